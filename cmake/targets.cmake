@@ -1,0 +1,21 @@
+# The compiler settings that every Retick target shares.
+
+option(RETICK_WERROR "Treat compiler warnings in Retick's source as errors" OFF)
+
+# Settings for any target, tests included. Contraction is off because a fused multiply-add rounds differently,
+# and the simulation must give the same bits on every machine.
+function(retick_target target)
+    set_target_properties(${target} PROPERTIES
+        C_STANDARD 17 C_EXTENSIONS OFF CXX_STANDARD 17 CXX_EXTENSIONS OFF
+        C_VISIBILITY_PRESET hidden CXX_VISIBILITY_PRESET hidden POSITION_INDEPENDENT_CODE ON)
+    target_compile_options(${target} PRIVATE -ffp-contract=off -fno-math-errno -Wall)
+endfunction()
+
+# The same, with the strict warnings that shipped source must pass.
+function(retick_source_target target)
+    retick_target(${target})
+    target_compile_options(${target} PRIVATE
+        -Wextra -Wpedantic -Wshadow -Wconversion -Wdouble-promotion -Wformat=2 -Wundef -Wvla
+        "$<$<COMPILE_LANGUAGE:C>:-Wstrict-prototypes;-Wmissing-prototypes>"
+        $<$<BOOL:${RETICK_WERROR}>:-Werror>)
+endfunction()

@@ -1,0 +1,48 @@
+/* Bad networks on demand: a virtual one for tests, and a conditioner that makes a real transport worse. */
+#ifndef RETICK_NETWORK_H
+#define RETICK_NETWORK_H
+
+#include "retick/transport.h"
+
+/// What happens to the datagrams of one link. Each direction gets half the round trip, and its own jitter and loss.
+typedef struct rtk_conditions {
+    uint32_t size;
+    float rtt_ms;
+    float jitter_ms; ///< Uniform, plus or minus this much. Datagrams may overtake each other.
+    float loss_pct;
+} rtk_conditions;
+
+/// A perfect link.
+RTK_API void rtk_conditions_init(rtk_conditions *conditions, size_t size);
+
+/// Wraps `inner`, which must outlive the result. `seed` drives only delay and loss.
+RTK_API rtk_result rtk_conditioner_create(rtk_transport *inner, const rtk_conditions *conditions, uint64_t seed,
+                                          const rtk_allocator *allocator, rtk_transport **conditioner,
+                                          rtk_error *error);
+RTK_API rtk_result rtk_conditioner_set(rtk_transport *conditioner, const rtk_conditions *conditions, rtk_error *error);
+
+/// A network inside the process. It has no clock: time is what its transports are given.
+typedef struct rtk_network rtk_network;
+
+/// Sees each datagram as it is sent, with the nodes' numbers. Returns seconds of extra delay, or a negative
+/// number to drop it.
+typedef double (*rtk_network_filter)(void *user, uint32_t from, uint32_t to, const uint8_t *data, uint32_t size);
+
+RTK_API rtk_result rtk_network_create(uint64_t seed, const rtk_allocator *allocator, rtk_network **network,
+                                      rtk_error *error);
+/// Also destroys the network's transports.
+RTK_API void rtk_network_destroy(rtk_network *network);
+
+/// Gives a node's transport, which the network owns, making the node if it is new. Node 0 is the server: every
+/// host name resolves to it.
+RTK_API rtk_result rtk_network_node(rtk_network *network, uint32_t node, rtk_transport **transport, rtk_error *error);
+
+/// Sets the conditions between `node` and node 0, for datagrams sent from now on.
+RTK_API rtk_result rtk_network_set_conditions(rtk_network *network, uint32_t node, const rtk_conditions *conditions,
+                                              rtk_error *error);
+RTK_API void rtk_network_set_filter(rtk_network *network, rtk_network_filter filter, void *user);
+
+/// Gives the node a new address, as a NAT or a change of Wi-Fi does. Datagrams to the old one are lost.
+RTK_API void rtk_network_rebind(rtk_network *network, uint32_t node);
+
+#endif

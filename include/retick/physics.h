@@ -1,0 +1,198 @@
+/* The interface to a physics engine. retick/jolt.h fills it; so can an engine of your own.
+ *
+ * Retick holds every body's state, and decides what sleeps. Each tick it writes the bodies that changed, steps,
+ * reads the awake ones and their contacts, and snaps them to a grid. A backend must be deterministic: the same
+ * bodies, ids, states and saved solver state give the same bits, in whatever order the bodies were made. */
+#ifndef RETICK_PHYSICS_H
+#define RETICK_PHYSICS_H
+
+#include "retick/base.h"
+
+typedef enum rtk_body_type { RTK_BODY_NONE, RTK_BODY_STATIC, RTK_BODY_KINEMATIC, RTK_BODY_DYNAMIC } rtk_body_type;
+
+typedef enum rtk_shape_kind {
+    RTK_SHAPE_NONE,
+    RTK_SHAPE_BOX,
+    RTK_SHAPE_SPHERE,
+    RTK_SHAPE_CAPSULE, ///< Along Y.
+    RTK_SHAPE_HULL,    ///< The convex hull of a mesh's vertices.
+    RTK_SHAPE_MESH     ///< Triangles, counter-clockwise from outside. For static and kinematic bodies.
+} rtk_shape_kind;
+
+typedef struct rtk_mesh {
+    const rtk_vec3 *vertices;
+    const uint32_t *indices; ///< Three a triangle.
+    uint32_t vertex_count, index_count;
+} rtk_mesh;
+
+typedef struct rtk_shape {
+    rtk_shape_kind kind;
+    rtk_vec3 size;     ///< A box's full size.
+    float radius;      ///< Of a sphere or capsule.
+    float half_height; ///< Of a capsule's cylinder.
+    const rtk_mesh *mesh;
+} rtk_shape;
+
+/// World axes that a body can't move along or turn about.
+typedef enum rtk_lock {
+    RTK_LOCK_X = 1,
+    RTK_LOCK_Y = 2,
+    RTK_LOCK_Z = 4,
+    RTK_LOCK_TURN_X = 8,
+    RTK_LOCK_TURN_Y = 16,
+    RTK_LOCK_TURN_Z = 32,
+    RTK_LOCK_TURNING = 56,
+    RTK_PLANE_XY = RTK_LOCK_Z | RTK_LOCK_TURN_X | RTK_LOCK_TURN_Y,
+    RTK_PLANE_XZ = RTK_LOCK_Y | RTK_LOCK_TURN_X | RTK_LOCK_TURN_Z,
+    RTK_PLANE_YZ = RTK_LOCK_X | RTK_LOCK_TURN_Y | RTK_LOCK_TURN_Z
+} rtk_lock;
+
+enum { RTK_LAYERS = 16, RTK_ALL_LAYERS = 0xffff };
+
+/// Small numbers from 1, chosen by Retick, and equal on the server and its clients.
+typedef uint32_t rtk_body_id;
+/// Stands for the world in a joint, and in a hit or contact for a body that Retick didn't make.
+enum { RTK_NO_BODY = 0 };
+
+/// On a client, how far a body takes part. Casts see all three.
+typedef enum rtk_body_role {
+    RTK_ROLE_SOLID, ///< Collides as on the server.
+    RTK_ROLE_GHOST, ///< Stands at a stale pose, so it touches only RTK_ROLE_LOCAL bodies.
+    RTK_ROLE_LOCAL  ///< The server lacks it: it touches everything, but never pushes a dynamic solid body.
+} rtk_body_role;
+
+typedef struct rtk_collider {
+    rtk_shape shape;
+    rtk_transform offset; ///< From the body's origin. Spheres and capsules take the largest axis of the scale.
+} rtk_collider;
+
+typedef struct rtk_body_def {
+    uint32_t size;
+    rtk_body_id id;
+    rtk_body_type type;
+    rtk_body_role role;
+    const rtk_collider *colliders;
+    uint32_t collider_count;
+    rtk_vec3 position;
+    rtk_quat rotation;
+    float mass, friction, restitution, linear_damping, angular_damping, gravity_scale;
+    uint32_t locks;         ///< rtk_lock bits.
+    uint32_t layer;         ///< Two bodies touch when each one's layer is in the other's `collides_with`.
+    uint32_t collides_with; ///< A bit a layer.
+    bool sensor;            ///< Reports contacts with awake bodies, and pushes nothing.
+    bool continuous;        ///< Sweeps its motion, so that it can't pass through thin things.
+} rtk_body_def;
+
+/// `motion.position` is the body's origin; `motion.velocity` is that of its centre of mass.
+typedef struct rtk_body_state {
+    rtk_body_id id;
+    bool awake;
+    rtk_motion motion;
+    rtk_vec3 force, torque; ///< When written: for the next step only, in place of any written before.
+} rtk_body_state;
+
+typedef struct rtk_body_contact {
+    rtk_body_id a, b;
+    uint32_t collider_a, collider_b;
+    rtk_vec3 point;
+    rtk_vec3 normal; ///< From `a` to `b`.
+    float speed;     ///< How fast they closed along the normal, before the step resolved it.
+} rtk_body_contact;
+
+/// In the body's own frame.
+typedef struct rtk_mass_properties {
+    rtk_vec3 centre;
+    rtk_vec3 inverse_inertia; ///< About the principal axes.
+    rtk_quat principal_axes;
+} rtk_mass_properties;
+
+/// A ray when `shape.kind` is RTK_SHAPE_NONE. Sensors are not hit.
+typedef struct rtk_body_query {
+    uint32_t size;
+    rtk_shape shape;
+    rtk_vec3 origin;
+    rtk_quat rotation;
+    rtk_vec3 translation;
+    uint32_t layers; ///< A bit a layer.
+    rtk_body_id ignore;
+    bool solid_only; ///< Passes through ghosts and local bodies.
+} rtk_body_query;
+
+typedef struct rtk_body_hit {
+    rtk_body_id id;
+    uint32_t collider;
+    float fraction; ///< Of the translation.
+    rtk_vec3 point;
+    rtk_vec3 normal; ///< Out of the body that was hit.
+} rtk_body_hit;
+
+typedef enum rtk_joint_kind {
+    RTK_JOINT_NONE,
+    RTK_JOINT_FIXED,
+    RTK_JOINT_HINGE,
+    RTK_JOINT_BALL,
+    RTK_JOINT_DISTANCE
+} rtk_joint_kind;
+
+/// The joint holds a frame on `a` to a frame on `b`, each relative to its body's origin. A hinge turns about the
+/// frames' X axes, and its angle is 0 when they coincide. The result doesn't depend on where the bodies are now.
+typedef struct rtk_body_joint {
+    uint32_t size;
+    uint32_t id; ///< Equal on all peers; it orders the solving.
+    rtk_joint_kind kind;
+    rtk_body_id a, b;
+    rtk_vec3 anchor_a, anchor_b;
+    rtk_quat frame_a, frame_b;
+    float low, high; ///< A hinge's angles, free when they span a whole turn; or a distance joint's lengths.
+    bool collide;    ///< Whether `a` and `b` still touch each other.
+} rtk_body_joint;
+
+/// The first six functions are required. Without another, calls that need it return RTK_UNSUPPORTED.
+typedef struct rtk_physics {
+    uint32_t size; ///< sizeof(rtk_physics)
+    void *self;
+
+    /// The body starts asleep. A mesh that it refers to outlives it.
+    rtk_result (*create_body)(void *self, const rtk_body_def *def, rtk_error *error);
+    /// Retick destroys the body's joints first.
+    void (*destroy_body)(void *self, rtk_body_id id);
+    /// Switches between kinematic and dynamic, and among roles. Never to or from static.
+    void (*set_body_mode)(void *self, rtk_body_id id, rtk_body_type type, rtk_body_role role);
+    void (*write_bodies)(void *self, const rtk_body_state *states, uint32_t count);
+    /// Moves the awake bodies; a kinematic one by its velocities. A sleeping dynamic body wakes when an awake one
+    /// touches it or is jointed to it. Nothing falls asleep by itself.
+    rtk_result (*step)(void *self, float dt, rtk_vec3 gravity, rtk_error *error);
+    /// The awake bodies, in any order, valid until the next call of any function.
+    uint32_t (*read_bodies)(void *self, const rtk_body_state **states);
+
+    /// What touched in the last step, in any order, valid until the next step. A pair may come more than once.
+    uint32_t (*read_contacts)(void *self, const rtk_body_contact **contacts);
+    /// Without it, a body has the inertia of a solid ball.
+    void (*read_mass)(void *self, rtk_body_id id, rtk_mass_properties *properties);
+    /// The nearest hit; of equally near ones, that with the lowest id.
+    bool (*cast)(void *self, const rtk_body_query *query, rtk_body_hit *hit);
+    /// Stores up to `capacity` bodies that the shape overlaps at its origin, each once, in any order. Returns how
+    /// many there are, which may be more.
+    uint32_t (*overlap)(void *self, const rtk_body_query *query, rtk_body_id *ids, uint32_t capacity);
+    rtk_result (*create_joint)(void *self, const rtk_body_joint *joint, rtk_error *error);
+    void (*destroy_joint)(void *self, uint32_t id);
+
+    /// Saves what the solver carries from step to step beside the bodies' states, such as cached contacts.
+    /// Returns the bytes needed; when that is above `capacity`, Retick calls again with more room.
+    size_t (*save_solver)(void *self, void *buffer, size_t capacity);
+    /// Puts that back, passing over bodies and joints that no longer exist. Size 0 clears it.
+    void (*restore_solver)(void *self, const void *buffer, size_t size);
+    /// Bracket a replay, which starts with `restore_solver`. The `held` bodies are dynamic ones that Retick keeps out
+    /// of it, and puts back before `end_replay`. Their solver state must come out as it went in, as must the whole
+    /// state of any body that Retick didn't make.
+    void (*begin_replay)(void *self, const rtk_body_id *held, uint32_t count);
+    void (*end_replay)(void *self);
+
+    /// Frees the backend, the table included.
+    void (*destroy)(void *self);
+} rtk_physics;
+
+/// Destroys a backend of any kind, after the peer that uses it. Null is ignored.
+RTK_API void rtk_physics_destroy(rtk_physics *physics);
+
+#endif

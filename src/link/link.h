@@ -1,0 +1,97 @@
+/* Encrypted connections over a transport: the handshake, acks, two channels and statistics.
+ * An endpoint listens or dials; each connection that it holds is a link. */
+#ifndef LINK_LINK_H
+#define LINK_LINK_H
+
+#include "base/bytes.h"
+#include "retick/transport.h"
+
+enum { LINK_KEY_BYTES = 32, LINK_IP_UDP_HEADER_BYTES = 28 };
+
+typedef struct endpoint endpoint;
+typedef struct peer_link peer_link;
+
+typedef enum link_channel { LINK_RELIABLE, LINK_UNRELIABLE } link_channel;
+
+/* Called from inside endpoint_receive. A handler may send on, admit or close any link. */
+typedef struct link_handlers {
+    void *user;
+    /* The handshake is done. A listener's link is on probation, with 64 KiB and 5 s, until link_admit. */
+    void (*opened)(void *user, peer_link *link);
+    /* Once for every link, whoever closed it; a failed dial too. The link is gone afterward. */
+    void (*closed)(void *user, peer_link *link, const char *reason);
+    /* A whole message. Reliable ones come once each, in order. */
+    void (*message)(void *user, peer_link *link, link_channel channel, const uint8_t *data, uint32_t size);
+    /* A packet's payload, after the messages that came with it. Returning false withholds the packet's ack. */
+    bool (*payload)(void *user, peer_link *link, const uint8_t *data, uint32_t size, double arrival_time);
+    /* The other side accepted the payload that link_end_packet numbered `sequence`. At most once each. */
+    void (*acked)(void *user, peer_link *link, uint64_t sequence);
+} link_handlers;
+
+typedef struct endpoint_def {
+    bool listens;
+    const rtk_allocator *allocator;
+    const rtk_logger *logger;
+    rtk_transport *transport;
+    link_handlers handlers;
+    const char *game_id;
+    const uint8_t *secret_key; /* A listener's static key; null makes a fresh one. */
+    const uint8_t *pinned_key; /* The key that a dialler insists on, or null. */
+    /* Replaces libsodium's generator. For tests and the simulator only. */
+    void (*random_bytes)(void *user, uint8_t *bytes, size_t size);
+    void *random_user;
+    uint32_t max_links; /* Admitted ones. Past it a dialler is told that the server is full. */
+    uint32_t max_message_bytes;
+    uint32_t max_backlog_bytes; /* Unacknowledged reliable data on one link; past it the link closes. */
+    uint32_t max_kbps;          /* What each link may send, headers included; 0 for no cap. */
+    double timeout_seconds;
+    uint64_t first_counter; /* Where packet and message counters start; tests set it just short of a wrap. */
+} endpoint_def;
+
+typedef struct link_stats {
+    double rtt_seconds, jitter_seconds; /* Smoothed, without the time that either side held a packet. */
+    double loss_in, loss_out;           /* Smoothed fractions. */
+    double rtt_sum_seconds, jitter_sum_seconds;
+    uint64_t rtt_samples;
+    uint64_t packets_in, packets_missed_in; /* A missed packet that turns up late is taken back off. */
+    uint64_t packets_out, packets_lost_out;
+    uint64_t bytes_in, bytes_out; /* With LINK_IP_UDP_HEADER_BYTES a datagram. */
+    uint32_t backlog_bytes;
+} link_stats;
+
+rtk_result endpoint_create(const endpoint_def *def, endpoint **created, rtk_error *error);
+/* Tells every open link `reason` first. Calls no handler. */
+void endpoint_destroy(endpoint *self, const char *reason);
+/* Starts a handshake, trying each address of `host`. The outcome is `opened` or `closed`. */
+rtk_result endpoint_dial(endpoint *self, const char *host, uint16_t port, peer_link **link, rtk_error *error);
+/* Reads what has arrived, and runs retries and time-outs. */
+void endpoint_receive(endpoint *self, double now);
+/* Sends the packets made since the last flush, in one batch. Before that it makes packets for the messages, acks
+ * and keep-alives that are due and that no payload carried. */
+void endpoint_flush(endpoint *self, double now);
+void endpoint_public_key(const endpoint *self, uint8_t key[LINK_KEY_BYTES]);
+/* Malformed, forged and replayed datagrams so far. */
+uint64_t endpoint_dropped(const endpoint *self);
+
+void link_admit(peer_link *self);
+/* Tells the other side why. `closed` follows, from the next endpoint_receive at the latest; nothing else does. */
+void link_close(peer_link *self, const char *reason);
+void link_set_user(peer_link *self, void *user);
+void *link_user(const peer_link *self);
+const link_stats *link_statistics(const peer_link *self);
+void link_describe(const peer_link *self, char *text, size_t capacity);
+
+/* Queues a message, in fragments if need be. */
+rtk_result link_send(peer_link *self, link_channel channel, const void *data, size_t size, rtk_error *error);
+
+/* How many bytes of payload may be sent now, in however many packets, under the cap and the path's congestion.
+ * It leaves a fair share for queued messages. */
+uint32_t link_payload_budget(peer_link *self);
+/* Starts a packet. The writer always has room for LINK_MAX_PAYLOAD bytes; messages fill what the payload leaves. */
+byte_writer link_begin_packet(peer_link *self);
+/* Seals the packet for the next flush, and returns its sequence number. Not calling it abandons the packet. */
+uint64_t link_end_packet(peer_link *self, const byte_writer *payload);
+
+enum { LINK_MAX_PAYLOAD = 1104 };
+
+#endif
