@@ -1,0 +1,20 @@
+/* Jolt Physics as Retick's backend. Link retick::jolt. To use a Jolt world of your own, see retick/jolt.hpp. */
+#ifndef RETICK_JOLT_H
+#define RETICK_JOLT_H
+
+#include "retick/physics.h"
+
+typedef struct rtk_jolt_def {
+    uint32_t size;
+    uint32_t max_bodies;   ///< Body ids stay below this. The default is enough for 65,536 entities.
+    uint32_t max_contacts; ///< Touching pairs of shapes in one step. A step with more fails with RTK_LIMIT.
+} rtk_jolt_def;
+
+/// Fills in the defaults. Pass `sizeof *def`.
+RTK_API void rtk_jolt_def_init(rtk_jolt_def *def, size_t size);
+
+/// Makes a single-threaded Jolt world; `def` may be null. Free it with rtk_physics_destroy.
+/// The first call registers Jolt's allocator and types, unless the program already has.
+RTK_API rtk_result rtk_jolt_create(const rtk_jolt_def *def, rtk_physics **physics, rtk_error *error);
+
+#endif
