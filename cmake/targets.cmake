@@ -19,3 +19,20 @@ function(retick_source_target target)
         "$<$<COMPILE_LANGUAGE:C>:-Wstrict-prototypes;-Wmissing-prototypes>"
         $<$<BOOL:${RETICK_WERROR}>:-Werror>)
 endfunction()
+
+# Links those of the named targets that this build has.
+function(retick_link_present target visibility)
+    foreach(library IN LISTS ARGN)
+        if(TARGET ${library})
+            target_link_libraries(${target} ${visibility} ${library})
+        endif()
+    endforeach()
+endfunction()
+
+# Sets `result` to the names of the folders in `parent` that have a CMakeLists.txt.
+function(retick_subfolders result parent)
+    set(root ${PROJECT_SOURCE_DIR}/${parent})
+    file(GLOB names CONFIGURE_DEPENDS RELATIVE ${root} ${root}/*/CMakeLists.txt)
+    list(TRANSFORM names REPLACE "/CMakeLists.txt$" "")
+    set(${result} ${names} PARENT_SCOPE)
+endfunction()

@@ -1,0 +1,7 @@
+file(GLOB sources CONFIGURE_DEPENDS *.c *.cpp)
+add_executable(retick-bench ${sources})
+retick_source_target(retick-bench)
+target_include_directories(retick-bench PRIVATE ${PROJECT_SOURCE_DIR}/src)
+target_compile_definitions(retick-bench PRIVATE _GNU_SOURCE)
+retick_link_present(retick-bench PRIVATE retick::jolt retick::udp retick::core PkgConfig::SODIUM)
+target_link_libraries(retick-bench PRIVATE m)

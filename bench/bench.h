@@ -1,0 +1,45 @@
+/* What a benchmark case gets from retick-bench: its options, a clock, and a place for results. */
+#ifndef BENCH_H
+#define BENCH_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* Exit statuses, which a case returns. */
+enum { BENCH_OK = 0, BENCH_FAILED = 1, BENCH_BAD_INPUT = 2 };
+
+typedef struct bench bench;
+
+/* An option that takes a number. `value` holds the default beforehand. */
+typedef struct bench_option {
+    const char *name; /* Such as "--clients". */
+    double *value;
+    double low, high;
+    bool whole;
+} bench_option;
+
+/* Reads the command line; every case calls it first. `file` takes the one plain argument, and is null for a case
+ * that has none. On false the error has been printed, and the case returns BENCH_BAD_INPUT. */
+bool bench_parse(bench *self, const bench_option *options, size_t option_count, const char **file);
+
+/* CPU time of this process, user and system. */
+double bench_cpu_seconds(void);
+
+/* Results are printed in this order once the case returns BENCH_OK. `key` must outlive the case. */
+void bench_result(bench *self, const char *key, double value);
+
+/* Prints a line to standard error, and returns `status`. */
+int bench_error(const bench *self, int status, const char *format, ...) __attribute__((format(printf, 3, 4)));
+
+/* The cases. Each has a file of its name, and a line in the table in main.c. */
+int bench_ease(bench *self);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,48 @@
+/* cmocka, with the headers that it needs first, and assertions on real numbers. */
+#ifndef SUPPORT_TEST_H
+#define SUPPORT_TEST_H
+
+#include <math.h>
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <stdlib.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+#include <cmocka.h>
+#ifdef __cplusplus
+}
+#endif
+
+/* A failed cmocka assertion never returns, but its header doesn't say so, and the analyser would walk on. */
+#ifdef __clang_analyzer__
+#undef assert_true
+#undef assert_false
+#undef assert_non_null
+#undef assert_null
+#undef fail
+#undef skip
+#define assert_true(condition) ((condition) ? (void)0 : abort())
+#define assert_false(condition) assert_true(!(condition))
+#define assert_non_null(pointer) assert_true((pointer) != NULL)
+#define assert_null(pointer) assert_true((pointer) == NULL)
+#define fail() abort()
+#define skip() abort()
+#endif
+
+static inline void check_between(double value, double low, double high, const char *text, const char *file, int line) {
+    if (value >= low && value <= high) return;
+    print_error("%s is %.9g, outside %.9g to %.9g\n", text, value, low, high);
+    _fail(file, line);
+}
+
+/* Unlike cmocka's assert_float_equal, these fail on NaN. */
+#define assert_between(value, low, high) check_between(value, low, high, #value, __FILE__, __LINE__)
+#define assert_at_most(value, most) assert_between(value, -INFINITY, most)
+#define assert_at_least(value, least) assert_between(value, least, INFINITY)
+#define assert_near(value, expected, error) assert_between(value, (expected) - (error), (expected) + (error))
+
+#endif
