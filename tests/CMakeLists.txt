@@ -7,6 +7,7 @@ add_library(test_settings INTERFACE)
 target_include_directories(test_settings INTERFACE ${PROJECT_SOURCE_DIR}/src ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(test_settings INTERFACE PkgConfig::CMOCKA m)
 target_compile_definitions(test_settings INTERFACE
+    _GNU_SOURCE
     RETICK_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
     RETICK_SHARED_DIR="${PROJECT_SOURCE_DIR}/../shared"
     RETICK_PROGRAM="${PROJECT_BINARY_DIR}/retick"
