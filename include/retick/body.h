@@ -1,0 +1,97 @@
+/* Simulated poses, the hierarchy, forces, joints, contacts and queries. world.h says who may write what. */
+#ifndef RETICK_BODY_H
+#define RETICK_BODY_H
+
+#include "retick/world.h"
+
+/// The simulated world-space motion; a child's is derived from its parent's. At rest at the origin for a bad handle.
+RTK_API rtk_motion rtk_get_motion(rtk_world *world, rtk_entity entity);
+/// Inside a tick this is motion, and is smoothed; a kinematic body gets there during the physics step, at the
+/// implied velocity, and so carries riders. Outside a tick it is a teleport.
+RTK_API rtk_result rtk_set_position(rtk_world *world, rtk_entity entity, rtk_vec3 position);
+RTK_API rtk_result rtk_set_rotation(rtk_world *world, rtk_entity entity, rtk_quat rotation);
+RTK_API rtk_result rtk_set_velocity(rtk_world *world, rtk_entity entity, rtk_vec3 velocity);
+RTK_API rtk_result rtk_set_angular_velocity(rtk_world *world, rtk_entity entity, rtk_vec3 angular_velocity);
+/// Moves the entity at once. No peer draws it between the two places, even if packets are lost.
+RTK_API rtk_result rtk_teleport(rtk_world *world, rtk_entity entity, rtk_vec3 position);
+
+/// The transform relative to the parent, or to the world when there is none.
+RTK_API rtk_transform rtk_get_transform(rtk_world *world, rtk_entity entity);
+/// RTK_NOT_ALLOWED for a body in RTK_POSE_POSITION mode.
+RTK_API rtk_result rtk_set_transform(rtk_world *world, rtk_entity entity, const rtk_transform *transform);
+/// In any pose mode. It scales the entity's shape too.
+RTK_API rtk_result rtk_set_scale(rtk_world *world, rtk_entity entity, rtk_vec3 scale);
+/// For RTK_POSE_MANUAL: copies the transform to the body's pose, or the other way.
+RTK_API rtk_result rtk_sync_to_body(rtk_world *world, rtk_entity entity);
+RTK_API rtk_result rtk_sync_to_transform(rtk_world *world, rtk_entity entity);
+
+RTK_API rtk_entity rtk_parent(const rtk_world *world, rtk_entity entity);
+/// Keeps the world pose. While it has a parent, a body is a collider of its ancestor's body; detached, by a null
+/// parent, it is a body again, moving as that point of the ancestor did.
+RTK_API rtk_result rtk_set_parent(rtk_world *world, rtk_entity entity, rtk_entity parent);
+
+RTK_API rtk_result rtk_set_body_type(rtk_world *world, rtk_entity entity, rtk_body_type type);
+RTK_API rtk_result rtk_set_layer(rtk_world *world, rtk_entity entity, uint32_t layer, uint32_t collides_with);
+RTK_API rtk_result rtk_set_enabled(rtk_world *world, rtk_entity entity, bool enabled);
+RTK_API bool rtk_is_asleep(const rtk_world *world, rtk_entity entity);
+
+/// Forces last for the next physics step; impulses act at once. All wake the body, unless they are zero.
+RTK_API rtk_result rtk_body_add_force(rtk_world *world, rtk_entity entity, rtk_vec3 force);
+RTK_API rtk_result rtk_body_add_torque(rtk_world *world, rtk_entity entity, rtk_vec3 torque);
+RTK_API rtk_result rtk_body_add_impulse(rtk_world *world, rtk_entity entity, rtk_vec3 impulse);
+RTK_API rtk_result rtk_body_add_force_at(rtk_world *world, rtk_entity entity, rtk_vec3 force, rtk_vec3 point);
+RTK_API rtk_result rtk_body_add_impulse_at(rtk_world *world, rtk_entity entity, rtk_vec3 impulse, rtk_vec3 point);
+/// The velocity of the body's material at a world-space point.
+RTK_API rtk_vec3 rtk_body_velocity_at(rtk_world *world, rtk_entity entity, rtk_vec3 point);
+
+/// A joint is state of the entity that holds it, one each; hold further ones on entities with no body. It lasts
+/// until it is replaced, or removed by a null `def`, and acts while both ends have a body.
+RTK_API rtk_result rtk_set_joint(rtk_world *world, rtk_entity holder, const rtk_joint_def *def);
+/// RTK_NOT_FOUND when it holds none.
+RTK_API rtk_result rtk_get_joint(rtk_world *world, rtk_entity holder, rtk_joint_def *def, size_t size);
+
+typedef enum rtk_contact_phase { RTK_CONTACT_BEGIN, RTK_CONTACT_STAY, RTK_CONTACT_END } rtk_contact_phase;
+
+typedef struct rtk_contact {
+    rtk_contact_phase phase;
+    bool sensor;
+    rtk_entity a, b;                   ///< The bodies. One may be null: a body that Retick didn't make.
+    rtk_entity collider_a, collider_b; ///< The child colliders that touch, or the bodies again.
+    rtk_vec3 point;
+    rtk_vec3 normal; ///< From `a` to `b`.
+    float speed;     ///< How fast they closed along the normal.
+    uint32_t reserved[3];
+} rtk_contact;
+
+/// The contacts of the latest physics step, one a pair, in a fixed order. Pairs that sleep are left out, and don't
+/// end. Valid until the next step.
+RTK_API uint32_t rtk_contacts(const rtk_world *world, const rtk_contact **contacts);
+/// Whether two bodies touched in the latest physics step, or sleep in contact.
+RTK_API bool rtk_touching(const rtk_world *world, rtk_entity a, rtk_entity b);
+
+typedef struct rtk_query {
+    uint32_t size;
+    rtk_shape shape; ///< None, the default, is a ray. A box, sphere or capsule otherwise.
+    rtk_vec3 origin;
+    rtk_quat rotation;
+    rtk_vec3 translation; ///< Direction times distance.
+    uint32_t layers;      ///< A bit a layer. Default all.
+    rtk_entity ignore;
+} rtk_query;
+
+typedef struct rtk_hit {
+    bool hit;
+    rtk_entity entity;   ///< The body; null for one that Retick didn't make.
+    rtk_entity collider; ///< The child collider, or the body again.
+    float fraction;      ///< Of the translation.
+    rtk_vec3 point, normal;
+    uint32_t reserved[5];
+} rtk_hit;
+
+RTK_API void rtk_query_init(rtk_query *query, size_t size);
+/// Finds the nearest body along the way, at its simulated pose. A miss is RTK_OK too.
+RTK_API rtk_result rtk_cast(rtk_world *world, const rtk_query *query, rtk_hit *hit);
+/// The bodies that the shape overlaps at its origin, in a fixed order. Valid until the next query.
+RTK_API rtk_result rtk_overlap(rtk_world *world, const rtk_query *query, const rtk_entity **entities, uint32_t *count);
+
+#endif

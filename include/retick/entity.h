@@ -1,0 +1,109 @@
+/* What an entity is made from, and the scene that every peer starts with. */
+#ifndef RETICK_ENTITY_H
+#define RETICK_ENTITY_H
+
+#include "retick/physics.h"
+#include "retick/schema.h"
+
+/// How clients show a networked entity. Its owner always predicts it.
+typedef enum rtk_view {
+    RTK_VIEW_AUTO,         ///< Predicted while a client's own bodies are about to touch it, else interpolated.
+    RTK_VIEW_PREDICTED,    ///< In the client's present; rolled back and replayed.
+    RTK_VIEW_FORECAST,     ///< In the client's present; steered toward an extrapolated target.
+    RTK_VIEW_INTERPOLATED, ///< In the recent past, between two snapshots.
+    RTK_VIEW_SNAP          ///< At the last snapshot.
+} rtk_view;
+
+/// Which of the body's pose and the transform the game writes.
+typedef enum rtk_pose_mode {
+    RTK_POSE_POSITION,          ///< The body's pose. The transform follows it, and can't be written.
+    RTK_POSE_SYNC_TO_TRANSFORM, ///< Either. An edit of the transform wins over the body before physics.
+    RTK_POSE_TRANSFORM,         ///< The local transform, which replicates with its scale.
+    RTK_POSE_MANUAL             ///< Either; rtk_sync_to_body and rtk_sync_to_transform copy one to the other.
+} rtk_pose_mode;
+
+typedef struct rtk_joint_def {
+    uint32_t size;
+    rtk_joint_kind kind;
+    rtk_entity a; ///< Null: the entity that holds the joint.
+    rtk_entity b; ///< Null: the world.
+    /// The joined point, in each body's own space. A fixed joint holds the bodies as they are when it is made, and
+    /// ignores both. For a hinge or ball joint, `anchor_b` is found from `anchor_a` unless `explicit_anchor_b`.
+    rtk_vec3 anchor_a, anchor_b;
+    bool explicit_anchor_b;
+    rtk_vec3 axis; ///< A hinge's, in the space of `a`. Default +Y.
+    /// A hinge's angles from where it is made, or a distance joint's lengths. When `low` is above `high`, the
+    /// default, a hinge turns freely and a distance joint keeps its present length.
+    float low, high;
+    bool collide; ///< Whether the two bodies still touch each other. Default false.
+} rtk_joint_def;
+
+typedef struct rtk_component_value {
+    rtk_component component;
+    const void *data; ///< The game's struct.
+} rtk_component_value;
+
+/// Everything that it points to is copied.
+typedef struct rtk_entity_def {
+    uint32_t size;
+    const char *name;   ///< At most RTK_MAX_NAME bytes; need not be unique.
+    const char *prefab; ///< Set by rtk_prefab_def. The prefab's components are added before `components`.
+
+    rtk_entity parent; ///< With one, the next three are relative to it, and `body` must be RTK_BODY_NONE.
+    rtk_vec3 position;
+    rtk_quat rotation;
+    rtk_vec3 scale;
+    rtk_vec3 velocity, angular_velocity;
+    bool placeless; ///< It has no position, like a scoreboard, and reaches every client of its room.
+    rtk_pose_mode pose_mode;
+
+    rtk_body_type body;
+    rtk_shape shape; ///< With no body, it is a collider of the nearest ancestor that has one; else only drawn.
+    float mass;      ///< Default 1.
+    float friction;  ///< Default 0.5.
+    float restitution;
+    float linear_damping, angular_damping; ///< The fraction of the speed lost a second. Default 0.05.
+    float gravity_scale;
+    uint32_t locks; ///< rtk_lock bits; RTK_PLANE_XY makes a 2D game.
+    uint32_t layer, collides_with;
+    bool sensor, continuous;
+    bool enabled; ///< A disabled entity keeps its state, but has no body and isn't drawn.
+    const rtk_joint_def *joint;
+
+    bool networked; ///< Default false: nothing replicates unless asked.
+    rtk_view view;
+    rtk_client_id owner;
+    bool sync_rotation; ///< Default true. When false, clients that interpolate it keep its first rotation.
+    bool sync_scale;    ///< Default false: clients keep its first scale.
+    float priority;     ///< Its weight when bandwidth is short. Default 1.
+    uint32_t room;      ///< Only clients in this room see it; all see room 0.
+    /// The entity whose action this spawn is, by which a client's predicted copy is matched with the server's.
+    /// Default: the entity whose input the step read last.
+    rtk_entity spawner;
+
+    uint32_t color;    ///< 0xRRGGBBAA, for the renderer. 0 leaves the choice to it.
+    const char *model; ///< A name for the renderer, at most 255 bytes.
+
+    const rtk_component_value *components;
+    uint32_t component_count;
+    uint64_t user_data; ///< Stays on this peer.
+} rtk_entity_def;
+
+RTK_API void rtk_entity_def_init(rtk_entity_def *def, size_t size);
+RTK_API void rtk_joint_def_init(rtk_joint_def *def, size_t size);
+
+/// Entities and prefabs. The server and its clients load the same scene, which is checked when they connect; a
+/// client's copy of a networked scene entity becomes its replica. Several peers may share one.
+typedef struct rtk_scene rtk_scene;
+
+RTK_API rtk_result rtk_scene_create(rtk_schema *schema, rtk_scene **scene, rtk_error *error);
+/// Call it after destroying the peers that use the scene.
+RTK_API void rtk_scene_destroy(rtk_scene *scene);
+RTK_API rtk_result rtk_scene_add(rtk_scene *scene, const rtk_entity_def *def, rtk_error *error);
+RTK_API rtk_result rtk_scene_add_prefab(rtk_scene *scene, const char *name, const rtk_entity_def *def,
+                                        rtk_error *error);
+/// Names the scene's entity number `index`, from 0 in the order added, as a parent, joint end or entity field in
+/// the defs given to that scene. It may be one that is added later.
+RTK_API rtk_entity rtk_scene_entity(uint32_t index);
+
+#endif

@@ -1,0 +1,153 @@
+/* A server, host or client, and its frame. A peer is used from one thread at a time. */
+#ifndef RETICK_PEER_H
+#define RETICK_PEER_H
+
+#include "retick/transport.h"
+#include "retick/world.h"
+
+typedef struct rtk_peer rtk_peer;
+
+typedef enum rtk_role {
+    RTK_CLIENT,
+    RTK_SERVER,
+    RTK_HOST ///< A server with a local player. With no transport, it is a single-player game.
+} rtk_role;
+
+/// Runs every tick: on the server, in a client's prediction, and again in its replays.
+typedef void (*rtk_step_function)(rtk_world *world, float dt, void *user);
+
+/// For an engine that keeps entities of its own. All are optional and run at once, also in a replay; none may
+/// spawn or despawn.
+typedef struct rtk_entity_hooks {
+    uint32_t size;
+    /// The entity has begun to exist, or exists again after a rollback, with its user data.
+    void (*created)(rtk_world *world, rtk_entity entity, void *user);
+    /// The entity is about to stop existing.
+    void (*destroyed)(rtk_world *world, rtk_entity entity, void *user);
+    /// Ends every tick: rtk_set whatever the engine holds that carries over.
+    void (*save)(rtk_world *world, void *user);
+    /// Retick has overwritten the entity's state, from the server or the history: rtk_get it.
+    void (*restore)(rtk_world *world, rtk_entity entity, void *user);
+} rtk_entity_hooks;
+
+/// The schema, scene, physics and transport must outlive the peer, which doesn't destroy them.
+typedef struct rtk_peer_def {
+    uint32_t size;
+    rtk_role role;
+    const char *game_id;      ///< Peers with different ids refuse each other. Default "retick".
+    rtk_schema *schema;       ///< Null: no components and no input.
+    const rtk_scene *scene;   ///< May be null.
+    const char *player;       ///< The prefab that the server spawns, networked, as each client's avatar. May be null.
+    rtk_physics *physics;     ///< Null: no collisions, and bodies don't move by themselves.
+    rtk_transport *transport; ///< May be null on a server or host, which then takes no clients.
+    const rtk_allocator *allocator;
+    const rtk_logger *logger;
+
+    void *user;                      ///< Passed to every callback.
+    rtk_step_function step;          ///< Before physics.
+    rtk_step_function after_physics; ///< After it, when contacts are known.
+    /// Optional: runs before each new tick of a client or host, to call rtk_set_input.
+    void (*sample_input)(rtk_peer *peer, void *user);
+    const rtk_entity_hooks *hooks;
+
+    /* The simulation. A client is refused when these differ from the server's. */
+    uint32_t tick_rate;  ///< Default 64; 1 to 1,000.
+    rtk_vec3 gravity;    ///< Default (0, -9.81, 0).
+    float sleep_speed;   ///< Bodies that stay slower than this, in m/s, sleep. Default 0.03.
+    float sleep_seconds; ///< After how long. Default 0.5.
+
+    /* The server. */
+    uint64_t seed;            ///< Of rtk_random, which clients adopt. Never used for keys.
+    uint32_t send_rate;       ///< Snapshots a second. 0, the default, is half the tick rate.
+    uint32_t max_clients;     ///< Default 32; at most 1,024. A host's player counts.
+    uint32_t max_kbps;        ///< To each client, headers included. Default 512; 0 for no cap.
+    float position_step;      ///< Of interpolated positions. Default 1/512 m.
+    float rotation_error_deg; ///< The most that an interpolated rotation may be off. Default 0.55.
+    uint32_t max_predicted;   ///< Awake bodies in a client's predicted set. Default 32.
+    float predict_distance;   ///< Bodies due to come this near an owned one join the set. Default 1 m.
+    float release_distance;   ///< And leave it beyond this. Default 1.5 m.
+    float input_hold_seconds; ///< A missing input repeats this long, then goes neutral. Default 0.25.
+    float interest_radius;    ///< Clients see what is this near their avatar. 0, the default, is everything.
+    float interest_margin;    ///< And keep seeing it this much further, as a fraction. Default 0.1.
+    /// Optional: the game's own rule, on top of rooms and distance. It is asked when an entity comes into question
+    /// for a client, and again after rtk_refresh_interest. A client always sees what it owns.
+    bool (*can_see)(rtk_world *world, rtk_client_id client, rtk_entity entity, void *user);
+
+    /* The client. */
+    bool predicts;              ///< Default true. When false it interpolates everything, its avatar too.
+    uint32_t input_delay_ticks; ///< Input takes effect this much later, and the client predicts that much less.
+    float position_tolerance;   ///< A prediction that is further off rolls back. Default 0.01 m, and m/s.
+    float rotation_tolerance;   ///< Default 0.01 rad, and rad/s.
+    float correction_half_life; ///< Of the visible error after a rollback. Default 0.06 s.
+    float snap_distance;        ///< A larger correction isn't smoothed. Default 4 m.
+    float view_blend_seconds;   ///< How long a change of view takes on screen. Default 0.5.
+    float history_seconds;      ///< How far back it can roll; past that it resyncs. Default 2.
+    uint32_t max_replay_work;   ///< Awake bodies times ticks in one replay; past it the set shrinks. Default 2,048.
+    bool log_rollbacks;         ///< Explains each rollback in the log.
+
+    /* Both. */
+    bool check_rollback;              ///< Steps every tick twice and compares; see RTK_EVENT_VIOLATION.
+    uint32_t max_ticks_per_frame;     ///< New ticks in one frame. Default 16.
+    float timeout_seconds;            ///< Of a silent link, or an unanswered connect. Default 10.
+    uint32_t max_entities;            ///< Default 65,536.
+    uint32_t max_message_bytes;       ///< An RPC's data. Default 1 MiB.
+    uint32_t max_backlog_bytes;       ///< Unsent reliable data for one client, before it is dropped. Default 8 MiB.
+    uint32_t max_messages_per_second; ///< From one client, before it is dropped. Default 1,000.
+    uint32_t max_events; ///< Waiting to be polled; past it the oldest rollbacks and effects are lost. Default 65,536.
+    rtk_tick first_tick; ///< Where a server's ticks and packet counters start. Default 0.
+} rtk_peer_def;
+
+RTK_API void rtk_peer_def_init(rtk_peer_def *def, size_t size);
+/// A server listens from now on. A client waits for rtk_connect.
+RTK_API rtk_result rtk_peer_create(const rtk_peer_def *def, rtk_peer **peer, rtk_error *error);
+/// Tells the other side first. Null is ignored.
+RTK_API void rtk_peer_destroy(rtk_peer *peer);
+RTK_API rtk_world *rtk_peer_world(rtk_peer *peer);
+/// The settings in force, with defaults worked out.
+RTK_API const rtk_peer_def *rtk_peer_settings(const rtk_peer *peer);
+
+/// Starts to connect a client, first leaving any server that it has. RTK_EVENT_CONNECTED or
+/// RTK_EVENT_DISCONNECTED follows.
+RTK_API rtk_result rtk_connect(rtk_peer *peer, const char *host, uint16_t port);
+RTK_API void rtk_disconnect(rtk_peer *peer);
+/// Drops a client, and tells it why.
+RTK_API rtk_result rtk_kick(rtk_peer *peer, rtk_client_id client, const char *reason);
+/// Always true on a server or host.
+RTK_API bool rtk_is_connected(const rtk_peer *peer);
+/// The id of the local player in `slot`, which must be 0. It is 0 on a dedicated server, and until connected.
+RTK_API rtk_client_id rtk_local_client(const rtk_peer *peer, uint32_t slot);
+/// On a server or host, stores up to `capacity` ids of the players, ascending, and returns how many there are.
+RTK_API uint32_t rtk_clients(const rtk_peer *peer, rtk_client_id *ids, uint32_t capacity);
+
+/// Puts a client in a room. It sees that room's entities, and those of room 0.
+RTK_API rtk_result rtk_set_client_room(rtk_peer *peer, rtk_client_id client, uint32_t room);
+/// Measures the client's interest from this entity instead of its avatar; null goes back to the avatar.
+RTK_API rtk_result rtk_set_client_focus(rtk_peer *peer, rtk_client_id client, rtk_entity focus);
+/// Asks `can_see` again, for one client or 0 for all, and one entity or null for all.
+RTK_API rtk_result rtk_refresh_interest(rtk_peer *peer, rtk_client_id client, rtk_entity entity);
+
+/// Sets the local player's input, until the next call. `slot` must be 0.
+RTK_API rtk_result rtk_set_input(rtk_peer *peer, uint32_t slot, const void *input);
+
+/// One frame: the next four calls, in order. `now` is in seconds on any steady clock. A time that is not finite
+/// is refused; one that steps back counts as no time passing.
+RTK_API rtk_result rtk_update(rtk_peer *peer, double now);
+/// Reads the network; a client compares, and rolls back if it must.
+RTK_API rtk_result rtk_receive(rtk_peer *peer, double now);
+/// Runs the ticks that are due, if any.
+RTK_API rtk_result rtk_simulate(rtk_peer *peer);
+RTK_API void rtk_flush(rtk_peer *peer);
+/// Makes the drawn poses.
+RTK_API void rtk_draw(rtk_peer *peer);
+
+/// For a loop of your own in place of rtk_simulate: `while (rtk_tick_is_due(peer)) rtk_step(peer);`
+RTK_API bool rtk_tick_is_due(const rtk_peer *peer);
+RTK_API rtk_result rtk_step(rtk_peer *peer);
+/// From the last rtk_receive until a tick is due: how long a dedicated server may sleep.
+RTK_API double rtk_seconds_to_next_tick(const rtk_peer *peer);
+
+/// Server only: replaces all entities by those of `scene`, which may be the same one, and gives every player a new
+/// avatar. Nobody is disconnected; clients get the scene from the server. Takes effect before the next tick.
+RTK_API rtk_result rtk_load_scene(rtk_peer *peer, const rtk_scene *scene);
+
+#endif

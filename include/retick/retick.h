@@ -1,0 +1,13 @@
+/* The whole core. Adapters have headers of their own: retick/jolt.h, retick/udp.h and retick/lua.h. */
+#ifndef RETICK_RETICK_H
+#define RETICK_RETICK_H
+
+#include "retick/body.h"
+#include "retick/draw.h"
+#include "retick/event.h"
+#include "retick/math.h"
+#include "retick/peer.h"
+#include "retick/sim.h"
+#include "retick/stats.h"
+
+#endif

@@ -1,0 +1,99 @@
+/* The simulated state: entities, components, input and effects. The step sees only this.
+ *
+ * A server simulates every entity. A client simulates its local-only entities, outside replays; and inside a tick,
+ * the networked ones that it predicts, and sleeping `auto` bodies. Any other write changes nothing and returns
+ * RTK_NOT_SIMULATED. A value that is not finite, or is out of range, is refused with RTK_INVALID. */
+#ifndef RETICK_WORLD_H
+#define RETICK_WORLD_H
+
+#include "retick/entity.h"
+
+typedef struct rtk_world rtk_world;
+
+/// `for (rtk_iter it = rtk_entities(world); rtk_next(&it);) use(it.entity);`
+/// Entities may be spawned and despawned meanwhile.
+typedef struct rtk_iter {
+    rtk_entity entity;
+    uint64_t internal[7];
+} rtk_iter;
+
+RTK_API bool rtk_next(rtk_iter *iter);
+/// Every entity, in an order that is the same on all peers.
+RTK_API rtk_iter rtk_entities(rtk_world *world);
+/// The entities with a component that this peer simulates, in that same order.
+RTK_API rtk_iter rtk_simulated_with(rtk_world *world, rtk_component component);
+/// The avatars that this peer simulates, in the order of their owners' ids.
+RTK_API rtk_iter rtk_simulated_players(rtk_world *world);
+RTK_API rtk_iter rtk_children(rtk_world *world, rtk_entity parent);
+
+/// Why the last call on this world, or on its peer, that returned a result code failed.
+RTK_API const rtk_error *rtk_last_error(const rtk_world *world);
+RTK_API const rtk_schema *rtk_world_schema(const rtk_world *world);
+/// The tick being stepped, or the last one stepped.
+RTK_API rtk_tick rtk_current_tick(const rtk_world *world);
+RTK_API float rtk_tick_seconds(const rtk_world *world);
+RTK_API bool rtk_in_tick(const rtk_world *world);
+RTK_API bool rtk_is_replaying(const rtk_world *world);
+/// True on a server or host.
+RTK_API bool rtk_is_authority(const rtk_world *world);
+
+/// Fills a def from one of the scene's prefabs, to be changed and spawned.
+RTK_API rtk_result rtk_prefab_def(rtk_world *world, const char *name, rtk_entity_def *def, size_t size);
+/// On a client a networked spawn is predicted inside a tick, and refused elsewhere. A replay gives the same handle.
+RTK_API rtk_result rtk_spawn(rtk_world *world, const rtk_entity_def *def, rtk_entity *entity);
+/// Despawns the entity's children too. A client's prediction of this can be undone.
+RTK_API rtk_result rtk_despawn(rtk_world *world, rtk_entity entity);
+RTK_API bool rtk_exists(const rtk_world *world, rtk_entity entity);
+RTK_API bool rtk_is_simulated(const rtk_world *world, rtk_entity entity);
+/// The first entity of that name, or null.
+RTK_API rtk_entity rtk_find(const rtk_world *world, const char *name);
+/// The entity as it is now, without its joint and components. Its pointers last as long as the entity.
+RTK_API rtk_result rtk_describe(rtk_world *world, rtk_entity entity, rtk_entity_def *def, size_t size);
+/// "" when it has none.
+RTK_API const char *rtk_name(const rtk_world *world, rtk_entity entity);
+/// The number that the server and all clients know a networked entity by; 0 for any other.
+RTK_API uint32_t rtk_network_id(const rtk_world *world, rtk_entity entity);
+RTK_API uint64_t rtk_user_data(const rtk_world *world, rtk_entity entity);
+RTK_API rtk_result rtk_set_user_data(rtk_world *world, rtk_entity entity, uint64_t user_data);
+
+RTK_API rtk_client_id rtk_owner(const rtk_world *world, rtk_entity entity);
+/// Server only. The new owner's input drives the entity from the next tick; 0 takes it back.
+RTK_API rtk_result rtk_set_owner(rtk_world *world, rtk_entity entity, rtk_client_id owner);
+/// The client's avatar, or null.
+RTK_API rtk_entity rtk_avatar(const rtk_world *world, rtk_client_id client);
+/// Server only. Makes a networked entity the avatar of its owner, in place of any other.
+RTK_API rtk_result rtk_set_avatar(rtk_world *world, rtk_entity entity);
+/// Server only, as are the next three.
+RTK_API rtk_result rtk_set_view(rtk_world *world, rtk_entity entity, rtk_view view);
+RTK_API rtk_result rtk_set_priority(rtk_world *world, rtk_entity entity, float priority);
+RTK_API rtk_result rtk_set_room(rtk_world *world, rtk_entity entity, uint32_t room);
+RTK_API rtk_result rtk_set_sync(rtk_world *world, rtk_entity entity, bool sync_rotation, bool sync_scale);
+RTK_API rtk_result rtk_set_color(rtk_world *world, rtk_entity entity, uint32_t color);
+
+RTK_API bool rtk_has(const rtk_world *world, rtk_entity entity, rtk_component component);
+/// Copies the component into the game's struct. RTK_NOT_FOUND when the entity lacks it.
+RTK_API rtk_result rtk_get(rtk_world *world, rtk_entity entity, rtk_component component, void *data);
+/// Adds the component if need be. Values are rounded to their precision at once, so all peers read the same.
+RTK_API rtk_result rtk_set(rtk_world *world, rtk_entity entity, rtk_component component, const void *data);
+RTK_API rtk_result rtk_remove(rtk_world *world, rtk_entity entity, rtk_component component);
+
+/// The owner's input for this tick, as the game's struct; all zero when there is none. Valid until the next call.
+/// A client sees the last known input of other players.
+RTK_API const void *rtk_input_of(rtk_world *world, rtk_entity entity);
+/// Whether the named button went down in this tick.
+RTK_API bool rtk_pressed(rtk_world *world, rtk_entity entity, const char *button);
+RTK_API bool rtk_released(rtk_world *world, rtk_entity entity, const char *button);
+/// True when the owner's input for this tick didn't arrive in time, and a stand-in is used.
+RTK_API bool rtk_input_is_missing(const rtk_world *world, rtk_entity entity);
+/// Server only: gives an entity that nobody owns its input, until the next call. Clients that predict it get it too.
+RTK_API rtk_result rtk_supply_input(rtk_world *world, rtk_entity entity, const void *input);
+
+/// 64 random bits that the server, a prediction and a replay agree on. Each entity has a stream of its own, so it
+/// doesn't matter what else a peer simulates. Null: the entity whose input the step read last, else the world's.
+RTK_API uint64_t rtk_random(rtk_world *world, rtk_entity stream);
+
+/// Raises a sound, particle or the like from inside a tick; see RTK_EVENT_EFFECT_START. `source` may be null.
+/// The name, the source and the tick, give or take a few, identify it across replays and peers.
+RTK_API rtk_result rtk_effect(rtk_world *world, const char *name, rtk_entity source, rtk_vec3 position, float strength);
+
+#endif

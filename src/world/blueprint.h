@@ -1,0 +1,53 @@
+/* The part of an entity that never changes, and travels once, with its spawn. */
+#ifndef WORLD_BLUEPRINT_H
+#define WORLD_BLUEPRINT_H
+
+#include "base/bytes.h"
+#include "retick/entity.h"
+
+enum { BLUEPRINT_MAX_MODEL = 255 };
+
+/* Entities share a mesh with the same contents. */
+typedef struct mesh {
+    rtk_mesh data;
+    uint64_t hash; /* Of the contents. It names the mesh on the wire. */
+    float radius;  /* Of a ball about the origin that holds it. */
+} mesh;
+
+typedef struct blueprint {
+    char name[RTK_MAX_NAME + 1];
+    const char *model; /* Never null. */
+    rtk_shape shape;   /* Its mesh is the `data` of a mesh. */
+    float mass, friction, restitution, linear_damping, angular_damping, gravity_scale;
+    uint32_t locks;
+    rtk_pose_mode pose_mode;
+    bool sensor, continuous, placeless;
+    rtk_quat first_rotation; /* These two stand in for what `sync_rotation` and `sync_scale` leave out. */
+    rtk_vec3 first_scale;
+} blueprint;
+
+/* Owns the meshes and model names that blueprints point to, until it is freed. */
+typedef struct assets {
+    const rtk_allocator *allocator;
+    ARRAY(mesh *) meshes;
+    ARRAY(char *) models;
+} assets;
+
+void assets_free(assets *self);
+const mesh *assets_find_mesh(const assets *self, uint64_t hash);
+void mesh_write(const mesh *self, byte_writer *out);
+/* Adds the mesh that mesh_write wrote, unless it is there already. */
+rtk_result assets_read_mesh(assets *self, byte_reader *in, rtk_error *error);
+
+static inline const mesh *blueprint_mesh(const blueprint *self) { return (const mesh *)self->shape.mesh; }
+
+/* Checks every option that it takes from `def`; the message starts with the entity's name. */
+rtk_result blueprint_from_def(blueprint *self, const rtk_entity_def *def, assets *store, rtk_error *error);
+void blueprint_to_def(const blueprint *self, rtk_entity_def *def);
+/* The radius of a ball about the origin that holds the shape at scale 1. */
+float blueprint_radius(const blueprint *self);
+/* Writes only what differs from the defaults, and a mesh by its hash. */
+void blueprint_write(const blueprint *self, byte_writer *out);
+rtk_result blueprint_read(blueprint *self, byte_reader *in, assets *store, rtk_error *error);
+
+#endif

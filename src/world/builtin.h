@@ -1,0 +1,62 @@
+/* The components that Retick itself defines. They are words like the game's, so that they replicate, roll back and
+ * are explained by the same code. */
+#ifndef WORLD_BUILTIN_H
+#define WORLD_BUILTIN_H
+
+#include "retick/base.h"
+
+enum {
+    SLOT_CORE,
+    SLOT_INPUT, /* INPUT_FLAGS, then the game's input fields. */
+    SLOT_SCALE, /* A root's scale, when it isn't 1. */
+    SLOT_PARENT,
+    SLOT_JOINT,
+    SLOT_TRANSFORM, /* The transform of a body in RTK_POSE_MANUAL mode, which is apart from its pose. */
+    SLOT_CHARACTER,
+    SLOT_VEHICLE,
+    SLOT_FIRST_GAME, /* The game's components follow, in the order of their names. */
+    SLOT_COUNT = 64
+};
+
+/* Words of SLOT_CORE. */
+enum { CORE_OWNER, CORE_BITS, CORE_LAYERS, CORE_COLOR, CORE_TELEPORTS, CORE_WORDS };
+
+/* CORE_BITS: the body type in bits 0-1, the view in bits 2-4, then flags. */
+enum {
+    CORE_BODY_MASK = 3,
+    CORE_VIEW_SHIFT = 2,
+    CORE_VIEW_MASK = 7 << CORE_VIEW_SHIFT,
+    CORE_DISABLED = 1 << 5,
+    CORE_AVATAR = 1 << 6,
+    CORE_NO_SYNC_ROTATION = 1 << 7,
+    CORE_SYNC_SCALE = 1 << 8,
+    CORE_BITS_END = 1 << 9
+};
+
+/* CORE_LAYERS: the layer in bits 0-3, then the layers that it does not collide with, so that the default is 0. */
+enum { CORE_LAYER_MASK = 15, CORE_IGNORED_SHIFT = 4, CORE_LAYERS_END = 1 << 20 };
+
+enum { INPUT_FLAGS, INPUT_FIRST_FIELD };
+enum { INPUT_MISSING = 1 };
+enum { BUTTON_HELD = 1, BUTTON_PRESSED = 2, BUTTON_RELEASED = 4 };
+
+/* These are copied to and from the words whole; floats keep their bits. A reference is an entity_ref. */
+typedef struct parent_state {
+    uint32_t parent;
+    rtk_vec3 position;
+    rtk_quat rotation;
+} parent_state;
+
+typedef struct joint_state {
+    uint32_t kind, a, b, collide;
+    rtk_vec3 anchor_a, anchor_b;
+    rtk_quat frame_a, frame_b;
+    float low, high;
+} joint_state;
+
+typedef struct pose_state {
+    rtk_vec3 position;
+    rtk_quat rotation;
+} pose_state;
+
+#endif

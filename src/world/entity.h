@@ -1,0 +1,92 @@
+/* One entity. Its address is stable, and it outlives its despawn until no rollback or snapshot can need it. */
+#ifndef WORLD_ENTITY_H
+#define WORLD_ENTITY_H
+
+#include "world/blueprint.h"
+#include "world/ref.h"
+#include "world/timeline.h"
+
+#define TICK_NEVER UINT64_MAX
+
+/* How this peer moves the entity. */
+typedef enum entity_control {
+    CONTROL_OWN,       /* A server's entity, or a client's local-only one: stepped, and not rolled back by snapshots. */
+    CONTROL_PREDICTED, /* In the predicted set, woken by prediction, or a predicted spawn. */
+    CONTROL_SLEEPER,   /* A sleeping `auto` body, held exactly, which prediction may wake. */
+    CONTROL_FOLLOWER,  /* It follows the records received. */
+    CONTROL_FORECAST   /* Stepped, and steered toward the records received. */
+} entity_control;
+
+/* Each of these lists holds the entities that changed since its one reader last emptied it. */
+typedef enum change_list { CHANGES_HISTORY, CHANGES_PHYSICS, CHANGES_WIRE, CHANGES_DRAW, CHANGE_LISTS } change_list;
+
+/* What changed: bits of `entity.changes[list]`. */
+enum {
+    CHANGED_MOTION = 1, /* The motion, sleep or rest ticks. */
+    CHANGED_WORDS = 2,  /* A component; so also the owner, view or parent. */
+    CHANGED_LIFE = 4,   /* It began or ceased to exist. */
+    CHANGED_BODY = 8,   /* The backend's body or joint may have to be made anew. */
+    CHANGED_SCOPE = 16  /* Its room or priority. */
+};
+
+/* What a spawn inside a tick is known by, on every peer and in every replay. */
+typedef struct spawn_key {
+    entity_ref spawner;
+    uint32_t ordinal; /* Among that spawner's spawns in the tick, from 1; 0 for a spawn outside a tick. */
+} spawn_key;
+
+typedef struct entity {
+    rtk_entity handle;
+    uint32_t index;   /* Of the handle. Layers above keep their own arrays by it. */
+    entity_ref ref;   /* Null once its ordinal is given up. */
+    entity_ref alias; /* The ref that a predicted spawn had before it was matched. */
+    uint8_t changes[CHANGE_LISTS];
+    uint8_t control; /* entity_control */
+    bool exists;     /* Whether the game sees it now. */
+    bool networked;
+    bool from_scene;
+    bool released;  /* Nothing will bring it back; its slot is freed a while later. */
+    uint8_t listed; /* Which of the world's lists hold it. */
+    record *state;  /* The live, simulated state. */
+    uint32_t word_capacity;
+
+    rtk_tick born, died;  /* It exists at the ticks from `born` up to, but not including, `died`. */
+    rtk_tick server_died; /* On a client, `died` as the server told it, which no rollback undoes. */
+    spawn_key key;
+    timeline history;  /* What this peer simulated. */
+    timeline received; /* What the server sent in shared chunks. */
+
+    struct entity *parent, *first_child, *next_sibling; /* As SLOT_PARENT says, among entities that exist. */
+    struct entity *next_named;
+    float priority;
+    uint32_t room;
+    uint64_t user_data;
+    uint64_t counted_in; /* The run of a tick that the next two count in. */
+    uint32_t spawn_count, random_count;
+    blueprint blueprint;
+} entity;
+
+static inline int32_t record_core_bits(const record *self) { return self->words[CORE_BITS]; }
+static inline rtk_client_id record_owner(const record *self) { return (rtk_client_id)self->words[CORE_OWNER]; }
+static inline rtk_body_type record_body_type(const record *self) {
+    return (rtk_body_type)(record_core_bits(self) & CORE_BODY_MASK);
+}
+static inline rtk_view record_view(const record *self) {
+    return (rtk_view)((record_core_bits(self) & CORE_VIEW_MASK) >> CORE_VIEW_SHIFT);
+}
+/* Whether it is a kinematic or dynamic body in its own right: enabled, and with no parent. */
+static inline bool record_is_moving_body(const record *self) {
+    return record_body_type(self) >= RTK_BODY_KINEMATIC && !(record_core_bits(self) & CORE_DISABLED) &&
+           !record_has(self, SLOT_PARENT);
+}
+
+/* The detail at which shared chunks carry the record. Sleeping `auto` bodies go exactly, so that prediction can wake
+ * them; so do static ones, which predicted bodies rest on. */
+static inline record_detail record_shared_detail(const record *self) {
+    const rtk_view view = record_view(self);
+    if (view == RTK_VIEW_FORECAST) return DETAIL_FORECAST;
+    return view == RTK_VIEW_AUTO && self->asleep && record_body_type(self) != RTK_BODY_NONE ? DETAIL_EXACT
+                                                                                            : DETAIL_POSE;
+}
+
+#endif

@@ -1,0 +1,32 @@
+/* The simulation's grid. The server and its clients snap bodies to it after every tick, so that a snapshot can
+ * carry a body's exact state in a few integers. */
+#ifndef WORLD_GRID_H
+#define WORLD_GRID_H
+
+#include "retick/base.h"
+
+enum {
+    GRID_STEPS_PER_METRE = 4096, /* Also per m/s and per rad/s. */
+    GRID_ROTATION_STEPS = 32768, /* Per unit of a quaternion's component. */
+    GRID_MAX_POSITION = 500000,  /* Metres. Writes beyond these two are refused, and physics is clamped to them. */
+    GRID_MAX_SPEED = 100000
+};
+
+typedef struct grid_motion {
+    int32_t position[3];
+    int32_t rotation[3]; /* The components other than `largest`, in order, signed so that it is positive. */
+    int32_t largest;     /* 0 to 3, for x to w. */
+    int32_t velocity[3], angular_velocity[3];
+} grid_motion;
+
+/* Packing what grid_unpack gave loses nothing: unpacking it again gives the same bits. */
+grid_motion grid_pack(const rtk_motion *motion);
+/* Gives a finite motion with a unit rotation, whatever the integers. */
+rtk_motion grid_unpack(const grid_motion *packed);
+
+static inline rtk_motion grid_snap(const rtk_motion *motion) {
+    const grid_motion packed = grid_pack(motion);
+    return grid_unpack(&packed);
+}
+
+#endif

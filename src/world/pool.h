@@ -1,0 +1,23 @@
+/* Small blocks that are recycled by size, so that history costs no allocation once it has filled. */
+#ifndef WORLD_POOL_H
+#define WORLD_POOL_H
+
+#include "base/memory.h"
+
+enum { POOL_CLASSES = 40, POOL_MAX_BLOCK = 8192 };
+
+typedef struct pool {
+    const rtk_allocator *allocator;
+    void *free_blocks[POOL_CLASSES];
+    void *slabs;
+    uint8_t *unused;
+    size_t unused_bytes, slab_bytes;
+} pool;
+
+/* Uninitialised, or null. `size` is at most POOL_MAX_BLOCK. */
+void *pool_take(pool *self, size_t size);
+/* `size` is what it was taken with. Null is ignored. */
+void pool_give(pool *self, void *block, size_t size);
+void pool_destroy(pool *self);
+
+#endif

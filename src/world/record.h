@@ -1,0 +1,57 @@
+/* One entity's whole simulated state as plain data: what history keeps, snapshots carry and rollback compares. */
+#ifndef WORLD_RECORD_H
+#define WORLD_RECORD_H
+
+#include "world/schema.h"
+
+enum { RECORD_MAX_WORDS = 1024 };
+
+/* How much of a received record's motion is known. */
+typedef enum record_detail {
+    DETAIL_EXACT,    /* On the simulation's grid, with velocities and `rest_ticks`. Every live record is. */
+    DETAIL_FORECAST, /* Pose and velocities, at the wire's precision. */
+    DETAIL_POSE      /* Pose at the wire's precision; velocities are zero. */
+} record_detail;
+
+typedef struct record {
+    rtk_motion motion;  /* In world space. Constant while the entity has a parent, or no place. */
+    uint8_t detail;     /* record_detail */
+    bool asleep;        /* Then its velocities are zero. Whatever isn't a moving body counts as asleep. */
+    uint8_t rest_ticks; /* How long it has been slow enough to sleep; 0 while asleep. */
+    uint32_t word_count;
+    uint64_t components; /* A bit a slot of the schema. SLOT_CORE is always there. */
+    int32_t words[];     /* Those components' words, in the order of their slots. */
+} record;
+
+/* Room for any record, on the stack. */
+typedef union record_buffer {
+    record record;
+    uint8_t room[sizeof(record) + RECORD_MAX_WORDS * sizeof(int32_t)];
+} record_buffer;
+
+static inline size_t record_size(const record *self) { return sizeof *self + self->word_count * sizeof(int32_t); }
+static inline void record_copy(record *to, const record *from) { memmove(to, from, record_size(from)); }
+static inline bool record_has(const record *self, unsigned slot) { return self->components >> slot & 1; }
+
+/* A component's words, or null when the record lacks it. */
+const int32_t *record_words(const record *self, const rtk_schema *schema, unsigned slot);
+/* The same for writing, adding the component zeroed if need be. The caller provides the room. */
+int32_t *record_add(record *self, const rtk_schema *schema, unsigned slot);
+void record_remove(record *self, const rtk_schema *schema, unsigned slot);
+bool record_words_equal(const record *a, const record *b);
+bool record_equal(const record *a, const record *b);
+
+typedef enum audience {
+    AUDIENCE_SHARED,    /* Any client that can see the entity. */
+    AUDIENCE_PREDICTOR, /* A client that predicts it: adds the input, and the controllers' state. */
+    AUDIENCE_OWNER      /* Its owner: adds the owner-only fields as well. */
+} audience;
+
+/* Copies what an audience may know. Components that it doesn't get are dropped; such fields, and those sent once,
+ * are zeroed. `to` has room for `from`. */
+void record_for_audience(record *to, const record *from, const rtk_schema *schema, audience who);
+
+/* Whether a record from the wire is safe to use: known slots, the right count, finite values, enums in range. */
+bool record_is_valid(const record *self, const rtk_schema *schema);
+
+#endif

@@ -1,0 +1,62 @@
+/* A schema's components as runs of 32-bit words, in an order that doesn't depend on how they were declared. */
+#ifndef WORLD_SCHEMA_H
+#define WORLD_SCHEMA_H
+
+#include "base/bytes.h"
+#include "retick/schema.h"
+#include "world/builtin.h"
+
+/* A field's words: an int, bool, button, reference or expiry tick is one. A float is one, either a count of
+ * `precision` or its own bits; a vector is one an axis, a rotation four counts of 2^-15; a string is its bytes. */
+typedef struct field {
+    rtk_field_def def;
+    char name[RTK_MAX_NAME + 1];
+    uint32_t first_word, word_count;
+} field;
+
+typedef struct component {
+    char name[RTK_MAX_NAME + 1];
+    uint32_t struct_size, word_count;
+    unsigned slot;
+    bool predictors_only; /* Left out of shared chunks. */
+    ARRAY(field) fields;
+    rtk_blend_function blend;
+    void *blend_user;
+} component;
+
+struct rtk_schema {
+    rtk_allocator allocator;
+    bool frozen;
+    uint32_t game_count;
+    component declared[SLOT_COUNT]; /* The built-in ones, then the game's as declared. */
+    component *slots[SLOT_COUNT];   /* The same by slot, once frozen; null past the last. */
+    uint64_t known_slots;           /* These four have a bit a slot. */
+    uint64_t predictor_slots;       /* Those that are `predictors_only`. */
+    uint64_t filtered_slots;        /* Those with a field that isn't RTK_SEND_ALWAYS. */
+    uint64_t smooth_slots;          /* The game's, with a field that is smoothed. */
+};
+
+/* Sorts the components and fields, and gives out slots and words. Later calls do nothing. */
+void schema_freeze(rtk_schema *self);
+/* A game's component, or the input; null when there is no such thing. */
+const component *schema_component(const rtk_schema *self, rtk_component id);
+const field *component_field(const component *self, const char *name);
+
+static inline uint32_t schema_slot_words(const rtk_schema *self, unsigned slot) {
+    return self->slots[slot]->word_count;
+}
+
+/* How many words those components take. They must be among `known_slots`. */
+static inline uint32_t schema_word_count(const rtk_schema *self, uint64_t components) {
+    uint32_t count = 0;
+    for (; components; components &= components - 1) count += self->slots[__builtin_ctzll(components)]->word_count;
+    return count;
+}
+
+void schema_write(const rtk_schema *self, byte_writer *out);
+/* Builds a frozen schema from another peer's, laying out structs of its own. */
+rtk_result schema_read(const rtk_allocator *allocator, byte_reader *in, rtk_schema **schema, rtk_error *error);
+/* RTK_MISMATCH names the first difference. */
+rtk_result schema_compare(const rtk_schema *server, const rtk_schema *client, rtk_error *error);
+
+#endif

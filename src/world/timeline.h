@@ -1,0 +1,39 @@
+/* One entity's records through time. A record holds until the next, so an entity at rest costs nothing. */
+#ifndef WORLD_TIMELINE_H
+#define WORLD_TIMELINE_H
+
+#include "world/pool.h"
+#include "world/record.h"
+
+typedef struct version {
+    struct version *older, *newer;
+    rtk_tick tick;
+    rtk_tick held_until; /* The last tick at which the older record is known to have still held. */
+} version;
+
+typedef struct timeline {
+    version *oldest, *newest;
+} timeline;
+
+static inline const record *version_record(const version *self) { return (const record *)(self + 1); }
+
+/* Stores a copy in tick order, in place of any of the same tick. False when memory runs out. */
+bool timeline_put(timeline *self, pool *blocks, rtk_tick tick, rtk_tick held_until, const record *state);
+/* The version in force at `tick`; null before the first. */
+const version *timeline_version_at(const timeline *self, rtk_tick tick);
+static inline const record *timeline_at(const timeline *self, rtk_tick tick) {
+    const version *found = timeline_version_at(self, tick);
+    return found ? version_record(found) : NULL;
+}
+void timeline_drop_after(timeline *self, pool *blocks, rtk_tick tick);
+/* Keeps the version in force at `tick`. */
+void timeline_drop_before(timeline *self, pool *blocks, rtk_tick tick);
+void timeline_clear(timeline *self, pool *blocks);
+
+/* The motion at a fractional tick, between the versions around it and never across a teleport or a change of parent.
+ * Velocities that the records lack come from the two poses. Returns the record in force, or null before the first. */
+const record *timeline_sample(const timeline *self, rtk_tick tick, float fraction, float dt, rtk_motion *motion);
+/* The pair that timeline_sample blends, and how far along it is; `*to` is `*from` where nothing is blended. */
+float timeline_span(const timeline *self, rtk_tick tick, float fraction, const version **from, const version **to);
+
+#endif
