@@ -1,0 +1,60 @@
+/* Reads the keys of an entity, as scene files and Lua's `spawn` give them, from a tree of plain values.
+ * Link retick::lua. */
+#ifndef RETICK_KEYS_H
+#define RETICK_KEYS_H
+
+#include "retick/world.h"
+
+typedef enum rtk_value_type {
+    RTK_VALUE_BOOL,
+    RTK_VALUE_NUMBER,
+    RTK_VALUE_STRING,
+    RTK_VALUE_ENTITY,
+    RTK_VALUE_LIST,
+    RTK_VALUE_TABLE
+} rtk_value_type;
+
+typedef struct rtk_value {
+    rtk_value_type type;
+    uint32_t line;   ///< In its file, from 1; 0 when it has none.
+    const char *key; ///< Its name, as an item of a table.
+    bool boolean;
+    double number;
+    const char *string;
+    rtk_entity entity;
+    const struct rtk_value *items; ///< Of a list or table.
+    uint32_t count;
+} rtk_value;
+
+typedef struct rtk_entity_reader rtk_entity_reader;
+
+/// Without one of the callbacks, the keys that need it are refused.
+typedef struct rtk_entity_reader_def {
+    uint32_t size;
+    const rtk_schema *schema; ///< May be null. It must outlive the reader, as must `file`.
+    const rtk_allocator *allocator;
+    const char *file; ///< Starts each message, with the value's line. May be null.
+    void *user;
+    /// For `shape.mesh` and `shape.hull`. The mesh must last as long as the def is used.
+    rtk_result (*load_mesh)(void *user, const char *name, const rtk_mesh **mesh, rtk_error *error);
+    /// For `parent`, joint ends and entity fields that are given by name. Null when there is none.
+    rtk_entity (*find_entity)(void *user, const char *name);
+    /// For `prefab`: that prefab's own keys, which are read first. Null when there is none.
+    const rtk_value *(*find_prefab)(void *user, const char *name);
+} rtk_entity_reader_def;
+
+RTK_API void rtk_entity_reader_def_init(rtk_entity_reader_def *def, size_t size);
+RTK_API rtk_result rtk_entity_reader_create(const rtk_entity_reader_def *def, rtk_entity_reader **reader,
+                                            rtk_error *error);
+RTK_API void rtk_entity_reader_destroy(rtk_entity_reader *reader);
+
+/// Changes `def`, which holds defaults, by a table of keys. What it then points to lives in `keys` and the reader,
+/// until the next call. `what` names the entity in messages, which read
+/// `scene.toml:7: entity "Crate": unknown key "mas"; did you mean "mass"?`
+RTK_API rtk_result rtk_read_entity(rtk_entity_reader *reader, const rtk_value *keys, const char *what,
+                                   rtk_entity_def *def, rtk_error *error);
+
+/// The one of `count` names that `name` is most likely a slip for. Null only when `count` is 0.
+RTK_API const char *rtk_nearest_name(const char *name, const char *const *names, size_t count);
+
+#endif

@@ -1,0 +1,118 @@
+/* Runs a game that is written in Lua on a peer. Link retick::lua; docs/lua.md has the script's side.
+ *
+ *     rtk_script_create(&script_def, &script, &error);
+ *     rtk_script_bind(script, &peer_def);
+ *     rtk_peer_create(&peer_def, &peer, &error);
+ *     rtk_script_attach(script, peer, &error);
+ *     while (running) rtk_script_frame(script, seconds_now()); */
+#ifndef RETICK_LUA_H
+#define RETICK_LUA_H
+
+#include "retick/event.h"
+
+typedef struct rtk_script rtk_script;
+
+typedef struct rtk_script_key {
+    bool down;                        ///< Report a tap that began and ended since the last frame as down.
+    bool just_pressed, just_released; ///< Since the last frame.
+} rtk_script_key;
+
+typedef struct rtk_script_devices {
+    rtk_vec2 mouse;                   ///< From (0, 0) at the window's top left to (1, 1).
+    rtk_vec2 mouse_motion;            ///< In pixels, since the last frame.
+    float wheel;                      ///< In notches, since the last frame.
+    rtk_vec2 left_stick, right_stick; ///< -1 to 1; +y is up.
+    float left_trigger, right_trigger;
+    bool has_gamepad;
+    uint32_t reserved[8];
+} rtk_script_devices;
+
+/// The camera looks from `position` at `target`. With `follow`, both are offsets, along the world's axes, from that
+/// entity's drawn position.
+typedef struct rtk_script_camera {
+    rtk_entity follow;
+    rtk_vec3 position, target;
+    float fov_deg;      ///< Vertical.
+    bool capture_mouse; ///< Hide the pointer and keep it in the window.
+    uint32_t reserved[8];
+} rtk_script_camera;
+
+typedef struct rtk_script_text {
+    const char *text; ///< UTF-8 with no control characters but the line feed. Valid during the callback.
+    rtk_vec2 at;      ///< The top of its first line, from (0, 0) at the window's top left to (1, 1).
+    float align;      ///< 0 starts each line at `at`, 0.5 centres it there and 1 ends it there.
+    float size;       ///< The height of a line, as a fraction of the window's.
+    uint32_t color;   ///< 0xRRGGBBAA
+    bool in_world;    ///< Place it over `position` instead of at `at`.
+    rtk_vec3 position;
+    uint32_t reserved[8];
+} rtk_script_text;
+
+/// Every callback is optional. What the pointers refer to must outlive the script.
+typedef struct rtk_script_def {
+    uint32_t size;
+    void *user; ///< Passed to every callback.
+    const rtk_allocator *allocator;
+    const rtk_logger *logger;  ///< Gets script errors, each once, a line at a time.
+    bool is_bot;               ///< What `is_bot()` returns.
+    uint64_t seed;             ///< Of `math.random` outside ticks. Give each peer its own.
+    uint64_t max_instructions; ///< In one hook. Default 100 million.
+    size_t max_bytes;          ///< Of the whole Lua state. Default 256 MiB.
+    uint32_t max_depth;        ///< Of nested tables in an RPC's arguments. Default 32; at most 128.
+    const char *address;       ///< What `net_connect` and `net_host_server` default to. Default "127.0.0.1".
+    uint16_t port;             ///< Default 7636.
+
+    /// Gives the bytes of "main.lua" or a module, valid until the next call. `name` is relative and has no "..";
+    /// refuse a link that leads out of the project. RTK_NOT_FOUND for "main.lua" is a game with no script.
+    rtk_result (*read_file)(void *user, const char *name, const char **bytes, size_t *size, rtk_error *error);
+    /// Gives the mesh in a project's model file, valid until the next call.
+    rtk_result (*load_mesh)(void *user, const char *name, const rtk_mesh **mesh, rtk_error *error);
+    /// Gives the scene in a project's file, which must outlive the peer. Without it a script can only restart.
+    rtk_result (*load_scene)(void *user, const char *name, const rtk_scene **scene, rtk_error *error);
+    /// One `print`, with no final line feed. Control characters but the tab and line feed are escaped.
+    void (*print)(void *user, const char *text);
+    /// A line of chat that the script has accepted, this peer's own too. Control characters are escaped.
+    void (*chat)(void *user, rtk_client_id from, const char *text);
+    /// Sees every event before the script does. Chat and requests are RPCs whose names start with "rtk.".
+    void (*event)(void *user, const rtk_event *event);
+
+    /// Fills in a key, mouse button or gamepad button. False when nothing has that name.
+    bool (*read_key)(void *user, const char *name, rtk_script_key *key);
+    void (*read_devices)(void *user, rtk_script_devices *devices);
+    /// It lasts until the next call. Null asks for the program's own camera again.
+    void (*set_camera)(void *user, const rtk_script_camera *camera);
+    /// Shows a text in this frame only.
+    void (*draw_text)(void *user, const rtk_script_text *text);
+
+    /// The actions `net_connect` and `net_disconnect`. Without them, rtk_connect and rtk_disconnect are called.
+    /// Like `host`, they run when the script asks, so they must leave replacing the peer until the frame is over.
+    rtk_result (*connect)(void *user, const char *address, uint16_t port, rtk_error *error);
+    void (*disconnect)(void *user);
+    /// The action `net_host_server`, on a client: replace the peer by a host that listens there.
+    rtk_result (*host)(void *user, const char *address, uint16_t port, rtk_error *error);
+} rtk_script_def;
+
+RTK_API void rtk_script_def_init(rtk_script_def *def, size_t size);
+RTK_API rtk_result rtk_script_create(const rtk_script_def *def, rtk_script **script, rtk_error *error);
+/// Call it after destroying the peer. Null is ignored.
+RTK_API void rtk_script_destroy(rtk_script *script);
+
+/// Sets `user`, `step`, `after_physics`, `sample_input` and `can_see` in the def of the peer that will run the script.
+RTK_API void rtk_script_bind(rtk_script *script, rtk_peer_def *def);
+/// Runs main.lua and `on_ready` in a new Lua state. Call it again for a peer that replaces this one.
+/// RTK_INVALID when main.lua doesn't load or run, which is also logged and counted; frames then run with no hooks.
+RTK_API rtk_result rtk_script_attach(rtk_script *script, rtk_peer *peer, rtk_error *error);
+/// One frame, in place of rtk_update: receives, delivers the events, runs the ticks that are due, draws, calls
+/// `on_update` and sends. A failure is the peer's, and is in rtk_last_error; script errors are only counted.
+RTK_API rtk_result rtk_script_frame(rtk_script *script, double now);
+
+/// How many times a hook, or main.lua itself, has failed.
+RTK_API uint64_t rtk_script_error_count(const rtk_script *script);
+/// With the peer's `check_rollback`: a sentence for each global, upvalue or field of one that a step has changed.
+/// Null past the last. They explain an RTK_EVENT_VIOLATION, and are logged as warnings when first seen.
+RTK_API const char *rtk_script_unregistered_state(const rtk_script *script, uint32_t index);
+
+/// The definitions file for the Lua language server.
+RTK_API const char *rtk_script_definitions(void);
+
+#endif
