@@ -37,7 +37,8 @@ typedef struct rtk_easing {
 RTK_API void rtk_easing_init(rtk_easing *easing, size_t size);
 
 /// The transform to draw `fraction` of a tick after the latest tick. `before` and `after` are the states around
-/// that tick, which took `dt` seconds. A null `easing` interpolates. `fraction` is held to 0 to 1.
+/// that tick, which took `dt` seconds; their rotations are of unit length. A null `easing` interpolates.
+/// `fraction` is held to 0 to 1.
 RTK_API rtk_transform rtk_ease(const rtk_easing *easing, const rtk_ease_sample *before, const rtk_ease_sample *after,
                                float dt, float fraction);
 
@@ -45,5 +46,56 @@ RTK_API rtk_transform rtk_ease(const rtk_easing *easing, const rtk_ease_sample *
 /// length, and come within 1e-4 rad of true slerp. `fraction` is held to 0 to 1. `out` may be `start` or `end`.
 RTK_API void rtk_ease_batch(const rtk_transform *start, const rtk_transform *end, float fraction, rtk_transform *out,
                             size_t count);
+
+/// Keeps the ticks of a game's entities and eases them, for a game that has no peer.
+typedef struct rtk_easer rtk_easer;
+
+/// Gives an entity's velocities now, or returns false if it has none. It must not change the easer.
+typedef bool (*rtk_velocity_source)(void *user, uint64_t user_data, rtk_vec3 *velocity, rtk_vec3 *angular_velocity);
+
+typedef struct rtk_easer_def {
+    uint32_t size;
+    uint32_t max_entities; ///< 4,096. All memory is taken at creation.
+    const rtk_allocator *allocator;
+    /// Asked as a tick begins and ends, for entities that extrapolate or use Hermite. Without an answer, or with one
+    /// that isn't finite, the velocities are those that lead from the previous tick to the latest.
+    rtk_velocity_source velocity_source;
+    void *user;
+} rtk_easer_def;
+
+RTK_API void rtk_easer_def_init(rtk_easer_def *def, size_t size);
+RTK_API rtk_result rtk_easer_create(const rtk_easer_def *def, rtk_easer **easer, rtk_error *error);
+RTK_API void rtk_easer_destroy(rtk_easer *easer);
+
+/// Here and below, a transform must be finite, and its rotation is normalised.
+RTK_API rtk_result rtk_easer_add(rtk_easer *easer, const rtk_transform *transform, uint64_t user_data,
+                                 rtk_entity *entity, rtk_error *error);
+RTK_API rtk_result rtk_easer_remove(rtk_easer *easer, rtk_entity entity, rtk_error *error);
+
+/// Both copy `easing`. Null puts back the default.
+RTK_API rtk_result rtk_easer_set_for_all(rtk_easer *easer, const rtk_easing *easing, rtk_error *error);
+RTK_API rtk_result rtk_easer_set_easing(rtk_easer *easer, rtk_entity entity, const rtk_easing *easing,
+                                        rtk_error *error);
+
+/// Call these around each fixed step, which lasts `dt` seconds.
+RTK_API rtk_result rtk_easer_begin_tick(rtk_easer *easer, float dt, rtk_error *error);
+RTK_API rtk_result rtk_easer_end_tick(rtk_easer *easer, rtk_error *error);
+
+/// Sets the simulated transform. Inside a tick that is motion. Outside one it is a teleport: each property that
+/// changes is drawn as written until the next tick.
+RTK_API rtk_result rtk_easer_write(rtk_easer *easer, rtk_entity entity, const rtk_transform *transform,
+                                   rtk_error *error);
+/// The same, but a teleport inside a tick too.
+RTK_API rtk_result rtk_easer_teleport(rtk_easer *easer, rtk_entity entity, const rtk_transform *transform,
+                                      rtk_error *error);
+
+/// The transform last written; drawing never changes it. Null if the entity is gone. Valid until the next removal.
+RTK_API const rtk_transform *rtk_easer_simulated(const rtk_easer *easer, rtk_entity entity);
+/// One entity's transform, `fraction` of a tick after the latest tick. False if the entity is gone.
+RTK_API bool rtk_easer_drawn(const rtk_easer *easer, rtk_entity entity, float fraction, rtk_transform *drawn);
+/// Eases every entity, and returns how many there are. The two arrays are in one order, and valid until the next
+/// call that changes the easer. `user_data` may be null.
+RTK_API size_t rtk_easer_draw_all(rtk_easer *easer, float fraction, const rtk_transform **drawn,
+                                  const uint64_t **user_data);
 
 #endif

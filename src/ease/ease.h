@@ -4,6 +4,10 @@
 
 #include "retick/ease.h"
 
+static inline bool ease_has_function(const rtk_easing *easing) {
+    return easing->position_function || easing->rotation_function || easing->scale_function;
+}
+
 /* The easing in force for one entity, with no RTK_EASE_DEFAULT left. Either argument may be null. */
 rtk_easing ease_resolve(const rtk_easing *for_all, const rtk_easing *own);
 
