@@ -1,0 +1,123 @@
+#!/usr/bin/env bash
+# Installs what is missing, then builds, tests or runs Retick. The CMake presets do the work, and work without it.
+set -euo pipefail
+
+# Debian 12 package names.
+BUILD_PACKAGES="cmake ninja-build g++ pkg-config libsodium-dev liblua5.4-dev libtomlplusplus-dev libjansson-dev
+    libcmocka-dev libcglm-dev python3"
+TEST_PACKAGES="xz-utils"
+LINT_PACKAGES="git clang-format clang-tidy lua-check shellcheck"
+BENCH_PACKAGES="xz-utils"
+JOLT_SOURCE_PACKAGES="git ca-certificates"
+JOLT_PACKAGE="jolt-physics=5.5.0"
+
+USAGE="usage: ./build.sh [COMMAND]
+  (none)          build build/release/retick and build/release/retick-bench
+  demo            play examples/cubes on a bad network
+  test [ARG...]   run the tests, optimised and then under ASan and UBSan; ARGs go to ctest
+  lint [FILE...]  check format, warnings, clang-tidy, Lua, shell scripts and layers
+  bench           run every benchmark"
+
+say() { printf 'build.sh: %s\n' "$*" >&2; }
+
+install_packages() {
+    local wanted package missing=() as_root=()
+    read -r -d '' -a wanted <<<"$*" || true
+    if ! command -v dpkg-query >/dev/null; then
+        say "this system has no apt; install its equivalents of: ${wanted[*]}"
+        return
+    fi
+    for package in "${wanted[@]}"; do
+        [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) == installed* ]] || missing+=("$package")
+    done
+    ((${#missing[@]} > 0)) || return 0
+    if ((EUID != 0)); then
+        if ! command -v sudo >/dev/null; then
+            say "packages are missing and there is no sudo; as root, run: apt-get install ${missing[*]}"
+            exit 1
+        fi
+        as_root=(sudo)
+    fi
+    say "installing with ${as_root[*]:+sudo }apt-get: ${missing[*]}"
+    local apt=("${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get -q -o DPkg::Lock::Timeout=300)
+    "${apt[@]}" update || say "the package lists could not be updated; trying those at hand"
+    "${apt[@]}" install -y --no-install-recommends "${missing[@]}"
+}
+
+install_jolt() {
+    local prefixes prefix tool
+    IFS=: read -r -a prefixes <<<".deps:${CMAKE_PREFIX_PATH:-}"
+    for prefix in "${prefixes[@]}"; do
+        [[ ! -f $prefix/include/Jolt/Jolt.h ]] || return 0
+    done
+    for tool in micromamba mamba conda; do
+        command -v "$tool" >/dev/null || continue
+        say "installing $JOLT_PACKAGE from conda-forge into .deps with $tool"
+        # Without its dependencies, so that conda's C++ runtime doesn't shadow the compiler's own.
+        "$tool" create -q -y -p "$PWD/.deps" --override-channels -c conda-forge --no-deps "$JOLT_PACKAGE" && return
+        say "$tool could not install Jolt"
+    done
+    say "CMake will download Jolt's source and build it, unless it finds Jolt installed"
+    install_packages "$JOLT_SOURCE_PACKAGES"
+}
+
+# Takes the packages that a command needs beyond those of the build.
+prepare() {
+    install_packages "$BUILD_PACKAGES" "$@"
+    install_jolt
+    if command -v ccache >/dev/null; then
+        export CMAKE_C_COMPILER_LAUNCHER=ccache CMAKE_CXX_COMPILER_LAUNCHER=ccache
+    fi
+}
+
+configure() { cmake --preset "$1" --log-level=WARNING >/dev/null; }
+
+build() {
+    configure "$1"
+    cmake --build --preset "$1"
+}
+
+cd "$(dirname "${BASH_SOURCE[0]}")"
+command=${1:-build}
+(($# == 0)) || shift
+if (($# > 0)) && [[ $command == build || $command == bench ]]; then
+    say "$command takes no arguments"$'\n'"$USAGE"
+    exit 2
+fi
+
+case $command in
+build)
+    prepare
+    build release
+    ;;
+demo)
+    prepare
+    build release
+    exec scripts/demo.sh "$@"
+    ;;
+test)
+    prepare "$TEST_PACKAGES"
+    for preset in release sanitize; do
+        build "$preset"
+        ctest --preset "$preset" --parallel "$(nproc)" "$@"
+    done
+    ;;
+lint)
+    prepare "$LINT_PACKAGES"
+    # The whole project includes generated headers. Named files can be checked while others don't compile.
+    if (($# == 0)); then build release; else configure release; fi
+    exec python3 scripts/lint.py "$@"
+    ;;
+bench)
+    prepare "$BENCH_PACKAGES"
+    build release
+    exec scripts/bench.sh
+    ;;
+help | -h | --help)
+    echo "$USAGE"
+    ;;
+*)
+    say "there is no command \"$command\""$'\n'"$USAGE"
+    exit 2
+    ;;
+esac

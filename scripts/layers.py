@@ -1,0 +1,75 @@
+"""The layer check: which folder may include which."""
+
+import posixpath
+import re
+
+# A folder of src/ may include itself, these, and whatever these may include.
+USES = {
+    "base": [],
+    "ease": ["base"],
+    "codec": ["base"],
+    "link": ["base"],
+    "world": ["base"],
+    "input": ["world", "codec"],
+    "message": ["world", "codec"],
+    "physics": ["world"],
+    "replicate": ["world", "codec"],
+    "predict": ["physics", "input", "ease"],
+    "peer": ["link", "message", "replicate", "predict"],
+    "sim": ["peer"],
+}
+
+# retick::ease is linked alone, so its layers see no other public header.
+EASE_HEADERS = {"include/retick/base.h", "include/retick/math.h", "include/retick/ease.h"}
+
+INCLUDE = re.compile(r'\s*#\s*include\s*["<]([^">]+)[">]')
+
+
+def reach(layer):
+    return {layer}.union(*(reach(used) for used in USES[layer]))
+
+
+def resolve(path, name, files):
+    """The project's file that `path` gets by including `name`, or None for an outside header."""
+    for folder in (posixpath.dirname(path), "include", path.split("/")[0], "src", "adapters", ""):
+        candidate = posixpath.normpath(posixpath.join(folder, name))
+        if candidate in files:
+            return candidate
+    return None
+
+
+def core_fault(layer, name, target):
+    if target is None:
+        return "only src/link and the layers above it use libsodium" if (
+            name.startswith("sodium") and "link" not in reach(layer)) else None
+    if target.startswith("include/"):
+        return "retick::ease must stand alone" if layer in reach("ease") and target not in EASE_HEADERS else None
+    if any(target.startswith(f"src/{used}/") for used in reach(layer)):
+        return None
+    return f"src/{layer} may use only {', '.join(sorted(reach(layer)))}"
+
+
+def fault(path, name, target):
+    """Why `path` may not include `name`, or None if it may."""
+    top, folder = (path.split("/") + [""])[:2]
+    if top == "src":
+        return core_fault(folder, name, target)
+    if top not in ("include", "adapters", "app", "examples") or target is None:
+        return None
+    own = f"{top}/{folder}/" if top in ("adapters", "examples") else f"{top}/"
+    return None if target.startswith(("include/", own)) else f"{top}/ may use only public headers and its own"
+
+
+def check(files):
+    """Takes the text of each C and C++ file by its path from the root, and returns a line for each fault."""
+    faults = []
+    for path, text in sorted(files.items()):
+        if path.startswith("src/") and path.split("/")[1] not in USES:
+            faults.append(f"{path}: is in no layer; move it, or add its folder to scripts/layers.py")
+            continue
+        for number, line in enumerate(text.splitlines(), 1):
+            include = INCLUDE.match(line)
+            why = include and fault(path, include[1], resolve(path, include[1], files))
+            if why:
+                faults.append(f"{path}:{number}: includes {include[1]}, but {why}")
+    return faults

@@ -1,0 +1,133 @@
+"""Runs every static check on the files named, or on the whole project. `./build.sh lint` builds what it needs."""
+
+import hashlib
+import json
+import os
+import re
+import shlex
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from functools import lru_cache
+from pathlib import Path
+
+sys.dont_write_bytecode = True
+import layers
+
+ROOT = Path(__file__).resolve().parent.parent
+BUILD = ROOT / "build/release"
+CLEAN = ROOT / "build/lint"
+UNITS = (".c", ".cpp")
+HEADERS = (".h", ".hpp")
+
+
+def run(command, folder=ROOT):
+    return subprocess.run(command, cwd=folder, capture_output=True, text=True, errors="replace", check=False)
+
+
+def findings(command, folder=ROOT):
+    """What a failing command printed; empty if it passed."""
+    done = run(command, folder)
+    output = re.sub(r"(?m)^\d+ warnings? generated\.\n", "", done.stdout + done.stderr)
+    return "" if done.returncode == 0 else output or f"{command[0]} ended with status {done.returncode}\n"
+
+
+def project_files():
+    listed = run(["git", "ls-files", "-z", "--cached", "--others", "--exclude-standard"])
+    if listed.returncode != 0:
+        sys.exit(f"lint: needs a git checkout to list the files: {listed.stderr.strip()}")
+    return sorted({name for name in listed.stdout.split("\0") if (ROOT / name).is_file()})
+
+
+def is_shell(name):
+    with open(ROOT / name, "rb") as file:
+        return name.endswith(".sh") or bool(re.match(rb"#!.*\b(ba)?sh\b", file.readline(100)))
+
+
+@lru_cache(maxsize=None)
+def digest(path):
+    return hashlib.sha256(path.read_bytes()).hexdigest()
+
+
+class Unit:
+    """One source file, as the release build compiles it."""
+
+    def __init__(self, entry):
+        self.folder = Path(entry["directory"])
+        self.path = Path(entry["file"]).resolve()
+        self.command = shlex.split(entry["command"])
+        output = self.command.index("-o")
+        del self.command[output:output + 2]
+
+    @lru_cache(maxsize=None)
+    def inputs(self):
+        """Every file that the compiler reads; none if it can't find them all."""
+        listed = run(self.command + ["-M", "-MT", "unit"], self.folder)
+        names = re.findall(r"(?:\\.|[^\s\\])+", listed.stdout)[1:] if listed.returncode == 0 else []
+        return [self.folder / re.sub(r"\\(.)", r"\1", name) for name in names]
+
+    def check(self, versions):
+        """Warnings as errors, then clang-tidy. A clean result is remembered under a hash of all that decides it."""
+        settings = [folder / ".clang-tidy" for folder in self.path.parents if (folder / ".clang-tidy").exists()]
+        deciding = [versions, self.command, [digest(path) for path in [Path(__file__), *settings, *self.inputs()]]]
+        stamp = CLEAN / hashlib.sha256(json.dumps(deciding).encode()).hexdigest()
+        if self.inputs() and stamp.exists():
+            return ""
+        found = findings(self.command + ["-Werror", "-o", os.devnull], self.folder)
+        flags = [word for word in self.command[1:] if word != "-c" and Path(word).resolve() != self.path]
+        found += findings(["clang-tidy", "--quiet", self.path, "--", *flags, "-Wno-unknown-warning-option"],
+                          self.folder)
+        if not found:
+            stamp.touch()
+        return found
+
+
+def check_units(names, is_whole_project):
+    entries = json.loads((BUILD / "compile_commands.json").read_text())
+    units = {unit.path: unit for unit in map(Unit, entries) if BUILD not in unit.path.parents}
+    sources = {ROOT / name for name in names if name.endswith(UNITS)}
+    headers = set() if is_whole_project else {ROOT / name for name in names if name.endswith(HEADERS)}
+    found = [f"{path}: no target of the release preset builds it, so it can't be checked\n"
+             for path in sorted(sources - set(units))]
+    chosen = [unit for path, unit in units.items()
+              if path in sources or (headers and headers & {read.resolve() for read in unit.inputs()})]
+    # C++ takes longest, so it starts first.
+    chosen.sort(key=lambda unit: (unit.path.suffix != ".cpp", unit.path))
+    versions = [run([tool, "--version"]).stdout
+                for tool in sorted({"clang-tidy", *(unit.command[0] for unit in chosen)})]
+    CLEAN.mkdir(parents=True, exist_ok=True)
+    with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
+        return "".join(found + list(pool.map(lambda unit: unit.check(versions), chosen)))
+
+
+def check_layers(names, everything):
+    texts = {name: (ROOT / name).read_text(errors="replace") for name in everything if name.endswith(UNITS + HEADERS)}
+    return "".join(f"{line}\n" for line in layers.check(texts) if line.split(":")[0] in names)
+
+
+def main(arguments):
+    everything = project_files()
+    names = [os.path.relpath(Path(argument).resolve(), ROOT) for argument in arguments] or everything
+    for name in set(names) - set(everything):
+        print(f"lint: {name} is not a file of the project; give paths from its root", file=sys.stderr)
+        return 2
+    code = [name for name in names if name.endswith(UNITS + HEADERS)]
+    checks = [
+        ("clang-format", code, lambda files: findings(["clang-format", "--dry-run", "--Werror", "--", *files])),
+        ("layers", code, lambda files: check_layers(files, everything)),
+        ("luacheck", [name for name in names if name.endswith(".lua")],
+         lambda files: findings(["luacheck", "--quiet", "--no-color", "--", *files])),
+        ("shellcheck", list(filter(is_shell, names)), lambda files: findings(["shellcheck", "--", *files])),
+        ("warnings and clang-tidy", code, lambda files: check_units(files, not arguments)),
+    ]
+    status = 0
+    for title, files, check in checks:
+        if files:
+            found = check(files)
+            print(f"{found}lint: {title}: {'FAILED' if found else 'clean'} ({len(files)} files)", flush=True)
+            status |= bool(found)
+    return status
+
+
+if __name__ == "__main__":
+    sys.exit(main(sys.argv[1:]))
