@@ -25,26 +25,43 @@ static inline float series(const float terms[SLERP_TERMS], float x) {
     return sum;
 }
 
-static inline rtk_quat slerp(const blend *self, rtk_quat start, rtk_quat end) {
-    const float dot = (start.x * end.x + start.y * end.y) + (start.z * end.z + start.w * end.w);
+static inline float dot_in_pairs(rtk_quat a, rtk_quat b) { return (a.x * b.x + a.y * b.y) + (a.z * b.z + a.w * b.w); }
+
+static inline void weigh(const blend *self, float dot, float *start_weight, float *end_weight) {
     const float half_cosine = sqrtf(0.5f + 0.5f * fabsf(dot));
     const float near = series(self->near_terms, half_cosine - 1);
     const float middle = series(self->middle_terms, half_cosine - 1) / (half_cosine + half_cosine);
-    const rtk_quat a = quat_scale(start, middle + near * self->start_share);
-    const rtk_quat b = quat_scale(end, copysignf(middle + near * self->end_share, dot));
+    *start_weight = middle + near * self->start_share;
+    *end_weight = copysignf(middle + near * self->end_share, dot);
+}
+
+static inline rtk_quat mix(rtk_quat start, float start_weight, rtk_quat end, float end_weight) {
+    const rtk_quat a = quat_scale(start, start_weight), b = quat_scale(end, end_weight);
     return (rtk_quat){a.x + b.x, a.y + b.y, a.z + b.z, a.w + b.w};
 }
 
-rtk_quat blend_rotation(const blend *self, rtk_quat start, rtk_quat end) { return slerp(self, start, end); }
+rtk_quat blend_rotation(const blend *self, rtk_quat start, rtk_quat end) {
+    float start_weight, end_weight;
+    weigh(self, dot_in_pairs(start, end), &start_weight, &end_weight);
+    return mix(start, start_weight, end, end_weight);
+}
 
+/* The weights have a loop of their own over plain arrays, which a compiler can vectorise for any CPU. */
 void blend_portable(const blend *self, const rtk_transform *start, const rtk_transform *end, rtk_transform *out,
                     size_t count) {
-    /* A copy, which stores to `out` can't alias. */
-    const blend local = *self;
-    for (size_t i = 0; i < count; i++)
-        out[i] = (rtk_transform){vec3_lerp(start[i].position, end[i].position, local.fraction),
-                                 slerp(&local, start[i].rotation, end[i].rotation),
-                                 vec3_lerp(start[i].scale, end[i].scale, local.fraction)};
+    enum { RUN = 16 };
+    const float t = self->fraction;
+    for (size_t first = 0; first < count; first += RUN) {
+        const size_t length = count - first < RUN ? count - first : RUN;
+        const rtk_transform *a = start + first, *b = end + first;
+        float dots[RUN] = {0}, a_weights[RUN], b_weights[RUN];
+        for (size_t i = 0; i < length; i++) dots[i] = dot_in_pairs(a[i].rotation, b[i].rotation);
+        for (size_t i = 0; i < RUN; i++) weigh(self, dots[i], &a_weights[i], &b_weights[i]);
+        for (size_t i = 0; i < length; i++)
+            out[first + i] = (rtk_transform){vec3_lerp(a[i].position, b[i].position, t),
+                                             mix(a[i].rotation, a_weights[i], b[i].rotation, b_weights[i]),
+                                             vec3_lerp(a[i].scale, b[i].scale, t)};
+    }
 }
 
 void rtk_ease_batch(const rtk_transform *start, const rtk_transform *end, float fraction, rtk_transform *out,
