@@ -39,6 +39,9 @@ typedef struct snapshot_request {
     uint32_t budget_bytes; /* For all packets, with `packet_overhead_bytes` each, and for new spawn messages. */
     uint32_t packet_overhead_bytes;
     uint32_t backlog_bytes; /* Reliable data that is not yet acknowledged. */
+    /* Of the link's reliable messages, whoever sent them: how many have been queued so far, and how many of those,
+     * from the first on, the client is known to have handled. A spawn is a baseline only once it is among them. */
+    uint64_t messages_queued, messages_delivered;
     /* The predicted set, most important first: visible, networked entities that exist. They are spawned before
      * others, and go before shared chunks, whole, as exact records for AUDIENCE_OWNER or AUDIENCE_PREDICTOR. */
     entity *const *predicted;
