@@ -8,7 +8,7 @@ BUILD_PACKAGES="cmake ninja-build g++ pkg-config libsodium-dev liblua5.4-dev lib
 TEST_PACKAGES="xz-utils"
 LINT_PACKAGES="git clang-format clang-tidy lua-check shellcheck"
 BENCH_PACKAGES="xz-utils"
-JOLT_SOURCE_PACKAGES="git ca-certificates"
+JOLT_SOURCE_PACKAGES="ca-certificates"
 JOLT_PACKAGE="jolt-physics=5.5.0"
 
 USAGE="usage: ./build.sh [COMMAND]
