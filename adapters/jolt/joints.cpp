@@ -1,0 +1,134 @@
+/* The four joints, built from frames on the bodies and never from where the bodies stand. */
+#include "world.hpp"
+
+#include <Jolt/Physics/Constraints/DistanceConstraint.h>
+#include <Jolt/Physics/Constraints/FixedConstraint.h>
+#include <Jolt/Physics/Constraints/HingeConstraint.h>
+#include <Jolt/Physics/Constraints/PointConstraint.h>
+
+namespace retick::jolt {
+namespace {
+
+auto first_joint_from(World &world, uint32_t id) {
+    return std::lower_bound(world.joints.begin(), world.joints.end(), id,
+                            [](const Joint &joint, uint32_t wanted) { return joint.id < wanted; });
+}
+
+bool parts_bodies(const Joint &joint) { return !joint.collide && joint.a != RTK_NO_BODY && joint.b != RTK_NO_BODY; }
+
+const char *joint_fault(World &world, const rtk_body_joint &def) {
+    const bool turns = def.kind == RTK_JOINT_FIXED || def.kind == RTK_JOINT_HINGE;
+    if (!turns && def.kind != RTK_JOINT_BALL && def.kind != RTK_JOINT_DISTANCE)
+        return "its kind must be fixed, hinge, ball or distance";
+    if (find_joint(world, def.id) != nullptr) return "its id is in use";
+    if (def.a == def.b) return "it needs two different bodies";
+    if (!is_finite(def.anchor_a) || !is_finite(def.anchor_b)) return "its anchors must be finite";
+    if (turns && !(is_rotation(def.frame_a) && is_rotation(def.frame_b))) return "its frames must be unit quaternions";
+    const bool ordered = def.low <= def.high;
+    if (def.kind == RTK_JOINT_HINGE && !ordered) return "its low angle must not be above its high one";
+    if (def.kind == RTK_JOINT_DISTANCE && !(ordered && is_non_negative(def.low)))
+        return "its lengths must be 0 or more, with low not above high";
+    return nullptr;
+}
+
+template <typename Settings>
+JPH::TwoBodyConstraint *attach(World &world, const rtk_body_joint &def, Settings &settings) {
+    JPH::Body &a = def.a != RTK_NO_BODY ? *world.slots[def.a].body : JPH::Body::sFixedToWorld;
+    JPH::Body &b = def.b != RTK_NO_BODY ? *world.slots[def.b].body : JPH::Body::sFixedToWorld;
+    settings.mSpace = JPH::EConstraintSpace::LocalToBodyCOM;
+    settings.mPoint1 = to_position(def.anchor_a) - a.GetShape()->GetCenterOfMass();
+    settings.mPoint2 = to_position(def.anchor_b) - b.GetShape()->GetCenterOfMass();
+    // Among equal priorities Jolt solves in the order of creation.
+    settings.mConstraintPriority = def.id;
+    return settings.Create(a, b);
+}
+
+JPH::TwoBodyConstraint *make_fixed(World &world, const rtk_body_joint &def) {
+    const JPH::Quat frame_a = to_jolt(def.frame_a).Normalized();
+    const JPH::Quat frame_b = to_jolt(def.frame_b).Normalized();
+    JPH::FixedConstraintSettings settings;
+    settings.mAxisX1 = frame_a.RotateAxisX();
+    settings.mAxisY1 = frame_a.RotateAxisY();
+    settings.mAxisX2 = frame_b.RotateAxisX();
+    settings.mAxisY2 = frame_b.RotateAxisY();
+    return attach(world, def, settings);
+}
+
+JPH::TwoBodyConstraint *make_hinge(World &world, const rtk_body_joint &def) {
+    JPH::Quat frame_a = to_jolt(def.frame_a).Normalized();
+    const JPH::Quat frame_b = to_jolt(def.frame_b).Normalized();
+    JPH::HingeConstraintSettings settings;
+    // Jolt's limits must lie either side of 0, so its zero is turned to the middle of the range.
+    if (const float reach = 0.5F * (def.high - def.low); reach < JPH::JPH_PI) {
+        frame_a = frame_a * JPH::Quat::sRotation(JPH::Vec3::sAxisX(), def.low + reach);
+        settings.mLimitsMin = -reach;
+        settings.mLimitsMax = reach;
+    }
+    settings.mHingeAxis1 = frame_a.RotateAxisX();
+    settings.mNormalAxis1 = frame_a.RotateAxisY();
+    settings.mHingeAxis2 = frame_b.RotateAxisX();
+    settings.mNormalAxis2 = frame_b.RotateAxisY();
+    return attach(world, def, settings);
+}
+
+JPH::TwoBodyConstraint *make_constraint(World &world, const rtk_body_joint &def) {
+    if (def.kind == RTK_JOINT_FIXED) return make_fixed(world, def);
+    if (def.kind == RTK_JOINT_HINGE) return make_hinge(world, def);
+    if (def.kind == RTK_JOINT_BALL) {
+        JPH::PointConstraintSettings settings;
+        return attach(world, def, settings);
+    }
+    JPH::DistanceConstraintSettings settings;
+    settings.mMinDistance = def.low;
+    settings.mMaxDistance = def.high;
+    return attach(world, def, settings);
+}
+
+template <typename Item> void make_room_for_one(std::vector<Item> &items) {
+    if (items.size() == items.capacity()) items.reserve(2 * items.size() + 8);
+}
+
+} // namespace
+
+Joint *find_joint(World &world, uint32_t id) {
+    const auto joint = first_joint_from(world, id);
+    return joint != world.joints.end() && joint->id == id ? &*joint : nullptr;
+}
+
+rtk_result create_joint(World &world, const rtk_body_joint *def, rtk_error *error) {
+    for (const rtk_body_id id : {def->a, def->b})
+        if (id != RTK_NO_BODY && world.info(id) == nullptr)
+            return rtk_jolt_fail(error, RTK_NOT_FOUND, "joint %u: body %u doesn't exist", def->id, id);
+    if (const char *fault = joint_fault(world, *def))
+        return rtk_jolt_fail(error, RTK_INVALID, "joint %u: %s", def->id, fault);
+    try {
+        make_room_for_one(world.joints);
+        make_room_for_one(world.parted_pairs);
+    } catch (const std::bad_alloc &) {
+        return rtk_jolt_fail(error, RTK_NO_MEMORY, "joint %u: out of memory", def->id);
+    }
+
+    const Joint joint = {def->id, def->kind, def->a, def->b, def->collide, make_constraint(world, *def)};
+    world.joints.insert(first_joint_from(world, joint.id), joint);
+    world.system().AddConstraint(joint.constraint);
+    if (!parts_bodies(joint)) return RTK_OK;
+    std::vector<uint64_t> &pairs = world.parted_pairs;
+    const uint64_t key = pair_key(joint.a, joint.b);
+    pairs.insert(std::lower_bound(pairs.begin(), pairs.end(), key), key);
+    for (const rtk_body_id id : {joint.a, joint.b}) world.info(id)->parting_joints++;
+    return RTK_OK;
+}
+
+void destroy_joint(World &world, uint32_t id) {
+    const Joint *joint = find_joint(world, id);
+    if (joint == nullptr) return;
+    if (parts_bodies(*joint)) {
+        std::vector<uint64_t> &pairs = world.parted_pairs;
+        pairs.erase(std::lower_bound(pairs.begin(), pairs.end(), pair_key(joint->a, joint->b)));
+        for (const rtk_body_id body : {joint->a, joint->b}) world.info(body)->parting_joints--;
+    }
+    world.system().RemoveConstraint(joint->constraint);
+    world.joints.erase(first_joint_from(world, id));
+}
+
+} // namespace retick::jolt

@@ -1,0 +1,146 @@
+/* Checks colliders, cooks meshes and joins colliders into compounds. */
+#include "shapes.hpp"
+
+#include "convert.hpp"
+#include "entry.h"
+
+#include <Jolt/Physics/Collision/Shape/ConvexHullShape.h>
+#include <Jolt/Physics/Collision/Shape/MeshShape.h>
+#include <Jolt/Physics/Collision/Shape/ScaledShape.h>
+
+namespace retick::jolt {
+namespace {
+
+using ShapeResult = JPH::ShapeSettings::ShapeResult;
+
+constexpr float smallest_scale = 1e-5F;
+/// A hull that fills less of the cube on its longest side is flat, and has no usable inertia.
+constexpr float least_hull_fill = 1e-7F;
+
+ShapeResult refuse(const char *fault) {
+    ShapeResult result;
+    result.SetError(fault);
+    return result;
+}
+
+ShapeResult cook_hull(const rtk_mesh &mesh) {
+    JPH::ConvexHullShapeSettings settings;
+    settings.mMaxConvexRadius = JPH::cDefaultConvexRadius;
+    for (uint32_t i = 0; i < mesh.vertex_count; i++) settings.mPoints.push_back(to_jolt(mesh.vertices[i]));
+    ShapeResult result = settings.Create();
+    if (result.HasError()) return refuse(("the hull is degenerate: " + result.GetError()).c_str());
+    const float side = result.Get()->GetLocalBounds().GetSize().ReduceMax();
+    if (result.Get()->GetVolume() > least_hull_fill * side * side * side) return result;
+    return refuse("the hull is degenerate: its vertices lie in one plane; give it some thickness");
+}
+
+ShapeResult cook_triangles(const rtk_mesh &mesh) {
+    JPH::MeshShapeSettings settings;
+    for (uint32_t i = 0; i < mesh.vertex_count; i++)
+        settings.mTriangleVertices.emplace_back(mesh.vertices[i].x, mesh.vertices[i].y, mesh.vertices[i].z);
+    for (uint32_t i = 0; i < mesh.index_count; i += 3) {
+        const uint32_t *corners = mesh.indices + i;
+        if (std::max({corners[0], corners[1], corners[2]}) >= mesh.vertex_count)
+            return refuse("the mesh has an index past its last vertex");
+        settings.mIndexedTriangles.emplace_back(corners[0], corners[1], corners[2], 0);
+    }
+    settings.Sanitize();
+    if (settings.mIndexedTriangles.empty()) return refuse("the mesh has no triangle with an area");
+    return settings.Create();
+}
+
+ShapeResult build_collider(MeshCache &meshes, const rtk_collider &collider, rtk_body_type type) {
+    const rtk_shape &shape = collider.shape;
+    const JPH::Vec3 scale = to_jolt(collider.offset.scale);
+    if (const char *fault = shape_fault(shape)) return refuse(fault);
+    if (!is_finite(collider.offset.position) || !is_rotation(collider.offset.rotation))
+        return refuse("its offset needs a finite position and a unit quaternion");
+    if (!is_finite(collider.offset.scale) || scale.Abs().ReduceMin() < smallest_scale)
+        return refuse("its scale must be finite, and not 0 on any axis");
+    if (shape.kind == RTK_SHAPE_MESH && type == RTK_BODY_DYNAMIC)
+        return refuse("a dynamic body can't have a triangle mesh; use a hull");
+
+    const float largest = scale.Abs().ReduceMax();
+    if (shape.kind == RTK_SHAPE_BOX) {
+        const JPH::Vec3 half_size = 0.5F * to_jolt(shape.size) * scale.Abs();
+        return JPH::BoxShapeSettings(half_size, box_convex_radius(half_size)).Create();
+    }
+    if (shape.kind == RTK_SHAPE_SPHERE) return JPH::SphereShapeSettings(shape.radius * largest).Create();
+    if (shape.kind == RTK_SHAPE_CAPSULE)
+        return JPH::CapsuleShapeSettings(shape.half_height * largest, shape.radius * largest).Create();
+    ShapeResult cooked = meshes.cook(shape);
+    if (cooked.HasError() || scale == JPH::Vec3::sOne()) return cooked;
+    return JPH::ScaledShapeSettings(cooked.Get(), scale).Create();
+}
+
+} // namespace
+
+ShapeResult MeshCache::cook(const rtk_shape &shape) {
+    const auto key = std::make_pair(shape.mesh, shape.kind);
+    ShapeResult result;
+    if (const auto found = cooked_.find(key); found != cooked_.end()) {
+        result.Set(found->second);
+        return result;
+    }
+    const rtk_mesh &mesh = *shape.mesh;
+    if (!std::all_of(mesh.vertices, mesh.vertices + mesh.vertex_count, is_finite))
+        return refuse("the mesh has a vertex that is not finite");
+    result = shape.kind == RTK_SHAPE_HULL ? cook_hull(mesh) : cook_triangles(mesh);
+    if (result.IsValid()) cooked_.emplace(key, result.Get());
+    return result;
+}
+
+void MeshCache::forget_unused() {
+    for (auto entry = cooked_.begin(); entry != cooked_.end();)
+        entry = entry->second->GetRefCount() == 1 ? cooked_.erase(entry) : std::next(entry);
+}
+
+const char *shape_fault(const rtk_shape &shape) {
+    const rtk_mesh *mesh = shape.mesh;
+    const uint32_t vertices = mesh != nullptr && mesh->vertices != nullptr ? mesh->vertex_count : 0;
+    switch (shape.kind) {
+    case RTK_SHAPE_BOX:
+        if (is_finite(shape.size) && to_jolt(shape.size).ReduceMin() > 0) return nullptr;
+        return "a box's size must be finite and above 0";
+    case RTK_SHAPE_SPHERE: return is_positive(shape.radius) ? nullptr : "a sphere's radius must be finite and above 0";
+    case RTK_SHAPE_CAPSULE:
+        if (is_positive(shape.radius) && is_non_negative(shape.half_height)) return nullptr;
+        return "a capsule needs a finite radius above 0 and a finite half_height of 0 or more";
+    case RTK_SHAPE_HULL: return vertices >= 4 ? nullptr : "a hull needs a mesh of 4 or more vertices";
+    case RTK_SHAPE_MESH:
+        if (vertices >= 3 && mesh->indices != nullptr && mesh->index_count % 3 == 0) return nullptr;
+        return "a mesh needs vertices, and three indices for each triangle";
+    default: return "its kind must be box, sphere, capsule, hull or mesh";
+    }
+}
+
+float box_convex_radius(JPH::Vec3Arg half_size) {
+    return std::min(JPH::cDefaultConvexRadius, 0.2F * half_size.ReduceMin());
+}
+
+rtk_result build_shape(MeshCache &meshes, const rtk_body_def &def, ShapeRef &shape, rtk_error *error) {
+    JPH::StaticCompoundShapeSettings compound;
+    for (uint32_t i = 0; i < def.collider_count; i++) {
+        const rtk_collider &collider = def.colliders[i];
+        const ShapeResult part = build_collider(meshes, collider, def.type);
+        if (part.HasError())
+            return rtk_jolt_fail(error, RTK_INVALID, "body %u, collider %u: %s", def.id, i, part.GetError().c_str());
+        compound.AddShape(to_jolt(collider.offset.position), to_jolt(collider.offset.rotation).Normalized(),
+                          part.Get().GetPtr(), i);
+    }
+    // Of one collider, Jolt makes the shape itself or a moved copy, and no compound.
+    const ShapeResult whole = compound.Create();
+    if (whole.HasError()) return rtk_jolt_fail(error, RTK_INVALID, "body %u: %s", def.id, whole.GetError().c_str());
+    shape = whole.Get();
+    return RTK_OK;
+}
+
+uint32_t collider_index(const JPH::Shape &shape, const JPH::SubShapeID &part) {
+    if (shape.GetType() != JPH::EShapeType::Compound) return 0;
+    const auto &compound = static_cast<const JPH::CompoundShape &>(shape);
+    JPH::SubShapeID rest;
+    const uint32_t index = compound.GetSubShapeIndexFromID(part, rest);
+    return index < compound.GetNumSubShapes() ? compound.GetCompoundUserData(index) : 0;
+}
+
+} // namespace retick::jolt

@@ -1,0 +1,34 @@
+/* Turns colliders into Jolt shapes. */
+#ifndef RETICK_JOLT_SHAPES_HPP
+#define RETICK_JOLT_SHAPES_HPP
+
+#include "prelude.hpp"
+
+#include "retick/physics.h"
+
+namespace retick::jolt {
+
+using ShapeRef = JPH::RefConst<JPH::Shape>;
+
+/// Cooks a mesh once for all the bodies that use it.
+class MeshCache {
+  public:
+    JPH::ShapeSettings::ShapeResult cook(const rtk_shape &shape);
+    /// Call when a user has gone: the mesh may then be freed, and another made at its address.
+    void forget_unused();
+
+  private:
+    std::map<std::pair<const rtk_mesh *, rtk_shape_kind>, JPH::Ref<JPH::Shape>> cooked_;
+};
+
+/// What is wrong with the shape's measures, or null.
+const char *shape_fault(const rtk_shape &shape);
+/// Jolt rounds a box's edges by this much, which must stay well inside the box.
+float box_convex_radius(JPH::Vec3Arg half_size);
+rtk_result build_shape(MeshCache &meshes, const rtk_body_def &def, ShapeRef &shape, rtk_error *error);
+/// Which collider of a shape from build_shape holds the part.
+uint32_t collider_index(const JPH::Shape &shape, const JPH::SubShapeID &part);
+
+} // namespace retick::jolt
+
+#endif

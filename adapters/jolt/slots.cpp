@@ -1,0 +1,114 @@
+/* Holds Jolt's body indices for Retick's ids. A world of our own starts small and grows with the highest id, since
+ * Jolt touches memory for every body that it has room for. */
+#include "world.hpp"
+
+namespace retick::jolt {
+namespace {
+
+constexpr uint32_t growth_factor = 4;
+constexpr uint32_t most_jobs = 64;
+/// Jolt takes scratch space for its full limits in each step, but touches only what it uses.
+constexpr uint32_t scratch_bytes = 1U << 20U, scratch_bytes_a_contact = 1024, scratch_bytes_a_body = 64;
+
+/// Leaves the body outside any system, but otherwise as it was.
+void detach(World &world, JPH::Body &body) {
+    const JPH::Vec3 velocity = body.GetLinearVelocity();
+    const JPH::Vec3 angular_velocity = body.GetAngularVelocity();
+    const JPH::BodyID id = body.GetID();
+    if (body.IsInBroadPhase()) world.bodies().RemoveBody(id);
+    world.bodies().UnassignBodyID(id);
+    if (body.IsStatic()) return;
+    body.SetLinearVelocity(velocity);
+    body.SetAngularVelocity(angular_velocity);
+}
+
+JPH::Body *make_placeholder(World &world) {
+    JPH::BodyCreationSettings settings;
+    settings.SetShape(world.placeholder_shape);
+    settings.mMotionType = JPH::EMotionType::Static;
+    return world.bodies().CreateBodyWithoutID(settings);
+}
+
+/// Moves every body, joint and cached contact to a larger system. The simulation goes on with the same bits.
+void grow(World &world, uint32_t id_capacity) {
+    if (!record(world.scratch, [&](Writer &writer) {
+            world.system().SaveState(writer, JPH::EStateRecorderState::Global | JPH::EStateRecorderState::Contacts);
+        }))
+        throw std::bad_alloc();
+    auto larger = std::make_unique<JPH::PhysicsSystem>();
+    world.each_awake([&](rtk_body_id id) { world.info(id)->awake = true; });
+    for (const Joint &joint : world.joints) world.system().RemoveConstraint(joint.constraint);
+    for (const Slot &slot : world.slots) detach(world, *slot.body);
+
+    world.own->system = std::move(larger);
+    open_own_system(world, id_capacity);
+    for (rtk_body_id id = 0; id < world.slots.size(); id++) {
+        world.bodies().AssignBodyID(world.slots[id].body, world.jolt_id(id));
+        if (world.info(id) != nullptr) mark_misplaced(world, id);
+    }
+    for (const Joint &joint : world.joints) world.system().AddConstraint(joint.constraint);
+    Reader reader(world.scratch);
+    world.system().RestoreState(reader);
+}
+
+void reserve_lists(World &world, size_t count) {
+    if (count <= world.slots.capacity()) return;
+    const size_t room = std::max(count, 2 * world.slots.capacity());
+    Placement &placement = world.placement;
+    for (auto *list : {&placement.misplaced, &placement.moved, &placement.restless, &world.stale, &world.replay.held})
+        list->reserve(room);
+    placement.batch.reserve(room);
+    world.states.reserve(room);
+    world.slots.reserve(room);
+}
+
+} // namespace
+
+OwnParts::OwnParts(uint32_t max_bodies, uint32_t max_contacts)
+    : temp_allocator(scratch_bytes + max_contacts * scratch_bytes_a_contact + max_bodies * scratch_bytes_a_body),
+      job_system(most_jobs), system(std::make_unique<JPH::PhysicsSystem>()) {}
+
+void open_own_system(World &world, uint32_t id_capacity) {
+    OwnParts &own = *world.own;
+    const uint32_t contacts = world.host.max_contacts;
+    // Jolt sizes its pool of tree nodes by the bodies, and aborts when that runs out. Twice the room is enough for
+    // the trees, their replacements, and what is added between two rebuilds.
+    own.system->Init(2 * id_capacity, 1, contacts, contacts, own.trees, own.trees, own.trees);
+    world.host.system = own.system.get();
+    world.id_capacity = id_capacity;
+}
+
+bool extend_slots(World &world, uint32_t count) {
+    reserve_lists(world, count);
+    uint32_t id_capacity = world.id_capacity;
+    while (id_capacity < count) id_capacity = std::min(id_capacity * growth_factor, world.host.body_count);
+    if (id_capacity > world.id_capacity) grow(world, id_capacity);
+
+    for (auto id = static_cast<rtk_body_id>(world.slots.size()); id < count; id++) {
+        JPH::Body *placeholder = make_placeholder(world);
+        if (!world.bodies().AssignBodyID(placeholder, world.jolt_id(id))) {
+            world.bodies().DestroyBodyWithoutID(placeholder);
+            return false;
+        }
+        world.slots.emplace_back().body = placeholder;
+    }
+    return true;
+}
+
+void fill_slot(World &world, rtk_body_id id, JPH::Body *body) {
+    Slot &slot = world.slots[id];
+    detach(world, *slot.body);
+    world.bodies().DestroyBodyWithoutID(slot.body);
+    slot.body = body != nullptr ? body : make_placeholder(world);
+    world.bodies().AssignBodyID(slot.body, world.jolt_id(id));
+}
+
+void release_slots(World &world) {
+    for (const Slot &slot : world.slots) {
+        detach(world, *slot.body);
+        world.bodies().DestroyBodyWithoutID(slot.body);
+    }
+    world.slots.clear();
+}
+
+} // namespace retick::jolt

@@ -1,0 +1,198 @@
+/* One backend's state, and the functions that the adapter's files offer one another. */
+#ifndef RETICK_JOLT_WORLD_HPP
+#define RETICK_JOLT_WORLD_HPP
+
+#include "convert.hpp"
+#include "entry.h"
+#include "recorder.hpp"
+#include "shapes.hpp"
+#include "trees.hpp"
+
+#include "retick/jolt.hpp"
+
+namespace retick::jolt {
+
+/// What Jolt doesn't hold about a body.
+struct BodyInfo {
+    rtk_motion written{}; ///< Only a write puts a body to sleep, so this is a sleeper's state.
+    rtk_vec3 inverse_inertia{};
+    rtk_body_role role = RTK_ROLE_SOLID;
+    uint32_t layer = 0, collides_with = 0;
+    uint32_t idle_checks = 0;    ///< How many checks for rest have passed since it last moved.
+    uint32_t parting_joints = 0; ///< Its joints that turn off collision.
+    bool awake = false;          ///< As written, or as the step began: waking inside a step has no fixed order.
+    bool sensor = false, can_be_dynamic = false, uses_meshes = false;
+    bool held = false;      ///< Kept out of the current replay.
+    bool disturbed = false; ///< Woken in this step by nothing but local bodies.
+};
+
+/// One body id. A free one holds a placeholder, which keeps an engine from taking its index and keeps Jolt's list of
+/// free indices, which it searches from the start, empty.
+struct Slot {
+    JPH::Body *body = nullptr;
+    std::unique_ptr<BodyInfo> info;                          ///< Null for a placeholder.
+    bool misplaced = false, moved = false, restless = false; ///< Whether the id is in that list of `Placement`.
+    bool stale = false; ///< Jolt's contact cache may hold entries of an earlier body with this id.
+};
+
+/// Changes that the broad phase gets in batches. Every list has room for every id.
+struct Placement {
+    std::vector<rtk_body_id> misplaced; ///< New, or due for another tree.
+    std::vector<rtk_body_id> moved;
+    std::vector<rtk_body_id> restless; ///< In the moving tree.
+    std::vector<JPH::BodyID> batch;
+    uint32_t steps = 0, batches_since_rebuild = 0;
+    size_t added_since_optimising = 0;
+};
+
+struct Joint {
+    uint32_t id;
+    rtk_joint_kind kind;
+    rtk_body_id a, b;
+    bool collide;
+    JPH::Ref<JPH::TwoBodyConstraint> constraint;
+};
+
+/// The contacts of the last step. Jolt's threads add to them at once.
+struct Contacts {
+    std::unique_ptr<rtk_body_contact[]> items;
+    uint32_t capacity = 0;
+    std::atomic<uint32_t> count{0};
+    std::atomic<bool> local_met_solid{false};
+};
+
+/// What a replay must give back.
+struct Replay {
+    bool running = false;
+    std::vector<rtk_body_id> held;
+    Bytes held_solver, engine_bodies, engine_constraint_states;
+    JPH::Constraints engine_constraints;
+    JPH::BodyActivationListener *activation_listener = nullptr;
+};
+
+struct World;
+
+/// Decides which pairs meet, before any narrow-phase work.
+class PairFilter final : public JPH::GroupFilter {
+  public:
+    explicit PairFilter(const World &world) : world_(world) { SetEmbedded(); }
+    bool CanCollide(const JPH::CollisionGroup &first, const JPH::CollisionGroup &second) const override;
+
+  private:
+    const World &world_;
+};
+
+/// The parts that an adopted world gets from its engine.
+struct OwnParts {
+    OwnParts(uint32_t max_bodies, uint32_t max_contacts);
+    Trees trees;
+    JPH::TempAllocatorImplWithMallocFallback temp_allocator;
+    JPH::JobSystemSingleThreaded job_system;
+    std::unique_ptr<JPH::PhysicsSystem> system;
+};
+
+struct World {
+    rtk_physics table{};
+    PairFilter filter{*this};
+    MeshCache meshes;
+    std::unique_ptr<OwnParts> own; ///< Null when adopted.
+    rtk_jolt_adopt_def host{};     ///< Points into `own`, if there is one.
+    uint32_t id_capacity = 0;      ///< The ids that the current system has room for.
+
+    ShapeRef placeholder_shape;
+    std::vector<Slot> slots; ///< By id.
+    std::vector<rtk_body_id> stale;
+    std::vector<rtk_body_state> states;
+    bool stale_id_reused = false;
+    Placement placement;
+    std::vector<Joint> joints;          ///< Sorted by id.
+    std::vector<uint64_t> parted_pairs; ///< Sorted; once for each joint that turns off collision.
+    Contacts contacts;
+    Replay replay;
+    Bytes scratch;
+
+    JPH::PhysicsSystem &system() const { return *host.system; }
+    JPH::BodyInterface &bodies() const { return host.system->GetBodyInterfaceNoLock(); }
+    JPH::BodyID jolt_id(rtk_body_id id) const { return JPH::BodyID(host.first_body + id); }
+    /// RTK_NO_BODY for one of the engine's.
+    rtk_body_id retick_id(JPH::BodyID id) const {
+        const uint32_t offset = id.GetIndex() - host.first_body;
+        return offset < slots.size() ? offset : uint32_t{RTK_NO_BODY};
+    }
+    /// Null unless Retick has such a body.
+    BodyInfo *info(rtk_body_id id) const { return id < slots.size() ? slots[id].info.get() : nullptr; }
+    /// The engine's bodies count as solid.
+    rtk_body_role role(rtk_body_id id) const { return info(id) != nullptr ? info(id)->role : RTK_ROLE_SOLID; }
+
+    template <typename Visit> void each_awake(const Visit &visit) const {
+        const JPH::BodyID *active = system().GetActiveBodiesUnsafe(JPH::EBodyType::RigidBody);
+        const uint32_t count = system().GetNumActiveBodies(JPH::EBodyType::RigidBody);
+        for (uint32_t i = 0; i < count; i++)
+            if (const rtk_body_id id = retick_id(active[i]); id != RTK_NO_BODY) visit(id);
+    }
+};
+
+inline uint64_t pair_key(rtk_body_id a, rtk_body_id b) { return uint64_t{std::min(a, b)} << 32U | std::max(a, b); }
+
+// slots.cpp
+void open_own_system(World &world, uint32_t id_capacity);
+/// Makes slots for all ids below `count`. False if the engine has a body at the next one.
+bool extend_slots(World &world, uint32_t count);
+/// Puts `body`, or a placeholder if it is null, in the slot, and frees what was there.
+void fill_slot(World &world, rtk_body_id id, JPH::Body *body);
+void release_slots(World &world);
+
+// placement.cpp
+void mark_misplaced(World &world, rtk_body_id id);
+void mark_moved(World &world, rtk_body_id id);
+/// Brings the broad phase up to date. Call before a step or query.
+void place_bodies(World &world);
+/// Sorts bodies between the moving and resting trees, and places them.
+void place_for_step(World &world);
+
+// bodies.cpp
+rtk_result create_body(World &world, const rtk_body_def *def, rtk_error *error);
+void destroy_body(World &world, rtk_body_id id);
+void set_body_mode(World &world, rtk_body_id id, rtk_body_type type, rtk_body_role role);
+void write_body(World &world, const rtk_body_state &state);
+void write_bodies(World &world, const rtk_body_state *states, uint32_t count);
+uint32_t read_bodies(World &world, const rtk_body_state **states);
+void read_mass(World &world, rtk_body_id id, rtk_mass_properties *properties);
+
+// pairs.cpp
+/// Whether two bodies' roles let them act on each other. Null stands for one of the engine's.
+bool roles_meet(const BodyInfo *a, const BodyInfo *b);
+/// Puts back to sleep the solid bodies that only local ones woke.
+void undo_local_wakes(World &world);
+
+// step.cpp
+rtk_result step(World &world, float dt, rtk_vec3 gravity, rtk_error *error);
+uint32_t read_contacts(World &world, const rtk_body_contact **contacts);
+
+// queries.cpp
+bool cast(World &world, const rtk_body_query *query, rtk_body_hit *hit);
+uint32_t overlap(World &world, const rtk_body_query *query, rtk_body_id *ids, uint32_t capacity);
+
+// joints.cpp
+Joint *find_joint(World &world, uint32_t id);
+rtk_result create_joint(World &world, const rtk_body_joint *def, rtk_error *error);
+void destroy_joint(World &world, uint32_t id);
+
+// solver.cpp
+using PairTest = bool (*)(const World &world, rtk_body_id a, rtk_body_id b);
+/// Drops every cached contact that fails `test`, and those of destroyed bodies.
+void keep_cached_contacts(World &world, PairTest test);
+void forget_stale_ids(World &world);
+size_t save_solver(World &world, void *buffer, size_t capacity);
+void restore_solver(World &world, const void *buffer, size_t size);
+void begin_replay(World &world, const rtk_body_id *held, uint32_t count);
+void end_replay(World &world);
+
+// engine.cpp
+/// Saves the engine's bodies and constraints, and stops them for a replay.
+void freeze_engine(World &world);
+void thaw_engine(World &world);
+
+} // namespace retick::jolt
+
+#endif
