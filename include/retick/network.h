@@ -10,12 +10,23 @@ typedef struct rtk_conditions {
     float rtt_ms;
     float jitter_ms; ///< Uniform, plus or minus this much. Datagrams may overtake each other.
     float loss_pct;
+    float burst_loss_pct; ///< The share of time spent in outages, which lose every datagram.
+    float burst_ms;       ///< An outage's mean length; 100 by default.
+    float duplicate_pct;  ///< A copy gets its own jitter.
+    float corrupt_pct;    ///< One bit is flipped.
+    float up_kbps;        ///< A narrow link toward the server, counting 28 bytes of headers a datagram; 0 for none.
+    float down_kbps;      ///< The same from the server. For a conditioner, up is what it sends.
+    float queue_ms;       ///< What would wait longer than this for a narrow link is dropped; 250 by default.
+    bool up_blocked;      ///< A one-way partition: nothing reaches the server.
+    bool down_blocked;
+    uint8_t reserved[2];
 } rtk_conditions;
 
 /// A perfect link.
 RTK_API void rtk_conditions_init(rtk_conditions *conditions, size_t size);
 
-/// Wraps `inner`, which must outlive the result. `seed` drives only delay and loss.
+/// Wraps `inner`, which must outlive the result. `seed` drives only the faults. Delayed datagrams move on
+/// only when the conditioner is called, so its precision is one frame.
 RTK_API rtk_result rtk_conditioner_create(rtk_transport *inner, const rtk_conditions *conditions, uint64_t seed,
                                           const rtk_allocator *allocator, rtk_transport **conditioner,
                                           rtk_error *error);

@@ -57,6 +57,7 @@ typedef struct link_stats {
     uint64_t packets_out, packets_lost_out;
     uint64_t bytes_in, bytes_out; /* With LINK_IP_UDP_HEADER_BYTES a datagram. */
     uint32_t backlog_bytes;
+    double path_kbps; /* What congestion holds the link to; 0 while it doesn't. */
 } link_stats;
 
 rtk_result endpoint_create(const endpoint_def *def, endpoint **created, rtk_error *error);
@@ -69,11 +70,13 @@ void endpoint_receive(endpoint *self, double now);
 /* Sends the packets made since the last flush, in one batch. Before that it makes packets for the messages, acks
  * and keep-alives that are due and that no payload carried. */
 void endpoint_flush(endpoint *self, double now);
+/* A listener's own key; for a dialler, that of the server which it last reached. */
 void endpoint_public_key(const endpoint *self, uint8_t key[LINK_KEY_BYTES]);
 /* Malformed, forged and replayed datagrams so far. */
 uint64_t endpoint_dropped(const endpoint *self);
 
-void link_admit(peer_link *self);
+/* False when the link is closed, or is closed now because the server has filled up since its handshake. */
+bool link_admit(peer_link *self);
 /* Tells the other side why. `closed` follows, from the next endpoint_receive at the latest; nothing else does. */
 void link_close(peer_link *self, const char *reason);
 void link_set_user(peer_link *self, void *user);
@@ -87,11 +90,14 @@ rtk_result link_send(peer_link *self, link_channel channel, const void *data, si
 /* How many bytes of payload may be sent now, in however many packets, under the cap and the path's congestion.
  * It leaves a fair share for queued messages. */
 uint32_t link_payload_budget(peer_link *self);
-/* Starts a packet. The writer always has room for LINK_MAX_PAYLOAD bytes; messages fill what the payload leaves. */
+/* Starts a packet; an endpoint has one open at a time.
+ * The writer always has room for LINK_MAX_PAYLOAD bytes; messages fill what the payload leaves. */
 byte_writer link_begin_packet(peer_link *self);
-/* Seals the packet for the next flush, and returns its sequence number. Not calling it abandons the packet. */
+/* Seals the packet for the next flush, and returns its sequence number. Not calling it abandons the packet.
+ * Gives LINK_NOT_SENT, which is never acked, if the link isn't open, the writer failed or the cap would be passed. */
 uint64_t link_end_packet(peer_link *self, const byte_writer *payload);
 
 enum { LINK_MAX_PAYLOAD = 1104 };
+#define LINK_NOT_SENT UINT64_MAX
 
 #endif

@@ -1,0 +1,31 @@
+/* Decides how much a link may send. A sliding window makes the cap absolute; two token buckets, one for payloads
+ * and one for messages, spread the sending out and share the rate. What one bucket can't hold goes to the other. */
+#ifndef LINK_PACE_H
+#define LINK_PACE_H
+
+#include "link/wire.h"
+
+/* The window is two bins longer than a second, so it covers any second however that falls. */
+enum { PACE_BINS_A_SECOND = 64, PACE_BINS = PACE_BINS_A_SECOND + 2, PACE_UNLIMITED = 1 << 30 };
+
+typedef struct pace {
+    uint32_t cap_bytes; /* A second; 0 for none. */
+    uint32_t window_bytes;
+    double rate_bytes; /* A second; 0 for none. */
+    double time, payload_tokens, message_tokens;
+    double asked_time, asked_gaps[2], payload_time;
+    uint64_t bin;
+    uint32_t bins[PACE_BINS];
+} pace;
+
+void pace_init(pace *self, uint32_t max_kbps, double now);
+/* `path_rate_bytes` is what congestion allows, or 0. Call this before the others. */
+void pace_advance(pace *self, double now, double path_rate_bytes);
+
+/* All of these count whole datagrams, with their IP and UDP headers. */
+uint32_t pace_cap_room(const pace *self);
+uint32_t pace_payload_room(pace *self, bool messages_wait);
+uint32_t pace_message_room(const pace *self);
+void pace_spend(pace *self, uint32_t payload_bytes, uint32_t message_bytes);
+
+#endif

@@ -1,0 +1,256 @@
+/* Builds and seals data packets, in place in the outbox, and decides when one is due. */
+#include "link/state.h"
+
+#define KEEP_ALIVE_SECONDS 0.25
+#define CHORE_SECONDS 0.25
+#define FAREWELL_SECONDS 0.1
+#define IDLE_SECONDS 5.0
+/* Stands in for the round trip until there is a sample. */
+#define UNKNOWN_RTT_SECONDS 0.2
+
+enum {
+    FAREWELLS = 10,
+    CHORES_A_REPORT = 2,
+    PACKETS_A_FLUSH = 96,
+    /* A budget sets aside a packet's cost and a usual ack for each this many bytes. */
+    USUAL_PACKET_BYTES = 800,
+    USUAL_ACK_BYTES = 12,
+    LEAST_MESSAGE_ROOM = 16,
+    MAX_PADDING_BYTES = 24,
+    LEAST_PADDED_BYTES = 900
+};
+
+/* `body` is the outbox's space: the payload, then the frames. */
+typedef struct draft {
+    uint8_t *body;
+    uint32_t payload_size, frames_size, ack_size;
+    uint32_t room; /* For the payload, the ack, the frames and their length. */
+    departure record;
+    uint8_t ack[ACK_MAX_BYTES];
+} draft;
+
+static double rtt_seconds(const peer_link *self) {
+    return self->stats.rtt_samples > 0 ? self->stats.rtt_seconds : UNKNOWN_RTT_SECONDS;
+}
+
+static uint64_t unheard_packets(const peer_link *self) { return self->sent.next - self->sent.heard; }
+
+static bool messages_wait(const peer_link *self) {
+    return self->unreliable_out.queue.size > 0 || stream_sender_is_ready(&self->reliable_out);
+}
+
+/* False when the cap leaves no room for `size` bytes. */
+static bool begin_draft(peer_link *self, draft *packet, uint8_t *body, uint32_t size) {
+    pace_advance(&self->pace, self->owner->time, self->path.rate_bytes);
+    const uint32_t room = pace_cap_room(&self->pace);
+    if (room < PACKET_COST + size) return false;
+    packet->body = body;
+    packet->payload_size = packet->frames_size = packet->ack_size = 0;
+    packet->room = least_u32(room - PACKET_COST, PACKET_BODY_BYTES);
+    packet->record = (departure){.time = self->owner->time};
+    return true;
+}
+
+static void add_ack(peer_link *self, draft *packet) {
+    if (!arrivals_wants_ack(&self->received, packet->record.time)) return;
+    packet->ack_size =
+        arrivals_write_ack(&self->received, packet->record.time, packet->ack, packet->room - packet->payload_size);
+    if (self->received.has_news) return;
+    self->ack_due_time = NEVER;
+    self->unacked_arrivals = 0;
+}
+
+static void write_control_frames(peer_link *self, byte_writer *frames) {
+    if (self->owes_response && writer_room(frames) >= FRAME_HEAD_BYTES + 8) {
+        write_frame_head(frames, FRAME_RESPONSE, 8);
+        write_u64(frames, self->response);
+        self->owes_response = false;
+    }
+    uint8_t bytes[12];
+    if (!self->owes_report || writer_room(frames) < FRAME_HEAD_BYTES + sizeof bytes) return;
+    byte_writer report = writer_on(bytes, sizeof bytes);
+    write_u16(&report, (uint32_t)(self->stats.loss_in * UINT16_MAX + 0.5));
+    write_varint(&report, arrivals_settled_missed(&self->received, &self->stats));
+    write_frame_head(frames, FRAME_REPORT, report.size);
+    write_bytes(frames, bytes, report.size);
+    self->owes_report = false;
+}
+
+/* The channels take turns to go first, so that neither starves the other. */
+static void add_frames(peer_link *self, draft *packet) {
+    const uint32_t used = packet->payload_size + packet->ack_size + FRAMES_LENGTH_BYTES;
+    if (used >= packet->room) return;
+    byte_writer frames = writer_on(packet->body + packet->payload_size, packet->room - used);
+    write_control_frames(self, &frames);
+    const uint32_t allowed = messages_wait(self) ? pace_message_room(&self->pace) : 0;
+    if (allowed > PACKET_COST + used + frames.size) {
+        frames.capacity = least_u32(frames.capacity, allowed - PACKET_COST - used);
+        if (self->sent.next % 2 == 0) unreliable_write(&self->unreliable_out, &frames, packet->record.time);
+        stream_sender_write(&self->reliable_out, &self->owner->allocator, &frames, self->sent.next, &packet->record);
+        unreliable_write(&self->unreliable_out, &frames, packet->record.time);
+    }
+    packet->frames_size = frames.size;
+}
+
+/* The kernel sends a run of equal datagrams to one address at a fraction of the cost, which is worth a few bytes. */
+static uint32_t padding_for(const peer_link *self, const draft *packet, uint32_t body_size) {
+    const outbox *out = &self->owner->outbox;
+    const uint32_t size = PACKET_OVERHEAD + body_size;
+    if (size < LEAST_PADDED_BYTES || out->count == 0) return 0;
+    const rtk_datagram *previous = &out->datagrams[out->count - 1];
+    const bool is_close = previous->size > size && previous->size - size <= MAX_PADDING_BYTES &&
+                          previous->size - PACKET_OVERHEAD <= packet->room;
+    return is_close && same_address(&previous->address, &self->address) ? previous->size - size : 0;
+}
+
+/* Adds the frames' length, which is read from the end, and any padding. Returns how long the frames are with both. */
+static uint32_t finish_frames(const peer_link *self, draft *packet) {
+    uint32_t size = packet->frames_size;
+    size += size == 0 ? 0 : size < 0x80 ? 1U : 2U;
+    size += padding_for(self, packet, packet->ack_size + packet->payload_size + size);
+    if (size == 0) return 0;
+    uint8_t *frames = packet->body + packet->payload_size;
+    memset(frames + packet->frames_size, FRAME_PADDING, size - packet->frames_size);
+    if (size <= 0x80) {
+        frames[size - 1] = (uint8_t)(size - 1);
+    } else {
+        frames[size - 1] = (uint8_t)((size - 2) >> 8 | 0x80);
+        frames[size - 2] = (uint8_t)(size - 2);
+    }
+    return size;
+}
+
+static uint64_t take_counter(peer_link *self, const departure *record) {
+    if (unheard_packets(self) >= UNHEARD_LIMIT) link_close(self, "too many packets went unacknowledged");
+    const double keep_seconds = rtt_seconds(self) + 4 * self->stats.jitter_seconds + 0.25;
+    return departures_add(&self->sent, &self->owner->allocator, record, keep_seconds);
+}
+
+static uint64_t seal(peer_link *self, draft *packet, const rtk_address *address) {
+    const uint32_t frames_size = finish_frames(self, packet);
+    const uint32_t text_size = 1 + packet->ack_size + packet->payload_size + frames_size;
+    const uint32_t size = PACKET_HEADER_BYTES + text_size + CIPHER_TAG_BYTES;
+    const uint32_t cost = size + LINK_IP_UDP_HEADER_BYTES;
+    packet->record.cost_bytes = (uint16_t)cost;
+    const uint64_t counter = take_counter(self, &packet->record);
+
+    uint8_t *text = packet->body - packet->ack_size - 1;
+    uint8_t *header = text - PACKET_HEADER_BYTES;
+    header[0] = (uint8_t)(self->id >> 8);
+    header[1] = (uint8_t)self->id;
+    header[2] = (uint8_t)counter;
+    header[3] = (uint8_t)(counter >> 8);
+    text[0] = (uint8_t)((packet->ack_size > 0 ? PACKET_HAS_ACK : 0) | (frames_size > 0 ? PACKET_HAS_FRAMES : 0) |
+                        (packet->record.has_payload ? PACKET_HAS_PAYLOAD : 0));
+    memcpy(text + 1, packet->ack, packet->ack_size);
+    cipher_seal(self->session.send_key, counter, header, PACKET_HEADER_BYTES, text, text_size);
+    outbox_commit(&self->owner->outbox, address, header, size);
+
+    const uint32_t payload_cost = packet->record.has_payload ? cost - packet->frames_size : 0;
+    pace_spend(&self->pace, payload_cost, cost - payload_cost);
+    self->stats.packets_out++;
+    self->stats.bytes_out += cost;
+    if (self->phase == LINK_OPEN) self->keep_alive_time = packet->record.time + KEEP_ALIVE_SECONDS;
+    return counter;
+}
+
+uint32_t link_payload_budget(peer_link *self) {
+    if (self->phase != LINK_OPEN || unheard_packets(self) >= UNHEARD_PAUSE) return 0;
+    pace_advance(&self->pace, self->owner->time, self->path.rate_bytes);
+    const uint32_t room = pace_payload_room(&self->pace, messages_wait(self));
+    const uint32_t headers = (room / USUAL_PACKET_BYTES + 1) * (PACKET_COST + USUAL_ACK_BYTES);
+    return room > headers ? room - headers : 0;
+}
+
+byte_writer link_begin_packet(peer_link *self) {
+    return writer_on(outbox_space(&self->owner->outbox), LINK_MAX_PAYLOAD);
+}
+
+uint64_t link_end_packet(peer_link *self, const byte_writer *payload) {
+    draft packet;
+    if (self->phase != LINK_OPEN || payload->failed || !begin_draft(self, &packet, payload->data, payload->size))
+        return LINK_NOT_SENT;
+    packet.payload_size = payload->size;
+    packet.record.has_payload = true;
+    add_ack(self, &packet);
+    if (self->owes_response || self->owes_report || messages_wait(self)) add_frames(self, &packet);
+    return seal(self, &packet, &self->address);
+}
+
+void packet_send_frame(peer_link *self, const rtk_address *address, frame_kind kind, const void *data, uint32_t size) {
+    draft packet;
+    if (!begin_draft(self, &packet, outbox_space(&self->owner->outbox), FRAME_HEAD_BYTES + size + FRAMES_LENGTH_BYTES))
+        return;
+    byte_writer frames = writer_on(packet.body, packet.room);
+    write_frame_head(&frames, kind, size);
+    write_bytes(&frames, data, size);
+    packet.frames_size = frames.size;
+    seal(self, &packet, address);
+}
+
+/* False when there was nothing to send, or no room to send it. */
+static bool send_without_payload(peer_link *self) {
+    const double now = self->owner->time;
+    const bool is_due = now >= self->ack_due_time || now >= self->keep_alive_time || self->owes_response;
+    if (!is_due && (!messages_wait(self) || unheard_packets(self) >= UNHEARD_PAUSE)) return false;
+    draft packet;
+    if (!begin_draft(self, &packet, outbox_space(&self->owner->outbox), LEAST_MESSAGE_ROOM)) return false;
+    if (is_due) add_ack(self, &packet);
+    add_frames(self, &packet);
+    if (!is_due && packet.frames_size == 0) return false;
+    if (!is_due) {
+        /* The ack takes what the messages left. */
+        const uint32_t room = packet.room;
+        packet.room -= packet.frames_size + FRAMES_LENGTH_BYTES;
+        add_ack(self, &packet);
+        packet.room = room;
+    }
+    seal(self, &packet, &self->address);
+    return true;
+}
+
+static void find_losses(peer_link *self) {
+    const endpoint *owner = self->owner;
+    const double expected_seconds = rtt_seconds(self) + 3 * self->stats.jitter_seconds;
+    const double quiet_seconds = owner->awake - self->acked_awake;
+    if (quiet_seconds > 2 * expected_seconds + 1) stream_sender_slow_down(&self->reliable_out);
+    const double silent_seconds = most(1.25 * expected_seconds + 0.08, least(quiet_seconds / 4, 1));
+    stream_sender_find_losses(&self->reliable_out, self->sent.heard, owner->time - expected_seconds - 0.02,
+                              owner->time - silent_seconds);
+}
+
+static void do_chores(peer_link *self) {
+    const endpoint *owner = self->owner;
+    self->chore_time = owner->time + CHORE_SECONDS;
+    const bool had_loss = self->stats.loss_in > 0;
+    arrivals_settle(&self->received, &self->stats);
+    if (had_loss && (++self->chores % CHORES_A_REPORT == 0 || self->stats.loss_in <= 0)) self->owes_report = true;
+    if (owner->awake - self->busy_awake < IDLE_SECONDS) return;
+    self->busy_awake = owner->awake;
+    spool_trim(&self->reliable_out.bytes, &owner->allocator);
+    spool_trim(&self->reliable_in.bytes, &owner->allocator);
+    spool_trim(&self->unreliable_out.queue, &owner->allocator);
+    unreliable_receiver_clear(&self->unreliable_in, &owner->allocator);
+}
+
+static void send_messages(peer_link *self) {
+    for (unsigned i = 0; i < PACKETS_A_FLUSH; i++)
+        if (!send_without_payload(self)) return;
+}
+
+/* Messages that were queued before the close get one chance, ahead of it. */
+static void say_farewell(peer_link *self) {
+    if (self->owner->time < self->keep_alive_time) return;
+    self->keep_alive_time = self->owner->time + FAREWELL_SECONDS;
+    if (self->farewells == 0) send_messages(self);
+    packet_send_frame(self, &self->address, FRAME_CLOSE, self->reason, (uint32_t)strlen(self->reason));
+    if (++self->farewells >= FAREWELLS) link_abandon(self, "");
+}
+
+void packet_flush(peer_link *self) {
+    if (self->phase == LINK_CLOSING) say_farewell(self);
+    if (self->phase != LINK_OPEN) return;
+    if (self->owner->time >= self->chore_time) do_chores(self);
+    if (self->reliable_out.flying_bytes > 0) find_losses(self);
+    send_messages(self);
+}

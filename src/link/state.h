@@ -1,0 +1,140 @@
+/* What an endpoint and a link hold, and the calls between the files that make them up. Private to this folder. */
+#ifndef LINK_STATE_H
+#define LINK_STATE_H
+
+#include "link/arrivals.h"
+#include "link/congestion.h"
+#include "link/outbox.h"
+#include "link/pace.h"
+#include "link/reliable.h"
+#include "link/unreliable.h"
+
+#define PROBATION_SECONDS 5.0
+#define NEVER 1e300
+
+enum {
+    PROBATION_BYTES = 65536,
+    DIAL_ADDRESSES = 4,
+    MACHINE_BYTES = 20,
+    MACHINE_BUCKETS = 256,
+    ADDRESS_TEXT_BYTES = 80,
+    /* The wire has 16 bits of a counter, which name one packet only while fewer than 32,768 are unheard. */
+    UNHEARD_PAUSE = 16384,
+    UNHEARD_LIMIT = 32000
+};
+
+typedef enum link_phase {
+    LINK_DIALLING,
+    LINK_WELCOMED, /* A listener has answered, and waits for the first packet to prove that the dialler is live. */
+    LINK_OPEN,
+    LINK_CLOSING, /* Repeats its reason until the other side answers. */
+    LINK_CLOSED
+} link_phase;
+
+/* `awake` times are on the endpoint's clock that leaves out its own stalls. */
+struct peer_link {
+    endpoint *owner;
+    void *user;
+    link_phase phase;
+    bool admitted;
+    bool owes_closed; /* The `closed` handler has yet to run. */
+    bool owes_response, owes_report, has_candidate;
+    uint16_t id;
+    uint32_t unacked_arrivals, probation_bytes;
+    double ack_due_time, keep_alive_time, chore_time;
+    double born_awake, heard_awake, acked_awake, busy_awake;
+    rtk_address address;
+    noise_session session;
+    link_stats stats;
+    departures sent;
+    congestion path;
+    stream_sender reliable_out;
+    unreliable_sender unreliable_out;
+    pace pace;
+    arrivals received;
+    stream_receiver reliable_in;
+    unreliable_receiver unreliable_in;
+    double last_rtt_seconds;
+    uint64_t report_counter; /* One past the newest packet that brought a loss report. */
+    uint32_t chores;
+
+    /* An address that the other side may have moved to. */
+    rtk_address candidate;
+    uint64_t challenge, response;
+    double challenge_time;
+
+    uint32_t farewells;
+    uint8_t welcome[WELCOME_BYTES];
+    char reason[REASON_BYTES];
+};
+
+typedef struct dial_state {
+    rtk_address addresses[DIAL_ADDRESSES];
+    uint32_t address_count;
+    noise_keypair ephemeral;
+    noise_state noise;
+    uint8_t hello[HELLO_BYTES];
+    double retry_time;
+    bool answered, has_warned;
+    char name[280];
+} dial_state;
+
+/* Each bucket is the time at which it will be full again. */
+typedef struct listen_state {
+    noise_keypair identity;
+    uint8_t cookie_key[CIPHER_KEY_BYTES];
+    double all_bucket, machine_buckets[MACHINE_BUCKETS];
+} listen_state;
+
+struct endpoint {
+    endpoint_def def; /* Its allocator and logger point at the copies below; its keys and game id are null. */
+    rtk_allocator allocator;
+    rtk_logger logger;
+    bool has_time, has_pin;
+    double time, awake; /* Both start at 0 and never step back, whatever the caller's clock does. */
+    double watch_awake;
+    uint64_t dropped;
+    noise_state noise;
+    uint8_t game_tag[GAME_TAG_BYTES], pinned_key[LINK_KEY_BYTES], server_key[LINK_KEY_BYTES];
+
+    peer_link **links; /* Dense, in no order. */
+    peer_link **by_id;
+    uint32_t link_count, link_capacity, admitted_count, next_id;
+    bool has_closures;
+
+    dial_state dial;
+    listen_state listen;
+    uint8_t plain[RTK_MAX_DATAGRAM];
+    outbox outbox;
+};
+
+/* endpoint.c */
+void endpoint_random(endpoint *self, void *bytes, size_t size);
+void endpoint_describe(const endpoint *self, const rtk_address *address, char *text, size_t capacity);
+/* Null when memory or room runs out. */
+peer_link *endpoint_add_link(endpoint *self, link_phase phase);
+void endpoint_remove_link(endpoint *self, peer_link *link);
+
+/* link.c */
+peer_link *link_create(endpoint *owner, link_phase phase);
+void link_destroy(peer_link *self);
+void link_start_receiving(peer_link *self, uint64_t first_counter);
+/* Ends the link without telling the other side. */
+void link_abandon(peer_link *self, const char *reason);
+void link_check_time_outs(peer_link *self);
+
+/* These return false for a datagram that is dropped. */
+bool listen_receive_hello(endpoint *self, const rtk_datagram *datagram);
+void listen_confirm(peer_link *link);
+bool dial_receive(endpoint *self, const rtk_datagram *datagram);
+void dial_flush(peer_link *link);
+bool packet_receive(peer_link *self, const rtk_datagram *datagram);
+
+/* packet_send.c */
+void packet_flush(peer_link *self);
+/* Sends one frame in a packet of its own. */
+void packet_send_frame(peer_link *self, const rtk_address *address, frame_kind kind, const void *data, uint32_t size);
+
+static inline bool same_address(const rtk_address *a, const rtk_address *b) { return memcmp(a, b, sizeof *a) == 0; }
+
+#endif
