@@ -68,7 +68,7 @@ void undo_local_wakes(World &world) {
     world.states.clear();
     world.each_awake([&](rtk_body_id id) {
         BodyInfo &info = *world.info(id);
-        info.disturbed = !info.awake && info.role == RTK_ROLE_SOLID;
+        info.disturbed = !info.awake && info.role == RTK_ROLE_SOLID && !info.woken_by_engine;
         if (info.disturbed) world.states.push_back({id, false, info.written, {}, {}});
     });
     if (world.states.empty()) return;

@@ -48,6 +48,8 @@ class Listener final : public JPH::ContactListener {
         const rtk_body_id id_a = world_.retick_id(a.GetID());
         const rtk_body_id id_b = world_.retick_id(b.GetID());
         if (id_a == RTK_NO_BODY && id_b == RTK_NO_BODY) return;
+        if (id_a == RTK_NO_BODY && a.IsActive() && !a.IsSensor()) world_.info(id_b)->woken_by_engine = true;
+        if (id_b == RTK_NO_BODY && b.IsActive() && !b.IsSensor()) world_.info(id_a)->woken_by_engine = true;
         Contacts &contacts = world_.contacts;
         if (shields(a, id_a, id_b)) {
             settings.mInvMassScale1 = settings.mInvInertiaScale1 = 0;
@@ -99,9 +101,12 @@ rtk_result step(World &world, float dt, rtk_vec3 gravity, rtk_error *error) {
     JPH::ContactListener *engine = system.GetContactListener();
     Listener listener(world, engine);
     system.SetContactListener(&listener);
+    const Collide collide = system.GetSimCollideBodyVsBody();
+    system.SetSimCollideBodyVsBody(with_level_edges(world, collide));
     system.SetGravity(to_jolt(gravity));
     const JPH::EPhysicsUpdateError overflow = system.Update(dt, 1, world.host.temp_allocator, world.host.job_system);
     system.SetContactListener(engine);
+    system.SetSimCollideBodyVsBody(collide);
 
     const bool too_many = contacts.count > contacts.capacity;
     if (too_many) contacts.count = contacts.capacity;

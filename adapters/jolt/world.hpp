@@ -24,6 +24,7 @@ struct BodyInfo {
     bool sensor = false, can_be_dynamic = false, uses_meshes = false;
     bool held = false;      ///< Kept out of the current replay.
     bool disturbed = false; ///< Woken in this step by nothing but local bodies.
+    std::atomic<bool> woken_by_engine{false};
 };
 
 /// One body id. A free one holds a placeholder, which keeps an engine from taking its index and keeps Jolt's list of
@@ -164,6 +165,11 @@ void read_mass(World &world, rtk_body_id id, rtk_mass_properties *properties);
 bool roles_meet(const BodyInfo *a, const BodyInfo *b);
 /// Puts back to sleep the solid bodies that only local ones woke.
 void undo_local_wakes(World &world);
+
+// edges.cpp
+using Collide = JPH::PhysicsSystem::SimCollideBodyVsBody;
+/// Wraps the narrow phase. `collide` must outlive the result.
+Collide with_level_edges(const World &world, const Collide &collide);
 
 // step.cpp
 rtk_result step(World &world, float dt, rtk_vec3 gravity, rtk_error *error);
