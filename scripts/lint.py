@@ -58,6 +58,9 @@ class Unit:
         self.command = shlex.split(entry["command"])
         output = self.command.index("-o")
         del self.command[output:output + 2]
+        # One compiler can't read another's precompiled header, and it would hide the headers from the hash.
+        self.command = [word for word, following in zip(self.command, self.command[1:] + [""])
+                        if "cmake_pch" not in word and not (word == "-include" and "cmake_pch" in following)]
 
     @lru_cache(maxsize=None)
     def inputs(self):
