@@ -16,6 +16,7 @@ typedef struct bench_case {
 
 static const bench_case CASES[] = {
     {"ease", bench_ease, "[--count N] [--max-angle DEG]", "eases transforms, against a loop of cglm's lerp and slerp"},
+    {"jolt", bench_jolt, "[--sleepers N]", "ticks 8 balls beside sleeping cubes, against the balls alone"},
 };
 
 enum { CASE_COUNT = sizeof CASES / sizeof CASES[0], MAX_RESULTS = 32 };

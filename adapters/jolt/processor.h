@@ -4,7 +4,8 @@
 
 #include <stdbool.h>
 
-#define PROCESSOR_LACKS_AVX2 "Jolt was built for AVX2, which this processor lacks; build Jolt with USE_AVX2=OFF"
+#define PROCESSOR_LACKS_AVX2                                                                                           \
+    "Jolt was built for AVX2, which this processor lacks; build Jolt from source with USE_AVX2=OFF"
 
 static inline bool processor_runs_jolt(void) {
 #ifdef JPH_USE_AVX2

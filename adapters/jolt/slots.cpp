@@ -65,8 +65,9 @@ void reserve_lists(World &world, size_t count) {
 } // namespace
 
 OwnParts::OwnParts(uint32_t max_bodies, uint32_t max_contacts)
-    : temp_allocator(scratch_bytes + max_contacts * scratch_bytes_a_contact + max_bodies * scratch_bytes_a_body),
-      job_system(most_jobs), system(std::make_unique<JPH::PhysicsSystem>()) {}
+    : job_system(most_jobs),
+      temp_allocator(scratch_bytes + max_contacts * scratch_bytes_a_contact + max_bodies * scratch_bytes_a_body),
+      system(std::make_unique<JPH::PhysicsSystem>()) {}
 
 void open_own_system(World &world, uint32_t id_capacity) {
     OwnParts &own = *world.own;

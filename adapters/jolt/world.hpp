@@ -86,9 +86,9 @@ class PairFilter final : public JPH::GroupFilter {
 /// The parts that an adopted world gets from its engine.
 struct OwnParts {
     OwnParts(uint32_t max_bodies, uint32_t max_contacts);
+    JPH::JobSystemSingleThreaded job_system;
     Trees trees;
     JPH::TempAllocatorImplWithMallocFallback temp_allocator;
-    JPH::JobSystemSingleThreaded job_system;
     std::unique_ptr<JPH::PhysicsSystem> system;
 };
 

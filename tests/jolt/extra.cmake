@@ -7,6 +7,7 @@ foreach(target IN LISTS folder_targets)
     target_link_libraries(${target} PRIVATE test_jolt_rig)
 endforeach()
 target_link_libraries(test_jolt_adoption PRIVATE Jolt::Jolt)
+target_link_options(test_jolt_allocation PRIVATE LINKER:--wrap=_Znwm)
 
 find_program(QEMU_X86_64 qemu-x86_64)
 get_target_property(jolt_definitions Jolt::Jolt INTERFACE_COMPILE_DEFINITIONS)
@@ -14,3 +15,6 @@ if(QEMU_X86_64 AND JPH_USE_AVX2 IN_LIST jolt_definitions AND CMAKE_BUILD_TYPE ST
     add_test(NAME jolt/old_processor COMMAND ${QEMU_X86_64} -cpu Nehalem $<TARGET_FILE:test_jolt_joints>)
     set_tests_properties(jolt/old_processor PROPERTIES PASS_REGULAR_EXPRESSION "AVX2, which this processor lacks")
 endif()
+
+add_test(NAME jolt/fetch COMMAND ${CMAKE_COMMAND} -DWORK=${CMAKE_CURRENT_BINARY_DIR}/jolt_fetch
+    -DGENERATOR=${CMAKE_GENERATOR} -P ${CMAKE_CURRENT_LIST_DIR}/fetch.cmake)

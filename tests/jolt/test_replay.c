@@ -1,5 +1,6 @@
 /* The same bits, whatever the order of creation, the rest of the world, or a restore in between. */
 #include "rig.h"
+#include "support/draw.h"
 
 enum { PILE = 27, LINKS = 5, ISLAND_BODIES = PILE + LINKS + 1, NEAR = 10, FAR = 100, SPARE = 200 };
 
@@ -200,6 +201,72 @@ static void a_tower_stands_though_it_is_rewritten_every_tick(void **state) {
     assert_near(world->bodies[6].motion.position.x, 0, 0.05);
 }
 
+enum { HEAP = 64, GHOSTS = 40 };
+
+static rig *open_heap(uint64_t seed, uint32_t stride) {
+    rig *world = rig_open();
+    rig_add_floor(world);
+    for (uint32_t made = 0; made < HEAP; made++) {
+        const uint32_t i = made * stride % HEAP;
+        uint64_t own_seed = seed * HEAP + i;
+        const rtk_vec3 place = draw_vec3(&own_seed, 1.5);
+        rig_body body = (i % 3 ? cube : ball)(NEAR + i, place.x, place.y + 2, place.z);
+        if (i % 7 == 0) body.collider.shape = (rtk_shape){RTK_SHAPE_CAPSULE, .radius = 0.2F, .half_height = 0.3F};
+        if (i % 20 == 5) body.def.type = RTK_BODY_KINEMATIC;
+        body.def.rotation = draw_rotation(&own_seed);
+        body.def.continuous = i % 5 == 0;
+        body.def.sensor = i == 25;
+        rig_add(world, body);
+    }
+    return world;
+}
+
+/* What happens depends on the tick alone, as a game's step does. Now and then everything sleeps for a while. */
+static void stir_heap(rig *world, uint64_t seed, int tick) {
+    uint64_t own_seed = seed * 1000 + (uint64_t)tick;
+    const rtk_body_id id = NEAR + (rtk_body_id)draw_between(&own_seed, 0, HEAP);
+    const rtk_vec3 kick = draw_vec3(&own_seed, tick % 9 ? 3 : 25);
+    for (rtk_body_id each = NEAR; each < NEAR + HEAP; each++) {
+        if (tick % 200 != 100 && (each != id || tick % 2)) continue;
+        world->bodies[each].awake = false;
+        world->bodies[each].motion.velocity = world->bodies[each].motion.angular_velocity = vec3(0, 0, 0);
+        rig_write(world, each);
+    }
+    if (tick % 2 && tick % 200 < 100) rig_launch(world, id, kick.x, kick.y, kick.z);
+    rig_run(world, 1);
+}
+
+static void a_client_that_rolls_back_among_ghosts_matches_the_server(void **state) {
+    (void)state;
+    for (uint64_t seed = 1; seed <= 6; seed++) {
+        rig *server = open_heap(seed, 1), *client = open_heap(seed, 37);
+        uint64_t draws = seed;
+        for (rtk_body_id id = SPARE; id < SPARE + GHOSTS; id++) {
+            rig_body ghost = cube(id, 0, 0, 0);
+            ghost.def.type = RTK_BODY_KINEMATIC;
+            ghost.def.role = RTK_ROLE_GHOST;
+            rig_add(client, ghost);
+        }
+        for (int tick = 0; tick < 400; tick += 10) {
+            rig_save *save = rig_record(client);
+            for (int ahead = 0; ahead < 12; ahead++) stir_heap(client, seed + 100, tick + ahead);
+            client->physics->begin_replay(client->self, NULL, 0);
+            for (rtk_body_id id = SPARE; id < SPARE + GHOSTS; id++)
+                save->bodies[id].motion.position = draw_vec3(&draws, 2);
+            rig_restore(client, save);
+            for (int ahead = 0; ahead < 10; ahead++) {
+                stir_heap(server, seed, tick + ahead);
+                stir_heap(client, seed, tick + ahead);
+                assert_true(same_bodies(server->bodies, client->bodies));
+            }
+            client->physics->end_replay(client->self);
+            free(save);
+        }
+        rig_close(server);
+        rig_close(client);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(creation_order_and_other_bodies_change_nothing),
@@ -210,6 +277,7 @@ int main(void) {
         rig_test(a_new_body_inherits_no_contact_from_its_id),
         cmocka_unit_test(a_step_with_all_asleep_forgets_contacts_like_any_other),
         rig_test(a_tower_stands_though_it_is_rewritten_every_tick),
+        cmocka_unit_test(a_client_that_rolls_back_among_ghosts_matches_the_server),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
