@@ -117,6 +117,7 @@ static rtk_result send_reliable(peer_link *self, const void *data, uint32_t size
     if (!stream_sender_queue(&self->reliable_out, def->allocator, data, size))
         return error_no_memory(error, "a reliable message");
     self->stats.backlog_bytes = self->reliable_out.bytes.size;
+    self->stats.reliable_queued++;
     return RTK_OK;
 }
 

@@ -57,6 +57,8 @@ typedef struct link_stats {
     uint64_t packets_out, packets_lost_out;
     uint64_t bytes_in, bytes_out; /* With LINK_IP_UDP_HEADER_BYTES a datagram. */
     uint32_t backlog_bytes;
+    /* Reliable messages given to link_send, and how many of them, from the first on, are wholly acknowledged. */
+    uint64_t reliable_queued, reliable_delivered;
     double path_kbps; /* What congestion holds the link to; 0 while it doesn't. */
 } link_stats;
 

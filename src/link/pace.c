@@ -4,10 +4,12 @@
 /* Just under what the window lets through, so that the window seldom binds and sending stays even. */
 #define SHARE_OF_CAP 0.96
 #define STARVED_SECONDS 0.25
+/* A sender that is offered room and doesn't use it isn't starved, and isn't offered it again for this long. */
+#define OFFER_SECONDS 4.0
 #define LEAST_BURST_SECONDS 0.04
 
-/* A full packet, with slack for the headers that a budget sets aside. */
-enum { FULL_PACKET_TOKENS = 1300 };
+/* Comfortably more than a full packet, after the headers that a budget sets aside. */
+enum { FULL_PACKET_TOKENS = 1700 };
 
 void pace_init(pace *self, uint32_t max_kbps, double now) {
     *self = (pace){.cap_bytes = least_u32(max_kbps, PACE_UNLIMITED / 125) * 125,
@@ -68,16 +70,20 @@ uint32_t pace_payload_room(pace *self, bool messages_wait) {
         self->asked_time = self->time;
     }
     if (self->rate_bytes <= 0) return PACE_UNLIMITED;
-    const uint32_t room = room_after_reserve(self, messages_wait && self->message_tokens > 0);
-    return (uint32_t)least(most(self->payload_tokens, 0), room);
+    const uint32_t room = room_after_reserve(self, messages_wait && self->message_tokens > 0 &&
+                                                       self->time - self->message_time > STARVED_SECONDS);
+    const uint32_t offer = (uint32_t)least(most(self->payload_tokens, 0), room);
+    if (offer >= FULL_PACKET_TOKENS) self->offered_time = self->time;
+    return offer;
 }
 
 /* Messages may overdraw their bucket by a packet, so that they go out in full ones. */
 uint32_t pace_message_room(const pace *self) {
     if (self->rate_bytes <= 0) return PACE_UNLIMITED;
     if (self->message_tokens <= 0) return 0;
-    return room_after_reserve(self, self->time - self->asked_time < STARVED_SECONDS &&
-                                        self->time - self->payload_time > STARVED_SECONDS);
+    return room_after_reserve(
+        self, self->time - self->asked_time < STARVED_SECONDS && self->time - self->payload_time > STARVED_SECONDS &&
+                  (self->payload_time >= self->offered_time || self->time - self->offered_time > OFFER_SECONDS));
 }
 
 void pace_spend(pace *self, uint32_t payload_bytes, uint32_t message_bytes) {

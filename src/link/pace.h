@@ -13,7 +13,9 @@ typedef struct pace {
     uint32_t window_bytes;
     double rate_bytes; /* A second; 0 for none. */
     double time, payload_tokens, message_tokens;
-    double asked_time, asked_gaps[2], payload_time;
+    double asked_time, asked_gaps[2];
+    double payload_time, message_time; /* When each was last sent. */
+    double offered_time;               /* When a budget last had room for a full packet. */
     uint64_t bin;
     uint32_t bins[PACE_BINS];
 } pace;
@@ -26,6 +28,7 @@ void pace_advance(pace *self, double now, double path_rate_bytes);
 uint32_t pace_cap_room(const pace *self);
 uint32_t pace_payload_room(pace *self, bool messages_wait);
 uint32_t pace_message_room(const pace *self);
+static inline void pace_note_messages(pace *self) { self->message_time = self->time; }
 void pace_spend(pace *self, uint32_t payload_bytes, uint32_t message_bytes);
 
 #endif

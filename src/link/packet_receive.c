@@ -103,6 +103,7 @@ static void acknowledge(peer_link *self, uint64_t counter) {
     if (sent->segment_count > 0) {
         stream_sender_acked(&self->reliable_out, sent);
         self->stats.backlog_bytes = self->reliable_out.bytes.size;
+        self->stats.reliable_delivered = self->reliable_out.delivered_count;
     }
     const link_handlers *handlers = &self->owner->def.handlers;
     if (sent->has_payload && handlers->acked && self->phase == LINK_OPEN)

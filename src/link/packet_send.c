@@ -85,9 +85,11 @@ static void add_frames(peer_link *self, draft *packet) {
     const uint32_t allowed = messages_wait(self) ? pace_message_room(&self->pace) : 0;
     if (allowed > PACKET_COST + used + frames.size) {
         frames.capacity = least_u32(frames.capacity, allowed - PACKET_COST - used);
+        const uint32_t before = frames.size;
         if (self->sent.next % 2 == 0) unreliable_write(&self->unreliable_out, &frames, packet->record.time);
         stream_sender_write(&self->reliable_out, &self->owner->allocator, &frames, self->sent.next, &packet->record);
         unreliable_write(&self->unreliable_out, &frames, packet->record.time);
+        if (frames.size > before) pace_note_messages(&self->pace);
     }
     packet->frames_size = frames.size;
 }

@@ -22,6 +22,8 @@ typedef struct segment {
 typedef struct stream_sender {
     spool bytes; /* From `acked_offset` on. */
     uint64_t acked_offset, cut_offset;
+    uint64_t delivered_count;   /* Messages that lie wholly before `acked_offset`. */
+    uint32_t undelivered_bytes; /* What remains of a message that straddles it. */
     segment *segments;
     uint32_t segment_capacity, first_segment, next_segment, lost_count;
     uint32_t flying_bytes, flying_limit_bytes, max_segment_bytes;

@@ -114,6 +114,23 @@ void stream_sender_write(stream_sender *self, const rtk_allocator *allocator, by
     packet->segment_count = (uint16_t)(end - first);
 }
 
+static void retire(stream_sender *self, uint32_t size) {
+    byte_reader reader = reader_on(spool_front(&self->bytes), self->bytes.size);
+    while (reader.at < size) {
+        if (self->undelivered_bytes == 0) {
+            byte_reader prefix = reader;
+            const uint32_t length = (uint32_t)read_varint(&prefix);
+            self->undelivered_bytes = prefix.at - reader.at + length;
+        }
+        const uint32_t step = least_u32(self->undelivered_bytes, size - reader.at);
+        reader.at += step;
+        self->undelivered_bytes -= step;
+        self->delivered_count += self->undelivered_bytes == 0;
+    }
+    spool_consume(&self->bytes, size);
+    self->acked_offset += size;
+}
+
 void stream_sender_acked(stream_sender *self, const departure *packet) {
     for (uint32_t i = 0; i < packet->segment_count; i++) {
         const uint32_t index = packet->first_segment + i;
@@ -125,11 +142,8 @@ void stream_sender_acked(stream_sender *self, const departure *packet) {
         acked->state = SEGMENT_ACKED;
         self->flying_limit_bytes = least_u32(self->flying_limit_bytes + acked->size, STREAM_WINDOW_BYTES / 2);
     }
-    while (segment_count(self) > 0 && segment_at(self, self->first_segment)->state == SEGMENT_ACKED) {
-        const uint32_t size = segment_at(self, self->first_segment++)->size;
-        spool_consume(&self->bytes, size);
-        self->acked_offset += size;
-    }
+    while (segment_count(self) > 0 && segment_at(self, self->first_segment)->state == SEGMENT_ACKED)
+        retire(self, segment_at(self, self->first_segment++)->size);
     /* What the path carried once says little about the next burst. */
     if (self->bytes.size == 0) self->flying_limit_bytes = FIRST_FLIGHT_BYTES;
 }

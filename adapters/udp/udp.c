@@ -1,0 +1,170 @@
+/* Opens and closes the UDP transport's socket. */
+#include <errno.h>
+#include <fcntl.h>
+#include <netinet/udp.h>
+#include <poll.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "socket.h"
+
+#define MAX_WAIT_SECONDS 3600.0
+
+enum { SOCKET_BUFFER_BYTES = 8 << 20, LEAST_BUFFER_BYTES = 128 << 10, BIND_ADDRESSES = 4 };
+
+static const rtk_udp_def DEFAULTS = {.size = sizeof DEFAULTS, .address = "127.0.0.1"};
+
+void rtk_udp_def_init(rtk_udp_def *def, size_t size) {
+    if (size < sizeof def->size) return;
+    memset(def, 0, size);
+    memcpy(def, &DEFAULTS, size < sizeof DEFAULTS ? size : sizeof DEFAULTS);
+    def->size = (uint32_t)size;
+}
+
+static void *libc_resize(void *user, void *block, size_t size) {
+    (void)user;
+    if (size > 0) return realloc(block, size);
+    free(block);
+    return NULL;
+}
+
+static bool set_option(int descriptor, int level, int name, int value) {
+    return setsockopt(descriptor, level, name, &value, sizeof value) == 0;
+}
+
+/* Linux trims a buffer size to its limit; other systems refuse it. */
+static void tune(udp_socket *self) {
+    for (int size = SOCKET_BUFFER_BYTES; size >= LEAST_BUFFER_BYTES; size /= 2)
+        if (set_option(self->descriptor, SOL_SOCKET, SO_RCVBUF, size) &&
+            set_option(self->descriptor, SOL_SOCKET, SO_SNDBUF, size))
+            break;
+    set_option(self->descriptor, SOL_SOCKET, SO_TIMESTAMP, 1);
+#if UDP_BATCHES
+    self->segments = set_option(self->descriptor, SOL_UDP, UDP_SEGMENT, 0);
+#endif
+}
+
+/* Returns 0, or the errno of what failed. */
+static int open_socket(udp_socket *self, socket_address address, socklen_t size) {
+    const int family = address.any.sa_family;
+    const int descriptor = socket(family, SOCK_DGRAM, 0);
+    if (descriptor < 0) return errno;
+    if ((family == AF_INET6 && !set_option(descriptor, IPPROTO_IPV6, IPV6_V6ONLY, 0)) ||
+        fcntl(descriptor, F_SETFL, O_NONBLOCK) != 0 || fcntl(descriptor, F_SETFD, FD_CLOEXEC) != 0 ||
+        bind(descriptor, &address.any, size) != 0 || getsockname(descriptor, &address.any, &size) != 0) {
+        const int cause = errno;
+        close(descriptor);
+        return cause;
+    }
+    self->descriptor = descriptor;
+    self->family = family;
+    self->port = ntohs(family == AF_INET ? address.v4.sin_port : address.v6.sin6_port);
+    tune(self);
+    return 0;
+}
+
+static rtk_result explain(int cause, const char *address, uint16_t port, rtk_error *error) {
+    if (cause == 0) return RTK_OK;
+    if (cause == EADDRINUSE)
+        return udp_fail(error, RTK_IO, "UDP port %u is in use on %.255s; stop what holds it, or choose another port",
+                        port, address);
+    if (cause == EADDRNOTAVAIL)
+        return udp_fail(error, RTK_IO,
+                        "can't listen on %.255s: it isn't an address of this machine; use one that is, or 0.0.0.0",
+                        address);
+    return udp_fail(error, RTK_IO, "can't open UDP port %u on %.255s: %s", port, address, strerror(cause));
+}
+
+static rtk_result open_listener(udp_socket *self, const rtk_udp_def *def, rtk_error *error) {
+    const char *name = def->address ? def->address : DEFAULTS.address;
+    rtk_address addresses[BIND_ADDRESSES];
+    uint32_t count = BIND_ADDRESSES;
+    const rtk_result found = udp_look_up(name, def->port, addresses, &count, error);
+    if (found != RTK_OK) return found;
+    /* A port in use ends the search: two servers under one name would split the clients between them. */
+    int cause = EADDRNOTAVAIL;
+    for (uint32_t i = 0; i < count && cause != 0 && cause != EADDRINUSE; i++) {
+        socket_address address;
+        const socklen_t size =
+            udp_address_to(&addresses[i], udp_address_is_ipv4(&addresses[i]) ? AF_INET : AF_INET6, &address);
+        cause = open_socket(self, address, size);
+    }
+    return explain(cause, name, def->port, error);
+}
+
+/* One IPv6 socket reaches both families. A system without IPv6 gets an IPv4 one. */
+static rtk_result open_dialler(udp_socket *self, const rtk_udp_def *def, rtk_error *error) {
+    const socket_address v6 = {.v6 = {.sin6_family = AF_INET6, .sin6_port = htons(def->port)}};
+    const socket_address v4 = {.v4 = {.sin_family = AF_INET, .sin_port = htons(def->port)}};
+    int cause = open_socket(self, v6, sizeof v6.v6);
+    if (cause != 0 && cause != EADDRINUSE) cause = open_socket(self, v4, sizeof v4.v4);
+    return explain(cause, "this machine", def->port, error);
+}
+
+static rtk_result udp_resolve(void *user, const char *host, uint16_t port, rtk_address *addresses, uint32_t *count,
+                              rtk_error *error) {
+    const udp_socket *self = user;
+    if (port == 0) return udp_fail(error, RTK_INVALID, "the server's port is 0; use 1 to 65535");
+    const rtk_result result = udp_look_up(host, port, addresses, count, error);
+    if (result != RTK_OK || self->family == AF_INET6) return result;
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < *count; i++)
+        if (udp_address_is_ipv4(&addresses[i])) addresses[kept++] = addresses[i];
+    *count = kept;
+    if (kept > 0) return RTK_OK;
+    return udp_fail(error, RTK_UNSUPPORTED, "\"%.255s\" has only IPv6 addresses, and this socket has no IPv6", host);
+}
+
+static void udp_destroy(void *user) {
+    udp_socket *self = user;
+    if (self->descriptor >= 0) close(self->descriptor);
+    self->allocator.resize(self->allocator.user, self, 0);
+}
+
+rtk_result rtk_udp_create(const rtk_udp_def *def, rtk_transport **transport, rtk_error *error) {
+    if (transport) *transport = NULL;
+    if (!transport || !def || def->size <= sizeof def->size)
+        return udp_fail(error, RTK_INVALID,
+                        "rtk_udp_create needs a def from rtk_udp_def_init, and a place for the result");
+    rtk_udp_def full = DEFAULTS;
+    memcpy(&full, def, def->size < sizeof full ? def->size : sizeof full);
+    const rtk_allocator allocator =
+        full.allocator && full.allocator->resize ? *full.allocator : (rtk_allocator){libc_resize, NULL};
+    udp_socket *self = allocator.resize(allocator.user, NULL, sizeof *self);
+    if (!self) return udp_fail(error, RTK_NO_MEMORY, "out of memory for the UDP transport");
+    self->transport =
+        (rtk_transport){sizeof(rtk_transport), self, udp_receive, udp_send, udp_resolve, udp_describe, udp_destroy};
+    self->allocator = allocator;
+    self->descriptor = -1;
+    self->segments = false;
+    const rtk_result result = full.listens ? open_listener(self, &full, error) : open_dialler(self, &full, error);
+    if (result == RTK_OK)
+        *transport = &self->transport;
+    else
+        udp_destroy(self);
+    return result;
+}
+
+static const udp_socket *as_udp(const rtk_transport *transport) {
+    return transport && transport->send == udp_send ? transport->self : NULL;
+}
+
+uint16_t rtk_udp_port(const rtk_transport *transport) { return as_udp(transport) ? as_udp(transport)->port : 0; }
+
+bool rtk_udp_wait(rtk_transport *transport, double seconds) {
+    const udp_socket *self = as_udp(transport);
+    if (!self) return false;
+    if (!(seconds > 0)) seconds = 0;
+    if (seconds > MAX_WAIT_SECONDS) seconds = MAX_WAIT_SECONDS;
+    struct pollfd watched = {.fd = self->descriptor, .events = POLLIN};
+#if UDP_BATCHES
+    const time_t whole = (time_t)seconds;
+    const struct timespec limit = {whole, (long)((seconds - (double)whole) * 1e9)};
+    return ppoll(&watched, 1, &limit, NULL) > 0;
+#else
+    return poll(&watched, 1, (int)(seconds * 1000 + 0.999)) > 0;
+#endif
+}
