@@ -41,10 +41,10 @@ struct Listener final : JPH::ContactListener {
 
 /// It has a floor of its own.
 struct Engine {
+    JPH::JobSystemThreadPool jobs;
     Layers layers;
     Listener listener;
     JPH::TempAllocatorImpl scratch{8U << 20U};
-    JPH::JobSystemThreadPool jobs;
     JPH::PhysicsSystem system;
     rtk_jolt_adopt_def def{};
 
