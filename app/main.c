@@ -1,0 +1,36 @@
+/* The retick program: reads the command line and the project, and runs one command. */
+#include "commands.h"
+#include "log.h"
+#include "process.h"
+#include "report.h"
+
+static int run_project(const options *flags, int (*run)(project *game, const options *flags)) {
+    rtk_error error;
+    if (flags->report && !report_check_path(flags->report, &error)) return log_bad_input(&error);
+    process_catch_signals();
+    project game;
+    const int status = project_open(&game, flags, &error) ? run(&game, flags) : log_bad_input(&error);
+    project_close(&game);
+    return status;
+}
+
+int main(int count, char **arguments) {
+    /* Whole lines, at once: several peers may share a terminal, and a pipe's reader may be waiting. */
+    setvbuf(stdout, NULL, _IOLBF, 0);
+    setvbuf(stderr, NULL, _IOLBF, BUFSIZ);
+
+    options flags;
+    rtk_error error;
+    if (!options_parse(&flags, count, arguments, &error)) return log_bad_input(&error);
+    if (flags.help || flags.version) {
+        if (flags.help) options_write_help(stdout);
+        if (flags.version) printf("retick %s\n", rtk_version());
+        return 0;
+    }
+    switch (flags.command) {
+    case COMMAND_PLAY: return run_project(&flags, command_play);
+    case COMMAND_SIM: return run_project(&flags, command_sim);
+    case COMMAND_NEW: return command_new(&flags);
+    }
+    return EXIT_BAD_INPUT;
+}

@@ -1,0 +1,171 @@
+/* The command line: one table of commands and one of flags, which drive both the parser and the help. */
+#include "options.h"
+
+#include "text.h"
+
+#include <retick/keys.h>
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const struct {
+    command command;
+    const char *name, *usage, *help;
+} COMMANDS[] = {
+    {COMMAND_PLAY, "", "[PROJECT] [--server | --host] [options]", "with neither flag, a client"},
+    {COMMAND_SIM, "sim", "sim PROJECT [options]", "a server and bots in one process, on virtual time"},
+    {COMMAND_NEW, "new", "new DIR", "starts a project with a small game"},
+};
+
+/* Stored as bool, const char *, double, uint64_t and uint64_t. */
+typedef enum flag_kind { FLAG_SWITCH, FLAG_TEXT, FLAG_NUMBER, FLAG_WHOLE, FLAG_PORT } flag_kind;
+
+typedef struct flag {
+    const char *name, *value_name;
+    unsigned commands;
+    flag_kind kind;
+    size_t offset;
+    double low, high;
+    const char *help;
+} flag;
+
+enum { PLAY = COMMAND_PLAY, SIM = COMMAND_SIM, BOTH = PLAY | SIM, ALL = 0xff };
+#define AT(member) offsetof(options, member)
+
+static const flag FLAGS[] = {
+    {"--server", "", PLAY, FLAG_SWITCH, AT(server), 0, 0, "run a dedicated server"},
+    {"--host", "", PLAY, FLAG_SWITCH, AT(host), 0, 0, "run a server with a local player"},
+    {"--connect", "", PLAY, FLAG_SWITCH, AT(connect), 0, 0, "connect at once, without waiting for the script to ask"},
+    {"--headless", "", BOTH, FLAG_SWITCH, AT(headless), 0, 0, "open no window"},
+    {"--bot", "", PLAY, FLAG_SWITCH, AT(bot), 0, 0, "make is_bot() true; implies --headless and --connect"},
+    {"--addr", "HOST", BOTH, FLAG_TEXT, AT(address), 0, 0, "where the server listens, and clients connect"},
+    {"--port", "N", BOTH, FLAG_PORT, AT(port), 1, UINT16_MAX, "the server's port; `any` lets a server pick a free one"},
+    {"--transport", "NAMES", BOTH, FLAG_TEXT, AT(transport), 0, 0, "a transport, or for a server several, with commas"},
+    {"--tick-rate", "N", BOTH, FLAG_WHOLE, AT(tick_rate), 1, 1000, "ticks a second"},
+    {"--max-clients", "N", BOTH, FLAG_WHOLE, AT(max_clients), 1, 1024, "how many players the server takes"},
+    {"--seconds", "N", BOTH, FLAG_NUMBER, AT(seconds), 0, 1e9, "stop cleanly after this long; in sim, 10 by default"},
+    {"--rtt", "MS", BOTH, FLAG_NUMBER, AT(rtt_ms), 0, 10000, "add this round trip, half each way"},
+    {"--jitter", "MS", BOTH, FLAG_NUMBER, AT(jitter_ms), 0, 10000, "vary each datagram's delay by plus or minus this"},
+    {"--loss", "PCT", BOTH, FLAG_NUMBER, AT(loss_pct), 0, 100, "lose this share of the datagrams, each way"},
+    {"--report", "FILE", BOTH, FLAG_TEXT, AT(report), 0, 0, "write each client's figures at the end, as JSON"},
+    {"--log-rollbacks", "", BOTH, FLAG_SWITCH, AT(log_rollbacks), 0, 0, "explain each rollback in the log"},
+    {"--clients", "N", SIM, FLAG_WHOLE, AT(clients), 0, 1024, "sim: how many bots; 1 by default"},
+    {"--fps", "N", SIM, FLAG_NUMBER, AT(fps), 1, 10000, "sim: the bots' frame rate; 60 by default"},
+    {"--seed", "N", SIM, FLAG_WHOLE, AT(seed), 0, 0x1p53, "sim: the same seed gives the same run; 1 by default"},
+    {"--check-rollback", "", SIM, FLAG_SWITCH, AT(check_rollback), 0, 0, "sim: replay every tick, and compare"},
+    {"--help", "", ALL, FLAG_SWITCH, AT(help), 0, 0, "print this"},
+    {"--version", "", ALL, FLAG_SWITCH, AT(version), 0, 0, "print the version"},
+};
+
+void options_write_help(FILE *stream) {
+    fputs("Runs a networked physics game from a PROJECT: a folder with project.toml, by default this one.\n\n", stream);
+    for (size_t i = 0; i < COUNT_OF(COMMANDS); i++)
+        fprintf(stream, "%s retick %-41s %s\n", i == 0 ? "Usage:" : "      ", COMMANDS[i].usage, COMMANDS[i].help);
+    fputs("\nOptions:\n", stream);
+    for (size_t i = 0; i < COUNT_OF(FLAGS); i++) {
+        const flag *row = &FLAGS[i];
+        fprintf(stream, "  %s %-*s %s\n", row->name, 19 - (int)strlen(row->name), row->value_name, row->help);
+    }
+    fputs("\nExit status: 0; 1 for a failed run; 2 for a bad command line or project file.\n", stream);
+}
+
+static const flag *find_flag(const char *argument, rtk_error *error) {
+    char name[64];
+    if (strcmp(argument, "-h") == 0) argument = "--help";
+    snprintf(name, sizeof name, "%.*s", (int)strcspn(argument, "="), argument);
+    const char *names[COUNT_OF(FLAGS)];
+    for (size_t i = 0; i < COUNT_OF(FLAGS); i++) {
+        if (strcmp(FLAGS[i].name, name) == 0) return &FLAGS[i];
+        names[i] = FLAGS[i].name;
+    }
+    fail(error, "unknown option %s; did you mean %s? --help lists them all", name,
+         rtk_nearest_name(name, names, COUNT_OF(names)));
+    return NULL;
+}
+
+static bool parse_number(const flag *row, const char *text, double *number, rtk_error *error) {
+    char *end;
+    *number = strtod(text, &end);
+    const bool whole = row->kind != FLAG_NUMBER;
+    if (end != text && *end == '\0' && *number >= row->low && *number <= row->high &&
+        (!whole || *number == floor(*number)))
+        return true;
+    return fail(error, "%s is \"%s\"; use a %snumber from %.0f to %.0f", row->name, text, whole ? "whole " : "",
+                row->low, row->high);
+}
+
+static bool store(options *self, const flag *row, const char *text, rtk_error *error) {
+    void *field = (char *)self + row->offset;
+    if (row->kind == FLAG_SWITCH) {
+        *(bool *)field = true;
+        return !text || fail(error, "%s takes no value; leave out \"=%s\"", row->name, text);
+    }
+    if (!text || !*text) return fail(error, "%s needs a value: %s %s", row->name, row->name, row->value_name);
+    double number = PORT_ANY;
+    if (row->kind == FLAG_TEXT) {
+        *(const char **)field = text;
+        return true;
+    }
+    const bool any_port = row->kind == FLAG_PORT && strcmp(text, "any") == 0;
+    if (!any_port && !parse_number(row, text, &number, error)) return false;
+    if (row->kind == FLAG_NUMBER)
+        *(double *)field = number;
+    else
+        *(uint64_t *)field = (uint64_t)number;
+    return true;
+}
+
+static bool refuse_for_command(const options *self, const flag *row, rtk_error *error) {
+    if (row->commands == SIM) return fail(error, "%s is for `retick sim PROJECT` only", row->name);
+    size_t index = 0;
+    while (COMMANDS[index].command != self->command) index++;
+    return fail(error, "`retick %s` doesn't take %s; leave it out", COMMANDS[index].name, row->name);
+}
+
+/* Reads the flag at `*at` and its value, and leaves `*at` on the last argument that it used. */
+static bool parse_flag(options *self, int count, char **arguments, int *at, rtk_error *error) {
+    const flag *row = find_flag(arguments[*at], error);
+    if (!row) return false;
+    if (!(row->commands & self->command)) return refuse_for_command(self, row, error);
+    const char *equals = strchr(arguments[*at], '=');
+    if (equals) return store(self, row, equals + 1, error);
+    const bool has_value = row->kind != FLAG_SWITCH && *at + 1 < count && strncmp(arguments[*at + 1], "--", 2) != 0;
+    return store(self, row, has_value ? arguments[++*at] : NULL, error);
+}
+
+static bool settle(options *self, rtk_error *error) {
+    const bool serves = self->server || self->host;
+    if (self->server && self->host) return fail(error, "--server and --host are two roles; give one of them");
+    if (serves && self->connect) return fail(error, "--connect is for a client; leave out it, or --server or --host");
+    if (self->server && self->bot) return fail(error, "a dedicated server has no player for --bot; use --host");
+    if (self->port == PORT_ANY && !serves) return fail(error, "--port any is for a server; give the server's port");
+    if (self->command == COMMAND_NEW && !self->path) return fail(error, "say where the project goes: retick new DIR");
+    if (!self->path) self->path = ".";
+    if (self->command == COMMAND_SIM && isinf(self->seconds)) self->seconds = 10;
+    self->headless |= self->bot || self->server;
+    self->connect |= self->bot && !serves;
+    return true;
+}
+
+bool options_parse(options *self, int count, char **arguments, rtk_error *error) {
+    *self = (options){.command = COMMAND_PLAY, .seconds = HUGE_VAL, .clients = 1, .seed = 1, .fps = 60};
+    for (size_t i = 1; count > 1 && i < COUNT_OF(COMMANDS); i++)
+        if (strcmp(arguments[1], COMMANDS[i].name) == 0) self->command = COMMANDS[i].command;
+
+    bool flags_ended = false;
+    for (int at = self->command == COMMAND_PLAY ? 1 : 2; at < count; at++) {
+        const char *argument = arguments[at];
+        if (!flags_ended && strcmp(argument, "--") == 0) {
+            flags_ended = true;
+        } else if (!flags_ended && argument[0] == '-') {
+            if (!parse_flag(self, count, arguments, &at, error)) return false;
+        } else if (self->path) {
+            return fail(error, "got both \"%s\" and \"%s\"; give one project, after any command (see --help)",
+                        self->path, argument);
+        } else {
+            self->path = argument;
+        }
+    }
+    return self->help || self->version || settle(self, error);
+}

@@ -1,0 +1,38 @@
+/* The command line. */
+#ifndef APP_OPTIONS_H
+#define APP_OPTIONS_H
+
+#include <retick/base.h>
+
+#include <stdio.h>
+
+/* Bits, so that a flag can name all the commands that take it. */
+typedef enum command { COMMAND_PLAY = 1, COMMAND_SIM = 2, COMMAND_NEW = 4 } command;
+
+/* `--port any`. */
+enum { PORT_ANY = UINT16_MAX + 1 };
+
+/* Strings point into the arguments. What overrides the project is zero or null when it wasn't given. */
+typedef struct options {
+    command command;
+    const char *path;
+    bool help, version;
+
+    bool server, host, connect, headless, bot;
+    const char *address, *transport;
+    uint64_t port, tick_rate, max_clients;
+
+    double seconds; /* Infinite when there is no limit. */
+    double rtt_ms, jitter_ms, loss_pct;
+    const char *report;
+    bool log_rollbacks;
+
+    uint64_t clients, seed;
+    double fps;
+    bool check_rollback;
+} options;
+
+bool options_parse(options *self, int count, char **arguments, rtk_error *error);
+void options_write_help(FILE *stream);
+
+#endif

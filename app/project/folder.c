@@ -1,0 +1,98 @@
+/* A project's folder. Every file is read through it, so nothing outside it can be reached. */
+#include "project/folder.h"
+
+#include "text.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+bool folder_open(folder *self, const char *path, rtk_error *error) {
+    *self = (folder){.root = realpath(path, NULL), .max_file_bytes = DEFAULT_MAX_FILE_BYTES};
+    struct stat status;
+    if (!self->root || stat(self->root, &status) != 0)
+        return fail(error, "%s: %s; give a project's folder, or start one with `retick new DIR`", path,
+                    strerror(errno));
+    if (S_ISDIR(status.st_mode)) return true;
+    char *name = strrchr(self->root, '/');
+    if (strcmp(name, "/project.toml") != 0)
+        return fail(error, "%s is a file; give the folder that holds project.toml", path);
+    name[name == self->root] = '\0';
+    return true;
+}
+
+void folder_close(folder *self) { free(self->root); }
+
+static bool contains(const folder *self, const char *real_path) {
+    const size_t length = strlen(self->root);
+    if (length == 1) return true;
+    return strncmp(real_path, self->root, length) == 0 && (real_path[length] == '/' || real_path[length] == '\0');
+}
+
+static rtk_result read_whole(const folder *self, int descriptor, const char *name, file_bytes *file, rtk_error *error) {
+    struct stat status;
+    if (fstat(descriptor, &status) != 0 || !S_ISREG(status.st_mode))
+        return fail_with(error, RTK_INVALID, "%s: it is a folder or a device; use a plain file", name);
+    const size_t size = (size_t)status.st_size;
+    if (size > self->max_file_bytes)
+        return fail_with(error, RTK_LIMIT,
+                         "%s: it has %zu bytes, over the limit of %g MiB; shrink it, or raise [limits] max_file_bytes",
+                         name, size, (double)self->max_file_bytes / (1 << 20));
+    char *data = malloc(size + 1);
+    if (!data) return fail_with(error, RTK_NO_MEMORY, "%s: out of memory", name);
+    for (size_t done = 0; done < size;) {
+        const ssize_t count = read(descriptor, data + done, size - done);
+        if (count <= 0) {
+            fail_with(error, RTK_IO, "%s: %s", name, count < 0 ? strerror(errno) : "it shrank while being read");
+            free(data);
+            return RTK_IO;
+        }
+        done += (size_t)count;
+    }
+    data[size] = '\0';
+    *file = (file_bytes){data, size};
+    return RTK_OK;
+}
+
+static rtk_result refuse_outside(const char *name, rtk_error *error) {
+    return fail_with(error, RTK_NOT_ALLOWED,
+                     "%s: it leads outside the project; copy the file into the project, and name it from there", name);
+}
+
+/* Judged by the name alone, so that the answer says nothing about what exists out there. */
+static bool climbs_out(const char *name) {
+    int depth = 0;
+    for (const char *part = name; *part && depth >= 0; part += strspn(part, "/")) {
+        const size_t length = strcspn(part, "/");
+        if (length > 2 || strspn(part, ".") < length)
+            depth++;
+        else if (length == 2)
+            depth--;
+        part += length;
+    }
+    return name[0] == '/' || depth < 0;
+}
+
+rtk_result folder_read(const folder *self, const char *name, file_bytes *file, rtk_error *error) {
+    if (climbs_out(name)) return refuse_outside(name, error);
+    char path[PATH_MAX], real_path[PATH_MAX];
+    if (snprintf(path, sizeof path, "%s/%s", self->root, name) >= (int)sizeof path)
+        return fail_with(error, RTK_INVALID, "%.60s...: the file's name is too long", name);
+    if (!realpath(path, real_path)) {
+        if (errno != ENOENT && errno != ENOTDIR) return fail_with(error, RTK_IO, "%s: %s", name, strerror(errno));
+        return fail_with(error, RTK_NOT_FOUND, "%s: there is no such file in %s%s", name, self->root,
+                         strchr(name, '\\') ? "; write / between folders" : "");
+    }
+    if (!contains(self, real_path)) return refuse_outside(name, error);
+
+    /* Without O_NONBLOCK, opening a named pipe would wait for ever. */
+    const int descriptor = open(real_path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+    if (descriptor < 0) return fail_with(error, RTK_IO, "%s: %s", name, strerror(errno));
+    const rtk_result result = read_whole(self, descriptor, name, file, error);
+    close(descriptor);
+    return result;
+}

@@ -1,0 +1,26 @@
+/* A project's folder. Every file is read through it, so nothing outside it can be reached. */
+#ifndef APP_PROJECT_FOLDER_H
+#define APP_PROJECT_FOLDER_H
+
+#include <retick/base.h>
+
+enum { DEFAULT_MAX_FILE_BYTES = 64 << 20 };
+
+typedef struct folder {
+    char *root; /* Absolute, with links resolved. */
+    size_t max_file_bytes;
+} folder;
+
+typedef struct file_bytes {
+    char *data; /* Ends with an extra zero. The caller frees it. */
+    size_t size;
+} file_bytes;
+
+/* `path` is the folder, or the project.toml in it. */
+bool folder_open(folder *self, const char *path, rtk_error *error);
+void folder_close(folder *self);
+
+/* RTK_NOT_FOUND when there is no such file. */
+rtk_result folder_read(const folder *self, const char *name, file_bytes *file, rtk_error *error);
+
+#endif

@@ -1,0 +1,112 @@
+/* A game, as read from its folder. */
+#include "project/project.h"
+
+#include "project/scene.h"
+#include "project/schema.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+struct loaded_scene {
+    loaded_scene *next;
+    rtk_scene *scene;
+    char name[];
+};
+
+static toml_document *read_document(const project *self, const char *name, rtk_error *error) {
+    file_bytes file;
+    if (folder_read(&self->files, name, &file, error) != RTK_OK) return NULL;
+    toml_document *document = toml_parse(file.data, file.size, name, error);
+    free(file.data);
+    return document;
+}
+
+/* Every scene must have the player's prefab. `root` is null for a scene file that doesn't exist. */
+static bool check_player(const project *self, const char *scene_name, const rtk_value *root, rtk_error *error) {
+    const rtk_value *player = value_find(value_find(toml_root(self->document), "project"), "player");
+    const rtk_value *prefabs = value_find(root, "prefab");
+    if (!player || value_find(prefabs, player->string)) return true;
+
+    const char *names[256];
+    size_t count = 0;
+    for (; prefabs && count < prefabs->count && count < COUNT_OF(names); count++)
+        names[count] = prefabs->items[count].key;
+    const place at = {"project.toml", "[project] ", error};
+    if (count == 0)
+        return place_fail(&at, player, "player is \"%.80s\", which is no prefab; add [prefab.%.80s] to %s",
+                          player->string, player->string, scene_name);
+    return place_fail(&at, player, "player is \"%.80s\", which is no prefab of %s; did you mean \"%s\"?",
+                      player->string, scene_name, rtk_nearest_name(player->string, names, count));
+}
+
+static bool fill_scene(project *self, loaded_scene *entry, const rtk_value *root, rtk_error *error) {
+    const scene_sources sources = {self->schema, &self->files, &self->meshes, self->settings.peer.max_entities};
+    const place file = {entry->name, "", error};
+    return rtk_scene_create(self->schema, &entry->scene, error) == RTK_OK &&
+           scene_read(entry->scene, &sources, &file, root) && check_player(self, entry->name, root, error);
+}
+
+static rtk_result load_scene(project *self, const char *name, rtk_error *error) {
+    toml_document *document = read_document(self, name, error);
+    if (!document) return error->code;
+    const size_t name_size = strlen(name) + 1;
+    loaded_scene *entry = calloc(1, sizeof *entry + name_size);
+    if (entry) memcpy(entry->name, name, name_size);
+    const bool filled = entry && fill_scene(self, entry, toml_root(document), error);
+    toml_destroy(document);
+    if (!entry) return fail_with(error, RTK_NO_MEMORY, "%s: out of memory", name);
+    if (!filled) {
+        if (entry->scene) rtk_scene_destroy(entry->scene);
+        free(entry);
+        /* A mesh that is missing must not read as a scene file that is. */
+        return error->code = error->code == RTK_NO_MEMORY ? RTK_NO_MEMORY : RTK_INVALID;
+    }
+    entry->next = self->scenes;
+    self->scenes = entry;
+    return RTK_OK;
+}
+
+rtk_result project_scene(project *self, const char *name, const rtk_scene **scene, rtk_error *error) {
+    const loaded_scene *entry = self->scenes;
+    while (entry && strcmp(entry->name, name) != 0) entry = entry->next;
+    if (!entry) {
+        const rtk_result result = load_scene(self, name, error);
+        if (result != RTK_OK) return result;
+        entry = self->scenes;
+    }
+    *scene = entry->scene;
+    return RTK_OK;
+}
+
+bool project_open(project *self, const options *flags, rtk_error *error) {
+    *self = (project){0};
+    if (!folder_open(&self->files, flags->path, error)) return false;
+    self->document = read_document(self, "project.toml", error);
+    if (!self->document && error->code == RTK_NOT_FOUND)
+        return fail(error, "%s has no project.toml; give a project's folder, or start one with `retick new DIR`",
+                    self->files.root);
+    if (!self->document) return false;
+
+    const place file = {"project.toml", "", error};
+    const rtk_value *root = toml_root(self->document);
+    if (!settings_read(&self->settings, &file, root) || !settings_override(&self->settings, flags, error)) return false;
+    self->files.max_file_bytes = (size_t)self->settings.max_file_bytes;
+    if (rtk_schema_create(NULL, &self->schema, error) != RTK_OK || !schema_read(self->schema, &file, root))
+        return false;
+
+    const rtk_result result = project_scene(self, "scene.toml", &self->scene, error);
+    return result == RTK_NOT_FOUND ? check_player(self, "scene.toml", NULL, error) : result == RTK_OK;
+}
+
+void project_close(project *self) {
+    while (self->scenes) {
+        loaded_scene *entry = self->scenes;
+        self->scenes = entry->next;
+        rtk_scene_destroy(entry->scene);
+        free(entry);
+    }
+    if (self->schema) rtk_schema_destroy(self->schema);
+    mesh_cache_destroy(self->meshes);
+    toml_destroy(self->document);
+    folder_close(&self->files);
+}

@@ -1,0 +1,189 @@
+/* Makes a scene from a scene file's [[entity]] and [prefab.NAME]. The keys of one entity are retick/keys.h's. */
+#include "project/scene.h"
+
+#include <jansson.h>
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct scene_reader {
+    rtk_scene *scene;
+    const scene_sources *sources;
+    const place *file;
+    const rtk_value *entities, *prefabs; /* Either may be null. */
+    rtk_entity_reader *keys;
+    json_t *index_by_name;   /* A hash table. A name that several entities share has SHARED_NAME. */
+    const char *shared_name; /* One of those, once it has been used to refer to an entity. */
+} scene_reader;
+
+enum { SHARED_NAME = -1 };
+
+/* Copies of one entity, from its position on along +X, +Y and +Z. */
+typedef struct grid {
+    uint32_t x, y, z;
+    rtk_vec3 spacing;
+} grid;
+
+static bool read_spacing(const place *at, const rtk_value *value, rtk_vec3 *spacing) {
+    double same;
+    if (value->type != RTK_VALUE_NUMBER) return value_vec3(at, value, -1e6, 1e6, spacing);
+    if (!value_number(at, value, -1e6, 1e6, &same)) return false;
+    *spacing = (rtk_vec3){(float)same, (float)same, (float)same};
+    return true;
+}
+
+static bool read_grid(const place *file, const rtk_value *entity, grid *result) {
+    static const char *const KEYS[] = {"count", "spacing"};
+    *result = (grid){1, 1, 1, {0, 0, 0}};
+    const rtk_value *table = value_find(entity, "grid");
+    if (!table) return true;
+    const place at = place_within(file, "grid ");
+    if (!value_is_table(file, table) || !value_has_only(&at, table, KEYS, COUNT_OF(KEYS))) return false;
+    const rtk_value *count = value_find(table, "count"), *spacing = value_find(table, "spacing");
+    if (!count || !spacing)
+        return place_fail(&at, table, "needs both its keys, as in grid = { count = [4, 1, 4], spacing = 1.5 }");
+    rtk_vec3 counts;
+    if (!value_vec3(&at, count, 1, 1 << 20, &counts) || !read_spacing(&at, spacing, &result->spacing)) return false;
+    if (counts.x != floorf(counts.x) || counts.y != floorf(counts.y) || counts.z != floorf(counts.z))
+        return place_fail(&at, count, "count has a fraction; use three whole numbers");
+    *result = (grid){(uint32_t)counts.x, (uint32_t)counts.y, (uint32_t)counts.z, result->spacing};
+    return true;
+}
+
+static const rtk_value *find_prefab(void *user, const char *name) {
+    return value_find(((scene_reader *)user)->prefabs, name);
+}
+
+static const char *name_of(const rtk_value *entity) {
+    const rtk_value *name = value_find(entity, "name");
+    return name && name->type == RTK_VALUE_STRING ? name->string : NULL;
+}
+
+/* Numbers the entities before any is read, so that one can refer to a later one. */
+static bool index_entities(scene_reader *self) {
+    uint64_t index = 0;
+    for (uint32_t i = 0; self->entities && i < self->entities->count; i++) {
+        const rtk_value *entity = &self->entities->items[i];
+        if (entity->type != RTK_VALUE_TABLE)
+            return place_fail(self->file, entity, "an entity must be a table; start each with a line [[entity]]");
+        grid copies;
+        if (!read_grid(self->file, entity, &copies)) return false;
+        const uint64_t count = (uint64_t)copies.x * copies.y * copies.z;
+        if (index + count > self->sources->max_entities)
+            return place_fail(self->file, entity,
+                              "the scene passes %u entities here; use fewer, or raise [limits] max_entities",
+                              self->sources->max_entities);
+        const char *name = name_of(entity);
+        if (name) {
+            const bool shared = count > 1 || json_object_get(self->index_by_name, name);
+            if (json_object_set_new(self->index_by_name, name, json_integer(shared ? SHARED_NAME : (json_int_t)index)))
+                return fail_for_memory(self->file->error);
+        }
+        index += count;
+    }
+    return true;
+}
+
+static rtk_entity find_entity(void *user, const char *name) {
+    scene_reader *self = user;
+    const json_t *index = json_object_get(self->index_by_name, name);
+    if (!index) return 0;
+    if (json_integer_value(index) != SHARED_NAME) return rtk_scene_entity((uint32_t)json_integer_value(index));
+    self->shared_name = name;
+    return 0;
+}
+
+static rtk_result load_mesh(void *user, const char *name, const rtk_mesh **mesh, rtk_error *error) {
+    const scene_sources *sources = ((scene_reader *)user)->sources;
+    return mesh_cache_load(sources->meshes, sources->files, name, mesh, error);
+}
+
+static bool read_keys(scene_reader *self, const rtk_value *keys, const char *what, rtk_entity_def *def) {
+    rtk_entity_def_init(def, sizeof *def);
+    if (rtk_read_entity(self->keys, keys, what, def, self->file->error) == RTK_OK) return true;
+    if (!self->shared_name) return false;
+    return place_fail(self->file, keys, "%s refers to \"%s\", which names several entities; rename the one meant", what,
+                      self->shared_name);
+}
+
+static bool add_copies(scene_reader *self, const rtk_value *keys, const char *what, const grid *copies) {
+    rtk_entity_def def;
+    if (!read_keys(self, keys, what, &def)) return false;
+    const rtk_vec3 first = def.position;
+    for (uint32_t i = 0; i < copies->x * copies->y * copies->z; i++) {
+        const uint32_t x = i % copies->x, z = i / copies->x % copies->z, y = i / copies->x / copies->z;
+        def.position = (rtk_vec3){first.x + (float)x * copies->spacing.x, first.y + (float)y * copies->spacing.y,
+                                  first.z + (float)z * copies->spacing.z};
+        rtk_error cause;
+        if (rtk_scene_add(self->scene, &def, &cause) != RTK_OK)
+            return place_fail(self->file, keys, "%s", cause.message);
+    }
+    return true;
+}
+
+static bool add_entity(scene_reader *self, const rtk_value *entity) {
+    grid copies;
+    if (!read_grid(self->file, entity, &copies)) return false;
+    char what[96] = "entity";
+    if (name_of(entity)) snprintf(what, sizeof what, "entity \"%.80s\"", name_of(entity));
+
+    rtk_value *items = calloc(entity->count + 1, sizeof *items);
+    if (!items) return fail_for_memory(self->file->error);
+    rtk_value without_grid = {.type = RTK_VALUE_TABLE, .line = entity->line, .items = items};
+    for (uint32_t i = 0; i < entity->count; i++)
+        if (strcmp(entity->items[i].key, "grid") != 0) items[without_grid.count++] = entity->items[i];
+    const bool added = add_copies(self, &without_grid, what, &copies);
+    free(items);
+    return added;
+}
+
+static bool add_prefab(scene_reader *self, const rtk_value *prefab) {
+    if (prefab->type != RTK_VALUE_TABLE)
+        return place_refuse(self->file, prefab, "a section for each prefab: [prefab.NAME], then its keys");
+    char what[96];
+    snprintf(what, sizeof what, "prefab \"%.80s\"", prefab->key);
+    rtk_entity_def def;
+    if (!read_keys(self, prefab, what, &def)) return false;
+    rtk_error cause;
+    return rtk_scene_add_prefab(self->scene, prefab->key, &def, &cause) == RTK_OK ||
+           place_fail(self->file, prefab, "%s", cause.message);
+}
+
+static bool add_all(scene_reader *self) {
+    if (!index_entities(self)) return false;
+    for (uint32_t i = 0; self->prefabs && i < self->prefabs->count; i++)
+        if (!add_prefab(self, &self->prefabs->items[i])) return false;
+    for (uint32_t i = 0; self->entities && i < self->entities->count; i++)
+        if (!add_entity(self, &self->entities->items[i])) return false;
+    return true;
+}
+
+bool scene_read(rtk_scene *scene, const scene_sources *sources, const place *file, const rtk_value *root) {
+    static const char *const SECTIONS[] = {"entity", "prefab"};
+    if (!value_has_only(file, root, SECTIONS, COUNT_OF(SECTIONS))) return false;
+    scene_reader self = {.scene = scene,
+                         .sources = sources,
+                         .file = file,
+                         .entities = value_find(root, "entity"),
+                         .prefabs = value_find(root, "prefab")};
+    if (self.entities && self.entities->type != RTK_VALUE_LIST)
+        return place_refuse(file, self.entities, "double brackets: start each entity with a line [[entity]]");
+    if (self.prefabs && self.prefabs->type != RTK_VALUE_TABLE)
+        return place_refuse(file, self.prefabs, "a section for each prefab: [prefab.NAME], in single brackets");
+
+    rtk_entity_reader_def def;
+    rtk_entity_reader_def_init(&def, sizeof def);
+    def.schema = sources->schema;
+    def.file = file->file;
+    def.user = &self;
+    def.load_mesh = load_mesh;
+    def.find_entity = find_entity;
+    def.find_prefab = find_prefab;
+    if (rtk_entity_reader_create(&def, &self.keys, file->error) != RTK_OK) return false;
+    self.index_by_name = json_object();
+    const bool added = self.index_by_name ? add_all(&self) : fail_for_memory(file->error);
+    json_decref(self.index_by_name);
+    rtk_entity_reader_destroy(self.keys);
+    return added;
+}

@@ -1,0 +1,18 @@
+/* Makes a scene from a scene file's [[entity]] and [prefab.NAME]. */
+#ifndef APP_PROJECT_SCENE_H
+#define APP_PROJECT_SCENE_H
+
+#include "project/model.h"
+#include "project/values.h"
+
+/* What a scene draws on from the rest of its project. */
+typedef struct scene_sources {
+    const rtk_schema *schema;
+    const folder *files;
+    mesh_cache **meshes;
+    uint32_t max_entities;
+} scene_sources;
+
+bool scene_read(rtk_scene *scene, const scene_sources *sources, const place *file, const rtk_value *root);
+
+#endif

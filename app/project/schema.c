@@ -1,0 +1,111 @@
+/* Makes the game's schema from project.toml's [input] and [component.NAME]. */
+#include "project/schema.h"
+
+#include <string.h>
+
+/* In the order of rtk_field_type. Only the input has the last. */
+static const char *const TYPE_NAMES[] = {"bool", "int",    "float",  "vec2",  "vec3",
+                                         "quat", "string", "entity", "timer", "button"};
+static const char *const SEND_NAMES[] = {"always", "once", "owner"};
+static const char *const FIELD_KEYS[] = {"type", "precision", "min", "max", "tolerance", "send", "smooth", "capacity"};
+
+/* A stick's step. A power of two keeps 0, a half and 1 exact. */
+static const float STICK_PRECISION = 1.0f / 256;
+
+static bool read_type(const place *at, const rtk_value *value, bool is_input, rtk_field_def *field) {
+    const rtk_value *given = value->type == RTK_VALUE_TABLE ? value_find(value, "type") : value;
+    if (!given) return place_fail(at, value, "%s has no type; add one, such as type = \"float\"", value->key);
+    rtk_value named = *given;
+    named.key = value->key;
+    size_t type;
+    if (!value_choice(at, &named, TYPE_NAMES, COUNT_OF(TYPE_NAMES) - !is_input, &type)) return false;
+    rtk_field_def_init(field, sizeof *field, value->key, (rtk_field_type)type, 0);
+    if (is_input && type == RTK_FIELD_VEC2) {
+        field->min = -1;
+        field->max = 1;
+        field->precision = STICK_PRECISION;
+    }
+    return true;
+}
+
+static bool read_option(const place *at, const rtk_value *value, rtk_field_def *field) {
+    const char *key = value->key;
+    double number;
+    size_t index;
+    if (strcmp(key, "min") == 0) return value_number(at, value, -1e30, 1e30, &field->min);
+    if (strcmp(key, "max") == 0) return value_number(at, value, -1e30, 1e30, &field->max);
+    if (strcmp(key, "smooth") == 0) return value_bool(at, value, &field->smooth);
+    if (strcmp(key, "send") == 0) {
+        if (!value_choice(at, value, SEND_NAMES, COUNT_OF(SEND_NAMES), &index)) return false;
+        field->send = (rtk_send)index;
+    } else if (strcmp(key, "capacity") == 0) {
+        if (field->type != RTK_FIELD_STRING) return place_fail(at, value, "capacity is for a string; leave it out");
+        if (!value_whole(at, value, 2, 256, &number)) return false;
+        field->capacity = (uint32_t)number;
+    } else if (strcmp(key, "type") != 0) {
+        if (!value_number(at, value, 0, 1e9, &number)) return false;
+        *(strcmp(key, "precision") == 0 ? &field->precision : &field->tolerance) = (float)number;
+    }
+    return true;
+}
+
+static bool read_field(const place *section, const rtk_value *value, bool is_input, rtk_field_def *field) {
+    if (value->type != RTK_VALUE_TABLE) return read_type(section, value, is_input, field);
+    const place at = place_within(section, "%s%s: ", section->section, value->key);
+    if (!value_has_only(&at, value, FIELD_KEYS, COUNT_OF(FIELD_KEYS))) return false;
+    if (!read_type(section, value, is_input, field)) return false;
+    for (uint32_t i = 0; i < value->count; i++)
+        if (!read_option(&at, &value->items[i], field)) return false;
+    if (field->min <= field->max) return true;
+    return place_fail(&at, value, "min is %g, above max %g; swap them, or give both", field->min, field->max);
+}
+
+/* Only the script reads these structs, through the schema, so each field simply gets an aligned slot. */
+static uint32_t slot_bytes(const rtk_field_def *field) {
+    return field->type == RTK_FIELD_STRING ? (field->capacity + 7) / 8 * 8 : (uint32_t)sizeof(rtk_quat);
+}
+
+static bool read_struct(rtk_schema *schema, const place *at, const rtk_value *table, bool is_input) {
+    rtk_field_def field = {0};
+    size_t size = 0;
+    for (uint32_t i = 0; i < table->count; i++) {
+        if (!read_field(at, &table->items[i], is_input, &field)) return false;
+        size += slot_bytes(&field);
+    }
+    if (size == 0) size = 1;
+
+    rtk_error cause;
+    rtk_component component = RTK_INPUT;
+    const rtk_result added = is_input ? rtk_schema_add_input(schema, size, &cause)
+                                      : rtk_schema_add_component(schema, table->key, size, &component, &cause);
+    if (added != RTK_OK) return place_fail(at, table, "%s", cause.message);
+
+    uint32_t offset = 0;
+    for (uint32_t i = 0; i < table->count; i++) {
+        if (!read_field(at, &table->items[i], is_input, &field)) return false;
+        field.offset = offset;
+        offset += slot_bytes(&field);
+        if (rtk_schema_add_field(schema, component, &field, &cause) != RTK_OK)
+            return place_fail(at, &table->items[i], "%s", cause.message);
+    }
+    return true;
+}
+
+bool schema_read(rtk_schema *schema, const place *file, const rtk_value *root) {
+    const rtk_value *input = value_find(root, "input");
+    const place input_place = place_within(file, "[input] ");
+    if (input && !value_is_table(file, input)) return false;
+    if (input && input->count && !read_struct(schema, &input_place, input, true)) return false;
+
+    const rtk_value *components = value_find(root, "component");
+    if (!components) return true;
+    if (!value_is_table(file, components)) return false;
+    for (uint32_t i = 0; i < components->count; i++) {
+        const rtk_value *component = &components->items[i];
+        if (component->type != RTK_VALUE_TABLE)
+            return place_refuse(file, component, "a section for each component: [component.NAME], then its fields");
+        const place at = place_within(file, "[component.%s] ", component->key);
+        if (!read_struct(schema, &at, component, false)) return false;
+    }
+    return true;
+}

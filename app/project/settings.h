@@ -1,0 +1,38 @@
+/* The settings of project.toml: every section but [input] and [component]. */
+#ifndef APP_PROJECT_SETTINGS_H
+#define APP_PROJECT_SETTINGS_H
+
+#include "options.h"
+#include "project/values.h"
+
+#include <retick/ease.h>
+#include <retick/jolt.h>
+#include <retick/lua.h>
+
+typedef enum transport_kind { TRANSPORT_UDP, TRANSPORT_WEBSOCKET, TRANSPORT_WEBTRANSPORT } transport_kind;
+enum { TRANSPORT_KINDS = 3 };
+extern const char *const TRANSPORT_NAMES[TRANSPORT_KINDS];
+
+typedef struct transport_list {
+    transport_kind kinds[TRANSPORT_KINDS];
+    uint32_t count;
+} transport_list;
+
+/* Strings point into the file's tree, or the arguments. The defs hold numbers only; a session fills in the rest. */
+typedef struct settings {
+    const char *name;
+    const char *address;
+    uint32_t port; /* 0 lets a server pick. */
+    transport_list transports;
+    uint64_t max_file_bytes, max_script_bytes;
+    rtk_peer_def peer;
+    rtk_jolt_def physics;
+    rtk_script_def script;
+    rtk_easing easing;
+} settings;
+
+bool settings_read(settings *self, const place *file, const rtk_value *root);
+/* Lays the command line over what the file said. */
+bool settings_override(settings *self, const options *flags, rtk_error *error);
+
+#endif

@@ -1,0 +1,22 @@
+/* The JSON report of a run. */
+#ifndef APP_REPORT_H
+#define APP_REPORT_H
+
+#include "rollback_log.h"
+
+#include <retick/stats.h>
+
+#include <jansson.h>
+
+/* So that a long run doesn't end by finding that it can't be saved. It changes no file. */
+bool report_check_path(const char *path, rtk_error *error);
+/* A JSON string of any bytes: what isn't UTF-8 becomes "?". */
+json_t *report_text(const char *text);
+/* Takes `value`. When it is null or can't be stored, the array is freed and becomes null. */
+void report_append(json_t **array, json_t *value);
+/* One entry of `clients`, with that client's explanations from `rollbacks`. Null when memory runs out. */
+json_t *report_client(const rtk_client_stats *stats, const rollback_log *rollbacks);
+/* Takes `report`; a null one is memory that ran out. */
+bool report_write(json_t *report, const char *path, rtk_error *error);
+
+#endif

@@ -1,0 +1,157 @@
+/* `retick sim`: a server and its bots in one process, on virtual time. */
+#include "commands.h"
+#include "log.h"
+#include "process.h"
+#include "report.h"
+#include "session.h"
+#include "summary.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdarg.h>
+#include <stdlib.h>
+
+enum { VIOLATIONS_KEPT = 100, VIOLATIONS_LOGGED = 5 };
+
+typedef struct simulation {
+    const options *flags;
+    rtk_sim *sim;
+    session *nodes; /* The server, then the clients. */
+    uint32_t node_count;
+    uint64_t violation_count;
+    json_t *violations, *failures; /* Lists of sentences. */
+    bool failed;
+} simulation;
+
+static void run_frame(void *user, uint32_t node, rtk_peer *peer, double now) {
+    (void)peer;
+    session_frame(&((simulation *)user)->nodes[node], now);
+}
+
+static void list_violation(simulation *self, const session *node, const char *text) {
+    char line[768];
+    snprintf(line, sizeof line, "%s%s", node->prefix, text);
+    report_append(&self->violations, report_text(line));
+}
+
+static void note_event(void *user, session *node, const rtk_event *event) {
+    simulation *self = user;
+    if (event->type != RTK_EVENT_VIOLATION) return;
+    if (self->violation_count < VIOLATIONS_LOGGED) log_line(node->prefix, RTK_LOG_ERROR, "%s", event->text);
+    if (self->violation_count++ < VIOLATIONS_KEPT) list_violation(self, node, event->text);
+}
+
+PRINTF_LIKE(2) static void note_failure(simulation *self, const char *format, ...) {
+    char line[768];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(line, sizeof line, format, arguments);
+    va_end(arguments);
+    log_line("", RTK_LOG_ERROR, "%s", line);
+    report_append(&self->failures, report_text(line));
+    self->failed = true;
+}
+
+static bool start_node(simulation *self, project *game, rtk_error *error) {
+    const uint32_t number = self->node_count++;
+    session *node = &self->nodes[number];
+    session_init(node, game, self->flags, self->sim, number, self->flags->seed);
+    if (!session_extend(node, &(session_extension){.self = self, .event = note_event}, error)) return false;
+    if (session_start(node, number == 0 ? RTK_SERVER : RTK_CLIENT, error) != RTK_OK) return false;
+    if (number == 0) return true;
+    if (session_set_conditions(node, &node->conditions, error) != RTK_OK) return false;
+    return node->has_tried || session_connect(node, game->settings.address, node->server.port, error) == RTK_OK;
+}
+
+static bool start(simulation *self, project *game, rtk_error *error) {
+    self->nodes = calloc(self->flags->clients + 1, sizeof *self->nodes);
+    if (!self->nodes) return fail_for_memory(error);
+    rtk_sim_def def;
+    rtk_sim_def_init(&def, sizeof def);
+    def.seed = self->flags->seed;
+    def.user = self;
+    def.frame = run_frame;
+    if (rtk_sim_create(&def, &self->sim, error) != RTK_OK) return false;
+    while (self->node_count <= self->flags->clients)
+        if (!start_node(self, game, error)) return false;
+    return true;
+}
+
+static void run(simulation *self) {
+    /* In slices, to heed a signal. */
+    static const double SLICE_SECONDS = 0.25;
+    double left = self->flags->seconds;
+    while (left > 0 && !process_should_stop()) {
+        rtk_sim_run(self->sim, fmin(left, SLICE_SECONDS));
+        left -= SLICE_SECONDS;
+    }
+    if (left > 0) note_failure(self, "stopped by a signal after %.2f s", rtk_sim_now(self->sim));
+}
+
+/* Writes the table, and returns the report's `clients`. */
+static json_t *collect_clients(const simulation *self) {
+    json_t *clients = json_array();
+    uint64_t causes[RTK_CAUSES] = {0};
+    if (self->node_count > 1) summary_write_heading();
+    for (uint32_t i = 1; i < self->node_count; i++) {
+        rtk_client_stats stats;
+        if (!rtk_get_client_stats(self->nodes[i].peer, 0, &stats, sizeof stats)) continue;
+        summary_write_row(&stats);
+        summary_add_causes(causes, &stats);
+        report_append(&clients, report_client(&stats, &self->nodes[i].rollbacks));
+    }
+    summary_write_causes(causes);
+    return clients;
+}
+
+static void judge_node(simulation *self, const session *node) {
+    const uint64_t script_errors = rtk_script_error_count(node->script);
+    if (script_errors)
+        note_failure(self, "%sthe script failed %" PRIu64 " time%s", node->prefix, script_errors,
+                     script_errors == 1 ? "" : "s");
+    if (node->failure.code != RTK_OK) note_failure(self, "%sa frame failed: %s", node->prefix, node->failure.message);
+    if (!node->has_played && node->link != LINK_IDLE)
+        note_failure(self, "%snever connected: %s", node->prefix,
+                     node->link == LINK_LOST ? node->reason : "the run ended first; give it more --seconds");
+    const char *state;
+    for (uint32_t i = 0; self->violation_count && (state = rtk_script_unregistered_state(node->script, i)); i++)
+        list_violation(self, node, state);
+}
+
+static int conclude(simulation *self) {
+    /* Converging mends the link, so the figures are taken first. */
+    json_t *clients = collect_clients(self);
+    char hash[17];
+    snprintf(hash, sizeof hash, "%016" PRIx64, rtk_state_hash(rtk_peer_world(self->nodes[0].peer)));
+    for (uint32_t i = 0; i < self->node_count; i++) judge_node(self, &self->nodes[i]);
+    if (self->violation_count) note_failure(self, "%" PRIu64 " violations", self->violation_count);
+
+    rtk_error error;
+    const bool converged = rtk_sim_converge(self->sim, &error) == RTK_OK;
+    if (!converged) note_failure(self, "no convergence: %s", error.message);
+    log_line("", RTK_LOG_INFO, "%s: seed %" PRIu64 ", state hash %s, %s", self->failed ? "failed" : "passed",
+             self->flags->seed, hash, converged ? "converged" : "not converged");
+
+    json_t *report =
+        json_pack("{sI ss sb sO sO so}", "seed", (json_int_t)self->flags->seed, "state_hash", hash, "converged",
+                  converged, "violations", self->violations, "failures", self->failures, "clients", clients);
+    if (!self->flags->report)
+        json_decref(report);
+    else if (!report_write(report, self->flags->report, &error))
+        return log_failed_run(&error);
+    return self->failed ? EXIT_FAILED_RUN : 0;
+}
+
+int command_sim(project *game, const options *flags) {
+    simulation self = {.flags = flags, .violations = json_array(), .failures = json_array()};
+    rtk_error error;
+    const bool started = start(&self, game, &error);
+    if (started) run(&self);
+    const int status = started ? conclude(&self) : log_failed_start(&error);
+    while (self.node_count > 0) session_destroy(&self.nodes[--self.node_count]);
+    if (self.sim) rtk_sim_destroy(self.sim);
+    free(self.nodes);
+    json_decref(self.violations);
+    json_decref(self.failures);
+    return status;
+}
