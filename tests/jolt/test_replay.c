@@ -164,11 +164,17 @@ static void a_new_body_inherits_no_contact_from_its_id(void **state) {
     rig_run(world, 10);
     const rtk_motion rest = world->bodies[2].motion;
     rig_remove(world, 2);
-    rig_body smaller = ball(2, rest.position.x, rest.position.y, rest.position.z);
-    smaller.collider.shape.radius = 0.1F;
-    rig_add_awake(world, smaller);
+    rig_body wide = cube(2, rest.position.x, rest.position.y, rest.position.z);
+    rtk_collider feet[2] = {wide.collider, wide.collider};
+    feet[0].offset.position.x = -2;
+    feet[1].offset.position.x = 2;
+    wide.def.colliders = feet;
+    wide.def.collider_count = 2;
+    rig_add_awake(world, wide);
     rig_run(world, 1);
-    assert_false(rig_touching(world, 2, FLOOR, NULL));
+    rtk_body_contact contact;
+    assert_true(rig_touching(world, 2, FLOOR, &contact));
+    assert_near(fabsf(contact.point.x), 2, 0.26);
 }
 
 static void a_step_with_all_asleep_forgets_contacts_like_any_other(void **state) {
