@@ -52,7 +52,7 @@ static const flag FLAGS[] = {
     {"--log-rollbacks", "", BOTH, FLAG_SWITCH, AT(log_rollbacks), 0, 0, "explain each rollback in the log"},
     {"--clients", "N", SIM, FLAG_WHOLE, AT(clients), 0, 1024, "sim: how many bots; 1 by default"},
     {"--fps", "N", SIM, FLAG_NUMBER, AT(fps), 1, 10000, "sim: the bots' frame rate; 60 by default"},
-    {"--seed", "N", SIM, FLAG_WHOLE, AT(seed), 0, 0x1p53, "sim: the same seed gives the same run; 1 by default"},
+    {"--seed", "N", SIM, FLAG_WHOLE, AT(seed), 0, 0x1p53 - 1, "sim: the same seed gives the same run; 1 by default"},
     {"--check-rollback", "", SIM, FLAG_SWITCH, AT(check_rollback), 0, 0, "sim: replay every tick, and compare"},
     {"--help", "", ALL, FLAG_SWITCH, AT(help), 0, 0, "print this"},
     {"--version", "", ALL, FLAG_SWITCH, AT(version), 0, 0, "print the version"},

@@ -172,6 +172,9 @@ static bool check_together(settings *self, const place *file, const rtk_value *r
         return place_fail(file, value_find(value_find(root, "network"), "send_rate"),
                           "[network] send_rate is %u, above the tick rate; use 1 to %u", peer->send_rate,
                           peer->tick_rate);
+    if (peer->max_kbps > 0 && peer->max_kbps < 16)
+        return place_refuse(&(place){file->file, "[network] ", file->error},
+                            value_find(value_find(root, "network"), "max_kbps"), "16 or more, or 0 for no cap");
     if (peer->release_distance >= peer->predict_distance) return true;
     const rtk_value *release = value_find(value_find(root, "prediction"), "release_distance");
     if (release)
