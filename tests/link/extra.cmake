@@ -1,0 +1,8 @@
+pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
+add_library(test_link_rig STATIC ${CMAKE_CURRENT_LIST_DIR}/rig.c)
+retick_target(test_link_rig)
+target_link_libraries(test_link_rig PUBLIC test_support)
+foreach(target IN LISTS folder_targets)
+    target_link_libraries(${target} PRIVATE test_link_rig)
+endforeach()
+target_link_libraries(test_link_noise PRIVATE PkgConfig::JANSSON)
