@@ -8,7 +8,7 @@ static void write_line(void *source, rtk_log_level level, const char *line) {
     static const char *const LABELS[] = {"", "", "warning: ", "error: "};
     if (level == RTK_LOG_DEBUG) return;
     char prefix[64];
-    snprintf(prefix, sizeof prefix, "%s%s", (const char *)source, LABELS[level]);
+    (void)snprintf(prefix, sizeof prefix, "%s%s", (const char *)source, LABELS[level]);
     text_write_lines(stderr, prefix, line, strlen(line));
 }
 
@@ -16,7 +16,7 @@ void log_line(const char *source, rtk_log_level level, const char *format, ...) 
     char line[1024];
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(line, sizeof line, format, arguments);
+    (void)vsnprintf(line, sizeof line, format, arguments);
     va_end(arguments);
     write_line((void *)source, level, line);
 }

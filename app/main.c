@@ -16,8 +16,8 @@ static int run_project(const options *flags, int (*run)(project *game, const opt
 
 int main(int count, char **arguments) {
     /* Whole lines, at once: several peers may share a terminal, and a pipe's reader may be waiting. */
-    setvbuf(stdout, NULL, _IOLBF, 0);
-    setvbuf(stderr, NULL, _IOLBF, BUFSIZ);
+    (void)setvbuf(stdout, NULL, _IOLBF, 0);
+    (void)setvbuf(stderr, NULL, _IOLBF, BUFSIZ);
 
     options flags;
     rtk_error error;

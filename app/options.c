@@ -59,21 +59,23 @@ static const flag FLAGS[] = {
 };
 
 void options_write_help(FILE *stream) {
-    fputs("Runs a networked physics game from a PROJECT: a folder with project.toml, by default this one.\n\n", stream);
+    (void)fputs("Runs a networked physics game from a PROJECT: a folder with project.toml, by default this one.\n\n",
+                stream);
     for (size_t i = 0; i < COUNT_OF(COMMANDS); i++)
-        fprintf(stream, "%s retick %-41s %s\n", i == 0 ? "Usage:" : "      ", COMMANDS[i].usage, COMMANDS[i].help);
-    fputs("\nOptions:\n", stream);
+        (void)fprintf(stream, "%s retick %-41s %s\n", i == 0 ? "Usage:" : "      ", COMMANDS[i].usage,
+                      COMMANDS[i].help);
+    (void)fputs("\nOptions:\n", stream);
     for (size_t i = 0; i < COUNT_OF(FLAGS); i++) {
         const flag *row = &FLAGS[i];
-        fprintf(stream, "  %s %-*s %s\n", row->name, 19 - (int)strlen(row->name), row->value_name, row->help);
+        (void)fprintf(stream, "  %s %-*s %s\n", row->name, 19 - (int)strlen(row->name), row->value_name, row->help);
     }
-    fputs("\nExit status: 0; 1 for a failed run; 2 for a bad command line or project file.\n", stream);
+    (void)fputs("\nExit status: 0; 1 for a failed run; 2 for a bad command line or project file.\n", stream);
 }
 
 static const flag *find_flag(const char *argument, rtk_error *error) {
     char name[64];
     if (strcmp(argument, "-h") == 0) argument = "--help";
-    snprintf(name, sizeof name, "%.*s", (int)strcspn(argument, "="), argument);
+    (void)snprintf(name, sizeof name, "%.*s", (int)strcspn(argument, "="), argument);
     const char *names[COUNT_OF(FLAGS)];
     for (size_t i = 0; i < COUNT_OF(FLAGS); i++) {
         if (strcmp(FLAGS[i].name, name) == 0) return &FLAGS[i];

@@ -17,7 +17,7 @@ void process_catch_signals(void) {
     sigaction(SIGINT, &action, NULL);
     sigaction(SIGTERM, &action, NULL);
     /* A match goes on when whatever reads its output doesn't. */
-    signal(SIGPIPE, SIG_IGN);
+    (void)signal(SIGPIPE, SIG_IGN);
 }
 
 bool process_should_stop(void) { return stop_requested != 0; }

@@ -25,13 +25,13 @@ bool report_check_path(const char *path, rtk_error *error) {
     }
     if (errno != ENOENT || path[strlen(path) - 1] == '/') return refuse_path(path, errno, error);
     char copy[PATH_MAX];
-    snprintf(copy, sizeof copy, "%s", path);
+    (void)snprintf(copy, sizeof copy, "%s", path);
     return access(dirname(copy), W_OK) == 0 || refuse_path(path, errno, error);
 }
 
 json_t *report_text(const char *text) {
     char clean[1024];
-    snprintf(clean, sizeof clean, "%s", text);
+    (void)snprintf(clean, sizeof clean, "%s", text);
     const size_t length = strlen(clean);
     for (size_t at = 0; at < length;) {
         const size_t count = text_character_length(clean + at, length - at);

@@ -16,7 +16,7 @@ void rollback_log_add(rollback_log *self, rtk_client_id client, const rtk_world 
     entry->client = client;
     entry->network_id = rtk_network_id(world, rollback->entity);
     entry->rollback = *rollback;
-    snprintf(entry->entity_name, sizeof entry->entity_name, "%s", rtk_name(world, rollback->entity));
+    (void)snprintf(entry->entity_name, sizeof entry->entity_name, "%s", rtk_name(world, rollback->entity));
 }
 
 const logged_rollback *rollback_log_at(const rollback_log *self, uint32_t index) {

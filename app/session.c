@@ -12,19 +12,19 @@
 enum { CLIENT_ROLLBACKS_KEPT = 256, SERVER_ROLLBACKS_KEPT = 4096 };
 
 #define EACH_EXTENSION(it, owner)                                                                                      \
-    for (const session_extension *it = (owner)->extensions; (it) < (owner)->extensions + (owner)->extension_count;     \
+    for (const session_extension *(it) = (owner)->extensions; (it) < (owner)->extensions + (owner)->extension_count;   \
          (it)++)
 
 static server_address address_of(const char *host, uint32_t port) {
     server_address address = {.port = (uint16_t)port};
-    snprintf(address.host, sizeof address.host, "%s", host);
+    (void)snprintf(address.host, sizeof address.host, "%s", host);
     return address;
 }
 
 void session_init(session *self, project *game, const options *flags, rtk_sim *sim, uint32_t node, uint64_t seed) {
     *self = (session){.game = game, .flags = flags, .sim = sim, .node = node, .seed = seed};
-    if (sim && node == 0) snprintf(self->prefix, sizeof self->prefix, "[server] ");
-    if (sim && node > 0) snprintf(self->prefix, sizeof self->prefix, "[client %u] ", node);
+    if (sim && node == 0) (void)snprintf(self->prefix, sizeof self->prefix, "[server] ");
+    if (sim && node > 0) (void)snprintf(self->prefix, sizeof self->prefix, "[client %u] ", node);
     self->logger = log_for_library(self->prefix);
     self->server = address_of(game->settings.address, game->settings.port);
     rtk_conditions_init(&self->conditions, sizeof self->conditions);
@@ -95,7 +95,7 @@ static void note_event(void *user, const rtk_event *event) {
         self->has_played = true;
     } else if (event->type == RTK_EVENT_DISCONNECTED) {
         if (self->link != LINK_IDLE) self->link = LINK_LOST;
-        snprintf(self->reason, sizeof self->reason, "%s", event->text);
+        (void)snprintf(self->reason, sizeof self->reason, "%s", event->text);
     } else if (event->type == RTK_EVENT_ROLLBACK) {
         const rtk_client_id client = self->role == RTK_CLIENT ? rtk_local_client(self->peer, 0) : event->client;
         rollback_log_add(&self->rollbacks, client, rtk_peer_world(self->peer), event->rollback);
@@ -257,7 +257,7 @@ rtk_result session_connect(session *self, const char *host, uint16_t port, rtk_e
     self->link = result == RTK_OK ? LINK_CONNECTING : LINK_LOST;
     if (result == RTK_OK) return RTK_OK;
     *error = *rtk_last_error(rtk_peer_world(self->peer));
-    snprintf(self->reason, sizeof self->reason, "%.255s", error->message);
+    (void)snprintf(self->reason, sizeof self->reason, "%.255s", error->message);
     return result;
 }
 

@@ -30,7 +30,7 @@ static void run_frame(void *user, uint32_t node, rtk_peer *peer, double now) {
 
 static void list_violation(simulation *self, const session *node, const char *text) {
     char line[768];
-    snprintf(line, sizeof line, "%s%s", node->prefix, text);
+    (void)snprintf(line, sizeof line, "%s%s", node->prefix, text);
     report_append(&self->violations, report_text(line));
 }
 
@@ -45,7 +45,7 @@ PRINTF_LIKE(2) static void note_failure(simulation *self, const char *format, ..
     char line[768];
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(line, sizeof line, format, arguments);
+    (void)vsnprintf(line, sizeof line, format, arguments);
     va_end(arguments);
     log_line("", RTK_LOG_ERROR, "%s", line);
     report_append(&self->failures, report_text(line));
@@ -122,7 +122,7 @@ static int conclude(simulation *self) {
     /* Converging mends the link, so the figures are taken first. */
     json_t *clients = collect_clients(self);
     char hash[17];
-    snprintf(hash, sizeof hash, "%016" PRIx64, rtk_state_hash(rtk_peer_world(self->nodes[0].peer)));
+    (void)snprintf(hash, sizeof hash, "%016" PRIx64, rtk_state_hash(rtk_peer_world(self->nodes[0].peer)));
     for (uint32_t i = 0; i < self->node_count; i++) judge_node(self, &self->nodes[i]);
     if (self->violation_count) note_failure(self, "%" PRIu64 " violations", self->violation_count);
 

@@ -6,7 +6,7 @@
 bool fail(rtk_error *error, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(error->message, sizeof error->message, format, arguments);
+    (void)vsnprintf(error->message, sizeof error->message, format, arguments);
     va_end(arguments);
     error->code = RTK_INVALID;
     return false;
@@ -15,7 +15,7 @@ bool fail(rtk_error *error, const char *format, ...) {
 rtk_result fail_with(rtk_error *error, rtk_result code, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(error->message, sizeof error->message, format, arguments);
+    (void)vsnprintf(error->message, sizeof error->message, format, arguments);
     va_end(arguments);
     error->code = code;
     return code;
@@ -49,18 +49,18 @@ static bool is_control(const uint8_t *character) {
 }
 
 void text_write_lines(FILE *stream, const char *prefix, const char *text, size_t length) {
-    fputs(prefix, stream);
+    (void)fputs(prefix, stream);
     for (size_t at = 0; at < length;) {
         const size_t count = text_character_length(text + at, length - at);
         if (text[at] == '\n') {
-            fprintf(stream, "\n%s", prefix);
+            (void)fprintf(stream, "\n%s", prefix);
             at++;
         } else if (count == 0 || is_control((const uint8_t *)text + at)) {
-            fprintf(stream, "\\x%02x", (uint8_t)text[at++]);
+            (void)fprintf(stream, "\\x%02x", (uint8_t)text[at++]);
         } else {
-            fwrite(text + at, 1, count, stream);
+            (void)fwrite(text + at, 1, count, stream);
             at += count;
         }
     }
-    fputc('\n', stream);
+    (void)fputc('\n', stream);
 }

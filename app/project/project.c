@@ -46,34 +46,31 @@ static bool fill_scene(project *self, loaded_scene *entry, const rtk_value *root
            scene_read(entry->scene, &sources, &file, root) && check_player(self, entry->name, root, error);
 }
 
-static rtk_result load_scene(project *self, const char *name, rtk_error *error) {
+static const loaded_scene *load_scene(project *self, const char *name, rtk_error *error) {
     toml_document *document = read_document(self, name, error);
-    if (!document) return error->code;
+    if (!document) return NULL;
     const size_t name_size = strlen(name) + 1;
     loaded_scene *entry = calloc(1, sizeof *entry + name_size);
     if (entry) memcpy(entry->name, name, name_size);
-    const bool filled = entry && fill_scene(self, entry, toml_root(document), error);
+    const bool filled = entry ? fill_scene(self, entry, toml_root(document), error) : fail_for_memory(error);
     toml_destroy(document);
-    if (!entry) return fail_with(error, RTK_NO_MEMORY, "%s: out of memory", name);
-    if (!filled) {
-        if (entry->scene) rtk_scene_destroy(entry->scene);
+    if (!entry || !filled) {
+        if (entry && entry->scene) rtk_scene_destroy(entry->scene);
         free(entry);
         /* A mesh that is missing must not read as a scene file that is. */
-        return error->code = error->code == RTK_NO_MEMORY ? RTK_NO_MEMORY : RTK_INVALID;
+        if (error->code == RTK_NOT_FOUND) error->code = RTK_INVALID;
+        return NULL;
     }
     entry->next = self->scenes;
     self->scenes = entry;
-    return RTK_OK;
+    return entry;
 }
 
 rtk_result project_scene(project *self, const char *name, const rtk_scene **scene, rtk_error *error) {
     const loaded_scene *entry = self->scenes;
     while (entry && strcmp(entry->name, name) != 0) entry = entry->next;
-    if (!entry) {
-        const rtk_result result = load_scene(self, name, error);
-        if (result != RTK_OK) return result;
-        entry = self->scenes;
-    }
+    if (!entry) entry = load_scene(self, name, error);
+    if (!entry) return error->code;
     *scene = entry->scene;
     return RTK_OK;
 }

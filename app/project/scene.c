@@ -126,7 +126,7 @@ static bool add_entity(scene_reader *self, const rtk_value *entity) {
     grid copies;
     if (!read_grid(self->file, entity, &copies)) return false;
     char what[96] = "entity";
-    if (name_of(entity)) snprintf(what, sizeof what, "entity \"%.80s\"", name_of(entity));
+    if (name_of(entity)) (void)snprintf(what, sizeof what, "entity \"%.80s\"", name_of(entity));
 
     rtk_value *items = calloc(entity->count + 1, sizeof *items);
     if (!items) return fail_for_memory(self->file->error);
@@ -142,7 +142,7 @@ static bool add_prefab(scene_reader *self, const rtk_value *prefab) {
     if (prefab->type != RTK_VALUE_TABLE)
         return place_refuse(self->file, prefab, "a section for each prefab: [prefab.NAME], then its keys");
     char what[96];
-    snprintf(what, sizeof what, "prefab \"%.80s\"", prefab->key);
+    (void)snprintf(what, sizeof what, "prefab \"%.80s\"", prefab->key);
     rtk_entity_def def;
     if (!read_keys(self, prefab, what, &def)) return false;
     rtk_error cause;

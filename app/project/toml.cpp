@@ -123,15 +123,15 @@ toml_document *toml_parse(const char *text, size_t size, const char *file, rtk_e
         const uint32_t line = failure.source().begin.line;
         const std::string_view shown = line_of(source, line);
         error->code = RTK_INVALID;
-        std::snprintf(error->message, sizeof error->message, "%s:%u: `%.*s`: %.250s%s", file, line,
-                      static_cast<int>(shown.size()), shown.data(), failure.what(),
-                      advice_for(shown, failure.description()));
+        (void)std::snprintf(error->message, sizeof error->message, "%s:%u: `%.*s`: %.250s%s", file, line,
+                            static_cast<int>(shown.size()), shown.data(), failure.what(),
+                            advice_for(shown, failure.description()));
     } catch (const refusal &failure) {
         error->code = RTK_INVALID;
-        std::snprintf(error->message, sizeof error->message, "%s:%u: %s", file, failure.line, failure.what());
+        (void)std::snprintf(error->message, sizeof error->message, "%s:%u: %s", file, failure.line, failure.what());
     } catch (const std::bad_alloc &) {
         error->code = RTK_NO_MEMORY;
-        std::snprintf(error->message, sizeof error->message, "%s: out of memory", file);
+        (void)std::snprintf(error->message, sizeof error->message, "%s: out of memory", file);
     }
     return nullptr;
 }

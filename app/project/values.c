@@ -10,7 +10,7 @@ place place_within(const place *outer, const char *format, ...) {
     place inner = *outer;
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(inner.section, sizeof inner.section, format, arguments);
+    (void)vsnprintf(inner.section, sizeof inner.section, format, arguments);
     va_end(arguments);
     return inner;
 }
@@ -19,17 +19,17 @@ bool place_fail(const place *self, const rtk_value *value, const char *format, .
     char cause[sizeof self->error->message];
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(cause, sizeof cause, format, arguments);
+    (void)vsnprintf(cause, sizeof cause, format, arguments);
     va_end(arguments);
     return fail(self->error, "%s:%u: %s%s", self->file, value->line, self->section, cause);
 }
 
 bool place_refuse(const place *self, const rtk_value *value, const char *advice) {
     char shown[96] = "a table";
-    if (value->type == RTK_VALUE_BOOL) snprintf(shown, sizeof shown, "%s", value->boolean ? "true" : "false");
-    if (value->type == RTK_VALUE_NUMBER) snprintf(shown, sizeof shown, "%.15g", value->number);
-    if (value->type == RTK_VALUE_STRING) snprintf(shown, sizeof shown, "\"%.80s\"", value->string);
-    if (value->type == RTK_VALUE_LIST) snprintf(shown, sizeof shown, "a list of %u", value->count);
+    if (value->type == RTK_VALUE_BOOL) (void)snprintf(shown, sizeof shown, "%s", value->boolean ? "true" : "false");
+    if (value->type == RTK_VALUE_NUMBER) (void)snprintf(shown, sizeof shown, "%.15g", value->number);
+    if (value->type == RTK_VALUE_STRING) (void)snprintf(shown, sizeof shown, "\"%.80s\"", value->string);
+    if (value->type == RTK_VALUE_LIST) (void)snprintf(shown, sizeof shown, "a list of %u", value->count);
     return place_fail(self, value, "%.80s is %s; use %s", value->key, shown, advice);
 }
 
@@ -69,8 +69,8 @@ static bool read_number(const place *at, const rtk_value *value, double low, dou
     if (is_number && in_range && (!whole || value->number == floor(value->number))) return true;
     const char *kind = whole ? "a whole number from " : "a number from ";
     char advice[128];
-    snprintf(advice, sizeof advice, "%s%.15g to %.15g%s", is_number && !in_range ? "" : kind, low, high,
-             value->type == RTK_VALUE_STRING ? ", without quotes" : "");
+    (void)snprintf(advice, sizeof advice, "%s%.15g to %.15g%s", is_number && !in_range ? "" : kind, low, high,
+                   value->type == RTK_VALUE_STRING ? ", without quotes" : "");
     return place_refuse(at, value, advice);
 }
 
@@ -92,7 +92,7 @@ bool value_vec3(const place *at, const rtk_value *value, double low, double high
             value->type == RTK_VALUE_LIST && i < value->count ? &value->items[i] : value_find(value, AXES[i]);
         if (!item || value->count != 3) return place_refuse(at, value, "three numbers: [x, y, z]");
         char key[96];
-        snprintf(key, sizeof key, "%.80s's %s", value->key, AXES[i]);
+        (void)snprintf(key, sizeof key, "%.80s's %s", value->key, AXES[i]);
         rtk_value named = *item;
         named.key = key;
         if (!value_number(at, &named, low, high, &axes[i])) return false;
@@ -112,12 +112,12 @@ bool value_choice(const place *at, const rtk_value *value, const char *const *na
         if (value->type == RTK_VALUE_STRING && strcasecmp(value->string, names[*index]) == 0) return true;
         const char *separator = *index + 1 == count ? " or " : ", ";
         const size_t length = strlen(advice);
-        snprintf(advice + length, sizeof advice - length, "%s\"%s\"", length ? separator : "", names[*index]);
+        (void)snprintf(advice + length, sizeof advice - length, "%s\"%s\"", length ? separator : "", names[*index]);
     }
     if (value->type == RTK_VALUE_STRING) {
         const size_t length = strlen(advice);
-        snprintf(advice + length, sizeof advice - length, " (did you mean \"%s\"?)",
-                 rtk_nearest_name(value->string, names, count));
+        (void)snprintf(advice + length, sizeof advice - length, " (did you mean \"%s\"?)",
+                       rtk_nearest_name(value->string, names, count));
     }
     return place_refuse(at, value, advice);
 }

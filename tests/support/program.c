@@ -23,7 +23,7 @@ static unsigned program_count;
 int scratch_setup(void **state) {
     (void)state;
     const char *parent = getenv("TMPDIR");
-    snprintf(scratch, sizeof scratch, "%s/retick-test-XXXXXX", parent ? parent : "/tmp");
+    (void)snprintf(scratch, sizeof scratch, "%s/retick-test-XXXXXX", parent ? parent : "/tmp");
     return mkdtemp(scratch) ? chdir(scratch) : -1;
 }
 
@@ -45,7 +45,7 @@ int scratch_teardown(void **state) {
 
 void scratch_write_bytes(const char *name, const void *bytes, size_t size) {
     char path[PATH_MAX];
-    snprintf(path, sizeof path, "%s", name);
+    (void)snprintf(path, sizeof path, "%s", name);
     for (char *slash = path; (slash = strchr(slash + 1, '/')); *slash = '/') {
         *slash = '\0';
         mkdir(path, 0700);
@@ -66,13 +66,13 @@ char *scratch_read(const char *name) {
     char *text = calloc((size_t)status.st_size + 1, 1);
     assert_non_null(text);
     assert_int_equal(fread(text, 1, (size_t)status.st_size, file), status.st_size);
-    fclose(file);
+    (void)fclose(file);
     return text;
 }
 
 void scratch_link(const char *source_path, const char *name) {
     char target[PATH_MAX];
-    snprintf(target, sizeof target, "%s/%s", RETICK_SOURCE_DIR, source_path);
+    (void)snprintf(target, sizeof target, "%s/%s", RETICK_SOURCE_DIR, source_path);
     assert_int_equal(symlink(target, name), 0);
 }
 
@@ -82,7 +82,7 @@ typedef struct stream_name {
 
 static stream_name name_stream(const program *self, int descriptor) {
     stream_name name;
-    snprintf(name.text, sizeof name.text, ".stream-%u-%d", self->number, descriptor);
+    (void)snprintf(name.text, sizeof name.text, ".stream-%u-%d", self->number, descriptor);
     return name;
 }
 
@@ -90,7 +90,7 @@ program *program_start(const char *path, const char *format, ...) {
     char line[4096], *arguments[MAX_ARGUMENTS] = {(char *)path}, *rest;
     va_list values;
     va_start(values, format);
-    vsnprintf(line, sizeof line, format, values);
+    (void)vsnprintf(line, sizeof line, format, values);
     va_end(values);
     size_t count = 1;
     for (char *word = strtok_r(line, " ", &rest); word; word = strtok_r(NULL, " ", &rest)) {
@@ -133,7 +133,7 @@ static void read_streams(program *self) {
 }
 
 static void show_streams(const program *self) {
-    fprintf(stderr, "--- standard output\n%.4000s--- standard error\n%.8000s---\n", self->out, self->err);
+    (void)fprintf(stderr, "--- standard output\n%.4000s--- standard error\n%.8000s---\n", self->out, self->err);
 }
 
 const char *program_wait_for(program *self, const char *text) {
@@ -192,6 +192,6 @@ unsigned count_occurrences(const char *text, const char *part) {
 
 void check_contains(const char *text, const char *part, bool expected, const char *file, int line) {
     if ((strstr(text, part) != NULL) == expected) return;
-    fprintf(stderr, "\"%s\" is %s:\n%.4000s\n", part, expected ? "missing from" : "in", text);
+    (void)fprintf(stderr, "\"%s\" is %s:\n%.4000s\n", part, expected ? "missing from" : "in", text);
     _fail(file, line);
 }
