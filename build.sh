@@ -5,7 +5,7 @@ set -euo pipefail
 # Debian 12 package names.
 BUILD_PACKAGES="cmake ninja-build g++ pkg-config libsodium-dev liblua5.4-dev libtomlplusplus-dev libjansson-dev
     libassimp-dev libcmocka-dev libcglm-dev python3"
-TEST_PACKAGES="xz-utils"
+TEST_PACKAGES="python3-dissononce xz-utils"
 LINT_PACKAGES="git clang-format clang-tidy lua-check shellcheck"
 BENCH_PACKAGES="xz-utils"
 JOLT_SOURCE_PACKAGES="ca-certificates"

@@ -75,6 +75,14 @@ static void set_keys(endpoint *self, const endpoint_def *def) {
     endpoint_random(self, self->listen.cookie_key, sizeof self->listen.cookie_key);
 }
 
+static void free_endpoint(endpoint *self) {
+    const rtk_allocator allocator = self->allocator;
+    memory_free(&allocator, (void *)self->links);
+    memory_free(&allocator, self->outbox.arena);
+    cipher_wipe(self, sizeof *self);
+    memory_free(&allocator, self);
+}
+
 rtk_result endpoint_create(const endpoint_def *def, endpoint **created, rtk_error *error) {
     *created = NULL;
     const rtk_result checked = check_def(def, error);
@@ -98,7 +106,7 @@ rtk_result endpoint_create(const endpoint_def *def, endpoint **created, rtk_erro
     self->outbox.capacity = def->listens ? LISTENER_ARENA_BYTES : DIALLER_ARENA_BYTES;
     self->outbox.arena = memory_new(&allocator, self->outbox.capacity, 1);
     if (!self->links || !self->outbox.arena) {
-        endpoint_destroy(self, "");
+        free_endpoint(self);
         return error_no_memory(error, "the endpoint");
     }
     self->by_id = self->links + self->link_capacity;
@@ -121,11 +129,7 @@ void endpoint_destroy(endpoint *self, const char *reason) {
     }
     outbox_send(&self->outbox);
     for (uint32_t i = 0; i < self->link_count; i++) link_destroy(self->links[i]);
-    const rtk_allocator allocator = self->allocator;
-    memory_free(&allocator, (void *)self->links);
-    memory_free(&allocator, self->outbox.arena);
-    cipher_wipe(self, sizeof *self);
-    memory_free(&allocator, self);
+    free_endpoint(self);
 }
 
 /* Ids go round, so that a closed link's last packets seldom reach its successor. */

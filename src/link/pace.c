@@ -60,7 +60,7 @@ uint32_t pace_cap_room(const pace *self) {
 /* Keeps room in the window for the other bucket's next packet, which small ones would else crowd out forever. */
 static uint32_t room_after_reserve(const pace *self, bool reserves) {
     const uint32_t room = pace_cap_room(self);
-    return reserves ? room - least_u32(room, least_u32(FULL_PACKET_TOKENS, self->cap_bytes / 3)) : room;
+    return reserves ? room - least_u32(room, least_u32(FULL_PACKET_TOKENS, self->cap_bytes / 8 * 5)) : room;
 }
 
 uint32_t pace_payload_room(pace *self, bool messages_wait) {

@@ -76,7 +76,22 @@ static void write_control_frames(peer_link *self, byte_writer *frames) {
     self->owes_report = false;
 }
 
-/* The channels take turns to go first, so that neither starves the other. */
+/* The channels take turns to go first, so that neither starves the other. An unreliable piece can't be cut to fit,
+ * so on its turn the reliable stream also waits while the cap's room builds up for it. */
+static void write_messages(peer_link *self, byte_writer *frames, departure *record, bool cap_is_tight) {
+    const uint32_t start = frames->size;
+    if (self->reliable_went_last) {
+        unreliable_write(&self->unreliable_out, frames, record->time);
+        if (frames->size == start && self->unreliable_out.queue.size > 0 && cap_is_tight) return;
+    }
+    const bool unreliable_went_first = frames->size > start;
+    stream_sender_write(&self->reliable_out, &self->owner->allocator, frames, self->sent.next, record);
+    unreliable_write(&self->unreliable_out, frames, record->time);
+    if (frames->size == start) return;
+    self->reliable_went_last = !unreliable_went_first && record->segment_count > 0;
+    pace_note_messages(&self->pace);
+}
+
 static void add_frames(peer_link *self, draft *packet) {
     const uint32_t used = packet->payload_size + packet->ack_size + FRAMES_LENGTH_BYTES;
     if (used >= packet->room) return;
@@ -85,11 +100,7 @@ static void add_frames(peer_link *self, draft *packet) {
     const uint32_t allowed = messages_wait(self) ? pace_message_room(&self->pace) : 0;
     if (allowed > PACKET_COST + used + frames.size) {
         frames.capacity = least_u32(frames.capacity, allowed - PACKET_COST - used);
-        const uint32_t before = frames.size;
-        if (self->sent.next % 2 == 0) unreliable_write(&self->unreliable_out, &frames, packet->record.time);
-        stream_sender_write(&self->reliable_out, &self->owner->allocator, &frames, self->sent.next, &packet->record);
-        unreliable_write(&self->unreliable_out, &frames, packet->record.time);
-        if (frames.size > before) pace_note_messages(&self->pace);
+        write_messages(self, &frames, &packet->record, allowed < PACKET_COST + PACKET_BODY_BYTES);
     }
     packet->frames_size = frames.size;
 }

@@ -39,6 +39,7 @@ struct peer_link {
     bool admitted;
     bool owes_closed; /* The `closed` handler has yet to run. */
     bool owes_response, owes_report, has_candidate;
+    bool reliable_went_last;
     uint16_t id;
     uint32_t unacked_arrivals, probation_bytes;
     double ack_due_time, keep_alive_time, chore_time;

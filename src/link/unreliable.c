@@ -1,7 +1,7 @@
 /* The unreliable channel. */
 #include "link/unreliable.h"
 
-#define STALE_SECONDS 1.0
+#define STALE_SECONDS 2.0
 
 enum { FRAGMENT_HEADER_BYTES = 12, SMALL_MESSAGE_BYTES = 65536 };
 
@@ -30,7 +30,8 @@ static bool write_whole(byte_writer *frames, const uint8_t *data, uint32_t size)
 }
 
 /* True once the last fragment is written. */
-static bool write_fragments(unreliable_sender *self, byte_writer *frames, const uint8_t *data, uint32_t size) {
+static bool write_fragments(unreliable_sender *self, byte_writer *frames, const uint8_t *data, uint32_t size,
+                            double now) {
     for (; self->next_fragment < fragment_count(size); self->next_fragment++) {
         const uint32_t start = self->next_fragment * FRAGMENT_BYTES;
         const uint32_t piece = least_u32(size - start, FRAGMENT_BYTES);
@@ -40,9 +41,8 @@ static bool write_fragments(unreliable_sender *self, byte_writer *frames, const 
         write_u32(frames, size);
         write_u32(frames, self->next_fragment);
         write_bytes(frames, data + start, piece);
+        self->fragment_time = now;
     }
-    self->message_id++;
-    self->next_fragment = 0;
     return true;
 }
 
@@ -51,10 +51,12 @@ void unreliable_write(unreliable_sender *self, byte_writer *frames, double now) 
         queued_message header;
         memcpy(&header, spool_front(&self->queue), sizeof header);
         const uint8_t *data = spool_front(&self->queue) + sizeof header;
-        const bool stale = self->next_fragment == 0 && now - header.time > STALE_SECONDS;
+        const bool stale = now - (self->next_fragment > 0 ? self->fragment_time : header.time) > STALE_SECONDS;
         if (!stale && !(header.size <= FRAGMENT_BYTES ? write_whole(frames, data, header.size)
-                                                      : write_fragments(self, frames, data, header.size)))
+                                                      : write_fragments(self, frames, data, header.size, now)))
             return;
+        self->message_id += self->next_fragment > 0;
+        self->next_fragment = 0;
         spool_consume(&self->queue, (uint32_t)sizeof header + header.size);
     }
 }

@@ -10,6 +10,7 @@ enum { FRAGMENT_BYTES = 1100, FRAGMENT_SLOTS = 8 };
 typedef struct unreliable_sender {
     spool queue;
     uint32_t message_id, next_fragment;
+    double fragment_time; /* When the last fragment was written. */
 } unreliable_sender;
 
 bool unreliable_queue(unreliable_sender *self, const rtk_allocator *allocator, const void *data, uint32_t size,

@@ -134,6 +134,59 @@ static void a_refused_payload_is_neither_acked_nor_lost(void **state) {
     assert_int_equal(link_statistics(r->down[1].link)->backlog_bytes, 0);
 }
 
+static void a_long_blackout_pauses_the_sender_and_confuses_no_counter(void **state) {
+    rig *r = *state;
+    r->def.first_counter = UINT32_MAX - 10000;
+    rig_connect(r, 1);
+    rig_set(r, 1, rig_conditions(0, 0, 100));
+    for (uint32_t sent = 1; link_payload_budget(r->down[1].link) > 0; sent++) {
+        assert_at_most(sent, 16384);
+        rig_send_payload(&r->down[1], 1);
+    }
+    rig_send(&r->down[1], LINK_RELIABLE, 10);
+    rig_run(r, 1);
+    rig_set(r, 1, rig_conditions(0, 0, 0));
+    rig_await(r, &r->up[1], 1, 1);
+    rig_run(r, 0.1);
+    assert_int_equal(r->down[1].acks, 0);
+    assert_true(link_payload_budget(r->down[1].link) > 0);
+}
+
+static double note_size(void *user, uint32_t from, uint32_t to, const uint8_t *data, uint32_t size) {
+    (void)to, (void)data;
+    if (from == 0) write_u16(user, size);
+    return 0;
+}
+
+static void nearly_equal_packets_in_a_burst_are_padded_to_match(void **state) {
+    rig *r = *state;
+    rig_connect(r, 1);
+    rig_run(r, 1);
+    uint8_t bytes[64];
+    byte_writer sizes = writer_on(bytes, sizeof bytes);
+    rtk_network_set_filter(r->network, note_size, &sizes);
+    const uint32_t payloads[] = {1090, 1100, 1099, 1098, 1076, 1075};
+    for (size_t i = 0; i < COUNT_OF(payloads); i++) rig_send_payload(&r->down[1], payloads[i]);
+    rig_run(r, 0.1);
+    byte_reader reader = reader_on(bytes + 2, sizes.size - 2);
+    for (int i = 0; i < 4; i++) assert_int_equal(read_u16(&reader), 1121);
+    assert_int_equal(read_u16(&reader), 1096);
+    assert_int_equal(r->up[1].payloads, COUNT_OF(payloads));
+}
+
+static void the_lowest_cap_still_carries_both_channels(void **state) {
+    rig *r = *state;
+    r->def.max_kbps = 16;
+    rig_set(r, 1, rig_conditions(100, 10, 0));
+    rig_connect(r, 1);
+    rig_run(r, 1.5);
+    rig_send(&r->down[1], LINK_UNRELIABLE, 3000);
+    rig_send(&r->down[1], LINK_RELIABLE, 10000);
+    rig_await(r, &r->up[1], 1, 15);
+    rig_run(r, 5);
+    assert_int_equal(r->up[1].received[LINK_UNRELIABLE], 1);
+}
+
 static uint32_t below(rig *r, uint32_t limit) { return (uint32_t)(random_next(&r->random) % limit); }
 
 static void send_at_random(rig *r) {
@@ -190,6 +243,9 @@ int main(void) {
         rig_test(unreliable_messages_of_every_size_arrive_on_a_clean_link),
         rig_test(acks_cover_bursts_of_a_hundred_packets),
         rig_test(a_refused_payload_is_neither_acked_nor_lost),
+        rig_test(a_long_blackout_pauses_the_sender_and_confuses_no_counter),
+        rig_test(nearly_equal_packets_in_a_burst_are_padded_to_match),
+        rig_test(the_lowest_cap_still_carries_both_channels),
         cmocka_unit_test(nothing_is_lost_repeated_or_reordered_under_any_faults),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
