@@ -1,0 +1,127 @@
+/* The functions that scripts call. Each file has one topic, and an `api_open_*` that api_open calls. A new name also
+ * goes in retick.d.lua and docs/lua.md. */
+#ifndef LUA_API_H
+#define LUA_API_H
+
+#include "keys/read.h"
+#include "retick/retick.h"
+#include "script.h"
+
+enum { API_DEEPEST_ARGUMENTS = 128, API_LABEL_BYTES = 96 };
+
+/* open.c */
+void api_open(lua_State *lua);
+void api_add_globals(lua_State *lua, const luaL_Reg *functions);
+void api_add_methods(lua_State *lua, const luaL_Reg *methods);
+
+static inline rtk_world *api_world(lua_State *lua) { return script_of(lua)->world; }
+/* The world, for a call that changes it or sends something: some hooks may only look. */
+rtk_world *api_writable_world(lua_State *lua);
+/* Raises an error inside a tick. `advice` says what to use there. */
+void api_refuse_in_tick(lua_State *lua, const char *function, const char *advice);
+/* Raises the core's error, unless the result is RTK_OK. */
+void api_check(lua_State *lua, rtk_result result);
+/* Returns true to the script; or false, when the entity is gone or this peer doesn't simulate it. */
+int api_written(lua_State *lua, rtk_result result);
+/* The same, for a write that only a server can make. */
+int api_written_by_server(lua_State *lua, rtk_result result);
+/* Each pushes a function's one result, and returns 1. */
+int api_give_bool(lua_State *lua, bool value);
+int api_give_integer(lua_State *lua, lua_Integer value);
+int api_give_entity(lua_State *lua, rtk_entity entity);
+int api_give_entities(lua_State *lua, rtk_iter entities);
+int api_give_vec3(lua_State *lua, rtk_vec3 vector);
+int api_give_quat(lua_State *lua, rtk_quat rotation);
+
+/* convert.c. An entity is a light userdata that holds its handle, so equal entities are equal values. */
+void api_push_entity(lua_State *lua, rtk_entity entity); /* Nil for null. */
+rtk_entity api_to_entity(lua_State *lua, int index);
+rtk_entity api_check_entity(lua_State *lua, int index);
+/* The entity whose method is being called. The second raises an error when it no longer exists. */
+rtk_entity api_self(lua_State *lua);
+rtk_entity api_living_self(lua_State *lua);
+/* Such as `entity "Crate"`. Returns `label`. */
+const char *api_label(lua_State *lua, rtk_entity entity, char label[API_LABEL_BYTES]);
+/* A string with no zero byte. */
+const char *api_check_text(lua_State *lua, int index);
+rtk_client_id api_check_client(lua_State *lua, int index);
+
+void api_push_vec2(lua_State *lua, rtk_vec2 vector);
+void api_push_vec3(lua_State *lua, rtk_vec3 vector);
+void api_push_quat(lua_State *lua, rtk_quat rotation);
+void api_push_transform(lua_State *lua, const rtk_transform *transform);
+/* Each sets a field of the table on top of the stack. */
+void api_set_bool(lua_State *lua, const char *name, bool value);
+void api_set_integer(lua_State *lua, const char *name, lua_Integer value);
+void api_set_number(lua_State *lua, const char *name, float value);
+void api_set_string(lua_State *lua, const char *name, const char *value);
+void api_set_entity(lua_State *lua, const char *name, rtk_entity value);
+void api_set_vec3(lua_State *lua, const char *name, rtk_vec3 value);
+
+/* values.c. Arguments are read by the readers of keys/read.h, so a script and a scene file get the same checks. */
+typedef struct api_argument {
+    int index;
+    const char *name;  /* Starts the path in an error, such as "velocity". */
+    rtk_entity entity; /* Named in an error. May be null. */
+} api_argument;
+
+/* The argument as a tree, valid until the next call and while the argument is on the stack. */
+const rtk_value *api_value(lua_State *lua, api_argument argument);
+/* Each raises an error for a bad value. */
+void api_read(lua_State *lua, api_argument argument, const key_spec *spec, void *target);
+/* Nil counts as an empty table. Returns the tree. */
+const rtk_value *api_read_keys(lua_State *lua, api_argument argument, const key_spec *specs, void *target);
+void api_read_fields(lua_State *lua, api_argument argument, rtk_component component, void *data);
+rtk_vec3 api_read_vec3(lua_State *lua, api_argument argument);
+rtk_quat api_read_quat(lua_State *lua, api_argument argument);
+
+/* components.c */
+script_task api_sample_input, api_give_input;
+/* Overwrites the fields that the table at `index` names, adding the component if need be. */
+rtk_result api_set_component(lua_State *lua, rtk_entity entity, rtk_component component, int index);
+void api_open_components(lua_State *lua);
+
+/* queries.c */
+script_task api_report_contacts;
+void api_open_queries(lua_State *lua);
+
+/* world.c */
+/* Spawns the keys at `index`. Unless they say otherwise, it is networked and `owner`'s when `networked` is set. */
+rtk_entity api_spawn(lua_State *lua, int index, bool networked, rtk_client_id owner);
+void api_open_world(lua_State *lua);
+
+/* arguments.c */
+/* Writes the value into the script's packet, or raises an error. */
+void api_encode(lua_State *lua, int index);
+/* Pushes an RPC's arguments. False, with nothing pushed, when the bytes are malformed. */
+bool api_decode(lua_State *lua, const rtk_event *event);
+
+/* messages.c. Each `api_action_*` takes its table of keys as argument 1. */
+void api_receive_rpc(rtk_script *script, const rtk_event *event);
+/* Sends an RPC. `function` is named in errors. */
+void api_send(lua_State *lua, const char *function, const rtk_rpc_def *rpc);
+void api_send_value(lua_State *lua, const char *function, rtk_rpc_def *rpc, int index);
+void api_note_malformed(rtk_script *script, const rtk_event *event);
+int api_action_send(lua_State *lua);
+void api_open_messages(lua_State *lua);
+
+/* requests.c */
+/* Takes the RPCs whose names start with "rtk.". */
+void api_receive_request(rtk_script *script, const rtk_event *event);
+int api_action_chat(lua_State *lua);
+int api_action_spawn(lua_State *lua);
+int api_action_despawn(lua_State *lua);
+void api_open_requests(lua_State *lua);
+
+/* drawn.c */
+/* The peer, with its drawn poses made. Raises an error inside a tick. */
+rtk_peer *api_drawn_peer(lua_State *lua, const char *function, const char *advice);
+void api_open_drawn(lua_State *lua);
+
+void api_open_entity(lua_State *lua);
+void api_open_body(lua_State *lua);
+void api_open_network(lua_State *lua);
+void api_open_window(lua_State *lua);
+void api_open_rotations(lua_State *lua);
+
+#endif

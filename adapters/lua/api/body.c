@@ -1,0 +1,141 @@
+/* An entity's simulated pose, forces and joint. */
+#include "api/api.h"
+
+static rtk_motion motion(lua_State *lua) { return rtk_get_motion(api_world(lua), api_living_self(lua)); }
+
+static int position(lua_State *lua) { return api_give_vec3(lua, motion(lua).position); }
+static int rotation(lua_State *lua) { return api_give_quat(lua, motion(lua).rotation); }
+static int velocity(lua_State *lua) { return api_give_vec3(lua, motion(lua).velocity); }
+static int angular_velocity(lua_State *lua) { return api_give_vec3(lua, motion(lua).angular_velocity); }
+static int is_asleep(lua_State *lua) { return api_give_bool(lua, rtk_is_asleep(api_world(lua), api_self(lua))); }
+
+static int velocity_at(lua_State *lua) {
+    const rtk_entity entity = api_living_self(lua);
+    const rtk_vec3 point = api_read_vec3(lua, (api_argument){2, "point", entity});
+    return api_give_vec3(lua, rtk_body_velocity_at(api_world(lua), entity, point));
+}
+
+typedef rtk_result vector_writer(rtk_world *world, rtk_entity entity, rtk_vec3 vector);
+typedef rtk_result point_writer(rtk_world *world, rtk_entity entity, rtk_vec3 vector, rtk_vec3 point);
+
+/* `write_at` serves a call that also gives a point. It may be null. */
+static int write_vector(lua_State *lua, const char *field, vector_writer *write, point_writer *write_at) {
+    rtk_world *world = api_writable_world(lua);
+    const rtk_entity entity = api_self(lua);
+    const rtk_vec3 vector = api_read_vec3(lua, (api_argument){2, field, entity});
+    if (!write_at || lua_isnoneornil(lua, 3)) return api_written(lua, write(world, entity, vector));
+    return api_written(lua, write_at(world, entity, vector, api_read_vec3(lua, (api_argument){3, "point", entity})));
+}
+
+static int set_position(lua_State *lua) { return write_vector(lua, "position", rtk_set_position, NULL); }
+static int teleport(lua_State *lua) { return write_vector(lua, "position", rtk_teleport, NULL); }
+static int set_velocity(lua_State *lua) { return write_vector(lua, "velocity", rtk_set_velocity, NULL); }
+static int add_force(lua_State *lua) { return write_vector(lua, "force", rtk_body_add_force, rtk_body_add_force_at); }
+static int add_torque(lua_State *lua) { return write_vector(lua, "torque", rtk_body_add_torque, NULL); }
+
+static int add_impulse(lua_State *lua) {
+    return write_vector(lua, "impulse", rtk_body_add_impulse, rtk_body_add_impulse_at);
+}
+
+static int set_angular_velocity(lua_State *lua) {
+    return write_vector(lua, "angular_velocity", rtk_set_angular_velocity, NULL);
+}
+
+static int set_rotation(lua_State *lua) {
+    const rtk_entity entity = api_self(lua);
+    const rtk_quat value = api_read_quat(lua, (api_argument){2, "rotation", entity});
+    return api_written(lua, rtk_set_rotation(api_writable_world(lua), entity, value));
+}
+
+static int set_scale(lua_State *lua) {
+    const rtk_entity entity = api_self(lua);
+    rtk_vec3 scale = {0};
+    api_read(lua, (api_argument){2, "scale", entity}, &(key_spec){.read = key_scale}, &scale);
+    return api_written(lua, rtk_set_scale(api_writable_world(lua), entity, scale));
+}
+
+static int transform(lua_State *lua) {
+    const rtk_transform value = rtk_get_transform(api_world(lua), api_living_self(lua));
+    api_push_transform(lua, &value);
+    return 1;
+}
+
+static int set_transform(lua_State *lua) {
+    static const key_spec specs[] = {
+        {"position", key_vec3, .offset = offsetof(rtk_transform, position)},
+        {"rotation", key_quat, .offset = offsetof(rtk_transform, rotation)},
+        {"scale", key_scale, .offset = offsetof(rtk_transform, scale)},
+        {0},
+    };
+    rtk_world *world = api_writable_world(lua);
+    const rtk_entity entity = api_self(lua);
+    rtk_transform value = rtk_get_transform(world, entity);
+    api_read_keys(lua, (api_argument){2, "transform", entity}, specs, &value);
+    return api_written(lua, rtk_set_transform(world, entity, &value));
+}
+
+static int sync_to_body(lua_State *lua) {
+    return api_written(lua, rtk_sync_to_body(api_writable_world(lua), api_self(lua)));
+}
+
+static int sync_to_transform(lua_State *lua) {
+    return api_written(lua, rtk_sync_to_transform(api_writable_world(lua), api_self(lua)));
+}
+
+static int set_joint(lua_State *lua) {
+    const rtk_entity entity = api_self(lua);
+    rtk_joint_def def;
+    rtk_joint_def_init(&def, sizeof def);
+    def.kind = RTK_JOINT_NONE;
+    if (lua_toboolean(lua, 2)) api_read(lua, (api_argument){2, "joint", entity}, &(key_spec){.read = key_joint}, &def);
+    return api_written(lua, rtk_set_joint(api_writable_world(lua), entity, def.kind == RTK_JOINT_NONE ? NULL : &def));
+}
+
+static int joint(lua_State *lua) {
+    rtk_joint_def def;
+    if (rtk_get_joint(api_world(lua), api_self(lua), &def, sizeof def) != RTK_OK) return api_give_entity(lua, 0);
+    lua_newtable(lua);
+    api_set_string(lua, "kind", KEY_JOINT_KINDS[def.kind]);
+    api_set_entity(lua, "a", def.a);
+    api_set_entity(lua, "b", def.b);
+    api_set_vec3(lua, "anchor_a", def.anchor_a);
+    api_set_vec3(lua, "anchor_b", def.anchor_b);
+    api_set_vec3(lua, "axis", def.axis);
+    api_set_bool(lua, "collide", def.collide);
+    if (def.low > def.high) return 1;
+    lua_createtable(lua, 2, 0);
+    lua_pushnumber(lua, (double)def.low);
+    lua_rawseti(lua, -2, 1);
+    lua_pushnumber(lua, (double)def.high);
+    lua_rawseti(lua, -2, 2);
+    lua_setfield(lua, -2, "limits");
+    return 1;
+}
+
+void api_open_body(lua_State *lua) {
+    static const luaL_Reg methods[] = {
+        {"position", position},
+        {"rotation", rotation},
+        {"velocity", velocity},
+        {"angular_velocity", angular_velocity},
+        {"velocity_at", velocity_at},
+        {"is_asleep", is_asleep},
+        {"set_position", set_position},
+        {"teleport", teleport},
+        {"set_rotation", set_rotation},
+        {"set_velocity", set_velocity},
+        {"set_angular_velocity", set_angular_velocity},
+        {"set_scale", set_scale},
+        {"add_force", add_force},
+        {"add_torque", add_torque},
+        {"add_impulse", add_impulse},
+        {"transform", transform},
+        {"set_transform", set_transform},
+        {"sync_to_body", sync_to_body},
+        {"sync_to_transform", sync_to_transform},
+        {"joint", joint},
+        {"set_joint", set_joint},
+        {0},
+    };
+    api_add_methods(lua, methods);
+}

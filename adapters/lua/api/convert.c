@@ -1,0 +1,118 @@
+/* Entities, vectors and fields, from C to Lua. */
+#include "api/api.h"
+
+#include <string.h>
+
+_Static_assert(sizeof(void *) == sizeof(rtk_entity), "a light userdata must hold a handle");
+
+void api_push_entity(lua_State *lua, rtk_entity entity) {
+    void *bits = NULL;
+    memcpy((void *)&bits, &entity, sizeof entity);
+    if (entity)
+        lua_pushlightuserdata(lua, bits);
+    else
+        lua_pushnil(lua);
+}
+
+rtk_entity api_to_entity(lua_State *lua, int index) { return (uintptr_t)lua_touserdata(lua, index); }
+
+rtk_entity api_check_entity(lua_State *lua, int index) {
+    luaL_argexpected(lua, lua_islightuserdata(lua, index), index, "entity");
+    return api_to_entity(lua, index);
+}
+
+rtk_entity api_self(lua_State *lua) {
+    if (!lua_islightuserdata(lua, 1)) script_raise(lua, "call an entity's method with a colon, as in e:position()");
+    return api_to_entity(lua, 1);
+}
+
+rtk_entity api_living_self(lua_State *lua) {
+    const rtk_entity entity = api_self(lua);
+    if (!rtk_exists(api_world(lua), entity))
+        script_raise(lua, "the entity %s; ask e:exists() first",
+                     entity == RTK_PENDING ? "hasn't reached this client yet" : "no longer exists");
+    return entity;
+}
+
+const char *api_label(lua_State *lua, rtk_entity entity, char label[API_LABEL_BYTES]) {
+    const rtk_world *world = api_world(lua);
+    label[0] = '\0';
+    if (!rtk_exists(world, entity))
+        script_append(label, API_LABEL_BYTES, "entity (%s)", entity == RTK_PENDING ? "pending" : "gone");
+    else if (rtk_name(world, entity)[0])
+        script_append(label, API_LABEL_BYTES, "entity \"%s\"", rtk_name(world, entity));
+    else if (rtk_network_id(world, entity))
+        script_append(label, API_LABEL_BYTES, "entity #%u", rtk_network_id(world, entity));
+    else
+        script_append(label, API_LABEL_BYTES, "entity (unnamed)");
+    return label;
+}
+
+const char *api_check_text(lua_State *lua, int index) {
+    size_t size = 0;
+    const char *text = luaL_checklstring(lua, index, &size);
+    luaL_argcheck(lua, strlen(text) == size, index, "holds a zero byte");
+    return text;
+}
+
+rtk_client_id api_check_client(lua_State *lua, int index) {
+    const lua_Integer id = luaL_checkinteger(lua, index);
+    luaL_argcheck(lua, id >= 0 && id < UINT32_MAX, index, "not a client's id");
+    return (rtk_client_id)id;
+}
+
+void api_push_vec2(lua_State *lua, rtk_vec2 vector) {
+    lua_createtable(lua, 0, 2);
+    api_set_number(lua, "x", vector.x);
+    api_set_number(lua, "y", vector.y);
+}
+
+void api_push_vec3(lua_State *lua, rtk_vec3 vector) {
+    lua_createtable(lua, 0, 4);
+    api_set_number(lua, "x", vector.x);
+    api_set_number(lua, "y", vector.y);
+    api_set_number(lua, "z", vector.z);
+}
+
+void api_push_quat(lua_State *lua, rtk_quat rotation) {
+    api_push_vec3(lua, (rtk_vec3){rotation.x, rotation.y, rotation.z});
+    api_set_number(lua, "w", rotation.w);
+}
+
+void api_push_transform(lua_State *lua, const rtk_transform *transform) {
+    lua_createtable(lua, 0, 3);
+    api_set_vec3(lua, "position", transform->position);
+    api_push_quat(lua, transform->rotation);
+    lua_setfield(lua, -2, "rotation");
+    api_set_vec3(lua, "scale", transform->scale);
+}
+
+void api_set_bool(lua_State *lua, const char *name, bool value) {
+    lua_pushboolean(lua, value);
+    lua_setfield(lua, -2, name);
+}
+
+void api_set_integer(lua_State *lua, const char *name, lua_Integer value) {
+    lua_pushinteger(lua, value);
+    lua_setfield(lua, -2, name);
+}
+
+void api_set_number(lua_State *lua, const char *name, float value) {
+    lua_pushnumber(lua, (double)value);
+    lua_setfield(lua, -2, name);
+}
+
+void api_set_string(lua_State *lua, const char *name, const char *value) {
+    lua_pushstring(lua, value);
+    lua_setfield(lua, -2, name);
+}
+
+void api_set_entity(lua_State *lua, const char *name, rtk_entity value) {
+    api_push_entity(lua, value);
+    lua_setfield(lua, -2, name);
+}
+
+void api_set_vec3(lua_State *lua, const char *name, rtk_vec3 value) {
+    api_push_vec3(lua, value);
+    lua_setfield(lua, -2, name);
+}

@@ -1,0 +1,130 @@
+/* Contacts, casts and overlaps. */
+#include "api/api.h"
+#include "sandbox/sandbox.h"
+
+enum { INSTRUCTIONS_A_QUERY = 100 };
+
+static void push_contact(lua_State *lua, const rtk_contact *contact) {
+    static const char *const phases[] = {"begin", "stay", "end"};
+    lua_createtable(lua, 0, 9);
+    api_set_string(lua, "phase", phases[contact->phase]);
+    api_set_bool(lua, "sensor", contact->sensor);
+    api_set_entity(lua, "a", contact->a);
+    api_set_entity(lua, "b", contact->b);
+    api_set_entity(lua, "collider_a", contact->collider_a);
+    api_set_entity(lua, "collider_b", contact->collider_b);
+    api_set_vec3(lua, "point", contact->point);
+    api_set_vec3(lua, "normal", contact->normal);
+    api_set_number(lua, "speed", contact->speed);
+}
+
+static rtk_contact reversed(rtk_contact contact) {
+    rtk_contact other = contact;
+    other.a = contact.b;
+    other.b = contact.a;
+    other.collider_a = contact.collider_b;
+    other.collider_b = contact.collider_a;
+    other.normal = (rtk_vec3){-contact.normal.x, -contact.normal.y, -contact.normal.z};
+    return other;
+}
+
+/* All of them, or one entity's with that entity as `a`. */
+static int give_contacts(lua_State *lua, rtk_entity entity) {
+    const rtk_contact *list = NULL;
+    const uint32_t count = rtk_contacts(api_world(lua), &list);
+    sandbox_charge(lua, count / 4);
+    lua_newtable(lua);
+    lua_Integer kept = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        const bool first = !entity || list[i].a == entity || list[i].collider_a == entity;
+        if (!first && list[i].b != entity && list[i].collider_b != entity) continue;
+        const rtk_contact contact = first ? list[i] : reversed(list[i]);
+        push_contact(lua, &contact);
+        lua_rawseti(lua, -2, ++kept);
+    }
+    return 1;
+}
+
+static int all_contacts(lua_State *lua) { return give_contacts(lua, 0); }
+
+static int own_contacts(lua_State *lua) { return give_contacts(lua, api_self(lua)); }
+
+void api_report_contacts(lua_State *lua, void *data) {
+    (void)data;
+    const rtk_world *world = api_world(lua);
+    const rtk_contact *list = NULL;
+    const uint32_t count = rtk_contacts(world, &list);
+    for (uint32_t i = 0; i < count; i++) {
+        /* An earlier call may have despawned one of the pair. */
+        if (list[i].phase != RTK_CONTACT_BEGIN || !rtk_exists(world, list[i].a) || !rtk_exists(world, list[i].b))
+            continue;
+        lua_pushvalue(lua, 1);
+        api_push_entity(lua, list[i].a);
+        api_push_entity(lua, list[i].b);
+        push_contact(lua, &list[i]);
+        lua_call(lua, 3, 0);
+    }
+}
+
+static int touching(lua_State *lua) {
+    const rtk_entity entity = api_self(lua);
+    return api_give_bool(lua, rtk_touching(api_world(lua), entity, api_check_entity(lua, 2)));
+}
+
+#define QUERY(field) .offset = offsetof(rtk_query, field)
+
+/* An overlap takes all but the first. */
+static const key_spec QUERY_KEYS[] = {
+    {"translation", key_vec3, QUERY(translation)},
+    {"origin", key_vec3, QUERY(origin)},
+    {"shape", key_shape, QUERY(shape)},
+    {"rotation", key_quat, QUERY(rotation)},
+    {"layers", key_layers, QUERY(layers)},
+    {"ignore", key_entity, QUERY(ignore)},
+    {0},
+};
+
+static rtk_query read_query(lua_State *lua, const char *function, const key_spec *specs, const char *required) {
+    rtk_query query;
+    rtk_query_init(&query, sizeof query);
+    if (!key_find(api_read_keys(lua, (api_argument){1, function, 0}, specs, &query), required))
+        script_raise(lua, "%s needs a %s", function, required);
+    sandbox_charge(lua, INSTRUCTIONS_A_QUERY);
+    return query;
+}
+
+static int cast(lua_State *lua) {
+    const rtk_query query = read_query(lua, "cast", QUERY_KEYS, "translation");
+    rtk_hit hit;
+    api_check(lua, rtk_cast(api_world(lua), &query, &hit));
+    if (!hit.hit) return api_give_entity(lua, 0);
+    lua_createtable(lua, 0, 5);
+    api_set_entity(lua, "entity", hit.entity);
+    api_set_entity(lua, "collider", hit.collider);
+    api_set_number(lua, "fraction", hit.fraction);
+    api_set_vec3(lua, "point", hit.point);
+    api_set_vec3(lua, "normal", hit.normal);
+    return 1;
+}
+
+static int overlap(lua_State *lua) {
+    const rtk_query query = read_query(lua, "overlap", QUERY_KEYS + 1, "shape");
+    const rtk_entity *entities = NULL;
+    uint32_t count = 0;
+    api_check(lua, rtk_overlap(api_world(lua), &query, &entities, &count));
+    lua_createtable(lua, (int)count, 0);
+    lua_Integer kept = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        if (!entities[i]) continue;
+        api_push_entity(lua, entities[i]);
+        lua_rawseti(lua, -2, ++kept);
+    }
+    return 1;
+}
+
+void api_open_queries(lua_State *lua) {
+    static const luaL_Reg globals[] = {{"contacts", all_contacts}, {"cast", cast}, {"overlap", overlap}, {0}};
+    static const luaL_Reg methods[] = {{"contacts", own_contacts}, {"touching", touching}, {0}};
+    api_add_globals(lua, globals);
+    api_add_methods(lua, methods);
+}

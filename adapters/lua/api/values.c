@@ -1,0 +1,136 @@
+/* Reads a script's arguments, by turning each into a tree of values. It runs none of the script's code. */
+#include "api/api.h"
+
+#include <string.h>
+
+enum { DEEPEST_KEYS = 8 };
+
+typedef struct conversion {
+    lua_State *lua;
+    api_argument argument;
+} conversion;
+
+static _Noreturn void refuse(const conversion *self, const char *subject, const char *cause) {
+    char label[API_LABEL_BYTES];
+    const rtk_entity entity = self->argument.entity;
+    script_raise(self->lua, "%s%s%.64s%s", entity ? api_label(self->lua, entity, label) : "", entity ? ": " : "",
+                 subject, cause);
+}
+
+static const char *text_at(const conversion *self, int index, const char *subject) {
+    size_t size = 0;
+    const char *text = lua_tolstring(self->lua, index, &size);
+    if (strlen(text) != size) refuse(self, subject, " holds a zero byte");
+    return text;
+}
+
+/* Takes room for the items of the table on top of the stack, and tells a list from a table of keys. */
+static rtk_value *reserve_items(const conversion *self, rtk_value *value, const char *subject) {
+    lua_State *lua = self->lua;
+    rtk_script *script = script_of(lua);
+    const lua_Integer length = (lua_Integer)lua_rawlen(lua, -1);
+    for (lua_pushnil(lua); lua_next(lua, -2); lua_pop(lua, 1)) {
+        const lua_Integer position = lua_isinteger(lua, -2) ? lua_tointeger(lua, -2) : 0;
+        if (length > 0 ? position < 1 || position > length : lua_type(lua, -2) != LUA_TSTRING)
+            refuse(self, subject, " must be a list or a table of named keys, not a mix");
+        if (++value->count > SCRIPT_MAX_VALUES - script->value_count) refuse(self, subject, " holds too many values");
+    }
+    if (length > value->count) refuse(self, subject, " is a list with a hole");
+    value->type = length > 0 ? RTK_VALUE_LIST : RTK_VALUE_TABLE;
+    rtk_value *items = script->values + script->value_count;
+    script->value_count += value->count;
+    value->items = items;
+    return items;
+}
+
+/* Converts the top of the stack. `value` is zero but for its key. */
+// NOLINTNEXTLINE(misc-no-recursion): at most DEEPEST_KEYS deep
+static void convert(const conversion *self, rtk_value *value, const char *subject, int depth) {
+    lua_State *lua = self->lua;
+    switch (lua_type(lua, -1)) {
+    case LUA_TBOOLEAN:
+        value->type = RTK_VALUE_BOOL;
+        value->boolean = lua_toboolean(lua, -1);
+        return;
+    case LUA_TNUMBER:
+        value->type = RTK_VALUE_NUMBER;
+        value->number = lua_tonumber(lua, -1);
+        return;
+    case LUA_TSTRING:
+        value->type = RTK_VALUE_STRING;
+        value->string = text_at(self, -1, subject);
+        return;
+    case LUA_TLIGHTUSERDATA:
+        value->type = RTK_VALUE_ENTITY;
+        value->entity = api_to_entity(lua, -1);
+        return;
+    case LUA_TTABLE: break;
+    default: refuse(self, subject, lua_isnil(lua, -1) ? " is nil" : " is a function or coroutine; use plain data");
+    }
+    if (depth == DEEPEST_KEYS) refuse(self, subject, " is nested too deep, or holds itself");
+    rtk_value *items = reserve_items(self, value, subject);
+    uint32_t count = 0;
+    for (lua_pushnil(lua); lua_next(lua, -2); lua_pop(lua, 1)) {
+        const bool listed = value->type == RTK_VALUE_LIST;
+        rtk_value *item = listed ? &items[lua_tointeger(lua, -2) - 1] : &items[count++];
+        *item = (rtk_value){.key = listed ? NULL : text_at(self, -2, subject)};
+        convert(self, item, listed ? subject : item->key, depth + 1);
+    }
+}
+
+const rtk_value *api_value(lua_State *lua, api_argument argument) {
+    rtk_script *script = script_of(lua);
+    luaL_checkstack(lua, 2 * DEEPEST_KEYS + 4, NULL);
+    script->value_count = 1;
+    script->values[0] = (rtk_value){.key = argument.name};
+    lua_pushvalue(lua, argument.index);
+    convert(&(conversion){lua, argument}, script->values, argument.name, 0);
+    lua_pop(lua, 1);
+    return script->values;
+}
+
+typedef struct reading {
+    conversion from;
+    rtk_error error;
+    key_context context;
+    key_place place;
+} reading;
+
+static const key_place *begin(reading *self, lua_State *lua, api_argument argument, const rtk_value *value) {
+    self->from = (conversion){lua, argument};
+    self->context = (key_context){&script_of(lua)->source, NULL, &self->error};
+    self->place = (key_place){&self->context, NULL, value};
+    return &self->place;
+}
+
+void api_read(lua_State *lua, api_argument argument, const key_spec *spec, void *target) {
+    reading self;
+    if (!spec->read(begin(&self, lua, argument, api_value(lua, argument)), spec, target))
+        refuse(&self.from, "", self.error.message);
+}
+
+const rtk_value *api_read_keys(lua_State *lua, api_argument argument, const key_spec *specs, void *target) {
+    static const rtk_value empty = {.type = RTK_VALUE_TABLE};
+    const rtk_value *keys = lua_isnoneornil(lua, argument.index) ? &empty : api_value(lua, argument);
+    reading self;
+    if (!key_read_table(begin(&self, lua, argument, keys), specs, target)) refuse(&self.from, "", self.error.message);
+    return keys;
+}
+
+void api_read_fields(lua_State *lua, api_argument argument, rtk_component component, void *data) {
+    reading self;
+    if (!key_read_fields(begin(&self, lua, argument, api_value(lua, argument)), component, data))
+        refuse(&self.from, "", self.error.message);
+}
+
+rtk_vec3 api_read_vec3(lua_State *lua, api_argument argument) {
+    rtk_vec3 vector = {0};
+    api_read(lua, argument, &(key_spec){.read = key_vec3}, &vector);
+    return vector;
+}
+
+rtk_quat api_read_quat(lua_State *lua, api_argument argument) {
+    rtk_quat rotation = {0};
+    api_read(lua, argument, &(key_spec){.read = key_quat}, &rotation);
+    return rotation;
+}

@@ -1,0 +1,207 @@
+/* Calls into the script, and reports each of its errors once. */
+#include "sandbox/sandbox.h"
+#include "script.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { TRACED_CALLS = 16, LINE_BYTES = 1024 };
+
+void script_raise(lua_State *lua, const char *format, ...) {
+    char message[SCRIPT_MESSAGE_BYTES];
+    va_list arguments;
+    va_start(arguments, format);
+    (void)vsnprintf(message, sizeof message, format, arguments);
+    va_end(arguments);
+    luaL_checkstack(lua, 2, NULL);
+    luaL_error(lua, "%s", message);
+    abort();
+}
+
+void script_log(const rtk_script *script, rtk_log_level level, const char *format, ...) {
+    const rtk_logger *logger = script->def.logger;
+    if (!logger || !logger->write) return;
+    char raw[LINE_BYTES];
+    va_list arguments;
+    va_start(arguments, format);
+    (void)vsnprintf(raw, sizeof raw, format, arguments);
+    va_end(arguments);
+    char line[4 * LINE_BYTES];
+    script_escape(line, raw, strlen(raw), "");
+    logger->write(logger->user, level, line);
+}
+
+void script_trace(lua_State *lua, char trace[SCRIPT_TRACE_BYTES]) {
+    trace[0] = '\0';
+    lua_Debug call;
+    for (int level = 0; lua_getstack(lua, level, &call); level++) {
+        if (level == TRACED_CALLS) {
+            script_append(trace, SCRIPT_TRACE_BYTES, "...\n");
+            return;
+        }
+        lua_getinfo(lua, "Sln", &call);
+        if (call.currentline < 0) continue;
+        script_append(trace, SCRIPT_TRACE_BYTES, "%s:%d: in ", call.short_src, call.currentline);
+        if (call.name)
+            script_append(trace, SCRIPT_TRACE_BYTES, "function '%.64s'\n", call.name);
+        else if (call.linedefined > 0)
+            script_append(trace, SCRIPT_TRACE_BYTES, "the function at line %d\n", call.linedefined);
+        else
+            script_append(trace, SCRIPT_TRACE_BYTES, "the file's body\n");
+    }
+}
+
+/* Lua's own message for a misspelt function is "attempt to call a nil value (global 'spwan')". */
+static void suggest_global(lua_State *lua, char *message) {
+    static const char marker[] = "a nil value (global '";
+    const char *found = strstr(message, marker);
+    if (!found) return;
+    found += sizeof marker - 1;
+    char name[64] = "";
+    script_append(name, sizeof name, "%.*s", (int)strcspn(found, "'"), found);
+    if (sandbox_is_withheld(name)) {
+        script_append(message, SCRIPT_MESSAGE_BYTES, "; scripts have no \"%s\"", name);
+        return;
+    }
+    name_search search = {.wanted = name};
+    lua_pushglobaltable(lua);
+    for (lua_pushnil(lua); lua_next(lua, -2); lua_pop(lua, 1))
+        if (lua_type(lua, -2) == LUA_TSTRING) name_search_offer(&search, lua_tostring(lua, -2));
+    if (search.nearest && search.distance <= 1 + strlen(name) / 3)
+        script_append(message, SCRIPT_MESSAGE_BYTES, "; did you mean \"%s\"?", search.nearest);
+    lua_pop(lua, 1);
+}
+
+/* Runs where the error was raised, perhaps with the limits off, so it calls none of the script's code. */
+static int note_error(lua_State *lua) {
+    script_errors *errors = &script_of(lua)->errors;
+    script_trace(lua, errors->trace);
+    errors->message[0] = '\0';
+    if (lua_isstring(lua, 1))
+        script_append(errors->message, sizeof errors->message, "%s", lua_tostring(lua, 1));
+    else
+        script_append(errors->message, sizeof errors->message, "the error is a %s, not a string",
+                      luaL_typename(lua, 1));
+    suggest_global(lua, errors->message);
+    return 1;
+}
+
+static uint64_t hash_text(uint64_t hash, const char *text) {
+    for (; *text; text++) hash = (hash ^ (unsigned char)*text) * 0x100000001b3U;
+    return hash;
+}
+
+static bool is_first_report(rtk_script *script, uint64_t key) {
+    script_errors *errors = &script->errors;
+    for (uint32_t i = 0; i < errors->reported_count; i++)
+        if (errors->reported[i] == key) return false;
+    if (errors->reported_count == SCRIPT_MAX_REPORTS) return false;
+    errors->reported[errors->reported_count++] = key;
+    if (errors->reported_count == SCRIPT_MAX_REPORTS)
+        script_log(script, RTK_LOG_ERROR, "%d different script errors; after this one they are only counted",
+                   SCRIPT_MAX_REPORTS);
+    return true;
+}
+
+static void note_memory_error(rtk_script *script) {
+    script_errors *errors = &script->errors;
+    const char *trace = script->limits.memory_trace;
+    const char *end = strstr(trace, ": in ");
+    memcpy(errors->trace, trace, sizeof errors->trace);
+    (void)snprintf(errors->message, sizeof errors->message, "%.*sout of memory: a script may use %g MiB",
+                   end ? (int)(end - trace) + 2 : 0, trace, (double)script->def.max_bytes / (1 << 20));
+}
+
+/* An error is known by its place, since its text may hold a tick or a peer's words. A limit is known by its hook,
+ * since it strikes anywhere in a loop. */
+static void report(rtk_script *script, const char *name, int status) {
+    script_errors *errors = &script->errors;
+    errors->count++;
+    if (status == LUA_ERRMEM) note_memory_error(script);
+    const char *identity = errors->trace[0] ? errors->trace : errors->message;
+    if (status == LUA_ERRMEM) identity = "memory";
+    if (script->limits.stopped) identity = "instructions";
+    if (!is_first_report(script, hash_text(hash_text(0xcbf29ce484222325U, name), identity))) return;
+
+    script_log(script, RTK_LOG_ERROR, "script error in %s: %s", name, errors->message);
+    if (errors->trace[0]) script_log(script, RTK_LOG_ERROR, "stack traceback:");
+    for (const char *line = errors->trace; *line;) {
+        const size_t length = strcspn(line, "\n");
+        script_log(script, RTK_LOG_ERROR, "    %.*s", (int)length, line);
+        line += length + (line[length] == '\n');
+    }
+}
+
+/* An error in what a hook returned has no line of its own, so it gets the hook's. */
+static void blame_hook(rtk_script *script, script_hook hook) {
+    lua_State *lua = script->lua;
+    script_errors *errors = &script->errors;
+    if (errors->trace[0] || hook == HOOK_COUNT || !script_push_hook(lua, hook)) return;
+    lua_Debug function;
+    if (!lua_isfunction(lua, -1)) {
+        lua_pop(lua, 1);
+        return;
+    }
+    lua_getinfo(lua, ">S", &function);
+    char message[SCRIPT_MESSAGE_BYTES] = "";
+    script_append(message, sizeof message, "%s:%d: %s", function.short_src, function.linedefined, errors->message);
+    memcpy(errors->message, message, sizeof message);
+    script_append(errors->trace, sizeof errors->trace, "%s:%d: in what %s returned\n", function.short_src,
+                  function.linedefined, SCRIPT_HOOKS[hook]);
+}
+
+typedef struct pending_call {
+    script_task *task;
+    void *data;
+    script_hook hook; /* HOOK_COUNT for none. */
+} pending_call;
+
+static int run_task(lua_State *lua) {
+    const pending_call *call = lua_touserdata(lua, 1);
+    lua_settop(lua, 0);
+    if (call->hook != HOOK_COUNT) script_push_hook(lua, call->hook);
+    call->task(lua, call->data);
+    return 0;
+}
+
+static bool protect(rtk_script *script, const char *name, pending_call *call) {
+    lua_State *lua = script->lua;
+    if (!lua || !lua_checkstack(lua, 3)) return false;
+    if (script->call_depth++ == 0) sandbox_begin_hook(script);
+    const int top = lua_gettop(lua);
+    lua_pushcfunction(lua, note_error);
+    lua_pushcfunction(lua, run_task);
+    lua_pushlightuserdata(lua, call);
+    const int status = lua_pcall(lua, 1, 0, top + 1);
+    lua_settop(lua, top);
+    script->call_depth--;
+    if (status == LUA_OK) return true;
+    blame_hook(script, call->hook);
+    report(script, name, status);
+    return false;
+}
+
+bool script_protect(rtk_script *script, const char *name, script_task *task, void *data) {
+    return protect(script, name, &(pending_call){task, data, HOOK_COUNT});
+}
+
+bool script_call_hook(rtk_script *script, script_hook hook, script_task *task, void *data) {
+    return script_has_hook(script, hook) && protect(script, SCRIPT_HOOKS[hook], &(pending_call){task, data, hook});
+}
+
+bool script_push_hook(lua_State *lua, script_hook hook) {
+    lua_pushglobaltable(lua);
+    lua_rawgeti(lua, LUA_REGISTRYINDEX, script_of(lua)->hook_names[hook]);
+    const bool found = lua_rawget(lua, -2) != LUA_TNIL;
+    lua_remove(lua, -2);
+    if (!found) lua_pop(lua, 1);
+    return found;
+}
+
+bool script_has_hook(const rtk_script *script, script_hook hook) {
+    if (!script->lua || !lua_checkstack(script->lua, 2) || !script_push_hook(script->lua, hook)) return false;
+    lua_pop(script->lua, 1);
+    return true;
+}

@@ -1,0 +1,115 @@
+/* A scripted peer's frame, and the callbacks that the peer makes during it. */
+#include "api/api.h"
+#include "script.h"
+
+static void call_with_seconds(lua_State *lua, void *data) {
+    lua_pushnumber(lua, *(const double *)data);
+    lua_call(lua, 1, 0);
+}
+
+static void run_tick_hook(rtk_script *script, script_hook hook, script_task *task, float dt) {
+    if (!script_has_hook(script, hook)) return;
+    const bool watched = rtk_peer_settings(script->peer)->check_rollback && !rtk_is_replaying(script->world);
+    double seconds = (double)dt;
+    if (watched) script_watch_begin(script);
+    script->in_step = true;
+    script_call_hook(script, hook, task, &seconds);
+    script->in_step = false;
+    if (watched) script_watch_end(script, hook);
+}
+
+static void step(rtk_world *world, float dt, void *user) {
+    rtk_script *script = user;
+    if (world == script->world) run_tick_hook(script, HOOK_FIXED_UPDATE, call_with_seconds, dt);
+}
+
+static void after_physics(rtk_world *world, float dt, void *user) {
+    rtk_script *script = user;
+    if (world != script->world) return;
+    run_tick_hook(script, HOOK_CONTACT, api_report_contacts, dt);
+    run_tick_hook(script, HOOK_POST_PHYSICS, call_with_seconds, dt);
+}
+
+static void sample_input(rtk_peer *peer, void *user) {
+    rtk_script *script = user;
+    if (peer != script->peer || rtk_local_client(peer, 0) == 0 || !rtk_is_connected(peer)) return;
+    if (!script_has_hook(script, HOOK_INPUT)) return;
+    script->in_input = true;
+    /* A hook that fails must not leave the player running. */
+    if (!script_call_hook(script, HOOK_INPUT, api_sample_input, NULL))
+        script_protect(script, SCRIPT_HOOKS[HOOK_INPUT], api_give_input, NULL);
+    script->in_input = false;
+    script->input_samples++;
+}
+
+typedef struct sight {
+    rtk_client_id client;
+    rtk_entity entity;
+    bool visible;
+} sight;
+
+static void ask_sight(lua_State *lua, void *data) {
+    sight *question = data;
+    lua_pushinteger(lua, question->client);
+    api_push_entity(lua, question->entity);
+    lua_call(lua, 2, 1);
+    question->visible = lua_isnil(lua, -1) || lua_toboolean(lua, -1);
+}
+
+/* A hook that fails hides the entity, since it may be guarding a secret. */
+static bool can_see(rtk_world *world, rtk_client_id client, rtk_entity entity, void *user) {
+    rtk_script *script = user;
+    if (world != script->world || !script_has_hook(script, HOOK_CAN_SEE)) return true;
+    sight question = {client, entity, false};
+    const char *outer = script->observer;
+    script->observer = SCRIPT_HOOKS[HOOK_CAN_SEE];
+    script_call_hook(script, HOOK_CAN_SEE, ask_sight, &question);
+    script->observer = outer;
+    return question.visible;
+}
+
+void rtk_script_bind(rtk_script *script, rtk_peer_def *def) {
+    def->user = script;
+    def->step = step;
+    def->after_physics = after_physics;
+    def->sample_input = sample_input;
+    def->can_see = can_see;
+}
+
+static void update(rtk_script *script, double seconds) {
+    script_call_hook(script, HOOK_UPDATE, call_with_seconds, &seconds);
+}
+
+static rtk_result run_ticks(rtk_script *script, bool dedicated) {
+    while (rtk_tick_is_due(script->peer)) {
+        const rtk_result result = rtk_step(script->peer);
+        if (result != RTK_OK) return result;
+        script->drawn_is_stale = dedicated;
+        script_deliver_events(script);
+        if (dedicated) update(script, (double)rtk_tick_seconds(script->world));
+    }
+    return RTK_OK;
+}
+
+rtk_result rtk_script_frame(rtk_script *script, double now) {
+    rtk_peer *peer = script->peer;
+    if (!peer || script->call_depth > 0) return RTK_NOT_ALLOWED;
+    const bool dedicated = rtk_peer_settings(peer)->role == RTK_SERVER;
+    rtk_result result = rtk_receive(peer, now);
+    if (result != RTK_OK) return result;
+    const double seconds = script->has_run_frame && now > script->last_now ? now - script->last_now : 0;
+    script->last_now = now;
+    script->has_run_frame = true;
+    script->input_samples = 0;
+
+    script_deliver_events(script);
+    result = run_ticks(script, dedicated);
+    if (!dedicated) {
+        /* A tap that is over before the next tick still counts. */
+        if (script->input_samples == 0) sample_input(peer, script);
+        rtk_draw(peer);
+        update(script, seconds);
+    }
+    rtk_flush(peer);
+    return result;
+}

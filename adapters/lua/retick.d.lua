@@ -1,0 +1,710 @@
+---@meta
+-- What Retick gives a script, for the Lua language server. This file is never run.
+-- Units are metres, seconds, kilograms and radians; +Y is up.
+
+---@class Vec2
+---@field x number
+---@field y number
+
+---@class Vec3
+---@field x number
+---@field y number
+---@field z number
+
+---@class Quat
+---@field x number
+---@field y number
+---@field z number
+---@field w number
+
+---@alias Vector Vec3|number[] An axis that is left out is 0.
+---@alias Rotation Quat|number[]
+---@alias Color string|number[] "#rrggbb", "#rrggbbaa", or 3 or 4 numbers from 0 to 1.
+---@alias BodyType "none"|"static"|"kinematic"|"dynamic"
+---@alias View "auto"|"predicted"|"forecast"|"interpolated"|"snap"
+---@alias EaseMode "default"|"off"|"interpolate"|"extrapolate"|"hermite"
+
+---@class Transform
+---@field position Vec3
+---@field rotation Quat
+---@field scale Vec3
+
+---@class Shape
+---@field box? Vector The full size.
+---@field sphere? number The radius.
+---@field capsule? number[] The radius and the half height.
+---@field mesh? string A model file, as triangles.
+---@field hull? string A model file, as a convex hull.
+
+---@class Joint
+---@field kind "fixed"|"hinge"|"ball"|"distance"
+---@field a? Entity|string Default: the entity that holds the joint.
+---@field b? Entity|string Default: the world.
+---@field anchor_a? Vector In the space of `a`.
+---@field anchor_b? Vector In the space of `b`.
+---@field axis? Vector A hinge's, in the space of `a`.
+---@field limits? number[] A hinge's lowest and highest angle, or a distance joint's lengths.
+---@field collide? boolean Whether the two bodies still touch each other.
+
+---@class EntityKeys
+---@field name? string
+---@field prefab? string
+---@field parent? Entity|string
+---@field position? Vector
+---@field rotation? Rotation
+---@field angles_deg? Vector Pitch, yaw and roll, in place of `rotation`.
+---@field scale? Vector|number
+---@field velocity? Vector
+---@field angular_velocity? Vector
+---@field placeless? boolean
+---@field pose_mode? "position"|"sync_to_transform"|"transform"|"manual"
+---@field body? BodyType
+---@field shape? Shape
+---@field mass? number
+---@field friction? number
+---@field restitution? number
+---@field linear_damping? number
+---@field angular_damping? number
+---@field gravity_scale? number
+---@field locks? ("x"|"y"|"z"|"turn_x"|"turn_y"|"turn_z")[]
+---@field plane? "xy"|"xz"|"yz"
+---@field layer? integer 0 to 15.
+---@field collides_with? integer[]
+---@field sensor? boolean
+---@field continuous? boolean
+---@field enabled? boolean
+---@field joint? Joint
+---@field networked? boolean
+---@field view? View
+---@field interpolate? boolean False is `view = "snap"`.
+---@field owner? integer
+---@field sync_rotation? boolean
+---@field sync_scale? boolean
+---@field priority? number
+---@field room? integer
+---@field spawner? Entity
+---@field color? Color
+---@field model? string
+---@field components? table<string, table>
+
+---@class Contact
+---@field phase "begin"|"stay"|"end"
+---@field sensor boolean
+---@field a Entity
+---@field b Entity
+---@field collider_a Entity The child collider that touches, or `a` again.
+---@field collider_b Entity
+---@field point Vec3
+---@field normal Vec3 From `a` to `b`.
+---@field speed number How fast they closed along the normal.
+
+---@class Query
+---@field origin? Vector
+---@field translation? Vector A cast's direction times its distance.
+---@field shape? Shape A box, sphere or capsule. A cast with none is a ray.
+---@field rotation? Rotation
+---@field layers? integer[]
+---@field ignore? Entity
+
+---@class Hit
+---@field entity Entity
+---@field collider Entity
+---@field fraction number Of the translation.
+---@field point Vec3
+---@field normal Vec3
+
+---@class Effect
+---@field name string
+---@field id integer The same in its start and in its confirm or cancel.
+---@field tick integer
+---@field source? Entity
+---@field position Vec3
+---@field strength number
+
+---@class Rollback
+---@field text string The whole of it, as a sentence.
+---@field cause "late_input"|"remote_input"|"unpredicted_contact"|"server_change"|"solver_drift"|"unknown"
+---@field client integer
+---@field tick integer The first that differs.
+---@field replayed_ticks integer
+---@field entity? Entity
+---@field field string
+---@field predicted string
+---@field server string
+---@field correction number How far the client's avatar moved.
+
+---@alias EaseModes { position: EaseMode?, rotation: EaseMode?, scale: EaseMode? }
+---@alias VectorBlend fun(from: Vec3, to: Vec3, fraction: number): Vector
+---@alias RotationBlend fun(from: Quat, to: Quat, fraction: number): Rotation
+---@alias EaseFunctions { position: VectorBlend?, rotation: RotationBlend?, scale: VectorBlend? }
+
+-- Hooks: define those that the game needs.
+
+---Once, after the scene loads and before any connection.
+---@type fun()?
+on_ready = nil
+
+---On a client, after its first snapshot and before any RPC.
+---@type fun()?
+on_connected = nil
+
+---On a client, also when connecting failed.
+---@type fun(reason: string)?
+on_disconnected = nil
+
+---Every frame, after drawn poses are made. On a dedicated server, after every tick.
+---@type fun(dt: number)?
+on_update = nil
+
+---Returns the local player's `[input]` fields. Those left out are neutral.
+---@type (fun(): table?)?
+on_input = nil
+
+---Every tick, before physics: on the server, in prediction and in replay.
+---@type fun(dt: number)?
+on_fixed_update = nil
+
+---Inside the tick, for each pair of bodies that has begun to touch.
+---@type fun(a: Entity, b: Entity, contact: Contact)?
+on_contact = nil
+
+---Every tick, after physics.
+---@type fun(dt: number)?
+on_post_physics = nil
+
+---`from` is the true sender; the server is 0. On the server, returning false stops the relay.
+---@type (fun(name: string, args: any, from: integer): boolean?)?
+on_rpc = nil
+
+---On the server or host, while the avatar exists.
+---@type fun(id: integer)?
+on_player_joined = nil
+
+---On the server or host, while the avatar exists.
+---@type fun(id: integer, reason: string)?
+on_player_left = nil
+
+---Returning false drops the line; on the server, for everybody.
+---@type (fun(text: string, from: integer): boolean?)?
+on_chat = nil
+
+---On the server. Return the keys to spawn, true for the client's own, or an entity that the hook has spawned.
+---@type (fun(keys: table, from: integer): EntityKeys|Entity|boolean?)?
+on_spawn_request = nil
+
+---On the server. Return true to despawn it.
+---@type (fun(entity: Entity, from: integer): boolean?)?
+on_despawn_request = nil
+
+---On the client whose request the server refused.
+---@type fun(kind: "spawn"|"despawn")?
+on_request_refused = nil
+
+---Each effect starts once, and is then confirmed or cancelled once.
+---@type fun(phase: "start"|"confirm"|"cancel", effect: Effect)?
+on_effect = nil
+
+---After a rollback. A server hears of some of its clients'.
+---@type fun(rollback: Rollback)?
+on_rollback = nil
+
+---The client fell too far behind, and restarted from a snapshot.
+---@type fun(reason: string)?
+on_resync = nil
+
+---After `restart_scene` or `load_scene` has taken effect on this peer.
+---@type fun()?
+on_scene_loaded = nil
+
+---On the server. Return false to hide the entity from that client.
+---@type (fun(id: integer, entity: Entity): boolean?)?
+on_can_see = nil
+
+-- The network
+
+---True on a server or host.
+---@return boolean
+function net_is_server() end
+
+---True on a client that is connected.
+---@return boolean
+function net_is_client() end
+
+---Always true on a server or host.
+---@return boolean
+function net_is_connected() end
+
+---On a server or host; 0 elsewhere.
+---@return integer
+function net_player_count() end
+
+---The players' ids, ascending, on a server or host; empty elsewhere.
+---@return integer[]
+function net_clients() end
+
+---The last second's rtt_ms, jitter_ms, loss_pct, down_kbps and up_kbps, with join_progress and rollbacks.
+---@param id? integer Default: the local player.
+---@return table<string, number>?
+function net_stats(id) end
+
+---Calls `on_rpc` on the other peers. Reliable, ordered and to all, unless the options say otherwise.
+---@param name string
+---@param args? any Tables, numbers, strings, booleans and entities.
+---@param options? { to: "all"|"server"|integer?, reliable: boolean? }
+function rpc(name, args, options) end
+
+---Says a line to everybody, the speaker included.
+---@param text string At most 512 bytes.
+function chat(text) end
+
+---Asks the server's `on_spawn_request`.
+---@param keys EntityKeys
+function request_spawn(keys) end
+
+---Asks the server's `on_despawn_request`.
+---@param entity Entity
+function request_despawn(entity) end
+
+---@alias ConnectionAction "net_connect"|"net_disconnect"|"net_host_server"
+---@param name ConnectionAction|"net_send"|"net_rpc"|"net_send_message"|"net_spawn"|"net_despawn"
+---@param keys? table
+---@return boolean|Entity
+function action(name, keys) end
+
+---Drops a client, and tells it why.
+---@param id integer
+---@param reason? string
+---@return boolean
+function kick(id, reason) end
+
+---The client then sees that room's entities, and those of room 0.
+---@param id integer
+---@param room integer
+---@return boolean
+function set_client_room(id, room) end
+
+---Measures the client's interest from this entity; nil goes back to its avatar.
+---@param id integer
+---@param entity? Entity
+---@return boolean
+function set_client_focus(id, entity) end
+
+---Asks `on_can_see` again. Nil stands for all.
+---@param id? integer
+---@param entity? Entity
+---@return boolean
+function refresh_interest(id, entity) end
+
+-- The world
+
+---The tick being stepped, or the last one stepped.
+---@return integer
+function tick() end
+
+---Ticks a second.
+---@return integer
+function tick_rate() end
+
+---@return boolean
+function is_replaying() end
+
+---@return boolean
+function is_bot() end
+
+---On a client a networked spawn is predicted inside a tick, and refused elsewhere.
+---@param keys EntityKeys
+---@return Entity
+function spawn(keys) end
+
+---@param name string
+---@return Entity?
+function find(name) end
+
+---Every entity, or those with a component.
+---@param component? string
+---@return Entity[]
+function entities(component) end
+
+---The entities with a component that this peer simulates.
+---@param component string
+---@return Entity[]
+function simulated(component) end
+
+---The avatars that this peer simulates, in id order.
+---@return Entity[]
+function players() end
+
+---The local player's avatar.
+---@return Entity?
+function local_player() end
+
+---The local player's id; 0 on a dedicated server, and until connected.
+---@return integer
+function local_id() end
+
+---The avatar of a client, or of an entity's owner.
+---@param id integer|Entity
+---@return Entity?
+function avatar(id) end
+
+---The contacts of the latest physics step.
+---@return Contact[]
+function contacts() end
+
+---The nearest body along the way, or nil.
+---@param query Query
+---@return Hit?
+function cast(query) end
+
+---The bodies that a shape overlaps.
+---@param query Query
+---@return Entity[]
+function overlap(query) end
+
+---Raises a sound, particle or the like from inside a tick; `on_effect` hears of it.
+---@param name string
+---@param options? { source: Entity?, position: Vector?, strength: number? }
+function effect(name, options) end
+
+---Puts the scene back as it started, and gives every player a new avatar. False on a client.
+---@return boolean
+function restart_scene() end
+
+---Replaces the scene by another file of the project. False on a client.
+---@param file string
+---@return boolean
+function load_scene(file) end
+
+-- The window. None of these can be called inside a tick, but for `set_easing`.
+
+---@param key string Such as "W", "Space" or "MouseLeft".
+---@return boolean
+function is_key_down(key) end
+
+---@param key string
+---@return boolean
+function is_key_just_pressed(key) end
+
+---@param key string
+---@return boolean
+function is_key_just_released(key) end
+
+---`x` and `y` run from 0 to 1, from the top left. `dx` and `dy` are in pixels.
+---@return { x: number, y: number, dx: number, dy: number, wheel: number }
+function mouse() end
+
+---@return { connected: boolean, left: Vec2, right: Vec2, left_trigger: number, right_trigger: number }
+function gamepad() end
+
+---With `follow`, `position` and `target` are offsets from that entity. Nil goes back to the program's camera.
+---@param camera? { follow: Entity?, position: Vector?, target: Vector?, fov_deg: number?, capture_mouse: boolean? }
+function set_camera(camera) end
+
+---@class TextOptions
+---@field x? number From 0 at the window's left to 1.
+---@field y? number From 0 at its top to 1.
+---@field position? Vector A point in the world, in place of `x` and `y`.
+---@field size? number A fraction of the window's height.
+---@field align? "left"|"center"|"right"
+---@field color? Color
+
+---Shows a text in this frame.
+---@param text string
+---@param options? TextOptions
+function draw_text(text, options) end
+
+---How all simulated entities are drawn between ticks.
+---@param modes EaseModes
+---@param functions? EaseFunctions
+function set_easing(modes, functions) end
+
+-- Rotations
+
+quat = {}
+
+---The rotation about a vector, by its length.
+---@param vector Vector
+---@return Quat
+function quat.from_vector(vector) end
+
+---@param rotation Rotation
+---@return Vec3
+function quat.to_vector(rotation) end
+
+---`b`, then `a`.
+---@param a Rotation
+---@param b Rotation
+---@return Quat
+function quat.multiply(a, b) end
+
+---@param rotation Rotation
+---@return Quat
+function quat.inverse(rotation) end
+
+---@param rotation Rotation
+---@param vector Vector
+---@return Vec3
+function quat.rotate(rotation, vector) end
+
+---@param from Rotation
+---@param to Rotation
+---@param fraction number
+---@return Quat
+function quat.slerp(from, to, fraction) end
+
+-- Entities. A write returns false, and changes nothing, when this peer doesn't simulate the entity or it is gone.
+
+---@class Entity
+local Entity = {}
+
+---@return boolean
+function Entity:exists() end
+
+---Whether it came from an entity field whose entity hasn't reached this client yet.
+---@return boolean
+function Entity:is_pending() end
+
+---@return boolean
+function Entity:is_simulated() end
+
+---@return string
+function Entity:name() end
+
+---The same on all peers; 0 when it isn't networked.
+---@return integer
+function Entity:network_id() end
+
+---A client's id; 0 for the server.
+---@return integer
+function Entity:owner() end
+
+---Its name, prefab, model, body, view, pose_mode, mass, priority, layer, room, owner, enabled, sensor and networked.
+---@return EntityKeys
+function Entity:describe() end
+
+---Its children go too.
+---@return boolean
+function Entity:despawn() end
+
+---Like `math.random`, from this entity's own stream.
+---@param low? integer
+---@param high? integer
+---@return number
+function Entity:random(low, high) end
+
+---@param component string
+---@return boolean
+function Entity:has(component) end
+
+---A copy, or nil when it lacks the component.
+---@param component string
+---@return table?
+function Entity:get(component) end
+
+---Writes the fields given, and adds the component if need be. False clears an entity field.
+---@param component string
+---@param fields? table
+---@return boolean
+function Entity:set(component, fields) end
+
+---@param component string
+---@return boolean
+function Entity:remove(component) end
+
+---The owner's input for this tick.
+---@return table
+function Entity:input() end
+
+---Whether the button went down in this tick.
+---@param button string
+---@return boolean
+function Entity:pressed(button) end
+
+---@param button string
+---@return boolean
+function Entity:released(button) end
+
+---Whether the owner's input came too late, so that a stand-in is used.
+---@return boolean
+function Entity:input_is_missing() end
+
+---On the server: drives an entity that nobody owns, until the next call.
+---@param input table
+---@return boolean
+function Entity:supply_input(input) end
+
+---Simulated, in world space.
+---@return Vec3
+function Entity:position() end
+
+---@return Quat
+function Entity:rotation() end
+
+---@return Vec3
+function Entity:velocity() end
+
+---@return Vec3
+function Entity:angular_velocity() end
+
+---@param point Vector
+---@return Vec3
+function Entity:velocity_at(point) end
+
+---@return boolean
+function Entity:is_asleep() end
+
+---Inside a tick this is motion, and is smoothed.
+---@param position Vector
+---@return boolean
+function Entity:set_position(position) end
+
+---No peer draws it between the two places.
+---@param position Vector
+---@return boolean
+function Entity:teleport(position) end
+
+---@param rotation Rotation
+---@return boolean
+function Entity:set_rotation(rotation) end
+
+---@param velocity Vector
+---@return boolean
+function Entity:set_velocity(velocity) end
+
+---@param angular_velocity Vector
+---@return boolean
+function Entity:set_angular_velocity(angular_velocity) end
+
+---@param scale Vector|number
+---@return boolean
+function Entity:set_scale(scale) end
+
+---For the next physics step.
+---@param force Vector
+---@param point? Vector
+---@return boolean
+function Entity:add_force(force, point) end
+
+---@param torque Vector
+---@return boolean
+function Entity:add_torque(torque) end
+
+---@param impulse Vector
+---@param point? Vector
+---@return boolean
+function Entity:add_impulse(impulse, point) end
+
+---Relative to the parent.
+---@return Transform
+function Entity:transform() end
+
+---Writes the parts given. A body needs a `pose_mode` other than "position".
+---@param transform table
+---@return boolean
+function Entity:set_transform(transform) end
+
+---In the manual pose mode, copies the transform to the body.
+---@return boolean
+function Entity:sync_to_body() end
+
+---In the manual pose mode, copies the body's pose to the transform.
+---@return boolean
+function Entity:sync_to_transform() end
+
+---@return Entity?
+function Entity:parent() end
+
+---@return Entity[]
+function Entity:children() end
+
+---Keeps the world pose. Nil detaches it.
+---@param parent? Entity
+---@return boolean
+function Entity:set_parent(parent) end
+
+---@return Joint?
+function Entity:joint() end
+
+---An entity holds one joint. Nil removes it.
+---@param joint? Joint
+---@return boolean
+function Entity:set_joint(joint) end
+
+---@param body BodyType
+---@return boolean
+function Entity:set_body_type(body) end
+
+---@param layer integer
+---@param collides_with? integer[]
+---@return boolean
+function Entity:set_layer(layer, collides_with) end
+
+---A disabled entity has no body and isn't drawn.
+---@param enabled boolean
+---@return boolean
+function Entity:set_enabled(enabled) end
+
+---@param color Color
+---@return boolean
+function Entity:set_color(color) end
+
+---Its contacts of the latest physics step, with itself as `a`.
+---@return Contact[]
+function Entity:contacts() end
+
+---@param other Entity
+---@return boolean
+function Entity:touching(other) end
+
+---On the server. 0 takes it back.
+---@param id integer
+---@return boolean
+function Entity:set_owner(id) end
+
+---On the server: makes it the avatar of its owner.
+---@return boolean
+function Entity:make_avatar() end
+
+---On the server.
+---@param view View
+---@return boolean
+function Entity:set_view(view) end
+
+---On the server: its weight when bandwidth is short.
+---@param priority number
+---@return boolean
+function Entity:set_priority(priority) end
+
+---On the server.
+---@param room integer
+---@return boolean
+function Entity:set_room(room) end
+
+---On the server: whether `rotation` and `scale` are sent.
+---@param sync table<string, boolean>
+---@return boolean
+function Entity:set_sync(sync) end
+
+---As shown in this frame. Not inside a tick.
+---@return Vec3
+function Entity:drawn_position() end
+
+---@return Quat
+function Entity:drawn_rotation() end
+
+---@return Transform
+function Entity:drawn_transform() end
+
+---Like `get`, with numbers blended between ticks. Not inside a tick.
+---@param component string
+---@return table?
+function Entity:get_drawn(component) end
+
+---The view that this peer shows it in now; never "auto". Not inside a tick.
+---@return View
+function Entity:view() end
+
+---@param modes EaseModes
+---@param functions? EaseFunctions
+---@return boolean
+function Entity:set_easing(modes, functions) end

@@ -1,0 +1,163 @@
+/* Makes a script, and starts it on a peer. */
+#include "script.h"
+
+#include "api/api.h"
+#include "sandbox/sandbox.h"
+
+#include <string.h>
+
+const char *const SCRIPT_HOOKS[HOOK_COUNT] = {
+    [HOOK_READY] = "on_ready",
+    [HOOK_CONNECTED] = "on_connected",
+    [HOOK_DISCONNECTED] = "on_disconnected",
+    [HOOK_UPDATE] = "on_update",
+    [HOOK_INPUT] = "on_input",
+    [HOOK_FIXED_UPDATE] = "on_fixed_update",
+    [HOOK_POST_PHYSICS] = "on_post_physics",
+    [HOOK_CONTACT] = "on_contact",
+    [HOOK_RPC] = "on_rpc",
+    [HOOK_PLAYER_JOINED] = "on_player_joined",
+    [HOOK_PLAYER_LEFT] = "on_player_left",
+    [HOOK_CHAT] = "on_chat",
+    [HOOK_SPAWN_REQUEST] = "on_spawn_request",
+    [HOOK_DESPAWN_REQUEST] = "on_despawn_request",
+    [HOOK_REQUEST_REFUSED] = "on_request_refused",
+    [HOOK_EFFECT] = "on_effect",
+    [HOOK_ROLLBACK] = "on_rollback",
+    [HOOK_RESYNC] = "on_resync",
+    [HOOK_SCENE_LOADED] = "on_scene_loaded",
+    [HOOK_CAN_SEE] = "on_can_see",
+};
+
+void rtk_script_def_init(rtk_script_def *def, size_t size) {
+    const rtk_script_def defaults = {.max_instructions = 100000000,
+                                     .max_bytes = (size_t)256 << 20,
+                                     .max_depth = 32,
+                                     .address = "127.0.0.1",
+                                     .port = 7636};
+    memset(def, 0, size);
+    script_copy_sized(def, size, &defaults, sizeof defaults);
+}
+
+rtk_result rtk_script_create(const rtk_script_def *def, rtk_script **script, rtk_error *error) {
+    rtk_script_def full;
+    rtk_script_def_init(&full, sizeof full);
+    script_copy_sized(&full, sizeof full, def, def->size);
+    *script = NULL;
+    if (full.max_depth < 1 || full.max_depth > API_DEEPEST_ARGUMENTS)
+        return script_fail(error, RTK_INVALID, "max_depth is %u; use 1 to %d", full.max_depth, API_DEEPEST_ARGUMENTS);
+    if (full.max_instructions == 0 || full.max_bytes == 0)
+        return script_fail(error, RTK_INVALID, "max_instructions and max_bytes must be above 0");
+    if (!full.address) full.address = "127.0.0.1";
+
+    rtk_script *self = script_resize(full.allocator, NULL, sizeof *self);
+    if (!self) return script_fail(error, RTK_NO_MEMORY, "out of memory for the script");
+    memset(self, 0, sizeof *self);
+    self->def = full;
+    *script = self;
+    return RTK_OK;
+}
+
+static void close_state(rtk_script *script) {
+    lua_State *lua = script->lua;
+    script->lua = NULL;
+    if (lua) lua_close(lua);
+    rtk_entity_reader_destroy(script->reader);
+    script->reader = NULL;
+    script->easing_count = 0;
+}
+
+void rtk_script_destroy(rtk_script *script) {
+    if (!script) return;
+    close_state(script);
+    script_resize(script->def.allocator, script->packet.bytes, 0);
+    script_resize(script->def.allocator, script, 0);
+}
+
+static rtk_entity find_entity(void *user, const char *name) {
+    const rtk_script *script = user;
+    return rtk_find(script->world, name);
+}
+
+static rtk_result load_mesh(void *user, const char *name, const rtk_mesh **mesh, rtk_error *error) {
+    const rtk_script *script = user;
+    if (!sandbox_is_project_file(name)) return script_fail(error, RTK_NOT_ALLOWED, "it is outside the project");
+    return script->def.load_mesh(script->def.user, name, mesh, error);
+}
+
+static rtk_result create_reader(rtk_script *script, rtk_error *error) {
+    rtk_entity_reader_def *source = &script->source;
+    rtk_entity_reader_def_init(source, sizeof *source);
+    source->schema = rtk_world_schema(script->world);
+    source->allocator = script->def.allocator;
+    source->user = script;
+    source->find_entity = find_entity;
+    source->load_mesh = script->def.load_mesh ? load_mesh : NULL;
+    return rtk_entity_reader_create(source, &script->reader, error);
+}
+
+/* A function with nearly a hook's name would never run, and nothing else would say why. */
+static void warn_of_misspelt_hooks(lua_State *lua) {
+    lua_pushglobaltable(lua);
+    for (lua_pushnil(lua); lua_next(lua, -2); lua_pop(lua, 1)) {
+        if (lua_type(lua, -2) != LUA_TSTRING || !lua_isfunction(lua, -1) || lua_iscfunction(lua, -1)) continue;
+        name_search search = {.wanted = lua_tostring(lua, -2)};
+        for (int hook = 0; hook < HOOK_COUNT; hook++) name_search_offer(&search, SCRIPT_HOOKS[hook]);
+        if (search.distance > 2 || strcmp(search.wanted, search.nearest) == 0) continue;
+        lua_Debug function;
+        lua_pushvalue(lua, -1);
+        lua_getinfo(lua, ">S", &function);
+        script_log(script_of(lua), RTK_LOG_WARNING, "%s:%d: \"%s\" is not a hook; did you mean \"%s\"?",
+                   function.short_src, function.linedefined, search.wanted, search.nearest);
+    }
+    lua_pop(lua, 1);
+}
+
+static void run_main(lua_State *lua, void *data) {
+    rtk_script *script = data;
+    for (int hook = 0; hook < HOOK_COUNT; hook++) {
+        lua_pushstring(lua, SCRIPT_HOOKS[hook]);
+        script->hook_names[hook] = luaL_ref(lua, LUA_REGISTRYINDEX);
+    }
+    sandbox_open(lua);
+    api_open(lua);
+    if (!sandbox_load_file(lua, "main.lua")) return;
+    lua_call(lua, 0, 0);
+    warn_of_misspelt_hooks(lua);
+}
+
+static void call_ready(lua_State *lua, void *data) {
+    (void)data;
+    lua_call(lua, 0, 0);
+}
+
+rtk_result rtk_script_attach(rtk_script *script, rtk_peer *peer, rtk_error *error) {
+    if (script->call_depth > 0)
+        return script_fail(error, RTK_NOT_ALLOWED, "a script can't be attached from inside one of its callbacks");
+    close_state(script);
+    script->peer = peer;
+    script->world = rtk_peer_world(peer);
+    script->scene = rtk_peer_settings(peer)->scene;
+    script->random_state = script->def.seed;
+    script->has_run_frame = false;
+    const rtk_result result = create_reader(script, error);
+    if (result != RTK_OK) return result;
+    script->lua = sandbox_create(script);
+    if (!script->lua) return script_fail(error, RTK_NO_MEMORY, "out of memory for the Lua state");
+
+    if (!script_protect(script, "main.lua", run_main, script)) {
+        close_state(script);
+        return script_fail(error, RTK_INVALID, "%s", script->errors.message);
+    }
+    script_call_hook(script, HOOK_READY, call_ready, NULL);
+    return RTK_OK;
+}
+
+uint64_t rtk_script_error_count(const rtk_script *script) { return script->errors.count; }
+
+const char *rtk_script_definitions(void) {
+    static const unsigned char text[] = {
+#include "definitions.inc"
+        0};
+    return (const char *)text;
+}

@@ -1,0 +1,141 @@
+/* A script's state, and how C calls into it. Lua raises errors by longjmp, so all that can allocate in Lua runs
+ * under script_protect, and holds no memory of its own across a Lua call. */
+#ifndef LUA_SCRIPT_H
+#define LUA_SCRIPT_H
+
+#include "common.h"
+#include "retick/keys.h"
+#include "retick/lua.h"
+
+#include <lauxlib.h>
+#include <lua.h>
+#include <time.h>
+
+typedef enum script_hook {
+    HOOK_READY,
+    HOOK_CONNECTED,
+    HOOK_DISCONNECTED,
+    HOOK_UPDATE,
+    HOOK_INPUT,
+    HOOK_FIXED_UPDATE,
+    HOOK_POST_PHYSICS,
+    HOOK_CONTACT,
+    HOOK_RPC,
+    HOOK_PLAYER_JOINED,
+    HOOK_PLAYER_LEFT,
+    HOOK_CHAT,
+    HOOK_SPAWN_REQUEST,
+    HOOK_DESPAWN_REQUEST,
+    HOOK_REQUEST_REFUSED,
+    HOOK_EFFECT,
+    HOOK_ROLLBACK,
+    HOOK_RESYNC,
+    HOOK_SCENE_LOADED,
+    HOOK_CAN_SEE,
+    HOOK_COUNT
+} script_hook;
+
+extern const char *const SCRIPT_HOOKS[HOOK_COUNT];
+
+enum {
+    SCRIPT_MESSAGE_BYTES = 768,
+    SCRIPT_TRACE_BYTES = 2048,
+    SCRIPT_MAX_REPORTS = 1024,
+    SCRIPT_MAX_VALUES = 2048,
+    SCRIPT_MAX_EASINGS = 64,
+    SCRIPT_MAX_FINDINGS = 64,
+    SCRIPT_FINDING_BYTES = 256
+};
+
+/* sandbox/limits.c */
+typedef struct script_limits {
+    size_t bytes;
+    uint64_t blocks_made;
+    uint64_t spent; /* Instructions in this hook, and what library calls and allocations count as. */
+    bool stopped;   /* This hook has passed a limit, and nothing in it may go on. */
+    uint32_t checks;
+    time_t second;
+    clock_t first_clock;
+    bool timing;
+    char memory_trace[SCRIPT_TRACE_BYTES]; /* Where the script was when memory ran short. */
+} script_limits;
+
+/* call.c */
+typedef struct script_errors {
+    uint64_t count;
+    char message[SCRIPT_MESSAGE_BYTES], trace[SCRIPT_TRACE_BYTES]; /* Of the latest. */
+    uint64_t reported[SCRIPT_MAX_REPORTS];
+    uint32_t reported_count;
+} script_errors;
+
+/* api/arguments.c: the arguments of the RPC being sent. */
+typedef struct script_packet {
+    uint8_t *bytes;
+    size_t size, capacity;
+    rtk_entity entities[RTK_MAX_RPC_ENTITIES];
+    uint32_t entity_count;
+} script_packet;
+
+/* api/easing.c: registry references to an easing's functions for position, rotation and scale. */
+typedef struct script_easing {
+    rtk_script *script;
+    int functions[3];
+} script_easing;
+
+struct rtk_script {
+    rtk_script_def def;
+    lua_State *lua;
+    rtk_peer *peer;
+    rtk_world *world;
+    const rtk_scene *scene;
+    int hook_names[HOOK_COUNT]; /* Registry references, so that finding a hook allocates nothing. */
+    uint32_t call_depth;
+
+    script_limits limits;
+    script_errors errors;
+    uint64_t random_state;
+    double last_now;
+    bool has_run_frame;
+    bool in_step;
+    bool in_input;
+    uint32_t input_samples; /* In this frame. */
+    const char *observer;   /* The running hook, when it is one that may change nothing. */
+    bool drawn_is_stale;    /* A dedicated server draws only when its script asks. */
+    bool warned_of_malformed;
+
+    rtk_entity_reader_def source;
+    rtk_entity_reader *reader;
+    rtk_value values[SCRIPT_MAX_VALUES];
+    uint32_t value_count;
+    script_packet packet;
+    script_easing easings[SCRIPT_MAX_EASINGS];
+    uint32_t easing_count;
+    char findings[SCRIPT_MAX_FINDINGS][SCRIPT_FINDING_BYTES];
+    uint32_t finding_count;
+};
+
+static inline rtk_script *script_of(lua_State *lua) { return *(rtk_script **)lua_getextraspace(lua); }
+
+/* Raises a Lua error at the calling script's line. The format is printf's. */
+_Noreturn void script_raise(lua_State *lua, const char *format, ...) SCRIPT_PRINTF(2);
+void script_log(const rtk_script *script, rtk_log_level level, const char *format, ...) SCRIPT_PRINTF(3);
+
+typedef void script_task(lua_State *lua, void *data);
+/* Runs a task within the limits. A failure is counted, and logged under `name` unless it has been before. */
+bool script_protect(rtk_script *script, const char *name, script_task *task, void *data);
+/* The same for a task that calls a hook, which it finds on top of the stack. False also when there is no such hook. */
+bool script_call_hook(rtk_script *script, script_hook hook, script_task *task, void *data);
+bool script_has_hook(const rtk_script *script, script_hook hook);
+/* Pushes the hook, or nothing when the script has none. */
+bool script_push_hook(lua_State *lua, script_hook hook);
+/* Writes a line for each of the innermost calls. It allocates nothing. */
+void script_trace(lua_State *lua, char trace[SCRIPT_TRACE_BYTES]);
+
+/* events.c */
+void script_deliver_events(rtk_script *script);
+
+/* watch.c: between the two, notes what the script changes in its globals and upvalues. */
+void script_watch_begin(rtk_script *script);
+void script_watch_end(rtk_script *script, script_hook hook);
+
+#endif
