@@ -1,0 +1,35 @@
+/* Codes poses against up to three earlier ones of the same body. The encoder picks a predictor for each position and
+ * rotation; the odds of each predictor, and the size of its errors, are learned afresh in every call. */
+#ifndef CODEC_MOTION_H
+#define CODEC_MOTION_H
+
+#include "codec/pose.h"
+#include "codec/residual.h"
+
+enum { MAX_BASELINES = 3 };
+
+/* What both ends agree on beforehand. It never changes. */
+typedef struct codec {
+    pose_grid grid;
+    int64_t gravity[3]; /* In 2^-16 position steps a tick squared. */
+    uint32_t reach;     /* In position steps: how near a body must be for the encoder to try it as a carrier. */
+    bool wide;          /* Whether to encode with AVX2. The bytes are the same. */
+    residual_tables tables;
+} codec;
+
+typedef struct pose_job {
+    coded_pose *pose;
+    const coded_pose *baselines[MAX_BASELINES]; /* The newest first. */
+    uint32_t depth;                             /* How many it has. */
+} pose_job;
+
+void codec_init(codec *self, double position_step, double rotation_error_radians, rtk_vec3 gravity, uint32_t tick_rate);
+
+/* `ages` are the ticks from each baseline to now. They ascend from at least 1; those that no job uses may be 0. */
+void motion_put(const codec *self, range_encoder *coder, const uint32_t ages[MAX_BASELINES], const pose_job *jobs,
+                uint32_t count);
+/* Fills each job's pose. On bytes that no encoder wrote it may fail the coder; the poses are valid even so. */
+void motion_take(const codec *self, range_decoder *coder, const uint32_t ages[MAX_BASELINES], const pose_job *jobs,
+                 uint32_t count);
+
+#endif

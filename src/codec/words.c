@@ -1,0 +1,61 @@
+/* Words and lists. */
+#include "codec/words.h"
+
+enum { FIRST_SIZE = 3 * SIZE_OCTAVE };
+
+static unsigned scale_in(const word_model *model, unsigned context) {
+    return residual_scale(model->sizes[context] ? model->sizes[context] - SIZE_OCTAVE : FIRST_SIZE);
+}
+
+static void learn_size(word_model *model, unsigned context, int32_t change) {
+    const int32_t size = size_of(magnitude_of(change)), known = model->sizes[context];
+    model->sizes[context] = (int16_t)(known ? (known + size) / 2 : size);
+}
+
+/* A word that changed can't have changed by 0, so the positive changes move down by one. */
+void words_put(range_encoder *coder, const residual_tables *tables, word_model *model, word_run run,
+               const int32_t *words) {
+    for (uint32_t i = 0; i < run.count; i++) {
+        const unsigned context = (run.context + i) % WORD_CONTEXTS;
+        const int32_t change = wrapped_difference(words[i], run.before ? run.before[i] : 0);
+        flag_put(coder, &model->changes[context], change != 0);
+        if (change == 0) continue;
+        residual_put(coder, tables, scale_in(model, context), change - (change > 0));
+        learn_size(model, context, change);
+    }
+}
+
+void words_take(range_decoder *coder, const residual_tables *tables, word_model *model, word_run run, int32_t *words) {
+    for (uint32_t i = 0; i < run.count; i++) {
+        const unsigned context = (run.context + i) % WORD_CONTEXTS;
+        int32_t change = 0;
+        if (flag_take(coder, &model->changes[context])) {
+            residual_take(coder, tables, scale_in(model, context), &change);
+            change = wrapped_sum(change, change >= 0);
+            learn_size(model, context, change);
+        }
+        words[i] = wrapped_sum(run.before ? run.before[i] : 0, change);
+    }
+}
+
+void list_put(range_encoder *coder, const uint32_t *numbers, uint32_t count, uint32_t first) {
+    number_model gaps = {0};
+    count_put(coder, count);
+    for (uint32_t i = 0; i < count; i++) {
+        number_put(coder, &gaps, numbers[i] - first);
+        first = numbers[i] + 1;
+    }
+}
+
+uint32_t list_take(range_decoder *coder, uint32_t *numbers, uint32_t capacity, uint32_t first, uint32_t end) {
+    number_model gaps = {0};
+    const uint32_t count = count_take(coder);
+    if (count > capacity) coder->failed = true;
+    for (uint32_t i = 0; i < count && !coder->failed; i++) {
+        const uint64_t number = (uint64_t)first + number_take(coder, &gaps);
+        if (number >= end) coder->failed = true;
+        numbers[i] = (uint32_t)number;
+        first = numbers[i] + 1;
+    }
+    return coder->failed ? 0 : count;
+}

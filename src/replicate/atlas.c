@@ -1,0 +1,66 @@
+/* The grid's buckets. */
+#include "replicate/atlas.h"
+
+enum { BUCKET_BITS = 14, BUCKETS = 1 << BUCKET_BITS };
+
+bool atlas_init(atlas *self, const rtk_allocator *allocator, float reach) {
+    *self = (atlas){.allocator = allocator, .cells_a_metre = 1 / reach};
+    self->buckets = memory_new(allocator, BUCKETS, sizeof *self->buckets);
+    return self->buckets && array_reserve(allocator, &self->stirred, BUCKETS);
+}
+
+void atlas_free(atlas *self) {
+    if (!self->allocator) return;
+    memory_free(self->allocator, self->buckets);
+    array_free(self->allocator, &self->places);
+    array_free(self->allocator, &self->stirred);
+    array_free(self->allocator, &self->moved);
+}
+
+bool atlas_begin(atlas *self, uint32_t words) {
+    while (self->stirred.count) self->buckets[self->stirred.items[--self->stirred.count]].first_mover = 0;
+    for (uint32_t i = 0; i < self->moved.count; i++) self->moved.items[i] = 0;
+    return array_reserve(self->allocator, &self->places, (size_t)words * 64) &&
+           bitset_grow(self->allocator, &self->moved, words);
+}
+
+static uint32_t cell_of(const atlas *self, float metres) {
+    const float cells = float_clamp(metres * self->cells_a_metre, -1e9f, 1e9f);
+    const int32_t toward_zero = (int32_t)cells;
+    return (uint32_t)(toward_zero - (cells < (float)toward_zero));
+}
+
+static uint32_t bucket_of(uint32_t x, uint32_t y, uint32_t z) {
+    return (x * 0x9e3779b1U + y * 0x85ebca77U + z * 0xc2b2ae3dU) >> (32 - BUCKET_BITS);
+}
+
+void atlas_remove(atlas *self, uint32_t ordinal) {
+    place *places = self->places.items, *removed = &places[ordinal];
+    if (!removed->bucket) return;
+    if (removed->next) places[removed->next - 1].previous = removed->previous;
+    *(removed->previous ? &places[removed->previous - 1].next : &self->buckets[removed->bucket - 1].first) =
+        removed->next;
+    removed->bucket = 0;
+}
+
+void atlas_put(atlas *self, uint32_t ordinal, rtk_vec3 position) {
+    const uint32_t index = bucket_of(cell_of(self, position.x), cell_of(self, position.y), cell_of(self, position.z));
+    place *placed = &self->places.items[ordinal];
+    bucket *home = &self->buckets[index];
+    if (placed->bucket != index + 1) {
+        atlas_remove(self, ordinal);
+        *placed = (place){.next = home->first, .bucket = index + 1};
+        if (home->first) self->places.items[home->first - 1].previous = ordinal + 1;
+        home->first = ordinal + 1;
+    }
+    placed->position = position;
+    if (!home->first_mover) self->stirred.items[self->stirred.count++] = index;
+    placed->next_mover = home->first_mover;
+    home->first_mover = ordinal + 1;
+    bitset_put(&self->moved, ordinal, true);
+}
+
+void atlas_around(const atlas *self, rtk_vec3 centre, uint32_t buckets[ATLAS_NEIGHBOURS]) {
+    const uint32_t x = cell_of(self, centre.x) - 1, y = cell_of(self, centre.y) - 1, z = cell_of(self, centre.z) - 1;
+    for (uint32_t i = 0; i < ATLAS_NEIGHBOURS; i++) buckets[i] = bucket_of(x + i % 3, y + i / 3 % 3, z + i / 9);
+}

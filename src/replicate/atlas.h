@@ -1,0 +1,42 @@
+/* Where the networked entities are, in a hashed grid, so that interest costs what is near and not what exists. */
+#ifndef REPLICATE_ATLAS_H
+#define REPLICATE_ATLAS_H
+
+#include "base/vector.h"
+#include "replicate/bitset.h"
+
+enum { ATLAS_NEIGHBOURS = 27 };
+
+/* Links are ordinals plus one, and 0 ends a list. */
+typedef struct place {
+    rtk_vec3 position;
+    uint32_t next, previous;
+    uint32_t next_mover;
+    uint32_t bucket; /* Plus one; 0 for an entity that has no place. */
+} place;
+
+typedef struct bucket {
+    uint32_t first, first_mover; /* The movers are those placed since atlas_begin. */
+} bucket;
+
+typedef struct atlas {
+    const rtk_allocator *allocator;
+    float cells_a_metre;
+    ARRAY(place) places; /* By ordinal. */
+    bucket *buckets;
+    ARRAY(uint32_t) stirred; /* The buckets that have movers. */
+    bitset moved;
+} atlas;
+
+/* A cell is `reach` wide. */
+bool atlas_init(atlas *self, const rtk_allocator *allocator, float reach);
+void atlas_free(atlas *self);
+/* Forgets who moved, and makes room for `words` times 64 ordinals. */
+bool atlas_begin(atlas *self, uint32_t words);
+/* At most one of these two for an ordinal, after each atlas_begin. */
+void atlas_put(atlas *self, uint32_t ordinal, rtk_vec3 position);
+void atlas_remove(atlas *self, uint32_t ordinal);
+/* The buckets that hold everything within `reach` of the centre, and more. One may be named twice. */
+void atlas_around(const atlas *self, rtk_vec3 centre, uint32_t buckets[ATLAS_NEIGHBOURS]);
+
+#endif

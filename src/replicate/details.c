@@ -1,0 +1,176 @@
+/* Splitting records into poses and details, and coding details component by component. */
+#include "replicate/details.h"
+
+#include "world/grid.h"
+
+enum { FLAG_DETAIL_MASK = 3, FLAG_ASLEEP = 4, FLAG_REST_SHIFT = 3, CONTEXTS_A_SLOT = 13 };
+
+/* Forecast velocities go in two position steps a second, and spins in these. */
+#define SPIN_STEP (1.0 / 256)
+
+static uint64_t components_of(const details *self) {
+    return (uint32_t)self->head[HEAD_COMPONENTS] | (uint64_t)(uint32_t)self->head[HEAD_COMPONENTS + 1] << 32;
+}
+
+static int32_t flags_of(unsigned detail, bool asleep, unsigned rest_ticks) {
+    return (int32_t)(detail | (asleep ? FLAG_ASLEEP : 0) | rest_ticks << FLAG_REST_SHIFT);
+}
+
+void details_from_record(details *self, const record *state, entity_ref ref) {
+    *self = (details){.word_count = state->word_count};
+    self->head[HEAD_FLAGS] = flags_of(state->detail, state->asleep, state->rest_ticks);
+    self->head[HEAD_GENERATION] = (int32_t)ref_generation(ref);
+    self->head[HEAD_COMPONENTS] = (int32_t)(uint32_t)state->components;
+    self->head[HEAD_COMPONENTS + 1] = (int32_t)(uint32_t)(state->components >> 32);
+    memcpy(self->words, state->words, state->word_count * sizeof(int32_t));
+}
+
+void details_to_record(const details *self, record *state) {
+    const uint32_t flags = (uint32_t)self->head[HEAD_FLAGS];
+    memset(state, 0, sizeof *state);
+    state->detail = flags & FLAG_DETAIL_MASK;
+    state->asleep = flags & FLAG_ASLEEP;
+    state->rest_ticks = (uint8_t)(flags >> FLAG_REST_SHIFT);
+    state->word_count = self->word_count;
+    state->components = components_of(self);
+    memcpy(state->words, self->words, self->word_count * sizeof(int32_t));
+}
+
+bool details_ignore_motion(const details *self, record_detail detail, bool asleep) {
+    return detail == DETAIL_POSE && self->head[HEAD_FLAGS] == flags_of(detail, asleep, 0);
+}
+
+static rtk_motion motion_of(const coded_pose *pose, const pose_grid *grid) {
+    return (rtk_motion){.position = pose_position(grid, pose), .rotation = pose_rotation(pose)};
+}
+
+static void put_vector(int32_t *words, rtk_vec3 vector, double step) {
+    words[0] = nearest_step((double)vector.x / step);
+    words[1] = nearest_step((double)vector.y / step);
+    words[2] = nearest_step((double)vector.z / step);
+}
+
+static rtk_vec3 vector_in(const int32_t *words, double step) {
+    return vec3((float)(words[0] * step), (float)(words[1] * step), (float)(words[2] * step));
+}
+
+/* The coded pose on the simulation's grid, which both sides work out alike. */
+static grid_motion near_exact(const coded_pose *pose, const pose_grid *grid) {
+    const rtk_motion motion = motion_of(pose, grid);
+    return grid_pack(&motion);
+}
+
+void shared_from_record(coded_pose *pose, details *self, const pose_grid *grid, const record *state, entity_ref ref) {
+    *pose = pose_quantize(grid, state->motion.position, state->motion.rotation);
+    details_from_record(self, state, ref);
+    self->head[HEAD_FLAGS] = flags_of(state->detail, state->asleep, 0);
+    int32_t *motion = &self->head[HEAD_MOTION];
+    if (state->detail == DETAIL_FORECAST) {
+        put_vector(motion, state->motion.velocity, 2 * grid->position_step);
+        put_vector(motion + 3, state->motion.angular_velocity, SPIN_STEP);
+    } else if (state->detail == DETAIL_EXACT) {
+        const grid_motion exact = grid_pack(&state->motion), near = near_exact(pose, grid);
+        for (unsigned i = 0; i < 3; i++) {
+            motion[i] = wrapped_difference(exact.position[i], near.position[i]);
+            motion[3 + i] = wrapped_difference(exact.rotation[i], near.rotation[i]);
+        }
+        motion[6] = exact.largest ^ near.largest;
+    }
+}
+
+void shared_to_record(const coded_pose *pose, const details *self, const pose_grid *grid, record *state) {
+    const int32_t *motion = &self->head[HEAD_MOTION];
+    details_to_record(self, state);
+    state->motion = motion_of(pose, grid);
+    if (state->detail == DETAIL_FORECAST) {
+        state->motion.velocity = vector_in(motion, 2 * grid->position_step);
+        state->motion.angular_velocity = vector_in(motion + 3, SPIN_STEP);
+    } else if (state->detail == DETAIL_EXACT) {
+        grid_motion exact = near_exact(pose, grid);
+        for (unsigned i = 0; i < 3; i++) {
+            exact.position[i] = wrapped_sum(exact.position[i], motion[i]);
+            exact.rotation[i] = wrapped_sum(exact.rotation[i], motion[3 + i]);
+        }
+        exact.largest ^= motion[6] & 3;
+        state->motion = grid_unpack(&exact);
+    }
+}
+
+/* Steps through the components of some details, and finds each in the earlier ones. */
+typedef struct slot_walk {
+    const rtk_schema *schema;
+    const details *before;
+    uint64_t left, left_before;
+    uint32_t at, at_before;
+    unsigned slot;
+    word_run run;
+} slot_walk;
+
+static slot_walk walk_of(const rtk_schema *schema, const details *self, const details *before) {
+    return (slot_walk){schema, before, components_of(self), before ? components_of(before) : 0, .slot = 0};
+}
+
+static bool walk_next(slot_walk *self) {
+    if (!self->left) return false;
+    self->at += self->run.count;
+    self->slot = (unsigned)__builtin_ctzll(self->left);
+    self->left &= self->left - 1;
+    const uint64_t passed = self->left_before & (((uint64_t)1 << self->slot) - 1);
+    self->at_before += schema_word_count(self->schema, passed);
+    self->left_before &= ~passed;
+    const bool had = self->before && self->left_before >> self->slot & 1;
+    self->run = (word_run){had ? self->before->words + self->at_before : NULL,
+                           schema_slot_words(self->schema, self->slot), HEAD_WORDS + self->slot * CONTEXTS_A_SLOT};
+    return true;
+}
+
+static void put_run(range_encoder *coder, details_model *model, flag_model *changed, word_run run,
+                    const int32_t *words) {
+    const bool differs = !run.before || memcmp(words, run.before, run.count * sizeof *words) != 0;
+    if (run.before) flag_put(coder, changed, differs);
+    if (differs) words_put(coder, model->tables, &model->words, run, words);
+}
+
+static void take_run(range_decoder *coder, details_model *model, flag_model *changed, word_run run, int32_t *words) {
+    if (!run.before || flag_take(coder, changed))
+        words_take(coder, model->tables, &model->words, run, words);
+    else
+        memcpy(words, run.before, run.count * sizeof *words);
+}
+
+static word_run head_run(const details *before) { return (word_run){before ? before->head : NULL, HEAD_WORDS, 0}; }
+
+void details_put(range_encoder *coder, details_model *model, const details *self, const details *before) {
+    put_run(coder, model, &model->head_changed, head_run(before), self->head);
+    for (slot_walk walk = walk_of(model->schema, self, before); walk_next(&walk);) {
+        const uint32_t start = range_bits_put(coder);
+        put_run(coder, model, &model->slot_changed[walk.slot], walk.run, self->words + walk.at);
+        model->slot_bits[walk.slot] += range_bits_put(coder) - start;
+    }
+}
+
+void details_take(range_decoder *coder, details_model *model, details *self, const details *before) {
+    take_run(coder, model, &model->head_changed, head_run(before), self->head);
+    const uint64_t components = components_of(self);
+    if (components & ~model->schema->known_slots || schema_word_count(model->schema, components) > RECORD_MAX_WORDS) {
+        coder->failed = true;
+        *self = (details){0};
+        return;
+    }
+    self->word_count = schema_word_count(model->schema, components);
+    for (slot_walk walk = walk_of(model->schema, self, before); walk_next(&walk);) {
+        const uint32_t start = range_bits_taken(coder);
+        take_run(coder, model, &model->slot_changed[walk.slot], walk.run, self->words + walk.at);
+        model->slot_bits[walk.slot] += range_bits_taken(coder) - start;
+    }
+}
+
+uint32_t details_tally(const details_model *model, uint64_t bytes[SLOT_COUNT]) {
+    uint32_t sum = 0;
+    for (uint64_t slots = model->schema->known_slots; slots; slots &= slots - 1) {
+        const int slot = __builtin_ctzll(slots);
+        bytes[slot] += (model->slot_bits[slot] + 4) / 8;
+        sum += (model->slot_bits[slot] + 4) / 8;
+    }
+    return sum;
+}

@@ -1,0 +1,45 @@
+/* Which snapshots one client has acknowledged, for every ordinal. Neighbours with the same answer share a span, so
+ * a client that is keeping up has one or two spans, whatever the size of the world. */
+#ifndef REPLICATE_LEDGER_H
+#define REPLICATE_LEDGER_H
+
+#include "replicate/archive.h"
+
+/* It reaches to the next one's `first`. */
+typedef struct span {
+    uint32_t first;
+    snapshot_number newest;
+    rtk_tick newest_tick;
+    uint64_t acked;       /* Bit i stands for snapshot `newest - i`. */
+    snapshot_number sent; /* The last snapshot that covered it. */
+} span;
+
+typedef struct ledger {
+    const rtk_allocator *allocator;
+    ARRAY(span) spans;
+} ledger;
+
+typedef struct baselines {
+    snapshot_number numbers[MAX_BASELINES]; /* The newest first; 0 for those that are lacking. */
+    rtk_tick newest_tick;
+} baselines;
+
+/* The client holds nothing yet, which is all that it need hold of snapshot `now`. */
+bool ledger_init(ledger *self, const rtk_allocator *allocator, snapshot_number now, rtk_tick tick);
+void ledger_free(ledger *self);
+const span *ledger_find(const ledger *self, uint32_t ordinal);
+
+/* The baselines for the ordinals from `first`. Lowers `*end` to where they stop being the same. Only the newest may be
+ * older than `oldest`. */
+baselines ledger_baselines(const ledger *self, uint32_t first, uint32_t *end, snapshot_number oldest);
+
+/* When memory runs out these three may forget a range, which only costs bytes. */
+void ledger_ack(ledger *self, uint32_t first, uint32_t end, snapshot_number number, rtk_tick tick);
+/* Nothing in the range has changed since its newest baseline, so the client holds every snapshot up to `now`. */
+void ledger_rest(ledger *self, uint32_t first, uint32_t end, snapshot_number now, rtk_tick tick);
+void ledger_sent(ledger *self, uint32_t first, uint32_t end, snapshot_number now);
+
+/* The first ordinal of the range among those that have gone longest without being sent, and when that was. */
+uint32_t ledger_stalest(const ledger *self, uint32_t first, uint32_t end, snapshot_number *sent);
+
+#endif

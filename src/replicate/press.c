@@ -1,0 +1,152 @@
+/* Gathering a chunk's entries, cutting it to size, and the cache. */
+#include "replicate/press.h"
+
+#include "base/hash.h"
+
+enum { MAX_STORE_BYTES = 8 << 20, MAX_PROBES = 8 };
+
+/* A change in the last two snapshots goes out even if it is acknowledged, so that a client always gets one record
+ * that shows an entity to have stopped. */
+static snapshot_number known_until(const chunk_order *order, snapshot_number now) {
+    return order->from.numbers[0] < now - 2 ? order->from.numbers[0] : now - 2;
+}
+
+/* `since` is when this client got the entity, if that was recent. */
+static void add_entry(chunk *self, track *known, const baselines *from, snapshot_number since, bool confirmed) {
+    const uint32_t index = self->count++;
+    pose_job *job = &self->jobs[index];
+    const details *latest = version_details(known->versions), *before = NULL;
+    if (confirmed && from->numbers[0] >= since && from->numbers[0] > 0)
+        before = known->detailed <= from->numbers[0] ? latest : track_details_at(known, from->numbers[0]);
+    uint32_t depth = 0;
+    for (; before && depth < MAX_BASELINES && from->numbers[depth] >= since && from->numbers[depth] > 0; depth++) {
+        job->baselines[depth] = track_pose_at(known, from->numbers[depth]);
+        if (!job->baselines[depth]) break;
+        __builtin_prefetch(job->baselines[depth]);
+    }
+    job->pose = &known->pose;
+    job->depth = depth;
+    self->details[index] = latest;
+    self->details_before[index] = depth > 0 ? before : NULL;
+}
+
+/* Fills `bench->chunk` with at most `most` entries. */
+static void gather(workbench *bench, const roll *members, const chunk_order *order, uint32_t most) {
+    const archive *past = bench->archive;
+    const snapshot_number *numbers = order->from.numbers, held = known_until(order, past->now);
+    const bool recent = numbers[0] + ARCHIVE_DEPTH > past->now, any_newcomers = members->newcomers.count > 0;
+    chunk *self = &bench->chunk;
+    self->count = self->expected_count = 0;
+    self->end = order->end;
+    for (uint32_t word = order->first / 64; word < members->spawned.count && word * 64 < order->end; word++) {
+        uint64_t bits = members->spawned.items[word] & (recent ? past->warm.members.items[word] : UINT64_MAX);
+        for (bits &= bits_within(word, order->first, order->end); bits;) {
+            const uint32_t ordinal = bits_pop(&bits, word);
+            track *known = &past->tracks.items[ordinal];
+            const snapshot_number since = any_newcomers ? bench->since.items[ordinal] : 0;
+            const bool changed = known->changed > held && known->changed > since;
+            if ((changed && self->count == most) || self->expected_count == CHUNK_MAX_ENTRIES) {
+                self->end = ordinal;
+                return;
+            }
+            if (order->has_expected && known->moved > numbers[1] &&
+                !pose_equal(track_pose_at(known, numbers[0]), track_pose_at(known, numbers[1])))
+                self->expected[self->expected_count++] = ordinal;
+            if (!changed) continue;
+            self->ordinals[self->count] = ordinal;
+            add_entry(self, known, &order->from, since, since <= members->confirmed);
+        }
+    }
+}
+
+static void set_header(chunk *self, const archive *past, const chunk_order *order) {
+    const rtk_tick tick = archive_tick(past, past->now);
+    self->first = order->first;
+    self->has_expected = order->has_expected;
+    for (unsigned i = 0; i < MAX_BASELINES; i++) {
+        const rtk_tick then = i == 0 ? order->from.newest_tick : archive_tick(past, order->from.numbers[i]);
+        self->ages[i] = order->from.numbers[i] ? (uint32_t)(tick - then) : 0;
+    }
+}
+
+static bool make(press *self, workbench *bench, const roll *members, const chunk_order *order, uint32_t most_bytes,
+                 pressed_chunk *made) {
+    chunk *draft = &bench->chunk;
+    set_header(draft, bench->archive, order);
+    for (uint32_t most = CHUNK_MAX_ENTRIES;;) {
+        gather(bench, members, order, most);
+        *made = (pressed_chunk){.end = draft->end, .count = draft->count};
+        if (draft->count == 0) return true;
+        range_encoder coder;
+        if (!workbench_encoder(bench, ENTRY_MAX_BYTES, &coder)) return false;
+        chunk_put(draft, bench->codec, bench->world->schema, &coder, &bench->cost);
+        made->size = range_finish(&coder);
+        made->data = coder.start;
+        made->first_entry = draft->ordinals[0];
+        if (made->size <= most_bytes || draft->count == 1) break;
+        const uint32_t share = (uint32_t)((uint64_t)draft->count * most_bytes / made->size);
+        most = share > 1 ? share - share / 16 : 1;
+    }
+    made->motion_bytes = bench->cost.motion_bytes;
+    if (!bench->cost.has_details) return true;
+    self->tally = (replicate_bytes){0};
+    chunk_tally(&bench->cost, made->size, &self->tally);
+    made->tally = (const uint8_t *)&self->tally;
+    return true;
+}
+
+static bool same_order(const chunk_order *a, const chunk_order *b) {
+    return a->members_hash == b->members_hash && a->first == b->first && a->end == b->end &&
+           a->has_expected == b->has_expected && memcmp(a->from.numbers, b->from.numbers, sizeof a->from.numbers) == 0;
+}
+
+/* The shelf that holds the order, or else a free one, or null. */
+static shelved_chunk *find_shelf(press *self, const chunk_order *order, snapshot_number now) {
+    const snapshot_number *numbers = order->from.numbers;
+    const uint64_t key = order->members_hash + order->first + (numbers[0] << 20 ^ numbers[1] << 30 ^ numbers[2] << 40);
+    const uint64_t start = hash_scramble(key);
+    for (uint64_t probe = 0; order->members_hash && probe < MAX_PROBES; probe++) {
+        shelved_chunk *shelf = &self->shelves[(start + probe) % PRESS_SHELVES];
+        if (shelf->number != now || same_order(&shelf->order, order)) return shelf;
+    }
+    return NULL;
+}
+
+static void shelve(press *self, shelved_chunk *shelf, const chunk_order *order, const pressed_chunk *made,
+                   snapshot_number now) {
+    const uint32_t offset = self->store.size;
+    if (offset > MAX_STORE_BYTES) return;
+    write_bytes(&self->store, made->data, made->size);
+    if (made->tally) write_bytes(&self->store, made->tally, sizeof(replicate_bytes));
+    if (!self->store.failed) *shelf = (shelved_chunk){now, *order, *made, offset, made->tally != NULL};
+}
+
+bool press_chunk(press *self, workbench *bench, const roll *members, const chunk_order *order, uint32_t most_bytes,
+                 pressed_chunk *made) {
+    const snapshot_number now = bench->archive->now;
+    shelved_chunk *shelf = find_shelf(self, order, now);
+    const bool shelved = shelf && shelf->number == now;
+    if (shelved && shelf->chunk.size <= most_bytes) {
+        *made = shelf->chunk;
+        if (made->count == 0) return true;
+        made->data = self->store.data + shelf->offset;
+        made->tally = shelf->has_tally ? made->data + made->size : NULL;
+        return true;
+    }
+    if (!make(self, bench, members, order, most_bytes, made)) return false;
+    if (shelf && !shelved && most_bytes == CHUNK_MAX_BYTES) shelve(self, shelf, order, made, now);
+    return true;
+}
+
+void press_tally(workbench *bench, const pressed_chunk *sent) {
+    bench->bytes.framing += sent->size < 64 ? 1 : 2;
+    if (sent->tally) {
+        replicate_bytes tally;
+        memcpy(&tally, sent->tally, sizeof tally);
+        replicate_bytes_add(&bench->bytes, &tally, bench->world->schema);
+    } else {
+        const uint32_t motion = sent->motion_bytes < sent->size ? sent->motion_bytes : sent->size;
+        bench->bytes.motion += motion;
+        bench->bytes.framing += sent->size - motion;
+    }
+}

@@ -1,0 +1,50 @@
+/* Makes chunks from the archive, and keeps them for the rest of the snapshot, since clients that hold the same entities
+ * and have acknowledged the same snapshots need the same bytes. */
+#ifndef REPLICATE_PRESS_H
+#define REPLICATE_PRESS_H
+
+#include "replicate/roll.h"
+
+/* What a chunk is made from. Equal orders give equal bytes. */
+typedef struct chunk_order {
+    uint32_t first, end;
+    baselines from;
+    /* Of the client's recently changed entities in the range, and its newcomers; 0 for an order that isn't shared. */
+    uint64_t members_hash;
+    bool has_expected;
+} chunk_order;
+
+typedef struct pressed_chunk {
+    uint32_t end;         /* Lower than ordered when the rest didn't fit. */
+    uint32_t count;       /* Of entries. With none there are no bytes. */
+    uint32_t first_entry; /* Its ordinal. */
+    uint32_t size;        /* Above what was allowed only when `count` is 1. */
+    const uint8_t *data;  /* Valid until the next call. */
+    uint32_t motion_bytes;
+    const uint8_t *tally; /* A replicate_bytes, unaligned, if the chunk has details. */
+} pressed_chunk;
+
+typedef struct shelved_chunk {
+    snapshot_number number;
+    chunk_order order;
+    pressed_chunk chunk;
+    uint32_t offset;
+    bool has_tally;
+} shelved_chunk;
+
+enum { PRESS_SHELVES = 2048 };
+
+typedef struct press {
+    byte_writer store;
+    replicate_bytes tally;
+    shelved_chunk shelves[PRESS_SHELVES];
+} press;
+
+/* Makes a chunk of at most `most_bytes`, for as much of the order as fits. `bench->since` is set for `members`. False
+ * when memory runs out. */
+bool press_chunk(press *self, workbench *bench, const roll *members, const chunk_order *order, uint32_t most_bytes,
+                 pressed_chunk *made);
+/* Counts a chunk that was sent. */
+void press_tally(workbench *bench, const pressed_chunk *sent);
+
+#endif

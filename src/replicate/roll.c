@@ -1,0 +1,241 @@
+/* The stream of spawns and despawns. A late join is the same stream, only longer. */
+#include "replicate/roll.h"
+
+#include "base/hash.h"
+#include "world/replica.h"
+
+enum {
+    SETTLE_SNAPSHOTS = 10, /* A newcomer is kept until the newest baseline is this far past it. */
+    MAX_RECEIPTS = 64,
+    FIRST_BYTES_A_SPAWN = 32,
+    DESPAWNS_A_MESSAGE = 512
+};
+
+bool post_message(post *self, workbench *bench) {
+    self->failed = self->failed || bench->message.failed ||
+                   !self->sink->send_message(self->sink->user, bench->message.data, bench->message.size);
+    self->count += !self->failed;
+    self->bytes += bench->message.size;
+    return !self->failed;
+}
+
+bool workbench_encoder(workbench *bench, size_t capacity, range_encoder *coder) {
+    writer_clear(&bench->coded);
+    if (!write_space(&bench->coded, capacity + RANGE_SLACK)) return false;
+    *coder = range_encoder_on(bench->coded.data, (uint32_t)capacity);
+    return true;
+}
+
+void roll_free(roll *self, const rtk_allocator *allocator) {
+    array_free(allocator, &self->spawned);
+    array_free(allocator, &self->newcomers);
+    array_free(allocator, &self->receipts);
+    array_free(allocator, &self->meshes);
+}
+
+void roll_confirm(roll *self, const ledger *acks, uint64_t messages_delivered) {
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < self->receipts.count; i++) {
+        if (self->receipts.items[i].messages <= messages_delivered)
+            self->confirmed = self->receipts.items[i].number;
+        else
+            self->receipts.items[kept++] = self->receipts.items[i];
+    }
+    self->receipts.count = kept;
+
+    kept = 0;
+    for (uint32_t i = 0; i < self->newcomers.count; i++) {
+        const newcomer each = self->newcomers.items[i];
+        if (each.since > self->confirmed || each.since + SETTLE_SNAPSHOTS > ledger_find(acks, each.ordinal)->newest)
+            self->newcomers.items[kept++] = each;
+        else if (each.since > self->settled)
+            self->settled = each.since;
+    }
+    self->newcomers.count = kept;
+}
+
+/* When there are too many receipts, the last one stands for the later snapshots too. */
+void roll_await(roll *self, snapshot_number now, const snapshot_request *request, const post *out) {
+    if (out->count == 0) return;
+    self->receipts.count -= self->receipts.count == MAX_RECEIPTS;
+    self->receipts.items[self->receipts.count++] = (receipt){now, request->messages_queued + out->count};
+}
+
+float roll_progress(const roll *self, const sight *view) {
+    uint32_t held = self->spawned_count < view->visible_count ? self->spawned_count : view->visible_count;
+    for (uint32_t i = 0; i < self->newcomers.count && held > 0; i++)
+        held -= self->newcomers.items[i].spawned && self->newcomers.items[i].since > self->confirmed;
+    return !self->introduced ? 0 : view->visible_count ? (float)held / (float)view->visible_count : 1;
+}
+
+/* There is room among the newcomers. */
+static void enrol(roll *self, uint32_t ordinal, bool spawned, snapshot_number now) {
+    bitset_put(&self->spawned, ordinal, spawned);
+    self->spawned_hash ^= hash_mix(0, ordinal);
+    self->spawned_count = spawned ? self->spawned_count + 1 : self->spawned_count - 1;
+    self->newcomers.items[self->newcomers.count++] = (newcomer){ordinal, spawned, now};
+}
+
+static void begin_message(workbench *bench, message_kind kind) {
+    writer_clear(&bench->message);
+    write_u8(&bench->message, kind);
+    if (kind != WIRE_MESH) write_varint(&bench->message, archive_tick(bench->archive, bench->archive->now));
+}
+
+static bool post_despawns(roll *self, workbench *bench, const uint32_t *ordinals, uint32_t count, post *out) {
+    if (!array_reserve(&bench->world->allocator, &self->newcomers, (size_t)self->newcomers.count + count)) return false;
+    const rtk_tick tick = archive_tick(bench->archive, bench->archive->now);
+    begin_message(bench, WIRE_DESPAWNS);
+    for (uint32_t i = 0; i < count; i++) {
+        const track *known = &bench->archive->tracks.items[ordinals[i]];
+        write_varint(&bench->message, ordinals[i]);
+        write_varint(&bench->message, !known->subject && known->died < tick ? tick - known->died : 0);
+    }
+    if (!post_message(out, bench)) return false;
+    bench->bytes.framing += bench->message.size;
+    for (uint32_t i = 0; i < count; i++) enrol(self, ordinals[i], false, bench->archive->now);
+    return true;
+}
+
+static bool send_despawns(roll *self, sight *view, workbench *bench, post *out) {
+    uint32_t ordinals[DESPAWNS_A_MESSAGE], count = 0;
+    for (uint32_t word = 0; word < view->visible.count; word++) {
+        uint64_t bits = self->spawned.items[word] & (~view->visible.items[word] | view->ended.items[word]);
+        while (bits) ordinals[count++] = bits_pop(&bits, word);
+        if (count + 64 <= DESPAWNS_A_MESSAGE) continue;
+        if (!post_despawns(self, bench, ordinals, count, out)) return false;
+        count = 0;
+    }
+    if (count > 0 && !post_despawns(self, bench, ordinals, count, out)) return false;
+    for (uint32_t word = 0; word < view->ended.count; word++) view->ended.items[word] = 0;
+    view->changed = false;
+    return true;
+}
+
+static bool send_mesh(roll *self, workbench *bench, const mesh *needed, post *out) {
+    for (uint32_t i = 0; needed && i < self->meshes.count; i++)
+        if (self->meshes.items[i] == needed->hash) return true;
+    if (!needed) return true;
+    if (!array_reserve(&bench->world->allocator, &self->meshes, (size_t)self->meshes.count + 1)) return false;
+    begin_message(bench, WIRE_MESH);
+    mesh_write(needed, &bench->message);
+    if (!post_message(out, bench)) return false;
+    bench->bytes.framing += bench->message.size;
+    self->meshes.items[self->meshes.count++] = needed->hash;
+    return true;
+}
+
+/* Spawns the entities in `bench->chunk.ordinals`, which may be none. */
+static bool post_spawns(roll *self, const sight *view, workbench *bench, post *out) {
+    chunk *batch = &bench->chunk;
+    track *tracks = bench->archive->tracks.items;
+    size_t capacity = 64;
+    for (uint32_t i = 0; i < batch->count; i++) {
+        track *known = &tracks[batch->ordinals[i]];
+        batch->jobs[i] = (pose_job){.pose = &known->pose};
+        batch->details[i] = version_details(known->versions);
+        batch->details_before[i] = NULL;
+        capacity += 2 * details_size(batch->details[i]) + 128;
+        if (!send_mesh(self, bench, blueprint_mesh(&known->subject->blueprint), out)) return false;
+    }
+    range_encoder coder;
+    if (!workbench_encoder(bench, capacity, &coder) ||
+        !array_reserve(&bench->world->allocator, &self->newcomers, (size_t)self->newcomers.count + batch->count))
+        return false;
+    memset(batch->ages, 0, sizeof batch->ages);
+    chunk_put_entries(batch, bench->codec, bench->world->schema, &coder, &bench->cost);
+
+    const uint32_t waiting = view->visible_count - self->spawned_count - batch->count;
+    begin_message(bench, WIRE_SPAWNS);
+    write_varint(&bench->message, waiting);
+    write_varint(&bench->message, batch->count);
+    for (uint32_t i = 0; i < batch->count; i++)
+        replica_write_spawn(bench->world, tracks[batch->ordinals[i]].subject, &bench->message);
+    write_bytes(&bench->message, coder.start, range_finish(&coder));
+    if (!post_message(out, bench)) return false;
+
+    chunk_tally(&bench->cost, bench->message.size, &bench->bytes);
+    for (uint32_t i = 0; i < batch->count; i++) enrol(self, batch->ordinals[i], true, bench->archive->now);
+    if (batch->count > 0) self->bytes_a_spawn = (self->bytes_a_spawn + bench->message.size / batch->count + 2) / 2;
+    self->told_waiting = waiting;
+    self->introduced = true;
+    return true;
+}
+
+static void sift_down(uint64_t *heap, uint32_t count, uint32_t at) {
+    const uint64_t key = heap[at];
+    for (uint32_t child; (child = 2 * at + 1) < count; at = child) {
+        child += child + 1 < count && heap[child + 1] < heap[child];
+        if (heap[child] >= key) break;
+        heap[at] = heap[child];
+    }
+    heap[at] = key;
+}
+
+/* A heap of what waits. A key is the distance's bits above the ordinal; those order like the distance. */
+static bool queue_waiting(const roll *self, const sight *view, workbench *bench) {
+    if (!array_reserve(&bench->world->allocator, &bench->queue, bench->archive->tracks.count)) return false;
+    uint32_t count = 0;
+    for (uint32_t word = 0; word < view->visible.count; word++)
+        for (uint64_t bits = view->visible.items[word] & ~self->spawned.items[word]; bits;) {
+            const uint32_t ordinal = bits_pop(&bits, word);
+            const float square = sight_distance_square(view, bench->archive->tracks.items[ordinal].subject);
+            bench->queue.items[count++] = (uint64_t)float_bits(square) << 32 | ordinal;
+        }
+    for (uint32_t i = count / 2; i-- > 0;) sift_down(bench->queue.items, count, i);
+    bench->queue.count = count;
+    return true;
+}
+
+static uint32_t take_nearest(workbench *bench) {
+    const uint32_t ordinal = (uint32_t)bench->queue.items[0];
+    bench->queue.items[0] = bench->queue.items[--bench->queue.count];
+    sift_down(bench->queue.items, bench->queue.count, 0);
+    return ordinal;
+}
+
+static bool spawn_predicted(roll *self, const sight *view, workbench *bench, const snapshot_request *request,
+                            post *out) {
+    chunk *batch = &bench->chunk;
+    for (uint32_t next = 0; next < request->predicted_count;) {
+        for (batch->count = 0; next < request->predicted_count && batch->count < SPAWNS_MAX_ENTRIES; next++) {
+            const uint32_t ordinal = ref_ordinal(request->predicted[next]->ref);
+            if (bitset_has(&view->visible, ordinal) && !bitset_has(&self->spawned, ordinal))
+                batch->ordinals[batch->count++] = ordinal;
+        }
+        if (batch->count > 0 && !post_spawns(self, view, bench, out)) return false;
+    }
+    return true;
+}
+
+static bool spawn_nearest(roll *self, const sight *view, workbench *bench, uint32_t allowance, post *out) {
+    if (out->bytes >= allowance) return true;
+    if (!queue_waiting(self, view, bench)) return false;
+    chunk *batch = &bench->chunk;
+    for (bool first = true; bench->queue.count > 0 && out->bytes < allowance; first = false) {
+        uint32_t fitting = (allowance - out->bytes) / self->bytes_a_spawn;
+        if (fitting == 0 && !first) break;
+        fitting = fitting < 1 ? 1 : fitting > SPAWNS_MAX_ENTRIES ? SPAWNS_MAX_ENTRIES : fitting;
+        for (batch->count = 0; batch->count < fitting && bench->queue.count > 0;)
+            batch->ordinals[batch->count++] = take_nearest(bench);
+        if (!post_spawns(self, view, bench, out)) return false;
+    }
+    return true;
+}
+
+bool roll_update(roll *self, sight *view, workbench *bench, const snapshot_request *request, uint32_t allowance,
+                 post *out) {
+    const rtk_allocator *allocator = &bench->world->allocator;
+    if (!bitset_grow(allocator, &self->spawned, view->visible.count) ||
+        !array_reserve(allocator, &self->receipts, MAX_RECEIPTS))
+        return false;
+    if (!self->introduced) self->bytes_a_spawn = FIRST_BYTES_A_SPAWN;
+    if (view->changed && !send_despawns(self, view, bench, out)) return false;
+    if (self->spawned_count < view->visible_count &&
+        !(spawn_predicted(self, view, bench, request, out) && spawn_nearest(self, view, bench, allowance, out)))
+        return false;
+    /* The client's progress must reach 1 also when there is nothing, or nothing more, to spawn. */
+    if (self->introduced && (self->told_waiting == 0 || self->spawned_count < view->visible_count)) return true;
+    bench->chunk.count = 0;
+    return post_spawns(self, view, bench, out);
+}

@@ -1,0 +1,30 @@
+/* Cuts one client's ordinals into sections, and decides which go first when they can't all go. */
+#ifndef REPLICATE_SCHEDULE_H
+#define REPLICATE_SCHEDULE_H
+
+#include "replicate/roll.h"
+
+typedef struct section {
+    uint32_t first, end;
+    uint32_t start;        /* Where to begin, going round: at what has waited longest. */
+    uint64_t members_hash; /* Of the client's entities in it that changed lately. */
+    uint64_t newcomers_hash;
+    snapshot_number disturbed; /* Its latest newcomer; UINT64_MAX while one is unconfirmed. */
+    float urgency;
+} section;
+
+typedef struct schedule {
+    ARRAY(section) sections; /* In the order to send. */
+    /* The last cut, which the next client can use if it holds the same entities. */
+    ARRAY(section) cut;
+    snapshot_number cut_number;
+    uint64_t cut_for;
+    bool cut_fine;
+} schedule;
+
+void schedule_free(schedule *self, const rtk_allocator *allocator);
+/* With `rationed`, sections are smaller and the most urgent come first. False when memory runs out. */
+bool schedule_make(schedule *self, const workbench *bench, const roll *members, const sight *view, const ledger *acks,
+                   bool rationed);
+
+#endif
