@@ -1,9 +1,5 @@
 # The retick program. It uses the public headers alone.
 
-if(NOT TARGET retick::lua OR NOT TARGET retick::udp)
-    return()
-endif()
-
 pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET GLOBAL jansson)
 pkg_check_modules(TOML REQUIRED IMPORTED_TARGET tomlplusplus)
 pkg_check_modules(ASSIMP REQUIRED IMPORTED_TARGET assimp)

@@ -12,7 +12,7 @@ static void write_line(void *source, rtk_log_level level, const char *line) {
     text_write_lines(stderr, prefix, line, strlen(line));
 }
 
-void log_line(const char *source, rtk_log_level level, const char *format, ...) {
+void log_print(const char *source, rtk_log_level level, const char *format, ...) {
     char line[1024];
     va_list arguments;
     va_start(arguments, format);

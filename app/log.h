@@ -5,7 +5,7 @@
 #include "text.h"
 
 /* `source` is "" or, where several peers share the process, a prefix such as "[client 2] ". */
-void log_line(const char *source, rtk_log_level level, const char *format, ...) PRINTF_LIKE(3);
+void log_print(const char *source, rtk_log_level level, const char *format, ...) PRINTF_LIKE(3);
 
 /* A logger for the library. `source` must outlive it. */
 rtk_logger log_for_library(char *source);

@@ -70,12 +70,12 @@ int command_new(const options *flags) {
         remove_files(directory, files, i);
         return log_failed_run(&error);
     }
-    log_line("", RTK_LOG_INFO,
-             "Made a project in %s. From that folder:\n"
-             "  retick --host       play, and let others join\n"
-             "  retick --connect    join, from a second terminal\n"
-             "  retick --bot        add a bot\n"
-             "  retick sim --clients 4 --rtt 150 --loss 5    test it on a bad network",
-             directory);
+    log_print("", RTK_LOG_INFO,
+              "Made a project in %s. From that folder:\n"
+              "  retick --host       play, and let others join\n"
+              "  retick --connect    join, from a second terminal\n"
+              "  retick --bot        add a bot\n"
+              "  retick sim --clients 4 --rtt 150 --loss 5    test it on a bad network",
+              directory);
     return 0;
 }

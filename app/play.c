@@ -11,7 +11,7 @@
 /* The one place where the flags switch extensions on. */
 static bool add_extensions(session *match, rtk_error *error) {
     (void)error;
-    if (!match->flags->headless) log_line("", RTK_LOG_INFO, "this program has no window, so it runs headless");
+    if (!match->flags->headless) log_print("", RTK_LOG_INFO, "this program has no window, so it runs headless");
     return true;
 }
 
@@ -59,10 +59,10 @@ static int conclude(const session *match) {
     int status = match->failure.code == RTK_OK ? 0 : EXIT_FAILED_RUN;
     const bool unanswered = match->link == LINK_CONNECTING && !process_should_stop() && !match->finished;
     if (!match->has_played && (match->link == LINK_LOST || unanswered)) {
-        log_line("", RTK_LOG_ERROR, "can't connect to %s, port %u: %s", match->server.host, match->server.port,
-                 unanswered ? "the server is unreachable, or didn't answer in time; check that it runs, and --addr "
-                              "and --port"
-                            : match->reason);
+        log_print("", RTK_LOG_ERROR, "can't connect to %s, port %u: %s", match->server.host, match->server.port,
+                  unanswered ? "the server is unreachable, or didn't answer in time; check that it runs, and --addr "
+                               "and --port"
+                             : match->reason);
         status = EXIT_FAILED_RUN;
     }
     rtk_error error;
@@ -80,7 +80,8 @@ static int play(session *match) {
         const settings *chosen = &match->game->settings;
         /* A failure shows as LINK_LOST. */
         if (flags->connect) session_connect(match, chosen->address, (uint16_t)chosen->port, &error);
-        if (!flags->connect) log_line("", RTK_LOG_INFO, "waiting for the script to connect; --connect does it at once");
+        if (!flags->connect)
+            log_print("", RTK_LOG_INFO, "waiting for the script to connect; --connect does it at once");
     }
     run(match);
     return conclude(match);

@@ -75,7 +75,7 @@ static void print(void *user, const char *text) {
 }
 
 static void chat(void *user, rtk_client_id from, const char *text) {
-    log_line(((session *)user)->prefix, RTK_LOG_INFO, "chat from %u: %s", from, text);
+    log_print(((session *)user)->prefix, RTK_LOG_INFO, "chat from %u: %s", from, text);
 }
 
 static rtk_result connect_for_script(void *user, const char *host, uint16_t port, rtk_error *error) {
@@ -178,14 +178,14 @@ static rtk_result start_peer(session *self, rtk_role role, rtk_error *error) {
     rtk_set_easing(self->peer, 0, &self->game->settings.easing);
     if (role != RTK_CLIENT && !self->sim) {
         self->server.port = self->network.port;
-        log_line("", RTK_LOG_INFO, "listening on %s, port %u", self->server.host, self->server.port);
+        log_print("", RTK_LOG_INFO, "listening on %s, port %u", self->server.host, self->server.port);
     }
     EACH_EXTENSION(it, self) {
         if (it->peer_started) it->peer_started(it->self, self);
     }
     rtk_error cause;
     if (rtk_script_attach(self->script, self->peer, &cause) != RTK_OK)
-        log_line(self->prefix, RTK_LOG_WARNING, "the game runs without main.lua; mend it, and start again");
+        log_print(self->prefix, RTK_LOG_WARNING, "the game runs without main.lua; mend it, and start again");
     return RTK_OK;
 }
 
@@ -210,7 +210,7 @@ rtk_result session_start(session *self, rtk_role role, rtk_error *error) {
 
 static void note_failure(session *self, const rtk_error *failure) {
     if (strcmp(self->failure.message, failure->message) != 0)
-        log_line(self->prefix, RTK_LOG_ERROR, "%s", failure->message);
+        log_print(self->prefix, RTK_LOG_ERROR, "%s", failure->message);
     self->failure = *failure;
 }
 
@@ -274,7 +274,7 @@ static rtk_result request_restart(session *self, rtk_role role, server_address a
 void session_disconnect(session *self) {
     rtk_error error;
     if (self->role == RTK_HOST && request_restart(self, RTK_CLIENT, self->server, &error) != RTK_OK)
-        log_line(self->prefix, RTK_LOG_ERROR, "can't stop hosting: %s", error.message);
+        log_print(self->prefix, RTK_LOG_ERROR, "can't stop hosting: %s", error.message);
     if (self->role != RTK_CLIENT) return;
     self->link = LINK_IDLE;
     rtk_disconnect(self->peer);

@@ -37,7 +37,7 @@ static void list_violation(simulation *self, const session *node, const char *te
 static void note_event(void *user, session *node, const rtk_event *event) {
     simulation *self = user;
     if (event->type != RTK_EVENT_VIOLATION) return;
-    if (self->violation_count < VIOLATIONS_LOGGED) log_line(node->prefix, RTK_LOG_ERROR, "%s", event->text);
+    if (self->violation_count < VIOLATIONS_LOGGED) log_print(node->prefix, RTK_LOG_ERROR, "%s", event->text);
     if (self->violation_count++ < VIOLATIONS_KEPT) list_violation(self, node, event->text);
 }
 
@@ -47,7 +47,7 @@ PRINTF_LIKE(2) static void note_failure(simulation *self, const char *format, ..
     va_start(arguments, format);
     (void)vsnprintf(line, sizeof line, format, arguments);
     va_end(arguments);
-    log_line("", RTK_LOG_ERROR, "%s", line);
+    log_print("", RTK_LOG_ERROR, "%s", line);
     report_append(&self->failures, report_text(line));
     self->failed = true;
 }
@@ -129,8 +129,8 @@ static int conclude(simulation *self) {
     rtk_error error;
     const bool converged = rtk_sim_converge(self->sim, &error) == RTK_OK;
     if (!converged) note_failure(self, "no convergence: %s", error.message);
-    log_line("", RTK_LOG_INFO, "%s: seed %" PRIu64 ", state hash %s, %s", self->failed ? "failed" : "passed",
-             self->flags->seed, hash, converged ? "converged" : "not converged");
+    log_print("", RTK_LOG_INFO, "%s: seed %" PRIu64 ", state hash %s, %s", self->failed ? "failed" : "passed",
+              self->flags->seed, hash, converged ? "converged" : "not converged");
 
     json_t *report =
         json_pack("{sI ss sb sO sO so}", "seed", (json_int_t)self->flags->seed, "state_hash", hash, "converged",

@@ -234,7 +234,7 @@ bool settings_override(settings *self, const options *flags, rtk_error *error) {
     peer->check_rollback |= flags->check_rollback;
     peer->log_rollbacks |= flags->log_rollbacks;
     if (peer->send_rate > peer->tick_rate) {
-        log_line("", RTK_LOG_WARNING, "send_rate %u is lowered to --tick-rate %u", peer->send_rate, peer->tick_rate);
+        log_print("", RTK_LOG_WARNING, "send_rate %u is lowered to --tick-rate %u", peer->send_rate, peer->tick_rate);
         peer->send_rate = peer->tick_rate;
     }
     return !flags->transport || override_transports(&self->transports, flags->transport, error);
