@@ -43,7 +43,7 @@ static bool fill_scene(project *self, loaded_scene *entry, const rtk_value *root
     const scene_sources sources = {self->schema, &self->files, &self->meshes, self->settings.peer.max_entities};
     const place file = {entry->name, "", error};
     return rtk_scene_create(self->schema, &entry->scene, error) == RTK_OK &&
-           scene_read(entry->scene, &sources, &file, root) && check_player(self, entry->name, root, error);
+           scene_read_toml(entry->scene, &sources, &file, root) && check_player(self, entry->name, root, error);
 }
 
 static const loaded_scene *load_scene(project *self, const char *name, rtk_error *error) {
@@ -88,7 +88,7 @@ bool project_open(project *self, const options *flags, rtk_error *error) {
     const rtk_value *root = toml_root(self->document);
     if (!settings_read(&self->settings, &file, root) || !settings_override(&self->settings, flags, error)) return false;
     self->files.max_file_bytes = (size_t)self->settings.max_file_bytes;
-    if (rtk_schema_create(NULL, &self->schema, error) != RTK_OK || !schema_read(self->schema, &file, root))
+    if (rtk_schema_create(NULL, &self->schema, error) != RTK_OK || !schema_read_toml(self->schema, &file, root))
         return false;
 
     const rtk_result result = project_scene(self, "scene.toml", &self->scene, error);

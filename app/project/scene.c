@@ -159,7 +159,7 @@ static bool add_all(scene_reader *self) {
     return true;
 }
 
-bool scene_read(rtk_scene *scene, const scene_sources *sources, const place *file, const rtk_value *root) {
+bool scene_read_toml(rtk_scene *scene, const scene_sources *sources, const place *file, const rtk_value *root) {
     static const char *const SECTIONS[] = {"entity", "prefab"};
     if (!value_has_only(file, root, SECTIONS, COUNT_OF(SECTIONS))) return false;
     scene_reader self = {.scene = scene,

@@ -13,6 +13,6 @@ typedef struct scene_sources {
     uint32_t max_entities;
 } scene_sources;
 
-bool scene_read(rtk_scene *scene, const scene_sources *sources, const place *file, const rtk_value *root);
+bool scene_read_toml(rtk_scene *scene, const scene_sources *sources, const place *file, const rtk_value *root);
 
 #endif

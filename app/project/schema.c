@@ -91,7 +91,7 @@ static bool read_struct(rtk_schema *schema, const place *at, const rtk_value *ta
     return true;
 }
 
-bool schema_read(rtk_schema *schema, const place *file, const rtk_value *root) {
+bool schema_read_toml(rtk_schema *schema, const place *file, const rtk_value *root) {
     const rtk_value *input = value_find(root, "input");
     const place input_place = place_within(file, "[input] ");
     if (input && !value_is_table(file, input)) return false;

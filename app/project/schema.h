@@ -4,6 +4,6 @@
 
 #include "project/values.h"
 
-bool schema_read(rtk_schema *schema, const place *file, const rtk_value *root);
+bool schema_read_toml(rtk_schema *schema, const place *file, const rtk_value *root);
 
 #endif
