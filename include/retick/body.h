@@ -6,10 +6,11 @@
 
 /// The simulated world-space motion; a child's is derived from its parent's. At rest at the origin for a bad handle.
 RTK_API rtk_motion rtk_get_motion(rtk_world *world, rtk_entity entity);
-/// Inside a tick this is motion, and is smoothed; a kinematic body gets there during the physics step, at the
-/// implied velocity, and so carries riders. Outside a tick it is a teleport.
+/// This is motion, and clients smooth it. A kinematic body gets there during the next physics step, at the implied
+/// velocity, and so carries riders. After a write from outside a tick, this peer draws the new value at once.
 RTK_API rtk_result rtk_set_position(rtk_world *world, rtk_entity entity, rtk_vec3 position);
 RTK_API rtk_result rtk_set_rotation(rtk_world *world, rtk_entity entity, rtk_quat rotation);
+/// An entity with no body drifts at its velocities too, touching nothing.
 RTK_API rtk_result rtk_set_velocity(rtk_world *world, rtk_entity entity, rtk_vec3 velocity);
 RTK_API rtk_result rtk_set_angular_velocity(rtk_world *world, rtk_entity entity, rtk_vec3 angular_velocity);
 /// Moves the entity at once. No peer draws it between the two places, even if packets are lost.

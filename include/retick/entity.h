@@ -49,7 +49,7 @@ typedef struct rtk_entity_def {
     const char *name;   ///< At most RTK_MAX_NAME bytes; need not be unique.
     const char *prefab; ///< Set by rtk_prefab_def. The prefab's components are added before `components`.
 
-    rtk_entity parent; ///< With one, the next three are relative to it, and `body` must be RTK_BODY_NONE.
+    rtk_entity parent; ///< With one, the next three are relative to it; see rtk_set_parent.
     rtk_vec3 position;
     rtk_quat rotation;
     rtk_vec3 scale;

@@ -38,7 +38,7 @@ typedef struct rtk_peer_def {
     rtk_schema *schema;       ///< Null: no components and no input.
     const rtk_scene *scene;   ///< May be null.
     const char *player;       ///< The prefab that the server spawns, networked, as each client's avatar. May be null.
-    rtk_physics *physics;     ///< Null: no collisions, and bodies don't move by themselves.
+    rtk_physics *physics;     ///< Null: no collisions, forces or gravity.
     rtk_transport *transport; ///< May be null on a server or host, which then takes no clients.
     const rtk_allocator *allocator;
     const rtk_logger *logger;

@@ -68,6 +68,12 @@ static inline float float_from_bits(uint32_t bits) {
 }
 static inline void write_f32(byte_writer *self, float value) { write_u32(self, float_bits(value)); }
 
+static inline void write_vec3(byte_writer *self, rtk_vec3 value) {
+    write_f32(self, value.x);
+    write_f32(self, value.y);
+    write_f32(self, value.z);
+}
+
 /* LEB128. */
 static inline void write_varint(byte_writer *self, uint64_t value) {
     for (; value >= 0x80; value >>= 7) write_u8(self, (uint32_t)(value & 0x7f) | 0x80);
@@ -107,6 +113,11 @@ static inline uint16_t read_u16(byte_reader *self) { return (uint16_t)read_fixed
 static inline uint32_t read_u32(byte_reader *self) { return (uint32_t)read_fixed(self, 4); }
 static inline uint64_t read_u64(byte_reader *self) { return read_fixed(self, 8); }
 static inline float read_f32(byte_reader *self) { return float_from_bits(read_u32(self)); }
+
+static inline rtk_vec3 read_vec3(byte_reader *self) {
+    const float x = read_f32(self), y = read_f32(self);
+    return (rtk_vec3){x, y, read_f32(self)};
+}
 
 static inline uint64_t read_varint(byte_reader *self) {
     uint64_t value = 0;

@@ -48,6 +48,8 @@ static inline rtk_quat quat_scale(rtk_quat q, float s) { return (rtk_quat){q.x *
 static inline float quat_dot(rtk_quat a, rtk_quat b) { return a.x * b.x + a.y * b.y + a.z * b.z + a.w * b.w; }
 static inline bool quat_equal(rtk_quat a, rtk_quat b) { return a.x == b.x && a.y == b.y && a.z == b.z && a.w == b.w; }
 static inline rtk_quat quat_normalize(rtk_quat q) { return quat_scale(q, 1 / sqrtf(quat_dot(q, q))); }
+/* Normalises, but leaves alone a rotation that is of unit length already, so that doing it twice changes nothing. */
+static inline rtk_quat quat_unit(rtk_quat q) { return fabsf(quat_dot(q, q) - 1) < 1e-6f ? q : quat_normalize(q); }
 /* True when normalising gives a rotation: finite, and not zero. */
 static inline bool quat_is_usable(rtk_quat q) {
     const float square = quat_dot(q, q);
@@ -69,6 +71,14 @@ static inline rtk_quat quat_turn(rtk_quat q, rtk_vec3 rotation_vector) {
     return quat_normalize(quat_mul(rtk_quat_from_vector(rotation_vector), q));
 }
 static inline float quat_angle_between(rtk_quat a, rtk_quat b) { return vec3_length(quat_difference(a, b)); }
+
+static inline bool motion_equal(const rtk_motion *a, const rtk_motion *b) {
+    return vec3_equal(a->position, b->position) && quat_equal(a->rotation, b->rotation) &&
+           vec3_equal(a->velocity, b->velocity) && vec3_equal(a->angular_velocity, b->angular_velocity);
+}
+static inline bool motion_is_still(const rtk_motion *a) {
+    return vec3_is_zero(a->velocity) && vec3_is_zero(a->angular_velocity);
+}
 
 static inline rtk_transform transform_identity(void) {
     return (rtk_transform){vec3_zero(), quat_identity(), vec3_one()};

@@ -35,15 +35,38 @@ typedef struct assets {
 
 void assets_free(assets *self);
 const mesh *assets_find_mesh(const assets *self, uint64_t hash);
+/* Null when memory runs out. */
+const char *assets_add_model(assets *self, const char *name);
+rtk_result assets_add_mesh(assets *self, const rtk_mesh *data, const char *subject, const mesh **added,
+                           rtk_error *error);
 void mesh_write(const mesh *self, byte_writer *out);
 /* Adds the mesh that mesh_write wrote, unless it is there already. */
 rtk_result assets_read_mesh(assets *self, byte_reader *in, rtk_error *error);
 
 static inline const mesh *blueprint_mesh(const blueprint *self) { return (const mesh *)self->shape.mesh; }
 
+#define SCALE_LEAST 1e-4f
+#define SCALE_MOST 1e4f
+
+static inline bool scale_is_usable(rtk_vec3 scale) {
+    return scale.x >= SCALE_LEAST && scale.y >= SCALE_LEAST && scale.z >= SCALE_LEAST && scale.x <= SCALE_MOST &&
+           scale.y <= SCALE_MOST && scale.z <= SCALE_MOST;
+}
+
+/* What messages call an entity. */
+static inline const char *subject_name(const char *name) { return name && name[0] ? name : "an unnamed entity"; }
+/* Each gives RTK_OK or RTK_INVALID, with a message that names the subject and the option. */
+rtk_result check_number(const char *subject, const char *option, float value, float low, float high, rtk_error *error);
+rtk_result check_vector(const char *subject, const char *option, rtk_vec3 value, float low, float high,
+                        rtk_error *error);
+rtk_result check_rotation(const char *subject, const char *option, rtk_quat value, rtk_error *error);
+rtk_result check_shape(const char *subject, const rtk_shape *shape, rtk_error *error);
+
 /* Checks every option that it takes from `def`; the message starts with the entity's name. */
 rtk_result blueprint_from_def(blueprint *self, const rtk_entity_def *def, assets *store, rtk_error *error);
 void blueprint_to_def(const blueprint *self, rtk_entity_def *def);
+/* Into another store. */
+rtk_result blueprint_copy(blueprint *to, const blueprint *from, assets *store, rtk_error *error);
 /* The radius of a ball about the origin that holds the shape at scale 1. */
 float blueprint_radius(const blueprint *self);
 /* Writes only what differs from the defaults, and a mesh by its hash. */

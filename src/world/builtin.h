@@ -3,7 +3,7 @@
 #ifndef WORLD_BUILTIN_H
 #define WORLD_BUILTIN_H
 
-#include "retick/base.h"
+#include "retick/schema.h"
 
 enum {
     SLOT_CORE,
@@ -36,7 +36,7 @@ enum {
 /* CORE_LAYERS: the layer in bits 0-3, then the layers that it does not collide with, so that the default is 0. */
 enum { CORE_LAYER_MASK = 15, CORE_IGNORED_SHIFT = 4, CORE_LAYERS_END = 1 << 20 };
 
-enum { INPUT_FLAGS, INPUT_FIRST_FIELD };
+enum { INPUT_FLAGS, INPUT_FIRST_FIELD, INPUT_MAX_WORDS = 48 };
 enum { INPUT_MISSING = 1 };
 enum { BUTTON_HELD = 1, BUTTON_PRESSED = 2, BUTTON_RELEASED = 4 };
 
@@ -58,5 +58,21 @@ typedef struct pose_state {
     rtk_vec3 position;
     rtk_quat rotation;
 } pose_state;
+
+typedef struct builtin_field {
+    const char *name;
+    rtk_field_type type;
+    float precision;
+} builtin_field;
+
+typedef struct builtin_layout {
+    const char *name;
+    const builtin_field *fields;
+    uint32_t field_count;
+    bool predictors_only;
+} builtin_layout;
+
+/* All of them together, the input apart, may take 208 words. */
+builtin_layout builtin_layout_of(unsigned slot);
 
 #endif

@@ -18,21 +18,24 @@ typedef enum entity_control {
 } entity_control;
 
 /* Each of these lists holds the entities that changed since its one reader last emptied it. */
-typedef enum change_list { CHANGES_HISTORY, CHANGES_PHYSICS, CHANGES_WIRE, CHANGES_DRAW, CHANGE_LISTS } change_list;
+typedef enum change_list { CHANGES_HISTORY, CHANGES_PHYSICS, CHANGES_WIRE, CHANGE_LISTS } change_list;
 
 /* What changed: bits of `entity.changes[list]`. */
 enum {
-    CHANGED_MOTION = 1, /* The motion, sleep or rest ticks. */
-    CHANGED_WORDS = 2,  /* A component; so also the owner, view or parent. */
-    CHANGED_LIFE = 4,   /* It began or ceased to exist. */
-    CHANGED_BODY = 8,   /* The backend's body or joint may have to be made anew. */
-    CHANGED_SCOPE = 16  /* Its room or priority. */
+    CHANGED_MOTION = 1,  /* The motion, sleep or rest ticks. */
+    CHANGED_WORDS = 2,   /* A component; so also the owner, view or parent. */
+    CHANGED_LIFE = 4,    /* It began or ceased to exist. */
+    CHANGED_BODY = 8,    /* The backend's body or joint may have to be made anew. */
+    CHANGED_SCOPE = 16,  /* Its room or priority. */
+    CHANGED_SUPPORT = 32 /* The game took it from under whatever sleeps on it. */
 };
+
+enum { UNEASED_POSITION = 1, UNEASED_ROTATION = 2, UNEASED_SCALE = 4 };
 
 /* What a spawn inside a tick is known by, on every peer and in every replay. */
 typedef struct spawn_key {
     entity_ref spawner;
-    uint32_t ordinal; /* Among that spawner's spawns in the tick, from 1; 0 for a spawn outside a tick. */
+    uint32_t ordinal; /* Among that spawner's spawns of that name in the tick, from 1; 0 for a spawn outside a tick. */
 } spawn_key;
 
 typedef struct entity {
@@ -45,9 +48,12 @@ typedef struct entity {
     bool exists;     /* Whether the game sees it now. */
     bool networked;
     bool from_scene;
-    bool released;  /* Nothing will bring it back; its slot is freed a while later. */
-    uint8_t listed; /* Which of the world's lists hold it. */
-    record *state;  /* The live, simulated state. */
+    bool released; /* Nothing will bring it back; its slot is freed a while later. */
+    bool queued_to_free;
+    bool unconfirmed;    /* A client's copy of a networked scene entity, before the server has spoken of it. */
+    bool awaits_respawn; /* A rollback went back past its spawn, which the replay may repeat. */
+    uint16_t rosters;    /* A bit for each roster that holds it. */
+    record *state;       /* The live, simulated state. */
     uint32_t word_capacity;
 
     rtk_tick born, died;  /* It exists at the ticks from `born` up to, but not including, `died`. */
@@ -57,14 +63,23 @@ typedef struct entity {
     timeline received; /* What the server sent in shared chunks. */
 
     struct entity *parent, *first_child, *next_sibling; /* As SLOT_PARENT says, among entities that exist. */
-    struct entity *next_named;
+    struct entity *next_named, **named_from;            /* The chain of its name's bucket. */
+    rtk_tick uneased_tick; /* After which the `uneased` properties were written from outside a tick. */
+    uint8_t uneased;
     float priority;
     uint32_t room;
     uint64_t user_data;
-    uint64_t counted_in; /* The run of a tick that the next two count in. */
-    uint32_t spawn_count, random_count;
+    uint64_t serial;     /* Orders the moments at which entities began to exist. */
+    uint64_t free_at;    /* The world's age from which a released entity may be freed. */
+    uint64_t random_run; /* The run of a tick that `random_count` counts in. */
+    uint32_t random_count;
     blueprint blueprint;
 } entity;
+
+/* A client's predicted spawn that the server's has not taken over. */
+static inline bool entity_is_unmatched(const entity *self) {
+    return self->networked && ref_range_of(self->ref) == RANGE_CLIENT_LOCAL;
+}
 
 static inline int32_t record_core_bits(const record *self) { return self->words[CORE_BITS]; }
 static inline rtk_client_id record_owner(const record *self) { return (rtk_client_id)self->words[CORE_OWNER]; }
@@ -85,6 +100,7 @@ static inline bool record_is_moving_body(const record *self) {
 static inline record_detail record_shared_detail(const record *self) {
     const rtk_view view = record_view(self);
     if (view == RTK_VIEW_FORECAST) return DETAIL_FORECAST;
+    if (record_core_bits(self) & CORE_NO_SYNC_ROTATION) return DETAIL_POSE;
     return view == RTK_VIEW_AUTO && self->asleep && record_body_type(self) != RTK_BODY_NONE ? DETAIL_EXACT
                                                                                             : DETAIL_POSE;
 }

@@ -24,6 +24,10 @@ grid_motion grid_pack(const rtk_motion *motion);
 /* Gives a finite motion with a unit rotation, whatever the integers. */
 rtk_motion grid_unpack(const grid_motion *packed);
 
+/* False too for what is not finite. */
+bool grid_holds_position(rtk_vec3 position);
+bool grid_holds_velocity(rtk_vec3 velocity);
+
 static inline rtk_motion grid_snap(const rtk_motion *motion) {
     const grid_motion packed = grid_pack(motion);
     return grid_unpack(&packed);

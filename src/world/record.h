@@ -5,6 +5,8 @@
 #include "world/schema.h"
 
 enum { RECORD_MAX_WORDS = 1024 };
+/* As a kinematic body's `rest_ticks`: its velocity comes from being moved, and ends when it is left alone. */
+enum { REST_IMPLIED_VELOCITY = 1 };
 
 /* How much of a received record's motion is known. */
 typedef enum record_detail {
@@ -16,8 +18,8 @@ typedef enum record_detail {
 typedef struct record {
     rtk_motion motion;  /* In world space. Constant while the entity has a parent, or no place. */
     uint8_t detail;     /* record_detail */
-    bool asleep;        /* Then its velocities are zero. Whatever isn't a moving body counts as asleep. */
-    uint8_t rest_ticks; /* How long it has been slow enough to sleep; 0 while asleep. */
+    bool asleep;        /* Then its velocities are zero. Anything but a dynamic body is asleep when they are. */
+    uint8_t rest_ticks; /* How long a dynamic body has been slow enough to sleep; or REST_IMPLIED_VELOCITY. */
     uint32_t word_count;
     uint64_t components; /* A bit a slot of the schema. SLOT_CORE is always there. */
     int32_t words[];     /* Those components' words, in the order of their slots. */
@@ -33,13 +35,25 @@ static inline size_t record_size(const record *self) { return sizeof *self + sel
 static inline void record_copy(record *to, const record *from) { memmove(to, from, record_size(from)); }
 static inline bool record_has(const record *self, unsigned slot) { return self->components >> slot & 1; }
 
+/* At rest at the origin, with SLOT_CORE alone, zeroed. */
+void record_init(record *self);
 /* A component's words, or null when the record lacks it. */
 const int32_t *record_words(const record *self, const rtk_schema *schema, unsigned slot);
 /* The same for writing, adding the component zeroed if need be. The caller provides the room. */
 int32_t *record_add(record *self, const rtk_schema *schema, unsigned slot);
 void record_remove(record *self, const rtk_schema *schema, unsigned slot);
 bool record_words_equal(const record *a, const record *b);
+bool record_motion_equal(const record *a, const record *b);
 bool record_equal(const record *a, const record *b);
+
+/* Copies a built-in component into its struct; false, leaving that alone, when the record lacks it. */
+bool record_read(const record *self, const rtk_schema *schema, unsigned slot, void *state);
+void record_write(record *self, const rtk_schema *schema, unsigned slot, const void *state);
+rtk_vec3 record_scale(const record *self, const rtk_schema *schema);
+void record_set_scale(record *self, const rtk_schema *schema, rtk_vec3 scale);
+/* The transform relative to the parent, or to the world when there is none. */
+rtk_transform record_local(const record *self, const rtk_schema *schema);
+uint32_t record_parent(const record *self, const rtk_schema *schema);
 
 typedef enum audience {
     AUDIENCE_SHARED,    /* Any client that can see the entity. */

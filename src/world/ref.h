@@ -20,6 +20,7 @@ enum { REF_ORDINAL_BITS = 20, REF_MAX_ORDINALS = 1 << REF_ORDINAL_BITS, REF_MAX_
 static inline entity_ref ref_make(ref_range range, uint32_t ordinal, uint32_t generation) {
     return (uint32_t)range << 30 | generation << REF_ORDINAL_BITS | ordinal;
 }
+static inline uint32_t ref_next_generation(uint32_t generation) { return generation % REF_MAX_GENERATION + 1; }
 static inline ref_range ref_range_of(entity_ref ref) { return (ref_range)(ref >> 30); }
 static inline uint32_t ref_ordinal(entity_ref ref) { return ref & (REF_MAX_ORDINALS - 1); }
 static inline uint32_t ref_generation(entity_ref ref) { return ref >> REF_ORDINAL_BITS & REF_MAX_GENERATION; }

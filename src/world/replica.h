@@ -9,6 +9,9 @@
  * is DETAIL_EXACT it already lies on the grid. */
 void replica_record(const rtk_world *world, const entity *subject, audience who, record *out);
 
+/* On a client: a received record, with the fields that its audience doesn't get as this client holds them. */
+void replica_complete(const rtk_world *world, const entity *subject, const record *from, audience who, record *out);
+
 /* What a client needs before an entity's first record: its ref, birth, spawn key, blueprint and once-only fields.
  * A scene entity that is as the scene made it takes about three bytes. Any mesh must have been sent before. */
 void replica_write_spawn(const rtk_world *world, const entity *subject, byte_writer *out);

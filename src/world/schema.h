@@ -7,7 +7,7 @@
 #include "world/builtin.h"
 
 /* A field's words: an int, bool, button, reference or expiry tick is one. A float is one, either a count of
- * `precision` or its own bits; a vector is one an axis, a rotation four counts of 2^-15; a string is its bytes. */
+ * `precision` or its own bits; a vector or rotation is one a component; a string is its bytes. */
 typedef struct field {
     rtk_field_def def;
     char name[RTK_MAX_NAME + 1];
@@ -36,7 +36,12 @@ struct rtk_schema {
     uint64_t smooth_slots;          /* The game's, with a field that is smoothed. */
 };
 
-/* Sorts the components and fields, and gives out slots and words. Later calls do nothing. */
+enum { BLEND_MAX_STRUCT_SIZE = 4096 };
+
+const char *field_type_name(rtk_field_type type);
+size_t field_struct_size(const rtk_field_def *def);
+
+/* Gives the game's components their slots. Later calls do nothing. */
 void schema_freeze(rtk_schema *self);
 /* A game's component, or the input; null when there is no such thing. */
 const component *schema_component(const rtk_schema *self, rtk_component id);

@@ -2,6 +2,7 @@
 #ifndef WORLD_WORLD_H
 #define WORLD_WORLD_H
 
+#include "base/error.h"
 #include "retick/peer.h"
 #include "world/entity.h"
 
@@ -9,7 +10,7 @@ typedef ARRAY(entity *) entity_list;
 
 typedef struct freed_number {
     uint32_t number;
-    rtk_tick usable_at;
+    uint64_t usable_at; /* An age of the world. */
 } freed_number;
 
 /* Gives out small numbers, and reuses the one freed longest ago, once it has rested. */
@@ -23,6 +24,23 @@ typedef struct ref_slot {
     uint32_t generation; /* The latest that was given out, or heard of. */
 } ref_slot;
 
+/* Lists that spare a layer from visiting every entity. An entity that no longer belongs stays until the next sift, so
+ * readers check; its slot is not reused meanwhile. */
+typedef enum roster {
+    ROSTER_RECENT,    /* Its history changed within the window that can be rolled back. */
+    ROSTER_MORTAL,    /* It was born or died within that window, or is a predicted spawn not yet matched. */
+    ROSTER_ORPHANS,   /* It names a parent that doesn't exist here. */
+    ROSTER_AWAKE,     /* It is not asleep. */
+    ROSTER_DRIVEN,    /* It has a force, a move or a transform edit for the coming physics step. */
+    ROSTER_JOINTS,    /* It holds a joint. */
+    ROSTER_MARKED,    /* Its view is RTK_VIEW_PREDICTED. */
+    ROSTER_PREDICTED, /* It is under CONTROL_PREDICTED. */
+    ROSTER_LOCAL,     /* On a client: a dynamic body that is stepped, but not replayed. */
+    ROSTER_FOLLOWING, /* On a client: something received for it is still to be shown. */
+    ROSTER_FADING,    /* Its drawn pose has an offset that is fading. */
+    ROSTERS
+} roster;
+
 typedef struct world_def {
     const rtk_allocator *allocator;
     const rtk_logger *logger;
@@ -30,6 +48,7 @@ typedef struct world_def {
     bool authority;
     uint32_t tick_rate, max_entities;
     uint32_t history_ticks;
+    uint32_t attachment_bytes; /* Room after each entity, zeroed when it is added, for the layers above. */
     rtk_tick first_tick;
     uint64_t seed;
     rtk_entity_hooks hooks;
@@ -41,37 +60,46 @@ struct rtk_world {
     rtk_logger logger;
     const rtk_schema *schema;
     const rtk_scene *scene;
+    uint64_t scene_hash;
     rtk_entity_hooks hooks;
     void *user;
     bool authority;
-    uint32_t tick_rate, max_entities, history_ticks;
+    uint32_t tick_rate, max_entities, history_ticks, attachment_bytes;
     float dt;
     uint64_t seed;
     rtk_client_id local_client;
 
     rtk_tick tick;
+    uint64_t age; /* Counts new ticks. Unlike `tick`, it never jumps. */
+    uint64_t run; /* Counts every tick that is begun, replayed ones too. */
     bool in_tick, replaying;
-    uint64_t run;                       /* Counts every tick that is begun, replayed ones too. */
-    entity *acting;                     /* Whose input the step read last. */
-    uint32_t spawn_count, random_count; /* Of this tick, for what has no entity of its own. */
+    bool predicts;      /* A client that is connected, and may predict spawns. */
+    bool out_of_memory; /* Something was lost in a place that couldn't say so. The peer reports and clears it. */
+    entity *acting;     /* Whose input the step read last. */
+    uint32_t random_count;
+    entity_list spawned; /* In this run of the tick. */
 
     pool blocks;
     assets assets;
     entity_list entities; /* By index; every slot ever used. */
-    number_source indices;
+    entity_list vacant;
+    entity_list from_scene; /* In the scene's order. They keep their handles for as long as the scene is loaded. */
+    entity_list networked_from_scene; /* The same by ordinal. */
+    entity_list dying;                /* Released, and not yet freed. */
     ARRAY(ref_slot) refs[RANGE_COUNT];
     number_source ordinals[RANGE_COUNT];
     uint32_t scene_generation;
-    uint32_t live_count, networked_count; /* Not released. */
-    entity_list names;                    /* Buckets, chained by `next_named`. */
+    uint32_t live_count, networked_count; /* That exist. */
+    uint32_t unmatched_count;             /* Predicted spawns that wait for the server's. */
+    uint64_t serial;
+    entity_list names; /* Buckets, chained by `next_named`. */
+    entity_list owned; /* Those that exist and have an owner, by owner and then ref. */
     entity_list changed[CHANGE_LISTS];
-    entity_list owned;  /* Those that exist and have an owner, by owner and then ref. */
-    entity_list recent; /* Those that a rollback may bring back or take away. */
-    entity_list dying;  /* Released, oldest first, and not yet freed. */
+    entity_list rosters[ROSTERS];
 
     struct bodies *bodies;   /* The physics layer's, for the public calls that take only a world. */
     struct effects *effects; /* Likewise the message layer's. */
-    void *input_scratch;
+    ARRAY(uint64_t) input_scratch;
     rtk_error error;
 };
 
@@ -82,10 +110,51 @@ void world_destroy(rtk_world *self);
 entity *world_entity(const rtk_world *self, rtk_entity handle);
 /* The entity that holds a ref, whether or not it exists now; null when none does. */
 entity *world_by_ref(const rtk_world *self, entity_ref ref);
+/* Likewise for the backend's id. */
+entity *world_by_body(const rtk_world *self, rtk_body_id id);
 /* The holder of a networked ordinal, or null. Ordinals are below `refs[RANGE_NETWORK].count`. */
 static inline entity *world_networked(const rtk_world *self, uint32_t ordinal) {
     return ordinal < self->refs[RANGE_NETWORK].count ? self->refs[RANGE_NETWORK].items[ordinal].holder : NULL;
 }
+/* What the game reads for a ref: a handle, null, or RTK_PENDING. */
+rtk_entity world_resolve(const rtk_world *self, entity_ref ref);
+
+/* A new entity that has no ref, and doesn't exist yet. Null, with the world's error set, past a limit. */
+entity *world_add(rtk_world *self);
+/* Gives the entity the next free ref of a range. */
+rtk_result world_give_ref(rtk_world *self, entity *subject, ref_range range);
+/* Gives it this very ref, taking the ordinal from any entity that has it. */
+rtk_result world_take_ref(rtk_world *self, entity *subject, entity_ref ref);
+void world_drop_refs(rtk_world *self, entity *subject);
+/* Says that an entity which doesn't exist never will again. Its slot is freed a while later. */
+void world_release(rtk_world *self, entity *subject);
+/* Frees the released entities whose time has come. */
+void world_collect(rtk_world *self);
+
+/* Notes a change in every list that cares. It can't fail: each list has room for every entity. On a server,
+ * CHANGES_WIRE takes the networked entities; on a client, those for which something was received. */
+void world_mark(rtk_world *self, entity *subject, unsigned what);
+static inline void world_mark_in(rtk_world *self, change_list list, entity *subject, unsigned what) {
+    if (!subject->changes[list]) self->changed[list].items[self->changed[list].count++] = subject;
+    subject->changes[list] |= (uint8_t)what;
+}
+/* Empties a list, and clears its entities' bits. An entity's slot is never freed while a list holds it. */
+void world_clear_changes(rtk_world *self, change_list list);
+
+static inline void world_enlist(rtk_world *self, roster list, entity *subject) {
+    if (subject->rosters >> list & 1) return;
+    subject->rosters |= (uint16_t)(1U << list);
+    self->rosters[list].items[self->rosters[list].count++] = subject;
+}
+/* Keeps, in order, those for which `keep` is true. `keep` may enlist more. */
+void world_sift(rtk_world *self, roster list, bool (*keep)(void *context, entity *subject), void *context);
+
+/* Visits a list that may grow meanwhile. */
+#define FOR_EACH_ENTITY(name, list)                                                                                    \
+    for (uint32_t name##_at = 0, name##_once = 1; name##_once && name##_at < (list).count;                             \
+         name##_at++, name##_once ^= 1)                                                                                \
+        for (entity *const name = (list).items[name##_at]; name##_once; name##_once = 0)
+
 /* The part of `owned` that belongs to one client. */
 uint32_t world_owned_by(const rtk_world *self, rtk_client_id client, entity *const **first);
 entity *world_avatar(const rtk_world *self, rtk_client_id client);
@@ -95,11 +164,5 @@ static inline entity *entity_root(entity *self) {
     while (self->parent) self = self->parent;
     return self;
 }
-
-/* Notes a change in every list that cares. It can't fail: each list has room for every entity. On a server,
- * CHANGES_WIRE takes the networked entities; on a client, those for which something was received. */
-void world_mark(rtk_world *self, entity *subject, unsigned what);
-/* Empties a list, and clears its entities' bits. An entity's slot is never freed while a list holds it. */
-void world_clear_changes(rtk_world *self, change_list list);
 
 #endif

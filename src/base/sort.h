@@ -1,0 +1,21 @@
+/* Sorting by a 64-bit key, in place: libc's qsort may allocate, and its order of ties differs between systems. */
+#ifndef BASE_SORT_H
+#define BASE_SORT_H
+
+#include "base/bytes.h"
+
+typedef struct keyed {
+    uint64_t key;
+    uint32_t index;
+} keyed;
+
+/* By key, then index. */
+void sort_keyed(keyed *items, uint32_t count);
+
+/* A key that orders as the float does. */
+static inline uint32_t sort_key_of_float(float value) {
+    const uint32_t bits = float_bits(value);
+    return bits >> 31 ? ~bits : bits | 0x80000000U;
+}
+
+#endif

@@ -1,0 +1,187 @@
+/* The public calls on the world, and on an entity's identity and settings. */
+#include "base/hash.h"
+#include "retick/stats.h"
+#include "world/recipe.h"
+#include "world/state.h"
+
+const rtk_error *rtk_last_error(const rtk_world *world) { return &world->error; }
+const rtk_schema *rtk_world_schema(const rtk_world *world) { return world->schema; }
+rtk_tick rtk_current_tick(const rtk_world *world) { return world->tick; }
+float rtk_tick_seconds(const rtk_world *world) { return world->dt; }
+bool rtk_in_tick(const rtk_world *world) { return world->in_tick; }
+bool rtk_is_replaying(const rtk_world *world) { return world->replaying; }
+bool rtk_is_authority(const rtk_world *world) { return world->authority; }
+bool rtk_exists(const rtk_world *world, rtk_entity handle) { return world_entity(world, handle) != NULL; }
+
+bool rtk_is_simulated(const rtk_world *world, rtk_entity handle) {
+    const entity *subject = world_entity(world, handle);
+    return subject && entity_is_simulated(subject);
+}
+
+rtk_result rtk_describe(rtk_world *world, rtk_entity handle, rtk_entity_def *def, size_t size) {
+    entity *subject;
+    if (world_readable(world, handle, &subject) != RTK_OK) return RTK_NOT_FOUND;
+    const recipe now = {.blueprint = subject->blueprint,
+                        .state = subject->state,
+                        .networked = subject->networked,
+                        .priority = subject->priority,
+                        .room = subject->room,
+                        .user_data = subject->user_data};
+    rtk_entity_def filled;
+    const field_context context = world_field_context(world);
+    recipe_to_def(&now, world->schema, &context, &filled);
+    filled.name = subject->blueprint.name;
+    filled.spawner = world_resolve(world, subject->key.spawner);
+    sized_write(def, size, &filled, sizeof filled);
+    return RTK_OK;
+}
+
+const char *rtk_name(const rtk_world *world, rtk_entity handle) {
+    const entity *subject = world_entity(world, handle);
+    return subject ? subject->blueprint.name : "";
+}
+
+uint32_t rtk_network_id(const rtk_world *world, rtk_entity handle) {
+    const entity *subject = world_entity(world, handle);
+    if (!subject || ref_range_of(subject->ref) != RANGE_NETWORK) return 0;
+    /* The first generation reads 1, 2, 3 and so on. */
+    return subject->ref - ref_make(RANGE_NETWORK, 0, 1) + 1;
+}
+
+uint64_t rtk_user_data(const rtk_world *world, rtk_entity handle) {
+    const entity *subject = world_entity(world, handle);
+    return subject ? subject->user_data : 0;
+}
+
+rtk_result rtk_set_user_data(rtk_world *world, rtk_entity handle, uint64_t user_data) {
+    entity *subject;
+    if (world_readable(world, handle, &subject) != RTK_OK) return RTK_NOT_FOUND;
+    subject->user_data = user_data;
+    return RTK_OK;
+}
+
+rtk_result world_set_core(rtk_world *self, entity *subject, unsigned word, int32_t mask, int32_t value) {
+    record_buffer state;
+    record_copy(&state.record, subject->state);
+    state.record.words[word] = (state.record.words[word] & ~mask) | (value & mask);
+    return world_write(self, subject, &state.record);
+}
+
+rtk_client_id rtk_owner(const rtk_world *world, rtk_entity handle) {
+    const entity *subject = world_entity(world, handle);
+    return subject ? record_owner(subject->state) : 0;
+}
+
+rtk_result rtk_set_owner(rtk_world *world, rtk_entity handle, rtk_client_id owner) {
+    entity *subject;
+    const rtk_result result = world_governable(world, handle, "change its owner", &subject);
+    if (result != RTK_OK || record_owner(subject->state) == owner) return result;
+    record_buffer state;
+    record_copy(&state.record, subject->state);
+    state.record.words[CORE_OWNER] = (int32_t)owner;
+    state.record.words[CORE_BITS] &= ~CORE_AVATAR;
+    record_remove(&state.record, world->schema, SLOT_INPUT);
+    return world_write(world, subject, &state.record);
+}
+
+rtk_entity rtk_avatar(const rtk_world *world, rtk_client_id client) {
+    const entity *avatar = world_avatar(world, client);
+    return avatar ? avatar->handle : 0;
+}
+
+rtk_result rtk_set_avatar(rtk_world *world, rtk_entity handle) {
+    entity *subject;
+    rtk_result result = world_governable(world, handle, "make it an avatar", &subject);
+    if (result != RTK_OK) return result;
+    if (!subject->networked || !record_owner(subject->state))
+        return error_set(&world->error, RTK_INVALID, "%s: an avatar must be networked, and have an owner",
+                         entity_label(subject));
+    entity *old = world_avatar(world, record_owner(subject->state));
+    if (old) result = world_set_core(world, old, CORE_BITS, CORE_AVATAR, 0);
+    return result != RTK_OK ? result : world_set_core(world, subject, CORE_BITS, CORE_AVATAR, CORE_AVATAR);
+}
+
+rtk_result rtk_set_view(rtk_world *world, rtk_entity handle, rtk_view view) {
+    entity *subject;
+    const rtk_result result = world_governable(world, handle, "change its view", &subject);
+    if (result != RTK_OK) return result;
+    if ((unsigned)view > RTK_VIEW_SNAP)
+        return error_set(&world->error, RTK_INVALID, "%s: view is unknown", entity_label(subject));
+    return world_set_core(world, subject, CORE_BITS, CORE_VIEW_MASK, (int32_t)view << CORE_VIEW_SHIFT);
+}
+
+rtk_result rtk_set_priority(rtk_world *world, rtk_entity handle, float priority) {
+    entity *subject;
+    rtk_result result = world_governable(world, handle, "change its priority", &subject);
+    if (result == RTK_OK)
+        result =
+            check_number(entity_label(subject), "priority", priority, PRIORITY_LEAST, PRIORITY_MOST, &world->error);
+    if (result != RTK_OK) return result;
+    subject->priority = priority;
+    world_mark(world, subject, CHANGED_SCOPE);
+    return RTK_OK;
+}
+
+rtk_result rtk_set_room(rtk_world *world, rtk_entity handle, uint32_t room) {
+    entity *subject;
+    const rtk_result result = world_governable(world, handle, "change its room", &subject);
+    if (result != RTK_OK) return result;
+    subject->room = room;
+    world_mark(world, subject, CHANGED_SCOPE);
+    return RTK_OK;
+}
+
+rtk_result rtk_set_sync(rtk_world *world, rtk_entity handle, bool sync_rotation, bool sync_scale) {
+    entity *subject;
+    const rtk_result result = world_governable(world, handle, "change what it syncs", &subject);
+    if (result != RTK_OK) return result;
+    return world_set_core(world, subject, CORE_BITS, CORE_NO_SYNC_ROTATION | CORE_SYNC_SCALE,
+                          (sync_rotation ? 0 : CORE_NO_SYNC_ROTATION) | (sync_scale ? CORE_SYNC_SCALE : 0));
+}
+
+rtk_result rtk_set_color(rtk_world *world, rtk_entity handle, uint32_t color) {
+    entity *subject;
+    const rtk_result result = world_writable(world, handle, &subject);
+    return result != RTK_OK ? result : world_set_core(world, subject, CORE_COLOR, ~0, (int32_t)color);
+}
+
+uint64_t rtk_random(rtk_world *world, rtk_entity stream) {
+    entity *subject = stream ? world_entity(world, stream) : world->acting;
+    uint64_t identity = 0;
+    uint32_t *count = &world->random_count;
+    if (subject) {
+        if (subject->random_run != world->run) subject->random_count = 0;
+        subject->random_run = world->run;
+        count = &subject->random_count;
+        /* A predicted spawn has the server's key long before it has the server's ref. */
+        const char *name = subject->blueprint.name;
+        identity = !subject->key.ordinal
+                       ? subject->ref
+                       : hash_mix(hash_mix(hash_bytes(subject->born, name, strlen(name)), subject->key.spawner),
+                                  subject->key.ordinal);
+    }
+    return hash_mix(hash_mix(hash_mix(world->seed, world->tick), identity), (*count)++);
+}
+
+static uint64_t hash_record(uint64_t hash, const record *state) {
+    float numbers[sizeof(rtk_motion) / sizeof(float)];
+    memcpy(numbers, &state->motion, sizeof numbers);
+    for (size_t i = 0; i < COUNT_OF(numbers); i++) hash = hash_mix(hash, numbers[i] == 0 ? 0 : float_bits(numbers[i]));
+    hash = hash_mix(hash_mix(hash, state->components), (uint64_t)state->rest_ticks << 1 | state->asleep);
+    for (uint32_t i = 0; i < state->word_count; i++) hash = hash_mix(hash, (uint32_t)state->words[i]);
+    return hash;
+}
+
+uint64_t rtk_state_hash(const rtk_world *world) {
+    uint64_t hash = 0;
+    for (uint32_t ordinal = 0; ordinal < world->refs[RANGE_NETWORK].count; ordinal++) {
+        const entity *subject = world_networked(world, ordinal);
+        if (!subject || !subject->exists) continue;
+        /* The input is how the state came about, not part of it. */
+        record_buffer state;
+        record_copy(&state.record, subject->state);
+        record_remove(&state.record, world->schema, SLOT_INPUT);
+        hash = hash_record(hash_mix(hash, subject->ref), &state.record);
+    }
+    return hash;
+}

@@ -1,0 +1,36 @@
+/* The fields of Retick's own components, in the order of their words. */
+#include "world/builtin.h"
+
+#include "base/memory.h"
+
+static const builtin_field CORE_FIELDS[] = {{"owner", RTK_FIELD_INT, 0},
+                                            {"settings", RTK_FIELD_INT, 0},
+                                            {"layers", RTK_FIELD_INT, 0},
+                                            {"color", RTK_FIELD_INT, 0},
+                                            {"teleports", RTK_FIELD_INT, 0}};
+
+static const builtin_field SCALE_FIELDS[] = {{"scale", RTK_FIELD_VEC3, 0}};
+
+static const builtin_field PARENT_FIELDS[] = {
+    {"parent", RTK_FIELD_ENTITY, 0}, {"position", RTK_FIELD_VEC3, 0}, {"rotation", RTK_FIELD_QUAT, 0}};
+
+static const builtin_field JOINT_FIELDS[] = {{"kind", RTK_FIELD_INT, 0},      {"a", RTK_FIELD_ENTITY, 0},
+                                             {"b", RTK_FIELD_ENTITY, 0},      {"collide", RTK_FIELD_BOOL, 0},
+                                             {"anchor_a", RTK_FIELD_VEC3, 0}, {"anchor_b", RTK_FIELD_VEC3, 0},
+                                             {"frame_a", RTK_FIELD_QUAT, 0},  {"frame_b", RTK_FIELD_QUAT, 0},
+                                             {"low", RTK_FIELD_FLOAT, 0},     {"high", RTK_FIELD_FLOAT, 0}};
+
+static const builtin_field TRANSFORM_FIELDS[] = {{"position", RTK_FIELD_VEC3, 0}, {"rotation", RTK_FIELD_QUAT, 0}};
+
+builtin_layout builtin_layout_of(unsigned slot) {
+    switch (slot) {
+    case SLOT_CORE: return (builtin_layout){"entity", CORE_FIELDS, COUNT_OF(CORE_FIELDS), false};
+    case SLOT_INPUT: return (builtin_layout){"input", NULL, 0, true};
+    case SLOT_SCALE: return (builtin_layout){"scale", SCALE_FIELDS, COUNT_OF(SCALE_FIELDS), false};
+    case SLOT_PARENT: return (builtin_layout){"child", PARENT_FIELDS, COUNT_OF(PARENT_FIELDS), false};
+    case SLOT_JOINT: return (builtin_layout){"joint", JOINT_FIELDS, COUNT_OF(JOINT_FIELDS), false};
+    case SLOT_TRANSFORM: return (builtin_layout){"transform", TRANSFORM_FIELDS, COUNT_OF(TRANSFORM_FIELDS), true};
+    case SLOT_CHARACTER: return (builtin_layout){"character", NULL, 0, true};
+    default: return (builtin_layout){"vehicle", NULL, 0, true};
+    }
+}

@@ -1,0 +1,145 @@
+/* Where two records of one entity differ, and that difference in words. */
+#include "world/compare.h"
+
+#include <stdio.h>
+
+#include "base/vector.h"
+#include "world/state.h"
+
+static bool same_entity(const rtk_world *world, entity_ref a, entity_ref b) {
+    const entity *first = world_by_ref(world, a), *second = world_by_ref(world, b);
+    if (first || second) return first == second;
+    /* Neither is known here, and a server's local entities never are. */
+    return a == b || (ref_range_of(a) != RANGE_NETWORK || !a) == (ref_range_of(b) != RANGE_NETWORK || !b);
+}
+
+static bool field_differs(const rtk_world *world, const field *self, const int32_t *a, const int32_t *b, bool exact) {
+    if (memcmp(a + self->first_word, b + self->first_word, self->word_count * sizeof *a) == 0) return false;
+    if (self->def.type == RTK_FIELD_ENTITY)
+        return !same_entity(world, (entity_ref)a[self->first_word], (entity_ref)b[self->first_word]);
+    if (exact || !field_is_real(self)) return true;
+    if (self->def.type == RTK_FIELD_QUAT)
+        return quat_angle_between(field_rotation(self, a), field_rotation(self, b)) > self->def.tolerance;
+    for (uint32_t axis = 0; axis < self->word_count; axis++)
+        if (fabsf(field_number(self, a, axis) - field_number(self, b, axis)) > self->def.tolerance) return true;
+    return false;
+}
+
+static difference compare_words(const rtk_world *world, const record *a, const record *b, const tolerances *within) {
+    const rtk_schema *schema = world->schema;
+    const uint64_t compared = (a->components | b->components) & ~(within->ignored_slots | 1 << SLOT_INPUT);
+    for (uint64_t slots = compared; slots; slots &= slots - 1) {
+        const component *kind = schema->slots[__builtin_ctzll(slots)];
+        const int32_t *ours = record_words(a, schema, kind->slot), *theirs = record_words(b, schema, kind->slot);
+        if (!ours || !theirs) return (difference){DIFFERS_IN_COMPONENT, kind, NULL};
+        for (uint32_t i = 0; i < kind->fields.count; i++) {
+            const field *each = &kind->fields.items[i];
+            if ((within->exact || field_reaches(each, within->owner_fields)) &&
+                field_differs(world, each, ours, theirs, within->exact))
+                return (difference){DIFFERS_IN_FIELD, kind, each};
+        }
+    }
+    return (difference){.kind = DIFFERS_NOT};
+}
+
+static bool is_apart(rtk_vec3 a, rtk_vec3 b, float tolerance) {
+    return fabsf(a.x - b.x) > tolerance || fabsf(a.y - b.y) > tolerance || fabsf(a.z - b.z) > tolerance;
+}
+
+static difference_kind compare_motion(const record *first, const record *second, const tolerances *within) {
+    const rtk_motion *a = &first->motion, *b = &second->motion;
+    const tolerances none = {0}, *most = within->exact ? &none : within;
+    if (is_apart(a->position, b->position, most->position)) return DIFFERS_IN_POSITION;
+    if (is_apart(a->velocity, b->velocity, most->velocity)) return DIFFERS_IN_VELOCITY;
+    if (!quat_equal(a->rotation, b->rotation) &&
+        (within->exact || quat_angle_between(a->rotation, b->rotation) > most->rotation))
+        return DIFFERS_IN_ROTATION;
+    if (is_apart(a->angular_velocity, b->angular_velocity, most->angular_velocity)) return DIFFERS_IN_ANGULAR_VELOCITY;
+    if (within->exact && (first->asleep != second->asleep || first->rest_ticks != second->rest_ticks))
+        return DIFFERS_IN_SLEEP;
+    return DIFFERS_NOT;
+}
+
+difference records_compare(const rtk_world *world, const record *a, const record *b, const tolerances *within) {
+    if (!a || !b) return (difference){.kind = a == b ? DIFFERS_NOT : DIFFERS_IN_EXISTENCE};
+    if (!record_words_equal(a, b)) {
+        const difference found = compare_words(world, a, b, within);
+        if (found.kind != DIFFERS_NOT) return found;
+    }
+    return (difference){.kind = compare_motion(a, b, within)};
+}
+
+static void write_numbers(char *text, size_t capacity, const float *numbers, uint32_t count) {
+    size_t length = 0;
+    for (uint32_t i = 0; i < count && length < capacity; i++)
+        length += (size_t)snprintf(text + length, capacity - length, "%s%.7g%s",
+                                   i           ? ", "
+                                   : count > 1 ? "("
+                                               : "",
+                                   (double)numbers[i], count > 1 && i == count - 1 ? ")" : "");
+}
+
+static void write_field(const rtk_world *world, const field *self, const int32_t *words, char *text, size_t capacity) {
+    const int32_t word = words[self->first_word];
+    const entity *named;
+    float numbers[4];
+    switch (self->def.type) {
+    case RTK_FIELD_BOOL:
+    case RTK_FIELD_BUTTON: (void)snprintf(text, capacity, "%s", word & 1 ? "true" : "false"); break;
+    case RTK_FIELD_INT: (void)snprintf(text, capacity, "%d", word); break;
+    case RTK_FIELD_TIMER:
+        (void)snprintf(text, capacity, word ? "ends at tick %u" : "not started", (uint32_t)word);
+        break;
+    case RTK_FIELD_STRING:
+        (void)snprintf(text, capacity, "\"%.*s\"", (int)capacity - 3, (const char *)(words + self->first_word));
+        break;
+    case RTK_FIELD_ENTITY:
+        named = world_by_ref(world, (entity_ref)word);
+        (void)snprintf(text, capacity, "%s", named ? entity_label(named) : word ? "an unknown entity" : "none");
+        break;
+    default:
+        for (uint32_t axis = 0; axis < self->word_count && axis < 4; axis++)
+            numbers[axis] = field_number(self, words, axis);
+        write_numbers(text, capacity, numbers, self->word_count < 4 ? self->word_count : 4);
+    }
+}
+
+static void write_value(const rtk_world *world, difference found, const record *state, char *text, size_t capacity) {
+    if (found.kind == DIFFERS_IN_EXISTENCE || !state) {
+        (void)snprintf(text, capacity, "%s", state ? "true" : "false");
+        return;
+    }
+    float numbers[sizeof(rtk_motion) / sizeof(float)];
+    memcpy(numbers, &state->motion, sizeof numbers);
+    const int32_t *words = found.component ? record_words(state, world->schema, found.component->slot) : NULL;
+    switch (found.kind) {
+    case DIFFERS_IN_POSITION: write_numbers(text, capacity, numbers, 3); break;
+    case DIFFERS_IN_ROTATION: write_numbers(text, capacity, numbers + 3, 4); break;
+    case DIFFERS_IN_VELOCITY: write_numbers(text, capacity, numbers + 7, 3); break;
+    case DIFFERS_IN_ANGULAR_VELOCITY: write_numbers(text, capacity, numbers + 10, 3); break;
+    case DIFFERS_IN_SLEEP:
+        (void)snprintf(text, capacity, "%s, rested %u ticks", state->asleep ? "asleep" : "awake", state->rest_ticks);
+        break;
+    default:
+        if (found.field && words)
+            write_field(world, found.field, words, text, capacity);
+        else
+            (void)snprintf(text, capacity, "%s", words ? "present" : "absent");
+    }
+}
+
+void difference_describe(const rtk_world *world, difference found, const record *predicted, const record *server,
+                         rtk_rollback *explanation) {
+    static const char *const NAMES[] = {"",         "exists",           "",     "", "position", "rotation",
+                                        "velocity", "angular_velocity", "sleep"};
+    char *name = explanation->field;
+    const size_t capacity = sizeof explanation->field;
+    if (found.field && (found.component->slot == SLOT_CORE || found.component->slot == SLOT_SCALE))
+        (void)snprintf(name, capacity, "%s", found.field->name);
+    else if (found.field)
+        (void)snprintf(name, capacity, "%s.%s", found.component->name, found.field->name);
+    else
+        (void)snprintf(name, capacity, "%s", found.component ? found.component->name : NAMES[found.kind]);
+    write_value(world, found, predicted, explanation->predicted, sizeof explanation->predicted);
+    write_value(world, found, server, explanation->server, sizeof explanation->server);
+}

@@ -1,0 +1,190 @@
+/* The world through time: recording each tick, and going back to an earlier one. */
+#include "world/history.h"
+
+#include "base/vector.h"
+#include "world/grid.h"
+#include "world/spawn.h"
+
+enum { TICKS_BETWEEN_PRUNES = 8 };
+
+static void note_uneased(const rtk_world *self, entity *subject, const record *before) {
+    const rtk_transform old = record_local(before, self->schema), now = record_local(subject->state, self->schema);
+    if (subject->uneased_tick != self->tick) subject->uneased = 0;
+    subject->uneased_tick = self->tick;
+    if (!vec3_equal(old.position, now.position)) subject->uneased |= UNEASED_POSITION;
+    if (!quat_equal(old.rotation, now.rotation)) subject->uneased |= UNEASED_ROTATION;
+    if (!vec3_equal(old.scale, now.scale)) subject->uneased |= UNEASED_SCALE;
+}
+
+static void put(rtk_world *self, entity *subject, rtk_tick tick, const record *state) {
+    if (!timeline_put(&subject->history, &self->blocks, tick, tick - 1, state)) self->out_of_memory = true;
+    world_enlist(self, ROSTER_RECENT, subject);
+}
+
+static void record_change(rtk_world *self, entity *subject) {
+    if (subject->control == CONTROL_FOLLOWER || !subject->exists) return;
+    if (entity_is_on_grid(subject)) {
+        const rtk_motion snapped = grid_snap(&subject->state->motion);
+        if (!motion_equal(&snapped, &subject->state->motion)) world_mark(self, subject, CHANGED_MOTION);
+        subject->state->motion = snapped;
+    }
+    const record *before = timeline_at(&subject->history, self->tick);
+    if (before && record_equal(before, subject->state)) return;
+    if (before && self->replaying && !world_rolls_back(self, subject)) {
+        world_overwrite(self, subject, before);
+        return;
+    }
+    if (before && !self->in_tick) note_uneased(self, subject, before);
+    if (subject->control == CONTROL_SLEEPER) {
+        if (!before) return;
+        world_set_control(self, subject, CONTROL_PREDICTED);
+    }
+    put(self, subject, self->tick, subject->state);
+}
+
+void world_commit(rtk_world *self) {
+    FOR_EACH_ENTITY (changed, self->changed[CHANGES_HISTORY]) record_change(self, changed);
+    world_clear_changes(self, CHANGES_HISTORY);
+}
+
+/* A spawn or despawn of a tick happened inside it; one from outside a tick counts as at its end. */
+static void replay_lives(rtk_world *self) {
+    const rtk_tick tick = self->tick;
+    FOR_EACH_ENTITY (subject, self->rosters[ROSTER_MORTAL]) {
+        if (subject->control == CONTROL_FOLLOWER) continue;
+        if (!self->in_tick && !world_rolls_back(self, subject) && subject->born <= tick)
+            subject->awaits_respawn = false;
+        const bool born = subject->born < tick || (subject->born == tick && (!self->in_tick || subject->key.ordinal));
+        const bool died = subject->died < tick || (subject->died == tick && !self->in_tick);
+        world_set_exists(self, subject, born && !died && !subject->awaits_respawn);
+    }
+}
+
+/* Puts the entities that a replay doesn't step where they were the first time. */
+static void repeat_history(rtk_world *self) {
+    FOR_EACH_ENTITY (subject, self->rosters[ROSTER_RECENT]) {
+        const record *then = world_rolls_back(self, subject) ? NULL : timeline_at(&subject->history, self->tick);
+        if (then && !record_equal(then, subject->state)) world_overwrite(self, subject, then);
+    }
+}
+
+void world_begin_tick(rtk_world *self) {
+    world_commit(self);
+    self->tick++;
+    self->run++;
+    self->in_tick = true;
+    self->acting = NULL;
+    self->random_count = self->spawned.count = 0;
+    if (self->replaying)
+        replay_lives(self);
+    else
+        self->age++;
+}
+
+static bool prune_history(void *context, entity *subject) {
+    rtk_world *self = context;
+    timeline_drop_before(&subject->history, &self->blocks, world_horizon(self));
+    return subject->history.oldest != subject->history.newest ||
+           (subject->history.newest && subject->history.newest->tick > world_horizon(self));
+}
+
+static bool is_mortal(void *context, entity *subject) {
+    const rtk_tick horizon = world_horizon(context);
+    if (entity_is_unmatched(subject)) return !subject->released;
+    return subject->born > horizon || (subject->died != TICK_NEVER && subject->died > horizon);
+}
+
+void world_end_tick(rtk_world *self) {
+    if (self->hooks.save) self->hooks.save(self, self->user);
+    world_commit(self);
+    self->in_tick = false;
+    self->acting = NULL;
+    if (self->replaying) {
+        replay_lives(self);
+        repeat_history(self);
+    } else if (self->age % TICKS_BETWEEN_PRUNES == 0) {
+        world_sift(self, ROSTER_RECENT, prune_history, self);
+        world_sift(self, ROSTER_MORTAL, is_mortal, self);
+        world_collect(self);
+    }
+}
+
+void world_rewrite(rtk_world *self, entity *subject, rtk_tick tick, const record *state) {
+    put(self, subject, tick, state);
+    timeline_drop_after(&subject->history, &self->blocks, tick);
+}
+
+void world_settle(rtk_world *self, entity *subject, rtk_tick tick, const record *state) {
+    world_overwrite(self, subject, state);
+    timeline_clear(&subject->history, &self->blocks);
+    put(self, subject, tick < self->tick ? tick : self->tick, subject->state);
+}
+
+void world_rewind(rtk_world *self, rtk_tick tick) {
+    self->tick = tick;
+    self->replaying = true;
+    FOR_EACH_ENTITY (subject, self->rosters[ROSTER_MORTAL]) {
+        if (subject->control == CONTROL_FOLLOWER || subject->control == CONTROL_SLEEPER) continue;
+        if (subject->released && entity_is_unmatched(subject)) continue;
+        subject->awaits_respawn = subject->born > tick && subject->key.ordinal && subject->control != CONTROL_FORECAST;
+        if (!world_rolls_back(self, subject) || subject->died <= tick) continue;
+        subject->died = subject->server_died;
+        if (subject->died == TICK_NEVER) subject->released = false;
+    }
+    FOR_EACH_ENTITY (subject, self->rosters[ROSTER_RECENT]) {
+        const version *then = timeline_version_at(&subject->history, tick);
+        if (!then || !world_rolls_back(self, subject)) continue;
+        const bool went_on = then->newer != NULL;
+        timeline_drop_after(&subject->history, &self->blocks, tick);
+        if (went_on || !record_equal(version_record(then), subject->state))
+            world_overwrite(self, subject, version_record(then));
+    }
+    replay_lives(self);
+    repeat_history(self);
+}
+
+void world_end_replay(rtk_world *self) {
+    self->replaying = false;
+    FOR_EACH_ENTITY (subject, self->rosters[ROSTER_MORTAL]) {
+        if (!subject->awaits_respawn) continue;
+        subject->awaits_respawn = false;
+        if (self->authority || entity_is_unmatched(subject)) {
+            world_discard(self, subject);
+        } else if (subject->networked) {
+            world_set_control(self, subject, CONTROL_FOLLOWER);
+            world_enlist(self, ROSTER_FOLLOWING, subject);
+        }
+    }
+    world_commit(self);
+}
+
+/* Timers hold the tick at which they end, so they must move with the present. */
+static void shift_timers(rtk_world *self, entity *subject, rtk_tick to) {
+    int32_t *words = subject->state->words;
+    for (uint64_t slots = subject->state->components; slots; slots &= slots - 1) {
+        const component *kind = self->schema->slots[__builtin_ctzll(slots)];
+        for (uint32_t i = 0; i < kind->fields.count; i++) {
+            int32_t *word = words + kind->fields.items[i].first_word;
+            if (kind->fields.items[i].def.type != RTK_FIELD_TIMER) continue;
+            const uint32_t left = timer_ticks_left(*word, self->tick);
+            *word = left ? (int32_t)(uint32_t)(to + left) : 0;
+        }
+        words += kind->word_count;
+    }
+}
+
+void world_jump(rtk_world *self, rtk_tick tick) {
+    FOR_EACH_ENTITY (subject, self->entities) {
+        if (!subject->state || subject->control == CONTROL_FOLLOWER) continue;
+        if (entity_is_unmatched(subject)) world_discard(self, subject);
+        if (!subject->networked) {
+            shift_timers(self, subject, tick);
+            subject->born = 0;
+            if (subject->died != TICK_NEVER) subject->died = 0;
+        }
+        timeline_clear(&subject->history, &self->blocks);
+        if (!timeline_put(&subject->history, &self->blocks, 0, 0, subject->state)) self->out_of_memory = true;
+    }
+    world_clear_changes(self, CHANGES_HISTORY);
+    self->tick = tick;
+}

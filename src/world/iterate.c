@@ -1,0 +1,96 @@
+/* Iterators over entities. Each keeps a place, not a pointer, so the world may change under it; entities that begin to
+ * exist meanwhile are passed over, since where they would fall differs from peer to peer. */
+#include "world/iterate.h"
+
+#include "world/state.h"
+
+typedef struct cursor {
+    const rtk_world *world;
+    const entity *(*advance)(struct cursor *self);
+    bool (*accepts)(const entity *candidate, uint64_t argument);
+    uint64_t argument, serial, place;
+} cursor;
+
+_Static_assert(sizeof(cursor) <= sizeof((rtk_iter){0}).internal, "a cursor must fit an iterator");
+
+static rtk_iter iterator_of(cursor state) {
+    rtk_iter iter = {0};
+    state.serial = state.world->serial;
+    memcpy(iter.internal, &state, sizeof state);
+    return iter;
+}
+
+bool rtk_next(rtk_iter *iter) {
+    cursor state;
+    memcpy(&state, iter->internal, sizeof state);
+    const entity *found = NULL;
+    while (state.advance && (found = state.advance(&state)) != NULL)
+        if (found->serial <= state.serial && (!state.accepts || state.accepts(found, state.argument))) break;
+    memcpy(iter->internal, &state, sizeof state);
+    iter->entity = found ? found->handle : 0;
+    return found != NULL;
+}
+
+static const entity *next_by_ref(cursor *self) {
+    while (self->place >> REF_ORDINAL_BITS < RANGE_COUNT) {
+        const uint32_t range = (uint32_t)(self->place >> REF_ORDINAL_BITS),
+                       ordinal = ref_ordinal((uint32_t)self->place);
+        if (ordinal >= self->world->refs[range].count) {
+            self->place = (uint64_t)(range + 1) << REF_ORDINAL_BITS;
+            continue;
+        }
+        self->place++;
+        const entity *holder = self->world->refs[range].items[ordinal].holder;
+        if (holder && holder->exists && ref_range_of(holder->ref) == range) return holder;
+    }
+    return NULL;
+}
+
+rtk_iter world_iterate(const rtk_world *self, bool (*accepts)(const entity *, uint64_t), uint64_t argument) {
+    return iterator_of((cursor){.world = self, .advance = next_by_ref, .accepts = accepts, .argument = argument});
+}
+
+rtk_iter rtk_entities(rtk_world *world) { return world_iterate(world, NULL, 0); }
+
+static bool is_simulated_with(const entity *candidate, uint64_t components) {
+    return entity_is_simulated(candidate) && (candidate->state->components & components);
+}
+
+rtk_iter rtk_simulated_with(rtk_world *world, rtk_component id) {
+    const component *kind = schema_component(world->schema, id);
+    return world_iterate(world, is_simulated_with, kind ? (uint64_t)1 << kind->slot : 0);
+}
+
+/* `place` is the last owner that was visited. */
+static const entity *next_player(cursor *self) {
+    if (self->place == UINT32_MAX) return NULL;
+    const entity_list *owned = &self->world->owned;
+    entity *const *first;
+    (void)world_owned_by(self->world, (rtk_client_id)self->place + 1, &first);
+    for (size_t i = owned->count ? (size_t)(first - owned->items) : 0; i < owned->count; i++) {
+        const entity *candidate = owned->items[i];
+        if (!(record_core_bits(candidate->state) & CORE_AVATAR)) continue;
+        if (candidate->control != CONTROL_OWN && candidate->control != CONTROL_PREDICTED) continue;
+        self->place = record_owner(candidate->state);
+        return candidate;
+    }
+    return NULL;
+}
+
+rtk_iter rtk_simulated_players(rtk_world *world) {
+    return iterator_of((cursor){.world = world, .advance = next_player});
+}
+
+static const entity *next_child(cursor *self) {
+    const entity *parent = world_entity(self->world, self->argument);
+    for (const entity *child = parent ? parent->first_child : NULL; child; child = child->next_sibling) {
+        if (entity_order(child) < self->place) continue;
+        self->place = (uint64_t)entity_order(child) + 1;
+        return child;
+    }
+    return NULL;
+}
+
+rtk_iter rtk_children(rtk_world *world, rtk_entity parent) {
+    return iterator_of((cursor){.world = world, .advance = next_child, .argument = parent});
+}

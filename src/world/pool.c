@@ -1,0 +1,60 @@
+/* Small blocks that are recycled by size, so that history costs no allocation once it has filled. */
+#include "world/pool.h"
+
+#include <string.h>
+
+enum { FINE_STEP = 32, FINE_LIMIT = 1024, COARSE_STEP = 1024, SLAB_HEADER = 16 };
+enum { FIRST_SLAB_BYTES = 64 * 1024, LARGEST_SLAB_BYTES = 4 * 1024 * 1024 };
+
+static size_t class_of(size_t size) {
+    if (size <= FINE_LIMIT) return (size + FINE_STEP - 1) / FINE_STEP;
+    return FINE_LIMIT / FINE_STEP + (size - FINE_LIMIT + COARSE_STEP - 1) / COARSE_STEP;
+}
+
+static size_t bytes_of(size_t size_class) {
+    const size_t fine_classes = FINE_LIMIT / FINE_STEP;
+    return size_class <= fine_classes ? size_class * FINE_STEP : FINE_LIMIT + (size_class - fine_classes) * COARSE_STEP;
+}
+
+static bool add_slab(pool *self) {
+    size_t bytes = self->slab_bytes ? 2 * self->slab_bytes : FIRST_SLAB_BYTES;
+    if (bytes > LARGEST_SLAB_BYTES) bytes = LARGEST_SLAB_BYTES;
+    uint8_t *slab = self->allocator->resize(self->allocator->user, NULL, bytes);
+    if (!slab) return false;
+    memcpy(slab, &self->slabs, sizeof self->slabs);
+    self->slabs = slab;
+    self->slab_bytes = bytes;
+    self->unused = slab + SLAB_HEADER;
+    self->unused_bytes = bytes - SLAB_HEADER;
+    return true;
+}
+
+void *pool_take(pool *self, size_t size) {
+    const size_t size_class = class_of(size), bytes = bytes_of(size_class);
+    void *block = self->free_blocks[size_class];
+    if (block) {
+        memcpy(&self->free_blocks[size_class], block, sizeof block);
+        return block;
+    }
+    if (bytes > self->unused_bytes && !add_slab(self)) return NULL;
+    block = self->unused;
+    self->unused += bytes;
+    self->unused_bytes -= bytes;
+    return block;
+}
+
+void pool_give(pool *self, void *block, size_t size) {
+    if (!block) return;
+    void **first = &self->free_blocks[class_of(size)];
+    memcpy(block, first, sizeof *first);
+    *first = block;
+}
+
+void pool_destroy(pool *self) {
+    while (self->slabs) {
+        void *slab = self->slabs;
+        memcpy(&self->slabs, slab, sizeof self->slabs);
+        memory_free(self->allocator, slab);
+    }
+    *self = (pool){.allocator = self->allocator};
+}

@@ -1,0 +1,161 @@
+/* An entity def in checked, owned form. */
+#include "world/recipe.h"
+
+#include "base/error.h"
+#include "base/vector.h"
+#include "world/entity.h"
+#include "world/grid.h"
+
+void rtk_joint_def_init(rtk_joint_def *def, size_t size) {
+    const rtk_joint_def defaults = {.kind = RTK_JOINT_FIXED, .axis = {0, 1, 0}, .low = 1, .high = -1};
+    sized_write(def, size, &defaults, sizeof defaults);
+}
+
+rtk_result entity_def_read(rtk_entity_def *def, const rtk_entity_def *given, rtk_error *error) {
+    rtk_entity_def_init(def, sizeof *def);
+    if (sized_read(def, given)) return RTK_OK;
+    return error_set(error, RTK_INVALID, "the entity def was not filled by rtk_entity_def_init");
+}
+
+rtk_result joint_def_read(rtk_joint_def *def, const rtk_joint_def *given, const char *subject, rtk_error *error) {
+    rtk_joint_def_init(def, sizeof *def);
+    if (!sized_read(def, given) || (unsigned)def->kind > RTK_JOINT_DISTANCE)
+        return error_set(error, RTK_INVALID, "%s: the joint needs rtk_joint_def_init, and a known kind", subject);
+    const float far = GRID_MAX_POSITION;
+    if (check_vector(subject, "joint.anchor_a", def->anchor_a, -far, far, error) ||
+        check_vector(subject, "joint.anchor_b", def->anchor_b, -far, far, error) ||
+        check_vector(subject, "joint.axis", def->axis, -far, far, error) ||
+        check_number(subject, "joint.low", def->low, -far, far, error) ||
+        check_number(subject, "joint.high", def->high, -far, far, error))
+        return RTK_INVALID;
+    const bool limited = def->low <= def->high;
+    if (def->kind == RTK_JOINT_HINGE && vec3_length(def->axis) < 1e-6f)
+        return error_set(error, RTK_INVALID, "%s: joint.axis is zero; give the hinge a direction", subject);
+    if (def->kind == RTK_JOINT_HINGE && limited && (def->low > 0 || def->high < 0))
+        return error_set(error, RTK_INVALID,
+                         "%s: a hinge starts at angle 0, so joint.low and joint.high must enclose 0", subject);
+    if (def->kind == RTK_JOINT_DISTANCE && limited && def->low < 0)
+        return error_set(error, RTK_INVALID, "%s: joint.low is %g; a length is 0 or more", subject, (double)def->low);
+    return RTK_OK;
+}
+
+rtk_result check_layers(const char *subject, uint32_t layer, uint32_t collides_with, rtk_error *error) {
+    if (layer >= RTK_LAYERS) return error_set(error, RTK_INVALID, "%s: layer is %u; use 0 to 15", subject, layer);
+    if (collides_with > RTK_ALL_LAYERS)
+        return error_set(error, RTK_INVALID, "%s: collides_with names a layer above 15", subject);
+    return RTK_OK;
+}
+
+rtk_result check_body_type(const char *subject, const blueprint *made_of, rtk_body_type type, rtk_error *error) {
+    if ((unsigned)type > RTK_BODY_DYNAMIC)
+        return error_set(error, RTK_INVALID, "%s: body is of no known type", subject);
+    if (type == RTK_BODY_DYNAMIC && made_of->shape.kind == RTK_SHAPE_MESH)
+        return error_set(error, RTK_INVALID, "%s: a triangle mesh can't be dynamic; use a hull", subject);
+    if (type != RTK_BODY_NONE && made_of->placeless)
+        return error_set(error, RTK_INVALID, "%s: it is placeless, so it can't have a body", subject);
+    return RTK_OK;
+}
+
+static rtk_result check_state(const recipe *self, const rtk_entity_def *def, rtk_error *error) {
+    const char *subject = subject_name(def->name);
+    if ((unsigned)def->view > RTK_VIEW_SNAP) return error_set(error, RTK_INVALID, "%s: view is unknown", subject);
+    const bool bad =
+        check_vector(subject, "position", def->position, -GRID_MAX_POSITION, GRID_MAX_POSITION, error) ||
+        check_vector(subject, "velocity", def->velocity, -GRID_MAX_SPEED, GRID_MAX_SPEED, error) ||
+        check_vector(subject, "angular_velocity", def->angular_velocity, -GRID_MAX_SPEED, GRID_MAX_SPEED, error) ||
+        check_number(subject, "priority", def->priority, PRIORITY_LEAST, PRIORITY_MOST, error) ||
+        check_layers(subject, def->layer, def->collides_with, error) ||
+        check_body_type(subject, &self->blueprint, def->body, error);
+    return bad ? RTK_INVALID : RTK_OK;
+}
+
+static void write_core(record *state, const rtk_entity_def *def) {
+    const bool sync_scale = def->sync_scale || def->pose_mode == RTK_POSE_TRANSFORM;
+    state->words[CORE_OWNER] = (int32_t)def->owner;
+    state->words[CORE_BITS] = (int32_t)def->body | (int32_t)def->view << CORE_VIEW_SHIFT |
+                              (def->enabled ? 0 : CORE_DISABLED) | (def->sync_rotation ? 0 : CORE_NO_SYNC_ROTATION) |
+                              (sync_scale ? CORE_SYNC_SCALE : 0);
+    state->words[CORE_LAYERS] = layers_word(def->layer, def->collides_with);
+    state->words[CORE_COLOR] = (int32_t)def->color;
+}
+
+static rtk_result write_place(record *state, const rtk_entity_def *def, const rtk_schema *schema,
+                              const field_context *context, rtk_error *error) {
+    const parent_state local = {context->to_ref(context->source, def->parent), def->position, quat_unit(def->rotation)};
+    record_set_scale(state, schema, def->scale);
+    record_remove(state, schema, SLOT_PARENT);
+    state->motion = (rtk_motion){.rotation = quat_identity()};
+    state->asleep = true;
+    if (def->parent && !local.parent)
+        return error_set(error, RTK_NOT_FOUND, "%s: its parent doesn't exist", subject_name(def->name));
+    if (def->parent) record_write(state, schema, SLOT_PARENT, &local);
+    if (def->parent || def->placeless) return RTK_OK;
+
+    state->motion = (rtk_motion){.position = local.position, .rotation = local.rotation};
+    if (def->body != RTK_BODY_STATIC) {
+        state->motion.velocity = def->velocity;
+        state->motion.angular_velocity = def->angular_velocity;
+    }
+    state->asleep = def->body != RTK_BODY_DYNAMIC && motion_is_still(&state->motion);
+    const pose_state pose = {local.position, local.rotation};
+    if (def->pose_mode == RTK_POSE_MANUAL) record_write(state, schema, SLOT_TRANSFORM, &pose);
+    return RTK_OK;
+}
+
+static rtk_result write_components(record *state, const rtk_entity_def *def, const rtk_schema *schema,
+                                   const field_context *context, rtk_error *error) {
+    for (uint32_t i = 0; def->components && i < def->component_count; i++) {
+        const rtk_component id = def->components[i].component;
+        const component *kind = id == RTK_INPUT ? NULL : schema_component(schema, id);
+        if (!kind)
+            return error_set(error, RTK_NOT_FOUND, "%s: there is no component number %u", subject_name(def->name), id);
+        const rtk_result result = component_encode(kind, def->components[i].data, record_add(state, schema, kind->slot),
+                                                   context, subject_name(def->name), error);
+        if (result != RTK_OK) return result;
+    }
+    return RTK_OK;
+}
+
+rtk_result recipe_from_def(recipe *self, const rtk_entity_def *def, const rtk_schema *schema, assets *store,
+                           const field_context *context, rtk_error *error) {
+    *self = (recipe){.state = self->state,
+                     .networked = def->networked,
+                     .priority = def->priority,
+                     .room = def->room,
+                     .user_data = def->user_data};
+    rtk_result result = blueprint_from_def(&self->blueprint, def, store, error);
+    if (result == RTK_OK) result = check_state(self, def, error);
+    if (result == RTK_OK && def->joint)
+        result = joint_def_read(&self->joint, def->joint, subject_name(def->name), error);
+    if (result != RTK_OK) return result;
+    write_core(self->state, def);
+    result = write_place(self->state, def, schema, context, error);
+    return result != RTK_OK ? result : write_components(self->state, def, schema, context, error);
+}
+
+void recipe_to_def(const recipe *self, const rtk_schema *schema, const field_context *context, rtk_entity_def *def) {
+    const record *state = self->state;
+    const rtk_transform local = record_local(state, schema);
+    const int32_t bits = record_core_bits(state);
+    rtk_entity_def_init(def, sizeof *def);
+    blueprint_to_def(&self->blueprint, def);
+    def->parent = context->to_handle(context->source, record_parent(state, schema));
+    def->position = local.position;
+    def->rotation = local.rotation;
+    def->scale = local.scale;
+    def->velocity = state->motion.velocity;
+    def->angular_velocity = state->motion.angular_velocity;
+    def->body = record_body_type(state);
+    def->layer = record_layer(state);
+    def->collides_with = record_collides_with(state);
+    def->enabled = !(bits & CORE_DISABLED);
+    def->networked = self->networked;
+    def->view = record_view(state);
+    def->owner = record_owner(state);
+    def->sync_rotation = !(bits & CORE_NO_SYNC_ROTATION);
+    def->sync_scale = bits & CORE_SYNC_SCALE;
+    def->priority = self->priority;
+    def->room = self->room;
+    def->color = (uint32_t)state->words[CORE_COLOR];
+    def->user_data = self->user_data;
+}

@@ -1,0 +1,41 @@
+/* An entity def in checked, owned form: what a scene holds, and what a spawn is made from. */
+#ifndef WORLD_RECIPE_H
+#define WORLD_RECIPE_H
+
+#include "world/blueprint.h"
+#include "world/fields.h"
+#include "world/record.h"
+
+#define PRIORITY_LEAST 1e-3f
+#define PRIORITY_MOST 1e3f
+
+typedef struct recipe {
+    blueprint blueprint;
+    record *state;
+    rtk_joint_def joint; /* Of kind RTK_JOINT_NONE when it has none. Its frames need the world. */
+    bool networked;
+    float priority;
+    uint32_t room;
+    uint64_t user_data;
+} recipe;
+
+/* `self->state` has room for any record, and holds the components to start from. */
+rtk_result recipe_from_def(recipe *self, const rtk_entity_def *def, const rtk_schema *schema, assets *store,
+                           const field_context *context, rtk_error *error);
+/* All of a def but its joint and components. */
+void recipe_to_def(const recipe *self, const rtk_schema *schema, const field_context *context, rtk_entity_def *def);
+/* Copies a caller's def, whatever its size. */
+rtk_result entity_def_read(rtk_entity_def *def, const rtk_entity_def *given, rtk_error *error);
+rtk_result joint_def_read(rtk_joint_def *def, const rtk_joint_def *given, const char *subject, rtk_error *error);
+rtk_result check_layers(const char *subject, uint32_t layer, uint32_t collides_with, rtk_error *error);
+rtk_result check_body_type(const char *subject, const blueprint *made_of, rtk_body_type type, rtk_error *error);
+
+static inline int32_t layers_word(uint32_t layer, uint32_t collides_with) {
+    return (int32_t)(layer | (~collides_with & RTK_ALL_LAYERS) << CORE_IGNORED_SHIFT);
+}
+static inline uint32_t record_layer(const record *self) { return (uint32_t)self->words[CORE_LAYERS] & CORE_LAYER_MASK; }
+static inline uint32_t record_collides_with(const record *self) {
+    return ~((uint32_t)self->words[CORE_LAYERS] >> CORE_IGNORED_SHIFT) & RTK_ALL_LAYERS;
+}
+
+#endif

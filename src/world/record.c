@@ -1,0 +1,142 @@
+/* One entity's whole simulated state as plain data. */
+#include "world/record.h"
+
+#include "base/vector.h"
+#include "world/entity.h"
+#include "world/fields.h"
+#include "world/grid.h"
+
+static uint32_t offset_of(const record *self, const rtk_schema *schema, unsigned slot) {
+    return schema_word_count(schema, self->components & (((uint64_t)1 << slot) - 1));
+}
+
+void record_init(record *self) {
+    memset(self, 0, sizeof *self + CORE_WORDS * sizeof(int32_t));
+    self->motion.rotation = quat_identity();
+    self->asleep = true;
+    self->components = 1 << SLOT_CORE;
+    self->word_count = CORE_WORDS;
+}
+
+const int32_t *record_words(const record *self, const rtk_schema *schema, unsigned slot) {
+    return record_has(self, slot) ? self->words + offset_of(self, schema, slot) : NULL;
+}
+
+int32_t *record_add(record *self, const rtk_schema *schema, unsigned slot) {
+    const uint32_t offset = offset_of(self, schema, slot), count = schema_slot_words(schema, slot);
+    int32_t *words = self->words + offset;
+    if (record_has(self, slot)) return words;
+    memmove(words + count, words, (self->word_count - offset) * sizeof *words);
+    memset(words, 0, count * sizeof *words);
+    self->components |= (uint64_t)1 << slot;
+    self->word_count += count;
+    return words;
+}
+
+void record_remove(record *self, const rtk_schema *schema, unsigned slot) {
+    if (!record_has(self, slot)) return;
+    const uint32_t offset = offset_of(self, schema, slot), count = schema_slot_words(schema, slot);
+    self->components &= ~((uint64_t)1 << slot);
+    self->word_count -= count;
+    memmove(self->words + offset, self->words + offset + count, (self->word_count - offset) * sizeof(int32_t));
+}
+
+bool record_words_equal(const record *a, const record *b) {
+    return a->components == b->components && memcmp(a->words, b->words, a->word_count * sizeof(int32_t)) == 0;
+}
+
+bool record_motion_equal(const record *a, const record *b) {
+    return motion_equal(&a->motion, &b->motion) && a->asleep == b->asleep && a->rest_ticks == b->rest_ticks;
+}
+
+bool record_equal(const record *a, const record *b) {
+    return a->detail == b->detail && record_motion_equal(a, b) && record_words_equal(a, b);
+}
+
+bool record_read(const record *self, const rtk_schema *schema, unsigned slot, void *state) {
+    const int32_t *words = record_words(self, schema, slot);
+    if (words) memcpy(state, words, schema_slot_words(schema, slot) * sizeof *words);
+    return words != NULL;
+}
+
+void record_write(record *self, const rtk_schema *schema, unsigned slot, const void *state) {
+    memcpy(record_add(self, schema, slot), state, schema_slot_words(schema, slot) * sizeof(int32_t));
+}
+
+rtk_vec3 record_scale(const record *self, const rtk_schema *schema) {
+    rtk_vec3 scale = vec3_one();
+    record_read(self, schema, SLOT_SCALE, &scale);
+    return scale;
+}
+
+void record_set_scale(record *self, const rtk_schema *schema, rtk_vec3 scale) {
+    if (vec3_equal(scale, vec3_one()))
+        record_remove(self, schema, SLOT_SCALE);
+    else
+        record_write(self, schema, SLOT_SCALE, &scale);
+}
+
+rtk_transform record_local(const record *self, const rtk_schema *schema) {
+    parent_state local = {0, self->motion.position, self->motion.rotation};
+    record_read(self, schema, SLOT_PARENT, &local);
+    return (rtk_transform){local.position, local.rotation, record_scale(self, schema)};
+}
+
+uint32_t record_parent(const record *self, const rtk_schema *schema) {
+    const int32_t *words = record_words(self, schema, SLOT_PARENT);
+    return words ? (uint32_t)words[0] : 0;
+}
+
+void record_for_audience(record *to, const record *from, const rtk_schema *schema, audience who) {
+    record_copy(to, from);
+    if (who == AUDIENCE_SHARED)
+        for (uint64_t slots = to->components & schema->predictor_slots; slots; slots &= slots - 1)
+            record_remove(to, schema, (unsigned)__builtin_ctzll(slots));
+
+    for (uint64_t slots = to->components & schema->filtered_slots; slots; slots &= slots - 1) {
+        const component *kind = schema->slots[__builtin_ctzll(slots)];
+        int32_t *words = record_add(to, schema, kind->slot);
+        for (uint32_t i = 0; i < kind->fields.count; i++) {
+            const field *hidden = &kind->fields.items[i];
+            if (!field_reaches(hidden, who == AUDIENCE_OWNER))
+                memset(words + hidden->first_word, 0, hidden->word_count * sizeof *words);
+        }
+    }
+}
+
+static bool is_unit(rtk_quat rotation) { return fabsf(quat_dot(rotation, rotation) - 1) < 0.01f; }
+
+static bool core_is_valid(const record *self) {
+    return (uint32_t)record_core_bits(self) < CORE_BITS_END && record_view(self) <= RTK_VIEW_SNAP &&
+           (uint32_t)self->words[CORE_LAYERS] < CORE_LAYERS_END;
+}
+
+static bool builtins_are_valid(const record *self, const rtk_schema *schema) {
+    joint_state joint;
+    if (record_read(self, schema, SLOT_JOINT, &joint) &&
+        (joint.kind < RTK_JOINT_FIXED || joint.kind > RTK_JOINT_DISTANCE || !is_unit(joint.frame_a) ||
+         !is_unit(joint.frame_b) || !grid_holds_position(joint.anchor_a) || !grid_holds_position(joint.anchor_b)))
+        return false;
+    const rtk_transform local = record_local(self, schema);
+    return is_unit(local.rotation) && grid_holds_position(local.position) && scale_is_usable(local.scale);
+}
+
+bool record_is_valid(const record *self, const rtk_schema *schema) {
+    if (!record_has(self, SLOT_CORE) || (self->components & ~schema->known_slots) ||
+        self->word_count > RECORD_MAX_WORDS || self->word_count != schema_word_count(schema, self->components))
+        return false;
+    const rtk_motion *motion = &self->motion;
+    if (self->detail > DETAIL_POSE || !core_is_valid(self) || !is_unit(motion->rotation) ||
+        !vec3_is_finite(motion->position) || !vec3_is_finite(motion->velocity) ||
+        !vec3_is_finite(motion->angular_velocity))
+        return false;
+    if (self->components == 1 << SLOT_CORE) return true;
+
+    const int32_t *words = self->words;
+    for (uint64_t slots = self->components; slots; slots &= slots - 1) {
+        const component *kind = schema->slots[__builtin_ctzll(slots)];
+        if (!component_words_are_valid(kind, words)) return false;
+        words += kind->word_count;
+    }
+    return builtins_are_valid(self, schema);
+}

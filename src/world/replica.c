@@ -1,0 +1,211 @@
+/* How networked entities cross from the server's world into a client's. */
+#include "world/replica.h"
+
+#include "base/vector.h"
+#include "world/spawn.h"
+
+enum { SPAWN_FROM_SCENE = 1, SPAWN_KEYED = 2, SPAWN_ONCE_FIELDS = 4 };
+
+void replica_record(const rtk_world *world, const entity *subject, audience who, record *out) {
+    record_for_audience(out, subject->state, world->schema, who);
+    if (who != AUDIENCE_SHARED) return;
+    const int32_t bits = record_core_bits(out);
+    if (!(bits & CORE_SYNC_SCALE)) record_remove(out, world->schema, SLOT_SCALE);
+    if (bits & CORE_NO_SYNC_ROTATION) {
+        parent_state local;
+        out->motion.rotation = quat_identity();
+        out->motion.angular_velocity = vec3_zero();
+        if (record_read(out, world->schema, SLOT_PARENT, &local)) {
+            local.rotation = quat_identity();
+            record_write(out, world->schema, SLOT_PARENT, &local);
+        }
+    }
+    out->detail = (uint8_t)record_shared_detail(out);
+}
+
+void replica_complete(const rtk_world *world, const entity *subject, const record *from, audience who, record *out) {
+    const rtk_schema *schema = world->schema;
+    record_copy(out, from);
+    const bool keeps_owned = who != AUDIENCE_OWNER && record_owner(from) == world->local_client;
+    for (uint64_t slots = from->components & subject->state->components & schema->filtered_slots; slots;
+         slots &= slots - 1) {
+        const component *kind = schema->slots[__builtin_ctzll(slots)];
+        const int32_t *held = record_words(subject->state, schema, kind->slot);
+        int32_t *words = record_add(out, schema, kind->slot);
+        for (uint32_t i = 0; i < kind->fields.count; i++) {
+            const field *each = &kind->fields.items[i];
+            if (each->def.send == RTK_SEND_ONCE || (each->def.send == RTK_SEND_OWNER && keeps_owned))
+                memcpy(words + each->first_word, held + each->first_word, each->word_count * sizeof *words);
+        }
+    }
+}
+
+static bool is_sent_once(const field *each) { return each->def.send == RTK_SEND_ONCE; }
+
+static uint64_t slots_with_once_fields(const rtk_schema *schema, uint64_t components) {
+    uint64_t found = 0;
+    for (uint64_t slots = components & schema->filtered_slots; slots; slots &= slots - 1) {
+        const component *kind = schema->slots[__builtin_ctzll(slots)];
+        for (uint32_t i = 0; i < kind->fields.count; i++)
+            if (is_sent_once(&kind->fields.items[i])) found |= (uint64_t)1 << kind->slot;
+    }
+    return found;
+}
+
+static void write_once_fields(const rtk_schema *schema, const record *state, uint64_t slots, byte_writer *out) {
+    for (write_varint(out, slots); slots; slots &= slots - 1) {
+        const component *kind = schema->slots[__builtin_ctzll(slots)];
+        const int32_t *words = record_words(state, schema, kind->slot);
+        for (uint32_t i = 0; i < kind->fields.count; i++) {
+            const field *each = &kind->fields.items[i];
+            for (uint32_t word = 0; is_sent_once(each) && word < each->word_count; word++)
+                write_signed(out, words[each->first_word + word]);
+        }
+    }
+}
+
+static void read_once_fields(const rtk_schema *schema, byte_reader *in, record *state) {
+    for (uint64_t slots = slots_with_once_fields(schema, read_varint(in)); slots; slots &= slots - 1) {
+        const component *kind = schema->slots[__builtin_ctzll(slots)];
+        int32_t *words = record_add(state, schema, kind->slot);
+        for (uint32_t i = 0; i < kind->fields.count; i++) {
+            const field *each = &kind->fields.items[i];
+            for (uint32_t word = 0; is_sent_once(each) && word < each->word_count; word++)
+                words[each->first_word + word] = (int32_t)(uint32_t)read_signed(in);
+        }
+    }
+    if (!record_is_valid(state, schema)) in->failed = true;
+}
+
+void replica_write_spawn(const rtk_world *world, const entity *subject, byte_writer *out) {
+    const uint64_t once = slots_with_once_fields(world->schema, subject->state->components);
+    const uint32_t flags = (subject->from_scene ? SPAWN_FROM_SCENE : 0U) | (subject->key.ordinal ? SPAWN_KEYED : 0U) |
+                           (once ? SPAWN_ONCE_FIELDS : 0U);
+    write_varint(out, ref_ordinal(subject->ref) << 3 | flags);
+    if (!subject->from_scene) {
+        write_varint(out, ref_generation(subject->ref));
+        write_varint(out, subject->born);
+        if (subject->key.ordinal) {
+            write_varint(out, subject->key.spawner);
+            write_varint(out, subject->key.ordinal);
+        }
+        blueprint_write(&subject->blueprint, out);
+    }
+    if (once) write_once_fields(world->schema, subject->state, once, out);
+}
+
+static bool awaits_match(const entity *candidate) { return entity_is_unmatched(candidate) && !candidate->released; }
+
+/* Gives the entity the server's ref, ending any older entity that still has its ordinal. */
+static bool bind(rtk_world *world, entity *subject, entity_ref ref) {
+    entity *holder = world_networked(world, ref_ordinal(ref));
+    if (holder && holder != subject) world_discard(world, holder);
+    if (subject->ref == ref) return true;
+    const entity_ref predicted = subject->ref;
+    world_unindex(world, subject);
+    const bool taken = world_take_ref(world, subject, ref) == RTK_OK;
+    if (taken && predicted) {
+        subject->alias = predicted;
+        world->unmatched_count--;
+    }
+    world_index(world, subject);
+    return taken;
+}
+
+static entity *read_runtime_spawn(rtk_world *world, byte_reader *in, uint32_t ordinal, bool keyed) {
+    const uint32_t generation = read_count(in, REF_MAX_GENERATION);
+    const rtk_tick born = read_varint(in);
+    spawn_key key = {0};
+    if (keyed) {
+        key.spawner = read_count(in, UINT32_MAX);
+        key.ordinal = read_count(in, UINT32_MAX);
+    }
+    blueprint made;
+    if (generation == 0) in->failed = true;
+    if (blueprint_read(&made, in, &world->assets, &world->error) != RTK_OK) return NULL;
+
+    const entity_ref ref = ref_make(RANGE_NETWORK, ordinal, generation);
+    entity *subject = world_by_ref(world, ref);
+    if (subject && subject->from_scene) subject = NULL;
+    if (!subject && keyed && world->unmatched_count)
+        subject = world_find_spawn(world, key, born, made.name, awaits_match);
+    if (!subject) {
+        subject = world_add(world);
+        if (!subject) return NULL;
+        subject->networked = true;
+        subject->control = CONTROL_FOLLOWER;
+    }
+    if (!bind(world, subject, ref)) {
+        world_discard(world, subject);
+        return NULL;
+    }
+    world_unindex(world, subject);
+    subject->blueprint = made;
+    subject->born = born;
+    subject->key = key;
+    world_index(world, subject);
+    world_enlist(world, ROSTER_MORTAL, subject);
+    return subject;
+}
+
+entity *replica_read_spawn(rtk_world *world, byte_reader *in) {
+    const uint32_t head = read_count(in, REF_MAX_ORDINALS * 8 - 1), ordinal = head >> 3;
+    entity *subject = NULL;
+    if (!(head & SPAWN_FROM_SCENE)) {
+        subject = read_runtime_spawn(world, in, ordinal, head & SPAWN_KEYED);
+        if (!subject) return NULL;
+    } else if (!in->failed && ordinal < world->networked_from_scene.count) {
+        subject = world->networked_from_scene.items[ordinal];
+        if (!bind(world, subject, ref_make(RANGE_NETWORK, ordinal, world->scene_generation))) return NULL;
+    }
+    if (subject && head & SPAWN_ONCE_FIELDS) {
+        record_buffer state;
+        record_copy(&state.record, subject->state);
+        read_once_fields(world->schema, in, &state.record);
+        if (!in->failed && world_write(world, subject, &state.record) != RTK_OK) return NULL;
+    }
+    if (!subject || in->failed) {
+        error_write(&world->error, RTK_INVALID, "a spawn from the server is malformed");
+        return NULL;
+    }
+    if (subject->released) timeline_clear(&subject->received, &world->blocks);
+    if (subject->control != CONTROL_PREDICTED) subject->died = TICK_NEVER;
+    subject->server_died = TICK_NEVER;
+    subject->released = false;
+    return subject;
+}
+
+void replica_despawn(rtk_world *world, entity *subject, rtk_tick tick) {
+    subject->server_died = tick == TICK_NEVER ? tick - 1 : tick;
+    world_mark_in(world, CHANGES_WIRE, subject, CHANGED_LIFE);
+}
+
+/* Puts back what `sync_rotation` and `sync_scale` left out. */
+static const record *with_first_values(const rtk_world *world, const entity *subject, const record *state,
+                                       record *room) {
+    const int32_t bits = record_core_bits(state);
+    const bool scaled = !(bits & CORE_SYNC_SCALE) && !vec3_equal(subject->blueprint.first_scale, vec3_one());
+    if (!scaled && !(bits & CORE_NO_SYNC_ROTATION)) return state;
+    record_copy(room, state);
+    if (scaled) record_set_scale(room, world->schema, subject->blueprint.first_scale);
+    if (!(bits & CORE_NO_SYNC_ROTATION)) return room;
+    parent_state local;
+    if (record_read(room, world->schema, SLOT_PARENT, &local)) {
+        local.rotation = subject->blueprint.first_rotation;
+        record_write(room, world->schema, SLOT_PARENT, &local);
+    } else {
+        room->motion.rotation = subject->blueprint.first_rotation;
+    }
+    return room;
+}
+
+bool replica_receive(rtk_world *world, entity *subject, rtk_tick tick, rtk_tick held_until, const record *state) {
+    if (!record_is_valid(state, world->schema)) return false;
+    if (subject->released) return true;
+    record_buffer room;
+    if (!timeline_put(&subject->received, &world->blocks, tick, held_until,
+                      with_first_values(world, subject, state, &room.record)))
+        return false;
+    world_mark_in(world, CHANGES_WIRE, subject, CHANGED_MOTION);
+    return true;
+}

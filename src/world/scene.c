@@ -1,0 +1,113 @@
+/* Building a scene. */
+#include "world/scene.h"
+
+#include "base/error.h"
+#include "base/hash.h"
+
+static const rtk_entity SCENE_HANDLE = (rtk_entity)0x80000000U << 32;
+
+rtk_entity rtk_scene_entity(uint32_t index) { return SCENE_HANDLE | (uint32_t)(index + 1); }
+
+static entity_ref ref_of_handle(const void *source, rtk_entity handle) {
+    (void)source;
+    return handle >> 32 == SCENE_HANDLE >> 32 ? (entity_ref)handle : 0;
+}
+
+static rtk_entity handle_of_ref(const void *source, entity_ref ref) {
+    (void)source;
+    return ref ? SCENE_HANDLE | ref : 0;
+}
+
+field_context scene_field_context(void) {
+    return (field_context){NULL, ref_of_handle, handle_of_ref, 0, SCENE_TICK_RATE};
+}
+
+rtk_result rtk_scene_create(rtk_schema *schema, rtk_scene **scene, rtk_error *error) {
+    if (!schema) return error_set(error, RTK_INVALID, "a scene needs a schema, which may be empty");
+    rtk_scene *self = memory_new(&schema->allocator, 1, sizeof *self);
+    if (!self) return error_no_memory(error, "the scene");
+    schema_freeze(schema);
+    *self = (rtk_scene){.allocator = schema->allocator, .schema = schema};
+    self->assets.allocator = &self->allocator;
+    *scene = self;
+    return RTK_OK;
+}
+
+static void free_entries(const rtk_allocator *allocator, scene_entries *entries) {
+    for (uint32_t i = 0; i < entries->count; i++) memory_free(allocator, entries->items[i]);
+    array_free(allocator, entries);
+}
+
+void rtk_scene_destroy(rtk_scene *scene) {
+    if (!scene) return;
+    const rtk_allocator allocator = scene->allocator;
+    free_entries(&allocator, &scene->entities);
+    free_entries(&allocator, &scene->prefabs);
+    assets_free(&scene->assets);
+    memory_free(&allocator, scene);
+}
+
+const scene_entry *scene_prefab(const rtk_scene *self, const char *name) {
+    for (uint32_t i = 0; self && name && i < self->prefabs.count; i++)
+        if (strcmp(self->prefabs.items[i]->prefab, name) == 0) return self->prefabs.items[i];
+    return NULL;
+}
+
+uint64_t scene_hash(const rtk_scene *self) { return self ? self->entity_hash ^ self->prefab_hash : 0; }
+
+rtk_result scene_keep(rtk_scene *self, const char *prefab, const recipe *made, rtk_error *error) {
+    scene_entries *entries = prefab ? &self->prefabs : &self->entities;
+    if (entries->count == REF_MAX_ORDINALS)
+        return error_set(error, RTK_LIMIT, "a scene can't have more than %d entities", REF_MAX_ORDINALS);
+    scene_entry *entry = memory_new(&self->allocator, 1, sizeof *entry + record_size(made->state));
+    if (!entry || !array_push(&self->allocator, entries, entry)) {
+        memory_free(&self->allocator, entry);
+        return error_no_memory(error, "the scene");
+    }
+    entry->recipe = *made;
+    entry->recipe.state = (record *)(entry + 1);
+    record_copy(entry->recipe.state, made->state);
+    if (prefab) memcpy(entry->prefab, prefab, strlen(prefab) + 1);
+
+    uint8_t bytes[2 * sizeof(record_buffer)];
+    byte_writer out = writer_on(bytes, sizeof bytes);
+    write_text(&out, entry->prefab);
+    recipe_write(&entry->recipe, &out);
+    entry->hash = hash_bytes(0, bytes, out.size);
+    if (prefab)
+        self->prefab_hash += entry->hash;
+    else
+        self->entity_hash = hash_mix(self->entity_hash, entry->hash);
+    return RTK_OK;
+}
+
+static rtk_result add(rtk_scene *self, const char *prefab, const rtk_entity_def *given, rtk_error *error) {
+    rtk_entity_def def;
+    rtk_result result = entity_def_read(&def, given, error);
+    if (result != RTK_OK) return result;
+    if (!def.name) def.name = prefab;
+    const scene_entry *base = scene_prefab(self, def.prefab);
+    if (def.prefab && !base)
+        return error_set(error, RTK_NOT_FOUND, "%s: there is no prefab %s yet", subject_name(def.name), def.prefab);
+    record_buffer state;
+    record_init(&state.record);
+    if (base) record_copy(&state.record, base->recipe.state);
+
+    recipe made = {.state = &state.record};
+    const field_context context = scene_field_context();
+    result = recipe_from_def(&made, &def, self->schema, &self->assets, &context, error);
+    if (result != RTK_OK) return result;
+    if (base && !def.joint) made.joint = base->recipe.joint;
+    return scene_keep(self, prefab, &made, error);
+}
+
+rtk_result rtk_scene_add(rtk_scene *scene, const rtk_entity_def *def, rtk_error *error) {
+    return add(scene, NULL, def, error);
+}
+
+rtk_result rtk_scene_add_prefab(rtk_scene *scene, const char *name, const rtk_entity_def *def, rtk_error *error) {
+    if (!name || !name[0] || strlen(name) > RTK_MAX_NAME)
+        return error_set(error, RTK_INVALID, "a prefab needs a name of 1 to %d bytes", RTK_MAX_NAME);
+    if (scene_prefab(scene, name)) return error_set(error, RTK_INVALID, "prefab %s is declared twice", name);
+    return add(scene, name, def, error);
+}

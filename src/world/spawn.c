@@ -1,0 +1,197 @@
+/* Spawning and despawning, in a way that a replay repeats. */
+#include "world/spawn.h"
+
+#include "world/joint.h"
+#include "world/stage.h"
+
+/* Ordinals are counted among this many of the tick's latest spawns, which keeps a mass spawn linear. */
+enum { ORDINAL_LOOK_BACK = 256 };
+
+rtk_result entity_follow_recipe(rtk_world *self, entity *subject, const recipe *from) {
+    subject->networked = from->networked;
+    if (world_write(self, subject, from->state) != RTK_OK) return RTK_NO_MEMORY;
+    subject->blueprint = from->blueprint;
+    subject->priority = from->priority;
+    subject->room = from->room;
+    if (!subject->awaits_respawn) {
+        subject->user_data = from->user_data;
+        subject->died = subject->server_died = TICK_NEVER;
+        subject->released = false;
+    }
+    subject->awaits_respawn = false;
+    subject->born = self->tick;
+    return RTK_OK;
+}
+
+void world_discard(rtk_world *self, entity *subject) {
+    world_set_exists(self, subject, false);
+    subject->awaits_respawn = false;
+    subject->died = subject->server_died = self->authority ? self->tick : 0;
+    if (self->authority) world_mark(self, subject, CHANGED_LIFE);
+    if (!self->authority && subject->networked) world_set_control(self, subject, CONTROL_FOLLOWER);
+    world_release(self, subject);
+}
+
+static bool same_entity(const rtk_world *self, entity_ref a, entity_ref b) {
+    return a == b || (world_by_ref(self, a) && world_by_ref(self, a) == world_by_ref(self, b));
+}
+
+entity *world_find_spawn(const rtk_world *self, spawn_key key, rtk_tick born, const char *name,
+                         bool (*is_wanted)(const entity *candidate)) {
+    FOR_EACH_ENTITY (candidate, self->rosters[ROSTER_MORTAL]) {
+        if (candidate->born == born && candidate->key.ordinal == key.ordinal && is_wanted(candidate) &&
+            same_entity(self, candidate->key.spawner, key.spawner) && strcmp(candidate->blueprint.name, name) == 0)
+            return candidate;
+    }
+    return NULL;
+}
+
+static spawn_key next_key(const rtk_world *self, const recipe *made, const entity *spawner) {
+    if (!self->in_tick) return (spawn_key){0};
+    spawn_key key = {spawner ? spawner->ref : 0, 1};
+    for (uint32_t back = 1; back <= self->spawned.count && back <= ORDINAL_LOOK_BACK; back++) {
+        const entity *earlier = self->spawned.items[self->spawned.count - back];
+        if (earlier->key.spawner != key.spawner || earlier->networked != made->networked ||
+            strcmp(earlier->blueprint.name, made->blueprint.name) != 0)
+            continue;
+        key.ordinal = earlier->key.ordinal + 1;
+        break;
+    }
+    return key;
+}
+
+static bool is_networked_and_awaited(const entity *candidate) {
+    return candidate->awaits_respawn && candidate->networked;
+}
+static bool is_local_and_awaited(const entity *candidate) { return candidate->awaits_respawn && !candidate->networked; }
+
+static rtk_result add_spawn(rtk_world *self, const recipe *made, entity **added) {
+    *added = world_add(self);
+    if (!*added) return self->error.code;
+    const ref_range range = !self->authority  ? RANGE_CLIENT_LOCAL
+                            : made->networked ? RANGE_NETWORK
+                                              : RANGE_SERVER_LOCAL;
+    rtk_result result = entity_follow_recipe(self, *added, made);
+    if (result == RTK_OK) result = world_give_ref(self, *added, range);
+    if (result != RTK_OK) {
+        world_discard(self, *added);
+        return result;
+    }
+    if (entity_is_unmatched(*added)) {
+        self->unmatched_count++;
+        world_set_control(self, *added, CONTROL_PREDICTED);
+    }
+    return RTK_OK;
+}
+
+static rtk_result spawn(rtk_world *self, const recipe *made, const entity *spawner, entity **spawned) {
+    const spawn_key key = next_key(self, made, spawner);
+    *spawned = !self->replaying ? NULL
+                                : world_find_spawn(self, key, self->tick, made->blueprint.name,
+                                                   made->networked ? is_networked_and_awaited : is_local_and_awaited);
+    if (*spawned && world_rolls_back(self, *spawned)) timeline_clear(&(*spawned)->history, &self->blocks);
+    const rtk_result result = *spawned ? entity_follow_recipe(self, *spawned, made) : add_spawn(self, made, spawned);
+    if (result != RTK_OK) return result;
+    (*spawned)->key = key;
+    if (self->in_tick) self->spawned.items[self->spawned.count++] = *spawned;
+    world_enlist(self, ROSTER_MORTAL, *spawned);
+    world_set_exists(self, *spawned, true);
+    return RTK_OK;
+}
+
+static rtk_result check_spawn(rtk_world *self, const rtk_entity_def *def) {
+    const char *name = subject_name(def->name);
+    if (def->networked && !self->authority && !self->in_tick)
+        return error_set(
+            &self->error, RTK_NOT_ALLOWED,
+            "%s: a client can spawn a networked entity only inside a tick, as a prediction; else ask the server", name);
+    if (def->networked && !self->authority && !self->predicts)
+        return error_set(&self->error, RTK_NOT_SIMULATED, "%s: this client is not connected, or doesn't predict", name);
+    int depth = 0;
+    for (const entity *above = world_entity(self, def->parent); above; above = above->parent) depth++;
+    if (depth > MAX_HIERARCHY_DEPTH)
+        return error_set(&self->error, RTK_LIMIT, "%s: its parents go more than %d deep", name, MAX_HIERARCHY_DEPTH);
+    return RTK_OK;
+}
+
+static rtk_result start_from_prefab(rtk_world *self, const char *name, record *state, rtk_joint_def *joint) {
+    const scene_entry *prefab = scene_prefab(self->scene, name);
+    if (!prefab) return error_set(&self->error, RTK_NOT_FOUND, "there is no prefab %s", name ? name : "without a name");
+    record_copy(state, prefab->recipe.state);
+    stage_record(self, state);
+    *joint = prefab->recipe.joint;
+    joint->a = stage_handle(self, joint->a);
+    joint->b = stage_handle(self, joint->b);
+    return RTK_OK;
+}
+
+rtk_result rtk_prefab_def(rtk_world *world, const char *name, rtk_entity_def *def, size_t size) {
+    record_buffer state;
+    rtk_joint_def joint;
+    if (start_from_prefab(world, name, &state.record, &joint) != RTK_OK) return RTK_NOT_FOUND;
+    const scene_entry *prefab = scene_prefab(world->scene, name);
+    recipe staged = prefab->recipe;
+    staged.state = &state.record;
+    rtk_entity_def filled;
+    const field_context context = world_field_context(world);
+    recipe_to_def(&staged, world->schema, &context, &filled);
+    filled.name = prefab->recipe.blueprint.name;
+    filled.prefab = prefab->prefab;
+    sized_write(def, size, &filled, sizeof filled);
+    return RTK_OK;
+}
+
+rtk_result rtk_spawn(rtk_world *world, const rtk_entity_def *given, rtk_entity *handle) {
+    if (handle) *handle = 0;
+    rtk_entity_def def;
+    record_buffer state;
+    record_init(&state.record);
+    rtk_joint_def prefab_joint = {.kind = RTK_JOINT_NONE};
+    rtk_result result = entity_def_read(&def, given, &world->error);
+    if (result == RTK_OK) result = check_spawn(world, &def);
+    if (result == RTK_OK && def.prefab) result = start_from_prefab(world, def.prefab, &state.record, &prefab_joint);
+    if (result != RTK_OK) return result;
+
+    recipe made = {.state = &state.record};
+    const field_context context = world_field_context(world);
+    result = recipe_from_def(&made, &def, world->schema, &world->assets, &context, &world->error);
+    entity *spawned = NULL;
+    if (result == RTK_OK)
+        result = spawn(world, &made, def.spawner ? world_entity(world, def.spawner) : world->acting, &spawned);
+    if (result != RTK_OK) return result;
+
+    const rtk_joint_def *joint = def.joint ? &made.joint : &prefab_joint;
+    if (joint->kind != RTK_JOINT_NONE) result = joint_install(world, spawned, joint);
+    if (result != RTK_OK) {
+        world_discard(world, spawned);
+        return result;
+    }
+    joint_wake_ends(world, spawned);
+    if (handle) *handle = spawned->handle;
+    return RTK_OK;
+}
+
+static void despawn_one(rtk_world *self, entity *subject) {
+    joint_wake_ends(self, subject);
+    world_mark(self, entity_root(subject), CHANGED_SUPPORT);
+    if (subject->control == CONTROL_SLEEPER) world_set_control(self, subject, CONTROL_PREDICTED);
+    world_set_exists(self, subject, false);
+    subject->died = self->tick;
+    if (!self->in_tick) subject->server_died = self->tick;
+    world_enlist(self, ROSTER_MORTAL, subject);
+    if (subject->control == CONTROL_OWN) world_release(self, subject);
+}
+
+rtk_result rtk_despawn(rtk_world *world, rtk_entity handle) {
+    entity *top;
+    const rtk_result result = world_writable(world, handle, &top);
+    if (result != RTK_OK) return result;
+    /* Leaves go first. One that this client doesn't simulate is left an orphan, until the server's word on it. */
+    while (top->exists) {
+        entity *leaf = top;
+        for (entity *at = top; at; at = entity_next_in_tree(top, at))
+            if (entity_is_simulated(at)) leaf = at;
+        despawn_one(world, leaf);
+    }
+    return RTK_OK;
+}

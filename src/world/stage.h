@@ -1,0 +1,24 @@
+/* Putting a scene into a world. */
+#ifndef WORLD_STAGE_H
+#define WORLD_STAGE_H
+
+#include "world/scene.h"
+#include "world/state.h"
+
+typedef enum stage_extent {
+    STAGE_REPLICAS, /* Only the networked entities, as a client does before it connects again. */
+    STAGE_SCENE,    /* All but this peer's local spawns. */
+    STAGE_ALL
+} stage_extent;
+
+/* Replaces entities by the scene's, whose networked ones get `generation`. When the scene is the one loaded already,
+ * its entities keep their handles. `scene` may be null. */
+rtk_result world_stage(rtk_world *self, const rtk_scene *scene, uint32_t generation, stage_extent extent);
+/* Checks that what the scene names exists, and that it fits. */
+rtk_result scene_check(const rtk_scene *scene, uint32_t max_entities, rtk_error *error);
+/* Turns a scene's record into this world's: its entity numbers into refs, and its timers into ticks. */
+void stage_record(const rtk_world *self, record *state);
+/* Turns a scene's handle into this world's. */
+rtk_entity stage_handle(const rtk_world *self, rtk_entity handle);
+
+#endif

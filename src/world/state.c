@@ -1,0 +1,303 @@
+/* Changing an entity's live state, and the indexes that follow from it: names, owners and the hierarchy. */
+#include "world/state.h"
+
+#include "base/hash.h"
+#include "base/vector.h"
+
+static entity **name_bucket(const rtk_world *self, const char *name) {
+    return &self->names.items[hash_bytes(0, name, strlen(name)) & (self->names.capacity - 1)];
+}
+
+static void chain_name(rtk_world *self, entity *subject) {
+    entity **bucket = name_bucket(self, subject->blueprint.name);
+    subject->next_named = *bucket;
+    subject->named_from = bucket;
+    if (*bucket) (*bucket)->named_from = &subject->next_named;
+    *bucket = subject;
+}
+
+static void add_name(rtk_world *self, entity *subject) {
+    if (!subject->blueprint.name[0]) return;
+    if (self->entities.count > self->names.capacity &&
+        array_reserve(&self->allocator, &self->names, self->entities.capacity)) {
+        memset(self->names.items, 0, self->names.capacity * sizeof(entity *));
+        FOR_EACH_ENTITY (named, self->entities)
+            if (named->named_from) chain_name(self, named);
+    }
+    if (self->names.capacity)
+        chain_name(self, subject);
+    else
+        self->out_of_memory = true;
+}
+
+static void remove_name(entity *subject) {
+    if (!subject->named_from) return;
+    *subject->named_from = subject->next_named;
+    if (subject->next_named) subject->next_named->named_from = subject->named_from;
+    subject->named_from = NULL;
+}
+
+rtk_entity rtk_find(const rtk_world *world, const char *name) {
+    if (!name || !world->names.capacity) return 0;
+    const entity *first = NULL;
+    for (const entity *at = *name_bucket(world, name); at; at = at->next_named)
+        if ((!first || entity_order(at) < entity_order(first)) && strcmp(at->blueprint.name, name) == 0) first = at;
+    return first ? first->handle : 0;
+}
+
+static uint64_t owned_key(const entity *subject) {
+    return (uint64_t)record_owner(subject->state) << 32 | entity_order(subject);
+}
+
+static uint32_t owned_lower_bound(const rtk_world *self, uint64_t key) {
+    uint32_t low = 0, high = self->owned.count;
+    while (low < high) {
+        const uint32_t middle = (low + high) / 2;
+        if (owned_key(self->owned.items[middle]) < key)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+static void add_owned(rtk_world *self, entity *subject) {
+    if (!record_owner(subject->state)) return;
+    entity **at = self->owned.items + owned_lower_bound(self, owned_key(subject));
+    memmove(at + 1, at, (size_t)(self->owned.items + self->owned.count++ - at) * sizeof(entity *));
+    *at = subject;
+}
+
+static void remove_owned(rtk_world *self, const entity *subject) {
+    if (!record_owner(subject->state)) return;
+    for (uint32_t i = owned_lower_bound(self, (uint64_t)record_owner(subject->state) << 32); i < self->owned.count;
+         i++) {
+        if (self->owned.items[i] != subject) continue;
+        memmove(self->owned.items + i, self->owned.items + i + 1, (--self->owned.count - i) * sizeof(entity *));
+        return;
+    }
+}
+
+uint32_t world_owned_by(const rtk_world *self, rtk_client_id client, entity *const **first) {
+    *first = self->owned.items;
+    if (self->owned.count == 0) return 0;
+    const uint32_t begin = owned_lower_bound(self, (uint64_t)client << 32);
+    *first += begin;
+    return owned_lower_bound(self, (uint64_t)client << 32 | UINT32_MAX) - begin;
+}
+
+entity *world_avatar(const rtk_world *self, rtk_client_id client) {
+    entity *const *owned;
+    for (uint32_t i = 0, count = world_owned_by(self, client, &owned); i < count; i++)
+        if (record_core_bits(owned[i]->state) & CORE_AVATAR) return owned[i];
+    return NULL;
+}
+
+/* A change of an entity's shape, place in the hierarchy or settings is a change of its root's body. */
+static void mark_root(rtk_world *self, entity *subject) {
+    if (self->bodies) world_mark_in(self, CHANGES_PHYSICS, entity_root(subject), CHANGED_BODY);
+}
+
+static bool try_to_attach(rtk_world *self, entity *child) {
+    entity *parent = world_by_ref(self, record_parent(child->state, self->schema));
+    if (!parent || !parent->exists || entity_root(parent) == child) return false;
+    entity **link = &parent->first_child;
+    while (*link && entity_order(*link) < entity_order(child)) link = &(*link)->next_sibling;
+    child->next_sibling = *link;
+    child->parent = parent;
+    *link = child;
+    mark_root(self, child);
+    return true;
+}
+
+static void attach(rtk_world *self, entity *child) {
+    if (record_has(child->state, SLOT_PARENT) && !try_to_attach(self, child)) world_enlist(self, ROSTER_ORPHANS, child);
+}
+
+static void detach(rtk_world *self, entity *child) {
+    if (!child->parent) return;
+    mark_root(self, child);
+    entity **link = &child->parent->first_child;
+    while (*link != child) link = &(*link)->next_sibling;
+    *link = child->next_sibling;
+    child->parent = child->next_sibling = NULL;
+}
+
+static bool stays_orphan(void *context, entity *child) {
+    return child->exists && !child->parent && record_has(child->state, SLOT_PARENT) && !try_to_attach(context, child);
+}
+
+entity *entity_next_in_tree(const entity *top, const entity *at) {
+    if (at->first_child) return at->first_child;
+    while (at != top && !at->next_sibling) at = at->parent;
+    return at == top ? NULL : at->next_sibling;
+}
+
+rtk_transform world_transform(const rtk_world *self, const entity *subject) {
+    rtk_transform placed = record_local(subject->state, self->schema);
+    for (const entity *above = subject->parent; above; above = above->parent) {
+        const rtk_transform local = record_local(above->state, self->schema);
+        placed = transform_compose(&local, &placed);
+    }
+    return placed;
+}
+
+static void enlist(rtk_world *self, entity *subject) {
+    const record *state = subject->state;
+    if (subject->control == CONTROL_PREDICTED) world_enlist(self, ROSTER_PREDICTED, subject);
+    if (!subject->exists) return;
+    if (!state->asleep && subject->control != CONTROL_FOLLOWER) world_enlist(self, ROSTER_AWAKE, subject);
+    if (record_has(state, SLOT_JOINT)) world_enlist(self, ROSTER_JOINTS, subject);
+    if (self->authority && subject->networked && record_view(state) == RTK_VIEW_PREDICTED)
+        world_enlist(self, ROSTER_MARKED, subject);
+    if (subject->control != CONTROL_FOLLOWER && !world_rolls_back(self, subject) &&
+        record_body_type(state) == RTK_BODY_DYNAMIC)
+        world_enlist(self, ROSTER_LOCAL, subject);
+}
+
+void world_index(rtk_world *self, entity *subject) {
+    if (!subject->exists) return;
+    add_name(self, subject);
+    add_owned(self, subject);
+    attach(self, subject);
+    if (self->rosters[ROSTER_ORPHANS].count) world_sift(self, ROSTER_ORPHANS, stays_orphan, self);
+    enlist(self, subject);
+    world_mark(self, subject, CHANGED_BODY);
+}
+
+void world_unindex(rtk_world *self, entity *subject) {
+    if (!subject->exists) return;
+    remove_name(subject);
+    remove_owned(self, subject);
+    detach(self, subject);
+    while (subject->first_child) {
+        world_enlist(self, ROSTER_ORPHANS, subject->first_child);
+        detach(self, subject->first_child);
+    }
+}
+
+void world_set_exists(rtk_world *self, entity *subject, bool exists) {
+    if (subject->exists == exists) return;
+    if (!exists && self->hooks.destroyed) self->hooks.destroyed(self, subject->handle, self->user);
+    world_unindex(self, subject);
+    if (self->acting == subject) self->acting = NULL;
+    subject->exists = exists;
+    subject->serial = ++self->serial;
+    const uint32_t step = exists ? 1 : UINT32_MAX;
+    self->live_count += step;
+    if (subject->networked) self->networked_count += step;
+    world_mark(self, subject, CHANGED_LIFE | CHANGED_BODY | CHANGED_MOTION);
+    world_index(self, subject);
+    if (exists && self->hooks.created) self->hooks.created(self, subject->handle, self->user);
+}
+
+void world_set_control(rtk_world *self, entity *subject, entity_control control) {
+    if (subject->control == control) return;
+    subject->control = (uint8_t)control;
+    if (control == CONTROL_FOLLOWER) timeline_clear(&subject->history, &self->blocks);
+    if (self->bodies) world_mark_in(self, CHANGES_PHYSICS, subject, CHANGED_BODY | CHANGED_MOTION);
+    enlist(self, subject);
+}
+
+void world_set_motion(rtk_world *self, entity *subject, const rtk_motion *motion, bool asleep, uint8_t rest_ticks) {
+    subject->state->motion = *motion;
+    subject->state->asleep = asleep;
+    subject->state->rest_ticks = rest_ticks;
+    world_mark(self, subject, CHANGED_MOTION);
+    if (!asleep && subject->control != CONTROL_FOLLOWER) world_enlist(self, ROSTER_AWAKE, subject);
+}
+
+void world_wake(rtk_world *self, entity *subject) {
+    const record *state = subject->state;
+    if (!subject->exists || !record_is_moving_body(state) || record_body_type(state) != RTK_BODY_DYNAMIC) return;
+    if (subject->control == CONTROL_FOLLOWER || (subject->control != CONTROL_OWN && !self->in_tick)) return;
+    if (state->asleep || state->rest_ticks) world_set_motion(self, subject, &state->motion, false, 0);
+}
+
+/* Whether they differ in a word that shapes the backend's body or joint. */
+static bool body_words_differ(const rtk_schema *schema, const record *a, const record *b) {
+    if (a->words[CORE_BITS] != b->words[CORE_BITS] || a->words[CORE_LAYERS] != b->words[CORE_LAYERS]) return true;
+    for (unsigned slot = SLOT_SCALE; slot <= SLOT_JOINT; slot++) {
+        const int32_t *ours = record_words(a, schema, slot), *theirs = record_words(b, schema, slot);
+        if (ours && theirs ? memcmp(ours, theirs, schema_slot_words(schema, slot) * sizeof *ours) != 0 : ours != theirs)
+            return true;
+    }
+    return false;
+}
+
+static bool make_room(rtk_world *self, entity *subject, uint32_t word_count) {
+    if (word_count <= subject->word_capacity) return true;
+    record *larger = pool_take(&self->blocks, sizeof(record) + word_count * sizeof(int32_t));
+    if (!larger) return false;
+    record_copy(larger, subject->state);
+    pool_give(&self->blocks, subject->state, sizeof(record) + subject->word_capacity * sizeof(int32_t));
+    subject->state = larger;
+    subject->word_capacity = word_count;
+    return true;
+}
+
+bool world_assign(rtk_world *self, entity *subject, const record *state) {
+    if (!record_words_equal(subject->state, state)) {
+        if (!make_room(self, subject, state->word_count)) return false;
+        const record *old = subject->state;
+        const bool body = body_words_differ(self->schema, old, state);
+        const bool owner = subject->exists && record_owner(old) != record_owner(state);
+        const bool parent = subject->exists && (record_parent(old, self->schema) != record_parent(state, self->schema));
+        if (owner) remove_owned(self, subject);
+        if (parent) detach(self, subject);
+        subject->state->components = state->components;
+        subject->state->word_count = state->word_count;
+        memcpy(subject->state->words, state->words, state->word_count * sizeof(int32_t));
+        if (owner) add_owned(self, subject);
+        if (parent) attach(self, subject);
+        if (body) mark_root(self, subject);
+        world_mark(self, subject, body ? CHANGED_WORDS | CHANGED_BODY : CHANGED_WORDS);
+        enlist(self, subject);
+    }
+    if (!record_motion_equal(subject->state, state))
+        world_set_motion(self, subject, &state->motion, state->asleep, state->rest_ticks);
+    return true;
+}
+
+void world_overwrite(rtk_world *self, entity *subject, const record *state) {
+    if (!world_assign(self, subject, state)) self->out_of_memory = true;
+    if (subject->exists && self->hooks.restore) self->hooks.restore(self, subject->handle, self->user);
+}
+
+rtk_result world_write(rtk_world *self, entity *subject, const record *state) {
+    return world_assign(self, subject, state) ? RTK_OK : error_no_memory(&self->error, entity_label(subject));
+}
+
+rtk_result world_readable(rtk_world *self, rtk_entity handle, entity **subject) {
+    *subject = world_entity(self, handle);
+    if (*subject) return RTK_OK;
+    return error_set(&self->error, RTK_NOT_FOUND, handle ? "the entity no longer exists" : "the entity is null");
+}
+
+rtk_result world_writable(rtk_world *self, rtk_entity handle, entity **subject) {
+    if (world_readable(self, handle, subject) != RTK_OK) return RTK_NOT_FOUND;
+    if (!entity_is_simulated(*subject))
+        return error_set(&self->error, RTK_NOT_SIMULATED, "%s: this client doesn't simulate it",
+                         entity_label(*subject));
+    if ((*subject)->control != CONTROL_OWN && !self->in_tick)
+        return error_set(&self->error, RTK_NOT_SIMULATED,
+                         "%s: a client can write to a networked entity only inside a tick", entity_label(*subject));
+    return RTK_OK;
+}
+
+rtk_result world_governable(rtk_world *self, rtk_entity handle, const char *what, entity **subject) {
+    if (world_readable(self, handle, subject) != RTK_OK) return RTK_NOT_FOUND;
+    if ((*subject)->control == CONTROL_OWN) return RTK_OK;
+    return error_set(&self->error, RTK_NOT_SIMULATED, "%s: only the server can %s", entity_label(*subject), what);
+}
+
+static entity_ref ref_of_handle(const void *source, rtk_entity handle) {
+    const entity *found = world_entity(source, handle);
+    return found ? found->ref : 0;
+}
+
+static rtk_entity handle_of_ref(const void *source, entity_ref ref) { return world_resolve(source, ref); }
+
+field_context world_field_context(const rtk_world *self) {
+    return (field_context){self, ref_of_handle, handle_of_ref, self->tick, self->tick_rate};
+}

@@ -1,0 +1,61 @@
+/* Changing an entity's live state. Everything goes through here, so that the indexes and change lists stay true. */
+#ifndef WORLD_STATE_H
+#define WORLD_STATE_H
+
+#include "world/fields.h"
+#include "world/world.h"
+
+enum { MAX_HIERARCHY_DEPTH = 32 };
+
+/* Replaces the live state. False, with nothing changed, when memory runs out. */
+bool world_assign(rtk_world *self, entity *subject, const record *state);
+/* The same for a state that the game didn't write, which its `restore` hook hears of. */
+void world_overwrite(rtk_world *self, entity *subject, const record *state);
+/* The same for a public call: it sets the world's error. */
+rtk_result world_write(rtk_world *self, entity *subject, const record *state);
+/* Changes the bits of `mask` in one word of SLOT_CORE. */
+rtk_result world_set_core(rtk_world *self, entity *subject, unsigned word, int32_t mask, int32_t value);
+void world_set_motion(rtk_world *self, entity *subject, const rtk_motion *motion, bool asleep, uint8_t rest_ticks);
+/* Wakes a dynamic body that this peer simulates, and restarts its rest. */
+void world_wake(rtk_world *self, entity *subject);
+void world_set_exists(rtk_world *self, entity *subject, bool exists);
+void world_set_control(rtk_world *self, entity *subject, entity_control control);
+/* For changing the ref or blueprint of an entity that may exist: take it out of the indexes, and put it back. */
+void world_unindex(rtk_world *self, entity *subject);
+void world_index(rtk_world *self, entity *subject);
+
+static inline bool entity_is_simulated(const entity *subject) {
+    return subject->control == CONTROL_OWN || subject->control == CONTROL_PREDICTED ||
+           subject->control == CONTROL_SLEEPER;
+}
+/* Whether a rollback restores and replays it. A client's other stepped entities repeat their history instead. */
+static inline bool world_rolls_back(const rtk_world *self, const entity *subject) {
+    return self->authority || subject->control == CONTROL_PREDICTED || subject->control == CONTROL_SLEEPER;
+}
+
+/* Only what some client may predict needs the grid; the rest keeps its full precision. */
+static inline bool entity_is_on_grid(const entity *subject) {
+    const record *state = subject->state;
+    return subject->networked && subject->control != CONTROL_FORECAST &&
+           (record_view(state) <= RTK_VIEW_PREDICTED || record_owner(state) || subject->key.spawner);
+}
+
+/* These find the entity of a public call, or set the world's error. */
+rtk_result world_readable(rtk_world *self, rtk_entity handle, entity **subject);
+rtk_result world_writable(rtk_world *self, rtk_entity handle, entity **subject);
+/* Also RTK_NOT_FOUND when the entity lacks the component. */
+rtk_result world_find_component(rtk_world *world, rtk_entity handle, rtk_component id, entity **subject,
+                                const component **kind);
+/* For what only a server may change on a networked entity; `what` completes "only the server can". */
+rtk_result world_governable(rtk_world *self, rtk_entity handle, const char *what, entity **subject);
+
+static inline const char *entity_label(const entity *self) { return subject_name(self->blueprint.name); }
+field_context world_field_context(const rtk_world *self);
+/* The order of rtk_entities. */
+static inline uint32_t entity_order(const entity *self) {
+    return (uint32_t)ref_range_of(self->ref) << REF_ORDINAL_BITS | ref_ordinal(self->ref);
+}
+/* The entity after `at` in a walk of the tree under `top`, parents first; null at the end. */
+entity *entity_next_in_tree(const entity *top, const entity *at);
+
+#endif

@@ -1,0 +1,264 @@
+/* The entities of one peer: their slots, refs and lists. */
+#include "world/world.h"
+
+#include "base/vector.h"
+
+/* A ref may be in flight for this long after its entity is gone. */
+enum { REF_REST_SECONDS = 4 };
+
+rtk_result world_create(const world_def *def, rtk_world **created, rtk_error *error) {
+    const rtk_allocator allocator = memory_allocator(def->allocator);
+    rtk_world *self = memory_new(&allocator, 1, sizeof *self);
+    if (!self) return error_no_memory(error, "the world");
+    *self = (rtk_world){.allocator = allocator,
+                        .schema = def->schema,
+                        .hooks = def->hooks,
+                        .user = def->user,
+                        .authority = def->authority,
+                        .tick_rate = def->tick_rate,
+                        .max_entities = def->max_entities,
+                        .history_ticks = def->history_ticks,
+                        .attachment_bytes = def->attachment_bytes,
+                        .dt = 1.0f / (float)def->tick_rate,
+                        .seed = def->seed,
+                        .tick = def->first_tick};
+    if (def->logger) self->logger = *def->logger;
+    self->blocks.allocator = self->assets.allocator = &self->allocator;
+    const size_t input_size = def->schema->slots[SLOT_INPUT]->struct_size;
+    if (!array_reserve(&allocator, &self->input_scratch, input_size / sizeof(uint64_t) + 1)) {
+        world_destroy(self);
+        return error_no_memory(error, "the world");
+    }
+    *created = self;
+    return RTK_OK;
+}
+
+/* The lists that must have room for every entity. Returns how many. */
+static uint32_t roomy_lists(rtk_world *self, entity_list *lists[]) {
+    uint32_t count = 0;
+    lists[count++] = &self->entities;
+    lists[count++] = &self->vacant;
+    lists[count++] = &self->dying;
+    lists[count++] = &self->owned;
+    lists[count++] = &self->spawned;
+    for (int i = 0; i < CHANGE_LISTS; i++) lists[count++] = &self->changed[i];
+    for (int i = 0; i < ROSTERS; i++) lists[count++] = &self->rosters[i];
+    return count;
+}
+enum { ROOMY_LISTS = 5 + CHANGE_LISTS + ROSTERS };
+
+void world_destroy(rtk_world *self) {
+    if (!self) return;
+    const rtk_allocator allocator = self->allocator;
+    entity_list *lists[ROOMY_LISTS];
+    for (uint32_t i = roomy_lists(self, lists); i-- > 0;) array_free(&allocator, lists[i]);
+    for (int range = 0; range < RANGE_COUNT; range++) {
+        array_free(&allocator, &self->refs[range]);
+        array_free(&allocator, &self->ordinals[range].freed);
+    }
+    array_free(&allocator, &self->names);
+    array_free(&allocator, &self->from_scene);
+    array_free(&allocator, &self->networked_from_scene);
+    array_free(&allocator, &self->input_scratch);
+    assets_free(&self->assets);
+    pool_destroy(&self->blocks);
+    memory_free(&allocator, self);
+}
+
+entity *world_entity(const rtk_world *self, rtk_entity handle) {
+    const uint32_t index = (uint32_t)handle - 1;
+    if (index >= self->entities.count) return NULL;
+    entity *found = self->entities.items[index];
+    return found->handle == handle && found->exists ? found : NULL;
+}
+
+static const ref_slot *slot_of(const rtk_world *self, ref_range range, uint32_t ordinal) {
+    return ordinal < self->refs[range].count ? &self->refs[range].items[ordinal] : NULL;
+}
+
+entity *world_by_ref(const rtk_world *self, entity_ref ref) {
+    const ref_slot *slot = slot_of(self, ref_range_of(ref), ref_ordinal(ref));
+    return ref && slot && slot->generation == ref_generation(ref) ? slot->holder : NULL;
+}
+
+entity *world_by_body(const rtk_world *self, rtk_body_id id) {
+    if (id == RTK_NO_BODY) return NULL;
+    ref_range range = (ref_range)((id - 1) % 3);
+    if (range == RANGE_SERVER_LOCAL && !self->authority) range = RANGE_CLIENT_LOCAL;
+    const ref_slot *slot = slot_of(self, range, (id - 1) / 3);
+    return slot ? slot->holder : NULL;
+}
+
+rtk_entity world_resolve(const rtk_world *self, entity_ref ref) {
+    const entity *found = world_by_ref(self, ref);
+    if (found && found->exists) return found->handle;
+    if (!ref || self->authority || ref_range_of(ref) != RANGE_NETWORK) return 0;
+    if (found) return found->died == TICK_NEVER ? RTK_PENDING : 0;
+    const ref_slot *slot = slot_of(self, RANGE_NETWORK, ref_ordinal(ref));
+    const uint32_t ahead = (ref_generation(ref) - (slot ? slot->generation : 0)) & REF_MAX_GENERATION;
+    return !slot || slot->generation == 0 || (ahead > 0 && ahead < REF_MAX_GENERATION / 2) ? RTK_PENDING : 0;
+}
+
+static entity *new_slot(rtk_world *self) {
+    entity_list *lists[ROOMY_LISTS];
+    const size_t wanted = (size_t)self->entities.count + 1;
+    if (wanted > self->entities.capacity) {
+        /* `entities` comes last, so that its capacity vouches for the others'. */
+        for (uint32_t i = roomy_lists(self, lists); i-- > 0;)
+            if (!array_reserve(&self->allocator, lists[i], wanted)) return NULL;
+    }
+    entity *slot = pool_take(&self->blocks, sizeof *slot + self->attachment_bytes);
+    if (!slot) return NULL;
+    *slot = (entity){.index = self->entities.count, .handle = self->entities.count + 1};
+    self->entities.items[self->entities.count++] = slot;
+    return slot;
+}
+
+entity *world_add(rtk_world *self) {
+    /* Slots are counted too, since a despawned entity holds its own for a while. */
+    if (self->live_count >= self->max_entities ||
+        (self->vacant.count == 0 && self->entities.count >= 4 * (uint64_t)self->max_entities + 1024)) {
+        error_write(&self->error, RTK_LIMIT, "too many entities: max_entities is %u", self->max_entities);
+        return NULL;
+    }
+    record *state = pool_take(&self->blocks, sizeof(record) + CORE_WORDS * sizeof(int32_t));
+    entity *added = !state ? NULL : self->vacant.count ? self->vacant.items[--self->vacant.count] : new_slot(self);
+    if (!added) {
+        pool_give(&self->blocks, state, sizeof(record) + CORE_WORDS * sizeof(int32_t));
+        error_write(&self->error, RTK_NO_MEMORY, "out of memory for an entity");
+        return NULL;
+    }
+    record_init(state);
+    memset(added + 1, 0, self->attachment_bytes);
+    /* Generations stay below 2^31, clear of RTK_PENDING and a scene's handles. */
+    const rtk_entity generation = (added->handle >> 32) % INT32_MAX + 1;
+    *added = (entity){.handle = generation << 32 | (added->index + 1),
+                      .index = added->index,
+                      .state = state,
+                      .word_capacity = CORE_WORDS,
+                      .died = TICK_NEVER,
+                      .server_died = TICK_NEVER,
+                      .priority = 1,
+                      .blueprint = {.model = ""}};
+    return added;
+}
+
+static void free_ref(rtk_world *self, entity_ref ref) {
+    if (!ref) return;
+    const ref_range range = ref_range_of(ref);
+    self->refs[range].items[ref_ordinal(ref)].holder = NULL;
+    if (range == RANGE_SCENE || (range == RANGE_NETWORK && !self->authority)) return;
+    const uint64_t rest = range == RANGE_NETWORK ? (uint64_t)REF_REST_SECONDS * self->tick_rate : 0;
+    const freed_number freed = {ref_ordinal(ref), self->age + rest};
+    /* Failing only leaves the ordinal unused. */
+    (void)array_push(&self->allocator, &self->ordinals[range].freed, freed);
+}
+
+void world_drop_refs(rtk_world *self, entity *subject) {
+    free_ref(self, subject->ref);
+    free_ref(self, subject->alias);
+    subject->ref = subject->alias = 0;
+}
+
+rtk_result world_take_ref(rtk_world *self, entity *subject, entity_ref ref) {
+    const ref_range range = ref_range_of(ref);
+    const uint32_t ordinal = ref_ordinal(ref);
+    if (!array_reserve(&self->allocator, &self->refs[range], (size_t)ordinal + 1))
+        return error_no_memory(&self->error, "an entity");
+    if (ordinal >= self->refs[range].count) self->refs[range].count = ordinal + 1;
+    ref_slot *slot = &self->refs[range].items[ordinal];
+    if (slot->holder && slot->holder != subject) world_drop_refs(self, slot->holder);
+    *slot = (ref_slot){subject, ref_generation(ref)};
+    subject->ref = ref;
+    if (ordinal >= self->ordinals[range].next) self->ordinals[range].next = ordinal + 1;
+    return RTK_OK;
+}
+
+static uint32_t take_number(number_source *source, uint64_t age) {
+    if (source->first_freed == source->freed.count || source->freed.items[source->first_freed].usable_at > age)
+        return source->next;
+    const uint32_t number = source->freed.items[source->first_freed++].number;
+    if (source->first_freed * 2 >= source->freed.count) {
+        source->freed.count -= source->first_freed;
+        memmove(source->freed.items, source->freed.items + source->first_freed,
+                source->freed.count * sizeof(freed_number));
+        source->first_freed = 0;
+    }
+    return number;
+}
+
+rtk_result world_give_ref(rtk_world *self, entity *subject, ref_range range) {
+    const uint32_t ordinal = take_number(&self->ordinals[range], self->age);
+    if (ordinal >= REF_MAX_ORDINALS)
+        return error_set(&self->error, RTK_LIMIT, "too many entities: %d were spawned within a few seconds",
+                         REF_MAX_ORDINALS);
+    const ref_slot *slot = slot_of(self, range, ordinal);
+    return world_take_ref(self, subject, ref_make(range, ordinal, ref_next_generation(slot ? slot->generation : 0)));
+}
+
+void world_release(rtk_world *self, entity *subject) {
+    subject->free_at = self->age + self->history_ticks + self->tick_rate;
+    if (subject->released) return;
+    if (entity_is_unmatched(subject)) self->unmatched_count--;
+    subject->released = true;
+    if (!subject->queued_to_free) self->dying.items[self->dying.count++] = subject;
+    subject->queued_to_free = true;
+}
+
+static bool is_held(const entity *subject) {
+    for (int list = 0; list < CHANGE_LISTS; list++)
+        if (subject->changes[list]) return true;
+    return subject->rosters != 0;
+}
+
+static bool is_unreleased(void *context, entity *subject) {
+    const rtk_world *self = context;
+    return !subject->released || subject->free_at > self->age;
+}
+
+void world_collect(rtk_world *self) {
+    if (self->dying.count == 0) return;
+    for (int list = 0; list < ROSTERS; list++) world_sift(self, (roster)list, is_unreleased, self);
+    uint32_t kept = 0;
+    FOR_EACH_ENTITY (gone, self->dying) {
+        if (gone->released && (gone->free_at > self->age || is_held(gone))) {
+            self->dying.items[kept++] = gone;
+            continue;
+        }
+        gone->queued_to_free = false;
+        if (!gone->released) continue;
+        world_drop_refs(self, gone);
+        timeline_clear(&gone->history, &self->blocks);
+        timeline_clear(&gone->received, &self->blocks);
+        if (gone->from_scene) continue;
+        pool_give(&self->blocks, gone->state, sizeof(record) + gone->word_capacity * sizeof(int32_t));
+        gone->state = NULL;
+        self->vacant.items[self->vacant.count++] = gone;
+    }
+    self->dying.count = kept;
+}
+
+void world_mark(rtk_world *self, entity *subject, unsigned what) {
+    if (subject->control != CONTROL_FOLLOWER) world_mark_in(self, CHANGES_HISTORY, subject, what);
+    if (self->bodies) world_mark_in(self, CHANGES_PHYSICS, subject, what);
+    if (self->authority && subject->networked) world_mark_in(self, CHANGES_WIRE, subject, what);
+}
+
+void world_clear_changes(rtk_world *self, change_list list) {
+    FOR_EACH_ENTITY (changed, self->changed[list]) changed->changes[list] = 0;
+    self->changed[list].count = 0;
+}
+
+void world_sift(rtk_world *self, roster list, bool (*keep)(void *context, entity *subject), void *context) {
+    entity_list *members = &self->rosters[list];
+    uint32_t kept = 0;
+    /* Those that go are moved behind those that stay, and struck off last: then the list never outgrows its room. */
+    for (uint32_t i = 0; i < members->count; i++) {
+        entity *member = members->items[i];
+        if (!keep(context, member)) continue;
+        members->items[i] = members->items[kept];
+        members->items[kept++] = member;
+    }
+    for (uint32_t i = kept; i < members->count; i++) members->items[i]->rosters &= (uint16_t) ~(1U << list);
+    members->count = kept;
+}
