@@ -1,0 +1,255 @@
+/* Making the backend's bodies and joints from entities. */
+#include "physics/backend.h"
+
+#include "base/hash.h"
+#include "base/vector.h"
+#include "world/joint.h"
+#include "world/recipe.h"
+
+static bool is_enabled_under(const entity *root, const entity *part) {
+    for (; part != root; part = part->parent)
+        if (record_core_bits(part->state) & CORE_DISABLED) return false;
+    return true;
+}
+
+static bool is_collider(const bodies *self, const entity *root, const entity *part) {
+    const rtk_shape_kind kind = part->blueprint.shape.kind;
+    if (kind == RTK_SHAPE_NONE) return false;
+    if (part == root) return true;
+    /* The server's body lacks what only this client has. */
+    if (!self->world->authority && root->networked && !part->networked && !part->from_scene) return false;
+    return !part->unconfirmed && part->blueprint.sensor == root->blueprint.sensor &&
+           record_collides_with(part->state) && is_enabled_under(root, part) &&
+           (kind != RTK_SHAPE_MESH || record_body_type(root->state) != RTK_BODY_DYNAMIC);
+}
+
+const entity *bodies_collider(const bodies *self, const entity *root, uint32_t index) {
+    if (!root->first_child) return root;
+    for (const entity *part = root; part; part = entity_next_in_tree(root, part))
+        if (is_collider(self, root, part) && index-- == 0) return part;
+    return root;
+}
+
+/* Relative to the root's origin and rotation, so with the root's scale. */
+static rtk_transform offset_in_body(const rtk_world *world, const entity *part) {
+    rtk_transform offset = transform_identity();
+    for (; part->parent; part = part->parent) {
+        const rtk_transform local = record_local(part->state, world->schema);
+        offset = transform_compose(&local, &offset);
+    }
+    const rtk_transform scaled = {vec3_zero(), quat_identity(), record_scale(part->state, world->schema)};
+    return transform_compose(&scaled, &offset);
+}
+
+static void choose_mode(const rtk_world *world, const entity *subject, rtk_body_def *def) {
+    const record *state = subject->state;
+    const bool dynamic = record_body_type(state) == RTK_BODY_DYNAMIC;
+    def->type = record_body_type(state);
+    def->role = RTK_ROLE_SOLID;
+    if (subject->control == CONTROL_FOLLOWER) {
+        const bool stale = dynamic || subject->server_died != TICK_NEVER;
+        if (stale && record_view(state) <= RTK_VIEW_PREDICTED) def->role = RTK_ROLE_GHOST;
+        if (dynamic) def->type = RTK_BODY_KINEMATIC;
+    } else if (dynamic && !world_rolls_back(world, subject)) {
+        if (!subject->networked && !subject->from_scene) def->role = world->replaying ? RTK_ROLE_GHOST : RTK_ROLE_LOCAL;
+        if (world->replaying) def->type = RTK_BODY_KINEMATIC;
+    }
+}
+
+/* False when the entity should have no body. */
+static bool describe_body(bodies *self, const entity *root, rtk_body_def *def) {
+    const record *state = root->state;
+    if (!root->exists || root->unconfirmed || !root->ref || record_body_type(state) == RTK_BODY_NONE ||
+        record_has(state, SLOT_PARENT) || (record_core_bits(state) & CORE_DISABLED))
+        return false;
+    const blueprint *made_of = &root->blueprint;
+    *def = (rtk_body_def){.size = sizeof *def,
+                          .id = ref_body_id(root->ref),
+                          .position = state->motion.position,
+                          .rotation = state->motion.rotation,
+                          .mass = made_of->mass,
+                          .friction = made_of->friction,
+                          .restitution = made_of->restitution,
+                          .linear_damping = made_of->linear_damping,
+                          .angular_damping = made_of->angular_damping,
+                          .gravity_scale = made_of->gravity_scale,
+                          .locks = made_of->locks,
+                          .layer = record_layer(state),
+                          .collides_with = record_collides_with(state),
+                          .sensor = made_of->sensor,
+                          .continuous = made_of->continuous};
+    choose_mode(self->world, root, def);
+    self->colliders.count = 0;
+    for (const entity *part = root; part; part = entity_next_in_tree(root, part)) {
+        if (!is_collider(self, root, part)) continue;
+        const rtk_collider collider = {part->blueprint.shape, offset_in_body(self->world, part)};
+        if (!array_push(&self->world->allocator, &self->colliders, collider)) self->world->out_of_memory = true;
+        if (part != root && record_body_type(part->state) == RTK_BODY_DYNAMIC) def->mass += part->blueprint.mass;
+    }
+    def->colliders = self->colliders.items;
+    def->collider_count = self->colliders.count;
+    return def->collider_count > 0;
+}
+
+/* Covers all that set_body_mode and write_bodies can't change. */
+static uint64_t signature_of(const rtk_body_def *def) {
+    const float numbers[] = {def->mass,           def->friction,        def->restitution,
+                             def->linear_damping, def->angular_damping, def->gravity_scale};
+    const uint32_t settings[] = {def->id,
+                                 def->type == RTK_BODY_STATIC ? 1U + def->role : 0,
+                                 def->locks,
+                                 def->layer,
+                                 def->collides_with,
+                                 def->sensor,
+                                 def->continuous};
+    uint64_t hash = hash_bytes(hash_bytes(0, numbers, sizeof numbers), settings, sizeof settings);
+    for (uint32_t i = 0; i < def->collider_count; i++) {
+        const rtk_shape *shape = &def->colliders[i].shape;
+        const float sizes[] = {(float)shape->kind, shape->size.x, shape->size.y,
+                               shape->size.z,      shape->radius, shape->half_height};
+        hash = hash_bytes(hash_mix(hash, (uintptr_t)shape->mesh), sizes, sizeof sizes);
+        hash = hash_bytes(hash, &def->colliders[i].offset, sizeof(rtk_transform));
+    }
+    return hash;
+}
+
+static void destroy_joint(bodies *self, body_slot *slot) {
+    if (slot->joint_id) self->backend.destroy_joint(self->backend.self, slot->joint_id);
+    slot->joint_id = 0;
+    slot->joint_signature = 0;
+}
+
+static void destroy_body(bodies *self, body_slot *slot) {
+    if (!slot->id) return;
+    FOR_EACH_ENTITY (holder, self->world->rosters[ROSTER_JOINTS]) {
+        body_slot *held = entity_body(holder);
+        if (held->joint_a == slot->id || held->joint_b == slot->id) destroy_joint(self, held);
+    }
+    self->backend.destroy_body(self->backend.self, slot->id);
+    slot->id = RTK_NO_BODY;
+    slot->signature = 0;
+}
+
+static void report(bodies *self, const entity *subject, const char *what, const rtk_error *cause) {
+    error_write(&self->failure, cause->code, "%s: the physics backend can't make its %s: %.300s", entity_label(subject),
+                what, cause->message);
+}
+
+static void create_body(bodies *self, entity *subject, const rtk_body_def *def) {
+    body_slot *slot = entity_body(subject);
+    rtk_error cause = {RTK_INVALID, ""};
+    /* A body that was refused keeps its signature, so that it is tried again only when it changes. */
+    slot->signature = signature_of(def);
+    if (self->backend.create_body(self->backend.self, def, &cause) != RTK_OK) {
+        report(self, subject, "body", &cause);
+        return;
+    }
+    slot->id = def->id;
+    slot->type = (uint8_t)def->type;
+    slot->role = (uint8_t)def->role;
+    slot->mass = def->mass;
+    const float radius = float_max(blueprint_radius(&subject->blueprint), 0.01f),
+                ball = 2.5f / (def->mass * radius * radius);
+    slot->inertia = (rtk_mass_properties){vec3_zero(), vec3(ball, ball, ball), quat_identity()};
+    if (self->backend.read_mass && def->type != RTK_BODY_STATIC)
+        self->backend.read_mass(self->backend.self, def->id, &slot->inertia);
+}
+
+/* Moves an end's frame from the entity to the body that carries it. False when there is no such body. */
+static bool place_end(const rtk_world *world, entity *end, rtk_body_id *id, rtk_vec3 *anchor, rtk_quat *frame) {
+    if (!end) return true;
+    *id = entity_body(entity_root(end))->id;
+    if (end->parent) {
+        const rtk_transform offset = offset_in_body(world, end);
+        *anchor = vec3_add(offset.position, quat_rotate(offset.rotation, *anchor));
+        *frame = quat_normalize(quat_mul(offset.rotation, *frame));
+    }
+    return *id != RTK_NO_BODY;
+}
+
+static bool describe_joint(const rtk_world *world, const entity *holder, rtk_body_joint *def) {
+    joint_state joint;
+    entity *a, *b;
+    if (!holder->exists || !holder->ref || holder->unconfirmed || (record_core_bits(holder->state) & CORE_DISABLED) ||
+        !joint_ends(world, holder, &joint, &a, &b))
+        return false;
+    *def = (rtk_body_joint){sizeof *def,
+                            ref_body_id(holder->ref),
+                            (rtk_joint_kind)joint.kind,
+                            RTK_NO_BODY,
+                            RTK_NO_BODY,
+                            joint.anchor_a,
+                            joint.anchor_b,
+                            joint.frame_a,
+                            joint.frame_b,
+                            joint.low,
+                            joint.high,
+                            joint.collide};
+    return place_end(world, a, &def->a, &def->anchor_a, &def->frame_a) &&
+           place_end(world, b, &def->b, &def->anchor_b, &def->frame_b) && def->a != def->b;
+}
+
+static uint64_t joint_signature(const rtk_body_joint *def) {
+    return hash_bytes(def->collide, def, offsetof(rtk_body_joint, collide));
+}
+
+static bool keep_joint_holder(void *context, entity *holder) {
+    bodies *self = context;
+    rtk_body_joint def;
+    body_slot *slot = entity_body(holder);
+    if (!describe_joint(self->world, holder, &def) || joint_signature(&def) != slot->joint_signature)
+        destroy_joint(self, slot);
+    return holder->exists && record_has(holder->state, SLOT_JOINT);
+}
+
+static void reconcile_joints(bodies *self) {
+    world_sift(self->world, ROSTER_JOINTS, keep_joint_holder, self);
+    FOR_EACH_ENTITY (holder, self->world->rosters[ROSTER_JOINTS]) {
+        body_slot *slot = entity_body(holder);
+        rtk_body_joint def;
+        if (slot->joint_signature || !describe_joint(self->world, holder, &def)) continue;
+        slot->joint_signature = joint_signature(&def);
+        rtk_error cause = {RTK_UNSUPPORTED, "it has no joints"};
+        if (!self->backend.create_joint || !self->backend.destroy_joint ||
+            self->backend.create_joint(self->backend.self, &def, &cause) != RTK_OK) {
+            report(self, holder, "joint", &cause);
+            continue;
+        }
+        slot->joint_id = def.id;
+        slot->joint_a = def.a;
+        slot->joint_b = def.b;
+    }
+}
+
+void backend_reconcile(bodies *self) {
+    const entity_list *changed = &self->world->changed[CHANGES_PHYSICS];
+    bool any = false;
+    rtk_body_def def;
+    /* All that goes, goes first: a new body may take an old one's id. */
+    FOR_EACH_ENTITY (subject, *changed) {
+        if (!(subject->changes[CHANGES_PHYSICS] & CHANGED_BODY)) continue;
+        any = true;
+        body_slot *slot = entity_body(subject);
+        if (!slot->signature) continue;
+        if (!describe_body(self, subject, &def) || signature_of(&def) != slot->signature) {
+            destroy_body(self, slot);
+            slot->signature = 0;
+        } else if (slot->id && (slot->type != def.type || slot->role != def.role)) {
+            self->backend.set_body_mode(self->backend.self, slot->id, def.type, def.role);
+            slot->type = (uint8_t)def.type;
+            slot->role = (uint8_t)def.role;
+        }
+    }
+    if (!any) return;
+    FOR_EACH_ENTITY (subject, *changed)
+        if ((subject->changes[CHANGES_PHYSICS] & CHANGED_BODY) && !entity_body(subject)->signature &&
+            describe_body(self, subject, &def))
+            create_body(self, subject, &def);
+    reconcile_joints(self);
+}
+
+void backend_destroy_all(bodies *self) {
+    FOR_EACH_ENTITY (holder, self->world->rosters[ROSTER_JOINTS]) destroy_joint(self, entity_body(holder));
+    self->world->rosters[ROSTER_JOINTS].count = 0;
+    FOR_EACH_ENTITY (subject, self->world->entities) destroy_body(self, entity_body(subject));
+}

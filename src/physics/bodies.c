@@ -1,0 +1,170 @@
+/* Keeping the backend in step with the world, and taking both back to an earlier tick. */
+#include "physics/bodies.h"
+
+#include "base/vector.h"
+#include "physics/backend.h"
+#include "world/history.h"
+
+void rtk_physics_destroy(rtk_physics *physics) {
+    if (physics && physics->size >= offsetof(rtk_physics, destroy) + sizeof physics->destroy && physics->destroy)
+        physics->destroy(physics->self);
+}
+
+rtk_result bodies_create(rtk_world *world, const bodies_def *def, bodies **created, rtk_error *error) {
+    rtk_physics backend = {.size = sizeof backend};
+    if (def->backend && (!sized_read(&backend, def->backend) || !backend.create_body || !backend.destroy_body ||
+                         !backend.set_body_mode || !backend.write_bodies || !backend.step || !backend.read_bodies))
+        return error_set(error, RTK_INVALID, "physics needs its size, and its first six functions");
+    bodies *self = memory_new(&world->allocator, 1, sizeof *self);
+    if (!self) return error_no_memory(error, "the bodies");
+    self->world = world;
+    self->backend = backend;
+    self->gravity = def->gravity;
+    self->sleep_speed = def->sleep_speed;
+    self->sleep_ticks = (uint8_t)float_clamp(def->sleep_seconds * (float)world->tick_rate + 0.5f, 2, UINT8_MAX);
+    self->history.length = def->replays ? world->history_ticks + 1 : 0;
+    world->bodies = *created = self;
+    return RTK_OK;
+}
+
+void bodies_destroy(bodies *self) {
+    if (!self) return;
+    const rtk_allocator *allocator = &self->world->allocator;
+    if (self->backend.step) backend_destroy_all(self);
+    if (self->backend.restore_solver) self->backend.restore_solver(self->backend.self, NULL, 0);
+    contacts_free(&self->contacts, allocator);
+    memory_free(allocator, self->history.slots);
+    array_free(allocator, &self->writes);
+    array_free(allocator, &self->colliders);
+    array_free(allocator, &self->ids);
+    array_free(allocator, &self->order);
+    array_free(allocator, &self->found);
+    self->world->bodies = NULL;
+    memory_free(allocator, self);
+}
+
+bool bodies_is_carried(const bodies *self, const entity *subject) {
+    const body_slot *slot = entity_body(subject);
+    const rtk_world *world = self->world;
+    if (slot->type != RTK_BODY_KINEMATIC || !slot->id) return false;
+    if (!bodies_before_step(self)) return slot->moved_tick == world->tick + 1 && !world->replaying;
+    return slot->moved_run == world->run || slot->moved_tick == world->tick;
+}
+
+void bodies_note_move(bodies *self, entity *subject) {
+    body_slot *slot = entity_body(subject);
+    if (slot->type != RTK_BODY_KINEMATIC || slot->role == RTK_ROLE_GHOST || bodies_is_carried(self, subject)) return;
+    slot->moved_from = (pose_state){subject->state->motion.position, subject->state->motion.rotation};
+    slot->moved_run = bodies_before_step(self) ? self->world->run : 0;
+    slot->moved_tick = bodies_before_step(self) ? 0 : self->world->tick + 1;
+    world_enlist(self->world, ROSTER_DRIVEN, subject);
+}
+
+rtk_motion bodies_carrying_motion(const bodies *self, const entity *subject) {
+    const body_slot *slot = entity_body(subject);
+    const pose_state *from = &slot->moved_from;
+    const rtk_motion *to = &subject->state->motion;
+    const rtk_vec3 start = vec3_add(from->position, quat_rotate(from->rotation, slot->inertia.centre));
+    const rtk_vec3 end = vec3_add(to->position, quat_rotate(to->rotation, slot->inertia.centre));
+    const rtk_vec3 turn =
+        quat_equal(from->rotation, to->rotation) ? vec3_zero() : quat_difference(to->rotation, from->rotation);
+    const float rate = (float)self->world->tick_rate;
+    return (rtk_motion){from->position, from->rotation, vec3_scale(vec3_sub(end, start), rate), vec3_scale(turn, rate)};
+}
+
+static rtk_body_state state_to_write(const bodies *self, const entity *subject) {
+    const body_slot *slot = entity_body(subject);
+    rtk_body_state state = {.id = slot->id, .awake = !subject->state->asleep, .motion = subject->state->motion};
+    if (bodies_is_carried(self, subject)) {
+        state.motion = bodies_carrying_motion(self, subject);
+        state.awake = true;
+    } else if (slot->type != record_body_type(subject->state) || subject->control == CONTROL_FOLLOWER ||
+               slot->type == RTK_BODY_STATIC) {
+        state.motion.velocity = state.motion.angular_velocity = vec3_zero();
+        state.awake = false;
+    } else if (slot->pushed_run == self->world->run && bodies_before_step(self)) {
+        state.force = slot->force;
+        state.torque = slot->torque;
+    }
+    return state;
+}
+
+void bodies_sync(bodies *self) {
+    rtk_world *world = self->world;
+    const entity_list *changed = &world->changed[CHANGES_PHYSICS];
+    if (changed->count == 0) return;
+    bodies_wake_unsupported(self);
+    if (self->backend.step) {
+        backend_reconcile(self);
+        if (!array_reserve(&world->allocator, &self->writes, changed->capacity)) {
+            world->out_of_memory = true;
+            return;
+        }
+        uint32_t count = 0;
+        FOR_EACH_ENTITY (subject, *changed)
+            if (entity_body(subject)->id && subject->changes[CHANGES_PHYSICS] & (CHANGED_MOTION | CHANGED_BODY))
+                self->writes.items[count++] = state_to_write(self, subject);
+        if (count) self->backend.write_bodies(self->backend.self, self->writes.items, count);
+    }
+    world_clear_changes(world, CHANGES_PHYSICS);
+}
+
+static void wake_if_let_go(rtk_world *world, entity *a, entity *b) {
+    if (!a || !b) return;
+    if (a->changes[CHANGES_PHYSICS] & CHANGED_SUPPORT) world_wake(world, b);
+    if (b->changes[CHANGES_PHYSICS] & CHANGED_SUPPORT) world_wake(world, a);
+}
+
+void bodies_wake_unsupported(bodies *self) {
+    rtk_world *world = self->world;
+    unsigned changes = 0;
+    FOR_EACH_ENTITY (subject, world->changed[CHANGES_PHYSICS]) changes |= subject->changes[CHANGES_PHYSICS];
+    if (!(changes & CHANGED_SUPPORT)) return;
+    for (uint32_t i = 0; i < self->contacts.pairs.count; i++) {
+        const contact_pair *pair = &self->contacts.pairs.items[i];
+        if (!pair->sensor)
+            wake_if_let_go(world, world_by_body(world, pair_first(pair)), world_by_body(world, pair_second(pair)));
+    }
+    FOR_EACH_ENTITY (holder, world->rosters[ROSTER_JOINTS]) {
+        const body_slot *slot = entity_body(holder);
+        if (slot->joint_id)
+            wake_if_let_go(world, world_by_body(world, slot->joint_a), world_by_body(world, slot->joint_b));
+    }
+    FOR_EACH_ENTITY (subject, world->changed[CHANGES_PHYSICS])
+        if (subject->changes[CHANGES_PHYSICS] & CHANGED_SUPPORT)
+            subject->changes[CHANGES_PHYSICS] =
+                (uint8_t)((subject->changes[CHANGES_PHYSICS] & ~CHANGED_SUPPORT) | CHANGED_MOTION);
+}
+
+static bool is_local_body(void *context, entity *subject) {
+    return subject->exists && subject->control != CONTROL_FOLLOWER && !world_rolls_back(context, subject) &&
+           record_body_type(subject->state) == RTK_BODY_DYNAMIC;
+}
+
+/* Local bodies change their mode when a replay begins and ends. */
+static void switch_local_bodies(bodies *self) {
+    FOR_EACH_ENTITY (subject, self->world->rosters[ROSTER_LOCAL])
+        world_mark_in(self->world, CHANGES_PHYSICS, subject, CHANGED_BODY);
+    bodies_sync(self);
+}
+
+void bodies_begin_replay(bodies *self, rtk_tick tick) {
+    rtk_world *world = self->world;
+    world_sift(world, ROSTER_LOCAL, is_local_body, world);
+    self->ids.count = 0;
+    FOR_EACH_ENTITY (subject, world->rosters[ROSTER_LOCAL])
+        if (entity_body(subject)->id && !array_push(&world->allocator, &self->ids, entity_body(subject)->id))
+            world->out_of_memory = true;
+    if (self->backend.begin_replay) self->backend.begin_replay(self->backend.self, self->ids.items, self->ids.count);
+    contacts_hold(self);
+    world_rewind(world, tick);
+    switch_local_bodies(self);
+    solver_history_restore(self, tick);
+}
+
+void bodies_end_replay(bodies *self) {
+    world_end_replay(self->world);
+    switch_local_bodies(self);
+    if (self->backend.end_replay) self->backend.end_replay(self->backend.self);
+    contacts_release(self);
+}
