@@ -65,7 +65,7 @@ static void suggest_global(lua_State *lua, char *message) {
         script_append(message, SCRIPT_MESSAGE_BYTES, "; scripts have no \"%s\"", name);
         return;
     }
-    name_search search = {.wanted = name};
+    name_search search = {.wanted = name, .unordered = true};
     lua_pushglobaltable(lua);
     for (lua_pushnil(lua); lua_next(lua, -2); lua_pop(lua, 1))
         if (lua_type(lua, -2) == LUA_TSTRING) name_search_offer(&search, lua_tostring(lua, -2));

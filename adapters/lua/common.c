@@ -100,8 +100,8 @@ void name_search_offer(name_search *search, const char *name) {
     /* "pos" is nearer to "position" than to "mass". */
     const size_t typed = strlen(search->wanted);
     if (typed >= 3 && strncmp(name, search->wanted, typed) == 0) distance = least_of(distance, 2);
-    if (search->nearest && distance > search->distance) return;
-    if (search->nearest && distance == search->distance && strcmp(name, search->nearest) > 0) return;
+    const bool wins_tie = search->unordered && search->nearest && strcmp(name, search->nearest) < 0;
+    if (search->nearest && distance >= search->distance + wins_tie) return;
     search->nearest = name;
     search->distance = distance;
 }

@@ -32,6 +32,7 @@ void script_copy_sized(void *to, size_t to_size, const void *from, size_t from_s
 /* Finds the nearest of the names that it is shown. Start it as `{.wanted = name}`. */
 typedef struct name_search {
     const char *wanted;
+    bool unordered; /* The names come in no fixed order, so a tie goes by the alphabet, not to the first. */
     const char *nearest;
     size_t distance; /* Letters to add, drop, change or swap, whatever their case. */
 } name_search;

@@ -103,7 +103,8 @@ static void warn_of_misspelt_hooks(lua_State *lua) {
         if (lua_type(lua, -2) != LUA_TSTRING || !lua_isfunction(lua, -1) || lua_iscfunction(lua, -1)) continue;
         name_search search = {.wanted = lua_tostring(lua, -2)};
         for (int hook = 0; hook < HOOK_COUNT; hook++) name_search_offer(&search, SCRIPT_HOOKS[hook]);
-        if (search.distance > 2 || strcmp(search.wanted, search.nearest) == 0) continue;
+        const size_t slips = strlen(search.wanted) < 9 ? 1 : 2;
+        if (search.distance > slips || strcmp(search.wanted, search.nearest) == 0) continue;
         lua_Debug function;
         lua_pushvalue(lua, -1);
         lua_getinfo(lua, ">S", &function);

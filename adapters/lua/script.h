@@ -53,7 +53,7 @@ typedef struct script_limits {
     uint64_t blocks_made;
     uint64_t spent; /* Instructions in this hook, and what library calls and allocations count as. */
     bool stopped;   /* This hook has passed a limit, and nothing in it may go on. */
-    uint32_t checks;
+    uint32_t checks, charges;
     time_t second;
     clock_t first_clock;
     bool timing;

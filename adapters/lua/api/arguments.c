@@ -8,7 +8,7 @@
 enum { TAG_FALSE, TAG_TRUE, TAG_INTEGER, TAG_DOUBLE, TAG_STRING, TAG_ENTITY, TAG_TABLE };
 
 /* Lua's hash of a number has no seed, so a sender could make many keys collide. Lists aren't hashed. */
-enum { MAX_SPARSE_KEYS = 16384 };
+enum { MAX_SPARSE_KEYS = 4096 };
 
 typedef struct encoder {
     lua_State *lua;

@@ -72,8 +72,8 @@ rtk_entity api_spawn(lua_State *lua, int index, bool networked, rtk_client_id ow
     if (overrides) def.component_count = 0;
     rtk_entity entity = 0;
     const rtk_result result = rtk_spawn(world, &def, &entity);
-    /* A replay doesn't spawn local entities again. */
-    if (result != RTK_OK && result != RTK_INVALID && rtk_is_replaying(world) && !def.networked) return 0;
+    /* A client that doesn't predict leaves the spawn to the server. */
+    if (result == RTK_NOT_SIMULATED) return 0;
     api_check(lua, result);
     if (overrides) override_components(lua, index, entity, &whole);
     return entity;

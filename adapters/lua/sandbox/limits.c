@@ -11,6 +11,7 @@ enum {
     CHECK_EVERY = 1000,
     BYTES_AN_INSTRUCTION = 32,
     CHECKS_A_TRACE = 64,
+    CHARGES_A_CLOCK = 256,
     /* One instruction can compare two huge strings, so time is bounded too: well above what the count allows. */
     INSTRUCTIONS_A_SECOND = 10000000,
     LEAST_SECONDS = 10
@@ -117,6 +118,7 @@ void sandbox_charge(lua_State *lua, uint64_t instructions) {
     const uint64_t most = script->def.max_instructions;
     script->limits.spent += instructions > most ? most + 1 : instructions;
     if (script->limits.spent > most) stop(lua, 1);
+    if (++script->limits.charges % CHARGES_A_CLOCK == 0 && is_out_of_time(script)) stop(lua, 1);
 }
 
 static int guarded_handler(lua_State *lua) {

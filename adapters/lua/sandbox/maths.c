@@ -59,7 +59,8 @@ int sandbox_random(lua_State *lua, int first, rtk_entity stream) {
         sandbox_charge(lua, 1);
         offset = draw(script, stream) & mask;
     }
-    lua_pushinteger(lua, (lua_Integer)((uint64_t)low + offset));
+    const uint64_t drawn = (uint64_t)low + offset;
+    lua_pushinteger(lua, (lua_Integer)drawn);
     return 1;
 }
 

@@ -65,6 +65,7 @@ static int unpack_items(lua_State *lua) { return call_on_range(lua, 2); }
 enum { LIST = 1, ORDER, RUNS, MERGED };
 
 static bool comes_before(lua_State *lua, lua_Integer a, lua_Integer b) {
+    sandbox_charge(lua, 4);
     lua_pushvalue(lua, ORDER);
     lua_rawgeti(lua, RUNS, a);
     lua_rawgeti(lua, RUNS, b);
@@ -104,7 +105,6 @@ static int sort_items(lua_State *lua) {
         lua_rawseti(lua, RUNS, at);
     }
     for (lua_Integer width = 1; width < length; width *= 2) {
-        sandbox_charge(lua, 4 * (uint64_t)length);
         for (lua_Integer start = 1; start <= length; start += 2 * width) merge(lua, start, width, length);
         lua_insert(lua, RUNS);
     }
