@@ -7,6 +7,7 @@ BUILD_PACKAGES="cmake ninja-build g++ pkg-config libsodium-dev liblua5.4-dev lib
     libassimp-dev libcmocka-dev libcglm-dev python3"
 TEST_PACKAGES="python3-dissononce xz-utils"
 LINT_PACKAGES="git clang-format clang-tidy lua-check shellcheck"
+NODE_PACKAGES="nodejs npm"
 BENCH_PACKAGES="xz-utils"
 JOLT_SOURCE_PACKAGES="ca-certificates"
 JOLT_PACKAGE="jolt-physics=5.5.0"
@@ -68,6 +69,16 @@ prepare() {
     if command -v ccache >/dev/null; then
         export CMAKE_C_COMPILER_LAUNCHER=ccache CMAKE_CXX_COMPILER_LAUNCHER=ccache
     fi
+}
+
+# The tools in package.json, for the browser tests, lint and the web build. A Node.js on the PATH is left as it is.
+install_node_modules() {
+    command -v npm >/dev/null || install_packages "$NODE_PACKAGES"
+    local stamp=node_modules/.installed
+    [[ ! $stamp -nt package.json || ! $stamp -nt web/package.json ]] || return 0
+    say "installing the tools in package.json with npm"
+    npm install --ignore-scripts --loglevel=error
+    touch "$stamp"
 }
 
 configure() { cmake --preset "$1" --log-level=WARNING >/dev/null; }
