@@ -72,6 +72,15 @@ static bool has_model_extension(const char *name) {
     return dot && (strcasecmp(dot, ".glb") == 0 || strcasecmp(dot, ".gltf") == 0 || strcasecmp(dot, ".obj") == 0);
 }
 
+static bool is_finite(const struct aiScene *scene) {
+    for (unsigned part = 0; part < scene->mNumMeshes; part++) {
+        const struct aiVector3D *vertices = scene->mMeshes[part]->mVertices;
+        for (unsigned i = 0; i < scene->mMeshes[part]->mNumVertices; i++)
+            if (!isfinite(vertices[i].x + vertices[i].y + vertices[i].z)) return false;
+    }
+    return true;
+}
+
 const struct aiScene *model_import(const folder *files, const char *name, unsigned extra_steps, rtk_error *error) {
     file_bytes probe;
     if (folder_read(files, name, &probe, error) != RTK_OK) return NULL;
@@ -82,9 +91,15 @@ const struct aiScene *model_import(const folder *files, const char *name, unsign
     }
 import from = {.files = files };
     struct aiFileIO io = {file_open, file_close, (aiUserData)&from};
-    const unsigned steps = aiProcess_ValidateDataStructure | aiProcess_Triangulate | aiProcess_PreTransformVertices |
-                           aiProcess_JoinIdenticalVertices;
-    const struct aiScene *scene = aiImportFileEx(name, steps | extra_steps, &io);
+    const unsigned steps = aiProcess_ValidateDataStructure | aiProcess_Triangulate | aiProcess_PreTransformVertices;
+    const struct aiScene *scene = aiImportFileEx(name, steps, &io);
+    /* Joining would merge a NaN with its neighbours, and so hide it. */
+    if (scene && !is_finite(scene)) {
+        aiReleaseImport(scene);
+        fail(error, "%s: a vertex is not finite; mend the model, and export it again", name);
+        return NULL;
+    }
+    if (scene) scene = aiApplyPostProcessing(scene, aiProcess_JoinIdenticalVertices | extra_steps);
     if (scene) return scene;
     fail(error, "%s: the model is broken (%.200s%s%.200s); export it again", name, aiGetErrorString(),
          from.refusal.code ? "; " : "", from.refusal.message);
@@ -110,18 +125,15 @@ void mesh_cache_destroy(mesh_cache *cache) {
     }
 }
 
-static bool append_part(mesh_cache *entry, const struct aiMesh *part, rtk_error *error) {
+static void append_part(mesh_cache *entry, const struct aiMesh *part) {
     rtk_mesh *mesh = &entry->mesh;
     for (unsigned i = 0; i < part->mNumFaces; i++)
         for (unsigned corner = 0; part->mFaces[i].mNumIndices == 3 && corner < 3; corner++)
             entry->indices[mesh->index_count++] = mesh->vertex_count + part->mFaces[i].mIndices[corner];
     for (unsigned i = 0; i < part->mNumVertices; i++) {
         const struct aiVector3D vertex = part->mVertices[i];
-        if (!isfinite(vertex.x + vertex.y + vertex.z))
-            return fail(error, "%s: a vertex is not finite; mend the model, and export it again", entry->name);
         entry->vertices[mesh->vertex_count++] = (rtk_vec3){vertex.x, vertex.y, vertex.z};
     }
-    return true;
 }
 
 static bool merge_parts(mesh_cache *entry, const struct aiScene *scene, rtk_error *error) {
@@ -133,8 +145,7 @@ static bool merge_parts(mesh_cache *entry, const struct aiScene *scene, rtk_erro
     entry->mesh.vertices = entry->vertices = calloc(vertices, sizeof *entry->vertices);
     entry->mesh.indices = entry->indices = calloc(faces * 3, sizeof *entry->indices);
     if (!entry->vertices || !entry->indices || faces > UINT32_MAX / 3) return fail_for_memory(error);
-    for (unsigned i = 0; i < scene->mNumMeshes; i++)
-        if (!append_part(entry, scene->mMeshes[i], error)) return false;
+    for (unsigned i = 0; i < scene->mNumMeshes; i++) append_part(entry, scene->mMeshes[i]);
     if (entry->mesh.index_count > 0) return true;
     return fail(error, "%s: the model has no triangles; export it with its faces", entry->name);
 }

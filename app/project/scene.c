@@ -13,7 +13,8 @@ typedef struct scene_reader {
     const place *file;
     const rtk_value *entities, *prefabs; /* Either may be null. */
     rtk_entity_reader *keys;
-    json_t *index_by_name;   /* A hash table. A name that several entities share has SHARED_NAME. */
+    json_t *index_by_name; /* A hash table. A name that several entities share has SHARED_NAME. */
+    json_t *parent_by_name;
     const char *shared_name; /* One of those, once it has been used to refer to an entity. */
 } scene_reader;
 
@@ -60,6 +61,21 @@ static const char *name_of(const rtk_value *entity) {
     return name && name->type == RTK_VALUE_STRING ? name->string : NULL;
 }
 
+/* The entity that closes a circle of parents is the last of them in the file, so each is checked as it is noted. */
+static bool note_parent(scene_reader *self, const char *name, const rtk_value *parent) {
+    enum { STEPS = 64 }; /* More than the library lets parents nest. */
+    if (!parent || parent->type != RTK_VALUE_STRING) return true;
+    const char *above = parent->string;
+    for (int step = 0; above && step < STEPS; step++) {
+        if (strcmp(above, name) == 0)
+            return place_fail(self->file, parent, "parent \"%.80s\" makes \"%.80s\" its own ancestor; take it out",
+                              parent->string, name);
+        above = json_string_value(json_object_get(self->parent_by_name, above));
+    }
+    return json_object_set_new(self->parent_by_name, name, json_string(parent->string)) == 0 ||
+           fail_for_memory(self->file->error);
+}
+
 /* Numbers the entities before any is read, so that one can refer to a later one. */
 static bool index_entities(scene_reader *self) {
     uint64_t index = 0;
@@ -79,6 +95,7 @@ static bool index_entities(scene_reader *self) {
             const bool shared = count > 1 || json_object_get(self->index_by_name, name);
             if (json_object_set_new(self->index_by_name, name, json_integer(shared ? SHARED_NAME : (json_int_t)index)))
                 return fail_for_memory(self->file->error);
+            if (!shared && !note_parent(self, name, value_find(entity, "parent"))) return false;
         }
         index += count;
     }
@@ -182,8 +199,10 @@ bool scene_read_toml(rtk_scene *scene, const scene_sources *sources, const place
     def.find_prefab = find_prefab;
     if (rtk_entity_reader_create(&def, &self.keys, file->error) != RTK_OK) return false;
     self.index_by_name = json_object();
-    const bool added = self.index_by_name ? add_all(&self) : fail_for_memory(file->error);
+    self.parent_by_name = json_object();
+    const bool added = self.index_by_name && self.parent_by_name ? add_all(&self) : fail_for_memory(file->error);
     json_decref(self.index_by_name);
+    json_decref(self.parent_by_name);
     rtk_entity_reader_destroy(self.keys);
     return added;
 }
