@@ -17,5 +17,7 @@ if(RETICK_CORE)
     file(GLOB core_sources CONFIGURE_DEPENDS */*.c)
     list(REMOVE_ITEM core_sources ${ease_sources})
     retick_library(core ${core_sources})
+    # The codec's vector functions are all inlined, so notes on their calling convention don't apply.
+    set_source_files_properties(codec/motion.c codec/trend.c PROPERTIES COMPILE_OPTIONS -Wno-psabi)
     target_link_libraries(retick_core PUBLIC retick::ease PRIVATE PkgConfig::SODIUM m)
 endif()

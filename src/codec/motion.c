@@ -1,13 +1,12 @@
-/* The model of poses. One body of code serves the encoder and the decoder, so that they can't drift apart. */
+/* The model of poses. Bodies go eight at a time, each stage for all eight before the next, so that all but the range
+ * coder runs on vectors. One body of code serves the encoder and the decoder, so that they can't drift apart. */
 #include "codec/motion.h"
 
 #include <math.h>
 
+#include "codec/symbols.h"
 #include "codec/trend.h"
 
-#if defined(__x86_64__)
-#define WIDE_TARGET __attribute__((target("avx2,bmi,bmi2,lzcnt")))
-#endif
 #ifndef TUNE
 #define TUNE const
 #endif
@@ -15,47 +14,56 @@
 typedef enum part { ROTATION, POSITION, PARTS } part;
 
 /* What the baselines show, which is the context for the choice of predictor. */
-typedef enum history { STILL, STRAIGHT, BENT, SHAKEN, FALLING, UNKNOWN, HISTORIES } history;
+typedef enum history { STILL, STRAIGHT, BENT, SHAKEN, FALLING, UNKNOWN } history;
 
 enum { BIAS_BITS = 6, NO_BASELINE = PREDICTORS, ONE_BASELINE, BIASES };
 
 /* An error's expected size is a bias plus these 64ths of other sizes. */
 typedef struct size_weights {
-    int32_t axis_bend, axis_travel, bend, earlier_axes, first_rotation, later_rotation;
+    uint32_t axis_bend, axis_travel, bend, second_axis, third_axis, first_rotation, later_rotation;
 } size_weights;
 
-static TUNE size_weights WEIGHTS[PARTS] = {{10, 5, 17, 15, 0, 0}, {8, 3, 2, 18, 31, 20}};
-static TUNE int32_t FIRST_BIASES[PARTS][BIASES] = {{-10, -16, -4, -4, -6, 0, 0, 0, 80, 40},
-                                                   {-15, -16, -7, -11, -8, -18, -32, -20, 60, 30}};
-static TUNE int32_t FIRST_ODDS[HISTORIES][PREDICTORS] = {{8, 3, 2, 1, 1, 1, 1, 1},  {2, 10, 2, 1, 1, 1, 1, 1},
-                                                         {3, 4, 6, 3, 2, 1, 1, 1},  {3, 1, 6, 4, 2, 1, 1, 1},
-                                                         {1, 1, 1, 2, 1, 10, 1, 1}, {8, 2, 0, 0, 1, 1, 1, 1}};
-static TUNE int32_t KNOBS[] = {160, 352, 224, 160, 4, 4, 16};
+static TUNE size_weights WEIGHTS[PARTS] = {{8, 7, 17, 18, 19, 0, 0}, {8, 3, 2, 24, 20, 35, 22}};
+static TUNE int32_t FIRST_BIASES[PARTS][BIASES] = {{-10, -16, -4, -4, -6, 0, 0, 0, 90, 50},
+                                                   {-15, -16, -7, -11, -12, -18, -32, -20, 90, 30}};
+static TUNE choice_counts FIRST_COUNTS[PARTS] = {{{{64, 16, 24, 24, 1, 64},
+                                                   {24, 80, 32, 8, 1, 16},
+                                                   {16, 16, 48, 48, 1, 1},
+                                                   {8, 8, 16, 24, 1, 1},
+                                                   {8, 8, 16, 16, 1, 1}}},
+                                                 {{{64, 16, 24, 24, 8, 64},
+                                                   {24, 80, 32, 8, 8, 16},
+                                                   {16, 16, 48, 48, 8, 1},
+                                                   {8, 8, 24, 32, 16, 1},
+                                                   {8, 8, 16, 16, 8, 1},
+                                                   {4, 4, 4, 4, 80, 4},
+                                                   {8, 8, 8, 8, 8, 8},
+                                                   {4, 4, 4, 4, 4, 4}}}};
+static TUNE uint32_t KNOBS[] = {128, 256, 160, 128, 3, 3};
 
 typedef struct model {
+    trend_plan plan;
+    choice_counts predictors[PARTS];
+    lanes last_position[3], last_moved[3], last_turn[4]; /* Of the batch before. */
     const codec *shared;
-    trend_plan plans[MAX_BASELINES + 1]; /* By depth; made when first needed. */
-    unsigned planned;
-    choice_model predictors[PARTS][HISTORIES];
     int32_t biases[PARTS][BIASES];
-    flag_model other_largest[2];
-    const coded_pose *previous, *previous_before; /* The body coded last: now, and at its newest baseline. */
-    uint32_t carrier_credit;                      /* The encoder's: trying a carrier is slow, so it must pay. */
+    flag_model any_other_largest, other_largest;
+    uint32_t carrier_credit; /* The encoder's: trying carriers is slow, so it must pay. */
 } model;
 
-/* Only one of the two is used, as `decoding` says. It is a constant wherever the code is inlined. */
-typedef struct stream {
-    range_encoder out;
-    range_decoder *in;
-    bool decoding;
-} stream;
+typedef struct batch {
+    pose_batch now, past[MAX_BASELINES];
+    lanes shallow; /* A mask of the bodies that lack a baseline of the chunk's, and so use at most one. */
+    lanes blind;   /* Their bias: NO_BASELINE or ONE_BASELINE. */
+    lanes rotation_size;
+} batch;
 
-/* The three numbers of a position or rotation, as steps from `origin`. */
-typedef struct triple {
-    int32_t origin[3], travel[3], bend[3], value[3];
-    int32_t carried[3], jointed[3];
-    bool has_carrier;
-} triple;
+/* A position's or rotation's terms. A rotation's fourth is its largest part. */
+typedef struct terms {
+    trend path;
+    lanes carried[3], jointed[3]; /* Beyond how far the body before has moved. */
+    bool has_carriers;
+} terms;
 
 void codec_init(codec *self, double position_step, double rotation_error_radians, rtk_vec3 gravity,
                 uint32_t tick_rate) {
@@ -65,8 +73,7 @@ void codec_init(codec *self, double position_step, double rotation_error_radians
         const double steps = (double)axes[i] * 65536 / position_step / tick_rate / tick_rate;
         self->gravity[i] = fabs(steps) < 0x1p36 ? (int64_t)steps : 0;
     }
-    self->reach = position_step > 1e-8 ? (uint32_t)(3 / position_step) : 0;
-#ifdef WIDE_TARGET
+#if defined(__x86_64__)
     self->wide = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2");
 #else
     self->wide = false;
@@ -74,266 +81,310 @@ void codec_init(codec *self, double position_step, double rotation_error_radians
     residual_tables_init(&self->tables);
 }
 
-static void model_init(model *self, const codec *shared) {
-    self->shared = shared;
-    self->planned = 0;
-    self->previous = self->previous_before = NULL;
-    self->carrier_credit = 4;
-    memset(self->other_largest, 0, sizeof self->other_largest);
-    self->other_largest[0] = (flag_model){-32000, 28};
-    self->other_largest[1] = (flag_model){-16000, 4};
-    for (unsigned kind = 0; kind < PARTS; kind++) {
-        for (unsigned i = 0; i < HISTORIES; i++)
-            choice_init(&self->predictors[kind][i], FIRST_ODDS[i], kind == ROTATION ? PREDICT_FALL : PREDICTORS);
+static void model_init(model *self, const codec *shared, const uint32_t ages[MAX_BASELINES]) {
+    *self =
+        (model){.shared = shared, .any_other_largest = {-20000, 4}, .other_largest = {-22000, 28}, .carrier_credit = 2};
+    trend_plan_init(&self->plan, shared, ages);
+    memcpy(self->predictors, FIRST_COUNTS, sizeof self->predictors);
+    for (unsigned kind = 0; kind < PARTS; kind++)
         for (unsigned i = 0; i < BIASES; i++) self->biases[kind][i] = FIRST_BIASES[kind][i] * (1 << BIAS_BITS);
+}
+
+CODEC_INLINE lanes history_of(const trend *path, const trend_plan *plan, part kind, lanes shallow) {
+    const lanes bend = lanes_length(path->bend) & INT32_MAX, straight = lanes_less(bend, lanes_all(KNOBS[0]));
+    const lanes slow = lanes_less(lanes_length(path->travel), lanes_all(KNOBS[2]));
+    lanes seen = SHAKEN + lanes_less(bend, lanes_all(KNOBS[1])) + straight + (straight & slow);
+    if (kind == POSITION) {
+        const lanes unexplained[3] = {path->bend[0] - plan->fall_bend[0], path->bend[1] - plan->fall_bend[1],
+                                      path->bend[2] - plan->fall_bend[2]};
+        const lanes left = lanes_length(unexplained);
+        seen = lanes_select(lanes_less(left, bend) & lanes_less(left, lanes_all(KNOBS[3])), lanes_all(FALLING), seen);
     }
+    return lanes_select(shallow, lanes_all(UNKNOWN), seen);
 }
 
-typedef int32_t lanes __attribute__((vector_size(4 * PREDICTORS)));
-typedef uint32_t unsigned_lanes __attribute__((vector_size(4 * PREDICTORS)));
-typedef float float_lanes __attribute__((vector_size(4 * PREDICTORS)));
-typedef int16_t short_lanes __attribute__((vector_size(2 * PREDICTORS)));
-
-/* Tries all predictors at once, one a lane, and takes the cheapest by the odds and the error. A float's bits serve
- * as its logarithm. */
-CODEC_INLINE unsigned choose(const triple *self, const trend_plan *plan, const choice_model *odds, part kind) {
-    unsigned_lanes travel, bend, error = {0};
-    memcpy(&travel, plan->travel_weights, sizeof travel);
-    memcpy(&bend, plan->bend_weights, sizeof bend);
-    const lanes order = {0, 1, 2, 3, 4, 5, 6, 7};
-    const unsigned_lanes fall = (unsigned_lanes)(order == PREDICT_FALL);
-    const unsigned_lanes carried = (unsigned_lanes)(order == PREDICT_CARRIED);
-    const unsigned_lanes jointed = (unsigned_lanes)(order == PREDICT_JOINTED);
-#pragma GCC unroll 3
-    for (unsigned i = 0; i < 3; i++) {
-        const unsigned_lanes mix = travel * (uint32_t)self->travel[i] + bend * (uint32_t)self->bend[i];
-        unsigned_lanes guess = (unsigned_lanes)((lanes)mix >> WEIGHT_BITS);
-        if (kind == POSITION) guess += fall & (uint32_t)plan->fall[i];
-        if (self->has_carrier) guess += (carried & (uint32_t)self->carried[i]) + (jointed & (uint32_t)self->jointed[i]);
-        const uint32_t target = (uint32_t)self->value[i] - (uint32_t)self->origin[i];
-        const lanes miss = (lanes)(target - (unsigned_lanes)((lanes)(guess + (1 << (TREND_BITS - 1))) >> TREND_BITS));
-        error += (unsigned_lanes)(miss ^ miss >> 31) - (unsigned_lanes)(miss >> 31);
-    }
-    short_lanes packed;
-    memcpy(&packed, odds->below, sizeof packed);
-    const lanes below = __builtin_convertvector(packed, lanes);
-    const lanes width = below - __builtin_shufflevector(below, (lanes){0}, 8, 0, 1, 2, 3, 4, 5, 6) + CHOICE_FLOOR;
-    const lanes size = (lanes)(__builtin_convertvector((lanes)(error & INT32_MAX), float_lanes) + 1.5f) >> 12;
-    lanes cost = 3 * size - ((lanes) __builtin_convertvector(width, float_lanes) >> 12);
-    const int32_t usable = kind == ROTATION ? PREDICT_FALL : self->has_carrier ? PREDICTORS : PREDICT_CARRIED;
-    cost = cost << 3 | order | ((order >= usable) & 1 << 30);
-    int32_t best = INT32_MAX;
-    for (unsigned i = 0; i < PREDICTORS; i++) best = cost[i] < best ? cost[i] : best;
-    return (unsigned)best % PREDICTORS;
+CODEC_INLINE lanes mix(const trend *path, unsigned axis, lanes travel_weight, lanes bend_weight) {
+    return lanes_down(path->travel[axis] * travel_weight + path->bend[axis] * bend_weight, WEIGHT_BITS);
 }
 
-CODEC_INLINE uint64_t total_magnitude(const int32_t values[3]) {
-    return (uint64_t)magnitude_of(values[0]) + magnitude_of(values[1]) + magnitude_of(values[2]);
-}
-
-CODEC_INLINE history history_of(const triple *self, const trend_plan *plan, part kind, uint32_t depth) {
-    if (depth < MAX_BASELINES) return UNKNOWN;
-    const uint64_t bend = total_magnitude(self->bend);
-    unsigned seen = (unsigned)STRAIGHT + (bend >= (uint64_t)KNOBS[0]) + (bend >= (uint64_t)KNOBS[1]);
-    seen -= (seen == STRAIGHT) & (total_magnitude(self->travel) < (uint64_t)KNOBS[2]);
-    if (kind == ROTATION) return (history)seen;
-    const int32_t unexplained[3] = {wrapped_difference(self->bend[0], plan->fall_bend[0]),
-                                    wrapped_difference(self->bend[1], plan->fall_bend[1]),
-                                    wrapped_difference(self->bend[2], plan->fall_bend[2])};
-    const uint64_t left = total_magnitude(unexplained);
-    return (left < bend) & (left < (uint64_t)KNOBS[3]) ? FALLING : (history)seen;
-}
-
-/* Gives the predicted values. It leaves in `bend` what the predictor doesn't explain, and in `travel` how far it
- * reaches: both tell how wrong it may be. */
-CODEC_INLINE void predict(triple *self, const trend_plan *plan, unsigned chosen, part kind, int32_t predicted[3]) {
-    const int32_t falls = kind == POSITION && chosen == PREDICT_FALL ? -1 : 0;
-    const bool attached = kind == POSITION && chosen >= PREDICT_CARRIED;
-#pragma GCC unroll 3
-    for (unsigned i = 0; i < 3; i++) {
-        int64_t guess = ((int64_t)plan->travel_weights[chosen] * self->travel[i] +
-                         (int64_t)plan->bend_weights[chosen] * self->bend[i]) >>
-                        WEIGHT_BITS;
-        guess += plan->fall[i] & falls;
-        self->bend[i] = wrapped_difference(self->bend[i], plan->fall_bend[i] & falls);
-        if (attached) {
-            guess = chosen == PREDICT_CARRIED ? self->carried[i] : self->jointed[i];
-            self->bend[i] = self->travel[i] = 1 << TREND_BITS;
+/* The encoder tries every predictor, and takes the cheapest by its odds and its error. `wanted` is the true change,
+ * and `beyond` what that adds to the change of the body before. */
+CODEC_INLINE lanes choose(const terms *self, const trend_plan *plan, const choice_odds *odds, lanes contexts, part kind,
+                          const lanes wanted[3], const lanes beyond[3]) {
+    const unsigned choices = kind == ROTATION ? PREDICT_FALL : PREDICTORS;
+    lanes best = lanes_all(INT32_MAX / 2);
+    UNROLLED for (unsigned each = 0; each < choices; each++) {
+        if (each >= PREDICT_CARRIED && !self->has_carriers) break;
+        lanes miss[3];
+        UNROLLED for (unsigned i = 0; i < 3; i++) {
+            const lanes steady = wanted[i] - self->path.travel[i];
+            const lanes bent = lanes_down(self->path.bend[i] * plan->bend_weights[each], WEIGHT_BITS);
+            miss[i] = each == PREDICT_REST      ? wanted[i]
+                      : each == PREDICT_STEADY  ? steady
+                      : each == PREDICT_SLOWING ? wanted[i] - lanes_down(self->path.travel[i], 1) - bent
+                      : each == PREDICT_FALL    ? steady - plan->fall[i]
+                      : each == PREDICT_CARRIED ? beyond[i] - self->carried[i]
+                      : each == PREDICT_JOINTED ? beyond[i] - self->jointed[i]
+                                                : steady - bent;
         }
-        predicted[i] = wrapped_sum(self->origin[i], (int32_t)((guess + (1 << (TREND_BITS - 1))) >> TREND_BITS));
+        const lanes chance = lanes_size(lanes_pick(odds->starts[each + 1] - odds->starts[each], contexts));
+        const lanes cost = (KNOBS[5] * lanes_size(lanes_length(miss) + (1 << TREND_BITS)) - chance) * PREDICTORS + each;
+        best = lanes_select(lanes_less(cost, best), cost, best);
     }
+    return best % PREDICTORS;
 }
 
-/* Codes the three errors, each in the light of those before it, and returns their size. */
-CODEC_INLINE int32_t code_errors(stream *io, const residual_tables *tables, triple *self, const int32_t predicted[3],
-                                 int32_t *bias, part kind, int32_t rotation_size, int32_t learning_rate) {
+/* Codes the three errors, each in the light of those before it, and returns their size. `path.bend` is what the
+ * predictor doesn't explain, and `path.travel` how far it reaches: both tell how wrong it may be. */
+CODEC_INLINE lanes code_errors(stream *io, model *self, const batch *bodies, const trend *path, lanes chosen, part kind,
+                               lanes errors[3]) {
     const size_weights *weights = &WEIGHTS[kind];
-    const int32_t common = *bias + weights->bend * size_of(total_magnitude(self->bend) >> (TREND_BITS - 1));
-    uint64_t total = 0;
-    int32_t surprise = 0;
-#pragma GCC unroll 3
-    for (unsigned i = 0; i < 3; i++) {
-        int32_t size = common + weights->axis_bend * size_of(magnitude_of(self->bend[i]) >> (TREND_BITS - 2)) +
-                       weights->axis_travel * size_of(magnitude_of(self->travel[i]) >> (TREND_BITS - 1));
-        if (kind == POSITION) size += (i == 0 ? weights->first_rotation : weights->later_rotation) * rotation_size;
-        if (i > 0) size += weights->earlier_axes * size_of(total * 3 / i);
-        const unsigned scale = residual_scale(size >> BIAS_BITS);
-        int32_t error = 0;
-        if (io->decoding) {
-            surprise += residual_take(io->in, tables, scale, &error);
-            self->value[i] = wrapped_sum(predicted[i], error);
-        } else {
-            error = wrapped_difference(self->value[i], predicted[i]);
-            surprise += residual_put(&io->out, tables, scale, error);
-        }
-        total += magnitude_of(error);
+    int32_t *biases = self->biases[kind], surprise[LANES] = {0};
+    const lanes blind = bodies->shallow & lanes_less(chosen, lanes_all(PREDICT_CARRIED));
+    lanes known;
+    memcpy(&known, biases, sizeof known);
+    const lanes blind_bias =
+        lanes_select(lanes_are(bodies->blind, NO_BASELINE), lanes_all((uint32_t)biases[NO_BASELINE]),
+                     lanes_all((uint32_t)biases[ONE_BASELINE]));
+    const lanes common = lanes_select(blind, blind_bias, lanes_pick(known, chosen)) +
+                         weights->bend * lanes_size(lanes_length(path->bend) >> (TREND_BITS - 1));
+    lanes total = {0};
+    UNROLLED for (unsigned i = 0; i < 3; i++) {
+        const lanes bend = lanes_abs(path->bend[i]) >> (TREND_BITS - 2);
+        const lanes travel = lanes_abs(path->travel[i]) >> (TREND_BITS - 1);
+        lanes size = common + weights->axis_bend * lanes_size(bend) + weights->axis_travel * lanes_size(travel);
+        if (kind == POSITION) size += (i ? weights->later_rotation : weights->first_rotation) * bodies->rotation_size;
+        if (i > 0) size += (i == 1 ? weights->second_axis : weights->third_axis) * lanes_size(total * (3 - i));
+        errors[i] = code_residuals(io, &self->shared->tables, lanes_down(size, BIAS_BITS), errors[i], surprise);
+        total += lanes_abs(errors[i]);
     }
-    *bias += surprise * learning_rate;
-    return size_of(total);
-}
-
-CODEC_INLINE unsigned code_predictor(stream *io, model *self, const triple *values, const trend_plan *plan, part kind,
-                                     uint32_t depth) {
-    choice_model *odds = &self->predictors[kind][history_of(values, plan, kind, depth)];
-    if (io->decoding) return choice_take(io->in, odds);
-    const unsigned chosen = choose(values, plan, odds, kind);
-    choice_put(&io->out, odds, chosen);
-    return chosen;
-}
-
-CODEC_INLINE int32_t code_values(stream *io, model *self, triple *values, const trend_plan *plan, unsigned chosen,
-                                 part kind, uint32_t depth, int32_t rotation_size) {
-    int32_t predicted[3];
-    predict(values, plan, chosen, kind, predicted);
-    const bool blind = depth < 2 && chosen < PREDICT_CARRIED;
-    int32_t *bias = &self->biases[kind][blind ? NO_BASELINE + depth : chosen];
-    return code_errors(io, &self->shared->tables, values, predicted, bias, kind, rotation_size,
-                       blind ? KNOBS[5] : KNOBS[4]);
+    const lanes learners = lanes_select(blind, bodies->blind, chosen);
+    for (unsigned lane = 0; lane < io->count; lane++) biases[learners[lane]] += surprise[lane] * (int32_t)KNOBS[4];
+    return lanes_size(total);
 }
 
 /* Which part of the quaternion is left out. It is nearly always the one that the trend makes largest. */
-CODEC_INLINE unsigned code_largest(stream *io, model *self, const int32_t expected[4], unsigned largest) {
-    const uint32_t x = magnitude_of(expected[0]), y = magnitude_of(expected[1]), z = magnitude_of(expected[2]),
-                   w = magnitude_of(expected[3]);
-    const uint32_t low = x > y ? x : y, high = z > w ? z : w, most = low > high ? low : high;
-    const unsigned likely = high > low ? 2U + (w > z) : y > x;
-    const uint32_t close = most - most / (uint32_t)KNOBS[6];
-    flag_model *odds = &self->other_largest[(x > close) + (y > close) + (z > close) + (w > close) > 1];
-    if (io->decoding) return flag_take(io->in, odds) ? range_take_bits(io->in, 2) : likely;
-    flag_put(&io->out, odds, largest != likely);
-    if (largest != likely) range_put_bits(&io->out, largest, 2);
-    return largest;
-}
-
-CODEC_INLINE int32_t code_rotation(stream *io, model *self, const trend_plan *plan, coded_pose *pose,
-                                   const coded_pose *const baselines[MAX_BASELINES], uint32_t depth) {
-    const int32_t *newest = baselines[0]->rotation;
-    trend path;
-    trend_of_rotation(&path, plan, newest, baselines[1]->rotation, baselines[2]->rotation);
-    int32_t expected[4];
-#pragma GCC unroll 4
-    for (unsigned i = 0; i < 4; i++)
-        expected[i] = newest[i] + (path.travel[i] >> (TREND_BITS - ROTATION_FRACTION_BITS));
-    const unsigned largest = code_largest(io, self, expected, io->decoding ? 0 : pose->largest);
-
-    const int64_t sign = expected[largest] >> 31 | 1;
-    triple values = {.has_carrier = false};
-#pragma GCC unroll 3
-    for (unsigned i = 0; i < 3; i++) {
-        const unsigned sent = i + (i >= largest);
-        values.origin[i] = (int32_t)((sign * newest[sent] + ROTATION_STEP / 2) >> ROTATION_FRACTION_BITS);
-        values.travel[i] = (int32_t)(sign * path.travel[sent]);
-        values.bend[i] = (int32_t)(sign * path.bend[sent]);
-        if (!io->decoding) values.value[i] = pose->rotation[sent] >> ROTATION_FRACTION_BITS;
+CODEC_INLINE lanes code_largest(stream *io, model *self, const lanes expected[4], lanes largest) {
+    lanes best = {0};
+    UNROLLED for (unsigned i = 0; i < 4; i++) {
+        const lanes each = (lanes_abs(expected[i]) & 0xffffff) * 4 + i;
+        best = lanes_select(lanes_less(best, each), each, best);
     }
-    const unsigned chosen = code_predictor(io, self, &values, plan, ROTATION, depth);
-    const int32_t size = code_values(io, self, &values, plan, chosen, ROTATION, depth, 0);
-    if (io->decoding && !pose_set_rotation(&self->shared->grid, pose, largest, values.value)) io->in->failed = true;
-    return size;
-}
-
-CODEC_INLINE bool worth_trying_carrier(model *self, const coded_pose *before, uint32_t index) {
-    if (!self->previous_before || (self->carrier_credit == 0 && index % 16 != 0)) return false;
-    const int32_t *carrier = self->previous_before->position;
-    const int32_t arm[3] = {wrapped_difference(before->position[0], carrier[0]),
-                            wrapped_difference(before->position[1], carrier[1]),
-                            wrapped_difference(before->position[2], carrier[2])};
-    return total_magnitude(arm) < self->shared->reach;
-}
-
-CODEC_INLINE void find_attachment(triple *values, const model *self, const trend_plan *plan, const coded_pose *pose,
-                                  const coded_pose *before) {
-    int32_t carried[3], jointed[3];
-    trend_of_attachment(carried, jointed, plan, pose, before, self->previous, self->previous_before);
-    memcpy(values->carried, carried, sizeof carried);
-    memcpy(values->jointed, jointed, sizeof jointed);
-    values->has_carrier = true;
-}
-
-CODEC_INLINE void code_position(stream *io, model *self, const trend_plan *plan, coded_pose *pose,
-                                const coded_pose *const baselines[MAX_BASELINES], uint32_t depth, uint32_t index,
-                                int32_t rotation_size) {
-    trend path;
-    trend_of_position(&path, plan, baselines[0], baselines[1], baselines[2]);
-    triple values = {.has_carrier = false};
-#pragma GCC unroll 3
-    for (unsigned i = 0; i < 3; i++) {
-        values.origin[i] = baselines[0]->position[i];
-        values.travel[i] = path.travel[i];
-        values.bend[i] = path.bend[i];
-        if (!io->decoding) values.value[i] = pose->position[i];
+    lanes likely = best % 4;
+    if (!code_flag(io, &self->any_other_largest, !io->decoding && lanes_any(likely ^ largest))) return likely;
+    for (unsigned lane = 0; lane < io->count; lane++) {
+        if (!code_flag(io, &self->other_largest, !io->decoding && likely[lane] != largest[lane])) continue;
+        likely[lane] = io->decoding ? range_take_bits(io->in, 2) : largest[lane];
+        if (!io->decoding) range_put_bits(&io->out, largest[lane], 2);
     }
-    if (!io->decoding && depth > 0 && worth_trying_carrier(self, baselines[0], index))
-        find_attachment(&values, self, plan, pose, baselines[0]);
-    const unsigned chosen = code_predictor(io, self, &values, plan, POSITION, depth);
-    if (io->decoding && chosen >= PREDICT_CARRIED && self->previous_before)
-        find_attachment(&values, self, plan, pose, baselines[0]);
-    if (values.has_carrier)
-        self->carrier_credit = chosen >= PREDICT_CARRIED ? 8 : self->carrier_credit - (self->carrier_credit > 0);
-    code_values(io, self, &values, plan, chosen, POSITION, depth, rotation_size);
-    if (io->decoding) memcpy(pose->position, values.value, sizeof pose->position);
+    return likely;
 }
 
-/* A body with no baseline is coded against the body before it. */
+/* Reorders a quaternion's parts as the three that are sent and then the largest, and scales them to a trend's units. */
+CODEC_INLINE void to_sent_order(lanes parts[4], lanes largest, lanes scale) {
+    const lanes after[3] = {lanes_less(lanes_all(0), largest), lanes_less(lanes_all(1), largest),
+                            lanes_less(lanes_all(2), largest)};
+    const lanes last =
+        lanes_select(after[1], lanes_select(after[2], parts[3], parts[2]), lanes_select(after[0], parts[1], parts[0]));
+    UNROLLED for (unsigned i = 0; i < 3; i++) parts[i] =
+        lanes_round(lanes_select(after[i], parts[i], parts[i + 1]) * scale, QUATERNION_BITS - TREND_BITS);
+    parts[3] = lanes_negate_if(lanes_negative(scale), last);
+}
+
+/* Codes `now.largest` and `now.steps`. */
+CODEC_INLINE void code_rotations(stream *io, model *self, batch *bodies) {
+    const trend_plan *plan = &self->plan;
+    terms values = {.has_carriers = false};
+    trend *path = &values.path;
+    trend_of_rotation(path, plan, bodies->past);
+    lanes origin[4], expected[4], wanted[4];
+    UNROLLED for (unsigned i = 0; i < 4; i++) {
+        origin[i] = bodies->past[0].quaternion[i];
+        expected[i] =
+            origin[i] + mix(path, i, lanes_all(1 << WEIGHT_BITS), lanes_all(plan->bend_weights[PREDICT_RECENT]));
+        wanted[i] = bodies->now.quaternion[i];
+    }
+    const lanes largest = bodies->now.largest = code_largest(io, self, expected, bodies->now.largest);
+    const lanes steps = lanes_all((uint32_t)self->shared->grid.rotation_steps);
+    to_sent_order(expected, largest, steps);
+    const lanes scale = lanes_negate_if(lanes_negative(expected[3]), steps);
+    to_sent_order(origin, largest, scale);
+    to_sent_order(path->travel, largest, scale);
+    to_sent_order(path->bend, largest, scale);
+    to_sent_order(wanted, largest, steps);
+    UNROLLED for (unsigned i = 0; i < 3; i++) wanted[i] -= origin[i];
+
+    choice_odds odds;
+    odds_from_counts(&odds, &self->predictors[ROTATION], PREDICT_FALL);
+    const lanes contexts = history_of(path, plan, ROTATION, bodies->shallow);
+    lanes chosen = io->decoding ? (lanes){0} : choose(&values, plan, &odds, contexts, ROTATION, wanted, wanted);
+    chosen = code_choices(io, &self->predictors[ROTATION], &odds, PREDICT_FALL, contexts, chosen);
+
+    /* Onto the chart: 4 / (3 + w) is 1 + u + u^2 + u^3 and so on, where u is (1 - w) / 4. */
+    const lanes travel_weight = lanes_pick(plan->travel_weights, chosen),
+                bend_weight = lanes_pick(plan->bend_weights, chosen);
+    const lanes u = lanes_down(QUATERNION_ONE - origin[3] - mix(path, 3, travel_weight, bend_weight), 2);
+    const lanes stretch = u + unit_product(u, u + unit_product(u, u));
+    lanes predicted[3], errors[3];
+    UNROLLED for (unsigned i = 0; i < 3; i++) {
+        const lanes plain = origin[i] + mix(path, i, travel_weight, bend_weight);
+        predicted[i] = lanes_round(plain + unit_product(plain, stretch), TREND_BITS);
+        errors[i] = bodies->now.steps[i] - predicted[i];
+    }
+    bodies->rotation_size = code_errors(io, self, bodies, path, chosen, ROTATION, errors);
+    UNROLLED for (unsigned i = 0; i < 3; i++) bodies->now.steps[i] = predicted[i] + errors[i];
+}
+
+CODEC_INLINE void find_carriers(terms *values, const model *self, const batch *bodies, const lanes turn[4]) {
+    lanes arm[3], carrier_turn[4], own[3];
+    const lanes *before = bodies->past[0].position;
+    UNROLLED for (unsigned i = 0; i < 3; i++) arm[i] = before[i] - lanes_previous(self->last_position[i], before[i]);
+    UNROLLED for (unsigned i = 0; i < 4; i++) carrier_turn[i] = lanes_previous(self->last_turn[i], turn[i]);
+    swing(values->carried, carrier_turn, arm);
+    swing(own, turn, arm);
+    UNROLLED for (unsigned i = 0; i < 3; i++) values->jointed[i] = lanes_down(values->carried[i] + own[i], 1);
+    values->has_carriers = true;
+}
+
+/* Gives the predicted changes in steps, and leaves in the path what code_errors wants. */
+CODEC_INLINE void predict_positions(terms *values, const trend_plan *plan, lanes chosen, lanes predicted[3]) {
+    trend *path = &values->path;
+    const lanes travel_weight = lanes_pick(plan->travel_weights, chosen),
+                bend_weight = lanes_pick(plan->bend_weights, chosen);
+    const lanes falls = lanes_are(chosen, PREDICT_FALL);
+    const lanes carried = lanes_are(chosen, PREDICT_CARRIED), jointed = lanes_are(chosen, PREDICT_JOINTED);
+    UNROLLED for (unsigned i = 0; i < 3; i++) {
+        predicted[i] = mix(path, i, travel_weight, bend_weight) + (falls & plan->fall[i]);
+        path->bend[i] -= falls & plan->fall_bend[i];
+        if (values->has_carriers) {
+            predicted[i] += (carried & values->carried[i]) + (jointed & values->jointed[i]);
+            path->bend[i] = lanes_select(carried | jointed, lanes_all(1 << TREND_BITS), path->bend[i]);
+            path->travel[i] = lanes_select(carried | jointed, lanes_all(1 << TREND_BITS), path->travel[i]);
+        }
+        predicted[i] = lanes_round(predicted[i], TREND_BITS);
+    }
+}
+
+/* Codes `now.position`, once `now.quaternion` is known. */
+CODEC_INLINE void code_positions(stream *io, model *self, batch *bodies, uint32_t first) {
+    const lanes *before = bodies->past[0].position;
+    terms values = {.has_carriers = false};
+    trend_of_position(&values.path, &self->plan, bodies->past);
+    lanes turn[4], moved[3], carrier_moved[3], wanted[3], beyond[3], errors[3];
+    turn_between(turn, bodies->now.quaternion, bodies->past[0].quaternion);
+    UNROLLED for (unsigned i = 0; i < 3; i++) {
+        moved[i] = bodies->now.position[i] - before[i];
+        carrier_moved[i] = io->decoding ? (lanes){0} : lanes_previous(self->last_moved[i], moved[i]);
+        wanted[i] = moved[i] << TREND_BITS;
+        beyond[i] = (moved[i] - carrier_moved[i]) << TREND_BITS;
+    }
+    if (io->decoding || self->carrier_credit > 0 || first % (8 * LANES) == 0)
+        find_carriers(&values, self, bodies, turn);
+
+    choice_odds odds;
+    odds_from_counts(&odds, &self->predictors[POSITION], PREDICTORS);
+    const lanes contexts = history_of(&values.path, &self->plan, POSITION, bodies->shallow);
+    lanes chosen = io->decoding ? (lanes){0} : choose(&values, &self->plan, &odds, contexts, POSITION, wanted, beyond);
+    chosen = code_choices(io, &self->predictors[POSITION], &odds, PREDICTORS, contexts, chosen);
+    const lanes attached = lanes_less(lanes_all(PREDICT_FALL), chosen);
+    self->carrier_credit = lanes_any(attached) ? 4 : self->carrier_credit - (self->carrier_credit > 0);
+
+    lanes predicted[3];
+    predict_positions(&values, &self->plan, chosen, predicted);
+    UNROLLED for (unsigned i = 0; i < 3; i++) errors[i] = moved[i] - predicted[i] - (attached & carrier_moved[i]);
+    code_errors(io, self, bodies, &values.path, chosen, POSITION, errors);
+    UNROLLED for (unsigned i = 0; i < 3; i++) {
+        if (io->decoding) moved[i] = predicted[i] + errors[i];
+        for (unsigned lane = 0; io->decoding && lane < LANES; lane++)
+            moved[i][lane] += attached[lane] & (lane ? moved[i][lane - 1] : self->last_moved[i][LANES - 1]);
+        bodies->now.position[i] = before[i] + moved[i];
+        self->last_moved[i] = moved[i];
+        self->last_position[i] = before[i];
+    }
+    memcpy(self->last_turn, turn, sizeof turn);
+}
+
+/* A body with no baseline is coded against `fallback`. Spare lanes repeat the last body. */
+CODEC_INLINE void load_baselines(batch *bodies, const pose_job *jobs, unsigned count, uint32_t full,
+                                 const coded_pose *fallback) {
+    const coded_pose *rows[MAX_BASELINES][LANES];
+    bodies->shallow = bodies->blind = (lanes){0};
+    for (unsigned lane = 0; lane < LANES; lane++) {
+        const pose_job *job = &jobs[lane < count ? lane : count - 1];
+        if (job->depth == full && full > 1) {
+            rows[0][lane] = job->baselines[0];
+            rows[1][lane] = job->baselines[1];
+            rows[2][lane] = job->baselines[full - 1];
+            continue;
+        }
+        rows[0][lane] = rows[1][lane] = rows[2][lane] = job->depth ? job->baselines[0] : fallback;
+        bodies->shallow[lane] = UINT32_MAX;
+        bodies->blind[lane] = job->depth ? ONE_BASELINE : NO_BASELINE;
+    }
+    UNROLLED for (unsigned i = 0; i < MAX_BASELINES; i++) batch_load(&bodies->past[i], rows[i]);
+}
+
+CODEC_INLINE void load_poses(batch *bodies, const pose_job *jobs, unsigned count) {
+    const coded_pose *rows[LANES];
+    UNROLLED for (unsigned lane = 0; lane < LANES; lane++) rows[lane] = jobs[lane < count ? lane : count - 1].pose;
+    batch_load(&bodies->now, rows);
+}
+
+CODEC_INLINE void decode_batch(stream *io, model *self, batch *bodies, const pose_job *jobs, uint32_t first) {
+    const pose_batch *now = &bodies->now;
+    bodies->now = bodies->past[0];
+    code_rotations(io, self, bodies);
+    for (unsigned lane = 0; lane < io->count; lane++) {
+        const int32_t steps[3] = {(int32_t)now->steps[0][lane], (int32_t)now->steps[1][lane],
+                                  (int32_t)now->steps[2][lane]};
+        *jobs[lane].pose = pose_origin();
+        if (!pose_set_rotation(&self->shared->grid, jobs[lane].pose, now->largest[lane], steps)) io->in->failed = true;
+    }
+    load_poses(bodies, jobs, io->count);
+    code_positions(io, self, bodies, first);
+    for (unsigned lane = 0; lane < io->count; lane++)
+        for (unsigned i = 0; i < 3; i++) jobs[lane].pose->position[i] = (int32_t)now->position[i][lane];
+}
+
 CODEC_INLINE void code_poses(stream *io, const codec *shared, const uint32_t ages[MAX_BASELINES], const pose_job *jobs,
                              uint32_t count) {
     model self;
-    model_init(&self, shared);
-    const coded_pose origin = pose_origin(&shared->grid);
-    for (uint32_t index = 0; index < count; index++) {
-        const pose_job *job = &jobs[index];
-        const uint32_t depth = job->depth;
-        if (!(self.planned >> depth & 1)) trend_plan_init(&self.plans[depth], shared, ages, depth);
-        self.planned |= 1U << depth;
-
-        const coded_pose *baselines[MAX_BASELINES];
-        baselines[0] = depth > 0 ? job->baselines[0] : self.previous ? self.previous : &origin;
-        baselines[1] = depth > 1 ? job->baselines[1] : baselines[0];
-        baselines[2] = depth > 2 ? job->baselines[2] : baselines[1];
-        const int32_t size = code_rotation(io, &self, &self.plans[depth], job->pose, baselines, depth);
-        code_position(io, &self, &self.plans[depth], job->pose, baselines, depth, index, size);
-        self.previous = job->pose;
-        self.previous_before = depth > 0 ? baselines[0] : NULL;
+    model_init(&self, shared, ages);
+    const coded_pose origin = pose_origin();
+    const uint32_t full = ages[2] ? 3 : ages[1] ? 2 : 1;
+    for (uint32_t first = 0; first < count; first += LANES) {
+        batch bodies;
+        io->count = count - first < LANES ? count - first : LANES;
+        load_baselines(&bodies, jobs + first, io->count, full, first ? jobs[first - 1].pose : &origin);
+        if (io->decoding) {
+            decode_batch(io, &self, &bodies, jobs + first, first);
+            continue;
+        }
+        load_poses(&bodies, jobs + first, io->count);
+        code_rotations(io, &self, &bodies);
+        code_positions(io, &self, &bodies, first);
     }
 }
 
-#ifdef WIDE_TARGET
-WIDE_TARGET static void put_wide(const codec *self, range_encoder *coder, const uint32_t ages[MAX_BASELINES],
-                                 const pose_job *jobs, uint32_t count) {
+#if defined(__x86_64__)
+#define WIDE __attribute__((target("avx2,bmi,bmi2,lzcnt")))
+#else
+#define WIDE
+#endif
+
+WIDE static void put_wide(const codec *self, range_encoder *coder, const uint32_t ages[MAX_BASELINES],
+                          const pose_job *jobs, uint32_t count) {
     stream io = {.out = *coder};
     code_poses(&io, self, ages, jobs, count);
     *coder = io.out;
 }
-#endif
 
 void motion_put(const codec *self, range_encoder *coder, const uint32_t ages[MAX_BASELINES], const pose_job *jobs,
                 uint32_t count) {
-#ifdef WIDE_TARGET
     if (self->wide) {
         put_wide(self, coder, ages, jobs, count);
         return;
     }
-#endif
     stream io = {.out = *coder};
     code_poses(&io, self, ages, jobs, count);
     *coder = io.out;

@@ -12,7 +12,6 @@ enum { MAX_BASELINES = 3 };
 typedef struct codec {
     pose_grid grid;
     int64_t gravity[3]; /* In 2^-16 position steps a tick squared. */
-    uint32_t reach;     /* In position steps: how near a body must be for the encoder to try it as a carrier. */
     bool wide;          /* Whether to encode with AVX2. The bytes are the same. */
     residual_tables tables;
 } codec;

@@ -51,27 +51,6 @@ bool flag_take(range_decoder *coder, flag_model *model) {
     return value;
 }
 
-void choice_init(choice_model *model, const int32_t odds[CHOICE_SYMBOLS], unsigned symbols) {
-    int32_t total = 0, below = 0;
-    for (unsigned i = 0; i < symbols; i++) total += odds[i];
-    const int32_t share = total > 0 ? CHOICE_TOP / total : 0;
-    for (unsigned i = 0; i < CHOICE_SYMBOLS; i++) {
-        below += i < symbols ? odds[i] * share : 0;
-        model->below[i] = (int16_t)below;
-    }
-    model->seen = 0;
-}
-
-unsigned choice_take(range_decoder *coder, choice_model *model) {
-    const uint32_t point = range_peek(coder);
-    unsigned symbol = 0;
-    while (symbol + 1 < CHOICE_SYMBOLS && choice_start(model, symbol + 1) <= point) symbol++;
-    const uint32_t start = choice_start(model, symbol);
-    range_take(coder, start, choice_start(model, symbol + 1) - start, 0);
-    choice_learn(model, symbol);
-    return symbol;
-}
-
 static flag_model *length_flag(number_model *model, unsigned length) {
     return &model->longer[length < COUNT_OF(model->longer) ? length : COUNT_OF(model->longer) - 1];
 }

@@ -1,4 +1,4 @@
-/* A range coder, and the adaptive flags, choices and numbers built on it. The decoder takes any bytes: past the end
+/* A range coder, and the adaptive flags and numbers built on it. The decoder takes any bytes: past the end
  * it reads zeros, which lets the encoder leave its trailing zeros out. */
 #ifndef CODEC_RANGE_H
 #define CODEC_RANGE_H
@@ -7,17 +7,18 @@
 
 #include "retick/base.h"
 
-#if defined(__GNUC__)
-#define CODEC_INLINE static inline __attribute__((always_inline))
-#else
+/* Forced, so that the coder's state stays in registers. Under a sanitizer that would only make compiling slow. */
+#if defined(__SANITIZE_ADDRESS__)
 #define CODEC_INLINE static inline
+#else
+#define CODEC_INLINE static inline __attribute__((always_inline))
 #endif
 
 enum {
     RANGE_BITS = 16, /* Probabilities are fractions of 1 << RANGE_BITS. */
     RANGE_ONE = 1 << RANGE_BITS,
-    RANGE_SLACK = 16, /* An encoder's buffer has this many bytes beyond its capacity. */
-    CHOICE_SYMBOLS = 8
+    RANGE_SLACK = 16 /* An encoder's buffer has this many bytes beyond its capacity. */
+
 };
 
 typedef struct range_encoder {
@@ -38,27 +39,13 @@ typedef struct flag_model {
     uint16_t seen;
 } flag_model;
 
-/* `below[i]` is the chance of a symbol of at most i, in 15 bits, without the floor that every symbol keeps. */
-typedef struct choice_model {
-    int16_t below[CHOICE_SYMBOLS];
-    uint16_t seen;
-} choice_model;
-
 /* For numbers of any size, such as gaps between ids. It follows their bit length. All zero is a fresh model. */
 typedef struct number_model {
     flag_model longer[12];
 } number_model;
 
 /* 0 for 0. */
-CODEC_INLINE unsigned bit_length(uint64_t value) {
-#if defined(__GNUC__)
-    return value ? 64 - (unsigned)__builtin_clzll(value) : 0;
-#else
-    unsigned length = 0;
-    for (; value; value >>= 1) length++;
-    return length;
-#endif
-}
+CODEC_INLINE unsigned bit_length(uint64_t value) { return value ? 64 - (unsigned)__builtin_clzll(value) : 0; }
 
 /* `buffer` has `capacity + RANGE_SLACK` bytes. The coded bytes start at `buffer + 1`. */
 range_encoder range_encoder_on(uint8_t *buffer, uint32_t capacity);
@@ -81,12 +68,15 @@ CODEC_INLINE void range_narrow(range_encoder *self, uint64_t offset, uint64_t ra
     uint8_t *at = self->at;
     const unsigned carried = at[-1] + (unsigned)(low < offset);
     at[-1] = (uint8_t)carried;
-    if (carried > 0xff)
+    if (__builtin_expect(carried > 0xff, 0))
         for (uint8_t *byte = at - 2; byte >= self->start && ++*byte == 0;) byte--;
-    const uint8_t bytes[8] = {(uint8_t)(low >> 56), (uint8_t)(low >> 48), (uint8_t)(low >> 40), (uint8_t)(low >> 32),
-                              (uint8_t)(low >> 24), (uint8_t)(low >> 16), (uint8_t)(low >> 8),  (uint8_t)low};
-    memcpy(at, bytes, sizeof bytes);
-    const unsigned shift = (64 - bit_length(range | 1)) & 56;
+#if __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__
+    const uint64_t bytes = __builtin_bswap64(low);
+#else
+    const uint64_t bytes = low;
+#endif
+    memcpy(at, &bytes, sizeof bytes);
+    const unsigned shift = (unsigned)__builtin_clzll(range) & 56;
     at += shift / 8;
     self->at = at < self->end ? at : self->end;
     self->low = low << shift;
@@ -135,34 +125,6 @@ CODEC_INLINE void flag_put(range_encoder *coder, flag_model *model, bool value) 
 }
 
 bool flag_take(range_decoder *coder, flag_model *model);
-
-/* Shares the chances among the first `symbols`, in proportion to `odds`. */
-void choice_init(choice_model *model, const int32_t odds[CHOICE_SYMBOLS], unsigned symbols);
-
-enum { CHOICE_FLOOR = 64, CHOICE_TOP = (RANGE_ONE - CHOICE_SYMBOLS * CHOICE_FLOOR) / 2 };
-
-CODEC_INLINE uint32_t choice_start(const choice_model *model, unsigned symbol) {
-    const uint32_t below = (uint32_t)model->below[(symbol - 1) % CHOICE_SYMBOLS];
-    return (symbol ? 2 * below : 0) + symbol * CHOICE_FLOOR;
-}
-
-CODEC_INLINE void choice_learn(choice_model *model, unsigned symbol) {
-    static const int16_t goals[2 * CHOICE_SYMBOLS] = {
-        0,          0,          0,          0,          0,          0,          0,          0,
-        CHOICE_TOP, CHOICE_TOP, CHOICE_TOP, CHOICE_TOP, CHOICE_TOP, CHOICE_TOP, CHOICE_TOP, CHOICE_TOP};
-    const int16_t *goal = goals + CHOICE_SYMBOLS - symbol;
-    const int16_t rate = (int16_t)(RANGE_ONE >> (model_rate(&model->seen, 7) - 1));
-    for (unsigned i = 0; i < CHOICE_SYMBOLS; i++)
-        model->below[i] = (int16_t)(model->below[i] + ((int16_t)(goal[i] - model->below[i]) * rate >> RANGE_BITS));
-}
-
-CODEC_INLINE void choice_put(range_encoder *coder, choice_model *model, unsigned symbol) {
-    const uint32_t start = choice_start(model, symbol);
-    range_put(coder, start, choice_start(model, symbol + 1) - start, 0, 0);
-    choice_learn(model, symbol);
-}
-
-unsigned choice_take(range_decoder *coder, choice_model *model);
 
 void number_put(range_encoder *coder, number_model *model, uint32_t value);
 uint32_t number_take(range_decoder *coder, number_model *model);

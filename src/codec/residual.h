@@ -7,11 +7,14 @@
 /* Sizes are logarithms: SIZE_OCTAVE to a doubling. */
 enum { SIZE_OCTAVE = 16, RESIDUAL_SCALES = 80, RESIDUAL_SYMBOLS = 64 };
 
+typedef struct residual_symbol {
+    uint16_t start, width;
+    int32_t surprise; /* Which way, and how strongly, it says that the scale was wrong: from -16 for too large. */
+} residual_symbol;
+
 /* One distribution for each quarter of an octave of scale, from 1/32 up. A symbol is half an octave of magnitude. */
 typedef struct residual_tables {
-    uint16_t start[RESIDUAL_SCALES][RESIDUAL_SYMBOLS + 1];
-    /* Which way, and how strongly, each symbol says that the scale was wrong: from -16 for too large. */
-    int8_t surprise[RESIDUAL_SCALES][RESIDUAL_SYMBOLS];
+    residual_symbol symbols[RESIDUAL_SCALES * RESIDUAL_SYMBOLS];
 } residual_tables;
 
 void residual_tables_init(residual_tables *tables);
@@ -40,9 +43,9 @@ CODEC_INLINE int32_t residual_put(range_encoder *coder, const residual_tables *t
     const uint32_t magnitude = magnitude_of(value), has_sign = magnitude != 0;
     const unsigned low_bits = bit_length(magnitude | 2) - 2, symbol = 2 * low_bits + (magnitude >> low_bits);
     const uint32_t bits = (magnitude & ((1U << low_bits) - 1)) << 1 | (uint32_t)value >> 31;
-    const uint16_t *start = &tables->start[scale][symbol];
-    range_put(coder, start[0], (uint32_t)(start[1] - start[0]), bits, low_bits + has_sign);
-    return tables->surprise[scale][symbol];
+    const residual_symbol *odds = &tables->symbols[scale * RESIDUAL_SYMBOLS + symbol];
+    range_put(coder, odds->start, odds->width, bits, low_bits + has_sign);
+    return odds->surprise;
 }
 
 int32_t residual_take(range_decoder *coder, const residual_tables *tables, unsigned scale, int32_t *value);

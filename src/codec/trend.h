@@ -1,13 +1,15 @@
-/* What a body's baselines say about where it is now, in integers. Every predictor is a mix of these terms. */
+/* What the baselines of a batch of bodies say about where they are now, in integers. Every predictor is a mix of
+ * these terms. */
 #ifndef CODEC_TREND_H
 #define CODEC_TREND_H
 
+#include "codec/lanes.h"
 #include "codec/motion.h"
 
 enum {
-    TREND_BITS = 6,   /* Terms are in 64ths of a step. */
-    WEIGHT_BITS = 6,  /* And a predictor's weights in 64ths. */
-    FACTOR_BITS = 20, /* The fixed point of ratios of time. */
+    TREND_BITS = 6,  /* Terms are in 64ths of a step. */
+    WEIGHT_BITS = 6, /* And a predictor's weights in 64ths. */
+    RATIO_BITS = 12, /* The fixed point of ratios of time. */
     ARC_TERMS = 4
 };
 
@@ -18,82 +20,107 @@ typedef enum predictor {
     PREDICT_CURVE,   /* Constant acceleration through all three. */
     PREDICT_SLOWING, /* Half as far as PREDICT_RECENT. */
     PREDICT_FALL,    /* Gravity alone. This and the next two are for positions only. */
-    PREDICT_CARRIED, /* Fixed to the body coded before it, like a rider, or a limb whose origin is its joint. */
+    PREDICT_CARRIED, /* Fixed to the body before it, like a rider, or a limb whose origin is its joint. */
     PREDICT_JOINTED, /* Hinged to that body halfway between them. */
     PREDICTORS
 } predictor;
 
-/* sin(k a) / sin(a) as a polynomial in 1 - cos(a), which is what a slerp needs. */
+/* A slerp from q0, away from q1 by k times the angle a between them, adds `inward` q0 + `onward` (q0 - q1). Both are
+ * polynomials in 1 - cos(a), in QUATERNION_ONE. */
 typedef struct arc_series {
-    int64_t terms[ARC_TERMS];
+    uint32_t inward[ARC_TERMS], onward[ARC_TERMS];
 } arc_series;
 
 /* Everything that depends only on the baselines' ages. */
 typedef struct trend_plan {
-    int64_t ahead, middle; /* Now, and the middle baseline, as fractions of the newest's distance from the oldest. */
-    arc_series ahead_newest, ahead_oldest, middle_newest, middle_oldest;
-    int32_t travel_weights[PREDICTORS], bend_weights[PREDICTORS];
-    int32_t fall[3], fall_bend[3]; /* What gravity adds to `travel`, and the `bend` that it causes. */
-    int64_t unit_inverse;          /* 2^40 over a quaternion's length. */
+    lanes travel_weights, bend_weights; /* By predictor. */
+    uint32_t ahead, middle; /* Now, and the middle baseline, as fractions of the newest's distance from the oldest. */
+    arc_series ahead_arc, middle_arc;
+    uint32_t fall[3], fall_bend[3]; /* What gravity adds to `travel`, and the `bend` that it causes. */
 } trend_plan;
 
+typedef struct pose_batch {
+    lanes position[3], largest, steps[3], quaternion[4];
+} pose_batch;
+
 typedef struct trend {
-    int32_t travel[4]; /* From the newest baseline to now, at a steady velocity or spin. */
-    int32_t bend[4];   /* How far the middle baseline lies off that path. */
+    lanes travel[4]; /* From the newest baseline to now, at a steady velocity or spin. */
+    lanes bend[4];   /* How far the middle baseline lies off that path. */
 } trend;
 
-/* For bodies with `depth` baselines. */
-void trend_plan_init(trend_plan *plan, const codec *shared, const uint32_t ages[MAX_BASELINES], uint32_t depth);
+void trend_plan_init(trend_plan *plan, const codec *shared, const uint32_t ages[MAX_BASELINES]);
 
-CODEC_INLINE void trend_of_position(trend *out, const trend_plan *plan, const coded_pose *newest,
-                                    const coded_pose *middle, const coded_pose *oldest) {
-#pragma GCC unroll 3
-    for (unsigned i = 0; i < 3; i++) {
-        const int64_t far = wrapped_difference(newest->position[i], oldest->position[i]);
-        const int64_t near = wrapped_difference(newest->position[i], middle->position[i]);
-        out->travel[i] = (int32_t)(far * plan->ahead >> (FACTOR_BITS - TREND_BITS));
-        out->bend[i] = (int32_t)((far * plan->middle >> (FACTOR_BITS - TREND_BITS)) - near * (1 << TREND_BITS));
+CODEC_INLINE void batch_load(pose_batch *batch, const coded_pose *const poses[LANES]) {
+    lanes rows[LANES];
+    UNROLLED for (unsigned i = 0; i < LANES; i++) memcpy(&rows[i], poses[i], sizeof rows[i]);
+    lanes_transpose(rows);
+    *batch = (pose_batch){{rows[0], rows[1], rows[2]},
+                          rows[3],
+                          {lanes_down(rows[4] << 16, 16), lanes_down(rows[4], 16), lanes_down(rows[5] << 16, 16)},
+                          {lanes_down(rows[6] << 16, 16), lanes_down(rows[6], 16), lanes_down(rows[7] << 16, 16),
+                           lanes_down(rows[7], 16)}};
+}
+
+CODEC_INLINE void trend_of_position(trend *out, const trend_plan *plan, const pose_batch past[MAX_BASELINES]) {
+    UNROLLED for (unsigned i = 0; i < 3; i++) {
+        const lanes near = past[0].position[i] - past[1].position[i], far = past[0].position[i] - past[2].position[i];
+        out->travel[i] = lanes_round(far * plan->ahead, RATIO_BITS - TREND_BITS);
+        out->bend[i] = lanes_round(far * plan->middle, RATIO_BITS - TREND_BITS) - (near << TREND_BITS);
     }
 }
 
-CODEC_INLINE int64_t arc_at(const arc_series *series, const int64_t powers[ARC_TERMS]) {
-    const int64_t *terms = series->terms;
-    return terms[0] + ((terms[1] * powers[1] + terms[2] * powers[2] + terms[3] * powers[3]) >> FACTOR_BITS);
+CODEC_INLINE lanes unit_product(lanes a, lanes b) { return lanes_round(a * b, QUATERNION_BITS); }
+
+CODEC_INLINE lanes series_at(const uint32_t terms[ARC_TERMS], lanes x) {
+    return terms[0] + unit_product(x, terms[1] + unit_product(x, terms[2] + unit_product(x, lanes_all(terms[3]))));
 }
 
-CODEC_INLINE int64_t rotation_dot(const int32_t a[4], const int32_t b[4]) {
-    return (int64_t)a[0] * b[0] + (int64_t)a[1] * b[1] + (int64_t)a[2] * b[2] + (int64_t)a[3] * b[3];
+CODEC_INLINE lanes quaternion_dot(const lanes a[4], const lanes b[4]) {
+    return a[0] * b[0] + a[1] * b[1] + a[2] * b[2] + a[3] * b[3];
 }
 
-/* A constant spin is a great circle through the two quaternions. */
-CODEC_INLINE void trend_of_rotation(trend *out, const trend_plan *plan, const int32_t newest[4],
-                                    const int32_t middle[4], const int32_t oldest[4]) {
-    const int64_t oldest_sign = rotation_dot(newest, oldest) >> 63 | 1;
-    const int64_t middle_sign = rotation_dot(newest, middle) >> 63 | 1;
-    int64_t chord = 0;
-#pragma GCC unroll 4
-    for (unsigned i = 0; i < 4; i++)
-        chord += (newest[i] - oldest_sign * oldest[i]) * (newest[i] - oldest_sign * oldest[i]);
-    const int64_t versine = (chord * plan->unit_inverse >> 21) * plan->unit_inverse >> 40;
-    const int64_t square = versine * versine >> FACTOR_BITS;
-    const int64_t powers[ARC_TERMS] = {0, versine, square, square * versine >> FACTOR_BITS};
-
-    const int64_t ahead_newest = arc_at(&plan->ahead_newest, powers) - (1 << FACTOR_BITS);
-    const int64_t ahead_oldest = arc_at(&plan->ahead_oldest, powers) * oldest_sign;
-    const int64_t middle_newest = arc_at(&plan->middle_newest, powers);
-    const int64_t middle_oldest = arc_at(&plan->middle_oldest, powers) * oldest_sign;
-    const int64_t middle_factor = middle_sign * (1 << FACTOR_BITS);
-    const unsigned shift = FACTOR_BITS + ROTATION_FRACTION_BITS - TREND_BITS;
-#pragma GCC unroll 4
-    for (unsigned i = 0; i < 4; i++) {
-        out->travel[i] = (int32_t)((ahead_newest * newest[i] - ahead_oldest * oldest[i]) >> shift);
-        out->bend[i] =
-            (int32_t)((middle_factor * middle[i] - middle_newest * newest[i] - middle_oldest * oldest[i]) >> shift);
+/* A constant spin is a great circle through two quaternions. These terms are in QUATERNION_ONE. */
+CODEC_INLINE void trend_of_rotation(trend *out, const trend_plan *plan, const pose_batch past[MAX_BASELINES]) {
+    const lanes *newest = past[0].quaternion;
+    const lanes middle_flip = lanes_negative(quaternion_dot(newest, past[1].quaternion));
+    const lanes oldest_flip = lanes_negative(quaternion_dot(newest, past[2].quaternion));
+    lanes chord[4];
+    UNROLLED for (unsigned i = 0; i < 4; i++) chord[i] =
+        newest[i] - lanes_negate_if(oldest_flip, past[2].quaternion[i]);
+    const lanes versine = lanes_round(quaternion_dot(chord, chord), QUATERNION_BITS + 1);
+    const lanes inward = series_at(plan->ahead_arc.inward, versine),
+                onward = series_at(plan->ahead_arc.onward, versine);
+    const lanes out_of = series_at(plan->middle_arc.inward, versine),
+                back = series_at(plan->middle_arc.onward, versine);
+    UNROLLED for (unsigned i = 0; i < 4; i++) {
+        out->travel[i] = lanes_round(inward * newest[i] + onward * chord[i], QUATERNION_BITS);
+        out->bend[i] = lanes_negate_if(middle_flip, past[1].quaternion[i]) - newest[i] -
+                       lanes_round(out_of * newest[i] + back * chord[i], QUATERNION_BITS);
     }
 }
 
-/* How far a body moves, in a trend's units, if it is carried by another or jointed to it. Its own rotation is known. */
-void trend_of_attachment(int32_t carried[3], int32_t jointed[3], const trend_plan *plan, const coded_pose *body,
-                         const coded_pose *body_before, const coded_pose *carrier, const coded_pose *carrier_before);
+CODEC_INLINE void unit_cross(lanes out[3], const lanes a[3], const lanes b[3]) {
+    out[0] = lanes_round(a[1] * b[2] - a[2] * b[1], QUATERNION_BITS);
+    out[1] = lanes_round(a[2] * b[0] - a[0] * b[2], QUATERNION_BITS);
+    out[2] = lanes_round(a[0] * b[1] - a[1] * b[0], QUATERNION_BITS);
+}
+
+/* The rotation from `before` to `now`. */
+CODEC_INLINE void turn_between(lanes turn[4], const lanes now[4], const lanes before[4]) {
+    unit_cross(turn, before, now);
+    UNROLLED for (unsigned i = 0; i < 3; i++) turn[i] +=
+        lanes_round(now[i] * before[3] - before[i] * now[3], QUATERNION_BITS);
+    turn[3] = lanes_round(quaternion_dot(now, before), QUATERNION_BITS);
+}
+
+/* How far the end of `arm`, in steps, moves when it turns; in a trend's units. */
+CODEC_INLINE void swing(lanes moved[3], const lanes turn[4], const lanes arm[3]) {
+    const lanes fine[3] = {arm[0] << 4, arm[1] << 4, arm[2] << 4};
+    lanes once[3], twice[3];
+    unit_cross(once, turn, fine);
+    unit_cross(twice, turn, once);
+    UNROLLED for (unsigned i = 0; i < 3; i++) moved[i] = (unit_product(turn[3], once[i]) + twice[i])
+                                                         << (TREND_BITS - 3);
+}
 
 #endif

@@ -72,10 +72,11 @@ static bool take_ordinals(chunk *self, range_decoder *coder) {
 /* Nearly every entry has all the chunk's baselines, so only the others are listed. */
 static void put_depths(const chunk *self, range_encoder *coder) {
     uint32_t shallow[CHUNK_MAX_ENTRIES], count = 0;
+
     const uint32_t full = baseline_count(self);
     for (uint32_t i = 0; i < self->count; i++)
         if (self->jobs[i].depth != full) shallow[count++] = i;
-    list_put(coder, shallow, count, 0);
+    list_put(coder, count ? shallow : NULL, count, 0);
     number_model depths = {0};
     for (uint32_t i = 0; i < count; i++) number_put(coder, &depths, self->jobs[shallow[i]].depth);
 }

@@ -41,7 +41,7 @@ bool details_ignore_motion(const details *self, record_detail detail, bool aslee
 }
 
 static rtk_motion motion_of(const coded_pose *pose, const pose_grid *grid) {
-    return (rtk_motion){.position = pose_position(grid, pose), .rotation = pose_rotation(pose)};
+    return (rtk_motion){.position = pose_position(grid, pose), .rotation = pose_rotation(grid, pose)};
 }
 
 static void put_vector(int32_t *words, rtk_vec3 vector, double step) {

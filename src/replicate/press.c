@@ -12,11 +12,11 @@ static snapshot_number known_until(const chunk_order *order, snapshot_number now
 }
 
 /* `since` is when this client got the entity, if that was recent. */
-static void add_entry(chunk *self, track *known, const baselines *from, snapshot_number since, bool confirmed) {
+static void add_entry(chunk *self, track *known, const baselines *from, snapshot_number since, bool usable) {
     const uint32_t index = self->count++;
     pose_job *job = &self->jobs[index];
     const details *latest = version_details(known->versions), *before = NULL;
-    if (confirmed && from->numbers[0] >= since && from->numbers[0] > 0)
+    if (usable && from->numbers[0] >= since && from->numbers[0] > 0)
         before = known->detailed <= from->numbers[0] ? latest : track_details_at(known, from->numbers[0]);
     uint32_t depth = 0;
     for (; before && depth < MAX_BASELINES && from->numbers[depth] >= since && from->numbers[depth] > 0; depth++) {
@@ -30,7 +30,8 @@ static void add_entry(chunk *self, track *known, const baselines *from, snapshot
     self->details_before[index] = depth > 0 ? before : NULL;
 }
 
-/* Fills `bench->chunk` with at most `most` entries. */
+/* Fills `bench->chunk` with at most `most` entries. An ack that isn't recent still tells what may be left out, but is
+ * no baseline: the client may have had to drop it for all that came since. */
 static void gather(workbench *bench, const roll *members, const chunk_order *order, uint32_t most) {
     const archive *past = bench->archive;
     const snapshot_number *numbers = order->from.numbers, held = known_until(order, past->now);
@@ -54,7 +55,7 @@ static void gather(workbench *bench, const roll *members, const chunk_order *ord
                 self->expected[self->expected_count++] = ordinal;
             if (!changed) continue;
             self->ordinals[self->count] = ordinal;
-            add_entry(self, known, &order->from, since, since <= members->confirmed);
+            add_entry(self, known, &order->from, since, recent && since <= members->confirmed);
         }
     }
 }

@@ -1,0 +1,6 @@
+add_library(test_replicate_rig STATIC replicate/rig.c replicate/crowd.c)
+retick_target(test_replicate_rig)
+target_link_libraries(test_replicate_rig PUBLIC test_support)
+foreach(target IN LISTS folder_targets)
+    target_link_libraries(${target} PRIVATE test_replicate_rig)
+endforeach()
