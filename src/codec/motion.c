@@ -4,42 +4,7 @@
 
 #include <math.h>
 
-#include "codec/symbols.h"
-#include "codec/trend.h"
-
-#ifndef TUNE
-#define TUNE const
-#endif
-
-typedef enum part { ROTATION, POSITION, PARTS } part;
-
-/* What the baselines show, which is the context for the choice of predictor. */
-typedef enum history { STILL, STRAIGHT, BENT, SHAKEN, FALLING, UNKNOWN } history;
-
-enum { BIAS_BITS = 6, NO_BASELINE = PREDICTORS, ONE_BASELINE, BIASES };
-
-/* An error's expected size is a bias plus these 64ths of other sizes. */
-typedef struct size_weights {
-    uint32_t axis_bend, axis_travel, bend, second_axis, third_axis, first_rotation, later_rotation;
-} size_weights;
-
-static TUNE size_weights WEIGHTS[PARTS] = {{8, 7, 17, 18, 19, 0, 0}, {8, 3, 2, 24, 20, 35, 22}};
-static TUNE int32_t FIRST_BIASES[PARTS][BIASES] = {{-10, -16, -4, -4, -6, 0, 0, 0, 90, 50},
-                                                   {-15, -16, -7, -11, -12, -18, -32, -20, 90, 30}};
-static TUNE choice_counts FIRST_COUNTS[PARTS] = {{{{64, 16, 24, 24, 1, 64},
-                                                   {24, 80, 32, 8, 1, 16},
-                                                   {16, 16, 48, 48, 1, 1},
-                                                   {8, 8, 16, 24, 1, 1},
-                                                   {8, 8, 16, 16, 1, 1}}},
-                                                 {{{64, 16, 24, 24, 8, 64},
-                                                   {24, 80, 32, 8, 8, 16},
-                                                   {16, 16, 48, 48, 8, 1},
-                                                   {8, 8, 24, 32, 16, 1},
-                                                   {8, 8, 16, 16, 8, 1},
-                                                   {4, 4, 4, 4, 80, 4},
-                                                   {8, 8, 8, 8, 8, 8},
-                                                   {4, 4, 4, 4, 4, 4}}}};
-static TUNE uint32_t KNOBS[] = {128, 256, 160, 128, 3, 3};
+#include "codec/priors.h"
 
 typedef struct model {
     trend_plan plan;
@@ -91,14 +56,15 @@ static void model_init(model *self, const codec *shared, const uint32_t ages[MAX
 }
 
 CODEC_INLINE lanes history_of(const trend *path, const trend_plan *plan, part kind, lanes shallow) {
-    const lanes bend = lanes_length(path->bend) & INT32_MAX, straight = lanes_less(bend, lanes_all(KNOBS[0]));
-    const lanes slow = lanes_less(lanes_length(path->travel), lanes_all(KNOBS[2]));
-    lanes seen = SHAKEN + lanes_less(bend, lanes_all(KNOBS[1])) + straight + (straight & slow);
+    const lanes bend = lanes_length(path->bend) & INT32_MAX, straight = lanes_less(bend, lanes_all(STRAIGHT_BEND));
+    const lanes slow = lanes_less(lanes_length(path->travel), lanes_all(STILL_TRAVEL));
+    lanes seen = SHAKEN + lanes_less(bend, lanes_all(SHAKEN_BEND)) + straight + (straight & slow);
     if (kind == POSITION) {
         const lanes unexplained[3] = {path->bend[0] - plan->fall_bend[0], path->bend[1] - plan->fall_bend[1],
                                       path->bend[2] - plan->fall_bend[2]};
         const lanes left = lanes_length(unexplained);
-        seen = lanes_select(lanes_less(left, bend) & lanes_less(left, lanes_all(KNOBS[3])), lanes_all(FALLING), seen);
+        seen =
+            lanes_select(lanes_less(left, bend) & lanes_less(left, lanes_all(STRAIGHT_BEND)), lanes_all(FALLING), seen);
     }
     return lanes_select(shallow, lanes_all(UNKNOWN), seen);
 }
@@ -128,7 +94,7 @@ CODEC_INLINE lanes choose(const terms *self, const trend_plan *plan, const choic
                                                 : steady - bent;
         }
         const lanes chance = lanes_size(lanes_pick(odds->starts[each + 1] - odds->starts[each], contexts));
-        const lanes cost = (KNOBS[5] * lanes_size(lanes_length(miss) + (1 << TREND_BITS)) - chance) * PREDICTORS + each;
+        const lanes cost = (3 * lanes_size(lanes_length(miss) + (1 << TREND_BITS)) - chance) * PREDICTORS + each;
         best = lanes_select(lanes_less(cost, best), cost, best);
     }
     return best % PREDICTORS;
@@ -159,7 +125,7 @@ CODEC_INLINE lanes code_errors(stream *io, model *self, const batch *bodies, con
         total += lanes_abs(errors[i]);
     }
     const lanes learners = lanes_select(blind, bodies->blind, chosen);
-    for (unsigned lane = 0; lane < io->count; lane++) biases[learners[lane]] += surprise[lane] * (int32_t)KNOBS[4];
+    for (unsigned lane = 0; lane < io->count; lane++) biases[learners[lane]] += surprise[lane] * BIAS_RATE;
     return lanes_size(total);
 }
 

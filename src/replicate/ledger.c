@@ -3,7 +3,7 @@
 
 /* How many snapshots the middle and oldest baselines lie behind the newest. Close ones follow a change of course, and
  * distant ones average out the rounding. */
-enum { MIDDLE_GAP = 2, OLDEST_GAP = 6, FIRST_SPANS = 64 };
+enum { MIDDLE_GAP = 2, OLDEST_GAP = 7, FIRST_SPANS = 64 };
 
 bool ledger_init(ledger *self, const rtk_allocator *allocator, snapshot_number now, rtk_tick tick) {
     *self = (ledger){.allocator = allocator};

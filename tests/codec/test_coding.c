@@ -20,7 +20,10 @@ static int set_up(void **state) {
     return 0;
 }
 
-static int32_t any_size(uint64_t *seed) { return (int32_t)random_next(seed) >> random_next(seed) % 32; }
+static int32_t any_size(uint64_t *seed) {
+    const uint64_t bits = random_next(seed);
+    return (int32_t)bits >> (bits >> 59);
+}
 
 static void make_motion(kind motion, const uint32_t ages[MAX_BASELINES], uint64_t *seed) {
     rtk_vec3 ends[1 + MAX_BASELINES] = {0};
@@ -33,8 +36,11 @@ static void make_motion(kind motion, const uint32_t ages[MAX_BASELINES], uint64_
             const float seconds = i ? -(float)ages[i - 1] / TICK_RATE : 0;
             rtk_vec3 position = vec3_add_scaled(vec3_add_scaled(start, velocity, seconds), pull, seconds * seconds / 2);
             rtk_quat rotation = quat_turn(facing, vec3_scale(spin, seconds));
-            if (motion == WILD)
-                position = vec3((float)any_size(seed), (float)any_size(seed), 0), rotation = draw_rotation(seed);
+            if (motion == WILD) {
+                position.x = (float)any_size(seed);
+                position.y = (float)any_size(seed);
+                rotation = draw_rotation(seed);
+            }
             if (motion == CHAINED) position = ends[i];
             ends[i] = vec3_add(position, quat_rotate(rotation, vec3(0.3f, 0, 0)));
             poses[body][i] = pose_quantize(&shared.grid, position, rotation);
@@ -95,6 +101,18 @@ static void predictable_motion_is_cheap_at_any_spacing(void **state) {
             make_motion(motion, spacings[i], &seed);
             assert_at_most(8.0 * encode(spacings[i], BODIES) / BODIES, most_bits[motion]);
         }
+}
+
+/* Peers of different builds must agree, so any change to these bytes needs a new protocol version. */
+static void the_format_is_the_same_on_every_machine(void **state) {
+    (void)state;
+    const uint32_t ages[MAX_BASELINES] = {6, 8, 13};
+    uint64_t seed = 7, hash = 0;
+    for (kind motion = RESTING; motion < KINDS; motion++) {
+        make_motion(motion, ages, &seed);
+        hash = hash_bytes(hash, buffer + 1, encode(ages, BODIES));
+    }
+    assert_int_equal(hash, 0xe1d037360973fbd8U);
 }
 
 static void any_bytes_decode_to_unit_rotations(void **state) {
@@ -180,6 +198,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(any_poses_decode_and_both_encoders_agree),
         cmocka_unit_test(predictable_motion_is_cheap_at_any_spacing),
+        cmocka_unit_test(the_format_is_the_same_on_every_machine),
         cmocka_unit_test(any_bytes_decode_to_unit_rotations),
         cmocka_unit_test(an_encoder_that_runs_out_of_room_says_so),
         cmocka_unit_test(words_lists_and_counts_of_any_size_decode),
