@@ -4,7 +4,7 @@ set -euo pipefail
 
 # Debian 12 package names.
 BUILD_PACKAGES="cmake ninja-build g++ pkg-config libsodium-dev liblua5.4-dev libtomlplusplus-dev libjansson-dev
-    libassimp-dev libcmocka-dev libcglm-dev python3"
+    libassimp-dev libwebsockets-dev libcmocka-dev libcglm-dev python3"
 TEST_PACKAGES="python3-dissononce xz-utils"
 LINT_PACKAGES="git clang-format clang-tidy lua-check shellcheck"
 NODE_PACKAGES="nodejs npm"

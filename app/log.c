@@ -1,12 +1,22 @@
 /* The program's log, on standard error. */
 #include "log.h"
 
+#include "hosting/json_log.h"
+
 #include <stdarg.h>
 #include <string.h>
+
+static bool uses_json;
+
+void log_use_json(void) { uses_json = true; }
 
 static void write_line(void *source, rtk_log_level level, const char *line) {
     static const char *const LABELS[] = {"", "", "warning: ", "error: "};
     if (level == RTK_LOG_DEBUG) return;
+    if (uses_json) {
+        json_log_write(source, level, line);
+        return;
+    }
     char prefix[64];
     (void)snprintf(prefix, sizeof prefix, "%s%s", (const char *)source, LABELS[level]);
     text_write_lines(stderr, prefix, line, strlen(line));

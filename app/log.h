@@ -7,6 +7,9 @@
 /* `source` is "" or, where several peers share the process, a prefix such as "[client 2] ". */
 void log_print(const char *source, rtk_log_level level, const char *format, ...) PRINTF_LIKE(3);
 
+/* From now on, each line of the log is a JSON object. */
+void log_use_json(void);
+
 /* A logger for the library. `source` must outlive it. */
 rtk_logger log_for_library(char *source);
 

@@ -21,7 +21,9 @@ int main(int count, char **arguments) {
 
     options flags;
     rtk_error error;
-    if (!options_parse(&flags, count, arguments, &error)) return log_bad_input(&error);
+    const bool is_parsed = options_parse(&flags, count, arguments, &error);
+    if (flags.log_json) log_use_json();
+    if (!is_parsed) return log_bad_input(&error);
     if (flags.help || flags.version) {
         if (flags.help) options_write_help(stdout);
         if (flags.version) printf("retick %s\n", rtk_version());

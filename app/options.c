@@ -50,6 +50,16 @@ static const flag FLAGS[] = {
     {"--loss", "PCT", BOTH, FLAG_NUMBER, AT(loss_pct), 0, 100, "lose this share of the datagrams, each way"},
     {"--report", "FILE", BOTH, FLAG_TEXT, AT(report), 0, 0, "write each client's figures at the end, as JSON"},
     {"--log-rollbacks", "", BOTH, FLAG_SWITCH, AT(log_rollbacks), 0, 0, "explain each rollback in the log"},
+    {"--log-json", "", BOTH, FLAG_SWITCH, AT(log_json), 0, 0, "write the log as one JSON object a line"},
+    {"--monitor", "PORT", PLAY, FLAG_PORT, AT(monitor_port), 1, UINT16_MAX,
+     "serve the monitor, /metrics and /healthz on loopback"},
+    {"--monitor-edit", "", PLAY, FLAG_SWITCH, AT(monitor_edit), 0, 0, "let the monitor make changes"},
+    {"--metrics", "PORT", PLAY, FLAG_PORT, AT(metrics_port), 1, UINT16_MAX, "serve only /metrics and /healthz"},
+    {"--metrics-addr", "IP", PLAY, FLAG_TEXT, AT(metrics_address), 0, 0,
+     "where --metrics listens; loopback by default"},
+    {"--drain", "N", PLAY, FLAG_NUMBER, AT(drain_seconds), 0, 1e9, "after SIGTERM, give players N seconds to finish"},
+    {"--stop-when-empty", "N", PLAY, FLAG_NUMBER, AT(empty_seconds), 0, 1e9,
+     "stop N seconds after the last player has left"},
     {"--clients", "N", SIM, FLAG_WHOLE, AT(clients), 0, 1024, "sim: how many bots; 1 by default"},
     {"--fps", "N", SIM, FLAG_NUMBER, AT(fps), 1, 10000, "sim: the bots' frame rate; 60 by default"},
     {"--seed", "N", SIM, FLAG_WHOLE, AT(seed), 0, 0x1p53 - 1, "sim: the same seed gives the same run; 1 by default"},
@@ -57,6 +67,8 @@ static const flag FLAGS[] = {
     {"--help", "", ALL, FLAG_SWITCH, AT(help), 0, 0, "print this"},
     {"--version", "", ALL, FLAG_SWITCH, AT(version), 0, 0, "print the version"},
 };
+
+uint16_t options_port(uint64_t port) { return port == PORT_ANY ? 0 : (uint16_t)port; }
 
 void options_write_help(FILE *stream) {
     (void)fputs("Runs a networked physics game from a PROJECT: a folder with project.toml, by default this one.\n\n",
@@ -142,6 +154,10 @@ static bool settle(options *self, rtk_error *error) {
     if (serves && self->connect) return fail(error, "--connect is for a client; leave out it, or --server or --host");
     if (self->server && self->bot) return fail(error, "a dedicated server has no player for --bot; use --host");
     if (self->port == PORT_ANY && !serves) return fail(error, "--port any is for a server; give the server's port");
+    if (self->monitor_edit && !self->monitor_port) return fail(error, "--monitor-edit needs --monitor PORT; add it");
+    if (self->metrics_address && !self->metrics_port) return fail(error, "--metrics-addr needs --metrics PORT; add it");
+    if (!serves && (self->drain_seconds > 0 || isfinite(self->empty_seconds)))
+        return fail(error, "--drain and --stop-when-empty are for a server; add --server or --host");
     if (self->command == COMMAND_NEW && !self->path) return fail(error, "say where the project goes: retick new DIR");
     if (!self->path) self->path = ".";
     if (self->command == COMMAND_SIM && isinf(self->seconds)) self->seconds = 10;
@@ -152,6 +168,7 @@ static bool settle(options *self, rtk_error *error) {
 
 bool options_parse(options *self, int count, char **arguments, rtk_error *error) {
     *self = (options){.command = COMMAND_PLAY, .seconds = HUGE_VAL, .clients = 1, .seed = 1, .fps = 60};
+    self->empty_seconds = HUGE_VAL;
     for (size_t i = 1; count > 1 && i < COUNT_OF(COMMANDS); i++)
         if (strcmp(arguments[1], COMMANDS[i].name) == 0) self->command = COMMANDS[i].command;
 

@@ -27,12 +27,19 @@ typedef struct options {
     const char *report;
     bool log_rollbacks;
 
+    uint64_t monitor_port, metrics_port;
+    const char *metrics_address;
+    bool monitor_edit, log_json;
+    double drain_seconds, empty_seconds; /* The second is infinite when there is no limit. */
+
     uint64_t clients, seed;
     double fps;
     bool check_rollback;
 } options;
 
 bool options_parse(options *self, int count, char **arguments, rtk_error *error);
+/* A port flag's value as sockets take it: `any` is 0. */
+uint16_t options_port(uint64_t port);
 void options_write_help(FILE *stream);
 
 #endif

@@ -1,6 +1,10 @@
 /* `retick PROJECT`: a server, host or client on a real network, in real time. */
 #include "commands.h"
+#include "hosting/agones.h"
+#include "hosting/drain.h"
+#include "hosting/metrics.h"
 #include "log.h"
+#include "monitor/monitor.h"
 #include "process.h"
 #include "report.h"
 #include "session.h"
@@ -10,7 +14,9 @@
 
 /* The one place where the flags switch extensions on. */
 static bool add_extensions(session *match, rtk_error *error) {
-    (void)error;
+    /* Metrics come first, so that a frame's time leaves out what the others do after it. */
+    if (!metrics_extend(match, error) || !drain_extend(match, error) || !agones_extend(match, error)) return false;
+    if (match->flags->monitor_port && !monitor_extend(match, error)) return false;
     if (!match->flags->headless) log_print("", RTK_LOG_INFO, "this program has no window, so it runs headless");
     return true;
 }
@@ -24,6 +30,7 @@ static bool is_paced_by_display(const session *match) {
 /* A client that was told to connect, and that nobody watches, has nothing to wait for once its server is gone. One
  * that has played still runs out its --seconds, in which its script may connect again. */
 static bool is_stranded(const session *match) {
+    if (match->flags->monitor_edit) return false;
     if (match->link != LINK_LOST || !match->flags->connect || is_paced_by_display(match)) return false;
     return !match->has_played || isinf(match->flags->seconds);
 }
@@ -32,7 +39,8 @@ static void run(session *match) {
     /* Waking this much late makes sure that the tick is due, so a frame is never wasted. */
     static const double LATE_SECONDS = 50e-6;
     const double start = process_seconds(), limit = match->flags->seconds;
-    while (!process_should_stop()) {
+    /* A signal ends the loop by way of the drain, which finishes the session. */
+    for (;;) {
         const double now = process_seconds() - start;
         session_frame(match, now);
         if (now >= limit || match->finished || is_stranded(match)) return;
@@ -73,7 +81,7 @@ static int play(session *match) {
     const options *flags = match->flags;
     const rtk_role role = flags->server ? RTK_SERVER : flags->host ? RTK_HOST : RTK_CLIENT;
     rtk_error error;
-    if (!add_extensions(match, &error)) return log_failed_run(&error);
+    if (!add_extensions(match, &error)) return log_failed_start(&error);
     if (session_start(match, role, &error) != RTK_OK) return log_failed_start(&error);
 
     if (role == RTK_CLIENT && !match->has_tried && !match->restart.wanted) {

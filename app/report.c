@@ -7,6 +7,7 @@
 #include <libgen.h>
 #include <limits.h>
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -30,24 +31,25 @@ bool report_check_path(const char *path, rtk_error *error) {
 }
 
 json_t *report_text(const char *text) {
-    char clean[1024];
-    (void)snprintf(clean, sizeof clean, "%s", text);
+    char *clean = strdup(text);
+    if (!clean) return NULL;
     const size_t length = strlen(clean);
     for (size_t at = 0; at < length;) {
         const size_t count = text_character_length(clean + at, length - at);
         if (count == 0) clean[at] = '?';
         at += count ? count : 1;
     }
-    return json_string(clean);
+    json_t *string = json_string(clean);
+    free(clean);
+    return string;
 }
 
 /* JSON has no word for a number that isn't finite, and a server's figures come from its clients. */
-static json_t *number(double value) { return isfinite(value) ? json_real(value) : json_null(); }
+json_t *report_number(double value) { return isfinite(value) ? json_real(value) : json_null(); }
 
-static json_t *count_of(uint64_t value) { return json_integer(value > INT64_MAX ? INT64_MAX : (json_int_t)value); }
+json_t *report_count(uint64_t value) { return json_integer(value > INT64_MAX ? INT64_MAX : (json_int_t)value); }
 
-/* Like report_append. */
-static void put(json_t **object, const char *key, json_t *value) {
+void report_put(json_t **object, const char *key, json_t *value) {
     if (json_object_set_new(*object, key, value) == 0) return;
     json_decref(*object);
     *object = NULL;
@@ -59,18 +61,18 @@ void report_append(json_t **array, json_t *value) {
     *array = NULL;
 }
 
-static json_t *explanation(const logged_rollback *logged) {
+json_t *report_explanation(const logged_rollback *logged) {
     const rtk_rollback *rollback = &logged->rollback;
     json_t *entry = json_object();
-    put(&entry, "tick", count_of(rollback->tick));
-    put(&entry, "cause", json_string(rtk_cause_name(rollback->cause)));
-    put(&entry, "entity", report_text(logged->entity_name));
-    put(&entry, "network_id", count_of(logged->network_id));
-    put(&entry, "field", report_text(rollback->field));
-    put(&entry, "predicted", report_text(rollback->predicted));
-    put(&entry, "server", report_text(rollback->server));
-    put(&entry, "replayed_ticks", count_of(rollback->replayed_ticks));
-    put(&entry, "correction_m", number((double)rollback->correction));
+    report_put(&entry, "tick", report_count(rollback->tick));
+    report_put(&entry, "cause", json_string(rtk_cause_name(rollback->cause)));
+    report_put(&entry, "entity", report_text(logged->entity_name));
+    report_put(&entry, "network_id", report_count(logged->network_id));
+    report_put(&entry, "field", report_text(rollback->field));
+    report_put(&entry, "predicted", report_text(rollback->predicted));
+    report_put(&entry, "server", report_text(rollback->server));
+    report_put(&entry, "replayed_ticks", report_count(rollback->replayed_ticks));
+    report_put(&entry, "correction_m", report_number((double)rollback->correction));
     return entry;
 }
 
@@ -80,7 +82,7 @@ static json_t *explanations(rtk_client_id client, const rollback_log *rollbacks)
     for (uint32_t i = 0; (logged = rollback_log_at(rollbacks, i)); i++) {
         if (logged->client != client) continue;
         if (json_array_size(list) == EXPLANATIONS_A_CLIENT) json_array_remove(list, 0);
-        report_append(&list, explanation(logged));
+        report_append(&list, report_explanation(logged));
     }
     return list;
 }
@@ -89,28 +91,28 @@ json_t *report_client(const rtk_client_stats *stats, const rollback_log *rollbac
     json_t *causes = json_object();
     for (int cause = 0; cause < RTK_CAUSES; cause++)
         if (stats->rollback_causes[cause])
-            put(&causes, rtk_cause_name((rtk_cause)cause), count_of(stats->rollback_causes[cause]));
+            report_put(&causes, rtk_cause_name((rtk_cause)cause), report_count(stats->rollback_causes[cause]));
 
     json_t *entry = json_object();
-    put(&entry, "id", count_of(stats->id));
-    put(&entry, "connected", json_boolean(stats->connected));
-    put(&entry, "seconds", number(stats->seconds));
-    put(&entry, "rtt_ms", number((double)stats->rtt_ms));
-    put(&entry, "jitter_ms", number((double)stats->jitter_ms));
-    put(&entry, "loss_pct", number((double)stats->loss_pct));
-    put(&entry, "down_kbps", number((double)stats->down_kbps));
-    put(&entry, "up_kbps", number((double)stats->up_kbps));
-    put(&entry, "lead_ms", number((double)stats->lead_ms));
-    put(&entry, "snapshots", count_of(stats->snapshots));
-    put(&entry, "late_inputs", count_of(stats->late_inputs));
-    put(&entry, "rollbacks", count_of(stats->rollbacks));
-    put(&entry, "rollback_causes", causes);
-    put(&entry, "correction_p99_m", number((double)stats->correction_p99_m));
-    put(&entry, "correction_max_m", number((double)stats->correction_max_m));
-    put(&entry, "starved_frames", count_of(stats->starved_frames));
-    put(&entry, "replays", count_of(stats->replays));
-    put(&entry, "resyncs", count_of(stats->resyncs));
-    put(&entry, "rollback_explanations", explanations(stats->id, rollbacks));
+    report_put(&entry, "id", report_count(stats->id));
+    report_put(&entry, "connected", json_boolean(stats->connected));
+    report_put(&entry, "seconds", report_number(stats->seconds));
+    report_put(&entry, "rtt_ms", report_number((double)stats->rtt_ms));
+    report_put(&entry, "jitter_ms", report_number((double)stats->jitter_ms));
+    report_put(&entry, "loss_pct", report_number((double)stats->loss_pct));
+    report_put(&entry, "down_kbps", report_number((double)stats->down_kbps));
+    report_put(&entry, "up_kbps", report_number((double)stats->up_kbps));
+    report_put(&entry, "lead_ms", report_number((double)stats->lead_ms));
+    report_put(&entry, "snapshots", report_count(stats->snapshots));
+    report_put(&entry, "late_inputs", report_count(stats->late_inputs));
+    report_put(&entry, "rollbacks", report_count(stats->rollbacks));
+    report_put(&entry, "rollback_causes", causes);
+    report_put(&entry, "correction_p99_m", report_number((double)stats->correction_p99_m));
+    report_put(&entry, "correction_max_m", report_number((double)stats->correction_max_m));
+    report_put(&entry, "starved_frames", report_count(stats->starved_frames));
+    report_put(&entry, "replays", report_count(stats->replays));
+    report_put(&entry, "resyncs", report_count(stats->resyncs));
+    report_put(&entry, "rollback_explanations", explanations(stats->id, rollbacks));
     return entry;
 }
 

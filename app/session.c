@@ -49,6 +49,11 @@ void *session_find(const session *self, const char *name) {
     return NULL;
 }
 
+const char *session_role_name(const session *self) {
+    static const char *const NAMES[] = {[RTK_CLIENT] = "client", [RTK_SERVER] = "server", [RTK_HOST] = "host"};
+    return NAMES[self->role];
+}
+
 /* What the script asks of the program. */
 
 static rtk_result read_file(void *user, const char *name, const char **bytes, size_t *size, rtk_error *error) {

@@ -89,6 +89,9 @@ rtk_result session_start(session *self, rtk_role role, rtk_error *error);
 void session_frame(session *self, double now);
 void session_destroy(session *self);
 
+/* "client", "server" or "host". */
+const char *session_role_name(const session *self);
+
 /* These may be called at any time, also from a hook. A change of role takes effect when the frame is over. */
 
 rtk_result session_connect(session *self, const char *host, uint16_t port, rtk_error *error);

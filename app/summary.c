@@ -1,19 +1,21 @@
 /* Clients' figures for people, on standard error, where they don't mix with a script's `print`. */
 #include "summary.h"
 
+#include "log.h"
+
 #include <inttypes.h>
 #include <stdio.h>
 
 void summary_write_line(const rtk_client_stats *stats) {
     if (stats->seconds <= 0) {
-        (void)fprintf(stderr, "client %u: no figures, since they start 2 s after connecting\n", stats->id);
+        log_print("", RTK_LOG_INFO, "client %u: no figures, since they start 2 s after connecting", stats->id);
         return;
     }
-    (void)fprintf(stderr,
-                  "client %u: RTT %.0f ms, loss %.1f%%, bandwidth %.1f kbps down and %.1f kbps up, %" PRIu64
-                  " rollbacks in %" PRIu64 " snapshots, largest correction %.1f cm\n",
-                  stats->id, (double)stats->rtt_ms, (double)stats->loss_pct, (double)stats->down_kbps,
-                  (double)stats->up_kbps, stats->rollbacks, stats->snapshots, (double)stats->correction_max_m * 100);
+    log_print("", RTK_LOG_INFO,
+              "client %u: RTT %.0f ms, loss %.1f%%, bandwidth %.1f kbps down and %.1f kbps up, %" PRIu64
+              " rollbacks in %" PRIu64 " snapshots, largest correction %.1f cm",
+              stats->id, (double)stats->rtt_ms, (double)stats->loss_pct, (double)stats->down_kbps,
+              (double)stats->up_kbps, stats->rollbacks, stats->snapshots, (double)stats->correction_max_m * 100);
 }
 
 void summary_write_heading(void) {

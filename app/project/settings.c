@@ -4,10 +4,13 @@
 #include "log.h"
 #include "project/folder.h"
 
+#include <inttypes.h>
 #include <string.h>
 #include <strings.h>
 
 const char *const TRANSPORT_NAMES[TRANSPORT_KINDS] = {"udp", "websocket", "webtransport"};
+
+static const char *const EASE_MODES[] = {"off", "interpolate", "extrapolate", "hermite"};
 
 typedef enum key_kind { BOOL, UINT32, UINT64, FLOAT, VEC3, TEXT, EASE_MODE, TRANSPORTS } key_kind;
 
@@ -104,9 +107,8 @@ static bool read_transports(const place *at, const rtk_value *value, transport_l
 }
 
 static bool read_ease_mode(const place *at, const rtk_value *value, rtk_ease_mode *mode) {
-    static const char *const NAMES[] = {"off", "interpolate", "extrapolate", "hermite"};
     size_t index;
-    if (!value_choice(at, value, NAMES, COUNT_OF(NAMES), &index)) return false;
+    if (!value_choice(at, value, EASE_MODES, COUNT_OF(EASE_MODES), &index)) return false;
     *mode = (rtk_ease_mode)(RTK_EASE_OFF + index);
     return true;
 }
@@ -238,4 +240,39 @@ bool settings_override(settings *self, const options *flags, rtk_error *error) {
         peer->send_rate = peer->tick_rate;
     }
     return !flags->transport || override_transports(&self->transports, flags->transport, error);
+}
+
+static void describe_transports(const transport_list *list, char *text, size_t capacity) {
+    for (uint32_t i = 0; i < list->count; i++)
+        (void)snprintf(text + strlen(text), capacity - strlen(text), "%s%s", i ? ", " : "",
+                       TRANSPORT_NAMES[list->kinds[i]]);
+}
+
+bool settings_describe(const settings *self, size_t index, setting_line *line) {
+    if (index >= COUNT_OF(KEYS)) return false;
+    const setting_key *key = &KEYS[index];
+    const void *field = (const char *)self + key->offset;
+    const float *numbers = field;
+    const char *word = NULL;
+    *line = (setting_line){.section = key->section, .name = key->name};
+    char *text = line->value;
+    const size_t capacity = sizeof line->value;
+    switch (key->kind) {
+    case BOOL: word = *(const bool *)field ? "true" : "false"; break;
+    case TEXT: word = *(const char *const *)field; break;
+    case EASE_MODE: {
+        const rtk_ease_mode mode = *(const rtk_ease_mode *)field;
+        word = EASE_MODES[(mode == RTK_EASE_DEFAULT ? RTK_EASE_INTERPOLATE : mode) - RTK_EASE_OFF];
+        break;
+    }
+    case TRANSPORTS: describe_transports(field, text, capacity); break;
+    case UINT32: (void)snprintf(text, capacity, "%" PRIu32, *(const uint32_t *)field); break;
+    case UINT64: (void)snprintf(text, capacity, "%" PRIu64, *(const uint64_t *)field); break;
+    case FLOAT: (void)snprintf(text, capacity, "%g", (double)numbers[0]); break;
+    case VEC3:
+        (void)snprintf(text, capacity, "[%g, %g, %g]", (double)numbers[0], (double)numbers[1], (double)numbers[2]);
+        break;
+    }
+    if (word) (void)snprintf(text, capacity, "%s", word);
+    return true;
 }

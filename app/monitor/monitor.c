@@ -1,0 +1,195 @@
+/* The monitor: a page on loopback that shows a running session. This file decides who may ask what. */
+#include "monitor/monitor.h"
+
+#include "hosting/metrics.h"
+#include "log.h"
+#include "monitor/api.h"
+#include "monitor/journal.h"
+#include "report.h"
+
+#include "monitor_page.inc"
+
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+typedef struct monitor {
+    session *match;
+    http_server *server;
+    journal events;
+    double now;
+    /* Changes with each peer, so that the page can drop the handles and counts of the last. */
+    uint32_t run;
+    void (*next_chat)(void *user, rtk_client_id from, const char *text);
+} monitor;
+
+static json_t *state(const session *match, const http_request *request) {
+    const monitor *self = session_find(match, "monitor");
+    json_t *answer = api_state(match, request);
+    report_put(&answer, "run", report_count(self->run));
+    report_put(&answer, "seconds", report_number(self->now));
+    report_put(&answer, "events", journal_list(&self->events));
+    return answer;
+}
+
+static const struct route {
+    const char *path;
+    json_t *(*get)(const session *match, const http_request *request);
+    bool (*post)(session *match, const json_t *body, rtk_error *error);
+} ROUTES[] = {
+    {"/api/state", state, NULL},
+    {"/api/settings", api_settings, NULL},
+    {"/api/rollbacks", api_rollbacks, NULL},
+    {"/api/entities", api_entities, NULL},
+    {"/api/entity", api_entity, api_edit_entity},
+    {"/api/connect", NULL, api_connect},
+    {"/api/host", NULL, api_host},
+    {"/api/disconnect", NULL, api_disconnect},
+    {"/api/lag", NULL, api_set_lag},
+};
+
+/* A site whose name was made to resolve to loopback still sends that name. Any port will do, so that tunnels work. */
+static bool is_loopback_host(const char *host) {
+    static const char *const NAMES[] = {"127.0.0.1", "localhost", "[::1]"};
+    for (size_t i = 0; i < COUNT_OF(NAMES); i++) {
+        if (strncasecmp(host, NAMES[i], strlen(NAMES[i])) != 0) continue;
+        const char *rest = host + strlen(NAMES[i]);
+        return !*rest || (*rest == ':' && api_whole(rest + 1) != 0);
+    }
+    return false;
+}
+
+/* A browser names the page behind every POST, and behind every request whose answer another origin could read. */
+static bool is_own_origin(const http_request *request) {
+    static const char SCHEME[] = "http://";
+    return !*request->origin || (strncmp(request->origin, SCHEME, strlen(SCHEME)) == 0 &&
+                                 strcasecmp(request->origin + strlen(SCHEME), request->host) == 0);
+}
+
+static void answer_json(http_reply *reply, json_t *answer) {
+    if (!answer) {
+        http_refuse(reply, 500, "out of memory");
+        return;
+    }
+    reply->content_type = "application/json";
+    if (json_dumpf(answer, reply->body, JSON_COMPACT | JSON_ENCODE_ANY | JSON_REAL_PRECISION(9)) != 0)
+        reply->status = 500;
+    json_decref(answer);
+}
+
+/* No form, and no other origin's script, can send this content type. */
+static void edit(session *match, const struct route *route, const http_request *request, http_reply *reply) {
+    static const char JSON[] = "application/json";
+    json_t *body = json_loadb(request->body, request->body_size, 0, NULL);
+    rtk_error error;
+    if (!match->flags->monitor_edit)
+        http_refuse(reply, 403, "the monitor is read-only; start the program with --monitor-edit");
+    else if (strncasecmp(request->content_type, JSON, strlen(JSON)) != 0)
+        http_refuse(reply, 415, "send the change as application/json");
+    else if (!json_is_object(body))
+        http_refuse(reply, 400, "the body isn't a JSON object");
+    else if (!route->post(match, body, &error))
+        http_refuse(reply, 400, error.message);
+    else
+        answer_json(reply, json_object());
+    json_decref(body);
+}
+
+static bool answer_api(session *match, const http_request *request, http_reply *reply) {
+    for (const struct route *route = ROUTES; route < ROUTES + COUNT_OF(ROUTES); route++) {
+        if (strcmp(route->path, request->path) != 0) continue;
+        if (request->is_post && route->post)
+            edit(match, route, request, reply);
+        else if (!request->is_post && route->get)
+            answer_json(reply, route->get(match, request));
+        else
+            http_refuse(reply, 405, request->is_post ? "use GET" : "use POST");
+        return true;
+    }
+    return false;
+}
+
+static bool answer_file(const http_request *request, http_reply *reply) {
+    static const struct { const char *name, *text; } FILES[] = {MONITOR_PAGE_FILES};
+    static const char *const TYPES[][2] = {{".html", "text/html; charset=utf-8"},
+                                           {".css", "text/css; charset=utf-8"},
+                                           {".js", "text/javascript; charset=utf-8"},
+                                           {".svg", "image/svg+xml"}};
+    if (request->is_post || request->path[0] != '/') return false;
+    const char *name = request->path[1] ? request->path + 1 : "index.html";
+    for (size_t i = 0; i < COUNT_OF(FILES); i++) {
+        if (strcmp(FILES[i].name, name) != 0) continue;
+        for (size_t type = 0; type < COUNT_OF(TYPES); type++)
+            if (strstr(name, TYPES[type][0])) reply->content_type = TYPES[type][1];
+        (void)fputs(FILES[i].text, reply->body);
+        return true;
+    }
+    return false;
+}
+
+static void handle(void *user, const http_request *request, http_reply *reply) {
+    session *match = ((monitor *)user)->match;
+    if (!is_loopback_host(request->host))
+        http_refuse(reply, 403, "the monitor refuses this Host; open it as 127.0.0.1 or localhost");
+    else if (!is_own_origin(request))
+        http_refuse(reply, 403, "the monitor refuses this Origin; only its own page may ask");
+    else if (!answer_api(match, request, reply) && !metrics_answer(match, request, reply) &&
+             !answer_file(request, reply))
+        http_refuse(reply, 404, "there is nothing at this path; the monitor is at /");
+}
+
+static void hear_chat(void *user, rtk_client_id from, const char *text) {
+    monitor *self = session_find(user, "monitor");
+    journal_add(&self->events, self->now, "chat", from, text);
+    if (self->next_chat) self->next_chat(user, from, text);
+}
+
+static void prepare_script(void *user, session *match, rtk_script_def *def) {
+    (void)match;
+    ((monitor *)user)->next_chat = def->chat;
+    def->chat = hear_chat;
+}
+
+static void peer_started(void *user, session *match) {
+    (void)match;
+    ((monitor *)user)->run++;
+}
+
+static void hear_event(void *user, session *match, const rtk_event *event) {
+    (void)match;
+    monitor *self = user;
+    journal_add_event(&self->events, self->now, event);
+}
+
+static void after_frame(void *user, session *match, double now) {
+    (void)match;
+    monitor *self = user;
+    self->now = now;
+    http_server_run(self->server);
+}
+
+static void destroy(void *user) {
+    http_server_close(((monitor *)user)->server);
+    free(user);
+}
+
+bool monitor_extend(session *match, rtk_error *error) {
+    monitor *self = calloc(1, sizeof *self);
+    if (!self) return fail_for_memory(error);
+    self->match = match;
+    self->run = (uint32_t)match->seed;
+    const session_extension extension = {.name = "monitor",
+                                         .self = self,
+                                         .changes_link = match->flags->monitor_edit,
+                                         .prepare_script = prepare_script,
+                                         .peer_started = peer_started,
+                                         .event = hear_event,
+                                         .after_frame = after_frame,
+                                         .destroy = destroy};
+    if (!session_extend(match, &extension, error)) return false;
+    const uint16_t port = options_port(match->flags->monitor_port);
+    self->server = http_server_open("--monitor", "127.0.0.1", port, handle, self, error);
+    if (self->server)
+        log_print("", RTK_LOG_INFO, "the monitor is at http://127.0.0.1:%u/", http_server_port(self->server));
+    return self->server != NULL;
+}
