@@ -5,7 +5,8 @@ set -euo pipefail
 # Debian 12 package names.
 BUILD_PACKAGES="cmake ninja-build g++ pkg-config libsodium-dev liblua5.4-dev libtomlplusplus-dev libjansson-dev
     libassimp-dev libwebsockets-dev libcmocka-dev libcglm-dev python3"
-TEST_PACKAGES="python3-dissononce xz-utils"
+WINDOW_PACKAGES="libsdl2-dev libepoxy-dev libstb-dev libgl1-mesa-dri fonts-dejavu-core"
+TEST_PACKAGES="xvfb xdotool python3-dissononce xz-utils"
 LINT_PACKAGES="git clang-format clang-tidy lua-check shellcheck"
 NODE_PACKAGES="nodejs npm"
 BENCH_PACKAGES="xz-utils"
@@ -64,7 +65,7 @@ install_jolt() {
 
 # Takes the packages that a command needs beyond those of the build.
 prepare() {
-    install_packages "$BUILD_PACKAGES" "$@"
+    install_packages "$BUILD_PACKAGES" "$WINDOW_PACKAGES" "$@"
     install_jolt
     if command -v ccache >/dev/null; then
         export CMAKE_C_COMPILER_LAUNCHER=ccache CMAKE_CXX_COMPILER_LAUNCHER=ccache

@@ -33,3 +33,7 @@ target_include_directories(retick PRIVATE ${CMAKE_CURRENT_SOURCE_DIR} ${CMAKE_CU
 target_link_libraries(retick PRIVATE
     retick::lua retick::jolt retick::udp retick::core PkgConfig::JANSSON PkgConfig::TOML PkgConfig::ASSIMP
     PkgConfig::WEBSOCKETS m)
+
+if(RETICK_WINDOW)
+    include(window/window.cmake)
+endif()

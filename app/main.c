@@ -6,7 +6,9 @@
 
 static int run_project(const options *flags, int (*run)(project *game, const options *flags)) {
     rtk_error error;
-    if (flags->report && !report_check_path(flags->report, &error)) return log_bad_input(&error);
+    if (flags->report && !report_check_path("--report", flags->report, &error)) return log_bad_input(&error);
+    if (flags->screenshot && !report_check_path("--screenshot", flags->screenshot, &error))
+        return log_bad_input(&error);
     process_catch_signals();
     project game;
     const int status = project_open(&game, flags, &error) ? run(&game, flags) : log_bad_input(&error);

@@ -49,6 +49,8 @@ static const flag FLAGS[] = {
     {"--jitter", "MS", BOTH, FLAG_NUMBER, AT(jitter_ms), 0, 10000, "vary each datagram's delay by plus or minus this"},
     {"--loss", "PCT", BOTH, FLAG_NUMBER, AT(loss_pct), 0, 100, "lose this share of the datagrams, each way"},
     {"--report", "FILE", BOTH, FLAG_TEXT, AT(report), 0, 0, "write each client's figures at the end, as JSON"},
+    {"--screenshot", "FILE", PLAY, FLAG_TEXT, AT(screenshot), 0, 0, "write the window's last frame, as a PNG"},
+    {"--window-size", "WxH", PLAY, FLAG_TEXT, AT(window_size), 0, 0, "1280x720 by default"},
     {"--log-rollbacks", "", BOTH, FLAG_SWITCH, AT(log_rollbacks), 0, 0, "explain each rollback in the log"},
     {"--log-json", "", BOTH, FLAG_SWITCH, AT(log_json), 0, 0, "write the log as one JSON object a line"},
     {"--monitor", "PORT", PLAY, FLAG_PORT, AT(monitor_port), 1, UINT16_MAX,
@@ -148,6 +150,21 @@ static bool parse_flag(options *self, int count, char **arguments, int *at, rtk_
     return store(self, row, has_value ? arguments[++*at] : NULL, error);
 }
 
+static bool settle_window(options *self, rtk_error *error) {
+    enum { SMALLEST = 64, LARGEST = 8192 };
+    if (self->headless && self->screenshot)
+        return fail(error, "--screenshot needs a window; leave out it, or --headless, --server and --bot");
+    const char *size = self->window_size ? self->window_size : "1280x720";
+    char *end;
+    const long width = strtol(size, &end, 10), height = *end == 'x' || *end == 'X' ? strtol(end + 1, &end, 10) : 0;
+    if (*end || width < SMALLEST || width > LARGEST || height < SMALLEST || height > LARGEST)
+        return fail(error, "--window-size is \"%s\"; write it as 1280x720, each from %d to %d", size, SMALLEST,
+                    LARGEST);
+    self->window_width = (int)width;
+    self->window_height = (int)height;
+    return true;
+}
+
 static bool settle(options *self, rtk_error *error) {
     const bool serves = self->server || self->host;
     if (self->server && self->host) return fail(error, "--server and --host are two roles; give one of them");
@@ -163,7 +180,7 @@ static bool settle(options *self, rtk_error *error) {
     if (self->command == COMMAND_SIM && isinf(self->seconds)) self->seconds = 10;
     self->headless |= self->bot || self->server;
     self->connect |= self->bot && !serves;
-    return true;
+    return settle_window(self, error);
 }
 
 bool options_parse(options *self, int count, char **arguments, rtk_error *error) {

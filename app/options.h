@@ -32,6 +32,9 @@ typedef struct options {
     bool monitor_edit, log_json;
     double drain_seconds, empty_seconds; /* The second is infinite when there is no limit. */
 
+    const char *screenshot, *window_size;
+    int window_width, window_height;
+
     uint64_t clients, seed;
     double fps;
     bool check_rollback;

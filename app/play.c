@@ -9,6 +9,7 @@
 #include "report.h"
 #include "session.h"
 #include "summary.h"
+#include "window/window.h"
 
 #include <math.h>
 
@@ -17,7 +18,7 @@ static bool add_extensions(session *match, rtk_error *error) {
     /* Metrics come first, so that a frame's time leaves out what the others do after it. */
     if (!metrics_extend(match, error) || !drain_extend(match, error) || !agones_extend(match, error)) return false;
     if (match->flags->monitor_port && !monitor_extend(match, error)) return false;
-    if (!match->flags->headless) log_print("", RTK_LOG_INFO, "this program has no window, so it runs headless");
+    if (!match->flags->headless && !window_add(match, error)) return false;
     return true;
 }
 
@@ -74,6 +75,8 @@ static int conclude(const session *match) {
         status = EXIT_FAILED_RUN;
     }
     rtk_error error;
+    if (match->flags->screenshot && !window_write_screenshot(match, match->flags->screenshot, &error))
+        status = log_failed_run(&error);
     return !match->flags->report || write_report(match, &error) ? status : log_failed_run(&error);
 }
 

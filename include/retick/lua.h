@@ -106,6 +106,9 @@ RTK_API rtk_result rtk_script_attach(rtk_script *script, rtk_peer *peer, rtk_err
 /// `on_update` and sends. A failure is the peer's, and is in rtk_last_error; script errors are only counted.
 RTK_API rtk_result rtk_script_frame(rtk_script *script, double now);
 
+/// Says a line of at most 512 bytes, as the script's `chat` does. For a chat box of the program's own, between frames.
+RTK_API rtk_result rtk_script_chat(rtk_script *script, const char *text, rtk_error *error);
+
 /// How many times a hook, or main.lua itself, has failed.
 RTK_API uint64_t rtk_script_error_count(const rtk_script *script);
 /// With the peer's `check_rollback`: a sentence for each global, upvalue or field of one that a step has changed.

@@ -68,6 +68,21 @@ static int say(lua_State *lua, const char *text, size_t size) {
     return api_give_bool(lua, true);
 }
 
+rtk_result rtk_script_chat(rtk_script *script, const char *text, rtk_error *error) {
+    const size_t size = strlen(text);
+    if (!script->peer || script->call_depth > 0)
+        return script_fail(error, RTK_NOT_ALLOWED, "chat: call it between the frames of an attached script");
+    if (size > CHAT_BYTES)
+        return script_fail(error, RTK_LIMIT, "chat: the text has %zu bytes; the limit is %d", size, CHAT_BYTES);
+    if (rtk_peer_settings(script->peer)->role == RTK_SERVER) {
+        hear_chat(script, (chat_line){.text = text, .size = size}, false);
+        return RTK_OK;
+    }
+    const rtk_rpc_def def = message(SAY, RTK_TO_SERVER, text, size);
+    const rtk_result result = rtk_send_rpc(script->peer, &def);
+    return result == RTK_OK ? RTK_OK : script_fail(error, result, "chat: %s", rtk_last_error(script->world)->message);
+}
+
 static int chat(lua_State *lua) {
     size_t size = 0;
     const char *text = luaL_checklstring(lua, 1, &size);

@@ -1,0 +1,3 @@
+// The shadow map holds depth alone.
+
+void main() {}
