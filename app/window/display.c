@@ -13,18 +13,20 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { SAMPLES = 4 };
+enum { SAMPLES = 4, MAX_DRAFT_PIXELS = 1024 * 576 };
 
 typedef struct offscreen {
     GLuint framebuffer, color, depth;
     int width, height;
+    GLsizei samples;
 } offscreen;
 
 struct display {
     SDL_Window *window;
     SDL_GLContext context;
     bool in_software;
-    offscreen multisampled;
+    display_use use;
+    offscreen scene;
     double frame_ended_seconds;
 };
 
@@ -81,36 +83,35 @@ static void offscreen_destroy(offscreen *self) {
     glDeleteRenderbuffers(1, &self->depth);
 }
 
-static GLuint attach_storage(const offscreen *to, GLenum attachment, GLenum format, GLsizei samples) {
+static GLuint attach_storage(const offscreen *to, GLenum attachment, GLenum format) {
     GLuint storage = 0;
     glGenRenderbuffers(1, &storage);
     glBindRenderbuffer(GL_RENDERBUFFER, storage);
-    glRenderbufferStorageMultisample(GL_RENDERBUFFER, samples, format, to->width, to->height);
+    glRenderbufferStorageMultisample(GL_RENDERBUFFER, to->samples, format, to->width, to->height);
     glFramebufferRenderbuffer(GL_FRAMEBUFFER, attachment, GL_RENDERBUFFER, storage);
     return storage;
 }
 
 static offscreen offscreen_create(int width, int height, GLsizei samples) {
-    offscreen made = {.width = width, .height = height};
+    offscreen made = {.width = width, .height = height, .samples = samples};
     glGenFramebuffers(1, &made.framebuffer);
     glBindFramebuffer(GL_FRAMEBUFFER, made.framebuffer);
-    made.color = attach_storage(&made, GL_COLOR_ATTACHMENT0, GL_RGBA8, samples);
-    if (samples) made.depth = attach_storage(&made, GL_DEPTH_ATTACHMENT, GL_DEPTH_COMPONENT24, samples);
+    made.color = attach_storage(&made, GL_COLOR_ATTACHMENT0, GL_RGBA8);
+    made.depth = attach_storage(&made, GL_DEPTH_ATTACHMENT, GL_DEPTH_COMPONENT24);
     return made;
 }
 
-static void resolve(const offscreen *from, GLuint to) {
+static void copy(const offscreen *from, GLuint to, int width, int height) {
     glBindFramebuffer(GL_READ_FRAMEBUFFER, from->framebuffer);
     glBindFramebuffer(GL_DRAW_FRAMEBUFFER, to);
-    glBlitFramebuffer(0, 0, from->width, from->height, 0, 0, from->width, from->height, GL_COLOR_BUFFER_BIT,
-                      GL_NEAREST);
+    glBlitFramebuffer(0, 0, from->width, from->height, 0, 0, width, height, GL_COLOR_BUFFER_BIT, GL_LINEAR);
     glBindFramebuffer(GL_FRAMEBUFFER, to);
 }
 
 void display_close(display *self) {
     if (!self) return;
     if (self->context) {
-        offscreen_destroy(&self->multisampled);
+        offscreen_destroy(&self->scene);
         SDL_GL_DeleteContext(self->context);
     }
     if (self->window) SDL_DestroyWindow(self->window);
@@ -125,24 +126,35 @@ bool display_is_visible(const display *self) {
 static canvas window_canvas(const display *self) {
     int width = 0, height = 0;
     SDL_GL_GetDrawableSize(self->window, &width, &height);
-    return (canvas){.width = SDL_max(width, 1), .height = SDL_max(height, 1), .draft = true};
+    return (canvas){.width = SDL_max(width, 1), .height = SDL_max(height, 1)};
 }
 
-canvas display_begin_picture(display *self) {
-    const canvas whole = window_canvas(self);
-    if (self->multisampled.width != whole.width || self->multisampled.height != whole.height) {
-        offscreen_destroy(&self->multisampled);
-        self->multisampled = offscreen_create(whole.width, whole.height, SAMPLES);
+canvas display_begin(display *self, display_use use) {
+    canvas made = window_canvas(self);
+    made.draft = self->in_software && use == DISPLAY_LIVE;
+    while (made.draft && made.width * made.height > MAX_DRAFT_PIXELS) {
+        made.width = (made.width + 1) / 2;
+        made.height = (made.height + 1) / 2;
     }
-    return (canvas){self->multisampled.framebuffer, whole.width, whole.height, false};
+    const GLsizei samples = made.draft ? 0 : SAMPLES;
+    if (self->scene.width != made.width || self->scene.height != made.height || self->scene.samples != samples) {
+        offscreen_destroy(&self->scene);
+        self->scene = offscreen_create(made.width, made.height, samples);
+    }
+    self->use = use;
+    made.framebuffer = self->scene.framebuffer;
+    return made;
 }
 
-canvas display_begin(display *self) { return self->in_software ? window_canvas(self) : display_begin_picture(self); }
-
-void display_show(display *self) {
-    if (!self->in_software) resolve(&self->multisampled, 0);
-    SDL_GL_SwapWindow(self->window);
+canvas display_begin_overlay(display *self) {
+    if (self->use == DISPLAY_PICTURE)
+        return (canvas){self->scene.framebuffer, self->scene.width, self->scene.height, false};
+    const canvas whole = window_canvas(self);
+    copy(&self->scene, 0, whole.width, whole.height);
+    return whole;
 }
+
+void display_show(display *self) { SDL_GL_SwapWindow(self->window); }
 
 /* The sleep falls short of the period, so it never makes a frame miss the screen's own beat. */
 void display_pace(display *self) {
@@ -164,11 +176,11 @@ static bool write_png(const char *path, const uint8_t *pixels, int width, int he
 }
 
 bool display_write_picture(display *self, const char *path, rtk_error *error) {
-    const int width = self->multisampled.width, height = self->multisampled.height;
+    const int width = self->scene.width, height = self->scene.height;
     uint8_t *pixels = calloc((size_t)width * (size_t)height, 3);
     if (!pixels) return fail_for_memory(error);
     offscreen flat = offscreen_create(width, height, 0);
-    resolve(&self->multisampled, flat.framebuffer);
+    copy(&self->scene, flat.framebuffer, width, height);
     glPixelStorei(GL_PACK_ALIGNMENT, 1);
     glReadPixels(0, 0, width, height, GL_RGB, GL_UNSIGNED_BYTE, pixels);
     const bool drawn = glCheckFramebufferStatus(GL_FRAMEBUFFER) == GL_FRAMEBUFFER_COMPLETE;

@@ -11,6 +11,9 @@ typedef struct canvas {
     bool draft;        /* The processor is doing a graphics card's work, so speed comes before looks. */
 } canvas;
 
+/* A picture is never a draft. */
+typedef enum display_use { DISPLAY_LIVE, DISPLAY_PICTURE } display_use;
+
 typedef struct display display;
 
 /* Null on failure, with a message that offers --headless. */
@@ -20,14 +23,14 @@ void display_close(display *self);
 
 /* False while it is minimised, when drawing can be skipped. */
 bool display_is_visible(const display *self);
-canvas display_begin(display *self);
+/* A frame is drawn in two layers, since a draft's scene may be smaller than the window while its text stays sharp.
+ * A live frame ends with display_show, and a picture with display_write_picture. */
+canvas display_begin(display *self, display_use use);
+canvas display_begin_overlay(display *self);
 void display_show(display *self);
+bool display_write_picture(display *self, const char *path, rtk_error *error);
 /* Sleeps out what is left of the screen's period, where showing a frame doesn't wait for it. */
 void display_pace(display *self);
-
-/* The same pair for a picture, which is always of full quality, and is written as a PNG. */
-canvas display_begin_picture(display *self);
-bool display_write_picture(display *self, const char *path, rtk_error *error);
 
 void display_toggle_fullscreen(display *self);
 

@@ -1,7 +1,8 @@
 /* Draws a list of shapes under a sun and a sky. It knows nothing of peers or sessions, and needs only a display.
  *
- *     const canvas target = display_begin(screen);
+ *     const canvas target = display_begin(screen, DISPLAY_LIVE);
  *     renderer_draw(painter, &target, &view, shapes, count);
+ *     display_begin_overlay(screen);
  *     display_show(screen); */
 #ifndef APP_WINDOW_RENDERER_H
 #define APP_WINDOW_RENDERER_H

@@ -141,14 +141,16 @@ static void before_frame(void *state, session *owner, double now) {
 
 /* Drawing. */
 
-static void draw(window *self, const session *owner, const canvas *target, float frame_seconds) {
+static void draw_scene(window *self, const session *owner, const canvas *target, float frame_seconds) {
     rtk_peer *peer = owner->peer;
     stage_collect(&self->shown, peer, self->inspecting);
     const rtk_client_id player = rtk_local_client(peer, 0);
     if (!camera_follow(&self->lens, peer, player ? rtk_avatar(rtk_peer_world(peer), player) : 0, frame_seconds))
         camera_survey(&self->lens, self->shown.shapes, self->shown.count);
     renderer_draw(self->painter, target, &self->lens.view, self->shown.shapes, self->shown.count);
+}
 
+static void draw_overlay(window *self, const session *owner, const canvas *target) {
     const float size = panels_line_size(target);
     overlay_begin(self->pen, target);
     captions_draw(&self->texts, self->pen, target, &self->lens.view);
@@ -161,12 +163,18 @@ static void draw(window *self, const session *owner, const canvas *target, float
     overlay_end(self->pen);
 }
 
+static void draw(window *self, const session *owner, display_use use) {
+    const canvas scene = display_begin(self->screen, use);
+    draw_scene(self, owner, &scene, use == DISPLAY_LIVE ? self->frame_seconds : 0);
+    const canvas top = display_begin_overlay(self->screen);
+    draw_overlay(self, owner, &top);
+}
+
 static void after_frame(void *state, session *owner, double now) {
     (void)now;
     window *self = state;
     if (display_is_visible(self->screen)) {
-        const canvas target = display_begin(self->screen);
-        draw(self, owner, &target, self->frame_seconds);
+        draw(self, owner, DISPLAY_LIVE);
         display_show(self->screen);
     }
     display_pace(self->screen);
@@ -175,8 +183,7 @@ static void after_frame(void *state, session *owner, double now) {
 bool window_write_screenshot(const session *owner, const char *path, rtk_error *error) {
     window *self = window_of(owner);
     if (!self || !owner->peer) return fail(error, "the game isn't running in a window, so %s isn't written", path);
-    const canvas target = display_begin_picture(self->screen);
-    draw(self, owner, &target, 0);
+    draw(self, owner, DISPLAY_PICTURE);
     return display_write_picture(self->screen, path, error);
 }
 
