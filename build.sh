@@ -15,6 +15,7 @@ JOLT_PACKAGE="jolt-physics=5.5.0"
 
 USAGE="usage: ./build.sh [COMMAND]
   (none)          build build/release/retick and build/release/retick-bench
+  server          build build/server/retick, which has no window
   demo            play examples/cubes on a bad network
   test [ARG...]   run the tests, optimised and then under ASan and UBSan; ARGs go to ctest
   lint [FILE...]  check format, warnings, clang-tidy, Lua, shell scripts and layers
@@ -82,6 +83,23 @@ install_node_modules() {
     touch "$stamp"
 }
 
+# Installing Debian's prometheus package would start its server, so only the one program is taken from it.
+install_promtool() {
+    ! command -v promtool >/dev/null && [[ ! -x build/tools/promtool ]] || return 0
+    if ! command -v apt-get >/dev/null; then
+        say "this system has no apt; put Prometheus's promtool on the PATH"
+        return
+    fi
+    say "unpacking promtool from Debian's prometheus package into build/tools"
+    mkdir -p build/tools
+    (
+        cd build/tools
+        apt-get -q download prometheus
+        dpkg-deb --fsys-tarfile prometheus_*.deb | tar -x --strip-components=3 ./usr/bin/promtool
+        rm prometheus_*.deb
+    )
+}
+
 configure() { cmake --preset "$1" --log-level=WARNING >/dev/null; }
 
 build() {
@@ -92,7 +110,7 @@ build() {
 cd "$(dirname "${BASH_SOURCE[0]}")"
 command=${1:-build}
 (($# == 0)) || shift
-if (($# > 0)) && [[ $command == build || $command == bench ]]; then
+if (($# > 0)) && [[ $command == build || $command == server || $command == bench ]]; then
     say "$command takes no arguments"$'\n'"$USAGE"
     exit 2
 fi
@@ -102,6 +120,11 @@ build)
     prepare
     build release
     ;;
+server)
+    WINDOW_PACKAGES=""
+    prepare
+    build server
+    ;;
 demo)
     prepare
     build release
@@ -109,6 +132,7 @@ demo)
     ;;
 test)
     prepare "$TEST_PACKAGES"
+    install_promtool
     for preset in release sanitize; do
         build "$preset"
         ctest --preset "$preset" --parallel "$(nproc)" "$@"

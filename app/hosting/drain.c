@@ -38,6 +38,14 @@ static uint32_t dismiss_after(const drain *self, rtk_peer *peer, rtk_client_id l
     return staying;
 }
 
+static void announce(const session *match) {
+    const double seconds = match->flags->drain_seconds;
+    log_print("", RTK_LOG_INFO, "draining: no new players; stopping when the last has left, or in %g s", seconds);
+    char line[64];
+    (void)snprintf(line, sizeof line, "%s in %g s", REASON, seconds);
+    rtk_script_chat(match->script, line, NULL);
+}
+
 static void serve(drain *self, session *match, double now) {
     const options *flags = match->flags;
     self->expects_players |= self->count > 0;
@@ -46,9 +54,7 @@ static void serve(drain *self, session *match, double now) {
         self->stage = DRAINING;
         self->deadline = now + flags->drain_seconds;
         self->newest = self->count > 0 ? self->clients[self->count - 1] : 0;
-        if (self->count > 0 && flags->drain_seconds > 0)
-            log_print("", RTK_LOG_INFO, "draining: no new players; stopping when the last has left, or in %g s",
-                      flags->drain_seconds);
+        if (self->count > 0 && flags->drain_seconds > 0) announce(match);
     } else if (now - self->empty_since > flags->empty_seconds) {
         log_print("", RTK_LOG_INFO, "stopping: the match has been empty for %g s", flags->empty_seconds);
         session_finish(match);

@@ -1,0 +1,21 @@
+# A dedicated server for one project. From the root of the checkout:
+#     docker build -f deploy/Dockerfile --build-arg PROJECT=examples/cubes -t retick-cubes .
+
+FROM debian:12-slim AS build
+WORKDIR /src
+COPY . .
+RUN ./build.sh server && deploy/runtime-packages.sh build/server/retick > packages.txt
+
+FROM debian:12-slim
+COPY --from=build /src/packages.txt /tmp/packages.txt
+RUN apt-get update && xargs apt-get install -y --no-install-recommends < /tmp/packages.txt \
+    && rm -rf /var/lib/apt/lists/* /tmp/packages.txt
+COPY --from=build /src/build/server/retick /usr/local/bin/retick
+# A folder inside the checkout.
+ARG PROJECT=examples/cubes
+COPY ${PROJECT} /game
+USER 65532:65532
+EXPOSE 7636/udp 9090/tcp
+# In this form the server is process 1, so SIGTERM reaches it.
+ENTRYPOINT ["retick", "/game", "--server", "--addr", "0.0.0.0", "--port", "7636", "--log-json"]
+CMD ["--metrics", "9090", "--metrics-addr", "0.0.0.0"]

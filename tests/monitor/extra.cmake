@@ -1,0 +1,5 @@
+if(TARGET retick)
+    foreach(topic IN ITEMS page requests)
+        add_test(NAME monitor/${topic} COMMAND node ${CMAKE_CURRENT_LIST_DIR}/test_${topic}.mjs $<TARGET_FILE:retick>)
+    endforeach()
+endif()
