@@ -68,7 +68,7 @@ static void read_head(struct lws *socket, connection *state, const char *path, s
 static void read_body(connection *state, const void *bytes, size_t size) {
     http_request *request = &state->request;
     if (size > sizeof request->body - request->body_size) state->refusal = 413;
-    if (state->refusal) return;
+    if (state->refusal || size == 0) return;
     memcpy(request->body + request->body_size, bytes, size);
     request->body_size += size;
 }
