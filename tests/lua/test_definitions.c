@@ -1,0 +1,74 @@
+/* The definitions file and the reference name all that a script gets, and nothing else. */
+#include "lua/game.h"
+
+#include "script.h"
+
+#include <lualib.h>
+#include <stdio.h>
+#include <string.h>
+
+static char reference[1 << 16];
+
+static void read_reference(void) {
+    FILE *file = fopen(RETICK_SOURCE_DIR "/docs/lua.md", "rb");
+    assert_non_null(file);
+    reference[fread(reference, 1, sizeof reference - 1, file)] = '\0';
+    (void)fclose(file);
+}
+
+static void expect_text(const char *text, const char *file, const char *before, const char *name, const char *after) {
+    char wanted[128];
+    (void)snprintf(wanted, sizeof wanted, "%s%s%s", before, name, after);
+    if (!strstr(text, wanted)) fail_msg("%s lacks %s", file, wanted);
+}
+
+/* Checks the functions of the table on top of the stack that stock Lua lacks, and counts them. */
+static int check_functions(lua_State *lua, lua_State *stock, const char *defined_as, const char *documented_as) {
+    int count = 0;
+    for (lua_pushnil(lua); lua_next(lua, -2); lua_pop(lua, 1)) {
+        const char *name = lua_tostring(lua, -2);
+        if (stock) lua_settop(stock, 0);
+        if (stock && (lua_getglobal(stock, name) != LUA_TNIL || strcmp(name, "quat") == 0)) continue;
+        expect_text(rtk_script_definitions(), "retick.d.lua", defined_as, name, "(");
+        expect_text(reference, "docs/lua.md", documented_as, name, "(");
+        count++;
+    }
+    return count;
+}
+
+static void every_function_and_method_is_defined_and_documented(void **state) {
+    game *match = *state;
+    read_reference();
+    game_play(match, "", 0, 0);
+    lua_State *lua = match->nodes[0].script->lua;
+    lua_State *stock = luaL_newstate();
+    luaL_openlibs(stock);
+    lua_pushglobaltable(lua);
+    int count = check_functions(lua, stock, "\nfunction ", "`");
+    lua_close(stock);
+    lua_getglobal(lua, "quat");
+    count += check_functions(lua, NULL, "\nfunction quat.", "`quat.");
+    lua_pushlightuserdata(lua, NULL);
+    luaL_getmetafield(lua, -1, "__index");
+    count += check_functions(lua, NULL, "\nfunction Entity:", "`e:");
+    assert_int_equal(count, count_of_text(rtk_script_definitions(), "\nfunction "));
+}
+
+static void every_hook_is_defined_and_documented(void **state) {
+    game *match = *state;
+    read_reference();
+    for (int hook = 0; hook < HOOK_COUNT; hook++) {
+        expect_text(rtk_script_definitions(), "retick.d.lua", "\n", SCRIPT_HOOKS[hook], " = nil");
+        expect_text(reference, "docs/lua.md", "`", SCRIPT_HOOKS[hook], "(");
+    }
+    assert_int_equal(count_of_text(rtk_script_definitions(), "\non_"), HOOK_COUNT);
+    game_play(match, rtk_script_definitions(), 0, 0);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        game_test(every_function_and_method_is_defined_and_documented),
+        game_test(every_hook_is_defined_and_documented),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,122 @@
+/* What the script asks of the program around it: the window, hosting and memory. */
+#include "lua/game.h"
+
+#include <stdio.h>
+#include <string.h>
+
+static void note(void *user, const char *line) { ((game_node *)user)->game->script_def.print(user, line); }
+
+static void set_camera(void *user, const rtk_script_camera *camera) {
+    char line[128] = "own camera";
+    const rtk_world *world = rtk_peer_world(((game_node *)user)->peer);
+    if (camera)
+        (void)snprintf(line, sizeof line, "%s %g %g", rtk_name(world, camera->follow), camera->position.z,
+                       camera->fov_deg);
+    note(user, line);
+}
+
+static void draw_text(void *user, const rtk_script_text *text) {
+    char line[128];
+    (void)snprintf(line, sizeof line, "%s %g %g %08x %d", text->text, text->at.x, text->align, text->color,
+                   text->in_world);
+    note(user, line);
+}
+
+static void read_devices(void *user, rtk_script_devices *devices) {
+    (void)user;
+    devices->mouse_motion.x = 3;
+    devices->right_stick.y = -1;
+}
+
+static rtk_result host(void *user, const char *address, uint16_t port, rtk_error *error) {
+    (void)error;
+    char line[128];
+    (void)snprintf(line, sizeof line, "host %s %u", address, port);
+    note(user, line);
+    return RTK_OK;
+}
+
+static void camera_text_and_devices_reach_the_program(void **state) {
+    game *match = *state;
+    match->script_def.set_camera = set_camera;
+    match->script_def.draw_text = draw_text;
+    match->script_def.read_devices = read_devices;
+    game_play(match,
+              LUA_HELPERS "set_camera {follow = find 'Crate', position = {0, 2, 5}}\n"
+                          "set_camera()\n"
+                          "draw_text('a\\27', {x = 0.5, align = 'right', color = {1, 0, 0}})\n"
+                          "draw_text(7, {position = {0, 1, 0}})\n"
+                          "print(mouse().dx, gamepad().right.y)\n"
+                          "fails('no key is named \"Spcae\"', is_key_down, 'Spcae')\n",
+              0, 0);
+    assert_printed(match, 0, "Crate 5 60\nown camera\na\\x1b 0.5 1 ff0000ff 0\n7 0.02 0.5 ffffffff 1\n3.0\t-1.0\n");
+}
+
+static void a_client_that_hosts_starts_its_script_anew(void **state) {
+    game *match = *state;
+    match->script_def.host = host;
+    match->clients_wait = true;
+    game_play(match,
+              "runs = (runs or 0) + 1 function on_ready() print(runs, action('net_host_server', {port = 9})) end", 1,
+              0);
+    game_node *node = &match->nodes[1];
+    rtk_peer_def def = match->peer_def;
+    def.role = RTK_HOST;
+    rtk_script_bind(node->script, &def);
+    rtk_peer *peer = NULL;
+    assert_int_equal(rtk_peer_create(&def, &peer, NULL), RTK_OK);
+    assert_int_equal(rtk_script_attach(node->script, peer, NULL), RTK_OK);
+    assert_int_equal(rtk_script_frame(node->script, 1), RTK_OK);
+    rtk_peer_destroy(peer);
+    assert_printed(match, 1, "host 127.0.0.1 9\n1\ttrue\n1\tfalse\n");
+}
+
+typedef struct ration {
+    int left, live;
+} ration;
+
+static void *rationed(void *user, void *block, size_t size) {
+    ration *self = user;
+    if (size == 0) {
+        self->live--;
+        free(block);
+        return NULL;
+    }
+    if (self->left-- <= 0) return NULL;
+    self->live += !block;
+    return realloc(block, size);
+}
+
+static void every_allocation_may_fail(void **state) {
+    game *match = *state;
+    match->source = "function on_ready() rpc('a', {b = 2 ^ 0.5, c = find 'Crate':get 'Health'}) print 'done' end";
+    game_node *node = &match->nodes[0];
+    node->game = match;
+    rtk_peer *peer = NULL;
+    assert_int_equal(rtk_peer_create(&match->peer_def, &peer, NULL), RTK_OK);
+    int allowed = 0;
+    for (; strcmp(node->output, "done\n") != 0; allowed++) {
+        assert_at_most(allowed, 5000);
+        ration memory = {allowed, 0};
+        const rtk_allocator allocator = {rationed, &memory};
+        rtk_script_def def = match->script_def;
+        def.allocator = &allocator;
+        def.user = node;
+        rtk_script *script = NULL;
+        if (rtk_script_create(&def, &script, NULL) == RTK_OK && rtk_script_attach(script, peer, NULL) == RTK_OK)
+            assert_int_equal(rtk_script_error_count(script), node->output[0] == '\0');
+        rtk_script_destroy(script);
+        assert_int_equal(memory.live, 0);
+    }
+    assert_at_least(allowed, 100);
+    rtk_peer_destroy(peer);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        game_test(camera_text_and_devices_reach_the_program),
+        game_test(a_client_that_hosts_starts_its_script_anew),
+        game_test(every_allocation_may_fail),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
