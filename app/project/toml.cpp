@@ -104,6 +104,7 @@ const char *advice_for(std::string_view line, std::string_view cause) {
     if (has(cause, "redefine")) return "; give each key once, and start each entity with [[entity]]";
     if (line.substr(0, 2) == "//" || line.substr(0, 2) == "--" || line.substr(0, 1) == ";")
         return "; start a comment with #";
+    if (has(line, "```")) return "; take out the Markdown fence";
     if (!has(line, "=")) return "; write key = value, or [section]";
     if (has(cause, "saw ','")) return "; write numbers like 1234.5, and lists like [1, 2, 3]";
     return "; write text in \"quotes\", numbers like 0.5 with no unit, and true or false in lower case";
