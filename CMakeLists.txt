@@ -27,8 +27,13 @@ add_subdirectory(src)
 retick_subfolders(adapters adapters)
 foreach(adapter IN LISTS adapters)
     string(TOUPPER RETICK_WITH_${adapter} wanted)
-    cmake_dependent_option(${wanted} "Build retick::${adapter}" OFF "RETICK_CORE;NOT RETICK_ADAPTERS"
-        ${RETICK_ADAPTERS})
+    if(RETICK_CORE AND adapter MATCHES "^web")
+        # The program does without these, so they can be left out of a full build too.
+        option(${wanted} "Build retick::${adapter}" ${RETICK_ADAPTERS})
+    else()
+        cmake_dependent_option(${wanted} "Build retick::${adapter}" OFF "RETICK_CORE;NOT RETICK_ADAPTERS"
+            ${RETICK_ADAPTERS})
+    endif()
     if(${wanted})
         list(APPEND wanted_adapters ${adapter})
     endif()

@@ -8,6 +8,7 @@ BUILD_PACKAGES="cmake ninja-build g++ pkg-config libsodium-dev liblua5.4-dev lib
 WINDOW_PACKAGES="libsdl2-dev libepoxy-dev libstb-dev libgl1-mesa-dri fonts-dejavu-core"
 TEST_PACKAGES="xvfb xdotool python3-dissononce xz-utils"
 LINT_PACKAGES="git clang-format clang-tidy lua-check shellcheck"
+TRANSPORT_PACKAGES="libngtcp2-dev libngtcp2-crypto-gnutls-dev libnghttp3-dev libgnutls28-dev"
 NODE_PACKAGES="nodejs npm"
 BENCH_PACKAGES="xz-utils"
 JOLT_SOURCE_PACKAGES="ca-certificates"
@@ -66,7 +67,7 @@ install_jolt() {
 
 # Takes the packages that a command needs beyond those of the build.
 prepare() {
-    install_packages "$BUILD_PACKAGES" "$WINDOW_PACKAGES" "$@"
+    install_packages "$BUILD_PACKAGES" "$WINDOW_PACKAGES" "$TRANSPORT_PACKAGES" "$@"
     install_jolt
     if command -v ccache >/dev/null; then
         export CMAKE_C_COMPILER_LAUNCHER=ccache CMAKE_CXX_COMPILER_LAUNCHER=ccache

@@ -29,6 +29,11 @@ file(GLOB sources CONFIGURE_DEPENDS *.c project/*.c project/*.cpp http/*.c monit
 add_executable(retick ${sources})
 retick_source_target(retick)
 target_compile_definitions(retick PRIVATE $<$<COMPILE_LANGUAGE:C>:_GNU_SOURCE>)
+foreach(adapter IN ITEMS websocket webtransport)
+    string(TOUPPER HAS_${adapter} macro)
+    target_compile_definitions(retick PRIVATE ${macro}=$<TARGET_EXISTS:retick::${adapter}>)
+    retick_link_present(retick PRIVATE retick::${adapter})
+endforeach()
 target_include_directories(retick PRIVATE ${CMAKE_CURRENT_SOURCE_DIR} ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(retick PRIVATE
     retick::lua retick::jolt retick::udp retick::core PkgConfig::JANSSON PkgConfig::TOML PkgConfig::ASSIMP

@@ -1,20 +1,23 @@
-/* A session's end of the real network: the project's transport, and the conditioner that makes it worse. */
+/* A session's end of the real network: the project's transports, and the conditioner that makes them worse. */
 #ifndef APP_ENDPOINT_H
 #define APP_ENDPOINT_H
 
-#include "project/settings.h"
+#include "project/project.h"
 
 #include <retick/network.h>
 
 typedef struct endpoint {
-    rtk_transport *transport; /* The one to give to the peer: the outermost of the next two. */
-    rtk_transport *socket;
-    rtk_transport *conditioner; /* Null unless conditions were given. */
-    uint16_t port;              /* The local one. */
+    rtk_transport *transport;              /* The one to give to the peer: the outermost of the next three. */
+    rtk_transport *parts[TRANSPORT_KINDS]; /* Null where a kind isn't used. */
+    rtk_transport *combined;
+    rtk_transport *conditioner;         /* Null unless conditions were given. */
+    uint16_t port;                      /* The local one, of the first transport. */
+    struct page_directions *directions; /* See browser.h. */
 } endpoint;
 
 typedef struct endpoint_def {
-    const transport_list *transports; /* A client uses the first. */
+    const project *game; /* A client uses the first of its transports. */
+    const rtk_logger *logger;
     bool listens;
     const char *address;              /* Where it listens, as is the next. */
     uint16_t port;                    /* 0 picks a free one. */

@@ -142,7 +142,8 @@ static rtk_result open_endpoint(const session *self, rtk_role role, const server
     const rtk_conditions *link = &self->conditions;
     bool conditioned = link->rtt_ms > 0 || link->jitter_ms > 0 || link->loss_pct > 0;
     EACH_EXTENSION(it, self) { conditioned |= it->changes_link; }
-    const endpoint_def def = {.transports = &self->game->settings.transports,
+    const endpoint_def def = {.game = self->game,
+                              .logger = &self->logger,
                               .listens = role != RTK_CLIENT,
                               .address = at->host,
                               .port = at->port,

@@ -57,7 +57,8 @@ def fault(path, name, target):
     if top not in ("include", "adapters", "app", "examples") or target is None:
         return None
     own = f"{top}/{folder}/" if top in ("adapters", "examples") else f"{top}/"
-    return None if target.startswith(("include/", own)) else f"{top}/ may use only public headers and its own"
+    shared = ("adapters/common/",) if top == "adapters" else ()
+    return None if target.startswith(("include/", own, *shared)) else f"{top}/ may use only public headers and its own"
 
 
 def check(files):

@@ -12,7 +12,7 @@ const char *const TRANSPORT_NAMES[TRANSPORT_KINDS] = {"udp", "websocket", "webtr
 
 static const char *const EASE_MODES[] = {"off", "interpolate", "extrapolate", "hermite"};
 
-typedef enum key_kind { BOOL, UINT32, UINT64, FLOAT, VEC3, TEXT, EASE_MODE, TRANSPORTS } key_kind;
+typedef enum key_kind { BOOL, UINT32, UINT64, FLOAT, VEC3, TEXT, EASE_MODE, TRANSPORTS, ORIGINS } key_kind;
 
 typedef struct setting_key {
     const char *section, *name;
@@ -35,6 +35,13 @@ static const setting_key KEYS[] = {
     {"network", "server_addr", TEXT, AT(address), 0, 0},
     {"network", "port", UINT32, AT(port), 1, UINT16_MAX},
     {"network", "transport", TRANSPORTS, AT(transports), 0, 0},
+    {"network", "websocket_port", UINT32, AT(browser.websocket_port), 1, UINT16_MAX},
+    {"network", "webtransport_port", UINT32, AT(browser.webtransport_port), 1, UINT16_MAX},
+    {"network", "certificate", TEXT, AT(browser.certificate), 0, 0},
+    {"network", "private_key", TEXT, AT(browser.private_key), 0, 0},
+    {"network", "tls", BOOL, AT(browser.tls), 0, 0},
+    {"network", "allowed_origins", ORIGINS, AT(browser), 0, 0},
+    {"network", "page_folder", TEXT, AT(browser.page_folder), 0, 0},
     PEER("network", tick_rate, UINT32, 1, 1000),
     PEER("network", send_rate, UINT32, 1, 1000),
     PEER("network", max_clients, UINT32, 1, 1024),
@@ -87,6 +94,17 @@ static const setting_key KEYS[] = {
 static const char *const SECTIONS[] = {"project", "network", "physics", "prediction",
                                        "easing",  "limits",  "input",   "component"};
 
+static bool read_origins(const place *at, const rtk_value *value, browser_settings *browser) {
+    if (value->type != RTK_VALUE_LIST || value->count > MAX_ORIGINS)
+        return place_refuse(at, value, "a list of at most 32, such as [\"https://example.com\"]");
+    for (uint32_t i = 0; i < value->count; i++) {
+        rtk_value item = value->items[i];
+        item.key = value->key;
+        if (!value_text(at, &item, &browser->origins[browser->origin_count++])) return false;
+    }
+    return true;
+}
+
 static void add_transport(transport_list *list, size_t kind) {
     for (uint32_t i = 0; i < list->count; i++)
         if (list->kinds[i] == kind) return;
@@ -122,6 +140,7 @@ static bool read_key(settings *self, const place *at, const setting_key *key, co
     case VEC3: return value_vec3(at, value, key->low, key->high, field);
     case EASE_MODE: return read_ease_mode(at, value, field);
     case TRANSPORTS: return read_transports(at, value, field);
+    case ORIGINS: return read_origins(at, value, field);
     case FLOAT:
         if (!value_number(at, value, key->low, key->high, &number)) return false;
         *(float *)field = (float)number;
@@ -239,13 +258,21 @@ bool settings_override(settings *self, const options *flags, rtk_error *error) {
         log_print("", RTK_LOG_WARNING, "send_rate %u is lowered to --tick-rate %u", peer->send_rate, peer->tick_rate);
         peer->send_rate = peer->tick_rate;
     }
-    return !flags->transport || override_transports(&self->transports, flags->transport, error);
+    if (flags->transport && !override_transports(&self->transports, flags->transport, error)) return false;
+    const bool dials_websocket = !flags->server && !flags->host && self->transports.kinds[0] == TRANSPORT_WEBSOCKET;
+    if (dials_websocket && !flags->port && self->browser.websocket_port) self->port = self->browser.websocket_port;
+    return true;
 }
 
 static void describe_transports(const transport_list *list, char *text, size_t capacity) {
     for (uint32_t i = 0; i < list->count; i++)
         (void)snprintf(text + strlen(text), capacity - strlen(text), "%s%s", i ? ", " : "",
                        TRANSPORT_NAMES[list->kinds[i]]);
+}
+
+static void describe_origins(const browser_settings *browser, char *text, size_t capacity) {
+    for (uint32_t i = 0; i < browser->origin_count; i++)
+        (void)snprintf(text + strlen(text), capacity - strlen(text), "%s%s", i ? ", " : "", browser->origins[i]);
 }
 
 bool settings_describe(const settings *self, size_t index, setting_line *line) {
@@ -265,6 +292,7 @@ bool settings_describe(const settings *self, size_t index, setting_line *line) {
         word = EASE_MODES[(mode == RTK_EASE_DEFAULT ? RTK_EASE_INTERPOLATE : mode) - RTK_EASE_OFF];
         break;
     }
+    case ORIGINS: describe_origins(field, text, capacity); break;
     case TRANSPORTS: describe_transports(field, text, capacity); break;
     case UINT32: (void)snprintf(text, capacity, "%" PRIu32, *(const uint32_t *)field); break;
     case UINT64: (void)snprintf(text, capacity, "%" PRIu64, *(const uint64_t *)field); break;

@@ -18,12 +18,24 @@ typedef struct transport_list {
     uint32_t count;
 } transport_list;
 
+enum { MAX_ORIGINS = 32 };
+
+/* Of the transports that browsers use. A port of 0 follows from the main one. */
+typedef struct browser_settings {
+    uint32_t websocket_port, webtransport_port;
+    const char *certificate, *private_key, *page_folder;
+    bool tls;
+    const char *origins[MAX_ORIGINS];
+    uint32_t origin_count;
+} browser_settings;
+
 /* Strings point into the file's tree, or the arguments. The defs hold numbers only; a session fills in the rest. */
 typedef struct settings {
     const char *name;
     const char *address;
     uint32_t port; /* 0 lets a server pick. */
     transport_list transports;
+    browser_settings browser;
     uint64_t max_file_bytes, max_script_bytes;
     rtk_peer_def peer;
     rtk_jolt_def physics;

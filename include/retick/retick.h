@@ -1,4 +1,4 @@
-/* The whole core. Adapters have headers of their own: retick/jolt.h, retick/udp.h and retick/lua.h. */
+/* The whole core. Adapters have headers of their own, such as retick/jolt.h, retick/udp.h and retick/lua.h. */
 #ifndef RETICK_RETICK_H
 #define RETICK_RETICK_H
 

@@ -9,6 +9,7 @@ enum { RTK_MAX_DATAGRAM = 1152 };
 
 /// Names the other end. Only the transport interprets it; the core compares all 32 bytes, so zero what is unused.
 /// The first 20 bytes name the machine, for rate limits; the rest tell its ports or connections apart.
+/// Leave the last byte zero: rtk_transport_combine uses it.
 typedef struct rtk_address {
     uint8_t bytes[32];
 } rtk_address;
@@ -39,5 +40,12 @@ typedef struct rtk_transport {
 
 /// Destroys a transport of any kind, after the peer that uses it. Null is ignored.
 RTK_API void rtk_transport_destroy(rtk_transport *transport);
+
+enum { RTK_MAX_COMBINED = 8 };
+
+/// Makes one transport of several, so that a server takes clients on all of them at once. The parts must outlive the
+/// result, which doesn't destroy them. A client would connect through the first.
+RTK_API rtk_result rtk_transport_combine(rtk_transport *const *parts, uint32_t count, const rtk_allocator *allocator,
+                                         rtk_transport **combined, rtk_error *error);
 
 #endif

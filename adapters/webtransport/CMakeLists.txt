@@ -1,0 +1,14 @@
+include(../common/common.cmake)
+# ngtcp2 changes its interface between releases; quic.c is written for this one.
+pkg_check_modules(QUIC IMPORTED_TARGET GLOBAL libngtcp2>=0.12 libngtcp2<0.13 libngtcp2_crypto_gnutls libnghttp3 gnutls)
+if(NOT QUIC_FOUND)
+    message(WARNING "retick::webtransport is left out: it needs ngtcp2 0.12 with its GnuTLS helper, nghttp3 and GnuTLS. "
+        "Install them, or configure with -DRETICK_WITH_WEBTRANSPORT=OFF")
+    return()
+endif()
+
+add_library(retick_webtransport STATIC certificates.c http3.c quic.c request.c webtransport.c)
+add_library(retick::webtransport ALIAS retick_webtransport)
+retick_source_target(retick_webtransport)
+target_compile_definitions(retick_webtransport PRIVATE _GNU_SOURCE)
+target_link_libraries(retick_webtransport PUBLIC retick::core PRIVATE retick_adapter_common PkgConfig::QUIC)

@@ -1,0 +1,22 @@
+# These tests need both optional adapters.
+if(NOT TARGET retick::websocket OR NOT TARGET retick::webtransport)
+    foreach(target IN LISTS folder_targets)
+        string(REPLACE "test_transports_" "transports/" test ${target})
+        set_target_properties(${target} PROPERTIES EXCLUDE_FROM_ALL ON)
+        set_tests_properties(${test} PROPERTIES DISABLED ON)
+    endforeach()
+    return()
+endif()
+
+add_library(transports_harbour STATIC ${CMAKE_CURRENT_LIST_DIR}/harbour.c ${CMAKE_CURRENT_LIST_DIR}/quic_client.c)
+retick_target(transports_harbour)
+target_link_libraries(transports_harbour PUBLIC
+    test_support retick::websocket retick::webtransport retick_adapter_common PkgConfig::QUIC)
+foreach(target IN LISTS folder_targets)
+    target_link_libraries(${target} PRIVATE transports_harbour)
+endforeach()
+
+# The fuzzer is compiled here too, so that it keeps up with the framing.
+add_library(transports_fuzzer OBJECT ${PROJECT_SOURCE_DIR}/fuzz/http3.c)
+retick_target(transports_fuzzer)
+target_link_libraries(transports_fuzzer PRIVATE retick_adapter_common)
