@@ -41,7 +41,8 @@ CODEC_INLINE int32_t wrapped_sum(int32_t a, int32_t b) { return (int32_t)((uint3
 /* Both return the surprise. */
 CODEC_INLINE int32_t residual_put(range_encoder *coder, const residual_tables *tables, unsigned scale, int32_t value) {
     const uint32_t magnitude = magnitude_of(value), has_sign = magnitude != 0;
-    const unsigned low_bits = 30 - (unsigned)__builtin_clz(magnitude | 2), symbol = 2 * low_bits + (magnitude >> low_bits);
+    const unsigned low_bits = 30 - (unsigned)__builtin_clz(magnitude | 2),
+                   symbol = 2 * low_bits + (magnitude >> low_bits);
     const uint32_t bits = (magnitude & ((1U << low_bits) - 1)) << 1 | (uint32_t)value >> 31;
     const residual_symbol *odds = &tables->symbols[scale * RESIDUAL_SYMBOLS + symbol];
     range_put(coder, odds->start, odds->width, bits, low_bits + has_sign);

@@ -38,23 +38,40 @@ void words_take(range_decoder *coder, const residual_tables *tables, word_model 
     }
 }
 
-void list_put(range_encoder *coder, const uint32_t *numbers, uint32_t count, uint32_t first) {
-    number_model gaps = {0};
-    count_put(coder, count);
-    for (uint32_t i = 0; i < count; i++) {
-        number_put(coder, &gaps, numbers[i] - first);
-        first = numbers[i] + 1;
-    }
+/* A gap's lowest bit takes the place of a residual's sign. Its size is expected to be like those before it. */
+enum { FIRST_GAP_SIZE = 2 * SIZE_OCTAVE };
+
+static int32_t next_gap_size(int32_t size, uint32_t gap, uint32_t index) {
+    const int32_t seen = size_of(gap) - 3 * SIZE_OCTAVE / 2;
+    return size + (seen - size) / (index < 2 ? 2 : 4);
 }
 
-uint32_t list_take(range_decoder *coder, uint32_t *numbers, uint32_t capacity, uint32_t first, uint32_t end) {
-    number_model gaps = {0};
+void list_put(range_encoder *coder, const residual_tables *tables, const uint32_t *numbers, uint32_t count,
+              uint32_t first) {
+    count_put(coder, count);
+    range_encoder out = *coder;
+    int32_t size = FIRST_GAP_SIZE;
+    for (uint32_t i = 0; i < count; i++) {
+        const uint32_t gap = numbers[i] - first;
+        residual_put(&out, tables, residual_scale(size), (int32_t)(gap >> 1 ^ (0 - (gap & 1))));
+        size = next_gap_size(size, gap, i);
+        first = numbers[i] + 1;
+    }
+    *coder = out;
+}
+
+uint32_t list_take(range_decoder *coder, const residual_tables *tables, uint32_t *numbers, uint32_t capacity,
+                   uint32_t first, uint32_t end) {
     const uint32_t count = count_take(coder);
     if (count > capacity) coder->failed = true;
+    int32_t size = FIRST_GAP_SIZE;
     for (uint32_t i = 0; i < count && !coder->failed; i++) {
-        const uint64_t number = (uint64_t)first + number_take(coder, &gaps);
-        if (number >= end) coder->failed = true;
-        numbers[i] = (uint32_t)number;
+        int32_t folded;
+        residual_take(coder, tables, residual_scale(size), &folded);
+        const uint32_t gap = (uint32_t)folded << 1 ^ (uint32_t)(folded >> 31);
+        if ((uint64_t)first + gap >= end) coder->failed = true;
+        size = next_gap_size(size, gap, i);
+        numbers[i] = first + gap;
         first = numbers[i] + 1;
     }
     return coder->failed ? 0 : count;

@@ -23,8 +23,10 @@ void words_put(range_encoder *coder, const residual_tables *tables, word_model *
 void words_take(range_decoder *coder, const residual_tables *tables, word_model *model, word_run run, int32_t *words);
 
 /* `numbers` ascend strictly, from `first` or above. */
-void list_put(range_encoder *coder, const uint32_t *numbers, uint32_t count, uint32_t first);
+void list_put(range_encoder *coder, const residual_tables *tables, const uint32_t *numbers, uint32_t count,
+              uint32_t first);
 /* Returns the count. Fails the coder, and returns 0, for more than `capacity` numbers or one that reaches `end`. */
-uint32_t list_take(range_decoder *coder, uint32_t *numbers, uint32_t capacity, uint32_t first, uint32_t end);
+uint32_t list_take(range_decoder *coder, const residual_tables *tables, uint32_t *numbers, uint32_t capacity,
+                   uint32_t first, uint32_t end);
 
 #endif

@@ -60,7 +60,25 @@ void atlas_put(atlas *self, uint32_t ordinal, rtk_vec3 position) {
     bitset_put(&self->moved, ordinal, true);
 }
 
-void atlas_around(const atlas *self, rtk_vec3 centre, uint32_t buckets[ATLAS_NEIGHBOURS]) {
+/* The squares of the distances, in cells, to the cell before, the centre's own, and the one after. */
+static void gaps_along(const atlas *self, float metres, float squares[3]) {
+    const float inside = float_clamp(metres * self->cells_a_metre - (float)(int32_t)cell_of(self, metres), 0, 1);
+    squares[0] = inside * inside;
+    squares[1] = 0;
+    squares[2] = (1 - inside) * (1 - inside);
+}
+
+uint32_t atlas_around(const atlas *self, rtk_vec3 centre, bool movers, uint32_t links[ATLAS_NEIGHBOURS]) {
     const uint32_t x = cell_of(self, centre.x) - 1, y = cell_of(self, centre.y) - 1, z = cell_of(self, centre.z) - 1;
-    for (uint32_t i = 0; i < ATLAS_NEIGHBOURS; i++) buckets[i] = bucket_of(x + i % 3, y + i / 3 % 3, z + i / 9);
+    float gaps[3][3];
+    gaps_along(self, centre.x, gaps[0]);
+    gaps_along(self, centre.y, gaps[1]);
+    gaps_along(self, centre.z, gaps[2]);
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < ATLAS_NEIGHBOURS; i++) {
+        const bucket *each = &self->buckets[bucket_of(x + i % 3, y + i / 3 % 3, z + i / 9)];
+        links[count] = movers ? each->first_mover : each->first;
+        count += (links[count] != 0) & (gaps[0][i % 3] + gaps[1][i / 3 % 3] + gaps[2][i / 9] <= 1.01f);
+    }
+    return count;
 }

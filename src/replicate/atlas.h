@@ -36,7 +36,8 @@ bool atlas_begin(atlas *self, uint32_t words);
 /* At most one of these two for an ordinal, after each atlas_begin. */
 void atlas_put(atlas *self, uint32_t ordinal, rtk_vec3 position);
 void atlas_remove(atlas *self, uint32_t ordinal);
-/* The buckets that hold everything within `reach` of the centre, and more. One may be named twice. */
-void atlas_around(const atlas *self, rtk_vec3 centre, uint32_t buckets[ATLAS_NEIGHBOURS]);
+/* The first links of lists that hold everything within `reach` of the centre, or every such mover, and more. One may
+ * be given twice. Returns how many. */
+uint32_t atlas_around(const atlas *self, rtk_vec3 centre, bool movers, uint32_t links[ATLAS_NEIGHBOURS]);
 
 #endif

@@ -30,10 +30,42 @@ static inline uint32_t bits_pop(uint64_t *bits, uint32_t word) {
     return ordinal;
 }
 
-/* The bits of word number `word` that lie from `first` up to `end`. The two ranges must overlap. */
-static inline uint64_t bits_within(uint32_t word, uint32_t first, uint32_t end) {
-    const uint64_t from = first > word * 64 ? UINT64_MAX << first % 64 : UINT64_MAX;
-    return end < word * 64 + 64 ? from & ~(UINT64_MAX << end % 64) : from;
+enum { BITSET_PAGE = 256 };
+
+/* Walks the ordinals that are in `a`, and in `b` unless that is null, a page at a time. `b` is no shorter. */
+typedef struct bitset_walk {
+    const bitset *a, *b;
+    uint32_t next, end;
+    uint32_t count, ordinals[BITSET_PAGE + 64];
+} bitset_walk;
+
+static inline void bitset_walk_begin(bitset_walk *self, const bitset *a, const bitset *b, uint32_t first,
+                                     uint32_t end) {
+    self->a = a;
+    self->b = b ? b : a;
+    self->next = first;
+    self->end = end < a->count * 64 ? end : a->count * 64;
+}
+
+/* Fills `ordinals`; false at the end. In a sparse set a loop over each word's bits would be mispredicted at nearly
+ * every word, so the first two are taken without a branch. */
+static inline bool bitset_walk_next(bitset_walk *self) {
+    uint32_t count = 0, word = self->next / 64;
+    if (self->next >= self->end) return false;
+    for (uint64_t mask = UINT64_MAX << self->next % 64; word * 64 < self->end && count < BITSET_PAGE; word++) {
+        uint64_t bits = self->a->items[word] & self->b->items[word] & mask;
+        mask = UINT64_MAX;
+        for (int i = 0; i < 2; i++) {
+            self->ordinals[count] = word * 64 + (uint32_t)__builtin_ctzll(bits | (uint64_t)1 << 63);
+            count += bits != 0;
+            bits &= bits - 1;
+        }
+        while (bits) self->ordinals[count++] = bits_pop(&bits, word);
+    }
+    while (count > 0 && self->ordinals[count - 1] >= self->end) count--;
+    self->next = word * 64;
+    self->count = count;
+    return true;
 }
 
 #endif

@@ -35,7 +35,7 @@ static bool take_header(chunk *self, range_decoder *coder) {
 
 /* Two lists: the places among the expected of those that are missing, and the ordinals that weren't expected. The
  * latter are counted as if the expected weren't there, which closes the gaps between them. */
-static void put_ordinals(const chunk *self, range_encoder *coder) {
+static void put_ordinals(const chunk *self, const codec *shared, range_encoder *coder) {
     uint32_t missing[CHUNK_MAX_ENTRIES], added[CHUNK_MAX_ENTRIES], missing_count = 0, added_count = 0, place = 0;
     const uint32_t expected_count = self->has_expected ? self->expected_count : 0;
     for (uint32_t i = 0; i < self->count; i++) {
@@ -46,16 +46,18 @@ static void put_ordinals(const chunk *self, range_encoder *coder) {
             added[added_count++] = self->ordinals[i] - place;
     }
     while (place < expected_count) missing[missing_count++] = place++;
-    if (expected_count) list_put(coder, missing, missing_count, 0);
-    list_put(coder, added, added_count, self->first);
+    if (expected_count) list_put(coder, &shared->tables, missing, missing_count, 0);
+    list_put(coder, &shared->tables, added, added_count, self->first);
 }
 
-static bool take_ordinals(chunk *self, range_decoder *coder) {
+static bool take_ordinals(chunk *self, const codec *shared, range_decoder *coder) {
     uint32_t missing[CHUNK_MAX_ENTRIES], added[CHUNK_MAX_ENTRIES];
     const uint32_t expected_count = self->has_expected ? self->expected_count : 0;
-    const uint32_t missing_count = expected_count ? list_take(coder, missing, expected_count, 0, expected_count) : 0;
+    const uint32_t missing_count =
+        expected_count ? list_take(coder, &shared->tables, missing, expected_count, 0, expected_count) : 0;
     const uint32_t room = CHUNK_MAX_ENTRIES - (expected_count - missing_count);
-    const uint32_t added_count = list_take(coder, added, room, self->first, self->end - expected_count);
+    const uint32_t added_count =
+        list_take(coder, &shared->tables, added, room, self->first, self->end - expected_count);
     if (coder->failed) return false;
     self->count = 0;
     for (uint32_t place = 0, next_added = 0, next_missing = 0; place < expected_count || next_added < added_count;) {
@@ -70,20 +72,21 @@ static bool take_ordinals(chunk *self, range_decoder *coder) {
 }
 
 /* Nearly every entry has all the chunk's baselines, so only the others are listed. */
-static void put_depths(const chunk *self, range_encoder *coder) {
+static void put_depths(const chunk *self, const codec *shared, range_encoder *coder) {
     uint32_t shallow[CHUNK_MAX_ENTRIES], count = 0;
 
     const uint32_t full = baseline_count(self);
     for (uint32_t i = 0; i < self->count; i++)
         if (self->jobs[i].depth != full) shallow[count++] = i;
-    list_put(coder, count ? shallow : NULL, count, 0);
+    list_put(coder, &shared->tables, count ? shallow : NULL, count, 0);
     number_model depths = {0};
     for (uint32_t i = 0; i < count; i++) number_put(coder, &depths, self->jobs[shallow[i]].depth);
 }
 
-static bool take_depths(chunk *self, range_decoder *coder) {
+static bool take_depths(chunk *self, const codec *shared, range_decoder *coder) {
     uint32_t shallow[CHUNK_MAX_ENTRIES];
-    const uint32_t full = baseline_count(self), count = list_take(coder, shallow, self->count, 0, self->count);
+    const uint32_t full = baseline_count(self),
+                   count = list_take(coder, &shared->tables, shallow, self->count, 0, self->count);
     for (uint32_t i = 0; i < self->count; i++) self->jobs[i].depth = full;
     number_model depths = {0};
     for (uint32_t i = 0; i < count; i++) {
@@ -114,7 +117,7 @@ void chunk_put_entries(const chunk *self, const codec *shared, const rtk_schema 
         any = true;
         if (self->details_before[i]) changed[count++] = i;
     }
-    list_put(coder, changed, count, 0);
+    list_put(coder, &shared->tables, changed, count, 0);
     const details *fresh = NULL;
     for (uint32_t i = 0; any && i < self->count; i++) {
         const details *before = self->details_before[i];
@@ -134,7 +137,7 @@ bool chunk_take_entries(chunk *self, const codec *shared, const rtk_schema *sche
     cost->has_details = false;
 
     uint32_t changed[CHUNK_MAX_ENTRIES], next = 0;
-    const uint32_t count = list_take(coder, changed, self->count, 0, self->count);
+    const uint32_t count = list_take(coder, &shared->tables, changed, self->count, 0, self->count);
     const details *fresh = NULL;
     details_buffer decoded;
     for (uint32_t i = 0; i < self->count; i++) {
@@ -154,8 +157,8 @@ bool chunk_take_entries(chunk *self, const codec *shared, const rtk_schema *sche
 void chunk_put(const chunk *self, const codec *shared, const rtk_schema *schema, range_encoder *coder,
                chunk_cost *cost) {
     put_header(self, coder);
-    put_ordinals(self, coder);
-    put_depths(self, coder);
+    put_ordinals(self, shared, coder);
+    put_depths(self, shared, coder);
     chunk_put_entries(self, shared, schema, coder, cost);
 }
 
@@ -163,7 +166,7 @@ bool chunk_take(chunk *self, const codec *shared, const rtk_schema *schema, rang
                 const chunk_reader *reader, chunk_cost *cost) {
     if (!take_header(self, coder)) return false;
     if (self->has_expected && !reader->find_expected(reader->user, self)) return false;
-    if (!take_ordinals(self, coder) || !take_depths(self, coder)) return false;
+    if (!take_ordinals(self, shared, coder) || !take_depths(self, shared, coder)) return false;
     for (uint32_t i = 0; i < self->count; i++)
         if (!reader->find_baselines(reader->user, self, i)) return false;
     return chunk_take_entries(self, shared, schema, coder, reader, cost);

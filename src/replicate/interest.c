@@ -162,20 +162,27 @@ static void review_doubts(sight *self, const census *shared) {
 /* Judges what has crossed the distance: among the movers, or among all when the focus itself has moved. */
 static void measure(sight *self, const census *shared, bool all) {
     const atlas *map = &shared->atlas;
-    for (uint32_t word = 0; word < self->near.count; word++)
-        for (uint64_t bits = self->near.items[word] & (all ? UINT64_MAX : map->moved.items[word]); bits;) {
-            const uint32_t ordinal = bits_pop(&bits, word);
-            if (!is_near(self, shared, ordinal)) judge(self, shared, ordinal);
+    bitset_walk walk;
+    bitset_walk_begin(&walk, &self->near, all ? NULL : &map->moved, 0, WIRE_ORDINAL_END);
+    while (bitset_walk_next(&walk))
+        for (uint32_t i = 0; i < walk.count; i++) {
+            const place *spot = &map->places.items[walk.ordinals[i]];
+            if (square_between(spot->position, self->centre) > shared->leave_square && spot->bucket)
+                judge(self, shared, walk.ordinals[i]);
         }
-    uint32_t buckets[ATLAS_NEIGHBOURS];
-    atlas_around(map, self->centre, buckets);
-    for (unsigned i = 0; i < ATLAS_NEIGHBOURS; i++) {
-        const bucket *near = &map->buckets[buckets[i]];
-        for (uint32_t link = all ? near->first : near->first_mover; link;) {
-            const place *spot = &map->places.items[link - 1];
-            const bool within = square_between(spot->position, self->centre) <= shared->enter_square;
-            if (within & !bitset_has(&self->near, link - 1)) judge(self, shared, link - 1);
-            link = all ? spot->next : spot->next_mover;
+
+    /* The buckets' lists are walked side by side, so that their loads overlap. */
+    uint32_t links[ATLAS_NEIGHBOURS];
+    for (uint32_t open = atlas_around(map, self->centre, !all, links); open > 0;) {
+        const uint32_t count = open;
+        open = 0;
+        for (uint32_t i = 0; i < count; i++) {
+            const uint32_t ordinal = links[i] - 1;
+            const place *spot = &map->places.items[ordinal];
+            const unsigned within = square_between(spot->position, self->centre) <= shared->enter_square;
+            if (within & ~(self->near.items[ordinal / 64] >> ordinal % 64) & 1) judge(self, shared, ordinal);
+            links[open] = all ? spot->next : spot->next_mover;
+            open += links[open] != 0;
         }
     }
 }

@@ -39,10 +39,11 @@ static void gather(workbench *bench, const roll *members, const chunk_order *ord
     chunk *self = &bench->chunk;
     self->count = self->expected_count = 0;
     self->end = order->end;
-    for (uint32_t word = order->first / 64; word < members->spawned.count && word * 64 < order->end; word++) {
-        uint64_t bits = members->spawned.items[word] & (recent ? past->warm.members.items[word] : UINT64_MAX);
-        for (bits &= bits_within(word, order->first, order->end); bits;) {
-            const uint32_t ordinal = bits_pop(&bits, word);
+    bitset_walk walk;
+    bitset_walk_begin(&walk, &members->spawned, recent ? &past->warm.members : NULL, order->first, order->end);
+    while (bitset_walk_next(&walk)) {
+        for (uint32_t i = 0; i < walk.count; i++) {
+            const uint32_t ordinal = walk.ordinals[i];
             track *known = &past->tracks.items[ordinal];
             const snapshot_number since = any_newcomers ? bench->since.items[ordinal] : 0;
             const bool changed = known->changed > held && known->changed > since;

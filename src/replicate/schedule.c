@@ -31,14 +31,13 @@ static void cut_sections(schedule *self, const archive *past, const bitset *spaw
     self->cut.count = 0;
     for (uint32_t word = 0; word < spawned->count; word++) {
         const uint64_t warm = spawned->items[word] & past->warm.members.items[word];
-        if (!warm) continue;
-        if (moving >= wanted) {
+        if (moving >= wanted && warm) {
             open.end = word * 64;
             self->cut.items[self->cut.count++] = open;
             open = (section){.first = open.end, .start = open.end, .members_hash = 1};
             moving = 0;
         }
-        open.members_hash += hash_scramble(warm + hash_scramble(word + 1));
+        open.members_hash += hash_scramble(warm) * (2 * word + 0x9e3779b97f4a7c15U);
         moving += count_bits(warm & past->hot.members.items[word]);
     }
     /* A short last section isn't worth a chunk of its own. */

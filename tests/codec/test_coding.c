@@ -163,11 +163,11 @@ static void words_lists_and_counts_of_any_size_decode(void **state) {
         const word_run run = {round % 3 ? before : NULL, count, round};
         range_encoder out = range_encoder_on(buffer, CAPACITY);
         words_put(&out, &shared.tables, &(word_model){0}, run, words);
-        list_put(&out, list, count, 5);
+        list_put(&out, &shared.tables, list, count, 5);
         count_put(&out, lone);
         range_decoder in = range_decoder_on(buffer + 1, range_finish(&out));
         words_take(&in, &shared.tables, &(word_model){0}, run, decoded);
-        assert_int_equal(list_take(&in, listed, 40, 5, UINT32_MAX), count);
+        assert_int_equal(list_take(&in, &shared.tables, listed, 40, 5, UINT32_MAX), count);
         assert_int_equal(count_take(&in), lone);
         assert_false(in.failed);
         assert_memory_equal(decoded, words, count * sizeof *words);
