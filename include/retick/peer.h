@@ -74,7 +74,10 @@ typedef struct rtk_peer_def {
     bool (*can_see)(rtk_world *world, rtk_client_id client, rtk_entity entity, void *user);
 
     /* The client. */
-    bool predicts;              ///< Default true. When false it interpolates everything, its avatar too.
+    bool predicts; ///< Default true. When false it interpolates everything, its avatar too.
+    /// Takes the server's schema, scene and simulation settings in place of its own, as a viewer for any game does.
+    /// Read the schema with rtk_world_schema once connected.
+    bool adopts;
     uint32_t input_delay_ticks; ///< Input takes effect this much later, and the client predicts that much less.
     float position_tolerance;   ///< A prediction that is further off rolls back. Default 0.01 m, and m/s.
     float rotation_tolerance;   ///< Default 0.01 rad, and rad/s.
@@ -93,8 +96,8 @@ typedef struct rtk_peer_def {
     uint32_t max_message_bytes;       ///< An RPC's data. Default 1 MiB.
     uint32_t max_backlog_bytes;       ///< Unsent reliable data for one client, before it is dropped. Default 8 MiB.
     uint32_t max_messages_per_second; ///< From one client, before it is dropped. Default 1,000.
-    uint32_t max_events; ///< Waiting to be polled; past it the oldest rollbacks and effects are lost. Default 65,536.
-    rtk_tick first_tick; ///< Where a server's ticks and packet counters start. Default 0.
+    uint32_t max_events;              ///< Unpolled; past it RPCs end the link, and others are lost. Default 65,536.
+    rtk_tick first_tick;              ///< Where a server's ticks and packet counters start. Default 0.
 } rtk_peer_def;
 
 RTK_API void rtk_peer_def_init(rtk_peer_def *def, size_t size);

@@ -9,7 +9,7 @@ typedef struct rtk_sim rtk_sim;
 
 typedef struct rtk_sim_def {
     uint32_t size;
-    uint64_t seed; ///< Drives the network, rtk_random and the keys, which never leave the process.
+    uint64_t seed; ///< Drives the network, the keys, and rtk_random where the server's own seed is 0.
     const rtk_allocator *allocator;
     void *user;
     /// Runs one frame of a node in place of rtk_update, and may poll its events. Optional; without it, events are

@@ -85,7 +85,7 @@ RTK_API bool rtk_pressed(rtk_world *world, rtk_entity entity, const char *button
 RTK_API bool rtk_released(rtk_world *world, rtk_entity entity, const char *button);
 /// True when the owner's input for this tick didn't arrive in time, and a stand-in is used.
 RTK_API bool rtk_input_is_missing(const rtk_world *world, rtk_entity entity);
-/// Server only: gives an entity that nobody owns its input, until the next call. Clients that predict it get it too.
+/// Gives an entity that nobody owns its input, until the next call. Clients that predict it get it too.
 RTK_API rtk_result rtk_supply_input(rtk_world *world, rtk_entity entity, const void *input);
 
 /// 64 random bits that the server, a prediction and a replay agree on. Each entity has a stream of its own, so it

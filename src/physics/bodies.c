@@ -10,6 +10,12 @@ void rtk_physics_destroy(rtk_physics *physics) {
         physics->destroy(physics->self);
 }
 
+void bodies_configure(bodies *self, const bodies_def *def) {
+    self->gravity = def->gravity;
+    self->sleep_speed = def->sleep_speed;
+    self->sleep_ticks = (uint8_t)float_clamp(def->sleep_seconds * (float)self->world->tick_rate + 0.5f, 2, UINT8_MAX);
+}
+
 rtk_result bodies_create(rtk_world *world, const bodies_def *def, bodies **created, rtk_error *error) {
     rtk_physics backend = {.size = sizeof backend};
     if (def->backend && (!sized_read(&backend, def->backend) || !backend.create_body || !backend.destroy_body ||
@@ -19,9 +25,7 @@ rtk_result bodies_create(rtk_world *world, const bodies_def *def, bodies **creat
     if (!self) return error_no_memory(error, "the bodies");
     self->world = world;
     self->backend = backend;
-    self->gravity = def->gravity;
-    self->sleep_speed = def->sleep_speed;
-    self->sleep_ticks = (uint8_t)float_clamp(def->sleep_seconds * (float)world->tick_rate + 0.5f, 2, UINT8_MAX);
+    bodies_configure(self, def);
     self->history.length = def->replays ? world->history_ticks + 1 : 0;
     world->bodies = *created = self;
     return RTK_OK;

@@ -64,6 +64,8 @@ typedef struct bodies {
 } bodies;
 
 rtk_result bodies_create(rtk_world *world, const bodies_def *def, bodies **created, rtk_error *error);
+/* Takes the gravity and the sleep settings, for the world's tick rate. */
+void bodies_configure(bodies *self, const bodies_def *def);
 /* Leaves the backend empty. */
 void bodies_destroy(bodies *self);
 

@@ -35,7 +35,7 @@ static difference compare_words(const rtk_world *world, const record *a, const r
         for (uint32_t i = 0; i < kind->fields.count; i++) {
             const field *each = &kind->fields.items[i];
             if ((within->exact || field_reaches(each, within->owner_fields)) &&
-                field_differs(world, each, ours, theirs, within->exact))
+                field_differs(world, each, ours, theirs, within->exact || within->exact_fields))
                 return (difference){DIFFERS_IN_FIELD, kind, each};
         }
     }

@@ -27,6 +27,7 @@ typedef struct tolerances {
     float position; /* On each axis. */
     float rotation, velocity, angular_velocity;
     bool exact;        /* Compares every bit, sleep too, and ignores the rest of this struct. */
+    bool exact_fields; /* Ignores the fields' own tolerances. */
     bool owner_fields; /* Whether the owner-only fields are known. */
     uint64_t ignored_slots;
 } tolerances;

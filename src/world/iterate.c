@@ -7,8 +7,10 @@
 typedef struct cursor {
     const rtk_world *world;
     const entity *(*advance)(struct cursor *self);
-    bool (*accepts)(const entity *candidate, uint64_t argument);
-    uint64_t argument, serial, place;
+    bool (*accepts)(const entity *candidate, const void *argument);
+    const void *argument;
+    rtk_entity parent;
+    uint64_t serial, place;
 } cursor;
 
 _Static_assert(sizeof(cursor) <= sizeof((rtk_iter){0}).internal, "a cursor must fit an iterator");
@@ -46,19 +48,19 @@ static const entity *next_by_ref(cursor *self) {
     return NULL;
 }
 
-rtk_iter world_iterate(const rtk_world *self, bool (*accepts)(const entity *, uint64_t), uint64_t argument) {
+rtk_iter world_iterate(const rtk_world *self, bool (*accepts)(const entity *, const void *), const void *argument) {
     return iterator_of((cursor){.world = self, .advance = next_by_ref, .accepts = accepts, .argument = argument});
 }
 
-rtk_iter rtk_entities(rtk_world *world) { return world_iterate(world, NULL, 0); }
+rtk_iter rtk_entities(rtk_world *world) { return world_iterate(world, NULL, NULL); }
 
-static bool is_simulated_with(const entity *candidate, uint64_t components) {
-    return entity_is_simulated(candidate) && (candidate->state->components & components);
+static bool is_simulated_with(const entity *candidate, const void *argument) {
+    const component *kind = argument;
+    return kind && entity_is_simulated(candidate) && record_has(candidate->state, kind->slot);
 }
 
 rtk_iter rtk_simulated_with(rtk_world *world, rtk_component id) {
-    const component *kind = schema_component(world->schema, id);
-    return world_iterate(world, is_simulated_with, kind ? (uint64_t)1 << kind->slot : 0);
+    return world_iterate(world, is_simulated_with, schema_component(world->schema, id));
 }
 
 /* `place` is the last owner that was visited. */
@@ -82,7 +84,7 @@ rtk_iter rtk_simulated_players(rtk_world *world) {
 }
 
 static const entity *next_child(cursor *self) {
-    const entity *parent = world_entity(self->world, self->argument);
+    const entity *parent = world_entity(self->world, self->parent);
     for (const entity *child = parent ? parent->first_child : NULL; child; child = child->next_sibling) {
         if (entity_order(child) < self->place) continue;
         self->place = (uint64_t)entity_order(child) + 1;
@@ -92,5 +94,5 @@ static const entity *next_child(cursor *self) {
 }
 
 rtk_iter rtk_children(rtk_world *world, rtk_entity parent) {
-    return iterator_of((cursor){.world = world, .advance = next_child, .argument = parent});
+    return iterator_of((cursor){.world = world, .advance = next_child, .parent = parent});
 }

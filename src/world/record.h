@@ -33,6 +33,7 @@ typedef union record_buffer {
 
 static inline size_t record_size(const record *self) { return sizeof *self + self->word_count * sizeof(int32_t); }
 static inline void record_copy(record *to, const record *from) { memmove(to, from, record_size(from)); }
+static inline int32_t record_teleports(const record *self) { return self->words[CORE_TELEPORTS]; }
 static inline bool record_has(const record *self, unsigned slot) { return self->components >> slot & 1; }
 
 /* At rest at the origin, with SLOT_CORE alone, zeroed. */

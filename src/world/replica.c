@@ -209,3 +209,21 @@ bool replica_receive(rtk_world *world, entity *subject, rtk_tick tick, rtk_tick 
     world_mark_in(world, CHANGES_WIRE, subject, CHANGED_MOTION);
     return true;
 }
+
+void replica_take_owner_fields(rtk_world *world, entity *subject, const record *state) {
+    if (record_owner(state) != world->local_client || !(state->components & world->schema->filtered_slots)) return;
+    record_buffer live;
+    record_copy(&live.record, subject->state);
+    for (uint64_t slots = state->components & world->schema->filtered_slots & ~world->schema->predictor_slots; slots;
+         slots &= slots - 1) {
+        const component *kind = world->schema->slots[__builtin_ctzll(slots)];
+        const int32_t *sent = record_words(state, world->schema, kind->slot);
+        int32_t *words = record_add(&live.record, world->schema, kind->slot);
+        for (uint32_t i = 0; i < kind->fields.count; i++) {
+            const field *each = &kind->fields.items[i];
+            if (each->def.send == RTK_SEND_OWNER)
+                memcpy(words + each->first_word, sent + each->first_word, each->word_count * sizeof *words);
+        }
+    }
+    if (!record_words_equal(&live.record, subject->state)) world_overwrite(world, subject, &live.record);
+}

@@ -12,6 +12,9 @@ void replica_record(const rtk_world *world, const entity *subject, audience who,
 /* On a client: a received record, with the fields that its audience doesn't get as this client holds them. */
 void replica_complete(const rtk_world *world, const entity *subject, const record *from, audience who, record *out);
 
+/* For an entity that this client owns but doesn't predict: takes the owner-only fields of its exact record. */
+void replica_take_owner_fields(rtk_world *world, entity *subject, const record *state);
+
 /* What a client needs before an entity's first record: its ref, birth, spawn key, blueprint and once-only fields.
  * A scene entity that is as the scene made it takes about three bytes. Any mesh must have been sent before. */
 void replica_write_spawn(const rtk_world *world, const entity *subject, byte_writer *out);

@@ -44,11 +44,6 @@ void timeline_clear(timeline *self, pool *blocks) {
     while (self->newest) remove_version(self, blocks, self->newest);
 }
 
-bool records_are_continuous(const record *a, const record *b) {
-    return a->words[CORE_TELEPORTS] == b->words[CORE_TELEPORTS] &&
-           record_has(a, SLOT_PARENT) == record_has(b, SLOT_PARENT);
-}
-
 static rtk_tick span_start(const version *from) {
     const version *to = from->newer;
     return to->held_until > from->tick && to->held_until < to->tick ? to->held_until : from->tick;
@@ -58,7 +53,8 @@ float timeline_span(const timeline *self, rtk_tick tick, float fraction, const v
     *from = *to = find(self, tick);
     if (!*from || !(*from)->newer) return 0;
     const rtk_tick start = span_start(*from);
-    if (tick < start || !records_are_continuous(version_record(*from), version_record((*from)->newer))) return 0;
+    if (tick < start || record_teleports(version_record(*from)) != record_teleports(version_record((*from)->newer)))
+        return 0;
     *to = (*from)->newer;
     return ((float)(tick - start) + fraction) / (float)((*to)->tick - start);
 }
@@ -69,7 +65,7 @@ const record *timeline_sample(const timeline *self, rtk_tick tick, float fractio
     if (!from) return NULL;
     const record *first = version_record(from), *second = version_record(to);
     *motion = first->motion;
-    if (from == to) return first;
+    if (from == to || record_has(first, SLOT_PARENT) || record_has(second, SLOT_PARENT)) return first;
 
     const rtk_motion *a = &first->motion, *b = &second->motion;
     const bool turns = !quat_equal(a->rotation, b->rotation);

@@ -30,9 +30,6 @@ void timeline_drop_after(timeline *self, pool *blocks, rtk_tick tick);
 void timeline_drop_before(timeline *self, pool *blocks, rtk_tick tick);
 void timeline_clear(timeline *self, pool *blocks);
 
-/* False across a teleport, or the gain or loss of a parent. */
-bool records_are_continuous(const record *a, const record *b);
-
 /* The motion at a fractional tick, between the versions around it and never across a teleport or a change of parent.
  * Velocities that the records lack come from the two poses. Returns the record in force, or null before the first. */
 const record *timeline_sample(const timeline *self, rtk_tick tick, float fraction, float dt, rtk_motion *motion);

@@ -6,28 +6,34 @@
 /* A ref may be in flight for this long after its entity is gone. */
 enum { REF_REST_SECONDS = 4 };
 
+rtk_result world_adopt(rtk_world *self, const rtk_schema *schema, uint32_t tick_rate, rtk_error *error) {
+    const size_t input_size = schema->slots[SLOT_INPUT]->struct_size;
+    if (!array_reserve(&self->allocator, &self->input_scratch, input_size / sizeof(uint64_t) + 1))
+        return error_no_memory(error, "the world");
+    self->schema = schema;
+    self->tick_rate = tick_rate;
+    self->dt = 1.0f / (float)tick_rate;
+    return RTK_OK;
+}
+
 rtk_result world_create(const world_def *def, rtk_world **created, rtk_error *error) {
     const rtk_allocator allocator = memory_allocator(def->allocator);
     rtk_world *self = memory_new(&allocator, 1, sizeof *self);
     if (!self) return error_no_memory(error, "the world");
     *self = (rtk_world){.allocator = allocator,
-                        .schema = def->schema,
                         .hooks = def->hooks,
                         .user = def->user,
                         .authority = def->authority,
-                        .tick_rate = def->tick_rate,
                         .max_entities = def->max_entities,
                         .history_ticks = def->history_ticks,
                         .attachment_bytes = def->attachment_bytes,
-                        .dt = 1.0f / (float)def->tick_rate,
                         .seed = def->seed,
                         .tick = def->first_tick};
     if (def->logger) self->logger = *def->logger;
     self->blocks.allocator = self->assets.allocator = &self->allocator;
-    const size_t input_size = def->schema->slots[SLOT_INPUT]->struct_size;
-    if (!array_reserve(&allocator, &self->input_scratch, input_size / sizeof(uint64_t) + 1)) {
+    if (world_adopt(self, def->schema, def->tick_rate, error) != RTK_OK) {
         world_destroy(self);
-        return error_no_memory(error, "the world");
+        return RTK_NO_MEMORY;
     }
     *created = self;
     return RTK_OK;

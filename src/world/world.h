@@ -33,6 +33,7 @@ typedef enum roster {
     ROSTER_AWAKE,     /* It is not asleep. */
     ROSTER_DRIVEN,    /* It has a force, a move or a transform edit for the coming physics step. */
     ROSTER_JOINTS,    /* It holds a joint. */
+    ROSTER_SUPPLIED,  /* The game gave it input in this tick, or since the last. */
     ROSTER_MARKED,    /* Its view is RTK_VIEW_PREDICTED. */
     ROSTER_PREDICTED, /* It is under CONTROL_PREDICTED. */
     ROSTER_LOCAL,     /* On a client: a dynamic body that is stepped, but not replayed. */
@@ -105,6 +106,9 @@ struct rtk_world {
 
 rtk_result world_create(const world_def *def, rtk_world **created, rtk_error *error);
 void world_destroy(rtk_world *self);
+
+/* For a world in which nothing exists: takes another peer's schema and tick rate. */
+rtk_result world_adopt(rtk_world *self, const rtk_schema *schema, uint32_t tick_rate, rtk_error *error);
 
 /* Null unless the handle names an entity that exists now. */
 entity *world_entity(const rtk_world *self, rtk_entity handle);

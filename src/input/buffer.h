@@ -1,0 +1,45 @@
+/* One player's input by tick. A client keeps what it has sampled, to send and to replay; a server keeps what has
+ * arrived, and stands in for the rest. */
+#ifndef INPUT_BUFFER_H
+#define INPUT_BUFFER_H
+
+#include "input/frame.h"
+
+typedef struct input_slot {
+    rtk_tick tick;
+    bool filled;
+    input_frame frame;
+} input_slot;
+
+typedef struct input_buffer {
+    input_slot *slots;
+    uint32_t length;
+    rtk_tick newest; /* The latest tick that was put. */
+    rtk_tick taken;  /* The latest that was taken. */
+    input_frame last_taken;
+    uint32_t missing_ticks; /* In a row, up to `taken`. */
+    bool started;           /* A real input has been taken, so a missing one is late. */
+    uint64_t late_count;
+    rtk_tick last_late;
+} input_buffer;
+
+/* The first tick to be taken is the one after `tick`. */
+bool input_buffer_init(input_buffer *self, const rtk_allocator *allocator, uint32_t length, rtk_tick tick);
+void input_buffer_free(input_buffer *self, const rtk_allocator *allocator);
+void input_buffer_restart(input_buffer *self, rtk_tick tick);
+
+/* Keeps the first frame given for a tick that is still to come, and not too far off. */
+void input_buffer_put(input_buffer *self, rtk_tick tick, const input_frame *frame);
+/* Null when it isn't held. */
+const input_frame *input_buffer_at(const input_buffer *self, rtk_tick tick);
+/* The frame to step `tick` with: the one that was put, or a stand-in. Asked again, it gives the same. */
+const input_frame *input_buffer_take(input_buffer *self, const rtk_schema *schema, rtk_tick tick, uint32_t hold_ticks);
+/* The tick up to which nothing more is needed. */
+rtk_tick input_buffer_acknowledged(const input_buffer *self);
+
+/* Writes the frames after `acknowledged`; if they don't all fit, the newest that do. */
+void input_buffer_write(const input_buffer *self, const rtk_schema *schema, rtk_tick acknowledged, byte_writer *out);
+/* False when the bytes are malformed, or a value is out of range. */
+bool input_buffer_read(input_buffer *self, const rtk_schema *schema, byte_reader *in);
+
+#endif

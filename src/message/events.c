@@ -1,0 +1,56 @@
+/* The events that wait for the game to poll them. Each is stored as the event, any rollback, its entities, its data
+ * and its text. */
+#include "message/events.h"
+
+_Static_assert(sizeof(rtk_event) % 8 == 0 && sizeof(rtk_rollback) % 8 == 0, "what follows them must stay aligned");
+
+event_queue events_make(const rtk_allocator *allocator, uint32_t max_count, uint32_t max_bytes) {
+    return (event_queue){queue_on(allocator), writer_growing(allocator), max_count, max_bytes, 0};
+}
+
+void events_free(event_queue *self) {
+    writer_free(&self->waiting.bytes);
+    writer_free(&self->polled);
+}
+
+bool events_push(event_queue *self, const rtk_event *event) {
+    /* Joins, leaves and the like have room of their own, so that a flood of other events can't hide one. */
+    const uint64_t scale = event->type < RTK_EVENT_RPC || event->type == RTK_EVENT_SCENE_LOADED ? 2 : 1;
+    const char *text = event->text ? event->text : "";
+    const size_t text_size = strlen(text) + 1, entities_size = event->entity_count * sizeof(rtk_entity);
+    const size_t rollback_size = event->rollback ? sizeof *event->rollback : 0;
+    const size_t size = sizeof *event + rollback_size + entities_size + event->data_size + text_size;
+    const bool fits =
+        self->waiting.count < scale * self->max_count && queue_size(&self->waiting) + size <= scale * self->max_bytes;
+    uint8_t *item = fits ? queue_push(&self->waiting, size) : NULL;
+    if (!item) {
+        self->lost++;
+        return false;
+    }
+    byte_writer out = writer_on(item, size);
+    write_bytes(&out, event, sizeof *event);
+    write_bytes(&out, event->rollback, rollback_size);
+    write_bytes(&out, event->entities, entities_size);
+    write_bytes(&out, event->data, event->data_size);
+    write_bytes(&out, text, text_size);
+    return true;
+}
+
+bool events_poll(event_queue *self, rtk_event *event) {
+    if (self->waiting.count == 0) return false;
+    const byte_reader item = queue_front(&self->waiting);
+    writer_clear(&self->polled);
+    write_bytes(&self->polled, item.data, item.size);
+    /* Out of memory: the event stays for the next poll. */
+    if (self->polled.failed) return false;
+    queue_pop(&self->waiting);
+
+    byte_reader in = reader_on(self->polled.data, self->polled.size);
+    memcpy(event, self->polled.data, sizeof *event);
+    (void)read_bytes(&in, sizeof *event);
+    if (event->rollback) event->rollback = (const void *)read_bytes(&in, sizeof *event->rollback);
+    event->entities = (const void *)read_bytes(&in, event->entity_count * sizeof(rtk_entity));
+    event->data = read_bytes(&in, event->data_size);
+    event->text = (const char *)read_bytes(&in, reader_left(&in));
+    return true;
+}

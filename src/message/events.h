@@ -1,0 +1,21 @@
+/* The events that wait for the game to poll them. */
+#ifndef MESSAGE_EVENTS_H
+#define MESSAGE_EVENTS_H
+
+#include "base/queue.h"
+#include "retick/event.h"
+
+typedef struct event_queue {
+    byte_queue waiting;
+    byte_writer polled; /* What the last event points into, safe from later pushes. */
+    uint32_t max_count, max_bytes;
+    uint64_t lost;
+} event_queue;
+
+event_queue events_make(const rtk_allocator *allocator, uint32_t max_count, uint32_t max_bytes);
+void events_free(event_queue *self);
+/* Copies the event and all that it points to. False, and counted, when a limit is passed or memory runs out. */
+bool events_push(event_queue *self, const rtk_event *event);
+bool events_poll(event_queue *self, rtk_event *event);
+
+#endif

@@ -1,0 +1,30 @@
+/* RPCs as bytes, and a client's wait for the entities that they name. */
+#ifndef MESSAGE_RPC_H
+#define MESSAGE_RPC_H
+
+#include "message/events.h"
+#include "world/world.h"
+
+enum { RPC_MAX_NAME = 255, RPC_MAX_HEADER_BYTES = 64 + RPC_MAX_NAME + 5 * RTK_MAX_RPC_ENTITIES };
+
+typedef struct rpc_mail {
+    byte_queue waiting; /* On a client: RPCs in order, the first of which names an entity that isn't here yet. */
+    ARRAY(rtk_entity) handles;
+} rpc_mail;
+
+void rpc_mail_free(rpc_mail *self, const rtk_allocator *allocator);
+
+/* Checks a caller's def, and makes the event that its receivers will get. */
+rtk_result rpc_from_def(rtk_world *world, const rtk_rpc_def *given, uint32_t max_bytes, rtk_event *rpc,
+                        rtk_client_id *to);
+void rpc_write(const rtk_world *world, const rtk_event *rpc, byte_writer *out);
+
+/* On a server: turns a client's RPC into an event. The message says why not. */
+rtk_result rpc_receive(rpc_mail *self, rtk_world *world, rtk_client_id sender, byte_reader *in, uint32_t max_bytes,
+                       event_queue *events, rtk_error *error);
+/* On a client: keeps the server's RPC until rpc_deliver. */
+rtk_result rpc_hold(rpc_mail *self, const byte_reader *in, uint32_t max_bytes, rtk_error *error);
+/* Turns the RPCs that are ready into events, in order. Every spawn up to `settled` that will ever come has come. */
+rtk_result rpc_deliver(rpc_mail *self, rtk_world *world, rtk_tick settled, event_queue *events, rtk_error *error);
+
+#endif

@@ -1,0 +1,254 @@
+/* A client's connection: dialling, the server's messages, and hanging up. */
+#include "peer/client.h"
+
+#include "peer/wire.h"
+#include "world/history.h"
+#include "world/stage.h"
+
+enum { MAX_SCENE_BYTES = 256 << 20 };
+
+rtk_result client_create(rtk_peer *peer, client **created, rtk_error *error) {
+    client *self = *created = memory_new(&peer->allocator, 1, sizeof *self);
+    if (!self) return error_no_memory(error, "the client");
+    rtk_world *world = peer->world;
+    self->peer = peer;
+    self->scene_bytes = writer_growing(&peer->allocator);
+    self->reconciler =
+        (reconciler){.world = world, .runner = &peer->ticker, .follower = &self->follower, .shown = &peer->display};
+    client_attach_ticker(self);
+    if (!follow_init(&self->follower, world, &peer->display) ||
+        !input_buffer_init(&self->inputs, &peer->allocator,
+                           2 * (world->history_ticks + peer->def.input_delay_ticks + 1), 0))
+        return error_no_memory(error, "the client");
+    return RTK_OK;
+}
+
+static void close_mirror(client *self) {
+    if (self->now.mirror) mirror_destroy(self->now.mirror);
+    self->now.mirror = NULL;
+    self->now.pending = NULL;
+    self->now.synced = self->peer->world->predicts = false;
+}
+
+void client_destroy(client *self) {
+    if (!self) return;
+    const rtk_allocator *allocator = &self->peer->allocator;
+    close_mirror(self);
+    rtk_scene_destroy(self->sent_scene);
+    writer_free(&self->scene_bytes);
+    input_buffer_free(&self->inputs, allocator);
+    follow_free(&self->follower);
+    reconciler_free(&self->reconciler);
+    memory_free(allocator, self);
+}
+
+/* The last state stays on show, at rest, until the next connection replaces it. */
+static void end_connection(client *self, const char *reason) {
+    rtk_peer *peer = self->peer;
+    if (self->phase == CLIENT_PLAYING) {
+        rtk_error ignored;
+        (void)rpc_deliver(&peer->mail, peer->world, TICK_NEVER, &peer->events, &ignored);
+        meter_update(&self->meter, link_statistics(self->link), peer->now);
+    }
+    log_line(&peer->logger, RTK_LOG_INFO, self->phase == CLIENT_PLAYING ? "disconnected: %s" : "couldn't connect: %s",
+             reason);
+    if (self->now.synced) reconciler_restart(&self->reconciler, peer->world->tick);
+    close_mirror(self);
+    effects_clear(&peer->effects);
+    queue_clear(&peer->mail.waiting);
+    writer_free(&self->scene_bytes);
+    self->meter.stats.connected = false;
+    self->phase = CLIENT_IDLE;
+    self->link = NULL;
+    peer_announce(peer, &(rtk_event){.type = RTK_EVENT_DISCONNECTED,
+                                     .client = peer->world->local_client,
+                                     .tick = peer->world->tick,
+                                     .text = reason});
+}
+
+void client_hang_up(client *self, const char *reason) {
+    peer_link *link = self->link;
+    if (!link) return;
+    end_connection(self, reason);
+    link_close(link, reason);
+}
+
+static rtk_result check_client(rtk_peer *peer) {
+    if (!peer->client)
+        return error_set(&peer->world->error, RTK_NOT_ALLOWED, "only a client can connect or disconnect");
+    if (peer->world->in_tick || peer->world->replaying)
+        return error_set(&peer->world->error, RTK_NOT_ALLOWED, "a client can't connect or disconnect inside a tick");
+    return RTK_OK;
+}
+
+void rtk_disconnect(rtk_peer *peer) {
+    if (check_client(peer) == RTK_OK) client_hang_up(peer->client, "the client disconnected");
+}
+
+rtk_result rtk_connect(rtk_peer *peer, const char *host, uint16_t port) {
+    rtk_result result = check_client(peer);
+    if (result != RTK_OK) return result;
+    if (!host || !host[0]) return error_set(&peer->world->error, RTK_INVALID, "there is no address to connect to");
+    client *self = peer->client;
+    client_hang_up(self, "the client is connecting again");
+    result = endpoint_dial(peer->endpoint, host, port, &self->link, &peer->world->error);
+    if (result != RTK_OK) {
+        self->link = NULL;
+        return result;
+    }
+    self->phase = CLIENT_DIALLING;
+    self->now = (connection){0};
+    return RTK_OK;
+}
+
+static void on_opened(void *user, peer_link *link) {
+    client *self = user;
+    if (link != self->link) return;
+    hello_write(self->peer, peer_begin_message(self->peer, MESSAGE_HELLO));
+    (void)peer_send_message(self->peer, link, LINK_RELIABLE);
+}
+
+static void on_closed(void *user, peer_link *link, const char *reason) {
+    client *self = user;
+    if (link == self->link) end_connection(self, reason);
+}
+
+static rtk_result adopt_schema(client *self, rtk_schema *schema, rtk_error *error) {
+    rtk_peer *peer = self->peer;
+    const rtk_peer_def *def = &peer->def;
+    (void)world_stage(peer->world, NULL, 1, STAGE_ALL);
+    bodies_sync(peer->bodies);
+    if (world_adopt(peer->world, schema, def->tick_rate, error) != RTK_OK) {
+        rtk_schema_destroy(schema);
+        return RTK_NO_MEMORY;
+    }
+    bodies_configure(
+        peer->bodies,
+        &(bodies_def){.gravity = def->gravity, .sleep_speed = def->sleep_speed, .sleep_seconds = def->sleep_seconds});
+    rtk_scene_destroy(self->sent_scene);
+    rtk_schema_destroy(peer->own_schema);
+    peer->def.scene = self->sent_scene = NULL;
+    peer->def.schema = peer->own_schema = schema;
+    peer->sampler = (input_sampler){0};
+    return RTK_OK;
+}
+
+static rtk_result take_welcome(client *self, byte_reader *in, rtk_error *error) {
+    rtk_peer *peer = self->peer;
+    rtk_world *world = peer->world;
+    const rtk_peer_def *def = &peer->def;
+    rtk_schema *schema = NULL;
+    rtk_result result = welcome_read(&peer->def, in, &self->now.terms, &schema, error);
+    if (result == RTK_OK && schema) result = adopt_schema(self, schema, error);
+    if (result != RTK_OK) return result;
+    self->phase = CLIENT_JOINING;
+    self->now.started_at = self->now.figures_sent_at = self->now.explained_at = peer->now;
+    self->now.input_sent_at = peer->now - 1;
+    self->now.newest = self->now.acknowledged = self->now.terms.tick;
+    world->local_client = self->now.terms.id;
+    world->seed = def->seed;
+    self->follower.holds_sleepers = def->predicts && (def->physics || !self->now.terms.has_physics);
+    self->reconciler.grace_ticks = 2 * settings_snapshot_ticks(def);
+    self->reconciler.within = (tolerances){.position = def->position_tolerance,
+                                           .velocity = def->position_tolerance,
+                                           .rotation = def->rotation_tolerance,
+                                           .angular_velocity = def->rotation_tolerance};
+    peer->epoch = self->now.terms.tick;
+    peer->position = 0;
+    world_jump(world, peer->epoch);
+    peer->display.present = peer->display.past = (moment){peer->epoch, 0};
+    return RTK_OK;
+}
+
+static rtk_result take_scene(client *self, byte_reader *in, rtk_error *error) {
+    rtk_peer *peer = self->peer;
+    const rtk_peer_def *def = &peer->def;
+    const uint32_t epoch = read_count(in, SCENE_EPOCHS - 1), generation = read_count(in, REF_MAX_GENERATION);
+    const rtk_tick tick = read_varint(in);
+    if (in->failed || generation == 0 || tick - self->now.terms.tick > UINT64_MAX >> 20)
+        return error_set(error, RTK_INVALID, "the server named its scene wrongly");
+    const bool is_first = !self->now.mirror;
+    rtk_scene *sent = NULL;
+    byte_reader bytes = reader_on(self->scene_bytes.data, self->scene_bytes.size);
+    rtk_result result = bytes.size ? scene_read(def->schema, &bytes, &sent, error) : RTK_OK;
+    writer_free(&self->scene_bytes);
+    if (result == RTK_OK) result = scene_check(sent, def->max_entities, error);
+    if (result != RTK_OK) {
+        rtk_scene_destroy(sent);
+        return result;
+    }
+
+    if (self->phase == CLIENT_PLAYING) result = rpc_deliver(&peer->mail, peer->world, TICK_NEVER, &peer->events, error);
+    close_mirror(self);
+    effects_clear(&peer->effects);
+    const rtk_scene *scene = sent ? sent : is_first ? def->scene : peer->world->scene;
+    if (world_stage(peer->world, scene, generation, is_first ? STAGE_REPLICAS : STAGE_ALL) != RTK_OK) {
+        *error = peer->world->error;
+        result = error->code;
+    }
+    if (sent) {
+        rtk_scene_destroy(self->sent_scene);
+        self->sent_scene = sent;
+    }
+    self->now.scene_epoch = (uint8_t)epoch;
+    self->now.scene_announced = false;
+    const replicate_def settings = {.position_step = def->position_step,
+                                    .rotation_error_deg = def->rotation_error_deg,
+                                    .gravity = def->gravity,
+                                    .send_rate = def->send_rate};
+    return result != RTK_OK ? result : mirror_create(peer->world, &settings, tick, &self->now.mirror, error);
+}
+
+static rtk_result take_message(client *self, uint8_t type, byte_reader *in, rtk_error *error) {
+    rtk_peer *peer = self->peer;
+    const uint32_t size = reader_left(in);
+    if (self->phase == CLIENT_DIALLING && type == MESSAGE_WELCOME) return take_welcome(self, in, error);
+    switch (self->phase == CLIENT_DIALLING ? 0 : type) {
+    case MESSAGE_SCENE_PART:
+        if (self->scene_bytes.size + size > MAX_SCENE_BYTES)
+            return error_set(error, RTK_LIMIT, "the server's scene is over 256 MiB");
+        write_bytes(&self->scene_bytes, in->data + in->at, size);
+        return self->scene_bytes.failed ? error_no_memory(error, "the server's scene") : RTK_OK;
+    case MESSAGE_SCENE: return take_scene(self, in, error);
+    case MESSAGE_RPC: return rpc_hold(&peer->mail, in, peer->events.max_bytes, error);
+    case MESSAGE_REPLICATION:
+        peer->snapshot_bytes += size + 1;
+        error_write(&peer->world->error, RTK_INVALID, "it was malformed");
+        if (self->now.mirror && mirror_message(self->now.mirror, in->data + in->at, size)) return RTK_OK;
+        return error_set(error, RTK_INVALID, "a spawn from the server couldn't be used: %.400s",
+                         peer->world->error.message);
+    case MESSAGE_EFFECTS:
+        while (reader_left(in) > 0)
+            if (!effects_read(&peer->effects, in))
+                return error_set(error, RTK_INVALID, "an effect from the server was malformed");
+        return RTK_OK;
+    default: return error_set(error, RTK_INVALID, "the server sent a message that this client doesn't know");
+    }
+}
+
+static void on_message(void *user, peer_link *link, link_channel channel, const uint8_t *data, uint32_t size) {
+    client *self = user;
+    byte_reader in = reader_on(data, size);
+    const uint8_t type = read_u8(&in);
+    /* Only an RPC travels unreliably, and one may overtake the welcome. */
+    if (link != self->link || (channel == LINK_UNRELIABLE && (type != MESSAGE_RPC || self->phase == CLIENT_DIALLING)))
+        return;
+    rtk_error why;
+    if (take_message(self, type, &in, &why) != RTK_OK) {
+        self->peer->dropped_payloads++;
+        client_hang_up(self, why.message);
+    } else if (channel == LINK_RELIABLE) {
+        client_note_message(self);
+    }
+}
+
+static bool on_payload(void *user, peer_link *link, const uint8_t *data, uint32_t size, double arrival_time) {
+    client *self = user;
+    return link == self->link && self->now.mirror && client_take_payload(self, data, size, arrival_time);
+}
+
+static void on_acked(void *user, peer_link *link, uint64_t sequence) { (void)user, (void)link, (void)sequence; }
+
+link_handlers client_handlers(client *self) {
+    return (link_handlers){self, on_opened, on_closed, on_message, on_payload, on_acked};
+}

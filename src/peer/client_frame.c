@@ -1,0 +1,181 @@
+/* A client's frame: its clocks, its part in each tick, and what it sends. */
+#include "peer/client.h"
+#include "peer/wire.h"
+
+/* The game is told that it is connected once the world has arrived, or after this long if it is large. */
+static const double LONGEST_JOIN_SECONDS = 1;
+static const double FIGURES_SECONDS = 1, STAMP_SECONDS = 0.25;
+
+static double trail_position(const client *self) { return self->now.clocks.trail * self->peer->def.tick_rate; }
+
+moment client_interpolation_moment(const client *self) {
+    return self->now.clocks.running ? peer_moment(self->peer, trail_position(self)) : self->peer->display.past;
+}
+
+/* A change costs bytes in every packet that repeats it, so it is kept exact only while a button could be firing. */
+static uint32_t view_delay_for(client *self, const input_frame *frame, rtk_tick tick) {
+    const rtk_peer *peer = self->peer;
+    const moment seen = peer->display.past;
+    const double delay = peer_position_of(peer, tick) - peer_position_of(peer, seen.tick) - (double)seen.fraction;
+    const uint32_t exact = (uint32_t)fmin(fmax(delay * VIEW_STEPS_PER_TICK + 0.5, 0), 1 << 24);
+    const double drift = fabs((double)exact - self->now.view_delay);
+    if (input_has_buttons_down(frame, peer->world->schema) || drift > 2 * VIEW_STEPS_PER_TICK)
+        self->now.view_delay = exact;
+    return self->now.view_delay;
+}
+
+/* While catching up, a tick's input can't reach the server in time. The client then predicts the server's stand-in,
+ * and keeps its presses for a tick that will count. */
+static void sample_input(client *self) {
+    rtk_peer *peer = self->peer;
+    const rtk_tick tick = peer->world->tick + peer->def.input_delay_ticks;
+    const double late_seconds = (peer->position - peer_position_of(peer, peer->world->tick)) / peer->def.tick_rate;
+    if (self->now.synced && late_seconds > self->now.clocks.margin_seconds + self->now.clocks.spare_seconds) return;
+    input_frame frame = input_sampler_take(&peer->sampler, peer->world->schema);
+    frame.view_delay = view_delay_for(self, &frame, tick);
+    input_buffer_put(&self->inputs, tick, &frame);
+}
+
+static void begin_tick(void *context) {
+    client *self = context;
+    rtk_peer *peer = self->peer;
+    rtk_world *world = peer->world;
+    if (world->replaying) {
+        follow_replay(&self->follower);
+    } else {
+        sample_input(self);
+        const double behind = peer->position - peer_position_of(peer, world->tick);
+        if (self->now.synced) follow_advance(&self->follower, peer_moment(peer, trail_position(self) - behind));
+    }
+    FOR_EACH_ENTITY (other, world->rosters[ROSTER_PREDICTED])
+        if (other->control == CONTROL_PREDICTED && other->exists && record_owner(other->state) != world->local_client)
+            input_repeat(world, other);
+    const input_frame *own =
+        input_buffer_take(&self->inputs, world->schema, world->tick, settings_hold_ticks(&peer->def));
+    if (self->now.synced) input_apply(world, world->local_client, own);
+}
+
+static void begin_replay(void *context) {
+    client *self = context;
+    follow_replay(&self->follower);
+    effects_begin_replay(&self->peer->effects);
+}
+
+static void end_replay(void *context) { follow_end_replay(&((client *)context)->follower); }
+
+void client_attach_ticker(client *self) {
+    ticker *runner = &self->peer->ticker;
+    runner->peer = self;
+    runner->begin_tick = begin_tick;
+    runner->begin_replay = begin_replay;
+    runner->end_replay = end_replay;
+}
+
+void client_update_clocks(client *self, double elapsed, bool restart) {
+    const rtk_peer *peer = self->peer;
+    const link_stats *link = link_statistics(self->link);
+    const double tick_seconds = 1.0 / peer->def.tick_rate;
+    const clock_conditions conditions = {.frame_seconds = elapsed,
+                                         .loss_up = link->loss_out,
+                                         .loss_down = link->loss_in,
+                                         .jitter_seconds = link->jitter_seconds,
+                                         .tick_seconds = tick_seconds,
+                                         .snapshot_seconds = settings_snapshot_ticks(&peer->def) * tick_seconds,
+                                         .input_delay_seconds = peer->def.input_delay_ticks * tick_seconds,
+                                         .history_seconds = peer->world->history_ticks * tick_seconds};
+    clocks_update(&self->now.clocks, peer->now - self->now.started_at, &conditions, restart);
+    self->now.clocked_at = peer->now;
+}
+
+/* The scene's copies that the server hasn't spoken of by now are destroyed, out of sight, or still to come. */
+static void announce_scene(client *self) {
+    rtk_peer *peer = self->peer;
+    rtk_world *world = peer->world;
+    self->now.scene_announced = true;
+    FOR_EACH_ENTITY (copy, world->networked_from_scene)
+        if (copy->unconfirmed) world_set_exists(world, copy, false);
+    follow_show_all(&self->follower);
+    if (self->phase == CLIENT_PLAYING) {
+        peer_announce(peer, &(rtk_event){.type = RTK_EVENT_SCENE_LOADED, .tick = world->tick});
+        return;
+    }
+    self->phase = CLIENT_PLAYING;
+    self->has_figures = true;
+    meter_start(&self->meter, world->local_client, false, peer->now);
+    self->meter.at_recent = *link_statistics(self->link);
+    self->snapshots = (snapshot_meter){0};
+    log_line(&peer->logger, RTK_LOG_INFO, "connected as client %u", world->local_client);
+    peer_announce(peer, &(rtk_event){.type = RTK_EVENT_CONNECTED,
+                                     .client = world->local_client,
+                                     .tick = world->tick,
+                                     .entity = rtk_avatar(world, world->local_client)});
+}
+
+static void tell_game(client *self) {
+    rtk_peer *peer = self->peer;
+    connection *now = &self->now;
+    const float progress = mirror_progress(now->mirror);
+    const bool has_arrived = progress >= 1 && now->settled >= now->first_synced;
+    if (!now->scene_announced && (has_arrived || peer->now - now->synced_at > LONGEST_JOIN_SECONDS))
+        announce_scene(self);
+    if (!now->scene_announced) return;
+
+    rtk_client_stats *stats = &self->meter.stats;
+    const double trails = peer_position_of(peer, now->newest) - trail_position(self);
+    meter_update(&self->meter, link_statistics(self->link), peer->now);
+    stats->join_progress = progress;
+    stats->interpolation_ms = (float)(1000 * trails / peer->def.tick_rate);
+    stats->starved_frames += self->meter.counting && trails < 0;
+
+    rtk_error why;
+    effects_update(&peer->effects, client_interpolation_moment(self).tick, now->settled);
+    if (rpc_deliver(&peer->mail, peer->world, progress >= 1 ? now->settled : 0, &peer->events, &why) != RTK_OK)
+        client_hang_up(self, why.message);
+}
+
+void client_receive(client *self, double elapsed) {
+    rtk_peer *peer = self->peer;
+    connection *now = &self->now;
+    endpoint_receive(peer->endpoint, peer->now);
+    if (self->phase < CLIENT_JOINING) {
+        /* On its own, a client steps its local entities, and lets a stall go. */
+        const double stepped = peer_position_of(peer, peer->world->tick);
+        peer->position = fmin(peer->position + elapsed * peer->def.tick_rate, stepped + peer->def.max_ticks_per_frame);
+        effects_update(&peer->effects, peer->world->tick, peer->world->tick);
+        return;
+    }
+    client_update_clocks(self, elapsed, false);
+    if (now->synced) peer->position = now->clocks.lead * peer->def.tick_rate;
+    if (!now->mirror) return;
+    follow_receive(&self->follower);
+    const predicted_set *arrived = mirror_take_set(now->mirror);
+    if (arrived) now->pending = arrived;
+    client_take_set(self);
+    if (now->synced) tell_game(self);
+}
+
+static void send_input(client *self) {
+    rtk_peer *peer = self->peer;
+    connection *now = &self->now;
+    const bool has_input = peer->world->schema->slots[SLOT_INPUT]->fields.count > 0 || peer->def.predicts;
+    const bool is_owed = has_input && now->synced && self->inputs.newest > now->acknowledged;
+    const double wait = is_owed || !now->synced ? 0.9 * INPUT_RESEND_SECONDS : STAMP_SECONDS;
+    if (peer->now - now->input_sent_at < wait && !(is_owed && self->inputs.newest > now->sent_tick)) return;
+    now->input_sent_at = peer->now;
+    now->sent_tick = self->inputs.newest;
+    byte_writer packet = link_begin_packet(self->link);
+    input_header_write(&(input_header){stamp_of(peer->now - now->started_at), now->set_limit}, &packet);
+    input_buffer_write(&self->inputs, peer->world->schema, is_owed ? now->acknowledged : TICK_NEVER, &packet);
+    (void)link_end_packet(self->link, &packet);
+}
+
+void client_send(client *self) {
+    rtk_peer *peer = self->peer;
+    if (self->phase < CLIENT_JOINING) return;
+    if (self->phase == CLIENT_PLAYING && peer->now - self->now.figures_sent_at >= FIGURES_SECONDS) {
+        self->now.figures_sent_at = peer->now;
+        figures_write(&self->meter.stats, peer_begin_message(peer, MESSAGE_FIGURES));
+        (void)peer_send_message(peer, self->link, LINK_UNRELIABLE);
+    }
+    send_input(self);
+}

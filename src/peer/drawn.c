@@ -1,0 +1,57 @@
+/* The public calls on what is drawn. */
+#include "base/vector.h"
+#include "peer/peer.h"
+#include "retick/draw.h"
+#include "world/iterate.h"
+
+static bool is_drawn(const entity *candidate, const void *shown) { return display_shows(shown, candidate); }
+
+rtk_iter rtk_drawn(rtk_peer *peer) { return world_iterate(peer->world, is_drawn, &peer->display); }
+
+rtk_transform rtk_drawn_transform(rtk_peer *peer, rtk_entity handle) {
+    const entity *subject = world_entity(peer->world, handle);
+    return subject ? display_transform(&peer->display, subject) : transform_identity();
+}
+
+uint32_t rtk_drawn_transforms(rtk_peer *peer, rtk_entity *entities, rtk_transform *transforms, uint32_t capacity) {
+    uint32_t count = 0;
+    for (rtk_iter it = rtk_drawn(peer); rtk_next(&it); count++) {
+        if (count < capacity && entities) entities[count] = it.entity;
+        if (count < capacity && transforms) transforms[count] = rtk_drawn_transform(peer, it.entity);
+    }
+    return count;
+}
+
+rtk_result rtk_get_drawn(rtk_peer *peer, rtk_entity handle, rtk_component id, void *data) {
+    entity *subject;
+    const component *kind;
+    if (world_find_component(peer->world, handle, id, &subject, &kind) != RTK_OK) return RTK_NOT_FOUND;
+    display_component(&peer->display, subject, kind, data);
+    return RTK_OK;
+}
+
+rtk_result rtk_set_easing(rtk_peer *peer, rtk_entity handle, const rtk_easing *easing) {
+    entity *subject = NULL;
+    if (handle && world_readable(peer->world, handle, &subject) != RTK_OK) return RTK_NOT_FOUND;
+    return display_set_easing(&peer->display, subject, easing);
+}
+
+rtk_view rtk_current_view(rtk_peer *peer, rtk_entity handle) {
+    const entity *subject = world_entity(peer->world, handle);
+    if (!subject || subject->control == CONTROL_OWN || subject->control == CONTROL_PREDICTED) return RTK_VIEW_PREDICTED;
+    if (subject->control == CONTROL_FORECAST) return RTK_VIEW_FORECAST;
+    return record_view(subject->state) == RTK_VIEW_SNAP ? RTK_VIEW_SNAP : RTK_VIEW_INTERPOLATED;
+}
+
+bool rtk_server_transform(rtk_peer *peer, rtk_entity handle, rtk_transform *transform) {
+    const entity *subject = world_entity(peer->world, handle);
+    if (!subject || !subject->received.newest) return false;
+    const rtk_schema *schema = peer->world->schema;
+    *transform = record_local(version_record(subject->received.newest), schema);
+    for (subject = subject->parent; subject; subject = subject->parent) {
+        const rtk_transform local =
+            record_local(subject->received.newest ? version_record(subject->received.newest) : subject->state, schema);
+        *transform = transform_compose(&local, transform);
+    }
+    return true;
+}

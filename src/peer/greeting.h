@@ -1,0 +1,28 @@
+/* A client's hello and the server's welcome: that both run the same game, and on what terms. */
+#ifndef PEER_GREETING_H
+#define PEER_GREETING_H
+
+#include "peer/peer.h"
+
+typedef struct hello {
+    bool predicts, adopts, has_physics;
+} hello;
+
+typedef struct welcome {
+    rtk_client_id id;
+    rtk_tick tick; /* Both sides' clocks count from it. */
+    bool has_physics;
+} welcome;
+
+void hello_write(const rtk_peer *guest, byte_writer *out);
+/* `first_scene` is what the server started with, which is what a client has on disk. The message says why the
+ * client is refused. */
+rtk_result hello_read(const rtk_peer *host, const rtk_scene *first_scene, byte_reader *in, hello *said,
+                      rtk_error *error);
+
+void welcome_write(const rtk_peer *host, const welcome *terms, bool with_schema, byte_writer *out);
+/* Puts the server's settings into `def`. For a client that adopts, `*schema` is the server's, and the caller's to
+ * destroy. */
+rtk_result welcome_read(rtk_peer_def *def, byte_reader *in, welcome *terms, rtk_schema **schema, rtk_error *error);
+
+#endif

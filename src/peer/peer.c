@@ -1,0 +1,212 @@
+/* Making and destroying a peer, and what its two sides share. */
+#include "peer/peer.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+#include "peer/client.h"
+#include "peer/server.h"
+#include "world/stage.h"
+
+/* A server keeps enough for lag compensation, and for knowing which spawns a client may have predicted. */
+static const float SERVER_HISTORY_SECONDS = 0.625f;
+enum { LEAST_HISTORY_TICKS = 16, EVENT_BYTES_PER_BACKLOG_BYTE = 3 };
+
+static void keep_settings(rtk_peer *self, const rtk_peer_def *def) {
+    self->def = *def;
+    self->allocator = memory_allocator(def->allocator);
+    if (def->logger) self->logger = *def->logger;
+    self->hooks.size = sizeof self->hooks;
+    (void)sized_read(&self->hooks, def->hooks);
+    memcpy(self->game_id, def->game_id, strlen(def->game_id) + 1);
+    if (def->player) memcpy(self->player, def->player, strlen(def->player) + 1);
+    self->def.allocator = &self->allocator;
+    self->def.logger = &self->logger;
+    self->def.hooks = &self->hooks;
+    self->def.game_id = self->game_id;
+    self->def.player = def->player ? self->player : NULL;
+}
+
+static rtk_result create_world(rtk_peer *self, rtk_error *error) {
+    rtk_peer_def *def = &self->def;
+    rtk_result result = def->schema ? RTK_OK : rtk_schema_create(&self->allocator, &self->own_schema, error);
+    if (result != RTK_OK) return result;
+    if (!def->schema) def->schema = self->own_schema;
+    schema_freeze(def->schema);
+
+    const bool authority = def->role != RTK_CLIENT;
+    const float history = (authority ? SERVER_HISTORY_SECONDS : def->history_seconds) * (float)def->tick_rate;
+    const world_def settings = {.allocator = &self->allocator,
+                                .logger = &self->logger,
+                                .schema = def->schema,
+                                .authority = authority,
+                                .tick_rate = def->tick_rate,
+                                .max_entities = def->max_entities,
+                                .history_ticks = (uint32_t)fmaxf(history, LEAST_HISTORY_TICKS),
+                                .attachment_bytes = ENTITY_ATTACHMENT_BYTES,
+                                .first_tick = authority ? def->first_tick : 0,
+                                .seed = def->seed,
+                                .hooks = self->hooks,
+                                .user = def->user};
+    result = world_create(&settings, &self->world, error);
+    if (result != RTK_OK) return result;
+    const bodies_def physics = {def->physics, def->gravity, def->sleep_speed, def->sleep_seconds,
+                                !authority || def->check_rollback};
+    return bodies_create(self->world, &physics, &self->bodies, error);
+}
+
+static rtk_result create_endpoint(rtk_peer *self, const peer_overrides *overrides, rtk_error *error) {
+    const rtk_peer_def *def = &self->def;
+    if (!def->transport) return RTK_OK;
+    /* A server's own messages, such as a mesh, are bounded only by the backlog. */
+    const uint32_t largest = def->max_message_bytes + RPC_MAX_HEADER_BYTES;
+    const endpoint_def settings = {
+        .listens = self->server != NULL,
+        .allocator = &self->allocator,
+        .logger = &self->logger,
+        .transport = def->transport,
+        .handlers = self->server ? server_handlers(self->server) : client_handlers(self->client),
+        .game_id = def->game_id,
+        .random_bytes = overrides ? overrides->random_bytes : NULL,
+        .random_user = overrides ? overrides->user : NULL,
+        .max_links = self->server ? def->max_clients : 1,
+        .max_message_bytes = largest > def->max_backlog_bytes ? largest : def->max_backlog_bytes,
+        .max_backlog_bytes = def->max_backlog_bytes,
+        .max_kbps = self->server ? def->max_kbps : 0,
+        .timeout_seconds = (double)def->timeout_seconds,
+        .first_counter = def->first_tick};
+    return endpoint_create(&settings, &self->endpoint, error);
+}
+
+static rtk_result assemble(rtk_peer *self, const peer_overrides *overrides, rtk_error *error) {
+    const rtk_peer_def *def = &self->def;
+    const uint32_t event_bytes =
+        def->max_backlog_bytes > def->max_message_bytes ? def->max_backlog_bytes : def->max_message_bytes;
+    self->events = events_make(&self->allocator, def->max_events, EVENT_BYTES_PER_BACKLOG_BYTE * event_bytes);
+    self->message = writer_growing(&self->allocator);
+    self->check_scratch = self->mail.waiting = queue_on(&self->allocator);
+    rtk_result result = create_world(self, error);
+    if (result != RTK_OK) return result;
+    self->epoch = self->world->tick;
+    self->ticker =
+        (ticker){.world = self->world, .step = def->step, .after_physics = def->after_physics, .game = def->user};
+    self->display = (display){.world = self->world,
+                              .half_life_seconds = def->correction_half_life,
+                              .snap_distance = def->snap_distance,
+                              .view_blend_seconds = def->view_blend_seconds,
+                              .present = {self->epoch, 0}};
+    effects_init(&self->effects, self->world, &self->events);
+
+    const bool staged = world_stage(self->world, def->scene, 1, STAGE_ALL) == RTK_OK;
+    if (staged) bodies_sync(self->bodies);
+    const rtk_error *failure = staged ? &self->bodies->failure : &self->world->error;
+    if (failure->code != RTK_OK) return error_set(error, failure->code, "%s", failure->message);
+    if (self->world->out_of_memory) return error_no_memory(error, "the scene");
+
+    result =
+        def->role == RTK_CLIENT ? client_create(self, &self->client, error) : server_create(self, &self->server, error);
+    return result != RTK_OK ? result : create_endpoint(self, overrides, error);
+}
+
+rtk_result peer_create(const rtk_peer_def *given, const peer_overrides *overrides, rtk_peer **created,
+                       rtk_error *error) {
+    rtk_peer_def def;
+    rtk_result result = settings_read(&def, given, error);
+    if (result != RTK_OK) return result;
+    const rtk_allocator allocator = memory_allocator(def.allocator);
+    rtk_peer *self = memory_new(&allocator, 1, sizeof *self);
+    if (!self) return error_no_memory(error, "the peer");
+    keep_settings(self, &def);
+    result = assemble(self, overrides, error);
+    if (result != RTK_OK) {
+        rtk_peer_destroy(self);
+        return result;
+    }
+    *created = self;
+    return RTK_OK;
+}
+
+rtk_result rtk_peer_create(const rtk_peer_def *def, rtk_peer **peer, rtk_error *error) {
+    return peer_create(def, NULL, peer, error);
+}
+
+void rtk_peer_destroy(rtk_peer *peer) {
+    if (!peer) return;
+    const rtk_allocator allocator = peer->allocator;
+    if (peer->endpoint) endpoint_destroy(peer->endpoint, peer->server ? "the server shut down" : "the client quit");
+    server_destroy(peer->server);
+    client_destroy(peer->client);
+    effects_free(&peer->effects);
+    bodies_destroy(peer->bodies);
+    world_destroy(peer->world);
+    rtk_schema_destroy(peer->own_schema);
+    rpc_mail_free(&peer->mail, &allocator);
+    events_free(&peer->events);
+    writer_free(&peer->message);
+    writer_free(&peer->check_scratch.bytes);
+    memory_free(&allocator, peer);
+}
+
+rtk_world *rtk_peer_world(rtk_peer *peer) { return peer->world; }
+const rtk_peer_def *rtk_peer_settings(const rtk_peer *peer) { return &peer->def; }
+bool rtk_poll_event(rtk_peer *peer, rtk_event *event) { return events_poll(&peer->events, event); }
+bool rtk_is_connected(const rtk_peer *peer) { return peer->server || peer->client->phase == CLIENT_PLAYING; }
+
+rtk_client_id rtk_local_client(const rtk_peer *peer, uint32_t slot) {
+    return slot == 0 && rtk_is_connected(peer) ? peer->world->local_client : 0;
+}
+
+rtk_result rtk_set_input(rtk_peer *peer, uint32_t slot, const void *input) {
+    rtk_error *error = &peer->world->error;
+    if (slot != 0) return error_set(error, RTK_NOT_FOUND, "there is no local player in slot %u; use 0", slot);
+    if (peer->def.role == RTK_SERVER)
+        return error_set(error, RTK_NOT_ALLOWED, "a dedicated server has no local player");
+    return input_sampler_set(&peer->sampler, peer->world, input, error);
+}
+
+moment peer_moment(const rtk_peer *self, double position) {
+    const double whole = floor(position + TICK_EPSILON);
+    if (whole < 0 && -whole > (double)self->epoch) return (moment){0, 0};
+    return (moment){self->epoch + (rtk_tick)(int64_t)whole, (float)fmax(position - whole, 0)};
+}
+
+byte_writer *peer_begin_message(rtk_peer *self, uint8_t type) {
+    writer_clear(&self->message);
+    write_u8(&self->message, type);
+    return &self->message;
+}
+
+rtk_result peer_send_message(rtk_peer *self, peer_link *link, link_channel channel) {
+    rtk_error *error = &self->world->error;
+    const rtk_result result = self->message.failed
+                                  ? error_no_memory(error, "a message")
+                                  : link_send(link, channel, self->message.data, self->message.size, error);
+    if (result != RTK_OK && channel == LINK_RELIABLE) link_close(link, error->message);
+    return result;
+}
+
+void peer_announce(rtk_peer *self, const rtk_event *event) { (void)events_push(&self->events, event); }
+
+void peer_explain(rtk_peer *self, rtk_client_id id, const rtk_rollback *rollback) {
+    const uint32_t index = (uint32_t)rollback->entity - 1;
+    const entity *subject = index < self->world->entities.count ? self->world->entities.items[index] : NULL;
+    char text[640];
+    (void)snprintf(
+        text, sizeof text, "tick %" PRIu64 ", %s: %s.%s was predicted as %s, but the server has %s; replayed %u ticks",
+        rollback->tick, rtk_cause_name(rollback->cause), subject ? entity_label(subject) : "an entity that is gone",
+        rollback->field, rollback->predicted, rollback->server, rollback->replayed_ticks);
+    if (self->def.log_rollbacks) log_line(&self->logger, RTK_LOG_INFO, "client %u rolled back at %s", id, text);
+    peer_announce(self, &(rtk_event){.type = RTK_EVENT_ROLLBACK,
+                                     .client = id,
+                                     .tick = rollback->tick,
+                                     .entity = rollback->entity,
+                                     .text = text,
+                                     .rollback = rollback});
+}
+
+void peer_halt(rtk_peer *self) {
+    self->ticker.halted = true;
+    self->def.sample_input = NULL;
+    self->def.check_rollback = false;
+    self->world->hooks = (rtk_entity_hooks){0};
+}

@@ -1,0 +1,82 @@
+/* A peer: the parts that every role has, and the side that is its own. */
+#ifndef PEER_PEER_H
+#define PEER_PEER_H
+
+#include <math.h>
+
+#include "input/frame.h"
+#include "link/link.h"
+#include "message/effects.h"
+#include "message/rpc.h"
+#include "predict/display.h"
+#include "predict/ticker.h"
+
+/* A time that is a whole tick but for rounding counts as that tick. */
+#define TICK_EPSILON 1e-6
+
+/* What the simulator puts in place of the real thing. */
+typedef struct peer_overrides {
+    void (*random_bytes)(void *user, uint8_t *bytes, size_t size);
+    void *user;
+} peer_overrides;
+
+struct rtk_peer {
+    rtk_peer_def def; /* Its pointers are to the copies below. */
+    rtk_allocator allocator;
+    rtk_logger logger;
+    rtk_entity_hooks hooks;
+    char game_id[128], player[RTK_MAX_NAME + 1];
+    rtk_schema *own_schema; /* One that the peer made or adopted, and destroys. */
+
+    rtk_world *world;
+    bodies *bodies;
+    ticker ticker;
+    display display;
+    effects effects;
+    event_queue events;
+    rpc_mail mail;
+    input_sampler sampler;
+    endpoint *endpoint;  /* Null without a transport. */
+    byte_writer message; /* The one being written. */
+    byte_queue check_scratch;
+    struct server *server;
+    struct client *client;
+
+    bool has_time;
+    double last_given; /* The game's clock. */
+    double now;        /* The same, but it never steps back. */
+    double drawn_at;
+    /* The present is `position` ticks after `epoch`. */
+    rtk_tick epoch;
+    double position;
+    uint32_t frame_ticks; /* New ticks since the last rtk_receive. */
+    uint64_t dropped_payloads, snapshot_bytes, events_lost;
+    uint64_t last_violation; /* A hash of its entity and field, so that one that lasts is told once. */
+};
+
+rtk_result peer_create(const rtk_peer_def *given, const peer_overrides *overrides, rtk_peer **created,
+                       rtk_error *error);
+/* In settings.c: copies and checks a caller's def, and works out its defaults. */
+rtk_result settings_read(rtk_peer_def *def, const rtk_peer_def *given, rtk_error *error);
+static inline uint32_t settings_snapshot_ticks(const rtk_peer_def *def) {
+    return (def->tick_rate + def->send_rate - 1) / def->send_rate;
+}
+static inline uint32_t settings_hold_ticks(const rtk_peer_def *def) {
+    return (uint32_t)lrintf(def->input_hold_seconds * (float)def->tick_rate);
+}
+
+static inline double peer_position_of(const rtk_peer *self, rtk_tick tick) {
+    return (double)(int64_t)(tick - self->epoch);
+}
+moment peer_moment(const rtk_peer *self, double position);
+/* Starts a message in `self->message`. */
+byte_writer *peer_begin_message(rtk_peer *self, uint8_t type);
+/* Sends that message. A link that can't take a reliable one is closed, since nothing after it could be trusted. */
+rtk_result peer_send_message(rtk_peer *self, peer_link *link, link_channel channel);
+void peer_announce(rtk_peer *self, const rtk_event *event);
+/* Tells the game of a rollback, this peer's own or a client's. */
+void peer_explain(rtk_peer *self, rtk_client_id id, const rtk_rollback *rollback);
+/* Stops the game's callbacks and physics for good; ticks and snapshots go on. */
+void peer_halt(rtk_peer *self);
+
+#endif

@@ -1,0 +1,72 @@
+/* A server's or host's side of a peer. */
+#ifndef PEER_SERVER_H
+#define PEER_SERVER_H
+
+#include "input/buffer.h"
+#include "peer/greeting.h"
+#include "peer/meter.h"
+#include "predict/selection.h"
+#include "replicate/replicate.h"
+
+/* One player. A host's own has no link and no viewer. */
+typedef struct player {
+    rtk_client_id id;
+    peer_link *link;
+    viewer *viewer;
+    bool leaving; /* Its link is closing; nothing more is sent or taken. */
+    hello abilities;
+    rtk_tick welcome_tick;
+    uint64_t scene_hash; /* Of the scene that it has. */
+    uint32_t room;
+
+    input_buffer inputs;
+    bool has_delay;
+    uint16_t delay; /* The worst since the last snapshot; see snapshot_header. */
+    uint32_t wanted_set_limit, fitting_set_limit;
+    double message_allowance;
+    selection selection;
+    meter meter;
+} player;
+
+typedef struct server {
+    rtk_peer *peer;
+    const rtk_scene *first_scene, *next_scene;
+    bool loads_scene;
+    uint8_t scene_epoch;
+    replicator *replicator; /* Null without a transport. */
+    selector selector;
+    ARRAY(player *) players; /* By id. */
+    player *local;
+    rtk_client_id last_id;
+    ARRAY(rtk_client_stats) departed; /* By id. */
+    ARRAY(rtk_client_id) leavers;     /* Players who left, and whose entities are still to be dealt with. */
+    uint32_t send_credit;
+    bool snapshot_due;
+    double metered_at;
+} server;
+
+/* server.c: the frame. */
+rtk_result server_create(rtk_peer *peer, server **created, rtk_error *error);
+void server_destroy(server *self);
+void server_receive(server *self, double elapsed);
+void server_before_tick(server *self);
+void server_after_tick(server *self);
+/* Tells a player which scene the snapshots are of, sending it if need be, and starts its snapshots afresh. */
+bool server_show_scene(server *self, player *to);
+
+/* server_players.c: joining and leaving. */
+player *server_find_player(const server *self, rtk_client_id id);
+/* `link` is null for a host's own player. Null when the player can't be admitted; the link is then closed. */
+player *server_admit(server *self, peer_link *link, const hello *abilities);
+void server_dismiss(server *self, player *gone, const char *reason);
+void server_drop(player *unwanted, const char *reason);
+void server_spawn_avatar(server *self, const player *owner);
+void server_free_player(server *self, player *gone);
+
+/* server_receive.c */
+link_handlers server_handlers(server *self);
+
+/* server_send.c */
+void server_send(server *self);
+
+#endif

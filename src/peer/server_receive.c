@@ -1,0 +1,102 @@
+/* What a server does with what its links bring. None of it is trusted. */
+#include <stdio.h>
+
+#include "peer/server.h"
+#include "peer/wire.h"
+
+static void on_opened(void *user, peer_link *link) {
+    (void)user;
+    link_set_user(link, NULL);
+}
+
+static void on_closed(void *user, peer_link *link, const char *reason) {
+    server *self = user;
+    player *gone = link_user(link);
+    if (!gone) return;
+    meter_update(&gone->meter, link_statistics(link), self->peer->now);
+    server_dismiss(self, gone, reason);
+}
+
+static void greet(server *self, peer_link *link, link_channel channel, uint8_t type, byte_reader *in) {
+    if (channel != LINK_RELIABLE) return;
+    hello abilities;
+    rtk_error why = {RTK_INVALID, "the client didn't begin with a greeting"};
+    if (type == MESSAGE_HELLO && hello_read(self->peer, self->first_scene, in, &abilities, &why) == RTK_OK) {
+        (void)server_admit(self, link, &abilities);
+        return;
+    }
+    char address[128];
+    link_describe(link, address, sizeof address);
+    log_line(&self->peer->logger, RTK_LOG_WARNING, "refused a client from %s: %s", address, why.message);
+    link_close(link, why.message);
+}
+
+static bool take_message(server *self, player *from, uint8_t type, byte_reader *in) {
+    rtk_peer *peer = self->peer;
+    rtk_error why;
+    rtk_rollback rollback;
+    switch (type) {
+    case MESSAGE_RPC:
+        if (rpc_receive(&peer->mail, peer->world, from->id, in, peer->def.max_message_bytes, &peer->events, &why) ==
+            RTK_OK)
+            return true;
+        server_drop(from, why.message);
+        return false;
+    case MESSAGE_FIGURES: return figures_read(&from->meter.stats, in);
+    case MESSAGE_ROLLBACK:
+        if (!rollback_read(peer->world, &rollback, in)) return false;
+        peer_explain(peer, from->id, &rollback);
+        return true;
+    default: return false;
+    }
+}
+
+static void on_message(void *user, peer_link *link, link_channel channel, const uint8_t *data, uint32_t size) {
+    server *self = user;
+    player *from = link_user(link);
+    byte_reader in = reader_on(data, size);
+    const uint8_t type = read_u8(&in);
+    if (!from) {
+        greet(self, link, channel, type, &in);
+    } else if (--from->message_allowance < 0) {
+        char why[96];
+        (void)snprintf(why, sizeof why, "too many messages: max_messages_per_second is %u",
+                       self->peer->def.max_messages_per_second);
+        server_drop(from, why);
+    } else if (!from->leaving && !take_message(self, from, type, &in)) {
+        self->peer->dropped_payloads++;
+    }
+}
+
+static void note_delay(const server *self, player *from, uint16_t stamp, double arrival_time) {
+    const rtk_peer *peer = self->peer;
+    const double since_welcome = (peer->position - peer_position_of(peer, from->welcome_tick)) / peer->def.tick_rate;
+    const uint16_t delay = (uint16_t)(stamp_of(since_welcome - (peer->now - arrival_time)) - stamp);
+    if (!from->has_delay || (int16_t)(delay - from->delay) > 0) from->delay = delay;
+    from->has_delay = true;
+}
+
+static bool on_payload(void *user, peer_link *link, const uint8_t *data, uint32_t size, double arrival_time) {
+    server *self = user;
+    player *from = link_user(link);
+    if (!from) return false;
+    byte_reader in = reader_on(data, size);
+    const input_header header = input_header_read(&in);
+    if (!input_buffer_read(&from->inputs, self->peer->world->schema, &in)) {
+        self->peer->dropped_payloads++;
+        return false;
+    }
+    from->wanted_set_limit = header.set_limit;
+    note_delay(self, from, header.stamp, arrival_time);
+    return true;
+}
+
+static void on_acked(void *user, peer_link *link, uint64_t sequence) {
+    (void)user;
+    const player *from = link_user(link);
+    if (from && from->viewer) viewer_acked(from->viewer, sequence);
+}
+
+link_handlers server_handlers(server *self) {
+    return (link_handlers){self, on_opened, on_closed, on_message, on_payload, on_acked};
+}

@@ -1,0 +1,142 @@
+/* A server's snapshots: for each client its effects, its predicted set, and what else fits. */
+#include "peer/server.h"
+#include "peer/wire.h"
+
+/* The link's header and tag, and IP and UDP's. */
+enum { PACKET_OVERHEAD_BYTES = 26 + LINK_IP_UDP_HEADER_BYTES };
+/* The predicted set shrinks when it takes more than this share of the cap, and grows again below the second. */
+static const double SET_SHARE_MOST = 0.6, SET_SHARE_ROOMY = 0.4;
+
+typedef struct outgoing {
+    server *self;
+    player *to;
+    bool sent_first;
+} outgoing;
+
+static snapshot_header first_header(const outgoing *sending) {
+    const player *to = sending->to;
+    const rtk_world *world = sending->self->peer->world;
+    const link_stats *link = link_statistics(to->link);
+    const input_buffer *inputs = &to->inputs;
+    return (snapshot_header){.epoch = sending->self->scene_epoch,
+                             .is_first = true,
+                             .has_acknowledged = inputs->newest > world->tick,
+                             .has_delay = to->has_delay,
+                             .has_late = inputs->late_count && world->tick - inputs->last_late < world->tick_rate,
+                             .has_messages = link->reliable_delivered < link->reliable_queued,
+                             .acknowledged = (uint16_t)input_buffer_acknowledged(inputs),
+                             .delay = to->delay,
+                             .late_count = (uint16_t)inputs->late_count,
+                             .last_late = (uint16_t)inputs->last_late,
+                             .messages = (uint16_t)link->reliable_queued};
+}
+
+static byte_writer begin_packet(void *user) {
+    const outgoing *sending = user;
+    const snapshot_header header =
+        sending->sent_first ? (snapshot_header){.epoch = sending->self->scene_epoch} : first_header(sending);
+    byte_writer packet = link_begin_packet(sending->to->link);
+    snapshot_header_write(&header, &packet);
+    return packet;
+}
+
+static uint64_t end_packet(void *user, const byte_writer *packet) {
+    outgoing *sending = user;
+    const uint64_t sequence = link_end_packet(sending->to->link, packet);
+    if (sequence == LINK_NOT_SENT) return sequence;
+    sending->self->peer->snapshot_bytes += packet->size;
+    sending->sent_first = true;
+    sending->to->has_delay = false;
+    return sequence;
+}
+
+static bool send_message(void *user, const uint8_t *data, uint32_t size) {
+    const outgoing *sending = user;
+    rtk_peer *peer = sending->self->peer;
+    write_bytes(peer_begin_message(peer, MESSAGE_REPLICATION), data, size);
+    peer->snapshot_bytes += size + 1;
+    return peer_send_message(peer, sending->to->link, LINK_RELIABLE) == RTK_OK;
+}
+
+static bool can_see(const void *one, const entity *subject) { return viewer_can_see(one, subject); }
+
+/* A source that is already gone is judged by its spawner: a projectile's impact reaches those who saw it fired. */
+static bool hears(const server *self, const player *listener, const effect *raised) {
+    const rtk_world *world = self->peer->world;
+    const entity *source = world_by_ref(world, raised->source);
+    if (!source || !source->networked) return true;
+    if (source->exists) return viewer_can_see(listener->viewer, source);
+    const entity *spawner = world_by_ref(world, source->key.spawner);
+    if (spawner && spawner->exists && spawner->networked) return viewer_can_see(listener->viewer, spawner);
+    return source->room == 0 || source->room == listener->room;
+}
+
+static void send_effects(server *self, const player *to) {
+    rtk_peer *peer = self->peer;
+    byte_writer *out = peer_begin_message(peer, MESSAGE_EFFECTS);
+    for (uint32_t i = 0; i < peer->effects.list.count; i++)
+        if (hears(self, to, &peer->effects.list.items[i])) effect_write(&peer->effects.list.items[i], out);
+    if (out->size > 1) (void)peer_send_message(peer, to->link, LINK_RELIABLE);
+}
+
+static uint32_t choose_set(server *self, player *to) {
+    const rtk_peer_def *def = &self->peer->def;
+    const rtk_tick tick = self->peer->world->tick;
+    const double ahead = to->inputs.newest > tick ? (double)(to->inputs.newest - tick) : 0;
+    const double lead =
+        link_statistics(to->link)->rtt_seconds + (ahead + 2.0 * settings_snapshot_ticks(def)) / def->tick_rate;
+    const bool wishes = to->wanted_set_limit && to->wanted_set_limit < to->fitting_set_limit;
+    const selection_request request = {.client = to->id,
+                                       .owned_only = !to->abilities.predicts,
+                                       .bodies = to->abilities.has_physics || !def->physics,
+                                       .max_awake = wishes ? to->wanted_set_limit : to->fitting_set_limit,
+                                       .horizon_seconds = (float)lead,
+                                       .can_see = can_see,
+                                       .viewer = to->viewer};
+    return selector_choose(&self->selector, &to->selection, &request);
+}
+
+static void fit_set_to_cap(const rtk_peer_def *def, player *to, uint32_t awake, uint32_t set_bytes) {
+    const double path_kbps = link_statistics(to->link)->path_kbps;
+    const double kbps = path_kbps > 0 && (path_kbps < def->max_kbps || def->max_kbps == 0) ? path_kbps : def->max_kbps;
+    const double room = kbps * 125 / def->send_rate - PACKET_OVERHEAD_BYTES;
+    if (kbps > 0 && set_bytes > SET_SHARE_MOST * room && awake > 1)
+        to->fitting_set_limit = awake - 1 - awake / 8;
+    else if (to->fitting_set_limit < def->max_predicted && (kbps == 0 || set_bytes < SET_SHARE_ROOMY * room))
+        to->fitting_set_limit++;
+}
+
+static void send_snapshot(server *self, player *to) {
+    if (self->peer->effects.list.count) send_effects(self, to);
+    const uint32_t awake = choose_set(self, to);
+    const link_stats *link = link_statistics(to->link);
+    const snapshot_request request = {.budget_bytes = link_payload_budget(to->link),
+                                      .packet_overhead_bytes = SNAPSHOT_HEADER_MAX_BYTES,
+                                      .backlog_bytes = link->backlog_bytes,
+                                      .messages_queued = link->reliable_queued,
+                                      .messages_delivered = link->reliable_delivered,
+                                      .predicted = self->selector.chosen.items,
+                                      .predicted_count = self->selector.chosen.count};
+    outgoing sending = {self, to, false};
+    const uint32_t set_bytes =
+        viewer_write(to->viewer, &request, &(snapshot_sink){&sending, begin_packet, end_packet, send_message});
+    fit_set_to_cap(&self->peer->def, to, awake, set_bytes);
+    to->meter.stats.predicted = request.predicted_count;
+}
+
+void server_send(server *self) {
+    rtk_peer *peer = self->peer;
+    if (!self->snapshot_due) return;
+    self->snapshot_due = false;
+    if (!self->replicator) {
+        world_clear_changes(peer->world, CHANGES_WIRE);
+    } else if (replicator_capture(self->replicator, &peer->bodies->failure) == RTK_OK) {
+        if (self->players.count > (self->local != NULL)) selector_prepare(&self->selector);
+        for (uint32_t i = 0; i < self->players.count; i++) {
+            player *to = self->players.items[i];
+            if (to->viewer) viewer_update_interest(to->viewer);
+            if (to->viewer && !to->leaving) send_snapshot(self, to);
+        }
+    }
+    peer->effects.list.count = 0;
+}

@@ -1,0 +1,54 @@
+/* What peers say to each other around snapshots and input; docs/session.md has the layouts. */
+#ifndef PEER_WIRE_H
+#define PEER_WIRE_H
+
+#include "peer/peer.h"
+#include "retick/stats.h"
+
+/* The first byte of a message. */
+typedef enum message_type {
+    MESSAGE_HELLO = 1,   /* To the server, first. */
+    MESSAGE_WELCOME,     /* To the client, first. */
+    MESSAGE_SCENE_PART,  /* To the client: bytes of a scene that it lacks. */
+    MESSAGE_SCENE,       /* To the client: snapshots from here on are of this scene. */
+    MESSAGE_REPLICATION, /* To the client: spawns, despawns and meshes. */
+    MESSAGE_RPC,
+    MESSAGE_EFFECTS, /* To the client. */
+    MESSAGE_FIGURES, /* To the server: how prediction is going. */
+    MESSAGE_ROLLBACK /* To the server: one explanation. */
+} message_type;
+
+enum { SCENE_EPOCHS = 8, SCENE_PART_BYTES = 32 * 1024, STAMPS_PER_SECOND = 4000 };
+
+/* Comes before the snapshot's bytes in each of the server's packets. All but `epoch` is in the first packet only. */
+typedef struct snapshot_header {
+    uint8_t epoch; /* Counts scene loads, so that a packet about the old scene is dropped. */
+    bool is_first, has_acknowledged, has_delay, has_late, has_messages;
+    uint16_t acknowledged; /* The tick up to which the server needs no more input. */
+    uint16_t delay;        /* The server's clock when an input packet came, less the packet's stamp. */
+    uint16_t late_count, last_late;
+    uint16_t messages; /* How many reliable ones were sent before; left out once all are acknowledged. */
+} snapshot_header;
+
+enum { SNAPSHOT_HEADER_MAX_BYTES = 11 };
+
+void snapshot_header_write(const snapshot_header *self, byte_writer *out);
+snapshot_header snapshot_header_read(byte_reader *in);
+
+/* Comes before the input frames in each of the client's packets. */
+typedef struct input_header {
+    uint16_t stamp;     /* The client's clock, in STAMPS_PER_SECOND. */
+    uint32_t set_limit; /* The most awake bodies that it wants to predict; 0 for no wish. */
+} input_header;
+
+void input_header_write(const input_header *self, byte_writer *out);
+input_header input_header_read(byte_reader *in);
+uint16_t stamp_of(double seconds);
+
+/* The figures that only the client knows. */
+void figures_write(const rtk_client_stats *stats, byte_writer *out);
+bool figures_read(rtk_client_stats *stats, byte_reader *in);
+void rollback_write(const rtk_world *world, const rtk_rollback *rollback, byte_writer *out);
+bool rollback_read(const rtk_world *world, rtk_rollback *rollback, byte_reader *in);
+
+#endif

@@ -1,0 +1,103 @@
+/* Why a prediction went wrong, judged from what the client knows. */
+#include "base/vector.h"
+#include "predict/reconcile.h"
+
+/* What contact solving alone can do between two snapshots. */
+static const float DRIFT_METRES = 0.05f, DRIFT_SPEED = 0.5f;
+/* How near two bodies' bounding balls must be for a contact to be likely. */
+static const float CONTACT_GAP = 0.25f;
+
+static float reach_of(const rtk_world *world, const entity *subject, const record *state) {
+    const rtk_vec3 scale = record_scale(state, world->schema);
+    return blueprint_radius(&subject->blueprint) * float_max(scale.x, float_max(scale.y, scale.z));
+}
+
+static bool could_touch(const rtk_world *world, const entity *a, const record *at_a, const entity *b,
+                        const record *at_b) {
+    if (!at_b || a == b || !record_is_moving_body(at_b) || b->blueprint.sensor) return false;
+    return vec3_distance(at_a->motion.position, at_b->motion.position) <
+           reach_of(world, a, at_a) + reach_of(world, b, at_b) + CONTACT_GAP;
+}
+
+/* Whether a body that was moving on the server, and that this client didn't simulate, was near enough to touch. */
+static bool had_unsimulated_neighbour(const reconciler *self, rtk_tick tick, const entity *subject,
+                                      const record *server) {
+    const rtk_world *world = self->world;
+    for (uint32_t i = 0; i < self->members.count; i++) {
+        const verified *member = &self->members.items[i];
+        if (member->joins && could_touch(world, subject, server, member->subject, member->state)) return true;
+    }
+    FOR_EACH_ENTITY (other, world->rosters[ROSTER_FOLLOWING]) {
+        const record *then = other->control == CONTROL_FOLLOWER ? timeline_at(&other->received, tick) : NULL;
+        if (then && !then->asleep && could_touch(world, subject, server, other, then)) return true;
+    }
+    return false;
+}
+
+static bool had_steered_neighbour(const reconciler *self, const entity *subject, const record *server) {
+    for (uint32_t i = 0; i < self->members.count; i++) {
+        const verified *member = &self->members.items[i];
+        if (entity_slot(member->subject)->input_changed &&
+            could_touch(self->world, subject, server, member->subject, member->state))
+            return true;
+    }
+    return false;
+}
+
+typedef struct touches {
+    bool anything, dynamic_body, drifting_body;
+} touches;
+
+/* What the client had the body touching over the last few ticks. */
+static touches touches_before(const reconciler *self, rtk_tick tick, const entity *subject) {
+    touches found = {0};
+    for (uint32_t back = 0; back <= self->grace_ticks && back <= tick; back++) {
+        const contact_pair *pairs;
+        for (uint32_t i = 0, count = solver_history_pairs(self->world->bodies, tick - back, &pairs); i < count; i++) {
+            if (pairs[i].sensor || (pairs[i].a != subject->handle && pairs[i].b != subject->handle)) continue;
+            const entity *other = world_entity(self->world, pairs[i].a == subject->handle ? pairs[i].b : pairs[i].a);
+            found.anything = true;
+            if (!other || record_body_type(other->state) != RTK_BODY_DYNAMIC) continue;
+            found.dynamic_body = true;
+            found.drifting_body |= entity_slot(other)->drifting;
+        }
+    }
+    return found;
+}
+
+static bool any_input_changed(const reconciler *self) {
+    for (uint32_t i = 0; i < self->members.count; i++)
+        if (entity_slot(self->members.items[i].subject)->input_changed) return true;
+    return false;
+}
+
+rtk_cause reconciler_find_cause(const reconciler *self, rtk_tick tick, const entity *subject, difference found,
+                                const record *predicted, const record *server) {
+    const bool in_core = found.component && found.component->slot == SLOT_CORE;
+    if (in_core) return RTK_CAUSE_SERVER_CHANGE;
+    if (self->own_input_suspect) return RTK_CAUSE_LATE_INPUT;
+    if (entity_slot(subject)->input_changed) return RTK_CAUSE_REMOTE_INPUT;
+    const bool is_controller =
+        found.component && (found.component->slot == SLOT_CHARACTER || found.component->slot == SLOT_VEHICLE);
+    if (!predicted || !server || (found.component && !is_controller))
+        return any_input_changed(self) && record_owner(subject->state) != self->world->local_client
+                   ? RTK_CAUSE_REMOTE_INPUT
+                   : RTK_CAUSE_SERVER_CHANGE;
+
+    if (had_steered_neighbour(self, subject, server)) return RTK_CAUSE_REMOTE_INPUT;
+    if (had_unsimulated_neighbour(self, tick, subject, server)) return RTK_CAUSE_UNPREDICTED_CONTACT;
+    const touches touched = touches_before(self, tick, subject);
+    const bool drifting = entity_slot(subject)->drifting || touched.drifting_body;
+    const bool small = vec3_distance(predicted->motion.position, server->motion.position) < DRIFT_METRES &&
+                       vec3_distance(predicted->motion.velocity, server->motion.velocity) < DRIFT_SPEED;
+    /* Between dynamic bodies a hair's difference can decide a hit, so drift there need not be small. */
+    if (touched.dynamic_body) return drifting || small ? RTK_CAUSE_SOLVER_DRIFT : RTK_CAUSE_UNKNOWN;
+    return drifting && small && (touched.anything || !entity_slot(subject)->restored) ? RTK_CAUSE_SOLVER_DRIFT
+                                                                                      : RTK_CAUSE_SERVER_CHANGE;
+}
+
+const char *rtk_cause_name(rtk_cause cause) {
+    static const char *const NAMES[RTK_CAUSES] = {"late_input",    "remote_input", "unpredicted_contact",
+                                                  "server_change", "solver_drift", "unknown"};
+    return NAMES[(unsigned)cause < RTK_CAUSES ? cause : RTK_CAUSE_UNKNOWN];
+}

@@ -1,0 +1,40 @@
+/* Drawn poses and components. They are worked out when asked for, from the history or the records received, plus
+ * offsets that fade; nothing here writes simulated state. */
+#ifndef PREDICT_DISPLAY_H
+#define PREDICT_DISPLAY_H
+
+#include "predict/slot.h"
+
+typedef struct display {
+    rtk_world *world;
+    float half_life_seconds, snap_distance, view_blend_seconds;
+    rtk_easing easing;
+    moment present; /* The last tick stepped, and how far the next is along. */
+    moment past;    /* The interpolation clock. */
+} display;
+
+/* Moves to a new frame, `elapsed` seconds after the last. */
+void display_advance(display *self, moment present, moment past, float elapsed);
+rtk_transform display_transform(const display *self, const entity *subject);
+bool display_shows(const display *self, const entity *subject);
+void display_component(const display *self, const entity *subject, const component *kind, void *data);
+rtk_result display_set_easing(display *self, entity *subject, const rtk_easing *easing);
+
+/* Notes where an entity is drawn, before what it is drawn from is rewritten. */
+void display_hold(display *self, entity *subject);
+/* Gives every held entity the offset that keeps it where it was; the offsets then fade. */
+void display_release(display *self);
+/* Draws the entity from the other source from now on, without a jump. */
+void display_switch(display *self, entity *subject, bool from_received, bool is_correction);
+/* Records have come for a time that was already drawn from the one at `stale`. */
+void display_catch_up(display *self, entity *subject, const record *stale);
+/* Forgets the entity's offsets. */
+void display_snap(display *self, entity *subject);
+
+/* For fade.c: an entity's smooth fields as numbers, offsets included. Returns which components they are of. */
+uint64_t display_numbers(const display *self, const entity *subject, float *numbers);
+int32_t display_teleports(const display *self, const entity *subject);
+/* How much of a change of view is still to be made up. */
+float display_view_weight(const display *self, const display_state *state);
+
+#endif

@@ -1,0 +1,174 @@
+/* Fades out the visible error that a rollback, a change of view or a late snapshot leaves behind. */
+#include "base/vector.h"
+#include "predict/display.h"
+
+static const float INVISIBLE = 1e-5f;
+
+static void free_numbers(rtk_world *world, number_block *block) {
+    pool_give(&world->blocks, block->numbers, block->count * sizeof(float));
+    *block = (number_block){0};
+}
+
+/* Leaves the block empty when memory runs out, which only loses some smoothing. */
+static void reserve_numbers(rtk_world *world, number_block *block, uint64_t components) {
+    if (block->components == components) return;
+    free_numbers(world, block);
+    const uint32_t count = schema_word_count(world->schema, components);
+    float *numbers = count ? pool_take(&world->blocks, count * sizeof(float)) : NULL;
+    if (numbers) *block = (number_block){memset(numbers, 0, count * sizeof(float)), count, components};
+}
+
+void display_snap(display *self, entity *subject) {
+    display_state *state = &entity_slot(subject)->display;
+    state->correction = state->view_change = (pose_offset){0};
+    free_numbers(self->world, &state->field_offsets);
+}
+
+static void start_fading(display *self, entity *subject) {
+    display_state *state = &entity_slot(subject)->display;
+    const int32_t teleports = display_teleports(self, subject);
+    if (state->teleports != teleports) display_snap(self, subject);
+    state->teleports = teleports;
+    world_enlist(self->world, ROSTER_FADING, subject);
+}
+
+void display_hold(display *self, entity *subject) {
+    display_state *state = &entity_slot(subject)->display;
+    if (state->held || !subject->exists || subject->unconfirmed) return;
+    start_fading(self, subject);
+    const rtk_transform drawn = display_transform(self, subject);
+    state->held = true;
+    state->held_pose = (pose_state){drawn.position, drawn.rotation};
+    state->held_teleports = state->teleports;
+    reserve_numbers(self->world, &state->held_fields, subject->state->components & self->world->schema->smooth_slots);
+    if (state->held_fields.numbers) (void)display_numbers(self, subject, state->held_fields.numbers);
+}
+
+/* `q` and `-q` are one rotation, but not the same four numbers. */
+static void align_rotations(const rtk_schema *schema, number_block *held, const float *numbers) {
+    uint32_t first = 0;
+    for (uint64_t slots = held->components; slots; slots &= slots - 1) {
+        const component *kind = schema->slots[__builtin_ctzll(slots)];
+        for (uint32_t i = 0; i < kind->fields.count; i++) {
+            const uint32_t at = first + kind->fields.items[i].first_word;
+            if (kind->fields.items[i].def.type != RTK_FIELD_QUAT) continue;
+            float agreement = 0;
+            for (uint32_t part = at; part < at + 4; part++) agreement += held->numbers[part] * numbers[part];
+            for (uint32_t part = at; agreement < 0 && part < at + 4; part++) held->numbers[part] = -held->numbers[part];
+        }
+        first += kind->word_count;
+    }
+}
+
+static void offset_fields(display *self, entity *subject) {
+    display_state *state = &entity_slot(subject)->display;
+    float numbers[RECORD_MAX_WORDS];
+    if (!state->held_fields.numbers || display_numbers(self, subject, numbers) != state->held_fields.components) return;
+    align_rotations(self->world->schema, &state->held_fields, numbers);
+    reserve_numbers(self->world, &state->field_offsets, state->held_fields.components);
+    for (uint32_t i = 0; i < state->field_offsets.count; i++) {
+        const float offset = state->field_offsets.numbers[i] + state->held_fields.numbers[i] - numbers[i];
+        state->field_offsets.numbers[i] = isfinite(offset) ? offset : 0;
+    }
+}
+
+static void add_offset(pose_offset *offset, const pose_state *wanted, const rtk_transform *drawn) {
+    offset->shift = vec3_add(offset->shift, vec3_sub(wanted->position, drawn->position));
+    if (quat_equal(wanted->rotation, drawn->rotation)) return;
+    const rtk_quat further = quat_mul(wanted->rotation, quat_inverse(drawn->rotation));
+    offset->turn = rtk_quat_to_vector(quat_normalize(quat_mul(further, rtk_quat_from_vector(offset->turn))));
+}
+
+static void release(display *self, entity *subject, bool is_correction) {
+    display_state *state = &entity_slot(subject)->display;
+    state->held = false;
+    start_fading(self, subject);
+    if (subject->exists && state->held_teleports == state->teleports) {
+        if (!is_correction) {
+            /* All that is left of the old offsets starts over as one. */
+            state->correction = state->view_change = (pose_offset){0};
+            state->view_change_seconds = 0;
+        }
+        const rtk_transform drawn = display_transform(self, subject);
+        add_offset(is_correction ? &state->correction : &state->view_change, &state->held_pose, &drawn);
+        offset_fields(self, subject);
+        if (vec3_length(state->correction.shift) > self->snap_distance) display_snap(self, subject);
+    }
+    free_numbers(self->world, &state->held_fields);
+}
+
+static bool has_held_ancestor(const entity *subject) {
+    for (const entity *above = subject->parent; above; above = above->parent)
+        if (entity_slot(above)->display.held) return true;
+    return false;
+}
+
+void display_release(display *self) {
+    /* A child is drawn under its parent's offset, so that must be in place first. */
+    for (bool waiting = true; waiting;) {
+        waiting = false;
+        FOR_EACH_ENTITY (subject, self->world->rosters[ROSTER_FADING]) {
+            if (!entity_slot(subject)->display.held) continue;
+            if (has_held_ancestor(subject))
+                waiting = true;
+            else
+                release(self, subject, true);
+        }
+    }
+}
+
+void display_switch(display *self, entity *subject, bool from_received, bool is_correction) {
+    display_state *state = &entity_slot(subject)->display;
+    if (state->from_received == from_received) return;
+    display_hold(self, subject);
+    state->from_received = from_received;
+    if (state->held) release(self, subject, is_correction);
+}
+
+void display_catch_up(display *self, entity *subject, const record *stale) {
+    display_state *state = &entity_slot(subject)->display;
+    rtk_motion now;
+    const record *current =
+        timeline_sample(&subject->received, self->past.tick, self->past.fraction, self->world->dt, &now);
+    if (!current || !state->from_received || record_teleports(current) != record_teleports(stale) ||
+        record_has(stale, SLOT_PARENT) || record_has(current, SLOT_PARENT) || record_view(current) == RTK_VIEW_SNAP)
+        return;
+    if (vec3_equal(now.position, stale->motion.position) && quat_equal(now.rotation, stale->motion.rotation)) return;
+    start_fading(self, subject);
+    add_offset(&state->correction, &(pose_state){stale->motion.position, stale->motion.rotation},
+               &(rtk_transform){now.position, now.rotation, vec3_one()});
+    if (vec3_length(state->correction.shift) > self->snap_distance) display_snap(self, subject);
+}
+
+typedef struct fading {
+    display *shown;
+    float elapsed, keep;
+} fading;
+
+static bool fade(void *context, entity *subject) {
+    const fading *frame = context;
+    display_state *state = &entity_slot(subject)->display;
+    state->correction = (pose_offset){vec3_scale(state->correction.shift, frame->keep),
+                                      vec3_scale(state->correction.turn, frame->keep)};
+    state->view_change_seconds += frame->elapsed;
+    float left = vec3_length(state->correction.shift) + vec3_length(state->correction.turn) +
+                 (vec3_length(state->view_change.shift) + vec3_length(state->view_change.turn)) *
+                     display_view_weight(frame->shown, state);
+    for (uint32_t i = 0; i < state->field_offsets.count; i++)
+        left += fabsf(state->field_offsets.numbers[i] *= frame->keep);
+    if (subject->exists && left > INVISIBLE) return true;
+    display_snap(frame->shown, subject);
+    return false;
+}
+
+/* Offsets shrink by time, so a fade looks the same at any frame rate. */
+void display_advance(display *self, moment present, moment past, float elapsed) {
+    FOR_EACH_ENTITY (subject, self->world->rosters[ROSTER_PREDICTED])
+        if (subject->control == CONTROL_PREDICTED) display_switch(self, subject, false, false);
+    self->present = present;
+    self->past = past;
+    if (self->world->rosters[ROSTER_FADING].count == 0) return;
+    fading frame = {self, elapsed,
+                    self->half_life_seconds > 0 ? (float)rtk_pow(0.5, (double)(elapsed / self->half_life_seconds)) : 0};
+    world_sift(self->world, ROSTER_FADING, fade, &frame);
+}

@@ -1,0 +1,193 @@
+/* A client's entities that it doesn't predict. */
+#include "predict/follow.h"
+
+#include "base/vector.h"
+#include "world/history.h"
+#include "world/replica.h"
+#include "world/spawn.h"
+
+/* The record in force at `past`, with the motion between it and the next. */
+static const record *sample(const follow *self, const entity *subject, moment past, rtk_motion *motion) {
+    const timeline *received = &subject->received;
+    if (record_view(version_record(received->newest)) == RTK_VIEW_SNAP) past = (moment){received->newest->tick, 0};
+    if (past.tick < entity_slot(subject)->known_from) past = (moment){entity_slot(subject)->known_from, 0};
+    if (past.tick < received->oldest->tick) past = (moment){received->oldest->tick, 0};
+    return timeline_sample(received, past.tick, past.fraction, self->world->dt, motion);
+}
+
+static bool is_moved(const entity *subject, const rtk_motion *motion) {
+    return !vec3_equal(motion->position, subject->state->motion.position) ||
+           !quat_equal(motion->rotation, subject->state->motion.rotation);
+}
+
+/* A solid stand-in is carried to its next pose, so that it pushes and bears what it meets. */
+static void note_move(follow *self, entity *subject, const record *next, const rtk_motion *motion) {
+    if (subject->exists && bodies_before_step(self->world->bodies) && is_moved(subject, motion) &&
+        record_teleports(next) == record_teleports(subject->state) && !record_has(next, SLOT_PARENT))
+        bodies_note_move(self->world->bodies, subject);
+}
+
+static void show(follow *self, entity *subject, moment past) {
+    rtk_motion motion;
+    const record *current = sample(self, subject, past, &motion);
+    record_buffer state;
+    replica_complete(self->world, subject, current, AUDIENCE_SHARED, &state.record);
+    state.record.motion = motion;
+    state.record.asleep = current->asleep && motion_is_still(&motion);
+    state.record.detail = DETAIL_EXACT;
+    entity_slot(subject)->caught_up = current == version_record(subject->received.newest);
+    if (record_equal(&state.record, subject->state)) return;
+    note_move(self, subject, current, &motion);
+    world_overwrite(self->world, subject, &state.record);
+}
+
+static void place(follow *self, bool ghosts) {
+    rtk_world *world = self->world;
+    const moment past = self->moments[world->tick % self->moment_count];
+    FOR_EACH_ENTITY (subject, world->rosters[ROSTER_FOLLOWING]) {
+        const body_slot *body = entity_body(subject);
+        if (subject->control != CONTROL_FOLLOWER || (body->id && body->role == RTK_ROLE_SOLID) == ghosts ||
+            !subject->exists || !subject->received.newest || record_has(subject->state, SLOT_PARENT))
+            continue;
+        rtk_motion motion;
+        const record *then = sample(self, subject, past, &motion);
+        if (record_has(then, SLOT_PARENT) || motion_equal(&motion, &subject->state->motion)) continue;
+        note_move(self, subject, then, &motion);
+        world_set_motion(world, subject, &motion, then->asleep && motion_is_still(&motion), then->rest_ticks);
+        entity_slot(subject)->caught_up = false;
+    }
+}
+
+static void place_ghosts(void *user) {
+    follow *self = user;
+    if (self->ghosts_run == self->world->run) return;
+    self->ghosts_run = self->world->run;
+    place(self, true);
+}
+
+void follow_replay(follow *self) { place(self, false); }
+
+void follow_end_replay(follow *self) {
+    if (self->ghosts_run) place_ghosts(self);
+    self->ghosts_run = 0;
+}
+
+bool follow_init(follow *self, rtk_world *world, display *shown) {
+    *self = (follow){.world = world, .shown = shown, .moment_count = world->history_ticks + 1};
+    self->moments = memory_new(&world->allocator, self->moment_count, sizeof(moment));
+    world->bodies->place_ghosts = place_ghosts;
+    world->bodies->place_ghosts_user = self;
+    return self->moments != NULL;
+}
+
+void follow_free(follow *self) {
+    if (self->world) memory_free(&self->world->allocator, self->moments);
+}
+
+const version *follow_sleeper_record(const follow *self, const entity *subject) {
+    const version *newest = subject->received.newest;
+    if (!self->holds_sleepers || !newest || subject->server_died != TICK_NEVER) return NULL;
+    const record *state = version_record(newest);
+    return state->detail == DETAIL_EXACT && state->asleep && record_view(state) == RTK_VIEW_AUTO ? newest : NULL;
+}
+
+static void choose_control(follow *self, entity *subject) {
+    rtk_world *world = self->world;
+    predict_slot *slot = entity_slot(subject);
+    const version *asleep = follow_sleeper_record(self, subject);
+    slot->caught_up = false;
+    world_enlist(world, ROSTER_FOLLOWING, subject);
+    world_set_control(world, subject, asleep ? CONTROL_SLEEPER : CONTROL_FOLLOWER);
+    if (!asleep) return;
+    record_buffer state;
+    replica_complete(world, subject, version_record(asleep), AUDIENCE_SHARED, &state.record);
+    /* A sleeper is taken to have always been as it is: a replay that wakes it starts from there. */
+    world_settle(world, subject, 0, &state.record);
+    if (asleep->tick > slot->known_from) slot->known_from = asleep->tick;
+    world_set_exists(world, subject, true);
+}
+
+void follow_take_over(follow *self, entity *subject, rtk_tick tick) {
+    display_switch(self->shown, subject, true, false);
+    entity_slot(subject)->known_from = tick;
+    subject->died = TICK_NEVER;
+    choose_control(self, subject);
+    if (subject->control == CONTROL_FOLLOWER && subject->exists && subject->received.newest)
+        show(self, subject, self->shown->past);
+}
+
+static void receive(follow *self, entity *subject) {
+    predict_slot *slot = entity_slot(subject);
+    const version *newest = subject->received.newest;
+    world_enlist(self->world, ROSTER_FOLLOWING, subject);
+    if (subject->server_died != TICK_NEVER) world_mark(self->world, subject, CHANGED_BODY);
+    if (!newest) return;
+
+    const bool is_new = subject->unconfirmed || !subject->exists;
+    const record *stale = is_new || slot->seen_newest > self->shown->past.tick
+                              ? NULL
+                              : timeline_at(&subject->received, slot->seen_newest);
+    if (stale) display_catch_up(self->shown, subject, stale);
+    slot->seen_newest = newest->tick;
+    if (subject->control == CONTROL_PREDICTED) return;
+    if (is_new) {
+        slot->display.from_received = true;
+        slot->known_from = 0;
+        if (subject->born > subject->received.oldest->tick) subject->born = subject->received.oldest->tick;
+    }
+    if (subject->unconfirmed) {
+        subject->unconfirmed = false;
+        show(self, subject, self->shown->past);
+        world_mark(self->world, subject, CHANGED_BODY);
+        world_mark(self->world, entity_root(subject), CHANGED_BODY);
+    }
+    choose_control(self, subject);
+}
+
+void follow_receive(follow *self) {
+    FOR_EACH_ENTITY (subject, self->world->changed[CHANGES_WIRE])
+        if (!subject->released) receive(self, subject);
+    world_clear_changes(self->world, CHANGES_WIRE);
+}
+
+typedef struct advance {
+    follow *follower;
+    moment past;
+} advance;
+
+static bool advance_one(void *context, entity *subject) {
+    const advance *to = context;
+    follow *self = to->follower;
+    rtk_world *world = self->world;
+    if (subject->released) return false;
+    const version *newest = subject->received.newest;
+    const rtk_tick horizon = to->past.tick > world->history_ticks ? to->past.tick - world->history_ticks : 0;
+    timeline_drop_before(&subject->received, &world->blocks, horizon);
+    if (subject->control == CONTROL_FOLLOWER) {
+        const bool at_once = !newest || record_view(version_record(newest)) == RTK_VIEW_SNAP;
+        if (subject->server_died != TICK_NEVER && (at_once || subject->server_died <= to->past.tick)) {
+            world_discard(world, subject);
+            return false;
+        }
+        if (!newest) return false;
+        if (!entity_slot(subject)->caught_up || !subject->exists) show(self, subject, to->past);
+        if (at_once || subject->born <= to->past.tick) world_set_exists(world, subject, true);
+    }
+    return subject->server_died != TICK_NEVER || (newest && (newest->tick > horizon || !subject->exists));
+}
+
+void follow_advance(follow *self, moment past) {
+    self->moments[self->world->tick % self->moment_count] = past;
+    world_sift(self->world, ROSTER_FOLLOWING, advance_one, &(advance){self, past});
+}
+
+void follow_show_all(follow *self) {
+    FOR_EACH_ENTITY (subject, self->world->rosters[ROSTER_FOLLOWING]) {
+        if (subject->control == CONTROL_PREDICTED || !subject->received.newest || subject->server_died != TICK_NEVER)
+            continue;
+        if (subject->born > self->shown->past.tick) subject->born = self->shown->past.tick;
+        if (subject->exists) continue;
+        show(self, subject, self->shown->past);
+        world_set_exists(self->world, subject, true);
+    }
+}

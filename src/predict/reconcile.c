@@ -1,0 +1,251 @@
+/* Compares a client's prediction with the server's predicted set, and rolls back when they differ. */
+#include "predict/reconcile.h"
+
+#include "base/vector.h"
+#include "input/frame.h"
+#include "world/history.h"
+#include "world/replica.h"
+#include "world/spawn.h"
+
+/* One snapshot's comparison. */
+typedef struct pass {
+    reconciler *self;
+    const snapshot_facts *facts;
+    uint64_t stamp; /* Marks the members. */
+    outcome result;
+    bool has_joins;
+} pass;
+
+void reconciler_free(reconciler *self) {
+    if (self->world) array_free(&self->world->allocator, &self->members);
+}
+
+void reconciler_add(reconciler *self, entity *subject, const record *state) {
+    const verified member = {subject, state,
+                             subject->control != CONTROL_PREDICTED && subject->control != CONTROL_SLEEPER};
+    if (!array_push(&self->world->allocator, &self->members, member)) self->world->out_of_memory = true;
+}
+
+static bool is_own(const rtk_world *world, const record *state) { return record_owner(state) == world->local_client; }
+
+static void complete(const rtk_world *world, const verified *member, record *out) {
+    replica_complete(world, member->subject, member->state,
+                     is_own(world, member->state) ? AUDIENCE_OWNER : AUDIENCE_PREDICTOR, out);
+}
+
+/* Null when the client has it as not existing then. */
+static const record *predicted_at(const entity *subject, rtk_tick tick) {
+    return subject->died > tick ? timeline_at(&subject->history, tick) : NULL;
+}
+
+/* Of several differences, the one whose cause is the most definite explains the rollback: the others may follow from
+ * it. */
+static void note_mismatch(pass *run, const entity *subject, difference found, const record *predicted,
+                          const record *server) {
+    const rtk_cause cause = reconciler_find_cause(run->self, run->facts->tick, subject, found, predicted, server);
+    rtk_rollback *explanation = &run->result.explanation;
+    const bool is_source = cause == RTK_CAUSE_REMOTE_INPUT && entity_slot(subject)->input_changed;
+    if (run->result.rolled_back && cause >= explanation->cause && !(cause == explanation->cause && is_source)) return;
+    run->result.rolled_back = true;
+    *explanation = (rtk_rollback){.cause = cause, .tick = run->facts->tick, .entity = subject->handle};
+    difference_describe(run->self->world, found, predicted, server, explanation);
+}
+
+static bool differs(pass *run, const entity *subject, const record *predicted, const record *server, bool is_shared) {
+    const rtk_world *world = run->self->world;
+    tolerances within = run->self->within;
+    within.owner_fields = !is_shared && server && is_own(world, server);
+    if (is_shared) within.ignored_slots = world->schema->predictor_slots | 1 << SLOT_SCALE;
+    const difference found = records_compare(world, predicted, server, &within);
+    if (found.kind != DIFFERS_NOT) note_mismatch(run, subject, found, predicted, server);
+    return found.kind != DIFFERS_NOT;
+}
+
+/* Another player is driven by their last known input, which needs no rollback to be brought up to date. */
+static void take_forwarded_input(pass *run, const verified *member) {
+    rtk_world *world = run->self->world;
+    const int32_t *forwarded = record_words(member->state, world->schema, SLOT_INPUT);
+    if (!forwarded || is_own(world, member->state) || member->joins) return;
+    const record *predicted = predicted_at(member->subject, run->facts->tick);
+    if (predicted && input_words_differ(record_words(predicted, world->schema, SLOT_INPUT), forwarded, world->schema))
+        entity_slot(member->subject)->input_changed = true;
+    if (member->subject->exists && member->subject->control == CONTROL_PREDICTED)
+        input_write(world, member->subject, forwarded);
+}
+
+static void compare_members(pass *run) {
+    reconciler *self = run->self;
+    for (uint32_t i = 0; i < self->members.count; i++) {
+        verified *member = &self->members.items[i];
+        entity_slot(member->subject)->stamp = run->stamp;
+        if (member->subject->control == CONTROL_SLEEPER)
+            world_set_control(self->world, member->subject, CONTROL_PREDICTED);
+        if (member->subject->died > run->facts->tick && !timeline_at(&member->subject->history, run->facts->tick))
+            member->joins = true;
+        run->has_joins |= member->joins;
+        take_forwarded_input(run, member);
+    }
+    for (uint32_t i = 0; i < self->members.count; i++) {
+        const verified *member = &self->members.items[i];
+        if (member->joins) continue;
+        const record *predicted = predicted_at(member->subject, run->facts->tick);
+        record_buffer server;
+        complete(self->world, member, &server.record);
+        if (differs(run, member->subject, predicted, &server.record, false)) continue;
+        predict_slot *slot = entity_slot(member->subject);
+        slot->drifting = !motion_equal(&predicted->motion, &server.record.motion) || slot->restored;
+        slot->restored = false;
+        if (!slot->drifting) slot->input_changed = false;
+        if (!slot->drifting && is_own(self->world, predicted) && !run->facts->own_input_late)
+            self->own_input_suspect = false;
+    }
+}
+
+static void revive(rtk_world *world, entity *subject) {
+    subject->died = subject->server_died;
+    world_enlist(world, ROSTER_MORTAL, subject);
+}
+
+/* A sleeper that prediction woke, and that the server hasn't put in the set. False once it is a sleeper again. */
+static bool check_woken(pass *run, entity *subject, const version *asleep) {
+    reconciler *self = run->self;
+    const rtk_tick tick = run->facts->tick, since = tick > self->grace_ticks ? tick - self->grace_ticks : 0;
+    if (asleep->tick > tick) return true;
+    const rtk_tick known = asleep->tick > since ? asleep->tick : since;
+    record_buffer server;
+    replica_complete(self->world, subject, version_record(asleep), AUDIENCE_SHARED, &server.record);
+    const record *predicted = timeline_at(&subject->history, known);
+    if (predicted && differs(run, subject, predicted, &server.record, true)) {
+        world_rewrite(self->world, subject, known, &server.record);
+        return true;
+    }
+    if (!subject->exists || !subject->state->asleep ||
+        (subject->history.newest && subject->history.newest->tick > known))
+        return true;
+    follow_take_over(self->follower, subject, tick);
+    return false;
+}
+
+/* An entity that the client predicts, and that isn't in the set. False once it is no longer predicted. */
+static bool review(void *context, entity *subject) {
+    pass *run = context;
+    rtk_world *world = run->self->world;
+    const rtk_tick tick = run->facts->tick;
+    if (subject->control != CONTROL_PREDICTED) return false;
+    if (entity_slot(subject)->stamp == run->stamp || subject->born > tick) return true;
+
+    if (entity_is_unmatched(subject) ? subject->born <= run->facts->settled : subject->server_died <= tick) {
+        (void)differs(run, subject, predicted_at(subject, tick), NULL, false);
+        world_discard(world, subject);
+        return false;
+    }
+    if (!subject->received.newest) return true;
+    if (subject->died <= tick) {
+        if (subject->died > run->facts->settled || subject->server_died != TICK_NEVER) return true;
+        (void)differs(run, subject, NULL, version_record(subject->received.newest), true);
+        follow_take_over(run->self->follower, subject, tick);
+        return false;
+    }
+    const version *asleep = follow_sleeper_record(run->self->follower, subject);
+    if (asleep) return check_woken(run, subject, asleep);
+    /* A despawn that is predicted, or on its way, is seen through. */
+    if (subject->died != TICK_NEVER) return true;
+    follow_take_over(run->self->follower, subject, tick);
+    return false;
+}
+
+static void install(reconciler *self, const verified *member, rtk_tick tick) {
+    rtk_world *world = self->world;
+    entity *subject = member->subject;
+    predict_slot *slot = entity_slot(subject);
+    record_buffer server;
+    complete(world, member, &server.record);
+    slot->drifting = slot->restored = true;
+    slot->input_changed = false;
+    if (subject->born > tick) subject->born = tick;
+    if (subject->died <= tick) revive(world, subject);
+    if (!member->joins) {
+        world_rewrite(world, subject, tick, &server.record);
+        return;
+    }
+    if (!subject->exists || subject->unconfirmed) slot->display.from_received = false;
+    subject->unconfirmed = false;
+    world_set_control(world, subject, CONTROL_PREDICTED);
+    world_settle(world, subject, tick, &server.record);
+    world_set_exists(world, subject, true);
+}
+
+static void roll_back(pass *run) {
+    reconciler *self = run->self;
+    rtk_world *world = self->world;
+    const entity *avatar = world_avatar(world, world->local_client);
+    const bool measured = avatar && avatar->control == CONTROL_PREDICTED;
+    const rtk_vec3 before = measured ? world_transform(world, avatar).position : vec3_zero();
+    for (uint32_t i = 0; i < self->members.count; i++) install(self, &self->members.items[i], run->facts->tick);
+
+    run->result.explanation.replayed_ticks = (uint32_t)(world->tick - run->facts->tick);
+    run->result.work = ticker_replay(self->runner, run->facts->tick);
+    run->result.replayed = true;
+    self->own_input_suspect = false;
+    if (measured && avatar->exists)
+        run->result.explanation.correction = vec3_distance(before, world_transform(world, avatar).position);
+
+    display_release(self->shown);
+    for (uint32_t i = 0; i < self->members.count; i++)
+        if (self->members.items[i].joins) display_switch(self->shown, self->members.items[i].subject, false, false);
+    FOR_EACH_ENTITY (woken, world->rosters[ROSTER_PREDICTED])
+        if (woken->control == CONTROL_PREDICTED) display_switch(self->shown, woken, false, true);
+}
+
+static bool hold_and_review(void *context, entity *subject) {
+    const pass *run = context;
+    /* The review may rewrite a woken sleeper's history, so where it is drawn is noted first. */
+    if (subject->control == CONTROL_PREDICTED && entity_slot(subject)->stamp != run->stamp)
+        display_hold(run->self->shown, subject);
+    return review(context, subject);
+}
+
+outcome reconciler_compare(reconciler *self, const snapshot_facts *facts) {
+    rtk_world *world = self->world;
+    pass run = {.self = self, .facts = facts, .stamp = fresh_stamp(world)};
+    self->own_input_suspect |= facts->own_input_late;
+    compare_members(&run);
+    world_sift(world, ROSTER_PREDICTED, hold_and_review, &run);
+    if (run.result.rolled_back || run.has_joins) {
+        FOR_EACH_ENTITY (subject, world->rosters[ROSTER_PREDICTED])
+            if (!entity_slot(subject)->display.from_received) display_hold(self->shown, subject);
+        roll_back(&run);
+    } else {
+        display_release(self->shown);
+    }
+    self->members.count = 0;
+    return run.result;
+}
+
+static bool stop_predicting(void *context, entity *subject) {
+    const pass *run = context;
+    if (subject->control == CONTROL_PREDICTED && entity_slot(subject)->stamp != run->stamp) {
+        follow_take_over(run->self->follower, subject, 0);
+        display_snap(run->self->shown, subject);
+    }
+    return subject->control == CONTROL_PREDICTED;
+}
+
+void reconciler_restart(reconciler *self, rtk_tick tick) {
+    rtk_world *world = self->world;
+    pass run = {.self = self, .stamp = fresh_stamp(world)};
+    world_jump(world, tick);
+    for (uint32_t i = 0; i < self->members.count; i++) {
+        verified *member = &self->members.items[i];
+        entity_slot(member->subject)->stamp = run.stamp;
+        entity_slot(member->subject)->display.from_received = false;
+        member->subject->died = member->subject->server_died;
+        member->joins = true;
+        install(self, member, tick);
+        display_snap(self->shown, member->subject);
+    }
+    world_sift(world, ROSTER_PREDICTED, stop_predicting, &run);
+    solver_history_forget(world->bodies);
+    world_commit(world);
+    self->members.count = 0;
+}

@@ -1,0 +1,55 @@
+/* What this layer keeps for one entity. It lies after the physics layer's. */
+#ifndef PREDICT_SLOT_H
+#define PREDICT_SLOT_H
+
+#include "physics/bodies.h"
+#include "retick/ease.h"
+
+/* A tick, and a fraction of the way to the next. */
+typedef struct moment {
+    rtk_tick tick;
+    float fraction;
+} moment;
+
+typedef struct pose_offset {
+    rtk_vec3 shift, turn;
+} pose_offset;
+
+/* Numbers for the words of some components, in a pooled block. */
+typedef struct number_block {
+    float *numbers;
+    uint32_t count;
+    uint64_t components;
+} number_block;
+
+typedef struct display_state {
+    bool from_received; /* Whether it is drawn from the server's records, rather than this peer's history. */
+    bool held;
+    int32_t teleports; /* The count that the offsets were made under; they don't apply across a teleport. */
+    pose_offset correction, view_change;
+    float view_change_seconds;
+    number_block field_offsets;
+    pose_state held_pose;
+    int32_t held_teleports;
+    number_block held_fields;
+    rtk_easing easing; /* Its own; all zero follows the one for all. */
+} display_state;
+
+typedef struct predict_slot {
+    display_state display;
+    rtk_tick seen_newest; /* The newest received record that has been taken in. */
+    rtk_tick known_from;  /* The game has seen its state at this tick, so its components must not go back before. */
+    bool caught_up;       /* Its live state is its newest record. */
+    bool drifting;        /* Its prediction may be slightly off, for no fault of the game's. */
+    bool restored;        /* It was put back to the server's state, but not to the server's contact cache. */
+    bool input_changed;   /* Since it last matched, its input turned out to differ from what was assumed. */
+    uint64_t stamp;       /* Scratch, for marking the entities of one pass. */
+} predict_slot;
+
+enum { ENTITY_ATTACHMENT_BYTES = sizeof(body_slot) + sizeof(predict_slot) };
+
+static inline predict_slot *entity_slot(const entity *subject) { return (predict_slot *)(entity_body(subject) + 1); }
+/* A stamp that no entity has. */
+static inline uint64_t fresh_stamp(rtk_world *world) { return ++world->serial; }
+
+#endif

@@ -1,0 +1,140 @@
+/* A whole match in one process, on virtual time. */
+#include "sim/sim.h"
+
+#include <math.h>
+
+#include "base/hash.h"
+#include "sim/converge.h"
+
+static const double CONVERGENCE_SECONDS = 2, CONVERGENCE_CHECK_SECONDS = 0.125;
+enum { MAX_NODES = 4096 };
+
+void rtk_sim_def_init(rtk_sim_def *def, size_t size) {
+    const rtk_sim_def defaults = {.seed = 1};
+    sized_write(def, size, &defaults, sizeof defaults);
+}
+
+rtk_result rtk_sim_create(const rtk_sim_def *given, rtk_sim **sim, rtk_error *error) {
+    rtk_sim_def def;
+    rtk_sim_def_init(&def, sizeof def);
+    if (!sized_read(&def, given))
+        return error_set(error, RTK_INVALID, "the sim def was not filled by rtk_sim_def_init");
+    const rtk_allocator allocator = memory_allocator(def.allocator);
+    rtk_sim *self = memory_new(&allocator, 1, sizeof *self);
+    if (!self) return error_no_memory(error, "the sim");
+    *self = (rtk_sim){.def = def, .allocator = allocator, .key_state = hash_mix(def.seed, 1)};
+    const rtk_result result = rtk_network_create(def.seed, &allocator, &self->network, error);
+    if (result != RTK_OK) {
+        memory_free(&allocator, self);
+        return result;
+    }
+    *sim = self;
+    return RTK_OK;
+}
+
+void rtk_sim_destroy(rtk_sim *sim) {
+    if (!sim) return;
+    const rtk_allocator allocator = sim->allocator;
+    for (uint32_t node = 0; node < sim->nodes.count; node++) rtk_sim_remove(sim, node);
+    rtk_network_destroy(sim->network);
+    array_free(&allocator, &sim->nodes);
+    memory_free(&allocator, sim);
+}
+
+/* The keys are predictable, which is safe only because this network is inside the process. */
+static void seeded_bytes(void *user, uint8_t *bytes, size_t size) {
+    for (size_t i = 0; i < size; i++) bytes[i] = (uint8_t)random_next(user);
+}
+
+void rtk_sim_remove(rtk_sim *sim, uint32_t node) {
+    if (node >= sim->nodes.count) return;
+    rtk_peer_destroy(sim->nodes.items[node].peer);
+    sim->nodes.items[node].peer = NULL;
+}
+
+rtk_result rtk_sim_add(rtk_sim *sim, uint32_t node, const rtk_peer_def *given, float fps, rtk_peer **peer,
+                       rtk_error *error) {
+    rtk_peer_def def;
+    rtk_peer_def_init(&def, sizeof def);
+    if (!sized_read(&def, given))
+        return error_set(error, RTK_INVALID, "the peer def was not filled by rtk_peer_def_init");
+    if (node >= MAX_NODES || (node == 0) == (def.role == RTK_CLIENT))
+        return error_set(error, RTK_INVALID, "node %u: the server or host is node 0, and clients are 1 to %d", node,
+                         MAX_NODES - 1);
+    if (!(fps == 0 || (fps >= 0.1f && fps <= 1e5f)))
+        return error_set(error, RTK_INVALID, "fps is %g; use 0.1 to 100000, or 0", (double)fps);
+    if (!array_reserve(&sim->allocator, &sim->nodes, (size_t)node + 1)) return error_no_memory(error, "a node");
+    if (node >= sim->nodes.count) sim->nodes.count = node + 1;
+    rtk_sim_remove(sim, node);
+
+    if (def.seed == 0) def.seed = sim->def.seed;
+    rtk_peer *made = NULL;
+    rtk_result result = rtk_network_node(sim->network, node, &def.transport, error);
+    if (result == RTK_OK) result = peer_create(&def, &(peer_overrides){seeded_bytes, &sim->key_state}, &made, error);
+    if (result != RTK_OK) return result;
+    sim->nodes.items[node] =
+        (sim_node){.peer = made, .fps = fps > 0 ? (double)fps : def.tick_rate, .first_frame_at = sim->now};
+    if (peer) *peer = made;
+    return RTK_OK;
+}
+
+rtk_network *rtk_sim_network(rtk_sim *sim) { return sim->network; }
+double rtk_sim_now(const rtk_sim *sim) { return sim->now; }
+
+static double next_frame_at(const sim_node *node) { return node->first_frame_at + (double)node->frames / node->fps; }
+
+void rtk_sim_stall(rtk_sim *sim, uint32_t node, double seconds) {
+    sim_node *stalled = node < sim->nodes.count && seconds > 0 ? &sim->nodes.items[node] : NULL;
+    if (!stalled || sim->now + seconds <= next_frame_at(stalled)) return;
+    stalled->first_frame_at = sim->now + fmin(seconds, 1e9);
+    stalled->frames = 0;
+}
+
+static void run_frame(rtk_sim *self, uint32_t node) {
+    rtk_peer *peer = self->nodes.items[node].peer;
+    self->nodes.items[node].frames++;
+    if (self->def.frame && !self->halted)
+        self->def.frame(self->def.user, node, peer, self->now);
+    else
+        (void)rtk_update(peer, self->now);
+}
+
+void rtk_sim_run(rtk_sim *sim, double seconds) {
+    const double end = sim->now + (seconds > 0 ? seconds : 0);
+    /* A frame that falls on the end belongs to the next run, whatever rounding says. */
+    for (double due = sim->now; due < end - 1e-9;) {
+        sim->now = due;
+        for (uint32_t node = 0; node < sim->nodes.count; node++)
+            if (sim->nodes.items[node].peer && next_frame_at(&sim->nodes.items[node]) <= due + 1e-9)
+                run_frame(sim, node);
+        due = end;
+        for (uint32_t node = 0; node < sim->nodes.count; node++)
+            if (sim->nodes.items[node].peer) due = fmin(due, next_frame_at(&sim->nodes.items[node]));
+    }
+    sim->now = end;
+}
+
+rtk_result rtk_sim_converge(rtk_sim *sim, rtk_error *error) {
+    if (sim->nodes.count == 0 || !sim->nodes.items[0].peer)
+        return error_set(error, RTK_NOT_FOUND, "the sim has no server");
+    rtk_conditions perfect;
+    rtk_conditions_init(&perfect, sizeof perfect);
+    rtk_network_set_filter(sim->network, NULL, NULL);
+    sim->halted = true;
+    for (uint32_t node = 0; node < sim->nodes.count; node++) {
+        sim_node *each = &sim->nodes.items[node];
+        if (!each->peer) continue;
+        peer_halt(each->peer);
+        if (next_frame_at(each) > sim->now + 1 / each->fps) *each = (sim_node){each->peer, each->fps, sim->now, 0};
+        if (node > 0) (void)rtk_network_set_conditions(sim->network, node, &perfect, NULL);
+    }
+    rtk_result result = RTK_MISMATCH;
+    for (int check = 0; result != RTK_OK && check * CONVERGENCE_CHECK_SECONDS < CONVERGENCE_SECONDS; check++) {
+        rtk_sim_run(sim, CONVERGENCE_CHECK_SECONDS);
+        result = RTK_OK;
+        for (uint32_t node = 1; node < sim->nodes.count && result == RTK_OK; node++)
+            if (sim->nodes.items[node].peer)
+                result = converge_check(sim->nodes.items[0].peer, sim->nodes.items[node].peer, error);
+    }
+    return result;
+}

@@ -1,0 +1,24 @@
+/* The simulator's state. */
+#ifndef SIM_SIM_H
+#define SIM_SIM_H
+
+#include "peer/peer.h"
+#include "retick/sim.h"
+
+typedef struct sim_node {
+    rtk_peer *peer;
+    double fps, first_frame_at;
+    uint64_t frames; /* Since then. Counting keeps a long run free of drift. */
+} sim_node;
+
+struct rtk_sim {
+    rtk_sim_def def;
+    rtk_allocator allocator;
+    rtk_network *network;
+    ARRAY(sim_node) nodes;
+    uint64_t key_state;
+    double now;
+    bool halted;
+};
+
+#endif
