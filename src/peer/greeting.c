@@ -90,7 +90,7 @@ rtk_result welcome_read(rtk_peer_def *def, byte_reader *in, welcome *terms, rtk_
     given.input_hold_seconds = read_f32(in);
     if (def->adopts) read_simulation(&given, in);
     if (in->failed || terms->id == 0) return error_set(error, RTK_INVALID, "the server's welcome is malformed");
-    rtk_result result = settings_read(&checked, &given, error);
+    rtk_result result = peer_def_read(&checked, &given, error);
     if (result == RTK_OK && def->adopts) result = schema_read(def->allocator, in, schema, error);
     if (result != RTK_OK) return result;
     checked.first_tick = def->first_tick;

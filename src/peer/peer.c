@@ -111,7 +111,7 @@ static rtk_result assemble(rtk_peer *self, const peer_overrides *overrides, rtk_
 rtk_result peer_create(const rtk_peer_def *given, const peer_overrides *overrides, rtk_peer **created,
                        rtk_error *error) {
     rtk_peer_def def;
-    rtk_result result = settings_read(&def, given, error);
+    rtk_result result = peer_def_read(&def, given, error);
     if (result != RTK_OK) return result;
     const rtk_allocator allocator = memory_allocator(def.allocator);
     rtk_peer *self = memory_new(&allocator, 1, sizeof *self);

@@ -57,7 +57,7 @@ struct rtk_peer {
 rtk_result peer_create(const rtk_peer_def *given, const peer_overrides *overrides, rtk_peer **created,
                        rtk_error *error);
 /* In settings.c: copies and checks a caller's def, and works out its defaults. */
-rtk_result settings_read(rtk_peer_def *def, const rtk_peer_def *given, rtk_error *error);
+rtk_result peer_def_read(rtk_peer_def *def, const rtk_peer_def *given, rtk_error *error);
 static inline uint32_t settings_snapshot_ticks(const rtk_peer_def *def) {
     return (def->tick_rate + def->send_rate - 1) / def->send_rate;
 }

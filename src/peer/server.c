@@ -98,7 +98,7 @@ static void load_next_scene(server *self) {
     if (self->replicator) replicator_destroy(self->replicator);
     self->replicator = NULL;
     peer->effects.list.count = 0;
-    self->scene_epoch = (self->scene_epoch + 1) % SCENE_EPOCHS;
+    self->scene_epoch = (uint8_t)((self->scene_epoch + 1) % SCENE_EPOCHS);
     peer->def.scene = self->next_scene;
     if (world_stage(world, self->next_scene, ref_next_generation(world->scene_generation), STAGE_ALL) != RTK_OK ||
         start_replicating(self, &world->error) != RTK_OK)

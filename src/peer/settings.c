@@ -87,7 +87,7 @@ static rtk_result check_limits(const rtk_peer_def *def, rtk_error *error) {
     return RTK_OK;
 }
 
-rtk_result settings_read(rtk_peer_def *def, const rtk_peer_def *given, rtk_error *error) {
+rtk_result peer_def_read(rtk_peer_def *def, const rtk_peer_def *given, rtk_error *error) {
     rtk_peer_def_init(def, sizeof *def);
     if (!sized_read(def, given))
         return error_set(error, RTK_INVALID, "the peer def was not filled by rtk_peer_def_init");
