@@ -16,6 +16,10 @@ typedef struct bench_case {
 
 static const bench_case CASES[] = {
     {"ease", bench_ease, "[--count N] [--max-angle DEG]", "eases transforms, against a loop of cglm's lerp and slerp"},
+    {"fanout", bench_fanout, "[--clients N] [--bodies N] [--moving PCT] [--visible N] [--predict 0|1] [--snapshots N]",
+     "sends snapshots to many clients, against only encrypting and sending their bytes"},
+    {"trace", bench_trace, "FILE [--position-step M] [--rotation-error DEG] [--ack-lag N]",
+     "plays a motion trace through a server and a client, and counts the bytes"},
     {"jolt", bench_jolt, "[--sleepers N]", "ticks 8 balls beside sleeping cubes, against the balls alone"},
 };
 

@@ -1,0 +1,35 @@
+/* The parts of the fanout case: the bodies' paths, and the socket whose traffic the floor repeats. */
+#ifndef BENCH_FANOUT_H
+#define BENCH_FANOUT_H
+
+#include "base/memory.h"
+#include "retick/transport.h"
+
+/* A smooth, tumbling path about a home: a sine wave on each axis, and a spin whose axis itself turns. */
+typedef struct path {
+    rtk_vec3 home, sway, sway_rate, phase, spin, drift;
+    rtk_quat facing;
+} path;
+
+/* The home is somewhere on a square of that side. */
+path path_draw(uint64_t *seed, float side_metres);
+rtk_motion path_at(const path *self, float seconds);
+
+/* Wraps a UDP transport. It notes what is sent, and hides the kernel's arrival times, since time here is virtual. */
+typedef struct tap {
+    rtk_transport transport, *udp;
+    rtk_allocator allocator;
+    ARRAY(rtk_datagram) sent; /* Without their data. */
+    ARRAY(rtk_datagram) repeated;
+    ARRAY(uint8_t) bytes;
+} tap;
+
+rtk_result tap_open(tap *self, bool listens, rtk_error *error);
+void tap_close(tap *self);
+/* Drops whatever is waiting. */
+void tap_drain(tap *self);
+/* The floor: encrypts as many bytes for each address as were sent since the list was emptied, and sends them in the
+ * fewest datagrams, in one batch, through the same socket. Returns the CPU seconds, or 0 when memory runs out. */
+double tap_repeat(tap *self);
+
+#endif
