@@ -79,8 +79,9 @@ test("each line of a JSON log parses, and chat stays inside its message", async 
     assert.match(server.err, /^[ -~\n]*$/);
     assert.ok(parse(server).some(({ message }) => /^chat from 1: "}.*"level":"error".* é$/.test(message)));
     const errors = parse(server).filter(({ level }) => level === "error");
-    assert.equal(errors.length, 1);
-    assert.match(errors[0].message, /boom.*\n.*traceback/s);
+    assert.match(errors[0].message, /main\.lua:\d+: boom/);
+    assert.match(errors[1].message, /traceback/);
+    assert.ok(errors.every(({ message }) => !message.includes("chat")));
 });
 
 test("SIGTERM tells clients why, also through simulated lag", async (t) => {
