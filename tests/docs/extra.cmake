@@ -1,0 +1,5 @@
+foreach(target IN LISTS folder_targets)
+    if(TARGET retick)
+        add_dependencies(${target} retick)
+    endif()
+endforeach()
