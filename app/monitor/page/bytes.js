@@ -24,11 +24,13 @@ export function showBytes({ seconds, bytes: kinds }) {
     samples.push({ seconds, totals: new Map(kinds.map(({ name, bytes }) => [name, bytes])) });
 
     const sum = kinds.reduce((total, { bytes }) => total + bytes, 0);
-    const rows = kinds.toSorted((a, b) => b.bytes - a.bytes).map(({ name, bytes }) => {
+    const used = kinds.filter(({ bytes }) => bytes > 0).sort((a, b) => b.bytes - a.bytes);
+    const rows = used.map(({ name, bytes }) => {
         const gained = Math.max(0, bytes - (oldest?.totals.get(name) ?? 0));
         const rate = oldest && seconds > oldest.seconds ? `${size(gained / (seconds - oldest.seconds))}/s` : "–";
         const percent = (100 * bytes) / sum;
-        return { cells: [name, { text: figure(percent, 1, "%"), look: "bar", share: `${percent}%` }, rate, size(bytes)] };
+        const bar = { text: figure(percent, 1, "%"), look: "bar", share: `${percent}%` };
+        return { cells: [name, bar, rate, size(bytes)] };
     });
-    fillRows("#byte-rows", sum > 0 ? rows : []);
+    fillRows("#byte-rows", rows);
 }

@@ -86,6 +86,6 @@ export function drawLanes(canvas, lanes) {
         pen.fillText(label, 0, base - height / 2 + 3);
         pen.textAlign = "right";
         pen.fillText(String(marks.length), left - 10, base - height / 2 + 3);
-        for (const { age, size } of marks) pen.fillRect(x(age) - 1, base, 2, -(4 + size * (height - 7)));
+        for (const { age, size } of marks) pen.fillRect(x(age) - 1, base, 2, -(8 + size * (height - 11)));
     });
 }

@@ -16,7 +16,7 @@ const CAUSES = new Map([
 ]);
 const KEPT = 5000;
 const LISTED = 50;
-const TALLEST_METRES = 0.5;
+const TALLEST_METRES = 0.25;
 
 const filter = find("#cause-filter", HTMLSelectElement);
 filter.append(new Option("every cause", ""), ...[...CAUSES.keys()].map((cause) => new Option(cause)));

@@ -37,7 +37,8 @@ async function listSettings() {
         table.className = "pairs";
         table.createCaption().textContent = `[${name}]`;
         const keys = settings.filter(({ section }) => section === name);
-        fillRows(table.createTBody(), keys.map(({ key, value }) => ({ cells: [{ text: key, look: "quiet" }, value] })));
+        const rows = keys.map(({ key, value }) => ({ cells: [{ text: key, look: "quiet" }, value || "–"] }));
+        fillRows(table.createTBody(), rows);
         return table;
     });
     find("#setting-tables", HTMLElement).replaceChildren(...tables);
