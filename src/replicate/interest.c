@@ -85,11 +85,19 @@ float sight_distance_square(const sight *self, const entity *subject) {
     return square_between(subject->state->motion.position, self->centre);
 }
 
+static void note_turn(sight *self, uint32_t ordinal) {
+    if (self->turned_count > SIGHT_TURNED) return;
+    for (uint32_t i = 0; i < self->turned_count; i++)
+        if (self->turned[i] == ordinal) return;
+    if (self->turned_count < SIGHT_TURNED) self->turned[self->turned_count] = ordinal;
+    self->turned_count++;
+}
+
 static void set_visible(sight *self, uint32_t ordinal, bool visible) {
     if (ordinal / 64 >= self->visible.count || bitset_has(&self->visible, ordinal) == visible) return;
     bitset_put(&self->visible, ordinal, visible);
     self->visible_count = visible ? self->visible_count + 1 : self->visible_count - 1;
-    self->changed = true;
+    note_turn(self, ordinal);
 }
 
 /* The entity after `member` in a walk through the leader and its descendants. */
@@ -142,7 +150,7 @@ static void note_ending(sight *self, const census *shared, uint32_t ordinal) {
     bitset_put(&self->near, ordinal, false);
     bitset_put(&self->asked, ordinal, false);
     bitset_put(&self->ended, ordinal, true);
-    self->changed = true;
+    note_turn(self, ordinal);
 }
 
 static void review(sight *self, const census *shared, const uint32_t *ordinals, uint32_t count) {

@@ -21,6 +21,8 @@ typedef struct census {
     ARRAY(uint32_t) events; /* The ordinals that this capture calls into question for everyone. */
 } census;
 
+enum { SIGHT_TURNED = 24 };
+
 typedef struct sight {
     rtk_client_id client;
     uint32_t room;
@@ -29,8 +31,9 @@ typedef struct sight {
     rtk_vec3 centre;
 
     bitset visible;
-    bitset ended; /* Ordinals whose entity is gone or replaced. The reader clears them, and `changed`. */
-    bool changed;
+    bitset ended; /* Ordinals whose entity is gone or replaced. The reader clears them, and `turned_count`. */
+    /* The ordinals whose bit in either has changed. Past SIGHT_TURNED they are only counted. */
+    uint32_t turned_count, turned[SIGHT_TURNED];
     uint32_t visible_count;
 
     bitset near, asked, allowed; /* Of leaders: within the distance; the game's rule has answered; it said yes. */

@@ -42,6 +42,7 @@ static void gather(workbench *bench, const roll *members, const chunk_order *ord
     bitset_walk walk;
     bitset_walk_begin(&walk, &members->spawned, recent ? &past->warm.members : NULL, order->first, order->end);
     while (bitset_walk_next(&walk)) {
+        for (uint32_t i = 0; i < walk.count && i < most; i++) __builtin_prefetch(&past->tracks.items[walk.ordinals[i]]);
         for (uint32_t i = 0; i < walk.count; i++) {
             const uint32_t ordinal = walk.ordinals[i];
             track *known = &past->tracks.items[ordinal];

@@ -97,7 +97,20 @@ static bool post_despawns(roll *self, workbench *bench, const uint32_t *ordinals
     return true;
 }
 
-static bool send_despawns(roll *self, sight *view, workbench *bench, post *out) {
+static bool despawn_turned(roll *self, sight *view, workbench *bench, post *out) {
+    uint32_t ordinals[SIGHT_TURNED], count = 0;
+    for (uint32_t i = 0; i < view->turned_count; i++) {
+        const uint32_t ordinal = view->turned[i];
+        if (bitset_has(&self->spawned, ordinal) &&
+            (!bitset_has(&view->visible, ordinal) || bitset_has(&view->ended, ordinal)))
+            ordinals[count++] = ordinal;
+    }
+    if (count > 0 && !post_despawns(self, bench, ordinals, count, out)) return false;
+    for (uint32_t i = 0; i < view->turned_count; i++) bitset_put(&view->ended, view->turned[i], false);
+    return true;
+}
+
+static bool despawn_all_unseen(roll *self, sight *view, workbench *bench, post *out) {
     uint32_t ordinals[DESPAWNS_A_MESSAGE], count = 0;
     for (uint32_t word = 0; word < view->visible.count; word++) {
         uint64_t bits = self->spawned.items[word] & (~view->visible.items[word] | view->ended.items[word]);
@@ -108,7 +121,6 @@ static bool send_despawns(roll *self, sight *view, workbench *bench, post *out) 
     }
     if (count > 0 && !post_despawns(self, bench, ordinals, count, out)) return false;
     for (uint32_t word = 0; word < view->ended.count; word++) view->ended.items[word] = 0;
-    view->changed = false;
     return true;
 }
 
@@ -172,16 +184,25 @@ static void sift_down(uint64_t *heap, uint32_t count, uint32_t at) {
     heap[at] = key;
 }
 
-/* A heap of what waits. A key is the distance's bits above the ordinal; those order like the distance. */
+/* The distance's bits, which order like the distance, above the ordinal. */
+static uint64_t queue_key(const sight *view, const workbench *bench, uint32_t ordinal) {
+    const float square = sight_distance_square(view, bench->archive->tracks.items[ordinal].subject);
+    return (uint64_t)float_bits(square) << 32 | ordinal;
+}
+
+/* A heap of what waits. Usually that is only what has just come into sight. */
 static bool queue_waiting(const roll *self, const sight *view, workbench *bench) {
     if (!array_reserve(&bench->world->allocator, &bench->queue, bench->archive->tracks.count)) return false;
     uint32_t count = 0;
-    for (uint32_t word = 0; word < view->visible.count; word++)
-        for (uint64_t bits = view->visible.items[word] & ~self->spawned.items[word]; bits;) {
-            const uint32_t ordinal = bits_pop(&bits, word);
-            const float square = sight_distance_square(view, bench->archive->tracks.items[ordinal].subject);
-            bench->queue.items[count++] = (uint64_t)float_bits(square) << 32 | ordinal;
-        }
+    for (uint32_t i = 0; i < view->turned_count && i < SIGHT_TURNED; i++)
+        if (bitset_has(&view->visible, view->turned[i]) && !bitset_has(&self->spawned, view->turned[i]))
+            bench->queue.items[count++] = queue_key(view, bench, view->turned[i]);
+    if (self->spawned_count + count < view->visible_count) {
+        count = 0;
+        for (uint32_t word = 0; word < view->visible.count; word++)
+            for (uint64_t bits = view->visible.items[word] & ~self->spawned.items[word]; bits;)
+                bench->queue.items[count++] = queue_key(view, bench, bits_pop(&bits, word));
+    }
     for (uint32_t i = count / 2; i-- > 0;) sift_down(bench->queue.items, count, i);
     bench->queue.count = count;
     return true;
@@ -230,10 +251,12 @@ bool roll_update(roll *self, sight *view, workbench *bench, const snapshot_reque
         !array_reserve(allocator, &self->receipts, MAX_RECEIPTS))
         return false;
     if (!self->introduced) self->bytes_a_spawn = FIRST_BYTES_A_SPAWN;
-    if (view->changed && !send_despawns(self, view, bench, out)) return false;
+    if (!(view->turned_count > SIGHT_TURNED ? despawn_all_unseen : despawn_turned)(self, view, bench, out))
+        return false;
     if (self->spawned_count < view->visible_count &&
         !(spawn_predicted(self, view, bench, request, out) && spawn_nearest(self, view, bench, allowance, out)))
         return false;
+    view->turned_count = 0;
     /* The client's progress must reach 1 also when there is nothing, or nothing more, to spawn. */
     if (self->introduced && (self->told_waiting == 0 || self->spawned_count < view->visible_count)) return true;
     bench->chunk.count = 0;

@@ -99,13 +99,18 @@ static void sort_by_urgency(schedule *self) {
 }
 
 bool schedule_make(schedule *self, const workbench *bench, const roll *members, const sight *view, const ledger *acks,
-                   bool rationed) {
+                   schedule_kind kind) {
+    const bool rationed = kind == SCHEDULE_RATIONED;
     const archive *past = bench->archive;
     const size_t most = (size_t)members->spawned.count + 1;
     if (!array_reserve(&bench->world->allocator, &self->cut, most) ||
         !array_reserve(&bench->world->allocator, &self->sections, most))
         return false;
-    if (self->cut_number != past->now || self->cut_for != members->spawned_hash || self->cut_fine != rationed) {
+    if (kind == SCHEDULE_WHOLE) {
+        self->cut.items[0] = (section){.end = WIRE_ORDINAL_END, .members_hash = members->spawned_hash};
+        self->cut.count = 1;
+        self->cut_number = 0;
+    } else if (self->cut_number != past->now || self->cut_for != members->spawned_hash || self->cut_fine != rationed) {
         cut_sections(self, past, &members->spawned, rationed ? RATIONED_SECTION_ENTITIES : SECTION_ENTITIES);
         self->cut_number = past->now;
         self->cut_for = members->spawned_hash;

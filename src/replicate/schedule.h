@@ -13,6 +13,12 @@ typedef struct section {
     float urgency;
 } section;
 
+typedef enum schedule_kind {
+    SCHEDULE_WHOLE,   /* One section: for a client that sees a small part of the world, in which little moves. */
+    SCHEDULE_SHARED,  /* In the order of their ordinals. */
+    SCHEDULE_RATIONED /* Smaller ones, the most urgent first. */
+} schedule_kind;
+
 typedef struct schedule {
     ARRAY(section) sections; /* In the order to send. */
     /* The last cut, which the next client can use if it holds the same entities. */
@@ -23,8 +29,8 @@ typedef struct schedule {
 } schedule;
 
 void schedule_free(schedule *self, const rtk_allocator *allocator);
-/* With `rationed`, sections are smaller and the most urgent come first. False when memory runs out. */
+/* False when memory runs out. */
 bool schedule_make(schedule *self, const workbench *bench, const roll *members, const sight *view, const ledger *acks,
-                   bool rationed);
+                   schedule_kind kind);
 
 #endif

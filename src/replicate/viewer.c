@@ -183,9 +183,11 @@ static bool send_sections(viewer *self) {
 
 static void send_chunks(viewer *self) {
     replicator *owner = self->owner;
+    const bool is_slight =
+        self->chunk_bytes < CHUNK_MAX_BYTES / 2 && self->roll.spawned_count < owner->archive.tracks.count / 2;
+    const schedule_kind kind = self->rationed ? SCHEDULE_RATIONED : is_slight ? SCHEDULE_WHOLE : SCHEDULE_SHARED;
     self->chunk_bytes = 0;
-    if (!schedule_make(&owner->schedule, &owner->bench, &self->roll, &self->sight, &self->ledger, self->rationed > 0))
-        return;
+    if (!schedule_make(&owner->schedule, &owner->bench, &self->roll, &self->sight, &self->ledger, kind)) return;
     lend_newcomers(self, true);
     const bool whole = send_sections(self);
     lend_newcomers(self, false);
