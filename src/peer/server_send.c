@@ -124,6 +124,10 @@ static void send_snapshot(server *self, player *to) {
     to->meter.stats.predicted = request.predicted_count;
 }
 
+static const viewer *viewer_at(const server *self, uint32_t index) {
+    return index < self->players.count ? self->players.items[index]->viewer : NULL;
+}
+
 void server_send(server *self) {
     rtk_peer *peer = self->peer;
     if (!self->snapshot_due) return;
@@ -134,6 +138,7 @@ void server_send(server *self) {
         if (self->players.count > (self->local != NULL)) selector_prepare(&self->selector);
         for (uint32_t i = 0; i < self->players.count; i++) {
             player *to = self->players.items[i];
+            viewer_fetch_ahead(viewer_at(self, i + 1), viewer_at(self, i + 2));
             if (to->viewer) viewer_update_interest(to->viewer);
             if (to->viewer && !to->leaving) send_snapshot(self, to);
         }

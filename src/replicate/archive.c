@@ -5,6 +5,8 @@
 
 /* Old details are cut off in batches, since that walks the whole chain. */
 enum { MAX_VERSIONS = ARCHIVE_DEPTH + 16 };
+/* In snapshots; poses this recent are fetched ahead for the clients. */
+enum { USUAL_BASELINE_AGE = 16 };
 
 void archive_init(archive *self, const rtk_allocator *allocator, const pose_grid *grid) {
     *self = (archive){.allocator = allocator, .grid = grid, .blocks.allocator = allocator, .now = ARCHIVE_DEPTH + 1};
@@ -104,6 +106,8 @@ static void add_pose(archive *self, track *to, const coded_pose *pose) {
     to->moves = to->moves + 1 < 2 * ARCHIVE_DEPTH ? to->moves + 1 : ARCHIVE_DEPTH;
     to->ring->poses[to->moves % ARCHIVE_DEPTH] = *pose;
     to->ring->since[to->moves % ARCHIVE_DEPTH] = self->now;
+    for (uint32_t back = 2; back <= USUAL_BASELINE_AGE; back += 2)
+        __builtin_prefetch(&to->ring->poses[(to->moves - back) % ARCHIVE_DEPTH], 0, 2);
 }
 
 static bool begin_track(archive *self, track *begun, entity *subject, const coded_pose *pose, const details *first) {

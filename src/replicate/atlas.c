@@ -1,7 +1,7 @@
 /* The grid's buckets. */
 #include "replicate/atlas.h"
 
-enum { BUCKET_BITS = 14, BUCKETS = 1 << BUCKET_BITS };
+enum { BUCKET_BITS = 12, BUCKETS = 1 << BUCKET_BITS };
 
 bool atlas_init(atlas *self, const rtk_allocator *allocator, float reach) {
     *self = (atlas){.allocator = allocator, .cells_a_metre = 1 / reach};

@@ -62,6 +62,8 @@ void viewer_destroy(viewer *self);
 void viewer_set_room(viewer *self, uint32_t room);
 /* Where distance is measured from; null is the client's avatar. With neither, distance hides nothing. */
 void viewer_set_focus(viewer *self, rtk_entity focus);
+/* Optional: starts to fetch the memory of the clients whose turns come next. Either may be null. */
+void viewer_fetch_ahead(const viewer *next, const viewer *after_next);
 /* Brings the client's interest up to date. Once after each capture, before the next two. */
 void viewer_update_interest(viewer *self);
 /* Whether the client may see the entity; its spawn may still be waiting. A child goes with its root. */

@@ -47,10 +47,24 @@ void replicator_destroy(replicator *self) {
     memory_free(allocator, self);
 }
 
+/* Each stage follows a pointer that the one before has fetched. */
+static void fetch_changes_ahead(const replicator *self, entity *const *next, uint32_t left) {
+    const track *tracks = self->archive.tracks.items;
+    if (left > 12) fetch_ahead(next[12], offsetof(entity, word_capacity));
+    if (left > 8) fetch_ahead(next[8]->state, sizeof(record) + 64);
+    if (left > 8 && ref_ordinal(next[8]->ref) < self->archive.tracks.count)
+        fetch_ahead(&tracks[ref_ordinal(next[8]->ref)], sizeof(track));
+    if (left <= 4 || ref_ordinal(next[4]->ref) >= self->archive.tracks.count) return;
+    const track *soon = &tracks[ref_ordinal(next[4]->ref)];
+    __builtin_prefetch(soon->versions);
+    if (soon->ring) __builtin_prefetch(&soon->ring->poses[(soon->moves + 1) % ARCHIVE_DEPTH]);
+}
+
 static bool take_changes(replicator *self) {
     const entity_list *changed = &self->world->changed[CHANGES_WIRE];
     for (uint32_t i = 0; i < changed->count; i++) {
         entity *subject = changed->items[i];
+        fetch_changes_ahead(self, changed->items + i, changed->count - i);
         if (!subject->ref || ref_range_of(subject->ref) != RANGE_NETWORK) continue;
         const unsigned changes = subject->changes[CHANGES_WIRE];
         if (!archive_take(&self->archive, self->world, subject, changes)) return false;
@@ -67,6 +81,12 @@ rtk_result replicator_capture(replicator *self, rtk_error *error) {
                      take_changes(self);
     if (!self->captured) return error_no_memory(error, "a snapshot");
     world_clear_changes(self->world, CHANGES_WIRE);
+    /* When the clients between them see much of the world, reading its places in order beats meeting each cold. */
+    size_t seen = 0;
+    for (uint32_t i = 0; self->census.atlas.places.items && i < self->viewers.count; i++)
+        seen += self->viewers.items[i]->sight.visible_count;
+    if (seen > self->archive.tracks.count)
+        fetch_ahead(self->census.atlas.places.items, self->archive.tracks.count * sizeof(place));
     return RTK_OK;
 }
 

@@ -44,6 +44,19 @@ void viewer_set_room(viewer *self, uint32_t room) {
 
 void viewer_set_focus(viewer *self, rtk_entity focus) { self->sight.focus = focus; }
 
+void viewer_fetch_ahead(const viewer *next, const viewer *after_next) {
+    if (after_next) fetch_ahead(after_next, offsetof(viewer, sets));
+    if (!next) return;
+    fetch_ahead(next->ledger.spans.items, next->ledger.spans.count * sizeof(span));
+    fetch_ahead(next->courier.parcels.items, next->courier.parcels.count * sizeof(parcel));
+    if (next->sets.baseline) fetch_ahead(&next->sets, sizeof next->sets);
+    if (!next->sight.has_centre || next->owner->census.leave_square == 0) return;
+    fetch_ahead(next->sight.near.items, next->sight.near.count * sizeof(uint64_t));
+    fetch_ahead(next->roll.spawned.items, next->roll.spawned.count * sizeof(uint64_t));
+    fetch_ahead(next->roll.newcomers.items, next->roll.newcomers.count * sizeof(newcomer));
+    fetch_ahead(next->roll.receipts.items, next->roll.receipts.count * sizeof(receipt));
+}
+
 void viewer_update_interest(viewer *self) {
     if (self->owner->captured) sight_update(&self->sight, &self->owner->census);
 }
