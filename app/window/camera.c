@@ -42,7 +42,7 @@ void camera_survey(camera *self, const drawn_shape *shapes, uint32_t count) {
     /* In a scene that is too large to take in, or that something has fallen out of, the origin is the best guess. */
     const float span = glms_vec3_distance(low, high);
     const rtk_vec3 centre = span < MAX_SURVEY_METRES ? from_vec3s(glms_vec3_center(low, high)) : (rtk_vec3){0};
-    look_at(self, centre, glm_clamp(span, 2 * FOLLOW_METRES, MAX_SURVEY_METRES) * 0.7F);
+    look_at(self, centre, glm_clamp(span, 2 * FOLLOW_METRES, MAX_SURVEY_METRES) * 0.85F);
 }
 
 static void trail(camera *self, rtk_entity entity, rtk_vec3 position, float frame_seconds) {

@@ -40,7 +40,7 @@ static row *add_row(table *self, const char *label, const char *format, ...) {
 static void add_heading(table *self, const char *label) { add_row(self, label, "%s", "")->is_heading = true; }
 
 float panels_line_size(const canvas *target) {
-    return fmaxf(13, roundf(fminf((float)target->height / 42, (float)target->width / 64)));
+    return fmaxf(13, roundf(fminf((float)target->height / 38, (float)target->width / 60)));
 }
 
 /* `anchor` places the table in the canvas: (0, 0) at its top left, and (1, 1) at its bottom right. */

@@ -64,6 +64,36 @@ static void a_model_has_its_materials_and_a_broken_one_falls_back_on_its_shape(v
     free(shot.pixels);
 }
 
+static void append(void *file, void *bytes, int size) { assert_int_equal(fwrite(bytes, 1, (size_t)size, file), size); }
+
+static void a_gltf_model_shows_the_image_inside_it_the_right_way_up(void **state) {
+    (void)state;
+    const float corners_then_uvs[] = {-3, 1, -2, -3, 1, 2, 5, 1, 0, 0, 0, 0, 1, 1, 0.5F};
+    const uint8_t green_over_blue[] = {0, 255, 0, 0, 255, 0, 0, 0, 255, 0, 0, 255};
+    scratch_write_bytes("game/sign.bin", corners_then_uvs, sizeof corners_then_uvs);
+    FILE *buffer = fopen("game/sign.bin", "ab");
+    assert_non_null(buffer);
+    assert_true(stbi_write_png_to_func(append, buffer, 1, 4, 3, green_over_blue, 0));
+    char model[1024];
+    (void)snprintf(model, sizeof model,
+                   "{'asset':{'version':'2.0'},'scene':0,'scenes':[{'nodes':[0]}],'nodes':[{'mesh':0}],"
+                   "'meshes':[{'primitives':[{'attributes':{'POSITION':0,'TEXCOORD_0':1},'material':0}]}],"
+                   "'materials':[{'pbrMetallicRoughness':{'baseColorTexture':{'index':0}}}],"
+                   "'textures':[{'source':0}],'images':[{'bufferView':2,'mimeType':'image/png'}],"
+                   "'accessors':[{'bufferView':0,'componentType':5126,'count':3,'type':'VEC3'},"
+                   "{'bufferView':1,'componentType':5126,'count':3,'type':'VEC2'}],"
+                   "'bufferViews':[{'buffer':0,'byteLength':36},{'buffer':0,'byteOffset':36,'byteLength':24},"
+                   "{'buffer':0,'byteOffset':60,'byteLength':%ld}],'buffers':[{'uri':'sign.bin','byteLength':%ld}]}",
+                   ftell(buffer) - 60, ftell(buffer));
+    assert_int_equal(fclose(buffer), 0);
+    for (char *quote = model; (quote = strchr(quote, '\''));) *quote = '"';
+    scratch_write("game/sign.gltf", model);
+    const picture shot = shoot(FLOOR "[[entity]]\nmodel = 'sign.gltf'\n", FROM_ABOVE);
+    assert_true(is_green(pixel_at(&shot, 110, 100)));
+    assert_true(is_blue(pixel_at(&shot, 110, 140)));
+    free(shot.pixels);
+}
+
 static void a_hull_fills_the_notch_that_a_mesh_leaves(void **state) {
     (void)state;
     scratch_write("game/notch.obj",
@@ -125,6 +155,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         screen_test(shapes_have_their_place_size_colour_and_shadow),
         screen_test(a_model_has_its_materials_and_a_broken_one_falls_back_on_its_shape),
+        screen_test(a_gltf_model_shows_the_image_inside_it_the_right_way_up),
         screen_test(a_hull_fills_the_notch_that_a_mesh_leaves),
         screen_test(text_is_drawn_by_characters_where_the_script_puts_it),
         scratch_test(with_no_display_it_says_so_and_suggests_headless),
