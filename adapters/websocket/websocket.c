@@ -100,14 +100,13 @@ static void destroy(void *user) {
 static rtk_result start_library(websocket *self, const rtk_websocket_def *def, rtk_error *error) {
     const bool tls = def->listens ? def->certificate != NULL : def->tls;
     /* The empty proxy keeps it from following the http_proxy variable. Its own time-outs come after ours. */
-    const struct lws_context_creation_info info = {
+    struct lws_context_creation_info info = {
         .port = def->listens ? CONTEXT_PORT_NO_LISTEN_SERVER : CONTEXT_PORT_NO_LISTEN,
         .protocols = PROTOCOLS,
         .user = self,
         .gid = -1,
         .uid = -1,
-        .options = LWS_SERVER_OPTION_EXPLICIT_VHOSTS | LWS_SERVER_OPTION_SKIP_SERVER_CANONICAL_NAME |
-                   (tls ? LWS_SERVER_OPTION_DO_SSL_GLOBAL_INIT : 0),
+        .options = LWS_SERVER_OPTION_EXPLICIT_VHOSTS | LWS_SERVER_OPTION_SKIP_SERVER_CANONICAL_NAME,
         .http_proxy_address = "",
         .alpn = "http/1.1",
         .ssl_cert_filepath = def->listens ? def->certificate : NULL,
@@ -121,6 +120,9 @@ static rtk_result start_library(websocket *self, const rtk_websocket_def *def, r
         .timeout_secs_ah_idle = PATIENCE_SECONDS};
     lws_set_log_level(0, NULL);
     self->context = lws_create_context(&info);
+    /* Only the vhost is told of TLS. A context would replace global keys that earlier ones need to free their memory.
+     */
+    if (tls) info.options |= LWS_SERVER_OPTION_DO_SSL_GLOBAL_INIT;
     self->vhost = self->context ? lws_create_vhost(self->context, &info) : NULL;
     if (self->vhost) return RTK_OK;
     if (self->context && info.ssl_cert_filepath)

@@ -17,10 +17,12 @@ static const uint8_t GREETING[] = {
     STREAM_CONTROL, FRAME_SETTINGS, 9, SETTING_EXTENDED_CONNECT, 1, SETTING_DATAGRAMS, 1, 0xab, 0x60, 0x37, 0x42, 1};
 /* Entry 25 of QPACK's static table is ":status 200". */
 static const uint8_t ACCEPTANCE[] = {FRAME_HEADERS, 3, 0, 0, 0xc0 | 25};
+static const uint8_t FILLER[] = {0x21, 0};
 static const uint8_t DATAGRAM_PREFIX[] = {HTTP3_SESSION_STREAM / 4};
 
 const http3_bytes HTTP3_GREETING = {GREETING, sizeof GREETING}, HTTP3_ACCEPTANCE = {ACCEPTANCE, sizeof ACCEPTANCE},
-                  HTTP3_DATAGRAM_PREFIX = {DATAGRAM_PREFIX, sizeof DATAGRAM_PREFIX};
+                  HTTP3_DATAGRAM_PREFIX = {DATAGRAM_PREFIX, sizeof DATAGRAM_PREFIX},
+                  HTTP3_FILLER = {FILLER, sizeof FILLER};
 
 static void end(http3_session *self, http3_code code, const char *reason) {
     if (self->ending) return;

@@ -28,6 +28,8 @@ typedef struct http3_bytes {
 
 /* What the server sends: on its control stream, on the session's stream to accept it, and before each datagram. */
 extern const http3_bytes HTTP3_GREETING, HTTP3_ACCEPTANCE, HTTP3_DATAGRAM_PREFIX;
+/* A frame of a reserved type, which means nothing. */
+extern const http3_bytes HTTP3_FILLER;
 
 /* A number that may arrive in pieces. */
 typedef struct http3_number {

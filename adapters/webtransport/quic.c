@@ -11,7 +11,7 @@
     "POLY1305"
 
 enum { SLOT_BYTES = 2, STREAM_WINDOW_BYTES = 16 << 10, IDLE_SECONDS = 30, TOKEN_SECONDS = 10, LONG_HEADER = 0x80 };
-enum { REASON_BYTES = 400 };
+enum { REASON_BYTES = 400, MAX_UNGUARDED_BYTES = 1000 };
 
 /* Constant bytes that wait to go on a stream. */
 typedef struct stream_output {
@@ -29,7 +29,8 @@ struct quic_connection {
     /* Each of its ids starts with its slot's number and this tag, but for the one from the retry. */
     uint8_t tag[QUIC_TAG_BYTES];
     ngtcp2_cid retry_id;
-    stream_output greeting, acceptance;
+    stream_output control, acceptance;
+    size_t unguarded_bytes; /* Of the datagrams sent since the last stream data. */
     http3_session http;
     datagram_backlog outgoing;
 };
@@ -169,8 +170,8 @@ static int on_datagram(ngtcp2_conn *quic, uint32_t flags, const uint8_t *data, s
 
 static int on_handshake_done(ngtcp2_conn *quic, void *user) {
     quic_connection *self = user;
-    self->greeting.left = HTTP3_GREETING;
-    return ngtcp2_conn_open_uni_stream(quic, &self->greeting.stream, NULL) == 0 ? 0 : NGTCP2_ERR_CALLBACK_FAILURE;
+    self->control.left = HTTP3_GREETING;
+    return ngtcp2_conn_open_uni_stream(quic, &self->control.stream, NULL) == 0 ? 0 : NGTCP2_ERR_CALLBACK_FAILURE;
 }
 
 static const ngtcp2_callbacks CALLBACKS = {.recv_client_initial = ngtcp2_crypto_recv_client_initial_cb,
@@ -323,27 +324,53 @@ void quic_read_packet(webtransport *server, ip_address *from, const uint8_t *dat
         answer_request(self);
 }
 
-/* Writing. Each of the next two makes one packet, and returns its size, 0 when it can't yet, or a failure. */
+/* Writing. */
 
-static ngtcp2_ssize write_stream(quic_connection *self, stream_output *output, ngtcp2_path *to, uint8_t *packet) {
-    ngtcp2_ssize taken = 0;
-    const ngtcp2_ssize size =
-        ngtcp2_conn_write_stream(self->quic, to, NULL, packet, QUIC_PACKET_BYTES, &taken, 0, output->stream,
-                                 output->left.data, output->left.size, clock_now());
-    if (size >= 0 && taken > 0)
-        output->left = (http3_bytes){output->left.data + taken, output->left.size - (size_t)taken};
-    return size;
-}
+typedef struct packet_draft {
+    ngtcp2_path_storage to;
+    ngtcp2_tstamp time;
+    uint8_t bytes[QUIC_PACKET_BYTES];
+} packet_draft;
 
-static ngtcp2_ssize write_datagram(quic_connection *self, ngtcp2_path *to, uint8_t *packet) {
+/* Each of the next three returns the packet's size, 0 when it can't be sent yet, or a failure. */
+
+static ngtcp2_ssize write_datagram(quic_connection *self, packet_draft *packet) {
     const waiting_datagram *next = backlog_peek(&self->outgoing);
     const ngtcp2_vec parts[] = {{(uint8_t *)HTTP3_DATAGRAM_PREFIX.data, HTTP3_DATAGRAM_PREFIX.size},
                                 {(uint8_t *)next->data, next->size}};
     int taken = 0;
-    const ngtcp2_ssize size = ngtcp2_conn_writev_datagram(self->quic, to, NULL, packet, QUIC_PACKET_BYTES, &taken, 0, 0,
-                                                          parts, next->size > 0 ? 2 : 1, clock_now());
-    if (taken) backlog_pop(&self->outgoing);
+    const ngtcp2_ssize size =
+        ngtcp2_conn_writev_datagram(self->quic, &packet->to.path, NULL, packet->bytes, sizeof packet->bytes, &taken, 0,
+                                    0, parts, next->size > 0 ? 2 : 1, packet->time);
+    if (!taken) return size;
+    backlog_pop(&self->outgoing);
+    self->unguarded_bytes += (size_t)size;
     return size;
+}
+
+/* A waiting datagram shares the packet, if it fits. */
+static ngtcp2_ssize write_stream(quic_connection *self, stream_output *output, packet_draft *packet) {
+    ngtcp2_ssize taken = 0;
+    const ngtcp2_ssize size =
+        ngtcp2_conn_write_stream(self->quic, &packet->to.path, NULL, packet->bytes, sizeof packet->bytes, &taken,
+                                 self->outgoing.count > 0 ? NGTCP2_WRITE_STREAM_FLAG_MORE : 0, output->stream,
+                                 output->left.data, output->left.size, packet->time);
+    if (taken > 0) {
+        output->left = (http3_bytes){output->left.data + taken, output->left.size - (size_t)taken};
+        self->unguarded_bytes = 0;
+    }
+    return size == NGTCP2_ERR_WRITE_MORE ? write_datagram(self, packet) : size;
+}
+
+/* ngtcp2 0.12 starts no probe timer for a packet that holds only a datagram, so a connection whose whole window of
+ * them is lost never sends again. A filler on the control stream guards against that, well within the least window. */
+static ngtcp2_ssize write_packet(quic_connection *self, packet_draft *packet) {
+    if (self->outgoing.count > 0 && self->control.left.size == 0 && self->unguarded_bytes > MAX_UNGUARDED_BYTES)
+        self->control.left = HTTP3_FILLER;
+    if (self->control.left.size > 0) return write_stream(self, &self->control, packet);
+    if (self->acceptance.left.size > 0) return write_stream(self, &self->acceptance, packet);
+    if (self->outgoing.count > 0) return write_datagram(self, packet);
+    return ngtcp2_conn_write_pkt(self->quic, &packet->to.path, NULL, packet->bytes, sizeof packet->bytes, packet->time);
 }
 
 uint32_t quic_queue(quic_connection *self, const rtk_datagram *datagram) {
@@ -353,22 +380,13 @@ uint32_t quic_queue(quic_connection *self, const rtk_datagram *datagram) {
 
 /* Packets aren't paced here, since the next chance to send is a frame away; the link paces itself. */
 void quic_flush(quic_connection *self) {
-    const ngtcp2_tstamp now = clock_now();
-    ngtcp2_ssize size = ngtcp2_conn_get_expiry(self->quic) <= now ? ngtcp2_conn_handle_expiry(self->quic, now) : 0;
+    packet_draft packet;
+    packet.time = clock_now();
+    ngtcp2_path_storage_zero(&packet.to);
     backlog_drop_stale(&self->outgoing, self->server->support.seconds);
-    while (size >= 0) {
-        uint8_t packet[QUIC_PACKET_BYTES];
-        ngtcp2_path_storage to;
-        ngtcp2_path_storage_zero(&to);
-        stream_output *output = self->greeting.left.size > 0 ? &self->greeting : &self->acceptance;
-        if (output->left.size > 0)
-            size = write_stream(self, output, &to.path, packet);
-        else if (self->outgoing.count > 0)
-            size = write_datagram(self, &to.path, packet);
-        else
-            size = ngtcp2_conn_write_pkt(self->quic, &to.path, NULL, packet, sizeof packet, clock_now());
-        if (size == 0) return;
-        send_packet(self->server, &to.path.remote, packet, size);
-    }
-    end_on_failure(self, (int)size);
+    const bool is_due = ngtcp2_conn_get_expiry(self->quic) <= packet.time;
+    ngtcp2_ssize size = is_due ? ngtcp2_conn_handle_expiry(self->quic, packet.time) : 0;
+    while (size >= 0 && (size = write_packet(self, &packet)) > 0)
+        send_packet(self->server, &packet.to.path.remote, packet.bytes, size);
+    if (size < 0) end_on_failure(self, (int)size);
 }

@@ -54,6 +54,28 @@ static void many_clients_each_get_their_own_datagrams(void **state) {
     assert_string_equal(self->log, "");
 }
 
+/* QUIC can't send while its window is full of lost packets, and learns of their loss only by sending. */
+static void datagrams_flow_again_after_a_whole_window_is_lost(void **state) {
+    harbour *self = *state;
+    start(self, def_for(self));
+    quic_client client;
+    quic_client_open(&client, self, HOME);
+    static uint8_t data[RTK_MAX_DATAGRAM];
+    for (uint32_t size = sizeof data; size > 100; size /= 2) {
+        assert_echoes(&client, 10);
+        for (int i = 0; i < 300; i++) quic_client_turn(&client);
+        for (int i = 0; i < 1000; i++) {
+            self->server->send(self->server->self, self->now, &(rtk_datagram){self->last_sender, data, size, 0}, 1);
+            while (recv(client.descriptor, data, sizeof data, 0) > 0) continue;
+        }
+        for (client.last_size = 0; client.last_size != 1 + size; quic_client_turn(&client))
+            self->server->send(self->server->self, self->now, &(rtk_datagram){self->last_sender, data, size, 0}, 1);
+        harbour_skip(self, 1);
+        for (int i = 0; i < 100; i++) quic_client_turn(&client);
+    }
+    quic_client_free(&client);
+}
+
 static void bad_input_closes_only_its_own_connection(void **state) {
     harbour *self = *state;
     rtk_webtransport_def def = def_for(self);
@@ -210,6 +232,7 @@ static void every_allocation_may_fail(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         harbour_test(many_clients_each_get_their_own_datagrams),
+        harbour_test(datagrams_flow_again_after_a_whole_window_is_lost),
         harbour_test(bad_input_closes_only_its_own_connection),
         harbour_test(a_stalled_handshake_gives_way_when_the_server_is_full),
         harbour_test(a_renewal_serves_the_announced_successor_and_drops_nobody),
