@@ -6,9 +6,10 @@ set -euo pipefail
 BUILD_PACKAGES="cmake ninja-build g++ pkg-config libsodium-dev liblua5.4-dev libtomlplusplus-dev libjansson-dev
     libassimp-dev libwebsockets-dev libcmocka-dev libcglm-dev python3"
 WINDOW_PACKAGES="libsdl2-dev libepoxy-dev libstb-dev libgl1-mesa-dri fonts-dejavu-core"
-TEST_PACKAGES="xvfb xdotool python3-dissononce xz-utils"
+TEST_PACKAGES="chromium xvfb xdotool python3-dissononce xz-utils"
 LINT_PACKAGES="git clang-format clang-tidy lua-check shellcheck"
 TRANSPORT_PACKAGES="libngtcp2-dev libngtcp2-crypto-gnutls-dev libnghttp3-dev libgnutls28-dev"
+WEB_PACKAGES="clang lld wasi-libc libclang-rt-dev-wasm32"
 NODE_PACKAGES="nodejs npm"
 BENCH_PACKAGES="xz-utils"
 JOLT_SOURCE_PACKAGES="ca-certificates"
@@ -18,8 +19,9 @@ USAGE="usage: ./build.sh [COMMAND]
   (none)          build build/release/retick and build/release/retick-bench
   server          build build/server/retick, which has no window
   demo            play examples/cubes on a bad network
+  web             build the program, the browser's package and the page that a server serves
   test [ARG...]   run the tests, optimised and then under ASan and UBSan; ARGs go to ctest
-  lint [FILE...]  check format, warnings, clang-tidy, Lua, shell scripts and layers
+  lint [FILE...]  check format, warnings, clang-tidy, Lua, TypeScript, shell scripts and layers
   bench           run every benchmark"
 
 say() { printf 'build.sh: %s\n' "$*" >&2; }
@@ -111,7 +113,7 @@ build() {
 cd "$(dirname "${BASH_SOURCE[0]}")"
 command=${1:-build}
 (($# == 0)) || shift
-if (($# > 0)) && [[ $command == build || $command == server || $command == bench ]]; then
+if (($# > 0)) && [[ $command == build || $command == server || $command == web || $command == bench ]]; then
     say "$command takes no arguments"$'\n'"$USAGE"
     exit 2
 fi
@@ -131,8 +133,17 @@ demo)
     build release
     exec scripts/demo.sh "$@"
     ;;
+web)
+    prepare "$WEB_PACKAGES"
+    install_node_modules
+    configure release
+    cmake --build --preset release --target retick
+    exec scripts/web.sh
+    ;;
 test)
-    prepare "$TEST_PACKAGES"
+    prepare "$TEST_PACKAGES" "$WEB_PACKAGES"
+    install_node_modules
+    scripts/web.sh
     install_promtool
     for preset in release sanitize; do
         build "$preset"
@@ -141,6 +152,7 @@ test)
     ;;
 lint)
     prepare "$LINT_PACKAGES"
+    install_node_modules
     # The whole project includes generated headers. Named files can be checked while others don't compile.
     if (($# == 0)); then build release; else configure release; fi
     exec python3 scripts/lint.py "$@"

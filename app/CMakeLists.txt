@@ -42,3 +42,6 @@ target_link_libraries(retick PRIVATE
 if(RETICK_WINDOW)
     include(window/window.cmake)
 endif()
+if(RETICK_TESTS)
+    include(${PROJECT_SOURCE_DIR}/tests/transports/udp_only.cmake)
+endif()

@@ -17,6 +17,7 @@ import layers
 ROOT = Path(__file__).resolve().parent.parent
 BUILD = ROOT / "build/release"
 CLEAN = ROOT / "build/lint"
+NODE_TOOLS = ROOT / "node_modules/.bin"
 UNITS = (".c", ".cpp")
 HEADERS = (".h", ".hpp")
 
@@ -115,12 +116,18 @@ def main(arguments):
         print(f"lint: {name} is not a file of the project; give paths from its root", file=sys.stderr)
         return 2
     code = [name for name in names if name.endswith(UNITS + HEADERS)]
+    scripts = [name for name in names if name.endswith((".js", ".mjs", ".ts"))]
     checks = [
         ("clang-format", code, lambda files: findings(["clang-format", "--dry-run", "--Werror", "--", *files])),
         ("layers", code, lambda files: check_layers(files, everything)),
         ("luacheck", [name for name in names if name.endswith(".lua")],
          lambda files: findings(["luacheck", "--quiet", "--no-color", "--", *files])),
         ("shellcheck", list(filter(is_shell, names)), lambda files: findings(["shellcheck", "--", *files])),
+        ("eslint", scripts, lambda files: findings([NODE_TOOLS / "eslint", "--max-warnings=0", "--", *files])),
+        ("prettier", [name for name in scripts if name.startswith(("web/", "tests/web/"))],
+         lambda files: findings([NODE_TOOLS / "prettier", "--check", "--", *files])),
+        ("tsc", [name for name in scripts if name.endswith(".ts")],
+         lambda files: findings([NODE_TOOLS / "tsc", "--project", "web", "--noEmit"])),
         ("warnings and clang-tidy", code, lambda files: check_units(files, not arguments)),
     ]
     status = 0

@@ -15,6 +15,11 @@ target_link_libraries(transports_harbour PUBLIC
 foreach(target IN LISTS folder_targets)
     target_link_libraries(${target} PRIVATE transports_harbour)
 endforeach()
+target_compile_definitions(test_transports_program PRIVATE
+    UDP_ONLY_PROGRAM="${CMAKE_CURRENT_BINARY_DIR}/retick_udp_only")
+if(NOT TARGET retick)
+    set_tests_properties(transports/program PROPERTIES DISABLED ON)
+endif()
 
 # The fuzzer is compiled here too, so that it keeps up with the framing.
 add_library(transports_fuzzer OBJECT ${PROJECT_SOURCE_DIR}/fuzz/http3.c)

@@ -43,7 +43,10 @@ void harbour_turn(harbour *self) {
 }
 
 void harbour_skip(harbour *self, double seconds) {
-    for (const double end = self->now + seconds; self->now < end; self->now += 0.25) harbour_turn(self);
+    for (int quarter = 0; quarter < 4 * seconds; quarter++) {
+        self->now += 0.25;
+        harbour_turn(self);
+    }
 }
 
 void harbour_await_log(harbour *self, const char *text) {

@@ -229,7 +229,8 @@ static void a_slow_reader_gets_newer_datagrams_and_costs_no_memory(void **state)
     /* The server sends 100 a second, and the reader takes 25. */
     const size_t allocations = counts.requests;
     uint32_t newest = 0, most_behind = 0;
-    for (uint32_t number = 1; number <= SENT; number++, self->now += 0.01) {
+    for (uint32_t number = 1; number <= SENT; number++) {
+        self->now += 0.01;
         uint8_t data[HEAD_BYTES + BYTES] = {0};
         memcpy(data, &number, sizeof number);
         self->server->send(self->server->self, self->now, &(rtk_datagram){self->last_sender, data, BYTES, 0}, 1);

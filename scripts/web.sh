@@ -1,0 +1,25 @@
+#!/usr/bin/env bash
+# Builds the npm package's files in web/dist and, unless it is given "package", the page in build/web/page.
+set -euo pipefail
+cd "$(dirname "${BASH_SOURCE[0]}")/.."
+PATH=$PWD/node_modules/.bin:$PATH
+
+cmake -S web -B build/web -G Ninja --toolchain "$PWD/web/wasi.cmake" -DCMAKE_BUILD_TYPE=Release \
+    --log-level=WARNING --no-warn-unused-cli >/dev/null
+cmake --build build/web
+rm -rf web/dist
+tsc -p web/tsconfig.package.json
+cp build/web/retick.wasm web/dist/
+cp LICENSE web/dist/
+[[ ${1:-} != package ]] || exit 0
+
+# retick.js is the whole package in one file, for this page and for any other that has no bundler.
+page=build/web/page
+bundle=(esbuild --bundle --minify --format=esm --target=es2022 --log-level=warning)
+mkdir -p $page
+"${bundle[@]}" web/dist/index.js --outfile=$page/retick.js
+"${bundle[@]}" web/page/main.ts --outfile=$page/page.js --alias:retick=./retick.js --external:./retick.js
+cp web/page/index.html web/page/page.css build/web/retick.wasm $page/
+for name in three libsodium-sumo libsodium-wrappers-sumo; do
+    printf '%s\n\n%s\n\n' "$name" "$(cat "node_modules/$name/LICENSE")"
+done >$page/licenses.txt

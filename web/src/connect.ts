@@ -1,0 +1,114 @@
+// Finds out what a server offers, and tries its transports in turn.
+import { type Channel, WebSocketChannel, WebTransportChannel } from "./channel.js";
+import { Client } from "./client.js";
+import type { LogLevel, TransportName } from "./types.js";
+import type { World } from "./world.js";
+
+export interface ConnectOptions {
+    /** Tried in this order. Default: WebTransport, then WebSocket. */
+    transports?: readonly TransportName[];
+    /** Default: what the server's /retick.json says, as for the next. */
+    gameId?: string;
+    /** `hashes`, in hexadecimal, are for a certificate that no authority signed. */
+    webTransport?: { url: string; hashes?: readonly string[] };
+    /** The game's step, as the server runs it. With one, the client predicts its entities that have no body. */
+    step?: (world: World, dt: number) => void;
+    /** Of a silent server. Default 10. */
+    timeoutSeconds?: number;
+    /** Where retick.wasm is. Default: beside this script. */
+    wasmUrl?: string | URL;
+    log?: (level: LogLevel, line: string) => void;
+}
+
+/** The server's /retick.json. */
+interface Directions {
+    name?: string;
+    game_id?: string;
+    webtransport?: { port: number; hashes?: string[] };
+}
+
+/** How long a transport gets to bring a first answer, when there is another to try. */
+const FALL_BACK_MS = 3000;
+const DIRECTIONS_MS = 10000;
+
+const modules = new Map<string, WebAssembly.Module>();
+
+async function loadModule(url: string): Promise<WebAssembly.Module> {
+    let module = modules.get(url);
+    if (!module) {
+        const response = await fetch(url);
+        if (!response.ok) throw new Error(`can't load ${url}: status ${response.status}; set the wasmUrl option`);
+        modules.set(url, (module = await WebAssembly.compile(await response.arrayBuffer())));
+    }
+    return module;
+}
+
+/** Without them the options must do, and a failure shows when the transports are tried. */
+async function fetchDirections(server: URL): Promise<Directions> {
+    try {
+        const signal = AbortSignal.timeout(DIRECTIONS_MS);
+        const response = await fetch(new URL("retick.json", server), { cache: "no-store", signal });
+        return response.ok ? { ...((await response.json()) as Directions) } : {};
+    } catch {
+        return {};
+    }
+}
+
+function openChannel(name: TransportName, server: URL, directions: Directions, options: ConnectOptions): Channel {
+    if (name === "websocket") return new WebSocketChannel(server.href.replace(/^http/, "ws").replace(/#.*/, ""));
+    if (options.webTransport)
+        return new WebTransportChannel(options.webTransport.url, options.webTransport.hashes ?? []);
+    if (!directions.webtransport) throw new Error("the server doesn't offer it");
+    const { port, hashes = [] } = directions.webtransport;
+    // A browser may try only ::1 for this name. A certificate that is trusted by its hash needs no name.
+    const host = server.hostname === "localhost" && hashes.length > 0 ? "127.0.0.1" : server.hostname;
+    return new WebTransportChannel(`https://${host}:${port}/`, hashes);
+}
+
+function rejectIfSilent(channel: Channel): Promise<never> {
+    return new Promise((_, reject) =>
+        setTimeout(() => {
+            if (!channel.hasReceived) reject(new Error(`no answer in ${FALL_BACK_MS / 1000} s`));
+        }, FALL_BACK_MS),
+    );
+}
+
+/**
+ * Joins the server at `url`, such as "http://localhost:7636", and adopts its schema and scene.
+ * Rejects with the server's refusal, or with why each transport failed.
+ */
+export async function connect(url: string | URL, options: ConnectOptions = {}): Promise<Client> {
+    const server = URL.canParse(url) ? new URL(url) : undefined;
+    if (!server || !/^https?:$/.test(server.protocol))
+        throw new TypeError(`the server's address is "${String(url)}"; use one such as "http://localhost:7636"`);
+    const transports = options.transports ?? ["webtransport", "websocket"];
+    if (transports.length === 0 || !transports.every((name) => ["webtransport", "websocket"].includes(name)))
+        throw new TypeError(`the transports are "${transports.join()}"; use webtransport, websocket or both`);
+    const [module, directions] = await Promise.all([
+        loadModule(String(options.wasmUrl ?? new URL("retick.wasm", import.meta.url))),
+        fetchDirections(server),
+    ]);
+
+    const failures = [];
+    for (const [index, name] of transports.entries()) {
+        let channel;
+        try {
+            channel = openChannel(name, server, directions, options);
+            const gameId = options.gameId ?? directions.game_id;
+            const joined = Client.join(module, channel, server, { ...options, gameId });
+            const client = await (index + 1 < transports.length
+                ? Promise.race([joined, rejectIfSilent(channel)])
+                : joined);
+            client.gameName = directions.name ?? "";
+            return client;
+        } catch (error) {
+            channel?.close();
+            // The server has answered, so another transport would fare no better.
+            if (channel?.hasReceived) throw error;
+            const failure = `${name}: ${error instanceof Error ? error.message : String(error)}`;
+            failures.push(failure);
+            options.log?.("info", failure);
+        }
+    }
+    throw new Error(`can't reach ${server.host}; check that it runs and allows this origin (${failures.join("; ")})`);
+}

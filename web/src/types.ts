@@ -1,0 +1,135 @@
+// The plain data that the package takes and gives. Units are metres, seconds and radians; +Y is up.
+
+export interface Vec2 {
+    x: number;
+    y: number;
+}
+export interface Vec3 {
+    x: number;
+    y: number;
+    z: number;
+}
+export interface Quat {
+    x: number;
+    y: number;
+    z: number;
+    w: number;
+}
+export interface Transform {
+    position: Vec3;
+    rotation: Quat;
+    scale: Vec3;
+}
+export interface Motion {
+    position: Vec3;
+    rotation: Quat;
+    velocity: Vec3;
+    angularVelocity: Vec3;
+}
+
+/** A handle. One that outlives its entity never names another. */
+export type Entity = bigint;
+
+export type TransportName = "webtransport" | "websocket";
+export type LogLevel = "debug" | "info" | "warning" | "error";
+
+export type FieldType = "bool" | "int" | "float" | "vec2" | "vec3" | "quat" | "string" | "entity" | "timer" | "button";
+
+export interface Field {
+    name: string;
+    type: FieldType;
+    min: number;
+    max: number;
+}
+
+/** An entity field is null when it names nothing, or an entity that hasn't reached this client. */
+export type FieldValue = boolean | number | string | Vec2 | Vec3 | Quat | Entity | null;
+export type Fields = Record<string, FieldValue>;
+
+/** The server's schema. Fields are in the order of their names. */
+export interface Schema {
+    input: readonly Field[];
+    components: ReadonlyMap<string, readonly Field[]>;
+}
+
+export interface Description {
+    name: string;
+    /** A name for the renderer, or "". */
+    model: string;
+    body: "none" | "static" | "kinematic" | "dynamic";
+    sensor: boolean;
+    networked: boolean;
+    /** A client's id, or 0. */
+    owner: number;
+    /** 0xRRGGBBAA; 0 leaves the choice to the renderer. */
+    color: number;
+    shape: "none" | "box" | "sphere" | "capsule" | "hull" | "mesh";
+    /** A box's full size. */
+    size: Vec3;
+    radius: number;
+    /** Of a capsule's cylinder, which is along Y. */
+    halfHeight: number;
+}
+
+/** Three numbers a vertex, and three indices a triangle. */
+export interface Mesh {
+    vertices: Float32Array;
+    indices: Uint32Array;
+}
+
+/** An entity's numbers in `Drawn.transforms`: position (3), rotation (4), then scale (3). */
+export const TRANSFORM_FLOATS = 10;
+export interface Drawn {
+    entities: BigUint64Array;
+    transforms: Float32Array;
+}
+
+/** What Lua's `rpc` can carry. A Lua string that isn't UTF-8 arrives as bytes; a bigint is an entity. */
+export type Value = boolean | number | string | Uint8Array | Entity | null | Value[] | { [key: string]: Value };
+
+export interface RpcOptions {
+    /** "all", the default, asks the server to relay it to the other clients. */
+    to?: "all" | "server";
+    /** Default true. Otherwise it may be lost, or overtake others. */
+    reliable?: boolean;
+}
+
+export interface Events {
+    disconnected: { reason: string };
+    /** `from` is the true sender; the server is 0. `args` is undefined when `data` isn't in Lua's format. */
+    rpc: { name: string; from: number; args: Value | undefined; data: Uint8Array; entities: BigUint64Array };
+    /** After "start" comes "confirm" or "cancel", with the same id. */
+    effect: {
+        phase: "start" | "confirm" | "cancel";
+        name: string;
+        id: bigint;
+        tick: number;
+        source: Entity | null;
+        position: Vec3;
+        strength: number;
+    };
+    sceneLoaded: { tick: number };
+    /** The client fell too far behind, as in a hidden tab, and restarted from a snapshot. */
+    resync: { reason: string };
+    rollback: { tick: number; reason: string };
+}
+
+/** The first five cover the last second or so. Counts, but for `resyncs`, start 2 s after connecting. */
+export interface Stats {
+    rttMs: number;
+    jitterMs: number;
+    lossPct: number;
+    downKbps: number;
+    upKbps: number;
+    /** How far what is drawn trails the newest snapshot. */
+    interpolationMs: number;
+    /** 0 to 1: how much of what the client can see has reached it. */
+    joinProgress: number;
+    /** How many entities it predicts now. */
+    predicted: number;
+    snapshots: number;
+    lateInputs: number;
+    rollbacks: number;
+    resyncs: number;
+    starvedFrames: number;
+}
