@@ -1,0 +1,99 @@
+/* The trace and fanout benchmarks: the bytes and errors that they report, and their refusals. No time is checked. */
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/bytes.h"
+#include "support/draw.h"
+#include "support/program.h"
+
+#define bench_run(status, ...) program_finish(program_start(RETICK_BENCH_PROGRAM, __VA_ARGS__), status)
+
+static double result_of(const program *run, const char *key) {
+    const char *found = strstr(run->out, key);
+    assert_non_null(found);
+    return strtod(found + strlen(key) + strlen("\":"), NULL);
+}
+
+/* Bodies on circles, which no predictor follows exactly. */
+static void write_trace(const char *name, uint32_t bodies, uint32_t frames, uint32_t missing_bytes) {
+    const rtk_allocator allocator = memory_allocator(NULL);
+    byte_writer out = writer_growing(&allocator);
+    write_bytes(&out, "RTRC", 4);
+    write_u32(&out, 1);
+    write_u32(&out, bodies);
+    write_u32(&out, frames);
+    write_f32(&out, 60);
+    for (uint32_t frame = 0; frame < frames; frame++)
+        for (uint32_t body = 0; body < bodies; body++) {
+            const double angle = frame / 20.0 + body;
+            const rtk_quat turned = true_turn(quat_identity(), vec3(0.6f, 0, 0.8f), 3 * sin(angle));
+            const float parts[] = {(float)cos(angle), (float)body, (float)sin(angle), turned.x,
+                                   turned.y,          turned.z,    turned.w};
+            for (size_t i = 0; i < COUNT_OF(parts); i++) write_f32(&out, parts[i]);
+        }
+    scratch_write_bytes(name, out.data, out.size - missing_bytes);
+    writer_free(&out);
+}
+
+static void the_traces_options_set_its_errors_and_bytes(void **state) {
+    (void)state;
+    write_trace("circles", 40, 120, 0);
+    const program *fine = bench_run(0, "trace circles --position-step 0.001 --rotation-error 0.1 --ack-lag 2 --json");
+    const program *coarse = bench_run(0, "trace circles --position-step 0.02 --rotation-error 1 --ack-lag 2 --json");
+    const program *late = bench_run(0, "trace circles --position-step 0.001 --rotation-error 0.1 --ack-lag 9 --json");
+    assert_between(result_of(fine, "position_error_max_m"), 0.00045, 0.000501);
+    assert_between(result_of(coarse, "position_error_max_m"), 0.009, 0.010001);
+    assert_between(result_of(fine, "rotation_error_max_deg"), 0.03, 0.1);
+    assert_between(result_of(coarse, "rotation_error_rms_deg"), 0.2, 0.35);
+    assert_at_most(result_of(coarse, "bytes_per_snapshot"), 0.9 * result_of(fine, "bytes_per_snapshot"));
+    assert_at_least(result_of(late, "bytes_per_snapshot"), 1.2 * result_of(fine, "bytes_per_snapshot"));
+}
+
+static void the_recorded_traces_stay_within_their_byte_budgets(void **state) {
+    (void)state;
+    const struct {
+        const char *name, *options;
+        double most_bytes, most_rms;
+    } traces[] = {{"cubes", "", 0.85 * 459.3, 0.19},
+                  {"mocap", "", 0.9 * 666.2, 0.19},
+                  {"asteroids", "--position-step 0.01 --rotation-error 0.2 --ack-lag 3", 0.5 * 735.9, 0.07}};
+    if (SANITIZED || access(RETICK_SHARED_DIR "/traces", R_OK) != 0) skip();
+    assert_int_equal(symlink(RETICK_SHARED_DIR "/traces", "traces"), 0);
+    for (size_t i = 0; i < COUNT_OF(traces); i++) {
+        program_finish(program_start("/usr/bin/env", "cp traces/%s.trace.xz .", traces[i].name), 0);
+        program_finish(program_start("/usr/bin/env", "xz -d %s.trace.xz", traces[i].name), 0);
+        const program *run = bench_run(0, "trace %s.trace --json %s", traces[i].name, traces[i].options);
+        assert_at_most(result_of(run, "bytes_per_snapshot"), traces[i].most_bytes);
+        assert_at_most(result_of(run, "rotation_error_rms_deg"), traces[i].most_rms);
+    }
+}
+
+static void a_bad_trace_is_named_with_its_fault(void **state) {
+    (void)state;
+    scratch_write("packed", "not a trace, but long enough to be one");
+    write_trace("cut", 3, 20, 5);
+    write_trace("brief", 3, 4, 0);
+    assert_contains(bench_run(2, "trace absent")->err, "can't open absent");
+    assert_contains(bench_run(2, "trace packed")->err, "xz -dc");
+    assert_contains(bench_run(2, "trace cut")->err, "shorter than its header says");
+    assert_contains(bench_run(2, "trace brief")->err, "only 4 frames");
+}
+
+static void fanout_reaches_every_client_within_24_bits_a_moving_body(void **state) {
+    (void)state;
+    const program *run = bench_run(0, "fanout --clients 8 --bodies 300 --moving 50 --snapshots 16 --json");
+    assert_between(result_of(run, "bits_per_moving_body"), 10, 24);
+    assert_near(result_of(run, "visible_bodies"), 300, 0);
+    assert_near(result_of(run, "floor_datagrams"), 8, 0);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        scratch_test(the_traces_options_set_its_errors_and_bytes),
+        scratch_test(the_recorded_traces_stay_within_their_byte_budgets),
+        scratch_test(a_bad_trace_is_named_with_its_fault),
+        scratch_test(fanout_reaches_every_client_within_24_bits_a_moving_body),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
