@@ -71,6 +71,7 @@ static bool start(simulation *self, project *game, rtk_error *error) {
     def.seed = self->flags->seed;
     def.user = self;
     def.frame = run_frame;
+    def.ids_in_order = true;
     if (rtk_sim_create(&def, &self->sim, error) != RTK_OK) return false;
     while (self->node_count <= self->flags->clients)
         if (!start_node(self, game, error)) return false;

@@ -15,6 +15,9 @@ typedef struct rtk_sim_def {
     /// Runs one frame of a node in place of rtk_update, and may poll its events. Optional; without it, events are
     /// left for the caller.
     void (*frame)(void *user, uint32_t node, rtk_peer *peer, double now);
+    /// Players get their ids in the order that their nodes were added, not the order in which the network lets them
+    /// in. One that connects again gets a new id. Default false.
+    bool ids_in_order;
 } rtk_sim_def;
 
 RTK_API void rtk_sim_def_init(rtk_sim_def *def, size_t size);

@@ -120,7 +120,7 @@ static bool check_server_key(peer_link *link, const uint8_t *key) {
         link_abandon(link, reason);
         return false;
     }
-    if (!self->has_pin && !self->dial.has_warned)
+    if (!self->has_pin && !self->dial.has_warned && !self->def.in_process)
         log_line(&self->logger, RTK_LOG_WARNING,
                  "the link to %s is encrypted, but the server is unverified; pin its public key to verify it",
                  self->dial.name);

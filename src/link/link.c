@@ -100,6 +100,8 @@ void link_set_user(peer_link *self, void *user) { self->user = user; }
 void *link_user(const peer_link *self) { return self->user; }
 const link_stats *link_statistics(const peer_link *self) { return &self->stats; }
 
+const rtk_address *link_address(const peer_link *self) { return &self->address; }
+
 void link_describe(const peer_link *self, char *text, size_t capacity) {
     endpoint_describe(self->owner, &self->address, text, capacity);
 }

@@ -40,6 +40,7 @@ typedef struct endpoint_def {
     /* Replaces libsodium's generator. For tests and the simulator only. */
     void (*random_bytes)(void *user, uint8_t *bytes, size_t size);
     void *random_user;
+    bool in_process;    /* Nobody can come between the two sides, so an unverified server is no news. */
     uint32_t max_links; /* Admitted ones. Past it a dialler is told that the server is full. */
     uint32_t max_message_bytes;
     uint32_t max_backlog_bytes; /* Unacknowledged reliable data on one link; past it the link closes. */
@@ -84,6 +85,7 @@ void link_close(peer_link *self, const char *reason);
 void link_set_user(peer_link *self, void *user);
 void *link_user(const peer_link *self);
 const link_stats *link_statistics(const peer_link *self);
+const rtk_address *link_address(const peer_link *self);
 void link_describe(const peer_link *self, char *text, size_t capacity);
 
 /* Queues a message, in fragments if need be. */

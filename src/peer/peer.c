@@ -55,7 +55,7 @@ static rtk_result create_world(rtk_peer *self, rtk_error *error) {
     return bodies_create(self->world, &physics, &self->bodies, error);
 }
 
-static rtk_result create_endpoint(rtk_peer *self, const peer_overrides *overrides, rtk_error *error) {
+static rtk_result create_endpoint(rtk_peer *self, rtk_error *error) {
     const rtk_peer_def *def = &self->def;
     if (!def->transport) return RTK_OK;
     /* A server's own messages, such as a mesh, are bounded only by the backlog. */
@@ -67,8 +67,9 @@ static rtk_result create_endpoint(rtk_peer *self, const peer_overrides *override
         .transport = def->transport,
         .handlers = self->server ? server_handlers(self->server) : client_handlers(self->client),
         .game_id = def->game_id,
-        .random_bytes = overrides ? overrides->random_bytes : NULL,
-        .random_user = overrides ? overrides->user : NULL,
+        .random_bytes = self->overrides.random_bytes,
+        .random_user = self->overrides.user,
+        .in_process = self->overrides.random_bytes != NULL,
         .max_links = self->server ? def->max_clients : 1,
         .max_message_bytes = largest > def->max_backlog_bytes ? largest : def->max_backlog_bytes,
         .max_backlog_bytes = def->max_backlog_bytes,
@@ -78,7 +79,7 @@ static rtk_result create_endpoint(rtk_peer *self, const peer_overrides *override
     return endpoint_create(&settings, &self->endpoint, error);
 }
 
-static rtk_result assemble(rtk_peer *self, const peer_overrides *overrides, rtk_error *error) {
+static rtk_result assemble(rtk_peer *self, rtk_error *error) {
     const rtk_peer_def *def = &self->def;
     const uint32_t event_bytes =
         def->max_backlog_bytes > def->max_message_bytes ? def->max_backlog_bytes : def->max_message_bytes;
@@ -105,7 +106,7 @@ static rtk_result assemble(rtk_peer *self, const peer_overrides *overrides, rtk_
 
     result =
         def->role == RTK_CLIENT ? client_create(self, &self->client, error) : server_create(self, &self->server, error);
-    return result != RTK_OK ? result : create_endpoint(self, overrides, error);
+    return result != RTK_OK ? result : create_endpoint(self, error);
 }
 
 rtk_result peer_create(const rtk_peer_def *given, const peer_overrides *overrides, rtk_peer **created,
@@ -117,7 +118,8 @@ rtk_result peer_create(const rtk_peer_def *given, const peer_overrides *override
     rtk_peer *self = memory_new(&allocator, 1, sizeof *self);
     if (!self) return error_no_memory(error, "the peer");
     keep_settings(self, &def);
-    result = assemble(self, overrides, error);
+    if (overrides) self->overrides = *overrides;
+    result = assemble(self, error);
     if (result != RTK_OK) {
         rtk_peer_destroy(self);
         return result;

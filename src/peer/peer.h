@@ -17,6 +17,8 @@
 /* What the simulator puts in place of the real thing. */
 typedef struct peer_overrides {
     void (*random_bytes)(void *user, uint8_t *bytes, size_t size);
+    /* Optional: an id that no player has had, for the one at this address; null is a host's own. */
+    rtk_client_id (*choose_id)(void *user, const rtk_address *address);
     void *user;
 } peer_overrides;
 
@@ -25,6 +27,7 @@ struct rtk_peer {
     rtk_allocator allocator;
     rtk_logger logger;
     rtk_entity_hooks hooks;
+    peer_overrides overrides; /* All null outside the simulator. */
     char game_id[128], player[RTK_MAX_NAME + 1];
     rtk_schema *own_schema; /* One that the peer made or adopted, and destroys. */
 

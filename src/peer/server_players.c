@@ -55,7 +55,8 @@ static player *new_player(server *self, peer_link *link, const hello *abilities)
         server_free_player(self, made);
         return NULL;
     }
-    made->id = self->last_id + 1;
+    const peer_overrides *sim = &peer->overrides;
+    made->id = sim->choose_id ? sim->choose_id(sim->user, link ? link_address(link) : NULL) : self->last_id + 1;
     made->link = link;
     made->abilities = *abilities;
     made->welcome_tick = peer->world->tick;
@@ -89,7 +90,9 @@ player *server_admit(server *self, peer_link *link, const hello *abilities) {
         return NULL;
     }
     self->last_id = joined->id;
-    self->players.items[self->players.count++] = joined;
+    player **at = &self->players.items[self->players.count++];
+    for (; at > self->players.items && at[-1]->id > joined->id; at--) *at = at[-1];
+    *at = joined;
     if (link) {
         char address[128];
         link_set_user(link, joined);

@@ -1,4 +1,6 @@
 /* A network inside the process: numbered nodes, each with its own link to node 0. */
+#include "sim/network.h"
+
 #include <stdio.h>
 
 #include "base/bytes.h"
@@ -31,6 +33,8 @@ static uint32_t address_field(const rtk_address *address, size_t at) {
     byte_reader reader = reader_on(address->bytes + at, 4);
     return read_u32(&reader);
 }
+
+uint32_t network_node_at(const rtk_address *address) { return address_field(address, 0); }
 
 static void set_address_field(rtk_address *address, size_t at, uint32_t value) {
     byte_writer writer = writer_on(address->bytes + at, 4);

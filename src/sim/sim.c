@@ -5,6 +5,7 @@
 
 #include "base/hash.h"
 #include "sim/converge.h"
+#include "sim/network.h"
 
 static const double CONVERGENCE_SECONDS = 2, CONVERGENCE_CHECK_SECONDS = 0.125;
 enum { MAX_NODES = 4096 };
@@ -43,7 +44,16 @@ void rtk_sim_destroy(rtk_sim *sim) {
 
 /* The keys are predictable, which is safe only because this network is inside the process. */
 static void seeded_bytes(void *user, uint8_t *bytes, size_t size) {
-    for (size_t i = 0; i < size; i++) bytes[i] = (uint8_t)random_next(user);
+    for (size_t i = 0; i < size; i++) bytes[i] = (uint8_t)random_next(&((rtk_sim *)user)->key_state);
+}
+
+static rtk_client_id take_reserved_id(void *user, const rtk_address *address) {
+    rtk_sim *sim = user;
+    const uint32_t node = address ? network_node_at(address) : 0;
+    const rtk_client_id id = node < sim->nodes.count ? sim->nodes.items[node].reserved_id : 0;
+    if (!id) return ++sim->last_id;
+    sim->nodes.items[node].reserved_id = 0;
+    return id;
 }
 
 void rtk_sim_remove(rtk_sim *sim, uint32_t node) {
@@ -68,12 +78,15 @@ rtk_result rtk_sim_add(rtk_sim *sim, uint32_t node, const rtk_peer_def *given, f
     rtk_sim_remove(sim, node);
 
     if (def.seed == 0) def.seed = sim->def.seed;
+    const peer_overrides overrides = {
+        .random_bytes = seeded_bytes, .choose_id = sim->def.ids_in_order ? take_reserved_id : NULL, .user = sim};
     rtk_peer *made = NULL;
     rtk_result result = rtk_network_node(sim->network, node, &def.transport, error);
-    if (result == RTK_OK) result = peer_create(&def, &(peer_overrides){seeded_bytes, &sim->key_state}, &made, error);
+    if (result == RTK_OK) result = peer_create(&def, &overrides, &made, error);
     if (result != RTK_OK) return result;
     sim->nodes.items[node] =
         (sim_node){.peer = made, .fps = fps > 0 ? (double)fps : def.tick_rate, .first_frame_at = sim->now};
+    if (def.role != RTK_SERVER) sim->nodes.items[node].reserved_id = ++sim->last_id;
     if (peer) *peer = made;
     return RTK_OK;
 }
@@ -125,7 +138,8 @@ rtk_result rtk_sim_converge(rtk_sim *sim, rtk_error *error) {
         sim_node *each = &sim->nodes.items[node];
         if (!each->peer) continue;
         peer_halt(each->peer);
-        if (next_frame_at(each) > sim->now + 1 / each->fps) *each = (sim_node){each->peer, each->fps, sim->now, 0};
+        if (next_frame_at(each) > sim->now + 1 / each->fps)
+            *each = (sim_node){each->peer, each->fps, sim->now, 0, each->reserved_id};
         if (node > 0) (void)rtk_network_set_conditions(sim->network, node, &perfect, NULL);
     }
     rtk_result result = RTK_MISMATCH;

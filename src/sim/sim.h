@@ -8,7 +8,8 @@
 typedef struct sim_node {
     rtk_peer *peer;
     double fps, first_frame_at;
-    uint64_t frames; /* Since then. Counting keeps a long run free of drift. */
+    uint64_t frames;           /* Since then. Counting keeps a long run free of drift. */
+    rtk_client_id reserved_id; /* For its next admission; 0 once that is over. */
 } sim_node;
 
 struct rtk_sim {
@@ -17,6 +18,7 @@ struct rtk_sim {
     rtk_network *network;
     ARRAY(sim_node) nodes;
     uint64_t key_state;
+    rtk_client_id last_id;
     double now;
     bool halted;
 };

@@ -52,6 +52,38 @@ static void a_bad_project_names_the_file_line_key_and_way_out(void **state) {
     assert_refused("game/project.toml", CASES, sizeof CASES / sizeof *CASES);
 }
 
+static const program *run_with_setting(int status, const char *key, const char *value) {
+    /* These two are also bounded by another key, which is set out of their way. */
+    const char *other = strstr(key, "send_rate")          ? "network.tick_rate = 1000"
+                        : strstr(key, "release_distance") ? "prediction.predict_distance = 0"
+                                                          : "";
+    char text[256];
+    (void)snprintf(text, sizeof text, "%s = %s\n%s\n", key, value, other);
+    scratch_write("game/project.toml", text);
+    return retick_run(status, "sim game --clients 0 --seconds 0");
+}
+
+/* The library checks its settings too, but can't name the file and line. */
+static void the_library_accepts_both_ends_of_every_range_that_a_message_offers(void **state) {
+    (void)state;
+    char *table = scratch_read(RETICK_SOURCE_DIR "/app/project/settings.c");
+    unsigned checked = 0;
+    for (const char *row = table; (row = strstr(row + 1, "PEER(\"")) != NULL;) {
+        char section[32], name[32], kind[8], key[64], low[32], high[32];
+        assert_int_equal(sscanf(row, "PEER(\"%31[^\"]\", %31[^,], %7[^,]", section, name, kind), 3);
+        if (strcmp(kind, "FLOAT") != 0 && strstr(kind, "UINT") != kind) continue;
+        (void)snprintf(key, sizeof key, "%s.%s", section, name);
+        const char *offer = strstr(run_with_setting(2, key, "-1")->err, "; use ");
+        assert_non_null(offer);
+        assert_int_equal(sscanf(offer, "; use %31s to %31s", low, high), 2);
+        run_with_setting(0, key, low);
+        run_with_setting(0, key, high);
+        checked++;
+    }
+    free(table);
+    assert_at_least(checked, 30);
+}
+
 static void a_bad_scene_names_the_file_line_key_and_way_out(void **state) {
     (void)state;
     static const char *const CASES[][2] = {
@@ -177,6 +209,7 @@ static void a_script_reads_only_inside_its_project(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         scratch_test(a_bad_project_names_the_file_line_key_and_way_out),
+        scratch_test(the_library_accepts_both_ends_of_every_range_that_a_message_offers),
         scratch_test(a_bad_scene_names_the_file_line_key_and_way_out),
         scratch_test(a_file_that_is_too_large_or_no_file_is_refused),
         scratch_test(an_empty_project_runs),

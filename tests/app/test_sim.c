@@ -13,6 +13,27 @@ static void print_has_standard_output_to_itself(void **state) {
     assert_contains(run->err, "passed: seed 1, state hash ");
 }
 
+static void client_n_has_id_n_on_any_link(void **state) {
+    (void)state;
+    write_ball_game("function on_connected() print('id ' .. local_player():owner()) end\n");
+    const program *run = retick_run(0, "sim game --clients 12 --seconds 6 --rtt 150 --jitter 60 --loss 20");
+    for (unsigned id = 1; id <= 12; id++) {
+        char line[32];
+        (void)snprintf(line, sizeof line, "[client %u] id %u\n", id, id);
+        assert_contains(run->out, line);
+    }
+    assert_lacks(run->err, "unverified");
+}
+
+static void a_client_that_comes_back_gets_an_id_that_nobody_has(void **state) {
+    (void)state;
+    write_ball_game("function on_connected()\n"
+                    "  print('id ' .. local_player():owner())\n"
+                    "  if local_player():owner() == 1 then action('net_connect') end\n"
+                    "end\n");
+    assert_contains(retick_run(0, "sim game --clients 3 --seconds 3 --rtt 50")->out, "[client 1] id 4\n");
+}
+
 static void printed_text_stays_text_and_stays_its_peers(void **state) {
     (void)state;
     write_ball_game("function on_connected() print('a\\27[2J\\r\\xc2\\x9b\\n[server] forged') end");
@@ -114,6 +135,8 @@ static void a_bot_that_never_gets_in_fails_the_run(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         scratch_test(print_has_standard_output_to_itself),
+        scratch_test(client_n_has_id_n_on_any_link),
+        scratch_test(a_client_that_comes_back_gets_an_id_that_nobody_has),
         scratch_test(printed_text_stays_text_and_stays_its_peers),
         scratch_test(the_report_measures_the_link_that_was_asked_for),
         scratch_test(a_rollback_is_explained_in_the_report_and_on_request_in_the_log),
