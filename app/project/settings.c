@@ -79,8 +79,8 @@ static const setting_key KEYS[] = {
 
     PEER("limits", max_entities, UINT32, 1, 1 << 20),
     PEER("limits", max_ticks_per_frame, UINT32, 1, 1e4),
-    PEER("limits", max_message_bytes, UINT32, 1, 1 << 28),
-    PEER("limits", max_backlog_bytes, UINT32, 65536, 1 << 30),
+    PEER("limits", max_message_bytes, UINT32, 1, 1 << 27),
+    PEER("limits", max_backlog_bytes, UINT32, 65536, 1 << 28),
     PEER("limits", max_messages_per_second, UINT32, 16, 1e9),
     PEER("limits", max_events, UINT32, 16, 1 << 24),
     {"limits", "max_contacts", UINT32, AT(physics.max_contacts), 1, 1 << 22},

@@ -73,8 +73,8 @@ static rtk_result check_limits(const rtk_peer_def *def, rtk_error *error) {
                             LIMIT(max_ticks_per_frame, 1, 1e4),
                             LIMIT(timeout_seconds, 0.0625, 1e6),
                             LIMIT(max_entities, 1, REF_MAX_ORDINALS),
-                            LIMIT(max_message_bytes, 1, 1 << 28),
-                            LIMIT(max_backlog_bytes, 65536, 1 << 30),
+                            LIMIT(max_message_bytes, 1, 1 << 27),
+                            LIMIT(max_backlog_bytes, 65536, 1 << 28),
                             LIMIT(max_messages_per_second, 16, UINT32_MAX),
                             LIMIT(max_events, 16, 1 << 24),
                             LIMIT(first_tick, 0, 0x1p62)};

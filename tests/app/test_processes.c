@@ -78,7 +78,7 @@ static void a_host_has_a_player_of_its_own(void **state) {
     program *host = retick_start("game --host --headless --port any");
     program *client = retick_start("game --connect --headless --port %u", retick_port(host));
     program_wait_for(client, "connected\n");
-    assert_string_equal(program_stop(host)->out, "joined 1 of 1\njoined 2 of 2\n");
+    assert_string_equal(program_stop(host)->out, "joined 1 of 1\njoined 2 of 2\nleft 2\n");
     assert_contains(program_finish(client, 0)->out, "disconnected: ");
 }
 

@@ -30,7 +30,7 @@ static void see_event(void *user, const rtk_event *event) {
 
 static bool read_key(void *user, const char *name, rtk_script_key *key) {
     *key = ((game_node *)user)->space;
-    return strcmp(name, "Space") == 0;
+    return strcmp(name, "Space") == 0 || strcmp(name, "E") == 0;
 }
 
 static rtk_result read_file(void *user, const char *name, const char **bytes, size_t *size, rtk_error *error) {
@@ -213,7 +213,7 @@ int count_of_text(const char *text, const char *part) {
     return count;
 }
 
-void check_contains(const char *text, const char *part, const char *file, int line) {
+void check_includes(const char *text, const char *part, const char *file, int line) {
     if (strstr(text, part)) return;
     print_error("<%s> is not in <%s>\n", part, text);
     _fail(file, line);

@@ -17,7 +17,7 @@ typedef struct game_node {
     char output[GAME_TEXT_BYTES]; /* What it printed, and its chat as "<id> text". */
     char log[GAME_TEXT_BYTES];    /* The script's, not the peer's. */
     char violation[512];
-    rtk_script_key space;
+    rtk_script_key space; /* Also the key E. */
 } game_node;
 
 typedef struct game {
@@ -48,8 +48,8 @@ void game_play(game *self, const char *source, uint32_t clients, double seconds)
 void game_expect_no_errors(const game *self);
 
 int count_of_text(const char *text, const char *part);
-void check_contains(const char *text, const char *part, const char *file, int line);
-#define assert_contains(text, part) check_contains(text, part, __FILE__, __LINE__)
+void check_includes(const char *text, const char *part, const char *file, int line);
+#define assert_contains(text, part) check_includes(text, part, __FILE__, __LINE__)
 #define assert_printed(match, node, text) assert_string_equal((match)->nodes[node].output, text)
 
 /* Lua that defines `fails(part, f, ...)`, which asserts an error that holds `part`, and `near(a, b, error)`.
