@@ -1,0 +1,189 @@
+/* Every rollback is explained, and a step that can't be replayed is found out. */
+#include "retick/jolt.h"
+#include "support/match.h"
+
+static const rtk_rollback *first_rollback(const node *client) {
+    for (uint32_t i = 0; i < client->event_count; i++)
+        if (client->events[i].event.type == RTK_EVENT_ROLLBACK) return &client->events[i].rollback;
+    fail_msg("there was no rollback");
+    return &client->events[0].rollback;
+}
+
+static node *begin_afresh(match *game) {
+    node *client = match_begin(game);
+    client->event_count = 0;
+    return client;
+}
+
+static void input_that_misses_its_tick_is_late_input(void **state) {
+    match *game = *state;
+    node *client = begin_afresh(game);
+    rtk_conditions cut = game->conditions;
+    cut.up_blocked = true;
+    match_set_conditions(game, client, &cut);
+    client->input.move.x = 1;
+    match_run(game, 0.5);
+    assert_int_equal(first_rollback(client)->cause, RTK_CAUSE_LATE_INPUT);
+    assert_int_equal(first_rollback(client)->entity, node_avatar(client, client));
+}
+
+static void another_player_turning_is_remote_input(void **state) {
+    match *game = *state;
+    game->avatar.view = RTK_VIEW_PREDICTED;
+    node *client = match_begin(game), *other = match_join(game), *server = &game->nodes[0];
+    assert_ok(rtk_teleport(server->world, node_avatar(server, other), vec3(10, 0.5f, 0)));
+    other->input.move.x = 1;
+    match_run(game, 6);
+    client->event_count = 0;
+    match_run(game, 1);
+    assert_int_equal(client->event_count, 0);
+    other->input.move.y = 1;
+    match_run(game, 1);
+    assert_int_equal(client->event_count, 1);
+    assert_int_equal(first_rollback(client)->cause, RTK_CAUSE_REMOTE_INPUT);
+    assert_int_equal(first_rollback(client)->entity, node_avatar(client, other));
+}
+
+static void a_hit_by_an_interpolated_body_is_unpredicted_contact(void **state) {
+    match *game = *state;
+    node *client = begin_afresh(game);
+    rtk_entity_def thrown = crate_def("Thrown", vec3(-4, 0.6f, 0));
+    thrown.view = RTK_VIEW_INTERPOLATED;
+    thrown.gravity_scale = 0;
+    thrown.velocity.x = 10;
+    node_spawn(&game->nodes[0], &thrown);
+    match_run(game, 1);
+    assert_int_equal(first_rollback(client)->cause, RTK_CAUSE_UNPREDICTED_CONTACT);
+}
+
+static void a_write_by_the_server_alone_is_server_change_with_both_values(void **state) {
+    match *game = *state;
+    node *client = begin_afresh(game), *server = &game->nodes[0];
+    const rtk_tick tick = rtk_current_tick(server->world);
+    node_set_tally(server, node_avatar(server, client), (tally){.count = 42});
+    match_run(game, 1);
+    const rtk_rollback *told = first_rollback(client);
+    assert_int_equal(told->cause, RTK_CAUSE_SERVER_CHANGE);
+    assert_between(told->tick, tick, tick + 2);
+    assert_string_equal(told->field, "Tally.count");
+    assert_string_equal(told->predicted, "0");
+    assert_string_equal(told->server, "42");
+    assert_mentions(node_last(client, RTK_EVENT_ROLLBACK)->text,
+                    "server_change: Player.Tally.count was predicted as 0, but the server has 42");
+    assert_int_equal(node_last(server, RTK_EVENT_ROLLBACK)->rollback.entity, node_avatar(server, client));
+
+    client->event_count = 0;
+    assert_ok(rtk_body_add_impulse(server->world, node_avatar(server, client), vec3(0, 100, 0)));
+    match_run(game, 0.5);
+    assert_int_equal(first_rollback(client)->cause, RTK_CAUSE_SERVER_CHANGE);
+    assert_at_least(first_rollback(client)->correction, 0.3);
+}
+
+static void add_heap(match *game) {
+    for (int i = 0; i < 18; i++) {
+        const int column = i / 3 % 2, layer = i / 6;
+        const rtk_entity_def crate = crate_def(
+            "Crate", vec3(1.2f + 0.51f * (float)column, 0.25f + 0.5f * (float)layer, 0.51f * (float)(i % 3 - 1)));
+        match_add(game, &crate);
+    }
+}
+
+/* The rollback puts the bodies right, but not the server's cache of contacts. */
+static void a_heap_after_a_rollback_is_solver_drift(void **state) {
+    match *game = *state;
+    add_heap(game);
+    node *client = begin_afresh(game), *server = &game->nodes[0];
+    assert_ok(rtk_body_add_impulse(server->world, node_avatar(server, client), vec3(60, 0, 0)));
+    match_run(game, 3);
+    const rtk_client_stats stats = node_stats(client);
+    assert_at_least(stats.rollback_causes[RTK_CAUSE_SOLVER_DRIFT], 1);
+    assert_int_equal(stats.rollback_causes[RTK_CAUSE_UNKNOWN], 0);
+}
+
+/* A large change among bodies that touch could be the server's game or the contact; the client can't tell. */
+static void a_jolt_while_pushing_a_crate_is_unknown(void **state) {
+    match *game = *state;
+    const rtk_entity_def crate = crate_def("Crate", vec3(1, 0.25f, 0));
+    match_add(game, &crate);
+    game->avatar.shape = (rtk_shape){.kind = RTK_SHAPE_BOX, .size = {1, 1, 1}};
+    game->avatar.friction = 0.1f;
+    node *client = begin_afresh(game), *server = &game->nodes[0];
+    client->input.move.x = 1;
+    match_run(game, 2);
+    assert_ok(rtk_body_add_impulse(server->world, node_avatar(server, client), vec3(60, 0, 0)));
+    match_run(game, 0.5);
+    assert_int_equal(first_rollback(client)->cause, RTK_CAUSE_UNKNOWN);
+}
+
+static void busy_step(node *self) {
+    for (rtk_iter it = rtk_simulated_players(self->world); rtk_next(&it);) {
+        tally value = node_tally(self, it.entity);
+        if (value.timer > 0) continue;
+        (void)rtk_despawn(self->world, value.other);
+        rtk_entity_def def = crate_def("Shot", vec3(1.3f, 3, 0));
+        def.velocity.z = (float)(rtk_random(self->world, 0) % 100) / 100;
+        value.other = node_spawn(self, &def);
+        value.timer = 0.4f;
+        node_set_tally(self, it.entity, value);
+    }
+}
+
+static void hold_right(node *self) { self->input.move.x = 1; }
+
+static void a_step_on_registered_state_passes_the_check(void **state) {
+    match *game = *state;
+    add_heap(game);
+    game->def.check_rollback = true;
+    game->step = busy_step;
+    game->before_tick = hold_right;
+    node *client = match_begin(game), *server = &game->nodes[0];
+    match_run(game, 2);
+    assert_int_equal(server->counts[RTK_EVENT_VIOLATION] + client->counts[RTK_EVENT_VIOLATION], 0);
+    assert_converges(game);
+
+    node alone = {.game = game};
+    rtk_peer_def def = game->def;
+    def.user = &alone;
+    assert_ok(rtk_jolt_create(NULL, &def.physics, NULL));
+    rtk_error error;
+    if (rtk_check_rollback(&def, 300, &error) != RTK_OK) fail_msg("%s", error.message);
+    rtk_physics_destroy(def.physics);
+}
+
+static void step_with_latch(node *self) {
+    int32_t *unregistered = self->game->notes;
+    for (rtk_iter it = rtk_simulated_players(self->world); rtk_next(&it);)
+        node_set_tally(self, it.entity, (tally){.count = ++*unregistered});
+}
+
+static void a_step_on_unregistered_state_is_named_by_the_check(void **state) {
+    match *game = *state;
+    int32_t unregistered = 0;
+    game->def.check_rollback = true;
+    game->notes = &unregistered;
+    game->step = step_with_latch;
+    const node *host = match_serve(game, RTK_HOST);
+    match_run(game, 1);
+    assert_int_equal(host->counts[RTK_EVENT_VIOLATION], 1);
+    assert_mentions(node_last(host, RTK_EVENT_VIOLATION)->text, "Player.Tally.count was 1, then 2");
+
+    node alone = {.game = game};
+    game->def.user = &alone;
+    rtk_error error;
+    assert_int_equal(rtk_check_rollback(&game->def, 10, &error), RTK_MISMATCH);
+    assert_mentions(error.message, "Tally.count");
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        MATCH_TEST(input_that_misses_its_tick_is_late_input),
+        MATCH_TEST(another_player_turning_is_remote_input),
+        MATCH_TEST(a_hit_by_an_interpolated_body_is_unpredicted_contact),
+        MATCH_TEST(a_write_by_the_server_alone_is_server_change_with_both_values),
+        MATCH_TEST(a_heap_after_a_rollback_is_solver_drift),
+        MATCH_TEST(a_jolt_while_pushing_a_crate_is_unknown),
+        MATCH_TEST(a_step_on_registered_state_passes_the_check),
+        MATCH_TEST(a_step_on_unregistered_state_is_named_by_the_check),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

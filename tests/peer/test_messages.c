@@ -1,0 +1,156 @@
+/* RPCs, and references to entities that may not have arrived. */
+#include "support/match.h"
+
+static void set_uplink_blocked(match *game, const node *client, bool blocked) {
+    rtk_conditions conditions = game->conditions;
+    conditions.up_blocked = blocked;
+    match_set_conditions(game, client, &conditions);
+}
+
+static void r4_a_late_message_about_a_dead_entity_reaches_no_other(void **state) {
+    match *game = *state;
+    node *client = match_begin(game), *server = &game->nodes[0];
+    const rtk_entity_def first = crate_def("A", vec3(5, 0.25f, 0)), second = crate_def("B", vec3(7, 0.25f, 0));
+    const rtk_entity a = node_spawn(server, &first);
+    const uint32_t slot_mask = (1 << 20) - 1, id_of_a = rtk_network_id(server->world, a);
+    match_run(game, 1);
+    assert_ok(node_rpc(client, "early", node_find(client, "A")));
+    match_run(game, 0.5);
+    assert_int_equal(node_last(server, RTK_EVENT_RPC)->first_named, a);
+
+    /* A slot rests for seconds before it is used again, so the message is held up for longer than that. */
+    set_uplink_blocked(game, client, true);
+    assert_ok(node_rpc(client, "late", node_find(client, "A")));
+    assert_ok(rtk_despawn(server->world, a));
+    match_run(game, 7);
+    const rtk_entity b = node_spawn(server, &second);
+    assert_int_equal((uint32_t)b, (uint32_t)a);
+    assert_int_equal(rtk_network_id(server->world, b) & slot_mask, id_of_a & slot_mask);
+    set_uplink_blocked(game, client, false);
+    match_run(game, 2);
+    assert_string_equal(node_last(server, RTK_EVENT_RPC)->text, "late");
+    assert_int_equal(node_last(server, RTK_EVENT_RPC)->first_named, 0);
+    assert_false(rtk_exists(server->world, a));
+}
+
+static void r5_entities_that_name_each_other_resolve_in_either_order(void **state) {
+    match *game = *state;
+    node *client = match_begin(game), *server = &game->nodes[0];
+    for (int first = 0; first < 2; first++) {
+        rtk_entity_def defs[] = {crate_def("A", vec3(5, 0.25f, 0)), crate_def("B", vec3(7, 0.25f, 0))};
+        defs[!first].room = 1;
+        const rtk_entity pair[] = {node_spawn(server, &defs[0]), node_spawn(server, &defs[1])};
+        for (int i = 0; i < 2; i++) node_set_tally(server, pair[i], (tally){.other = pair[!i]});
+        match_run(game, 1);
+        assert_int_equal(node_tally(client, node_find(client, defs[first].name)).other, RTK_PENDING);
+
+        assert_ok(rtk_set_room(server->world, pair[!first], 0));
+        match_run(game, 1);
+        assert_int_equal(node_tally(client, node_find(client, "A")).other, node_find(client, "B"));
+        assert_int_equal(node_tally(client, node_find(client, "B")).other, node_find(client, "A"));
+        assert_ok(rtk_despawn(server->world, pair[0]));
+        match_run(game, 1);
+        assert_int_equal(node_tally(client, node_find(client, "B")).other, 0);
+        assert_ok(rtk_despawn(server->world, pair[1]));
+        match_run(game, 1);
+    }
+}
+
+static void an_rpc_waits_for_the_entity_that_it_names_and_keeps_its_place(void **state) {
+    match *game = *state;
+    game->conditions.loss_pct = 20;
+    node *client = match_begin(game), *server = &game->nodes[0];
+    for (int round = 0; round < 10; round++) {
+        const rtk_entity_def def = crate_def("Thrown", vec3(5, 3, 0));
+        const rtk_entity thrown = node_spawn(server, &def);
+        assert_ok(node_rpc(server, "look", thrown));
+        assert_ok(node_rpc(server, "after", 0));
+        match_run(game, 1.5);
+        const heard_event *after = node_last(client, RTK_EVENT_RPC);
+        assert_string_equal(after->text, "after");
+        assert_int_equal(after[-1].first_named, node_find(client, "Thrown"));
+        assert_ok(rtk_despawn(server->world, thrown));
+    }
+    const rtk_entity_def def = crate_def("Brief", vec3(5, 3, 0));
+    const rtk_entity brief = node_spawn(server, &def);
+    assert_ok(node_rpc(server, "gone", brief));
+    assert_ok(rtk_despawn(server->world, brief));
+    match_run(game, 1.5);
+    assert_string_equal(node_last(client, RTK_EVENT_RPC)->text, "gone");
+    assert_int_equal(node_last(client, RTK_EVENT_RPC)->first_named, 0);
+}
+
+static double drop_large(void *user, uint32_t from, uint32_t to, const uint8_t *data, uint32_t size) {
+    (void)user, (void)from, (void)to, (void)data;
+    return size + 48 > 1200 ? -1 : 0;
+}
+
+static void c2_c3_messages_up_to_the_limit_cross_a_path_of_small_datagrams(void **state) {
+    match *game = *state;
+    rtk_network_set_filter(rtk_sim_network(game->sim), drop_large, NULL);
+    game->def.max_kbps = 0;
+    node *ends[2] = {match_begin(game), &game->nodes[0]};
+    const uint32_t limit = game->def.max_message_bytes, sizes[] = {limit - 1, limit, limit + 1, 3};
+    static uint8_t data[(1 << 20) + 1];
+    for (int from = 0; from < 2; from++) {
+        for (int i = 0; i < 4; i++) {
+            rtk_rpc_def def;
+            rtk_rpc_def_init(&def, sizeof def);
+            def.name = "bulk";
+            def.data = data;
+            def.data_size = sizes[i];
+            assert_int_equal(rtk_send_rpc(ends[from]->peer, &def), i == 2 ? RTK_LIMIT : RTK_OK);
+            if (i == 2) assert_mentions(rtk_last_error(ends[from]->world)->message, "max_message_bytes");
+        }
+        match_run(game, 6);
+        const heard_event *last = node_last(ends[!from], RTK_EVENT_RPC);
+        assert_int_equal(ends[!from]->counts[RTK_EVENT_RPC], 3);
+        assert_int_equal(last[-2].event.data_size, limit - 1);
+        assert_int_equal(last[-1].event.data_size, limit);
+        assert_int_equal(last->event.data_size, 3);
+    }
+}
+
+static void a_relayed_rpc_keeps_its_sender_and_is_not_echoed(void **state) {
+    match *game = *state;
+    node *sender = match_begin(game), *other = match_join(game), *server = &game->nodes[0];
+    assert_ok(node_rpc(sender, "wave", 0));
+    match_run(game, 0.5);
+    assert_int_equal(other->counts[RTK_EVENT_RPC], 0);
+    rtk_event heard = node_last(server, RTK_EVENT_RPC)->event;
+    heard.text = "wave";
+    assert_true(heard.for_all);
+    assert_ok(rtk_relay_rpc(server->peer, &heard));
+    match_run(game, 0.5);
+    assert_int_equal(node_last(other, RTK_EVENT_RPC)->event.client, rtk_local_client(sender->peer, 0));
+    assert_int_equal(sender->counts[RTK_EVENT_RPC], 0);
+}
+
+static void send_from_tick(node *self) {
+    if (self->number != 0) *(rtk_result *)self->game->notes = node_rpc(self, "bang", 0);
+}
+
+static void a_client_can_t_send_before_connecting_or_from_a_tick(void **state) {
+    match *game = *state;
+    match_serve(game, RTK_SERVER);
+    node *client = match_add_client(game);
+    assert_int_equal(node_rpc(client, "early", 0), RTK_NOT_CONNECTED);
+    rtk_result from_tick = RTK_OK;
+    game->notes = &from_tick;
+    game->step = send_from_tick;
+    match_run(game, 1);
+    assert_int_equal(from_tick, RTK_NOT_ALLOWED);
+    assert_mentions(rtk_last_error(client->world)->message, "effect");
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        MATCH_TEST(r4_a_late_message_about_a_dead_entity_reaches_no_other),
+        MATCH_TEST(r5_entities_that_name_each_other_resolve_in_either_order),
+        MATCH_TEST(an_rpc_waits_for_the_entity_that_it_names_and_keeps_its_place),
+        MATCH_TEST(c2_c3_messages_up_to_the_limit_cross_a_path_of_small_datagrams),
+        MATCH_TEST(a_relayed_rpc_keeps_its_sender_and_is_not_echoed),
+        MATCH_TEST(a_client_can_t_send_before_connecting_or_from_a_tick),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
