@@ -99,15 +99,19 @@ static void gather_members(client *self, const predicted_set *set) {
 }
 
 /* A late input matters only where the server's stand-in wasn't the same thing. */
-static bool was_input_late(const client *self, rtk_tick tick) {
-    const connection *now = &self->now;
+static bool was_input_late(client *self, rtk_tick tick) {
+    connection *now = &self->now;
+    const bool went_on = now->stand_in_differed && now->last_late > now->compared;
+    now->stand_in_differed = false;
     const rtk_schema *schema = self->peer->world->schema;
     const input_frame *own = input_buffer_at(&self->inputs, tick);
     for (uint32_t i = 0; own && i < self->reconciler.members.count; i++) {
         const record *state = self->reconciler.members.items[i].state;
         const int32_t *used = record_words(state, schema, SLOT_INPUT);
-        if (used && record_owner(state) == now->terms.id && input_words_differ(own->words, used, schema)) return true;
+        if (used && record_owner(state) == now->terms.id)
+            now->stand_in_differed |= input_words_differ(own->words, used, schema);
     }
+    if (went_on || now->stand_in_differed) return true;
     for (rtk_tick at = now->compared + 1; at <= now->last_late && at <= tick; at++) {
         const input_frame *before = input_buffer_at(&self->inputs, at - 1), *frame = input_buffer_at(&self->inputs, at);
         if (!before || !frame || input_words_differ(before->words, frame->words, schema)) return true;

@@ -88,16 +88,20 @@ static void add_heap(match *game) {
     }
 }
 
-/* The rollback puts the bodies right, but not the server's cache of contacts. */
-static void a_heap_after_a_rollback_is_solver_drift(void **state) {
+/* A body that joins the set brings its state, but not the server's cache of its contacts. */
+static void a_heap_that_joins_while_tumbling_is_solver_drift(void **state) {
     match *game = *state;
-    add_heap(game);
     node *client = begin_afresh(game), *server = &game->nodes[0];
-    assert_ok(rtk_body_add_impulse(server->world, node_avatar(server, client), vec3(60, 0, 0)));
+    for (int i = 0; i < 10; i++) {
+        rtk_entity_def crate = crate_def("Crate", vec3(9 + 0.08f * (float)i, 0.25f + 0.5f * (float)i, 0));
+        node_spawn(server, &crate);
+    }
+    match_run(game, 0.3);
+    for (rtk_iter it = rtk_entities(server->world); rtk_next(&it);)
+        assert_ok(rtk_set_view(server->world, it.entity, RTK_VIEW_PREDICTED));
     match_run(game, 3);
-    const rtk_client_stats stats = node_stats(client);
-    assert_at_least(stats.rollback_causes[RTK_CAUSE_SOLVER_DRIFT], 1);
-    assert_int_equal(stats.rollback_causes[RTK_CAUSE_UNKNOWN], 0);
+    assert_int_equal(first_rollback(client)->cause, RTK_CAUSE_SOLVER_DRIFT);
+    assert_int_equal(node_stats(client).rollback_causes[RTK_CAUSE_SOLVER_DRIFT], node_stats(client).rollbacks);
 }
 
 /* A large change among bodies that touch could be the server's game or the contact; the client can't tell. */
@@ -180,7 +184,7 @@ int main(void) {
         MATCH_TEST(another_player_turning_is_remote_input),
         MATCH_TEST(a_hit_by_an_interpolated_body_is_unpredicted_contact),
         MATCH_TEST(a_write_by_the_server_alone_is_server_change_with_both_values),
-        MATCH_TEST(a_heap_after_a_rollback_is_solver_drift),
+        MATCH_TEST(a_heap_that_joins_while_tumbling_is_solver_drift),
         MATCH_TEST(a_jolt_while_pushing_a_crate_is_unknown),
         MATCH_TEST(a_step_on_registered_state_passes_the_check),
         MATCH_TEST(a_step_on_unregistered_state_is_named_by_the_check),
