@@ -159,6 +159,7 @@ lint)
     ;;
 bench)
     prepare "$BENCH_PACKAGES"
+    install_node_modules
     build release
     exec scripts/bench.sh
     ;;

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Runs every case of retick-bench on its defaults. The trace case runs once for each trace in RETICK_TRACES.
+# Runs every case of retick-bench as docs/performance.md lists them. The traces come from RETICK_TRACES.
 set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
 shopt -s nullglob
@@ -15,11 +15,33 @@ run_traces() {
         unpacked=build/traces/$(basename "$packed" .xz)
         xz --decompress --stdout -- "$packed" >"$unpacked"
         printf '%s: ' "$(basename "$unpacked")"
-        "$bench" trace "$unpacked"
+        case $packed in
+        */asteroids.trace.xz) "$bench" trace "$unpacked" --position-step 0.01 --rotation-error 0.2 --ack-lag 3 ;;
+        *) "$bench" trace "$unpacked" ;;
+        esac
     done
+}
+
+run_fanouts() {
+    local options
+    while read -r -a options; do
+        printf '%s: ' "${options[*]}"
+        "$bench" fanout "${options[@]}"
+    done <<'CASES'
+--clients 128 --bodies 1000 --moving 10
+--clients 128 --bodies 10000 --moving 1
+--clients 26 --bodies 1000 --visible 100
+--clients 260 --bodies 10000 --visible 100
+--clients 256 --bodies 10000 --visible 500 --predict 1
+CASES
+    node bench/fanout_colyseus.mjs "$bench"
 }
 
 cases=$("$bench" --list)
 for name in $cases; do
-    if [[ $name == trace ]]; then run_traces; else "$bench" "$name"; fi
+    case $name in
+    trace) run_traces ;;
+    fanout) run_fanouts ;;
+    *) "$bench" "$name" ;;
+    esac
 done
