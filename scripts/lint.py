@@ -18,6 +18,8 @@ ROOT = Path(__file__).resolve().parent.parent
 BUILD = ROOT / "build/release"
 CLEAN = ROOT / "build/lint"
 NODE_TOOLS = ROOT / "node_modules/.bin"
+# Each has a tsconfig.json.
+TYPED_FOLDERS = ("web/", "app/monitor/page/")
 UNITS = (".c", ".cpp")
 HEADERS = (".h", ".hpp")
 
@@ -109,6 +111,11 @@ def check_layers(names, everything):
     return "".join(f"{line}\n" for line in layers.check(texts) if line.split(":")[0] in names)
 
 
+def check_types(names):
+    return "".join(findings([NODE_TOOLS / "tsc", "--project", folder, "--noEmit"])
+                   for folder in TYPED_FOLDERS if any(name.startswith(folder) for name in names))
+
+
 def main(arguments):
     everything = project_files()
     names = [os.path.relpath(Path(argument).resolve(), ROOT) for argument in arguments] or everything
@@ -126,8 +133,7 @@ def main(arguments):
         ("eslint", scripts, lambda files: findings([NODE_TOOLS / "eslint", "--max-warnings=0", "--", *files])),
         ("prettier", [name for name in scripts if name.startswith(("web/", "tests/web/"))],
          lambda files: findings([NODE_TOOLS / "prettier", "--check", "--", *files])),
-        ("tsc", [name for name in scripts if name.endswith(".ts")],
-         lambda files: findings([NODE_TOOLS / "tsc", "--project", "web", "--noEmit"])),
+        ("tsc", [name for name in scripts if name.startswith(TYPED_FOLDERS)], check_types),
         ("warnings and clang-tidy", code, lambda files: check_units(files, not arguments)),
     ]
     status = 0
