@@ -65,6 +65,17 @@ static touches touches_before(const reconciler *self, rtk_tick tick, const entit
     return found;
 }
 
+/* A contact that only the server had is in no history here; a moving member close by stands for it. */
+static void add_near_misses(const reconciler *self, const entity *subject, const record *server, touches *found) {
+    for (uint32_t i = 0; i < self->members.count; i++) {
+        const verified *member = &self->members.items[i];
+        if (member->state->asleep || !entity_slot(member->subject)->drifting ||
+            !could_touch(self->world, subject, server, member->subject, member->state))
+            continue;
+        *found = (touches){true, true, true};
+    }
+}
+
 static bool any_input_changed(const reconciler *self) {
     for (uint32_t i = 0; i < self->members.count; i++)
         if (entity_slot(self->members.items[i].subject)->input_changed) return true;
@@ -86,7 +97,8 @@ rtk_cause reconciler_find_cause(const reconciler *self, rtk_tick tick, const ent
 
     if (had_steered_neighbour(self, subject, server)) return RTK_CAUSE_REMOTE_INPUT;
     if (had_unsimulated_neighbour(self, tick, subject, server)) return RTK_CAUSE_UNPREDICTED_CONTACT;
-    const touches touched = touches_before(self, tick, subject);
+    touches touched = touches_before(self, tick, subject);
+    add_near_misses(self, subject, server, &touched);
     const bool drifting = entity_slot(subject)->drifting || touched.drifting_body;
     const bool small = vec3_distance(predicted->motion.position, server->motion.position) < DRIFT_METRES &&
                        vec3_distance(predicted->motion.velocity, server->motion.velocity) < DRIFT_SPEED;

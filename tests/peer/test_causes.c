@@ -98,7 +98,7 @@ static void a_heap_that_joins_while_tumbling_is_solver_drift(void **state) {
     }
     match_run(game, 0.3);
     for (rtk_iter it = rtk_entities(server->world); rtk_next(&it);)
-        assert_ok(rtk_set_view(server->world, it.entity, RTK_VIEW_PREDICTED));
+        if (!rtk_owner(server->world, it.entity)) assert_ok(rtk_set_view(server->world, it.entity, RTK_VIEW_PREDICTED));
     match_run(game, 3);
     assert_int_equal(first_rollback(client)->cause, RTK_CAUSE_SOLVER_DRIFT);
     assert_int_equal(node_stats(client).rollback_causes[RTK_CAUSE_SOLVER_DRIFT], node_stats(client).rollbacks);
