@@ -69,6 +69,12 @@ vec3 paint_capsule(vec3 color, float pixel_metres) {
     return mix(mix(color, vec3(0.85), belt), vec3(0.015, 0.02, 0.03), visor);
 }
 
+// 1 where a curved surface turns away from the eye, and over a pixel wide however far off it is.
+float silhouette(vec3 normal, vec3 to_eye) {
+    float outward = length(cross(normal, to_eye));
+    return max(smoothstep(0.84, 0.98, outward), clamp(2.0 - (1.0 - outward) / max(fwidth(outward), 1e-5), 0.0, 1.0));
+}
+
 void main() {
     int pattern = pattern_finish.x, finish = pattern_finish.y;
     vec3 to_eye = normalize(eye - world_point);
@@ -77,12 +83,12 @@ void main() {
     float pixel_metres = max(0.7 * length(fwidth(local_point)), 1e-6);
     float edge = pattern == PATTERN_BOX ? box_edge(pixel_metres) : 0.0;
     float rim = 1.0 - max(dot(normal, to_eye), 0.0);
+    float contour = silhouette(normal, to_eye);
     float ground = ground_shade(normal);
     vec4 color = tint * texture(image, uv);
 
     if (finish == FINISH_GHOST) {
-        float outline = pattern == PATTERN_BOX ? edge : smoothstep(0.45, 0.8, rim);
-        pixel = vec4(1.0, 1.0, 1.0, mix(tint.a, 0.95, outline));
+        pixel = vec4(1.0, 1.0, 1.0, mix(tint.a, 0.95, pattern == PATTERN_BOX ? edge : contour));
         return;
     }
     if (finish == FINISH_GROUND)
