@@ -9,6 +9,7 @@ export default defineConfig(
     js.configs.recommended,
     { files: ["**/*.{js,mjs}"], languageOptions: { globals: globals.browser } },
     { files: ["tests/**/*.{js,mjs}"], languageOptions: { globals: globals.node } },
+    { files: ["app/**/*.ts"], extends: [typescript.configs.strict] },
     {
         files: ["web/**/*.ts"],
         extends: [typescript.configs.strictTypeChecked],
