@@ -7,6 +7,26 @@
 
 typedef struct rtk_sim rtk_sim;
 
+/// Bits. Each fault comes and goes on each node, at times and strengths that the seed picks, on top of the
+/// conditions that the caller has set.
+typedef enum rtk_fault {
+    RTK_FAULT_LOSS = 1 << 0,    ///< Random loss, and outages.
+    RTK_FAULT_REORDER = 1 << 1, ///< Delay and jitter, so that datagrams overtake each other.
+    RTK_FAULT_DUPLICATE = 1 << 2,
+    RTK_FAULT_CORRUPT = 1 << 3,
+    RTK_FAULT_PARTITION = 1 << 4, ///< One direction, or both, carries nothing for up to 3 s.
+    RTK_FAULT_NARROW = 1 << 5,    ///< A link of 24 to 500 kbit/s, with a queue.
+    RTK_FAULT_DRIFT = 1 << 6,     ///< The `now` of a node's frames runs up to 2% fast or slow.
+    RTK_FAULT_STALL = 1 << 7,     ///< A node, the server too, runs no frame for up to 3 s.
+    RTK_FAULT_RECONNECT = 1 << 8, ///< A client leaves, with or without a word, and joins again.
+    RTK_FAULT_REBIND = 1 << 9,    ///< A client's address changes.
+    RTK_FAULT_WRAP = 1 << 10,     ///< A server added from now on starts its ticks and counters just short of a wrap.
+    RTK_ALL_FAULTS = (1 << 11) - 1
+} rtk_fault;
+
+/// "loss", "reorder" and so on; null for anything but one fault.
+RTK_API const char *rtk_fault_name(uint32_t fault);
+
 typedef struct rtk_sim_def {
     uint32_t size;
     uint64_t seed; ///< Drives the network, the keys, and rtk_random where the server's own seed is 0.
@@ -18,6 +38,11 @@ typedef struct rtk_sim_def {
     /// Players get their ids in the order that their nodes were added, not the order in which the network lets them
     /// in. One that connects again gets a new id. Default false.
     bool ids_in_order;
+    /// Optional. With it every frame is checked: no reliable message is lost, repeated, reordered or altered; no nonce
+    /// is used twice; what a client decodes is what the server had; nothing simulated or drawn is non-finite; memory
+    /// and work are bounded. It hears the first breach of each kind, and must not call the sim or a peer.
+    void (*violation)(void *user, uint32_t node, const char *text);
+    uint64_t max_peer_bytes; ///< With `violation`: what one peer may hold, without its physics. Default 1 GiB.
 } rtk_sim_def;
 
 RTK_API void rtk_sim_def_init(rtk_sim_def *def, size_t size);
@@ -37,12 +62,15 @@ RTK_API rtk_network *rtk_sim_network(rtk_sim *sim);
 /// The node runs no frame for that long from now; from inside its frame, that is what the frame cost.
 RTK_API void rtk_sim_stall(rtk_sim *sim, uint32_t node, double seconds);
 
+/// Sets the rtk_fault bits that strike from now on. Any other ends at once; a client that it sent away joins again.
+RTK_API void rtk_sim_set_faults(rtk_sim *sim, uint32_t faults);
+
 RTK_API void rtk_sim_run(rtk_sim *sim, double seconds);
 RTK_API double rtk_sim_now(const rtk_sim *sim);
 
-/// Ends the match: mends the network, halts the server's world, and runs up to 2 s with none of the game's
-/// callbacks. RTK_OK once every connected client holds the server's state, to one quantisation step, for all that
-/// it can see; else RTK_MISMATCH, naming a client, entity and field.
+/// Ends the match: mends the network, halts the server's world, and runs up to 2 s (20 s after faults) with none
+/// of the game's callbacks. RTK_OK once every connected client holds the server's state, to one quantisation step, for
+/// all that it can see; else RTK_MISMATCH, naming a client, entity and field.
 RTK_API rtk_result rtk_sim_converge(rtk_sim *sim, rtk_error *error);
 
 #endif

@@ -29,6 +29,9 @@ peer_link *link_create(endpoint *owner, link_phase phase) {
 
 void link_destroy(peer_link *self) {
     const rtk_allocator *allocator = &self->owner->allocator;
+    const link_tap *tap = self->owner->def.tap;
+    if (tap) tap->ended(tap->user, self->session.send_key);
+    if (tap) tap->ended(tap->user, self->session.receive_key);
     departures_free(&self->sent, allocator);
     stream_sender_free(&self->reliable_out, allocator);
     stream_receiver_free(&self->reliable_in, allocator);
@@ -120,6 +123,7 @@ static rtk_result send_reliable(peer_link *self, const void *data, uint32_t size
         return error_no_memory(error, "a reliable message");
     self->stats.backlog_bytes = self->reliable_out.bytes.size;
     self->stats.reliable_queued++;
+    if (def->tap) def->tap->queued(def->tap->user, self->session.send_key, data, size);
     return RTK_OK;
 }
 

@@ -28,6 +28,16 @@ typedef struct link_handlers {
     void (*acked)(void *user, peer_link *link, uint64_t sequence);
 } link_handlers;
 
+/* For the simulator's checks. A key stands for one direction of one connection, at both of its ends. */
+typedef struct link_tap {
+    void *user;
+    void (*sealed)(void *user, const uint8_t *key, uint64_t nonce);
+    /* These two see reliable messages. */
+    void (*queued)(void *user, const uint8_t *key, const void *data, uint32_t size);
+    void (*delivered)(void *user, const uint8_t *key, const void *data, uint32_t size);
+    void (*ended)(void *user, const uint8_t *key);
+} link_tap;
+
 typedef struct endpoint_def {
     bool listens;
     const rtk_allocator *allocator;
@@ -40,8 +50,9 @@ typedef struct endpoint_def {
     /* Replaces libsodium's generator. For tests and the simulator only. */
     void (*random_bytes)(void *user, uint8_t *bytes, size_t size);
     void *random_user;
-    bool in_process;    /* Nobody can come between the two sides, so an unverified server is no news. */
-    uint32_t max_links; /* Admitted ones. Past it a dialler is told that the server is full. */
+    const link_tap *tap; /* Likewise; may be null. */
+    bool in_process;     /* Nobody can come between the two sides, so an unverified server is no news. */
+    uint32_t max_links;  /* Admitted ones. Past it a dialler is told that the server is full. */
     uint32_t max_message_bytes;
     uint32_t max_backlog_bytes; /* Unacknowledged reliable data on one link; past it the link closes. */
     uint32_t max_kbps;          /* What each link may send, headers included; 0 for no cap. */

@@ -156,8 +156,11 @@ static bool may_deliver(peer_link *self, uint32_t size) {
 
 static void deliver(peer_link *self, link_channel channel, byte_reader message) {
     const link_handlers *handlers = &self->owner->def.handlers;
-    if (may_deliver(self, message.size > 0 ? message.size : 1) && handlers->message)
-        handlers->message(handlers->user, self, channel, message.data, message.size);
+    const link_tap *tap = self->owner->def.tap;
+    if (!may_deliver(self, message.size > 0 ? message.size : 1)) return;
+    if (tap && channel == LINK_RELIABLE)
+        tap->delivered(tap->user, self->session.receive_key, message.data, message.size);
+    if (handlers->message) handlers->message(handlers->user, self, channel, message.data, message.size);
 }
 
 static bool take_stream(peer_link *self, byte_reader frame) {

@@ -156,6 +156,8 @@ static uint64_t seal(peer_link *self, draft *packet, const rtk_address *address)
     text[0] = (uint8_t)((packet->ack_size > 0 ? PACKET_HAS_ACK : 0) | (frames_size > 0 ? PACKET_HAS_FRAMES : 0) |
                         (packet->record.has_payload ? PACKET_HAS_PAYLOAD : 0));
     memcpy(text + 1, packet->ack, packet->ack_size);
+    const link_tap *tap = self->owner->def.tap;
+    if (tap) tap->sealed(tap->user, self->session.send_key, counter);
     cipher_seal(self->session.send_key, counter, header, PACKET_HEADER_BYTES, text, text_size);
     outbox_commit(&self->owner->outbox, address, header, size);
 

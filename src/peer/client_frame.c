@@ -147,8 +147,9 @@ void client_receive(client *self, double elapsed) {
     client_update_clocks(self, elapsed, false);
     if (now->synced) peer->position = now->clocks.lead * peer->def.tick_rate;
     if (!now->mirror) return;
-    follow_receive(&self->follower);
     const predicted_set *arrived = mirror_take_set(now->mirror);
+    if (peer->tap) peer->tap->decoded(peer->tap->link.user, peer, arrived);
+    follow_receive(&self->follower);
     if (arrived) now->pending = arrived;
     client_take_set(self);
     if (now->synced) tell_game(self);

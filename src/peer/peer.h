@@ -14,12 +14,24 @@
 /* A time that is a whole tick but for rounding counts as that tick. */
 #define TICK_EPSILON 1e-6
 
+struct predicted_set;
+
+/* How the simulator's checks look inside a frame. */
+typedef struct peer_tap {
+    link_tap link; /* Its `user` is for these too. */
+    /* A server's world is as its snapshot has it. */
+    void (*captured)(void *user, const rtk_peer *peer);
+    /* A client has decoded what CHANGES_WIRE lists, and `set` unless that is null. */
+    void (*decoded)(void *user, const rtk_peer *peer, const struct predicted_set *set);
+} peer_tap;
+
 /* What the simulator puts in place of the real thing. */
 typedef struct peer_overrides {
     void (*random_bytes)(void *user, uint8_t *bytes, size_t size);
     /* Optional: an id that no player has had, for the one at this address; null is a host's own. */
     rtk_client_id (*choose_id)(void *user, const rtk_address *address);
     void *user;
+    const peer_tap *tap; /* May be null. */
 } peer_overrides;
 
 struct rtk_peer {
@@ -42,6 +54,7 @@ struct rtk_peer {
     endpoint *endpoint;  /* Null without a transport. */
     byte_writer message; /* The one being written. */
     byte_queue check_scratch;
+    const peer_tap *tap;
     struct server *server;
     struct client *client;
 

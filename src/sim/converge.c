@@ -6,7 +6,7 @@
 #include "peer/server.h"
 #include "world/replica.h"
 
-static tolerances wire_precision(const rtk_peer *host, const record *truth, rtk_client_id id) {
+tolerances wire_precision(const rtk_peer *host, const record *truth, rtk_client_id id) {
     const int32_t bits = record_core_bits(truth);
     const rtk_vec3 at = truth->motion.position;
     /* Far from the origin a float's own spacing is the coarser step. */

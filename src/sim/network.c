@@ -7,6 +7,7 @@
 #include "base/error.h"
 #include "base/hash.h"
 #include "sim/impairment.h"
+#include "sim/network.h"
 
 /* An address is the node's number, then its binding in the part that tells ports apart. */
 enum { MAX_NODES = 65536, BINDING_AT = 20, RECEIVED_BINDING_AT = 24 };
@@ -15,7 +16,7 @@ typedef struct network_node {
     rtk_transport transport;
     rtk_network *network;
     uint32_t number, binding;
-    rtk_conditions conditions;
+    rtk_conditions conditions, trouble;
     impairment up, down;
     delay_queue inbox;
 } network_node;
@@ -27,6 +28,7 @@ struct rtk_network {
     uint32_t node_capacity;
     rtk_network_filter filter;
     void *filter_user;
+    const double *clock;
 };
 
 static uint32_t address_field(const rtk_address *address, size_t at) {
@@ -45,6 +47,30 @@ static network_node *find_node(const rtk_network *self, uint32_t number) {
     return number < self->node_capacity ? self->nodes[number] : NULL;
 }
 
+static float narrower(float a_kbps, float b_kbps) {
+    return a_kbps > 0 && (a_kbps < b_kbps || b_kbps <= 0) ? a_kbps : b_kbps;
+}
+
+static rtk_conditions conditions_now(const network_node *client) {
+    rtk_conditions sum = client->conditions;
+    const rtk_conditions *trouble = &client->trouble;
+    sum.rtt_ms += trouble->rtt_ms;
+    sum.jitter_ms += trouble->jitter_ms;
+    sum.loss_pct += trouble->loss_pct;
+    sum.duplicate_pct += trouble->duplicate_pct;
+    sum.corrupt_pct += trouble->corrupt_pct;
+    if (trouble->burst_loss_pct > sum.burst_loss_pct) {
+        sum.burst_loss_pct = trouble->burst_loss_pct;
+        sum.burst_ms = trouble->burst_ms;
+    }
+    sum.up_kbps = narrower(sum.up_kbps, trouble->up_kbps);
+    sum.down_kbps = narrower(sum.down_kbps, trouble->down_kbps);
+    sum.queue_ms += trouble->queue_ms;
+    sum.up_blocked |= trouble->up_blocked;
+    sum.down_blocked |= trouble->down_blocked;
+    return sum;
+}
+
 /* In flight, a datagram's source address also holds the binding that it was sent to. */
 static void send_one(network_node *from, double now, const rtk_datagram *datagram) {
     rtk_network *network = from->network;
@@ -59,8 +85,10 @@ static void send_one(network_node *from, double now, const rtk_datagram *datagra
     set_address_field(&sent.address, BINDING_AT, from->binding);
     set_address_field(&sent.address, RECEIVED_BINDING_AT, address_field(&datagram->address, BINDING_AT));
     network_node *client = from->number == 0 ? to : from;
-    impairment_pass(from->number == 0 ? &client->down : &client->up, &client->conditions, &sent, now, extra_seconds,
-                    &to->inbox, &network->allocator);
+    const rtk_conditions conditions = conditions_now(client);
+    if (network->clock) now = *network->clock;
+    impairment_pass(from->number == 0 ? &client->down : &client->up, &conditions, &sent, now, extra_seconds, &to->inbox,
+                    &network->allocator);
 }
 
 static void node_send(void *self, double now, const rtk_datagram *datagrams, uint32_t count) {
@@ -69,6 +97,7 @@ static void node_send(void *self, double now, const rtk_datagram *datagrams, uin
 
 static uint32_t node_receive(void *user, double now, rtk_datagram *datagrams, uint32_t capacity) {
     network_node *self = user;
+    if (self->network->clock) now = *self->network->clock;
     uint32_t kept = 0;
     for (uint32_t count = 1; kept == 0 && count > 0;) {
         count = delay_queue_take(&self->inbox, now, datagrams, capacity);
@@ -163,3 +192,10 @@ void rtk_network_rebind(rtk_network *network, uint32_t node) {
     network_node *found = find_node(network, node);
     if (found) found->binding++;
 }
+
+void network_set_trouble(rtk_network *self, uint32_t node, const rtk_conditions *trouble) {
+    network_node *found = find_node(self, node);
+    if (found) found->trouble = *trouble;
+}
+
+void network_set_clock(rtk_network *self, const double *now) { self->clock = now; }

@@ -7,11 +7,11 @@
 #include "sim/converge.h"
 #include "sim/network.h"
 
-static const double CONVERGENCE_SECONDS = 2, CONVERGENCE_CHECK_SECONDS = 0.125;
+static const double CONVERGENCE_SECONDS = 2, RECOVERY_SECONDS = 20, CONVERGENCE_CHECK_SECONDS = 0.125;
 enum { MAX_NODES = 4096 };
 
 void rtk_sim_def_init(rtk_sim_def *def, size_t size) {
-    const rtk_sim_def defaults = {.seed = 1};
+    const rtk_sim_def defaults = {.seed = 1, .max_peer_bytes = 1 << 30};
     sized_write(def, size, &defaults, sizeof defaults);
 }
 
@@ -29,6 +29,7 @@ rtk_result rtk_sim_create(const rtk_sim_def *given, rtk_sim **sim, rtk_error *er
         memory_free(&allocator, self);
         return result;
     }
+    checks_init(&self->checks, &self->def, &self->allocator, &self->now);
     *sim = self;
     return RTK_OK;
 }
@@ -38,6 +39,7 @@ void rtk_sim_destroy(rtk_sim *sim) {
     const rtk_allocator allocator = sim->allocator;
     for (uint32_t node = 0; node < sim->nodes.count; node++) rtk_sim_remove(sim, node);
     rtk_network_destroy(sim->network);
+    checks_free(&sim->checks);
     array_free(&allocator, &sim->nodes);
     memory_free(&allocator, sim);
 }
@@ -59,7 +61,9 @@ static rtk_client_id take_reserved_id(void *user, const rtk_address *address) {
 void rtk_sim_remove(rtk_sim *sim, uint32_t node) {
     if (node >= sim->nodes.count) return;
     rtk_peer_destroy(sim->nodes.items[node].peer);
-    sim->nodes.items[node].peer = NULL;
+    checks_remove_node(sim->nodes.items[node].checks);
+    sim->nodes.items[node] = (sim_node){0};
+    network_set_trouble(sim->network, node, &(rtk_conditions){0});
 }
 
 rtk_result rtk_sim_add(rtk_sim *sim, uint32_t node, const rtk_peer_def *given, float fps, rtk_peer **peer,
@@ -78,14 +82,23 @@ rtk_result rtk_sim_add(rtk_sim *sim, uint32_t node, const rtk_peer_def *given, f
     rtk_sim_remove(sim, node);
 
     if (def.seed == 0) def.seed = sim->def.seed;
-    const peer_overrides overrides = {
-        .random_bytes = seeded_bytes, .choose_id = sim->def.ids_in_order ? take_reserved_id : NULL, .user = sim};
+    if (node == 0 && sim->faults & RTK_FAULT_WRAP) def.first_tick = faults_first_tick(sim->def.seed);
     rtk_peer *made = NULL;
+    node_checks *watch = NULL;
     rtk_result result = rtk_network_node(sim->network, node, &def.transport, error);
+    if (result == RTK_OK && sim->def.violation) result = checks_add_node(&sim->checks, node, &def, &watch, error);
+    const peer_overrides overrides = {.random_bytes = seeded_bytes,
+                                      .choose_id = sim->def.ids_in_order ? take_reserved_id : NULL,
+                                      .user = sim,
+                                      .tap = watch ? &watch->tap : NULL};
     if (result == RTK_OK) result = peer_create(&def, &overrides, &made, error);
-    if (result != RTK_OK) return result;
-    sim->nodes.items[node] =
-        (sim_node){.peer = made, .fps = fps > 0 ? (double)fps : def.tick_rate, .first_frame_at = sim->now};
+    if (result != RTK_OK) {
+        checks_remove_node(watch);
+        return result;
+    }
+    sim->nodes.items[node] = (sim_node){
+        .peer = made, .fps = fps > 0 ? (double)fps : def.tick_rate, .first_frame_at = sim->now, .checks = watch};
+    faults_init(&sim->nodes.items[node].faults, hash_mix(hash_mix(sim->def.seed, node), (uint64_t)(sim->now * 1000)));
     if (def.role != RTK_SERVER) sim->nodes.items[node].reserved_id = ++sim->last_id;
     if (peer) *peer = made;
     return RTK_OK;
@@ -103,13 +116,26 @@ void rtk_sim_stall(rtk_sim *sim, uint32_t node, double seconds) {
     stalled->frames = 0;
 }
 
+void rtk_sim_set_faults(rtk_sim *sim, uint32_t faults) {
+    sim->faults = faults & RTK_ALL_FAULTS;
+    sim->had_faults |= sim->faults != 0;
+    /* Once the nodes' clocks differ, only the sim's can say when a datagram arrives. */
+    if (sim->faults & RTK_FAULT_DRIFT) network_set_clock(sim->network, &sim->now);
+    for (uint32_t node = 0; node < sim->nodes.count; node++)
+        if (sim->nodes.items[node].peer) faults_update(sim, node);
+}
+
+/* The frame may add and remove nodes, this one too. */
 static void run_frame(rtk_sim *self, uint32_t node) {
     rtk_peer *peer = self->nodes.items[node].peer;
     self->nodes.items[node].frames++;
+    if (self->had_faults) faults_update(self, node);
+    const double now = self->now + self->nodes.items[node].faults.clock_error_seconds;
     if (self->def.frame && !self->halted)
-        self->def.frame(self->def.user, node, peer, self->now);
+        self->def.frame(self->def.user, node, peer, now);
     else
-        (void)rtk_update(peer, self->now);
+        (void)rtk_update(peer, now);
+    if (self->nodes.items[node].checks) checks_frame(self->nodes.items[node].checks, self->nodes.items[node].peer);
 }
 
 void rtk_sim_run(rtk_sim *sim, double seconds) {
@@ -133,22 +159,27 @@ rtk_result rtk_sim_converge(rtk_sim *sim, rtk_error *error) {
     rtk_conditions perfect;
     rtk_conditions_init(&perfect, sizeof perfect);
     rtk_network_set_filter(sim->network, NULL, NULL);
+    rtk_sim_set_faults(sim, 0);
     sim->halted = true;
     for (uint32_t node = 0; node < sim->nodes.count; node++) {
         sim_node *each = &sim->nodes.items[node];
         if (!each->peer) continue;
         peer_halt(each->peer);
-        if (next_frame_at(each) > sim->now + 1 / each->fps)
-            *each = (sim_node){each->peer, each->fps, sim->now, 0, each->reserved_id};
+        if (next_frame_at(each) > sim->now + 1 / each->fps) {
+            each->first_frame_at = sim->now;
+            each->frames = 0;
+        }
         if (node > 0) (void)rtk_network_set_conditions(sim->network, node, &perfect, NULL);
     }
+    const double most_seconds = sim->had_faults ? RECOVERY_SECONDS : CONVERGENCE_SECONDS;
     rtk_result result = RTK_MISMATCH;
-    for (int check = 0; result != RTK_OK && check * CONVERGENCE_CHECK_SECONDS < CONVERGENCE_SECONDS; check++) {
+    for (int check = 0; result != RTK_OK && check * CONVERGENCE_CHECK_SECONDS < most_seconds; check++) {
         rtk_sim_run(sim, CONVERGENCE_CHECK_SECONDS);
         result = RTK_OK;
         for (uint32_t node = 1; node < sim->nodes.count && result == RTK_OK; node++)
             if (sim->nodes.items[node].peer)
                 result = converge_check(sim->nodes.items[0].peer, sim->nodes.items[node].peer, error);
+        if (result == RTK_OK) result = streams_check_drained(&sim->checks.streams, error);
     }
     return result;
 }
