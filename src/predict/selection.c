@@ -7,6 +7,10 @@
 /* A member stays this long after falling asleep: until the client's interpolation has caught up with its rest. */
 static const float LINGER_SECONDS = 0.5f;
 
+/* Another player can steer toward this one, so they join from further off. The bodies in their way join with them:
+ * without those they would be predicted to roll on unhindered. Both scale the entering and leaving distances. */
+static const float PLAYER_DISTANCE_SCALE = 2, WAY_DISTANCE_SCALE = 0.25f;
+
 typedef struct choice {
     selector *self;
     const selection_request *request;
@@ -169,21 +173,24 @@ static uint32_t first_mover_from(const selector *self, float x) {
     return low;
 }
 
-static void find_near(choice *run, entity *owned) {
+static bool is_player(const entity *subject) { return record_has(subject->state, SLOT_INPUT); }
+
+static void find_near(choice *run, entity *centre, float scale) {
     selector *self = run->self;
-    const mover own = mover_of(self->world, owned);
+    const mover own = mover_of(self->world, centre);
     const float horizon = run->request->horizon_seconds;
-    const float reach = own.radius + self->largest_radius + self->leave_distance +
+    const float reach = own.radius + self->largest_radius + scale * PLAYER_DISTANCE_SCALE * self->leave_distance +
                         (fabsf(own.velocity.x) + self->largest_speed) * horizon;
     for (uint32_t i = first_mover_from(self, own.position.x - reach); i < self->movers.count; i++) {
         const mover *other = &self->movers.items[i];
         if (other->position.x > own.position.x + reach || self->near.count == self->near.capacity) break;
         const float gap = nearest_gap(&own, other, horizon);
-        if (gap > self->leave_distance || is_member(run, other->subject)) continue;
-        if (gap > self->enter_distance && entity_slot(other->subject)->stamp != run->was_member) continue;
-        const bool is_player = record_has(other->subject->state, SLOT_INPUT);
+        if (gap > scale * PLAYER_DISTANCE_SCALE * self->leave_distance || is_member(run, other->subject)) continue;
+        const float distance =
+            entity_slot(other->subject)->stamp == run->was_member ? self->leave_distance : self->enter_distance;
+        if (gap > scale * (is_player(other->subject) ? PLAYER_DISTANCE_SCALE : 1) * distance) continue;
         self->order.items[self->near.count] =
-            (keyed){(uint64_t)!is_player << 32 | sort_key_of_float(gap), self->near.count};
+            (keyed){(uint64_t)!is_player(other->subject) << 32 | sort_key_of_float(gap), self->near.count};
         self->near.items[self->near.count++] = other->subject;
     }
 }
@@ -209,6 +216,22 @@ static void keep_past_members(choice *run, const selection *kept, bool spawns) {
     }
 }
 
+/* Adds what is near the members from `first` up to `end`, or near only the players among them. */
+static void add_near(choice *run, uint32_t first, uint32_t end, bool of_players) {
+    selector *self = run->self;
+    self->near.count = 0;
+    for (uint32_t i = first; i < end; i++) {
+        entity *centre = self->chosen.items[i];
+        if (record_is_moving_body(centre->state) && (!of_players || is_player(centre)))
+            find_near(run, centre, of_players ? WAY_DISTANCE_SCALE : 1);
+    }
+    sort_keyed(self->order.items, self->near.count);
+    for (uint32_t i = 0; i < self->near.count; i++) {
+        entity *next = self->near.items[self->order.items[i].index];
+        if (!is_member(run, next)) add_island(run, next);
+    }
+}
+
 static void add_others(choice *run, const selection *kept) {
     selector *self = run->self;
     const uint32_t owned_count = self->chosen.count;
@@ -218,13 +241,10 @@ static void add_others(choice *run, const selection *kept) {
             add_whole(run, spawned);
     keep_past_members(run, kept, true);
 
-    self->near.count = 0;
-    for (uint32_t i = 0; run->request->bodies && i < owned_count; i++)
-        if (record_is_moving_body(self->chosen.items[i]->state)) find_near(run, self->chosen.items[i]);
-    sort_keyed(self->order.items, self->near.count);
-    for (uint32_t i = 0; i < self->near.count; i++) {
-        entity *next = self->near.items[self->order.items[i].index];
-        if (!is_member(run, next)) add_island(run, next);
+    if (run->request->bodies) {
+        const uint32_t first_near = self->chosen.count;
+        add_near(run, 0, owned_count, false);
+        add_near(run, first_near, self->chosen.count, true);
     }
     keep_past_members(run, kept, false);
 }
