@@ -157,6 +157,7 @@ static rtk_result create_peer(session *self, rtk_error *error) {
     const rtk_result result = rtk_jolt_create(&game->settings.physics, &self->physics, error);
     if (result != RTK_OK) return result;
     rtk_peer_def def = game->settings.peer;
+    def.forecast = &game->settings.forecast;
     def.role = self->role;
     def.schema = game->schema;
     def.scene = game->scene;

@@ -73,6 +73,7 @@ void rtk_script_bind(rtk_script *script, rtk_peer_def *def) {
     def->step = step;
     def->after_physics = after_physics;
     def->sample_input = sample_input;
+    def->validate_state = api_validate_state;
     def->can_see = can_see;
 }
 

@@ -77,7 +77,9 @@
 ---@field networked? boolean
 ---@field view? View
 ---@field interpolate? boolean False is `view = "snap"`.
+---@field forecast? Forecast
 ---@field owner? integer
+---@field owner_simulates? boolean
 ---@field sync_rotation? boolean
 ---@field sync_scale? boolean
 ---@field priority? number
@@ -98,7 +100,25 @@
 ---@field normal Vec3 From `a` to `b`.
 ---@field speed number How fast they closed along the normal.
 
+---The knobs of the forecast view; docs/views.md explains them.
+---@class Forecast
+---@field correction? "velocity"|"spring_damping"|"pose"
+---@field gravity? "apply"|"none"|"auto"
+---@field gain? number
+---@field spring? number
+---@field damping? number
+---@field pose_rate? number
+---@field max_extrapolation_time? number
+---@field impact_speed? number
+---@field impact_start_correction_time? number
+---@field impact_correction_time_complete? number
+---@field ignored_distance? number
+---@field ignored_angle? number
+---@field stuck_distance? number
+---@field stuck_time? number
+
 ---@class Query
+---@field seen_by? Entity For `cast`: against the world as this entity's owner drew it.
 ---@field origin? Vector
 ---@field translation? Vector A cast's direction times its distance.
 ---@field shape? Shape A box, sphere or capsule. A cast with none is a ray.
@@ -219,6 +239,10 @@ on_scene_loaded = nil
 ---On the server. Return false to hide the entity from that client.
 ---@type (fun(id: integer, entity: Entity): boolean?)?
 on_can_see = nil
+
+---On the server, for each state that an owner sends. Return false to refuse it.
+---@type (fun(id: integer, entity: Entity, state: table): boolean?)?
+on_validate_state = nil
 
 -- The network
 
@@ -354,6 +378,7 @@ function contacts() end
 ---The nearest body along the way, or nil.
 ---@param query Query
 ---@return Hit?
+---@return boolean? clamped With `seen_by`: whether the rewind was cut short at `max_rewind_seconds`.
 function cast(query) end
 
 ---The bodies that a shape overlaps.
@@ -660,6 +685,20 @@ function Entity:touching(other) end
 ---@param id integer
 ---@return boolean
 function Entity:set_owner(id) end
+
+---On the server: lets its owner decide its motion.
+---@param simulates boolean
+---@return boolean
+function Entity:set_owner_simulates(simulates) end
+
+---The knobs in force.
+---@return Forecast
+function Entity:forecast() end
+
+---On the server: overrides the knobs that the table names. Nil drops all of its overrides.
+---@param knobs? Forecast
+---@return boolean
+function Entity:set_forecast(knobs) end
 
 ---On the server: makes it the avatar of its owner.
 ---@return boolean

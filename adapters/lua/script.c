@@ -27,6 +27,7 @@ const char *const SCRIPT_HOOKS[HOOK_COUNT] = {
     [HOOK_RESYNC] = "on_resync",
     [HOOK_SCENE_LOADED] = "on_scene_loaded",
     [HOOK_CAN_SEE] = "on_can_see",
+    [HOOK_VALIDATE_STATE] = "on_validate_state",
 };
 
 void rtk_script_def_init(rtk_script_def *def, size_t size) {

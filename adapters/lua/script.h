@@ -32,6 +32,7 @@ typedef enum script_hook {
     HOOK_RESYNC,
     HOOK_SCENE_LOADED,
     HOOK_CAN_SEE,
+    HOOK_VALIDATE_STATE,
     HOOK_COUNT
 } script_hook;
 

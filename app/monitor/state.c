@@ -73,6 +73,7 @@ json_t *api_settings(const session *match, const http_request *request) {
     (void)request;
     settings in_force = match->game->settings;
     in_force.peer = *rtk_peer_settings(match->peer);
+    in_force.forecast = *in_force.peer.forecast;
     in_force.address = match->server.host;
     in_force.port = match->server.port;
     json_t *list = json_array();

@@ -12,7 +12,22 @@ const char *const TRANSPORT_NAMES[TRANSPORT_KINDS] = {"udp", "websocket", "webtr
 
 static const char *const EASE_MODES[] = {"off", "interpolate", "extrapolate", "hermite"};
 
-typedef enum key_kind { BOOL, UINT32, UINT64, FLOAT, VEC3, TEXT, EASE_MODE, TRANSPORTS, ORIGINS } key_kind;
+static const char *const CORRECTIONS[] = {"velocity", "spring_damping", "pose"};
+static const char *const GRAVITY_MODES[] = {"apply", "none", "auto"};
+
+typedef enum key_kind {
+    BOOL,
+    UINT32,
+    UINT64,
+    FLOAT,
+    VEC3,
+    TEXT,
+    EASE_MODE,
+    CORRECTION,
+    GRAVITY_MODE,
+    TRANSPORTS,
+    ORIGINS
+} key_kind;
 
 typedef struct setting_key {
     const char *section, *name;
@@ -25,6 +40,8 @@ typedef struct setting_key {
 /* A field of rtk_peer_def has the same name in the file. */
 #define PEER(section, field, kind, low, high)                                                                          \
     { section, #field, kind, AT(peer.field), low, high }
+#define KNOB(field, high)                                                                                              \
+    { "forecast", #field, FLOAT, AT(forecast.field), 0, high }
 
 static const setting_key KEYS[] = {
     {"project", "name", TEXT, AT(name), 0, 0},
@@ -51,6 +68,7 @@ static const setting_key KEYS[] = {
     PEER("network", interest_radius, FLOAT, 0, 1e6),
     PEER("network", interest_margin, FLOAT, 0, 10),
     PEER("network", input_hold_seconds, FLOAT, 0, 60),
+    PEER("network", max_rewind_seconds, FLOAT, 0, 2),
     PEER("network", timeout_seconds, FLOAT, 0.1, 3600),
     PEER("network", first_tick, UINT64, 0, 0x1p53),
 
@@ -73,6 +91,21 @@ static const setting_key KEYS[] = {
     PEER("prediction", log_rollbacks, BOOL, 0, 0),
     PEER("prediction", check_rollback, BOOL, 0, 0),
 
+    {"forecast", "correction", CORRECTION, AT(forecast.correction), 0, 0},
+    {"forecast", "gravity", GRAVITY_MODE, AT(forecast.gravity), 0, 0},
+    KNOB(gain, 1000),
+    KNOB(spring, 1e6),
+    KNOB(damping, 2000),
+    KNOB(pose_rate, 1000),
+    KNOB(max_extrapolation_time, 5),
+    KNOB(impact_speed, 1e5),
+    KNOB(impact_start_correction_time, 10),
+    KNOB(impact_correction_time_complete, 10),
+    KNOB(ignored_distance, 100),
+    KNOB(ignored_angle, 4),
+    KNOB(stuck_distance, 1e6),
+    KNOB(stuck_time, 3600),
+
     {"easing", "position", EASE_MODE, AT(easing.position), 0, 0},
     {"easing", "rotation", EASE_MODE, AT(easing.rotation), 0, 0},
     {"easing", "scale", EASE_MODE, AT(easing.scale), 0, 0},
@@ -91,7 +124,7 @@ static const setting_key KEYS[] = {
 };
 
 /* The last two are the schema's. */
-static const char *const SECTIONS[] = {"project", "network", "physics", "prediction",
+static const char *const SECTIONS[] = {"project", "network", "physics", "prediction", "forecast",
                                        "easing",  "limits",  "input",   "component"};
 
 static bool read_origins(const place *at, const rtk_value *value, browser_settings *browser) {
@@ -131,6 +164,14 @@ static bool read_ease_mode(const place *at, const rtk_value *value, rtk_ease_mod
     return true;
 }
 
+/* Into an enum whose 0 is "unset". */
+static bool read_mode(const place *at, const rtk_value *value, const char *const *names, size_t count, uint32_t *mode) {
+    size_t index;
+    if (!value_choice(at, value, names, count, &index)) return false;
+    *mode = (uint32_t)index + 1;
+    return true;
+}
+
 static bool read_key(settings *self, const place *at, const setting_key *key, const rtk_value *value) {
     void *field = (char *)self + key->offset;
     double number;
@@ -139,6 +180,8 @@ static bool read_key(settings *self, const place *at, const setting_key *key, co
     case TEXT: return value_text(at, value, field);
     case VEC3: return value_vec3(at, value, key->low, key->high, field);
     case EASE_MODE: return read_ease_mode(at, value, field);
+    case CORRECTION: return read_mode(at, value, CORRECTIONS, COUNT_OF(CORRECTIONS), field);
+    case GRAVITY_MODE: return read_mode(at, value, GRAVITY_MODES, COUNT_OF(GRAVITY_MODES), field);
     case TRANSPORTS: return read_transports(at, value, field);
     case ORIGINS: return read_origins(at, value, field);
     case FLOAT:
@@ -157,8 +200,10 @@ static bool read_key(settings *self, const place *at, const setting_key *key, co
     return false;
 }
 
-/* No two sections share a key's name. */
-static const setting_key *find_key(const char *name) {
+/* The key of that section, or else one of that name in another. */
+static const setting_key *find_key(const char *section, const char *name) {
+    for (size_t i = 0; i < COUNT_OF(KEYS); i++)
+        if (strcmp(KEYS[i].name, name) == 0 && strcmp(KEYS[i].section, section) == 0) return &KEYS[i];
     for (size_t i = 0; i < COUNT_OF(KEYS); i++)
         if (strcmp(KEYS[i].name, name) == 0) return &KEYS[i];
     return NULL;
@@ -179,7 +224,7 @@ static bool read_section(settings *self, const place *file, const rtk_value *sec
     const place at = place_within(file, "[%s] ", section->key);
     for (uint32_t i = 0; i < section->count; i++) {
         const rtk_value *value = &section->items[i];
-        const setting_key *key = find_key(value->key);
+        const setting_key *key = find_key(section->key, value->key);
         if (!key) return place_unknown(&at, value, names, count);
         if (strcmp(key->section, section->key) != 0) return refuse_misplaced(&at, value, key);
         if (!read_key(self, &at, key, value)) return false;
@@ -210,6 +255,7 @@ static void set_defaults(settings *self) {
     rtk_peer_def_init(&self->peer, sizeof self->peer);
     rtk_jolt_def_init(&self->physics, sizeof self->physics);
     rtk_script_def_init(&self->script, sizeof self->script);
+    rtk_forecast_def_init(&self->forecast, sizeof self->forecast);
     rtk_easing_init(&self->easing, sizeof self->easing);
     self->address = self->script.address;
     self->port = self->script.port;
@@ -220,7 +266,8 @@ bool settings_read(settings *self, const place *file, const rtk_value *root) {
     set_defaults(self);
     for (uint32_t i = 0; i < root->count; i++) {
         const rtk_value *value = &root->items[i];
-        if (find_key(value->key)) return refuse_misplaced(file, value, find_key(value->key));
+        const setting_key *stray = find_key("", value->key);
+        if (stray) return refuse_misplaced(file, value, stray);
         if (strcmp(value->key, "entity") == 0 || strcmp(value->key, "prefab") == 0)
             return place_fail(file, value, "%s is in the wrong file; move it to scene.toml", value->key);
     }
@@ -275,6 +322,8 @@ static void describe_origins(const browser_settings *browser, char *text, size_t
         (void)snprintf(text + strlen(text), capacity - strlen(text), "%s%s", i ? ", " : "", browser->origins[i]);
 }
 
+static const char *mode_name(const char *const *names, const uint32_t *mode) { return *mode ? names[*mode - 1] : NULL; }
+
 bool settings_describe(const settings *self, size_t index, setting_line *line) {
     if (index >= COUNT_OF(KEYS)) return false;
     const setting_key *key = &KEYS[index];
@@ -292,6 +341,8 @@ bool settings_describe(const settings *self, size_t index, setting_line *line) {
         word = EASE_MODES[(mode == RTK_EASE_DEFAULT ? RTK_EASE_INTERPOLATE : mode) - RTK_EASE_OFF];
         break;
     }
+    case CORRECTION: word = mode_name(CORRECTIONS, field); break;
+    case GRAVITY_MODE: word = mode_name(GRAVITY_MODES, field); break;
     case ORIGINS: describe_origins(field, text, capacity); break;
     case TRANSPORTS: describe_transports(field, text, capacity); break;
     case UINT32: (void)snprintf(text, capacity, "%" PRIu32, *(const uint32_t *)field); break;

@@ -41,6 +41,7 @@ typedef struct settings {
     rtk_jolt_def physics;
     rtk_script_def script;
     rtk_easing easing;
+    rtk_forecast_def forecast;
 } settings;
 
 bool settings_read(settings *self, const place *file, const rtk_value *root);

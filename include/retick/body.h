@@ -86,12 +86,17 @@ typedef struct rtk_hit {
     rtk_entity collider; ///< The child collider, or the body again.
     float fraction;      ///< Of the translation.
     rtk_vec3 point, normal;
-    uint32_t reserved[5];
+    bool clamped; ///< rtk_cast_as_seen would have gone back past `max_rewind_seconds`, and stopped there.
+    uint32_t reserved[4];
 } rtk_hit;
 
 RTK_API void rtk_query_init(rtk_query *query, size_t size);
 /// Finds the nearest body along the way, at its simulated pose. A miss is RTK_OK too.
 RTK_API rtk_result rtk_cast(rtk_world *world, const rtk_query *query, rtk_hit *hit);
+/// The same against the bodies as the owner of `shooter` drew them when this tick's input was sampled: lag
+/// compensation. The server and that player's prediction get the same answer. It is exact on ticks with a button
+/// down, and else within two ticks. It is rtk_cast when nobody owns `shooter`, and on other clients.
+RTK_API rtk_result rtk_cast_as_seen(rtk_world *world, rtk_entity shooter, const rtk_query *query, rtk_hit *hit);
 /// The bodies that the shape overlaps at its origin, in a fixed order. Valid until the next query.
 RTK_API rtk_result rtk_overlap(rtk_world *world, const rtk_query *query, const rtk_entity **entities, uint32_t *count);
 

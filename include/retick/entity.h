@@ -2,6 +2,7 @@
 #ifndef RETICK_ENTITY_H
 #define RETICK_ENTITY_H
 
+#include "retick/forecast.h"
 #include "retick/physics.h"
 #include "retick/schema.h"
 
@@ -87,6 +88,9 @@ typedef struct rtk_entity_def {
     const rtk_component_value *components;
     uint32_t component_count;
     uint64_t user_data; ///< Stays on this peer.
+
+    const rtk_forecast_def *forecast; ///< Its own knobs for the forecast view, over its prefab's. May be null.
+    bool owner_simulates;             ///< See rtk_set_owner_simulates.
 } rtk_entity_def;
 
 RTK_API void rtk_entity_def_init(rtk_entity_def *def, size_t size);

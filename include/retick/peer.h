@@ -98,6 +98,14 @@ typedef struct rtk_peer_def {
     uint32_t max_messages_per_second; ///< From one client, before it is dropped. Default 1,000.
     uint32_t max_events;              ///< Unpolled; past it RPCs end the link, and others are lost. Default 65,536.
     rtk_tick first_tick;              ///< Where a server's ticks and packet counters start. Default 0.
+
+    /* The server's, which its clients take. */
+    float max_rewind_seconds;         ///< How far back rtk_cast_as_seen may go. Default 0.5; at most 2.
+    const rtk_forecast_def *forecast; ///< The project's knobs for the forecast view. May be null; it is copied.
+    /// Optional: judges each state that an owner sends, after the physics of its tick, when rtk_get_motion gives the
+    /// server's own result. It may only read the world. False refuses the state, and corrects the owner.
+    bool (*validate_state)(rtk_world *world, rtk_client_id owner, rtk_entity entity, const rtk_motion *sent,
+                           void *user);
 } rtk_peer_def;
 
 RTK_API void rtk_peer_def_init(rtk_peer_def *def, size_t size);

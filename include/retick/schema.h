@@ -11,7 +11,7 @@ typedef uint32_t rtk_component;
 /// Stands for the input in rtk_schema_add_field, rtk_schema_size and rtk_schema_field.
 enum { RTK_INPUT = 0 };
 
-enum { RTK_MAX_COMPONENTS = 56, RTK_MAX_NAME = 63 };
+enum { RTK_MAX_COMPONENTS = 55, RTK_MAX_NAME = 63 };
 
 /// Each with the C type that it has in the game's struct.
 typedef enum rtk_field_type {

@@ -59,6 +59,9 @@ RTK_API rtk_result rtk_set_user_data(rtk_world *world, rtk_entity entity, uint64
 RTK_API rtk_client_id rtk_owner(const rtk_world *world, rtk_entity entity);
 /// Server only. The new owner's input drives the entity from the next tick; 0 takes it back.
 RTK_API rtk_result rtk_set_owner(rtk_world *world, rtk_entity entity, rtk_client_id owner);
+/// Server only. Lets whichever client owns this root body decide its motion: the server takes the states that the
+/// owner sends, subject to `validate_state`, and simulates it only between them. A server's rtk_teleport still wins.
+RTK_API rtk_result rtk_set_owner_simulates(rtk_world *world, rtk_entity entity, bool owner_simulates);
 /// The client's avatar, or null.
 RTK_API rtk_entity rtk_avatar(const rtk_world *world, rtk_client_id client);
 /// Server only. Makes a networked entity the avatar of its owner, in place of any other.

@@ -1,7 +1,7 @@
 /* One player's input by tick, and its coding: each frame as the words that differ from the frame before. */
 #include "input/buffer.h"
 
-enum { MAX_FRAMES_A_PACKET = 255, MAX_VIEW_DELAY = 1 << 24 };
+enum { MAX_FRAMES_A_PACKET = 255 };
 
 bool input_buffer_init(input_buffer *self, const rtk_allocator *allocator, uint32_t length, rtk_tick tick) {
     *self = (input_buffer){
@@ -55,9 +55,9 @@ rtk_tick input_buffer_acknowledged(const input_buffer *self) {
     return tick;
 }
 
-/* A bit for the view delay, then one a word. The flags never travel: the client sends no stand-ins. */
+/* A bit for the sight, then one a word. The flags never travel: the client sends no stand-ins. */
 static uint64_t changes_between(const input_frame *before, const input_frame *frame, uint32_t word_count) {
-    uint64_t changes = before->view_delay != frame->view_delay;
+    uint64_t changes = memcmp(&before->sight, &frame->sight, sizeof frame->sight) != 0;
     for (uint32_t word = INPUT_FIRST_FIELD; word < word_count; word++)
         changes |= (uint64_t)(before->words[word] != frame->words[word]) << word;
     return changes;
@@ -65,6 +65,13 @@ static uint64_t changes_between(const input_frame *before, const input_frame *fr
 
 static void write_change(byte_writer *out, uint32_t before, uint32_t value) {
     write_signed(out, (int32_t)(value - before));
+}
+
+static void write_sight(byte_writer *out, const input_sight *before, const input_sight *sight) {
+    write_change(out, before->past_delay, sight->past_delay);
+    write_change(out, before->present_delay, sight->present_delay);
+    write_change(out, before->snapshot_age, sight->snapshot_age);
+    write_change(out, before->span, sight->span);
 }
 
 static void write_frames(const input_buffer *self, uint32_t word_count, uint32_t count, byte_writer *out) {
@@ -79,7 +86,7 @@ static void write_frames(const input_buffer *self, uint32_t word_count, uint32_t
         for (; i < count && !changes_between(frame, input_buffer_at(self, first + i), word_count); i++) repeats++;
         write_varint(out, changes << 1 | (repeats > 0));
         if (repeats) write_u8(out, repeats);
-        if (changes & 1) write_change(out, before->view_delay, frame->view_delay);
+        if (changes & 1) write_sight(out, &before->sight, &frame->sight);
         for (uint32_t word = INPUT_FIRST_FIELD; word < word_count; word++)
             if (changes >> word & 1) write_change(out, (uint32_t)before->words[word], (uint32_t)frame->words[word]);
         before = frame;
@@ -101,6 +108,14 @@ void input_buffer_write(const input_buffer *self, const rtk_schema *schema, rtk_
 
 static uint32_t read_change(byte_reader *in, uint32_t before) { return before + (uint32_t)read_signed(in); }
 
+static void read_sight(byte_reader *in, input_sight *sight) {
+    uint32_t *const numbers[] = {&sight->past_delay, &sight->present_delay, &sight->snapshot_age, &sight->span};
+    for (size_t i = 0; i < COUNT_OF(numbers); i++) {
+        *numbers[i] = read_change(in, *numbers[i]);
+        if (*numbers[i] > MAX_SIGHT_STEPS) in->failed = true;
+    }
+}
+
 bool input_buffer_read(input_buffer *self, const rtk_schema *schema, byte_reader *in) {
     const component *kind = schema->slots[SLOT_INPUT];
     const uint32_t count = read_u8(in);
@@ -109,11 +124,10 @@ bool input_buffer_read(input_buffer *self, const rtk_schema *schema, byte_reader
     for (uint32_t i = 0; i < count;) {
         const uint64_t head = read_varint(in), changes = head >> 1;
         const uint32_t end = i + 1 + (head & 1 ? read_u8(in) : 0U);
-        if (changes & 1) frame.view_delay = read_change(in, frame.view_delay);
+        if (changes & 1) read_sight(in, &frame.sight);
         for (uint32_t word = INPUT_FIRST_FIELD; word < kind->word_count; word++)
             if (changes >> word & 1) frame.words[word] = (int32_t)read_change(in, (uint32_t)frame.words[word]);
-        if (in->failed || end > count || changes >> kind->word_count || frame.view_delay > MAX_VIEW_DELAY ||
-            !component_words_are_valid(kind, frame.words))
+        if (in->failed || end > count || changes >> kind->word_count || !component_words_are_valid(kind, frame.words))
             return false;
         for (; i < end; i++) input_buffer_put(self, first + i, &frame);
     }

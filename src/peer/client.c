@@ -3,6 +3,7 @@
 
 #include "peer/wire.h"
 #include "world/history.h"
+#include "world/knobs.h"
 #include "world/stage.h"
 
 enum { MAX_SCENE_BYTES = 256 << 20 };
@@ -140,6 +141,7 @@ static rtk_result take_welcome(client *self, byte_reader *in, rtk_error *error) 
     rtk_schema *schema = NULL;
     rtk_result result = welcome_read(&peer->def, in, &self->now.terms, &schema, error);
     if (result == RTK_OK && schema) result = adopt_schema(self, schema, error);
+    if (result == RTK_OK) result = knobs_override(&world->forecast, &self->now.terms.forecast, "the server", error);
     if (result != RTK_OK) return result;
     self->phase = CLIENT_JOINING;
     self->now.started_at = self->now.figures_sent_at = self->now.explained_at = peer->now;

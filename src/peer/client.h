@@ -39,7 +39,7 @@ typedef struct connection {
     rtk_tick acknowledged, sent_tick, last_late;
     uint16_t late_count;
     bool stand_in_differed; /* At the last set's tick, the server used another input than this client's. */
-    uint32_t view_delay;
+    input_sight sight;
     double input_sent_at, figures_sent_at, explained_at, set_grown_at;
     uint32_t set_limit;
 } connection;

@@ -1,5 +1,6 @@
 /* A client's frame: its clocks, its part in each tick, and what it sends. */
 #include "peer/client.h"
+#include "peer/sight.h"
 #include "peer/wire.h"
 
 /* The game is told that it is connected once the world has arrived, or after this long if it is large. */
@@ -13,15 +14,12 @@ moment client_interpolation_moment(const client *self) {
 }
 
 /* A change costs bytes in every packet that repeats it, so it is kept exact only while a button could be firing. */
-static uint32_t view_delay_for(client *self, const input_frame *frame, rtk_tick tick) {
-    const rtk_peer *peer = self->peer;
-    const moment seen = peer->display.past;
-    const double delay = peer_position_of(peer, tick) - peer_position_of(peer, seen.tick) - (double)seen.fraction;
-    const uint32_t exact = (uint32_t)fmin(fmax(delay * VIEW_STEPS_PER_TICK + 0.5, 0), 1 << 24);
-    const double drift = fabs((double)exact - self->now.view_delay);
-    if (input_has_buttons_down(frame, peer->world->schema) || drift > 2 * VIEW_STEPS_PER_TICK)
-        self->now.view_delay = exact;
-    return self->now.view_delay;
+static input_sight sight_for(client *self, const input_frame *frame, rtk_tick tick) {
+    const input_sight exact = sight_of_last_frame(self->peer, tick);
+    const double drift = fabs((double)exact.past_delay - self->now.sight.past_delay);
+    if (input_has_buttons_down(frame, self->peer->world->schema) || drift > 2 * VIEW_STEPS_PER_TICK)
+        self->now.sight = exact;
+    return self->now.sight;
 }
 
 /* While catching up, a tick's input can't reach the server in time. The client then predicts the server's stand-in,
@@ -32,7 +30,7 @@ static void sample_input(client *self) {
     const double late_seconds = (peer->position - peer_position_of(peer, peer->world->tick)) / peer->def.tick_rate;
     if (self->now.synced && late_seconds > self->now.clocks.margin_seconds + self->now.clocks.spare_seconds) return;
     input_frame frame = input_sampler_take(&peer->sampler, peer->world->schema);
-    frame.view_delay = view_delay_for(self, &frame, tick);
+    frame.sight = sight_for(self, &frame, tick);
     input_buffer_put(&self->inputs, tick, &frame);
 }
 

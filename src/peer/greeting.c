@@ -1,6 +1,7 @@
 /* A client's hello and the server's welcome. */
 #include "peer/greeting.h"
 
+#include "world/knobs.h"
 #include "world/scene.h"
 
 enum { HELLO_PREDICTS = 1, HELLO_ADOPTS = 2, HELLO_HAS_PHYSICS = 4 };
@@ -73,6 +74,8 @@ void welcome_write(const rtk_peer *host, const welcome *terms, bool with_schema,
     write_f32(out, def->position_step);
     write_f32(out, def->rotation_error_deg);
     write_f32(out, def->input_hold_seconds);
+    write_f32(out, def->max_rewind_seconds);
+    knobs_write(def->forecast, out);
     if (!with_schema) return;
     write_simulation(def, out);
     schema_write(def->schema, out);
@@ -88,6 +91,8 @@ rtk_result welcome_read(rtk_peer_def *def, byte_reader *in, welcome *terms, rtk_
     given.position_step = read_f32(in);
     given.rotation_error_deg = read_f32(in);
     given.input_hold_seconds = read_f32(in);
+    given.max_rewind_seconds = read_f32(in);
+    terms->forecast = knobs_read(in);
     if (def->adopts) read_simulation(&given, in);
     if (in->failed || terms->id == 0) return error_set(error, RTK_INVALID, "the server's welcome is malformed");
     rtk_result result = peer_def_read(&checked, &given, error);

@@ -12,6 +12,7 @@ typedef struct welcome {
     rtk_client_id id;
     rtk_tick tick; /* Both sides' clocks count from it. */
     bool has_physics;
+    rtk_forecast_def forecast; /* As read; the server writes its own. */
 } welcome;
 
 void hello_write(const rtk_peer *guest, byte_writer *out);

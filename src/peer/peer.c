@@ -6,10 +6,12 @@
 
 #include "peer/client.h"
 #include "peer/server.h"
+#include "world/knobs.h"
 #include "world/stage.h"
 
-/* A server keeps enough for lag compensation, and for knowing which spawns a client may have predicted. */
-static const float SERVER_HISTORY_SECONDS = 0.625f;
+/* A server keeps enough for knowing which spawns a client may have predicted, and for the longest rewind with the
+ * snapshot before it. */
+static const float SERVER_HISTORY_SECONDS = 0.625f, REWIND_MARGIN_SECONDS = 0.125f;
 enum { LEAST_HISTORY_TICKS = 16, EVENT_BYTES_PER_BACKLOG_BYTE = 3 };
 
 static void keep_settings(rtk_peer *self, const rtk_peer_def *def) {
@@ -35,7 +37,8 @@ static rtk_result create_world(rtk_peer *self, rtk_error *error) {
     schema_freeze(def->schema);
 
     const bool authority = def->role != RTK_CLIENT;
-    const float history = (authority ? SERVER_HISTORY_SECONDS : def->history_seconds) * (float)def->tick_rate;
+    const float server_history = fmaxf(SERVER_HISTORY_SECONDS, def->max_rewind_seconds + REWIND_MARGIN_SECONDS);
+    const float history = (authority ? server_history : def->history_seconds) * (float)def->tick_rate;
     const world_def settings = {.allocator = &self->allocator,
                                 .logger = &self->logger,
                                 .schema = def->schema,
@@ -50,6 +53,11 @@ static rtk_result create_world(rtk_peer *self, rtk_error *error) {
                                 .user = def->user};
     result = world_create(&settings, &self->world, error);
     if (result != RTK_OK) return result;
+    self->world->peer = self;
+    self->world->forecast = knobs_defaults();
+    result = knobs_override(&self->world->forecast, def->forecast, "the peer", error);
+    if (result != RTK_OK) return result;
+    def->forecast = &self->world->forecast;
     const bodies_def physics = {def->physics, def->gravity, def->sleep_speed, def->sleep_seconds,
                                 !authority || def->check_rollback};
     return bodies_create(self->world, &physics, &self->bodies, error);

@@ -1,6 +1,7 @@
 /* A server's frame, and its scene. */
 #include "peer/server.h"
 
+#include "peer/sight.h"
 #include "peer/wire.h"
 #include "world/stage.h"
 
@@ -13,7 +14,8 @@ static void give_inputs(void *context) {
     rtk_peer *peer = self->peer;
     rtk_world *world = peer->world;
     if (self->local && !world->replaying) {
-        const input_frame sampled = input_sampler_take(&peer->sampler, world->schema);
+        input_frame sampled = input_sampler_take(&peer->sampler, world->schema);
+        sampled.sight = sight_of_last_frame(peer, world->tick + peer->def.input_delay_ticks);
         input_buffer_put(&self->local->inputs, world->tick + peer->def.input_delay_ticks, &sampled);
     }
     for (uint32_t i = 0; i < self->players.count; i++) {

@@ -6,6 +6,7 @@
 #include "peer/greeting.h"
 #include "peer/meter.h"
 #include "predict/selection.h"
+#include "predict/tenure.h"
 #include "replicate/replicate.h"
 
 /* One player. A host's own has no link and no viewer. */
@@ -25,6 +26,7 @@ typedef struct player {
     uint32_t wanted_set_limit, fitting_set_limit;
     double message_allowance;
     selection selection;
+    tenures tenures;
     meter meter;
 } player;
 

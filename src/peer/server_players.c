@@ -25,6 +25,7 @@ void server_free_player(server *self, player *gone) {
     const rtk_allocator *allocator = &self->peer->allocator;
     if (gone->viewer) viewer_destroy(gone->viewer);
     input_buffer_free(&gone->inputs, allocator);
+    array_free(&self->peer->allocator, &gone->tenures);
     selection_free(&gone->selection, allocator);
     memory_free(allocator, gone);
 }
@@ -70,7 +71,7 @@ static player *new_player(server *self, peer_link *link, const hello *abilities)
 
 static bool send_welcome(server *self, player *to) {
     rtk_peer *peer = self->peer;
-    const welcome terms = {to->id, to->welcome_tick, peer->def.physics != NULL};
+    const welcome terms = {.id = to->id, .tick = to->welcome_tick, .has_physics = peer->def.physics != NULL};
     welcome_write(peer, &terms, to->abilities.adopts, peer_begin_message(peer, MESSAGE_WELCOME));
     return peer_send_message(peer, to->link, LINK_RELIABLE) == RTK_OK && server_show_scene(self, to);
 }

@@ -109,6 +109,7 @@ static void fit_set_to_cap(const rtk_peer_def *def, player *to, uint32_t awake, 
 static void send_snapshot(server *self, player *to) {
     if (self->peer->effects.list.count) send_effects(self, to);
     const uint32_t awake = choose_set(self, to);
+    tenures_update(&to->tenures, self->peer->world, &self->selector.chosen);
     const link_stats *link = link_statistics(to->link);
     const snapshot_request request = {.budget_bytes = link_payload_budget(to->link),
                                       .packet_overhead_bytes = SNAPSHOT_HEADER_MAX_BYTES,

@@ -31,6 +31,7 @@ void rtk_peer_def_init(rtk_peer_def *def, size_t size) {
                                    .max_message_bytes = 1 << 20,
                                    .max_backlog_bytes = 8 << 20,
                                    .max_messages_per_second = 1000,
+                                   .max_rewind_seconds = 0.5f,
                                    .max_events = 65536};
     sized_write(def, size, &defaults, sizeof defaults);
 }
@@ -77,6 +78,7 @@ static rtk_result check_limits(const rtk_peer_def *def, rtk_error *error) {
                             LIMIT(max_backlog_bytes, 65536, 1 << 28),
                             LIMIT(max_messages_per_second, 16, UINT32_MAX),
                             LIMIT(max_events, 16, 1 << 24),
+                            LIMIT(max_rewind_seconds, 0, 2),
                             LIMIT(first_tick, 0, 0x1p62)};
     for (size_t i = 0; i < COUNT_OF(limits); i++) {
         const limit *each = &limits[i];

@@ -1,6 +1,6 @@
 /* Ray casts, shape casts and overlaps. */
 #include "base/vector.h"
-#include "physics/bodies.h"
+#include "physics/rewind.h"
 #include "world/grid.h"
 
 void rtk_query_init(rtk_query *query, size_t size) {
@@ -8,8 +8,7 @@ void rtk_query_init(rtk_query *query, size_t size) {
     sized_write(query, size, &defaults, sizeof defaults);
 }
 
-/* Checks a query, and readies the backend for it. */
-static rtk_result prepare(rtk_world *world, const rtk_query *given, bool supported, rtk_body_query *query) {
+rtk_result query_prepare(rtk_world *world, const rtk_query *given, bool supported, rtk_body_query *query) {
     rtk_query asked;
     rtk_query_init(&asked, sizeof asked);
     rtk_error *error = &world->error;
@@ -37,13 +36,10 @@ static rtk_result prepare(rtk_world *world, const rtk_query *given, bool support
     return RTK_OK;
 }
 
-rtk_result rtk_cast(rtk_world *world, const rtk_query *given, rtk_hit *hit) {
+void query_cast(rtk_world *world, const rtk_body_query *query, rtk_hit *hit) {
     const rtk_physics *backend = &world->bodies->backend;
-    *hit = (rtk_hit){.fraction = 1};
-    rtk_body_query query;
     rtk_body_hit found;
-    const rtk_result result = prepare(world, given, backend->cast != NULL, &query);
-    if (result != RTK_OK || !backend->cast(backend->self, &query, &found)) return result;
+    if (!backend->cast(backend->self, query, &found)) return;
     const entity *body = world_by_body(world, found.id);
     *hit = (rtk_hit){.hit = true,
                      .entity = body ? body->handle : 0,
@@ -51,7 +47,14 @@ rtk_result rtk_cast(rtk_world *world, const rtk_query *given, rtk_hit *hit) {
                      .fraction = found.fraction,
                      .point = found.point,
                      .normal = found.normal};
-    return RTK_OK;
+}
+
+rtk_result rtk_cast(rtk_world *world, const rtk_query *given, rtk_hit *hit) {
+    *hit = (rtk_hit){.fraction = 1};
+    rtk_body_query query;
+    const rtk_result result = query_prepare(world, given, world->bodies->backend.cast != NULL, &query);
+    if (result == RTK_OK) query_cast(world, &query, hit);
+    return result;
 }
 
 rtk_result rtk_overlap(rtk_world *world, const rtk_query *given, const rtk_entity **entities, uint32_t *count) {
@@ -59,7 +62,7 @@ rtk_result rtk_overlap(rtk_world *world, const rtk_query *given, const rtk_entit
     *entities = NULL;
     *count = 0;
     rtk_body_query query;
-    const rtk_result result = prepare(world, given, self->backend.overlap != NULL, &query);
+    const rtk_result result = query_prepare(world, given, self->backend.overlap != NULL, &query);
     if (result != RTK_OK) return result;
     if (query.shape.kind == RTK_SHAPE_NONE)
         return error_set(&world->error, RTK_INVALID, "the query: an overlap needs a shape");

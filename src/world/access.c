@@ -80,7 +80,20 @@ rtk_result rtk_set_owner(rtk_world *world, rtk_entity handle, rtk_client_id owne
     record_copy(&state.record, subject->state);
     state.record.words[CORE_OWNER] = (int32_t)owner;
     state.record.words[CORE_BITS] &= ~CORE_AVATAR;
+    if (record_core_bits(&state.record) & CORE_OWNER_SIMULATES) record_begin_term(&state.record);
     record_remove(&state.record, world->schema, SLOT_INPUT);
+    return world_write(world, subject, &state.record);
+}
+
+rtk_result rtk_set_owner_simulates(rtk_world *world, rtk_entity handle, bool owner_simulates) {
+    entity *subject;
+    const rtk_result result = world_governable(world, handle, "say who simulates it", &subject);
+    if (result != RTK_OK || (bool)(record_core_bits(subject->state) & CORE_OWNER_SIMULATES) == owner_simulates)
+        return result;
+    record_buffer state;
+    record_copy(&state.record, subject->state);
+    state.record.words[CORE_BITS] ^= CORE_OWNER_SIMULATES;
+    record_begin_term(&state.record);
     return world_write(world, subject, &state.record);
 }
 

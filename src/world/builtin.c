@@ -22,6 +22,21 @@ static const builtin_field JOINT_FIELDS[] = {{"kind", RTK_FIELD_INT, 0},      {"
 
 static const builtin_field TRANSFORM_FIELDS[] = {{"position", RTK_FIELD_VEC3, 0}, {"rotation", RTK_FIELD_QUAT, 0}};
 
+static const builtin_field FORECAST_FIELDS[FORECAST_WORDS] = {{"correction", RTK_FIELD_INT, 0},
+                                                              {"gravity", RTK_FIELD_INT, 0},
+                                                              {"gain", RTK_FIELD_FLOAT, 0},
+                                                              {"spring", RTK_FIELD_FLOAT, 0},
+                                                              {"damping", RTK_FIELD_FLOAT, 0},
+                                                              {"pose_rate", RTK_FIELD_FLOAT, 0},
+                                                              {"max_extrapolation_time", RTK_FIELD_FLOAT, 0},
+                                                              {"impact_speed", RTK_FIELD_FLOAT, 0},
+                                                              {"impact_start_correction_time", RTK_FIELD_FLOAT, 0},
+                                                              {"impact_correction_time_complete", RTK_FIELD_FLOAT, 0},
+                                                              {"ignored_distance", RTK_FIELD_FLOAT, 0},
+                                                              {"ignored_angle", RTK_FIELD_FLOAT, 0},
+                                                              {"stuck_distance", RTK_FIELD_FLOAT, 0},
+                                                              {"stuck_time", RTK_FIELD_FLOAT, 0}};
+
 builtin_layout builtin_layout_of(unsigned slot) {
     switch (slot) {
     case SLOT_CORE: return (builtin_layout){"entity", CORE_FIELDS, COUNT_OF(CORE_FIELDS), false};
@@ -30,6 +45,7 @@ builtin_layout builtin_layout_of(unsigned slot) {
     case SLOT_PARENT: return (builtin_layout){"child", PARENT_FIELDS, COUNT_OF(PARENT_FIELDS), false};
     case SLOT_JOINT: return (builtin_layout){"joint", JOINT_FIELDS, COUNT_OF(JOINT_FIELDS), false};
     case SLOT_TRANSFORM: return (builtin_layout){"transform", TRANSFORM_FIELDS, COUNT_OF(TRANSFORM_FIELDS), true};
+    case SLOT_FORECAST: return (builtin_layout){"forecast", FORECAST_FIELDS, COUNT_OF(FORECAST_FIELDS), false};
     case SLOT_CHARACTER: return (builtin_layout){"character", NULL, 0, true};
     default: return (builtin_layout){"vehicle", NULL, 0, true};
     }

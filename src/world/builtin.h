@@ -14,6 +14,7 @@ enum {
     SLOT_TRANSFORM, /* The transform of a body in RTK_POSE_MANUAL mode, which is apart from its pose. */
     SLOT_CHARACTER,
     SLOT_VEHICLE,
+    SLOT_FORECAST,   /* An entity's own knobs; see knobs.h. */
     SLOT_FIRST_GAME, /* The game's components follow, in the order of their names. */
     SLOT_COUNT = 64
 };
@@ -30,11 +31,17 @@ enum {
     CORE_AVATAR = 1 << 6,
     CORE_NO_SYNC_ROTATION = 1 << 7,
     CORE_SYNC_SCALE = 1 << 8,
-    CORE_BITS_END = 1 << 9
+    CORE_OWNER_SIMULATES = 1 << 9,
+    CORE_BITS_END = 1 << 10,
+    /* The ownership counter of a body that its owner simulates. A state sent under another count is ignored. */
+    CORE_TERM_SHIFT = 16,
+    CORE_TERM_MASK = 0x7fff << CORE_TERM_SHIFT
 };
 
 /* CORE_LAYERS: the layer in bits 0-3, then the layers that it does not collide with, so that the default is 0. */
 enum { CORE_LAYER_MASK = 15, CORE_IGNORED_SHIFT = 4, CORE_LAYERS_END = 1 << 20 };
+
+enum { FORECAST_WORDS = 14 };
 
 enum { INPUT_FLAGS, INPUT_FIRST_FIELD, INPUT_MAX_WORDS = 48 };
 enum { INPUT_MISSING = 1 };

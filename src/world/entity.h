@@ -89,6 +89,14 @@ static inline rtk_body_type record_body_type(const record *self) {
 static inline rtk_view record_view(const record *self) {
     return (rtk_view)((record_core_bits(self) & CORE_VIEW_MASK) >> CORE_VIEW_SHIFT);
 }
+static inline uint32_t record_term(const record *self) { return (uint32_t)record_core_bits(self) >> CORE_TERM_SHIFT; }
+static inline void record_begin_term(record *self) {
+    const uint32_t next = (record_term(self) + 1) << CORE_TERM_SHIFT & CORE_TERM_MASK;
+    self->words[CORE_BITS] = (record_core_bits(self) & ~CORE_TERM_MASK) | (int32_t)next;
+}
+static inline bool record_is_owner_simulated(const record *self) {
+    return record_core_bits(self) & CORE_OWNER_SIMULATES && record_owner(self);
+}
 /* Whether it is a kinematic or dynamic body in its own right: enabled, and with no parent. */
 static inline bool record_is_moving_body(const record *self) {
     return record_body_type(self) >= RTK_BODY_KINEMATIC && !(record_core_bits(self) & CORE_DISABLED) &&

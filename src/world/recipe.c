@@ -5,6 +5,7 @@
 #include "base/vector.h"
 #include "world/entity.h"
 #include "world/grid.h"
+#include "world/knobs.h"
 
 void rtk_joint_def_init(rtk_joint_def *def, size_t size) {
     const rtk_joint_def defaults = {.kind = RTK_JOINT_FIXED, .axis = {0, 1, 0}, .low = 1, .high = -1};
@@ -74,7 +75,7 @@ static void write_core(record *state, const rtk_entity_def *def) {
     state->words[CORE_OWNER] = (int32_t)def->owner;
     state->words[CORE_BITS] = (int32_t)def->body | (int32_t)def->view << CORE_VIEW_SHIFT |
                               (def->enabled ? 0 : CORE_DISABLED) | (def->sync_rotation ? 0 : CORE_NO_SYNC_ROTATION) |
-                              (sync_scale ? CORE_SYNC_SCALE : 0);
+                              (sync_scale ? CORE_SYNC_SCALE : 0) | (def->owner_simulates ? CORE_OWNER_SIMULATES : 0);
     state->words[CORE_LAYERS] = layers_word(def->layer, def->collides_with);
     state->words[CORE_COLOR] = (int32_t)def->color;
 }
@@ -130,6 +131,8 @@ rtk_result recipe_from_def(recipe *self, const rtk_entity_def *def, const rtk_sc
     if (result != RTK_OK) return result;
     write_core(self->state, def);
     result = write_place(self->state, def, schema, context, error);
+    if (result == RTK_OK)
+        result = knobs_override_record(self->state, schema, def->forecast, subject_name(def->name), error);
     return result != RTK_OK ? result : write_components(self->state, def, schema, context, error);
 }
 
@@ -154,6 +157,7 @@ void recipe_to_def(const recipe *self, const rtk_schema *schema, const field_con
     def->owner = record_owner(state);
     def->sync_rotation = !(bits & CORE_NO_SYNC_ROTATION);
     def->sync_scale = bits & CORE_SYNC_SCALE;
+    def->owner_simulates = bits & CORE_OWNER_SIMULATES;
     def->priority = self->priority;
     def->room = self->room;
     def->color = (uint32_t)state->words[CORE_COLOR];

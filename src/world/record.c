@@ -107,7 +107,7 @@ void record_for_audience(record *to, const record *from, const rtk_schema *schem
 static bool is_unit(rtk_quat rotation) { return fabsf(quat_dot(rotation, rotation) - 1) < 0.01f; }
 
 static bool core_is_valid(const record *self) {
-    return (uint32_t)record_core_bits(self) < CORE_BITS_END && record_view(self) <= RTK_VIEW_SNAP &&
+    return (uint32_t)(record_core_bits(self) & ~CORE_TERM_MASK) < CORE_BITS_END && record_view(self) <= RTK_VIEW_SNAP &&
            (uint32_t)self->words[CORE_LAYERS] < CORE_LAYERS_END;
 }
 

@@ -98,8 +98,10 @@ struct rtk_world {
     entity_list changed[CHANGE_LISTS];
     entity_list rosters[ROSTERS];
 
-    struct bodies *bodies;   /* The physics layer's, for the public calls that take only a world. */
-    struct effects *effects; /* Likewise the message layer's. */
+    struct bodies *bodies;     /* The physics layer's, for the public calls that take only a world. */
+    struct effects *effects;   /* Likewise the message layer's. */
+    rtk_peer *peer;            /* Likewise the peer. */
+    rtk_forecast_def forecast; /* The project's knobs. */
     ARRAY(uint64_t) input_scratch;
     rtk_error error;
 };

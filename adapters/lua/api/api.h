@@ -118,6 +118,10 @@ void api_open_requests(lua_State *lua);
 rtk_peer *api_drawn_peer(lua_State *lua, const char *function, const char *advice);
 void api_open_drawn(lua_State *lua);
 
+/* views.c */
+bool api_validate_state(rtk_world *world, rtk_client_id owner, rtk_entity entity, const rtk_motion *sent, void *user);
+void api_open_views(lua_State *lua);
+
 void api_open_entity(lua_State *lua);
 void api_open_body(lua_State *lua);
 void api_open_network(lua_State *lua);

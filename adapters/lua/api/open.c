@@ -60,6 +60,7 @@ void api_open(lua_State *lua) {
     api_open_components(lua);
     api_open_queries(lua);
     api_open_drawn(lua);
+    api_open_views(lua);
     api_open_messages(lua);
     api_open_requests(lua);
     api_open_network(lua);

@@ -71,10 +71,16 @@ static int touching(lua_State *lua) {
     return api_give_bool(lua, rtk_touching(api_world(lua), entity, api_check_entity(lua, 2)));
 }
 
-#define QUERY(field) .offset = offsetof(rtk_query, field)
+typedef struct script_query {
+    rtk_query query;
+    rtk_entity seen_by;
+} script_query;
 
-/* An overlap takes all but the first. */
+#define QUERY(field) .offset = offsetof(script_query, query.field)
+
+/* An overlap takes all but the first two. */
 static const key_spec QUERY_KEYS[] = {
+    {"seen_by", key_entity, .offset = offsetof(script_query, seen_by)},
     {"translation", key_vec3, QUERY(translation)},
     {"origin", key_vec3, QUERY(origin)},
     {"shape", key_shape, QUERY(shape)},
@@ -84,31 +90,41 @@ static const key_spec QUERY_KEYS[] = {
     {0},
 };
 
-static rtk_query read_query(lua_State *lua, const char *function, const key_spec *specs, const char *required) {
-    rtk_query query;
-    rtk_query_init(&query, sizeof query);
+static script_query read_query(lua_State *lua, const char *function, const key_spec *specs, const char *required) {
+    script_query query = {0};
+    rtk_query_init(&query.query, sizeof query.query);
     if (!key_find(api_read_keys(lua, (api_argument){1, function, 0}, specs, &query), required))
         script_raise(lua, "%s needs a %s", function, required);
     sandbox_charge(lua, INSTRUCTIONS_A_QUERY);
     return query;
 }
 
-static int cast(lua_State *lua) {
-    const rtk_query query = read_query(lua, "cast", QUERY_KEYS, "translation");
-    rtk_hit hit;
-    api_check(lua, rtk_cast(api_world(lua), &query, &hit));
-    if (!hit.hit) return api_give_entity(lua, 0);
+static void push_hit(lua_State *lua, const rtk_hit *hit) {
+    if (!hit->hit) {
+        lua_pushnil(lua);
+        return;
+    }
     lua_createtable(lua, 0, 5);
-    api_set_entity(lua, "entity", hit.entity);
-    api_set_entity(lua, "collider", hit.collider);
-    api_set_number(lua, "fraction", hit.fraction);
-    api_set_vec3(lua, "point", hit.point);
-    api_set_vec3(lua, "normal", hit.normal);
-    return 1;
+    api_set_entity(lua, "entity", hit->entity);
+    api_set_entity(lua, "collider", hit->collider);
+    api_set_number(lua, "fraction", hit->fraction);
+    api_set_vec3(lua, "point", hit->point);
+    api_set_vec3(lua, "normal", hit->normal);
+}
+
+static int cast(lua_State *lua) {
+    const script_query asked = read_query(lua, "cast", QUERY_KEYS, "translation");
+    rtk_hit hit;
+    rtk_world *world = api_world(lua);
+    api_check(lua, asked.seen_by ? rtk_cast_as_seen(world, asked.seen_by, &asked.query, &hit)
+                                 : rtk_cast(world, &asked.query, &hit));
+    push_hit(lua, &hit);
+    if (asked.seen_by) lua_pushboolean(lua, hit.clamped);
+    return asked.seen_by ? 2 : 1;
 }
 
 static int overlap(lua_State *lua) {
-    const rtk_query query = read_query(lua, "overlap", QUERY_KEYS + 1, "shape");
+    const rtk_query query = read_query(lua, "overlap", QUERY_KEYS + 2, "shape").query;
     const rtk_entity *entities = NULL;
     uint32_t count = 0;
     api_check(lua, rtk_overlap(api_world(lua), &query, &entities, &count));

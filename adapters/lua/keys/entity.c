@@ -12,6 +12,7 @@ struct rtk_entity_reader {
     rtk_entity_reader_def source;
     rtk_entity_def def;
     rtk_joint_def joint;
+    rtk_forecast_def forecast;
     rtk_component_value components[RTK_MAX_COMPONENTS];
     void *data[RTK_MAX_COMPONENTS + 1]; /* Room for each component, by its number. */
 };
@@ -62,6 +63,15 @@ static bool read_joint(const key_place *place, const key_spec *spec, void *targe
     if (!key_joint(place, spec, &reader->joint)) return false;
     reader->def.joint = reader->joint.kind == RTK_JOINT_NONE ? NULL : &reader->joint;
     return true;
+}
+
+/* An entity's knobs go over those of its prefab, which were read before. */
+static bool read_forecast(const key_place *place, const key_spec *spec, void *target) {
+    (void)spec;
+    rtk_entity_reader *reader = target;
+    if (reader->def.forecast != &reader->forecast) rtk_forecast_def_init(&reader->forecast, sizeof reader->forecast);
+    reader->def.forecast = &reader->forecast;
+    return key_read_table(place, FORECAST_KEYS, &reader->forecast);
 }
 
 /* Keeps the list in the order of the schema, whatever the order of the keys. */
@@ -132,7 +142,9 @@ static const key_spec ENTITY_KEYS[] = {
     {"networked", key_bool, DEF(networked)},
     {"view", key_choice, DEF(view), .choices = KEY_VIEWS},
     {"interpolate", read_interpolate, DEF(view)},
+    {"forecast", .read = read_forecast},
     {"owner", key_count, DEF(owner)},
+    {"owner_simulates", key_bool, DEF(owner_simulates)},
     {"sync_rotation", key_bool, DEF(sync_rotation)},
     {"sync_scale", key_bool, DEF(sync_scale)},
     {"priority", key_positive, DEF(priority)},

@@ -65,6 +65,10 @@ key_reader key_joint;  /* rtk_joint_def, which holds defaults. */
 
 extern const char *const KEY_BODY_TYPES[], *const KEY_VIEWS[], *const KEY_POSE_MODES[], *const KEY_JOINT_KINDS[];
 
+/* Of rtk_forecast_def. */
+extern const key_spec FORECAST_KEYS[];
+extern const char *const KEY_CORRECTIONS[], *const KEY_GRAVITY_MODES[];
+
 /* Fills a component, or the input, with zeros, and its rotations with the identity. */
 void key_clear_fields(const rtk_schema *schema, rtk_component component, void *data);
 /* Overwrites the fields that the table names. */

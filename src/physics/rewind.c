@@ -1,0 +1,75 @@
+/* Casts against bodies at poses other than their simulated ones. Only the backend's copies move, and only those near
+ * the cast; they are put back as any changed body is, before the backend is next used. */
+#include "physics/rewind.h"
+
+#include "base/vector.h"
+
+typedef struct sweep {
+    bodies *self;
+    const rtk_body_query *query;
+    float radius;
+    sight_function *sight;
+    const void *context;
+} sweep;
+
+/* Of a ball about the root's origin that holds all of its colliders. */
+static float body_radius(const rtk_world *world, const entity *root) {
+    float radius = 0;
+    for (const entity *part = root; part; part = entity_next_in_tree(root, part)) {
+        const rtk_transform placed = world_transform(world, part);
+        const float scale = float_max(placed.scale.x, float_max(placed.scale.y, placed.scale.z));
+        radius = float_max(radius, vec3_distance(placed.position, root->state->motion.position) +
+                                       scale * blueprint_radius(&part->blueprint));
+    }
+    return radius;
+}
+
+static bool passes_within(const rtk_body_query *query, rtk_vec3 point, float distance) {
+    const rtk_vec3 offset = vec3_sub(point, query->origin), way = query->translation;
+    const float length_squared = vec3_dot(way, way);
+    const float along = length_squared > 0 ? float_clamp(vec3_dot(offset, way) / length_squared, 0, 1) : 0;
+    return vec3_distance(offset, vec3_scale(way, along)) <= distance;
+}
+
+static void displace(const sweep *cast, entity *root) {
+    bodies *self = cast->self;
+    const body_slot *slot = entity_body(root);
+    const rtk_body_query *query = cast->query;
+    /* The backend has just been synced, so a mark says that the body is displaced already. */
+    if (!slot->id || slot->id == query->ignore || root->changes[CHANGES_PHYSICS]) return;
+    pose_state pose = {root->state->motion.position, root->state->motion.rotation};
+    const rtk_vec3 now = bodies_is_carried(self, root) ? slot->moved_from.position : pose.position;
+    const sighting seen = cast->sight(cast->context, root, &pose);
+    const float reach = 1.01f * (cast->radius + body_radius(self->world, root)) + 0.1f;
+    if (seen == SEEN_AS_IT_IS || (!passes_within(query, now, reach) && !passes_within(query, pose.position, reach)))
+        return;
+    if (seen == SEEN_NOWHERE)
+        pose.position = vec3_add_scaled(query->origin, vec3_normalize_or(query->translation, vec3(0, 1, 0)), -reach);
+    self->writes.items[self->writes.count++] =
+        (rtk_body_state){.id = slot->id,
+                         .awake = !root->state->asleep,
+                         .motion = {.position = pose.position, .rotation = pose.rotation}};
+    world_mark_in(self->world, CHANGES_PHYSICS, root, CHANGED_MOTION);
+}
+
+rtk_result rewind_cast(rtk_world *world, const rtk_query *given, sight_function *sight, const void *context,
+                       rtk_hit *hit) {
+    bodies *self = world->bodies;
+    *hit = (rtk_hit){.fraction = 1};
+    rtk_body_query query;
+    const rtk_result result = query_prepare(world, given, self->backend.cast != NULL, &query);
+    if (result != RTK_OK) return result;
+    if (!array_reserve(&world->allocator, &self->writes, world->entities.capacity))
+        return error_no_memory(&world->error, "a cast");
+
+    const sweep cast = {self, &query, blueprint_radius(&(blueprint){.shape = query.shape}), sight, context};
+    const entity_list *lists[] = {&world->rosters[ROSTER_RECENT], &world->rosters[ROSTER_FOLLOWING],
+                                  &world->changed[CHANGES_HISTORY]};
+    self->writes.count = 0;
+    for (size_t i = 0; i < COUNT_OF(lists); i++)
+        FOR_EACH_ENTITY (subject, *lists[i]) displace(&cast, subject);
+    if (self->writes.count) self->backend.write_bodies(self->backend.self, self->writes.items, self->writes.count);
+    query_cast(world, &query, hit);
+    bodies_sync(self);
+    return RTK_OK;
+}

@@ -1,0 +1,24 @@
+/* Casts against bodies at poses other than their simulated ones. */
+#ifndef PHYSICS_REWIND_H
+#define PHYSICS_REWIND_H
+
+#include "physics/bodies.h"
+
+typedef enum sighting {
+    SEEN_AS_IT_IS,
+    SEEN_ELSEWHERE,
+    SEEN_NOWHERE /* The cast passes through it. */
+} sighting;
+
+/* Where a root with a body is to be for the cast. It fills `pose` for SEEN_ELSEWHERE. */
+typedef sighting sight_function(const void *context, const entity *root, pose_state *pose);
+
+/* rtk_cast, asking `sight` about every body that has lately changed. The world's state is left alone. */
+rtk_result rewind_cast(rtk_world *world, const rtk_query *given, sight_function *sight, const void *context,
+                       rtk_hit *hit);
+
+/* In queries.c: the two halves of rtk_cast. The first checks a query, and readies the backend for it. */
+rtk_result query_prepare(rtk_world *world, const rtk_query *given, bool supported, rtk_body_query *query);
+void query_cast(rtk_world *world, const rtk_body_query *query, rtk_hit *hit);
+
+#endif
