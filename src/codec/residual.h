@@ -23,7 +23,7 @@ void residual_tables_init(residual_tables *tables);
 CODEC_INLINE int32_t size_of(uint64_t magnitude) {
     const uint64_t value = (magnitude + 1) << 4 | 1;
     const unsigned length = bit_length(value);
-    return (int32_t)((length - 6) * SIZE_OCTAVE + (value >> (length - 5)));
+    return (int32_t)((uint64_t)(length - 6) * SIZE_OCTAVE + (value >> (length - 5)));
 }
 
 /* The table for errors of about 2^(size / SIZE_OCTAVE). */
@@ -44,7 +44,7 @@ CODEC_INLINE int32_t residual_put(range_encoder *coder, const residual_tables *t
     const unsigned low_bits = 30 - (unsigned)__builtin_clz(magnitude | 2),
                    symbol = 2 * low_bits + (magnitude >> low_bits);
     const uint32_t bits = (magnitude & ((1U << low_bits) - 1)) << 1 | (uint32_t)value >> 31;
-    const residual_symbol *odds = &tables->symbols[scale * RESIDUAL_SYMBOLS + symbol];
+    const residual_symbol *odds = &tables->symbols[(size_t)scale * RESIDUAL_SYMBOLS + symbol];
     range_put(coder, odds->start, odds->width, bits, low_bits + has_sign);
     return odds->surprise;
 }

@@ -29,9 +29,9 @@ static arc_series arc_series_of(int64_t k) {
 static void plan_weights(trend_plan *plan, int64_t age, int64_t near, int64_t far) {
     const uint32_t whole = 1 << WEIGHT_BITS;
     plan->travel_weights = (lanes){0, whole, whole, whole, whole / 2, whole, 0, 0};
-    if (near >= far || near < 1) return;
+    if (near >= far) return;
     const uint32_t recent = (uint32_t)at_most(whole * age / near, MAX_BEND_WEIGHT);
-    const uint32_t curve = (uint32_t)at_most(whole * age * (age + far) / (near * (far - near)), MAX_BEND_WEIGHT);
+    const uint32_t curve = (uint32_t)at_most(whole * age * (age + far) / near / (far - near), MAX_BEND_WEIGHT);
     plan->bend_weights = 0 - (lanes){0, 0, recent, curve, recent / 2, 0, 0, 0};
 }
 

@@ -37,7 +37,7 @@ static void cut_sections(schedule *self, const archive *past, const bitset *spaw
             open = (section){.first = open.end, .start = open.end, .members_hash = 1};
             moving = 0;
         }
-        open.members_hash += hash_scramble(warm) * (2 * word + 0x9e3779b97f4a7c15U);
+        open.members_hash += hash_scramble(warm) * (2 * (uint64_t)word + 0x9e3779b97f4a7c15U);
         moving += count_bits(warm & past->hot.members.items[word]);
     }
     /* A short last section isn't worth a chunk of its own. */

@@ -221,7 +221,7 @@ static void stir_world(node *self) {
     if (self->number != 0) return;
     for (uint32_t i = 0; i < WORLD_MOVERS; i++) {
         const rtk_vec3 bob = vec3(0, (float)rtk_sin((double)tick / 20 + i), 0);
-        assert_ok(rtk_set_position(self->world, notes->bodies[i * 97], vec3_add(home_of(i * 97), bob)));
+        assert_ok(rtk_set_position(self->world, notes->bodies[(size_t)i * 97], vec3_add(home_of(i * 97), bob)));
     }
     if (tick % 8 != 0) return;
     if (notes->visitor) assert_ok(rtk_despawn(self->world, notes->visitor));
