@@ -8,6 +8,10 @@ void ticker_settle(ticker *self) {
     if (self->world->changed[CHANGES_HISTORY].count == 0) return;
     bodies_wake_unsupported(self->world->bodies);
     world_commit(self->world);
+    if (!self->world->authority || self->world->bodies->history.length == 0) return;
+    /* A body or joint that was made anew has lost its warm start, which a replay from here must not give back. */
+    bodies_sync(self->world->bodies);
+    solver_history_save(self->world->bodies);
 }
 
 void ticker_step(ticker *self) {

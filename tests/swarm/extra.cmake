@@ -1,0 +1,16 @@
+add_library(swarm STATIC swarm/game.c swarm/meddle.c swarm/witness.c swarm/swarm.c)
+retick_target(swarm)
+target_link_libraries(swarm PUBLIC test_settings retick::jolt retick::core)
+
+add_executable(retick-swarm swarm/main.c)
+retick_target(retick-swarm)
+target_link_libraries(retick-swarm PRIVATE swarm)
+if(CMAKE_BUILD_TYPE STREQUAL "Sanitize")
+    add_test(NAME swarm/seeds COMMAND retick-swarm 1 40)
+else()
+    add_test(NAME swarm/seeds COMMAND retick-swarm 1 200)
+endif()
+
+foreach(target IN LISTS folder_targets)
+    target_link_libraries(${target} PRIVATE swarm)
+endforeach()

@@ -1,0 +1,240 @@
+/* Plans and plays one match of the swarm. */
+#include "swarm/swarm.h"
+
+#include <retick/jolt.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/memory.h"
+
+#define ONE_OF(random, ...) ((const float[]){__VA_ARGS__})[pick(random, COUNT_OF(((const float[]){__VA_ARGS__})))]
+
+static const double SLICE_SECONDS = 0.25, LONGEST_HEALING_SECONDS = 30;
+
+/* Leaving features out lets the others reach states that a full mix would always disturb first. */
+static uint32_t some_of(uint64_t *random, uint32_t all) {
+    const uint64_t half = random_next(random), other = random_next(random);
+    const uint64_t mixes[] = {half, half, half & other, half | other};
+    return (uint32_t)mixes[pick(random, COUNT_OF(mixes))] & all;
+}
+
+swarm_plan swarm_plan_of(uint64_t seed) {
+    uint64_t state = hash_scramble(seed), *random = &state;
+    swarm_plan plan = {.seed = seed, .seconds = 5};
+    plan.features = some_of(random, ALL_FEATURES);
+    plan.faults = some_of(random, RTK_ALL_FAULTS);
+    plan.crates = (uint32_t)ONE_OF(random, 1, 4, 4, 8, 8, 20);
+    plan.clients = 1 + pick(random, SWARM_NODES - 2);
+    rtk_peer_def *def = &plan.def;
+    rtk_peer_def_init(def, sizeof *def);
+    def->tick_rate = (uint32_t)ONE_OF(random, 5, 10, 20, 20, 30, 30, 30, 50, 64, 64, 128);
+    def->send_rate = 1 + (def->tick_rate - 1) / (uint32_t)ONE_OF(random, 1, 2, 2, 3, 6);
+    def->max_kbps = (uint32_t)ONE_OF(random, 0, 64, 128, 512, 512);
+    def->max_predicted = (uint32_t)ONE_OF(random, 1, 4, 32, 32);
+    def->max_replay_work = (uint32_t)ONE_OF(random, 32, 2048, 2048);
+    def->history_seconds = ONE_OF(random, 0.5f, 2, 2);
+    def->input_delay_ticks = (uint32_t)ONE_OF(random, 0, 0, 0, 2, 8);
+    def->position_step = ONE_OF(random, 1.0f / 512, 1.0f / 512, 0.05f, 1.0f / 8192);
+    if (plan.features & FEATURE_RADIUS) def->interest_radius = ONE_OF(random, 2, 4);
+    return plan;
+}
+
+static void note_failure(swarm *self, uint32_t node, const char *text) {
+    if (!text || self->failure[0]) return;
+    (void)snprintf(self->failure, sizeof self->failure, "node %u, at %.3f s: %s", node,
+                   self->sim ? rtk_sim_now(self->sim) : 0, text);
+    if (self->plan.verbose) printf("%s\n", self->failure);
+}
+
+/* For what a refused allocation excuses. */
+static void note_mishap(swarm *self, uint32_t node, const char *text) {
+    if (!self->plan.allocator_refuses) note_failure(self, node, text);
+}
+
+static void note_violation(void *user, uint32_t node, const char *text) {
+    if (strstr(text, "refused a message"))
+        note_mishap(user, node, text);
+    else
+        note_failure(user, node, text);
+}
+
+static void print_line(void *user, rtk_log_level level, const char *line) {
+    (void)level;
+    const swarm_node *node = user;
+    printf("%7.3f node %d: %s\n", rtk_sim_now(node->owner->sim), (int)(node - node->owner->nodes), line);
+}
+
+static void hear_events(swarm *self, uint32_t number) {
+    swarm_node *node = &self->nodes[number];
+    for (rtk_event event; rtk_poll_event(node->seat.peer, &event);) {
+        note_mishap(self, number, witness_hear(&node->witness, &node->seat, &event));
+        /* The fault that makes clients leave brings them back itself, sooner than this. */
+        if (event.type == RTK_EVENT_DISCONNECTED)
+            node->retry_at = rtk_sim_now(self->sim) + 0.5 * random_unit(&self->random);
+    }
+}
+
+static void run_frame(void *user, uint32_t number, rtk_peer *peer, double now) {
+    swarm *self = user;
+    swarm_node *node = &self->nodes[number];
+    game_steer(&node->seat);
+    if (rtk_update(peer, now) != RTK_OK) note_mishap(self, number, rtk_last_error(rtk_peer_world(peer))->message);
+    hear_events(self, number);
+    rtk_peer_stats stats;
+    rtk_get_peer_stats(peer, &stats, sizeof stats);
+    if (stats.entities != node->seat.entity_balance) note_failure(self, number, "the hooks lost count of the entities");
+
+    if (node->retry_at > 0 && rtk_sim_now(self->sim) > node->retry_at && !node->witness.connected) {
+        const bool dialling = rtk_connect(peer, "server", 1) == RTK_OK;
+        hear_events(self, number);
+        if (dialling) node->retry_at = 0;
+    }
+    if (node->witness.connected) node->retry_at = 0;
+    if (self->calm) return;
+    meddle_between_frames(&node->seat, node->frame_seconds);
+    if (self->plan.features & FEATURE_RPCS && chance(&node->seat.random, 8 * node->frame_seconds))
+        witness_send(&node->witness, &node->seat);
+}
+
+static void remove_node(swarm *self, uint32_t number) {
+    if (self->sim) rtk_sim_remove(self->sim, number);
+    rtk_physics_destroy(self->nodes[number].physics);
+    self->nodes[number].physics = NULL;
+    self->nodes[number].seat.peer = NULL;
+}
+
+static void add_node(swarm *self, uint32_t number) {
+    const swarm_plan *plan = &self->plan;
+    uint64_t *random = &self->random;
+    swarm_node *node = &self->nodes[number];
+    *node = (swarm_node){
+        .seat = {.game = &self->game, .random = random_next(random)}, .owner = self, .logger = {print_line, node}};
+    rtk_peer_def def = plan->def;
+    def.role = number > 0 ? RTK_CLIENT : plan->features & FEATURE_HOST ? RTK_HOST : RTK_SERVER;
+    const bool is_viewer = number > 0 && plan->features & FEATURE_VIEWERS;
+    def.predicts = !is_viewer || chance(random, 0.4);
+    def.adopts = is_viewer && chance(random, 0.4);
+    def.check_rollback = number == 0 && plan->features & FEATURE_REPLAY_CHECK;
+    def.allocator = plan->allocator;
+    def.logger = plan->verbose ? &node->logger : NULL;
+    def.log_rollbacks = plan->verbose && number > 0;
+    game_bind(&node->seat, &def);
+
+    rtk_error error;
+    const rtk_jolt_def small = {.size = sizeof small, .max_bodies = 4096, .max_contacts = 4096};
+    if (plan->features & FEATURE_JOLT && (!is_viewer || chance(random, 0.7)) &&
+        rtk_jolt_create(&small, &node->physics, &error) != RTK_OK)
+        note_failure(self, number, error.message);
+    def.physics = node->physics;
+    const float fps = def.role == RTK_SERVER ? (float)def.tick_rate : ONE_OF(random, 12, 30, 30, 60, 60, 144);
+    node->frame_seconds = 1 / (double)fps;
+    if (rtk_sim_add(self->sim, number, &def, fps, &node->seat.peer, &error) != RTK_OK) {
+        note_mishap(self, number, error.message);
+        remove_node(self, number);
+    }
+    if (number == 0) return;
+    rtk_conditions link;
+    rtk_conditions_init(&link, sizeof link);
+    link.rtt_ms = ONE_OF(random, 0, 20, 80, 150, 300);
+    (void)rtk_network_set_conditions(rtk_sim_network(self->sim), number, &link, NULL);
+    node->retry_at = rtk_sim_now(self->sim) + (double)ONE_OF(random, 0.001f, 0.001f, 0.3f, 2);
+}
+
+swarm *swarm_start(const swarm_plan *plan) {
+    swarm *self = calloc(1, sizeof *self);
+    if (!self) abort();
+    self->plan = *plan;
+    self->random = hash_mix(plan->seed, 1);
+    rtk_sim_def def;
+    rtk_sim_def_init(&def, sizeof def);
+    def.seed = plan->seed;
+    def.user = self;
+    def.frame = run_frame;
+    def.violation = note_violation;
+    def.max_peer_bytes = 64 << 20;
+    if (rtk_sim_create(&def, &self->sim, NULL) != RTK_OK) abort();
+    rtk_sim_set_faults(self->sim, plan->faults);
+    if (game_create(&self->game, plan->features, plan->crates, plan->allocator) != RTK_OK) {
+        note_mishap(self, 0, "the game couldn't be made");
+        return self;
+    }
+    self->game.forgets_latch = plan->forgets_latch;
+    for (uint32_t number = 0; number <= plan->clients; number++) add_node(self, number);
+    return self;
+}
+
+void swarm_play(swarm *self, double seconds) {
+    for (uint64_t slice = 0; (double)slice * SLICE_SECONDS < seconds && !self->failure[0]; slice++) {
+        rtk_sim_run(self->sim, SLICE_SECONDS);
+        if (!(self->plan.features & FEATURE_CHURN) || !self->nodes[0].seat.peer || !chance(&self->random, 0.15))
+            continue;
+        const uint32_t number = 1 + pick(&self->random, SWARM_NODES - 1);
+        if (self->nodes[number].seat.peer)
+            remove_node(self, number);
+        else
+            add_node(self, number);
+    }
+}
+
+static bool all_are_connected(const swarm *self) {
+    rtk_client_id ids[64];
+    const uint32_t count = rtk_clients(self->nodes[0].seat.peer, ids, COUNT_OF(ids));
+    for (uint32_t number = 1; number < SWARM_NODES; number++) {
+        const rtk_peer *peer = self->nodes[number].seat.peer;
+        bool is_known = !peer;
+        for (uint32_t i = 0; peer && i < count && i < COUNT_OF(ids); i++)
+            is_known |= ids[i] == rtk_local_client(peer, 0);
+        if (!is_known) return false;
+    }
+    return true;
+}
+
+/* Converging leaves events unpolled, and the last RPCs may wait for the interpolation clock. */
+static void check_ending(swarm *self, uint32_t number) {
+    const swarm_node *host = &self->nodes[0], *guest = &self->nodes[number];
+    const uint32_t at = rtk_local_client(guest->seat.peer, 0) % WITNESS_CLIENTS;
+    for (int waits = 0;; waits++) {
+        hear_events(self, 0);
+        hear_events(self, number);
+        const char *wrong = witness_compare_hidden_fields(&host->seat, &guest->seat);
+        if (guest->witness.open_effect_count) wrong = "an effect was neither confirmed nor cancelled";
+        if (guest->witness.heard[0] != host->witness.sent[at] || guest->witness.sent[0] != host->witness.heard[at])
+            wrong = "a reliable RPC never arrived";
+        if (!rtk_is_connected(guest->seat.peer)) wrong = "the client was dropped while the match converged";
+        if (waits * SLICE_SECONDS > 8) note_mishap(self, number, wrong);
+        if (!wrong || waits * SLICE_SECONDS > 8) return;
+        rtk_sim_run(self->sim, SLICE_SECONDS);
+    }
+}
+
+void swarm_finish(swarm *self) {
+    if (self->failure[0] || !self->nodes[0].seat.peer) return;
+    self->calm = true;
+    rtk_sim_set_faults(self->sim, 0);
+    const double deadline = rtk_sim_now(self->sim) + LONGEST_HEALING_SECONDS;
+    do rtk_sim_run(self->sim, 2 * SLICE_SECONDS);
+    while (!all_are_connected(self) && rtk_sim_now(self->sim) < deadline);
+    if (!all_are_connected(self)) note_failure(self, 0, "a client couldn't join after the faults ended");
+    rtk_error error;
+    if (rtk_sim_converge(self->sim, &error) != RTK_OK) note_failure(self, 0, error.message);
+    for (uint32_t number = 1; number < SWARM_NODES && !self->failure[0]; number++)
+        if (self->nodes[number].seat.peer) check_ending(self, number);
+}
+
+void swarm_destroy(swarm *self) {
+    for (uint32_t number = 0; number < SWARM_NODES; number++) remove_node(self, number);
+    rtk_sim_destroy(self->sim);
+    game_destroy(&self->game);
+    free(self);
+}
+
+bool swarm_run(const swarm_plan *plan, char failure[1024]) {
+    swarm *self = swarm_start(plan);
+    swarm_play(self, plan->seconds);
+    swarm_finish(self);
+    for (uint32_t number = 0; number < SWARM_NODES; number++) remove_node(self, number);
+    memcpy(failure, self->failure, sizeof self->failure);
+    swarm_destroy(self);
+    return !failure[0];
+}
