@@ -74,6 +74,8 @@
 ---@field continuous? boolean
 ---@field enabled? boolean
 ---@field joint? Joint
+---@field character? CharacterOptions
+---@field vehicle? VehicleOptions
 ---@field networked? boolean
 ---@field view? View
 ---@field interpolate? boolean False is `view = "snap"`.
@@ -654,6 +656,101 @@ function Entity:joint() end
 ---@param joint? Joint
 ---@return boolean
 function Entity:set_joint(joint) end
+
+---@class CharacterOptions
+---@field radius? number
+---@field half_height? number
+---@field float_height? number
+---@field step_height? number
+---@field probe_width? number
+---@field spring_hz? number
+---@field walk_speed? number
+---@field run_speed? number
+---@field accelerate_seconds? number
+---@field air_control? number
+---@field turn_speed_deg? number
+---@field jump_speed? number
+---@field jump_seconds? number
+---@field fall_gravity? number
+---@field max_fall_speed? number
+---@field max_slope_deg? number
+---@field upright_seconds? number
+
+---@class VehicleOptions
+---@field wheels? { position: Vector, steer?: number, drive?: number, handbrake?: number }[]
+---@field gears? number[]
+---@field engine_curve? number[]
+---@field wheel_radius? number
+---@field suspension_length? number
+---@field suspension_hz? number
+---@field suspension_damping? number
+---@field grip? number
+---@field slip_angle_deg? number
+---@field body_roll? number
+---@field acceleration? number
+---@field top_speed? number
+---@field shift_seconds? number
+---@field braking? number
+---@field rolling_drag? number
+---@field max_steer_deg? number
+---@field steer_seconds? number
+
+---@class SyncState
+---@field position Vec3
+---@field rotation Quat
+---@field velocity Vec3
+---@field angular_velocity Vec3
+---@field asleep boolean
+---@field rest_ticks integer
+---@field gravity? Vec3 This and the next seven are a character's.
+---@field on_ground? boolean
+---@field can_jump? boolean
+---@field jump_active? boolean
+---@field jump_elapsed? number
+---@field lift? number
+---@field ground_velocity? Vec3
+---@field ground_lag? Vec3
+---@field steering? number This and the rest are a vehicle's.
+---@field gear? integer
+---@field shift_remaining? number
+---@field wheels_on_ground? integer A bit a wheel.
+---@field wheel_speeds? number[]
+
+---Drives a character for this tick. `direction` is in world space, and is cut to length 1.
+---@param direction Vector
+---@param jump? boolean
+---@param options? { run?: boolean, forward?: Vector }
+---@return boolean
+function Entity:move(direction, jump, options) end
+
+---Gives a character a gravity of its own. Nil gives it the world's again.
+---@param gravity? Vector
+---@return boolean
+function Entity:set_gravity(gravity) end
+
+---Drives a vehicle for this tick. Both numbers go from -1 to 1; a positive `steer` turns right.
+---@param throttle number
+---@param steer number
+---@param options? { brake?: number, handbrake?: boolean }
+---@return boolean
+function Entity:drive(throttle, steer, options) end
+
+---Whether a character stands, or any wheel of a vehicle touches the ground.
+---@return boolean
+function Entity:on_ground() end
+
+---A vehicle's wheels, in its own space.
+---@return { position: Vec3, rotation: Quat, radius: number, spin: number, on_ground: boolean }[]
+function Entity:wheels() end
+
+---All that a character or vehicle carries from tick to tick. Nil for any other entity.
+---@return SyncState?
+function Entity:get_sync_state() end
+
+---Keys that are left out keep their values.
+---@param state SyncState|table
+---@return boolean
+function Entity:apply_sync_state(state) end
 
 ---@param body BodyType
 ---@return boolean

@@ -70,6 +70,9 @@ typedef struct rtk_entity_def {
     bool sensor, continuous;
     bool enabled; ///< A disabled entity keeps its state, but has no body and isn't drawn.
     const rtk_joint_def *joint;
+    /// One of these makes it a character or a vehicle, and dynamic unless `body` is set. See their own headers.
+    const struct rtk_character_def *character;
+    const struct rtk_vehicle_def *vehicle;
 
     bool networked; ///< Default false: nothing replicates unless asked.
     rtk_view view;

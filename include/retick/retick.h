@@ -3,11 +3,13 @@
 #define RETICK_RETICK_H
 
 #include "retick/body.h"
+#include "retick/character.h"
 #include "retick/draw.h"
 #include "retick/event.h"
 #include "retick/math.h"
 #include "retick/peer.h"
 #include "retick/sim.h"
 #include "retick/stats.h"
+#include "retick/vehicle.h"
 
 #endif

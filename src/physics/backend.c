@@ -72,7 +72,7 @@ static bool describe_body(bodies *self, const entity *root, rtk_body_def *def) {
                           .restitution = made_of->restitution,
                           .linear_damping = made_of->linear_damping,
                           .angular_damping = made_of->angular_damping,
-                          .gravity_scale = made_of->gravity_scale,
+                          .gravity_scale = made_of->character ? 0 : made_of->gravity_scale,
                           .locks = made_of->locks,
                           .layer = record_layer(state),
                           .collides_with = record_collides_with(state),

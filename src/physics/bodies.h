@@ -5,6 +5,8 @@
 #include "physics/contacts.h"
 #include "physics/groups.h"
 #include "physics/solver_history.h"
+#include "retick/character.h"
+#include "retick/vehicle.h"
 #include "world/state.h"
 
 /* What this layer keeps for one entity. None of it carries over from tick to tick, so none of it is rolled back. */
@@ -27,6 +29,11 @@ typedef struct body_slot {
     pose_state moved_from;
     uint64_t edited_run; /* The run in which its transform was set to `edit`, which wins over its pose. */
     pose_state edit;
+    uint64_t input_run; /* The run that its controller has `input` for. */
+    union {
+        rtk_character_input character;
+        rtk_vehicle_input vehicle;
+    } input;
 
     group groups[GROUP_KINDS];
 } body_slot;

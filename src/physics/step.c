@@ -1,6 +1,6 @@
 /* The physics of one tick. */
 #include "base/vector.h"
-#include "physics/bodies.h"
+#include "physics/controllers.h"
 #include "world/grid.h"
 
 /* A replay doesn't simulate local bodies: it carries them along the path that they took. */
@@ -166,6 +166,7 @@ void bodies_step(bodies *self) {
     world_sift(world, ROSTER_AWAKE, is_awake, NULL);
     FOR_EACH_ENTITY (subject, world->rosters[ROSTER_AWAKE]) stop_if_left_alone(self, subject);
     bodies_sync(self);
+    controllers_step(self);
 
     if (self->backend.step) {
         rtk_error cause = {RTK_INVALID, ""};

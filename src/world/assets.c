@@ -1,15 +1,17 @@
-/* Meshes and model names, each held once. */
+/* Meshes, model names and controller options, each held once. */
 #include "base/error.h"
 #include "base/hash.h"
 #include "base/vector.h"
 #include "world/blueprint.h"
 #include "world/grid.h"
 
-enum { MESH_MAX_ITEMS = 1 << 24, MAX_MODELS = 65536 };
+enum { MESH_MAX_ITEMS = 1 << 24, MAX_MODELS = 65536, MAX_OPTIONS = 65536 };
 
 void assets_free(assets *self) {
     for (uint32_t i = 0; i < self->meshes.count; i++) memory_free(self->allocator, self->meshes.items[i]);
     for (uint32_t i = 0; i < self->models.count; i++) memory_free(self->allocator, self->models.items[i]);
+    for (uint32_t i = 0; i < self->options.count; i++) memory_free(self->allocator, self->options.items[i]);
+    array_free(self->allocator, &self->options);
     array_free(self->allocator, &self->meshes);
     array_free(self->allocator, &self->models);
 }
@@ -26,6 +28,17 @@ const char *assets_add_model(assets *self, const char *name) {
         if (strcmp(self->models.items[i], name) == 0) return self->models.items[i];
     char *copy = self->models.count < MAX_MODELS ? memory_copy_text(self->allocator, name) : NULL;
     if (copy && array_push(self->allocator, &self->models, copy)) return copy;
+    memory_free(self->allocator, copy);
+    return NULL;
+}
+
+const void *assets_add_options(assets *self, const void *options, size_t size) {
+    for (uint32_t i = 0; i < self->options.count; i++) {
+        const void *held = self->options.items[i];
+        if (memcmp(held, options, sizeof(uint32_t)) == 0 && memcmp(held, options, size) == 0) return held;
+    }
+    void *copy = self->options.count < MAX_OPTIONS ? memory_new(self->allocator, 1, size) : NULL;
+    if (copy && array_push(self->allocator, &self->options, copy)) return memcpy(copy, options, size);
     memory_free(self->allocator, copy);
     return NULL;
 }

@@ -3,6 +3,7 @@
 
 #include "base/error.h"
 #include "base/vector.h"
+#include "world/controller_def.h"
 #include "world/grid.h"
 
 void rtk_entity_def_init(rtk_entity_def *def, size_t size) {
@@ -84,9 +85,12 @@ static rtk_shape plain_shape(const rtk_shape *shape) {
     return plain;
 }
 
-rtk_result blueprint_from_def(blueprint *self, const rtk_entity_def *def, assets *store, rtk_error *error) {
+rtk_result blueprint_from_def(blueprint *self, const rtk_entity_def *given, assets *store, rtk_error *error) {
+    rtk_entity_def adopted = *given;
+    const rtk_entity_def *def = &adopted;
     const char *subject = subject_name(def->name);
-    rtk_result result = check_options(def, subject, error);
+    rtk_result result = controller_def_adopt(&adopted, store, error);
+    if (result == RTK_OK) result = check_options(def, subject, error);
     if (result != RTK_OK) return result;
     *self = (blueprint){.model = assets_add_model(store, def->model),
                         .shape = plain_shape(&def->shape),
@@ -102,7 +106,9 @@ rtk_result blueprint_from_def(blueprint *self, const rtk_entity_def *def, assets
                         .continuous = def->continuous,
                         .placeless = def->placeless,
                         .first_rotation = quat_unit(def->rotation),
-                        .first_scale = def->scale};
+                        .first_scale = def->scale,
+                        .character = def->character,
+                        .vehicle = def->vehicle};
     if (!self->model) return error_no_memory(error, "a model's name");
     if (def->name) memcpy(self->name, def->name, strlen(def->name) + 1);
     if (def->shape.kind < RTK_SHAPE_HULL) return RTK_OK;
@@ -133,6 +139,8 @@ void blueprint_to_def(const blueprint *self, rtk_entity_def *def) {
     def->placeless = self->placeless;
     def->rotation = self->first_rotation;
     def->scale = self->first_scale;
+    def->character = self->character;
+    def->vehicle = self->vehicle;
 }
 
 rtk_result blueprint_copy(blueprint *to, const blueprint *from, assets *store, rtk_error *error) {
@@ -174,11 +182,13 @@ void blueprint_write(const blueprint *self, byte_writer *out) {
     write_text(out, self->name);
     write_text(out, self->model);
     write_varint(out, (uint32_t)self->shape.kind | (uint32_t)self->sensor << 3 | (uint32_t)self->continuous << 4 |
-                          (uint32_t)self->placeless << 5 | (uint32_t)self->pose_mode << 6 | self->locks << 8);
+                          (uint32_t)self->placeless << 5 | (uint32_t)self->pose_mode << 6 | self->locks << 8 |
+                          (uint32_t)blueprint_has_controller(self) << 14);
     write_varint(out, unusual);
     for (unsigned i = 0; i < WIRE_NUMBERS; i++)
         if (unusual >> i & 1) write_f32(out, *numbers[i]);
     if (self->shape.mesh) write_u64(out, blueprint_mesh(self)->hash);
+    if (blueprint_has_controller(self)) controller_def_write(self, out);
 }
 
 rtk_result blueprint_read(blueprint *self, byte_reader *in, assets *store, rtk_error *error) {
@@ -189,13 +199,13 @@ rtk_result blueprint_read(blueprint *self, byte_reader *in, assets *store, rtk_e
     read_text(in, model, sizeof model);
     def.name = name;
     def.model = model;
-    const uint32_t bits = read_count(in, (1 << 14) - 1), unusual = read_count(in, (1 << WIRE_NUMBERS) - 1);
+    const uint32_t bits = read_count(in, (1 << 15) - 1), unusual = read_count(in, (1 << WIRE_NUMBERS) - 1);
     def.shape.kind = (rtk_shape_kind)(bits & 7);
     def.sensor = bits >> 3 & 1;
     def.continuous = bits >> 4 & 1;
     def.placeless = bits >> 5 & 1;
     def.pose_mode = (rtk_pose_mode)(bits >> 6 & 3);
-    def.locks = bits >> 8;
+    def.locks = bits >> 8 & 63;
     float *numbers[WIRE_NUMBERS];
     list_numbers(&def, numbers);
     for (unsigned i = 0; i < WIRE_NUMBERS; i++)
@@ -204,6 +214,8 @@ rtk_result blueprint_read(blueprint *self, byte_reader *in, assets *store, rtk_e
         const mesh *named = assets_find_mesh(store, read_u64(in));
         def.shape.mesh = named ? &named->data : NULL;
     }
+    controller_def options;
+    if (bits >> 14) controller_def_read(&def, &options, in);
     if (in->failed) return error_set(error, RTK_INVALID, "an entity from the server is malformed");
     return blueprint_from_def(self, &def, store, error);
 }

@@ -37,6 +37,27 @@ static const builtin_field FORECAST_FIELDS[FORECAST_WORDS] = {{"correction", RTK
                                                               {"stuck_distance", RTK_FIELD_FLOAT, 0},
                                                               {"stuck_time", RTK_FIELD_FLOAT, 0}};
 
+static const builtin_field CHARACTER_FIELDS[] = {{"on_ground", RTK_FIELD_BOOL, 0},
+                                                 {"jump_spent", RTK_FIELD_BOOL, 0},
+                                                 {"jump_ticks", RTK_FIELD_INT, 0},
+                                                 {"lift", RTK_FIELD_FLOAT, 1 / LIFT_STEPS},
+                                                 {"ground_velocity", RTK_FIELD_VEC3, 1 / SPEED_STEPS},
+                                                 {"ground_lag", RTK_FIELD_VEC3, 1 / LAG_STEPS},
+                                                 {"gravity", RTK_FIELD_VEC3, 1 / SPEED_STEPS}};
+
+static const builtin_field VEHICLE_FIELDS[] = {{"steering", RTK_FIELD_FLOAT, 1 / STEERING_STEPS},
+                                               {"gear", RTK_FIELD_INT, 0},
+                                               {"shift_ticks", RTK_FIELD_INT, 0},
+                                               {"wheels_on_ground", RTK_FIELD_INT, 0},
+                                               {"wheel_1_speed", RTK_FIELD_FLOAT, 1 / TREAD_STEPS},
+                                               {"wheel_2_speed", RTK_FIELD_FLOAT, 1 / TREAD_STEPS},
+                                               {"wheel_3_speed", RTK_FIELD_FLOAT, 1 / TREAD_STEPS},
+                                               {"wheel_4_speed", RTK_FIELD_FLOAT, 1 / TREAD_STEPS},
+                                               {"wheel_5_speed", RTK_FIELD_FLOAT, 1 / TREAD_STEPS},
+                                               {"wheel_6_speed", RTK_FIELD_FLOAT, 1 / TREAD_STEPS},
+                                               {"wheel_7_speed", RTK_FIELD_FLOAT, 1 / TREAD_STEPS},
+                                               {"wheel_8_speed", RTK_FIELD_FLOAT, 1 / TREAD_STEPS}};
+
 builtin_layout builtin_layout_of(unsigned slot) {
     switch (slot) {
     case SLOT_CORE: return (builtin_layout){"entity", CORE_FIELDS, COUNT_OF(CORE_FIELDS), false};
@@ -46,7 +67,7 @@ builtin_layout builtin_layout_of(unsigned slot) {
     case SLOT_JOINT: return (builtin_layout){"joint", JOINT_FIELDS, COUNT_OF(JOINT_FIELDS), false};
     case SLOT_TRANSFORM: return (builtin_layout){"transform", TRANSFORM_FIELDS, COUNT_OF(TRANSFORM_FIELDS), true};
     case SLOT_FORECAST: return (builtin_layout){"forecast", FORECAST_FIELDS, COUNT_OF(FORECAST_FIELDS), false};
-    case SLOT_CHARACTER: return (builtin_layout){"character", NULL, 0, true};
-    default: return (builtin_layout){"vehicle", NULL, 0, true};
+    case SLOT_CHARACTER: return (builtin_layout){"character", CHARACTER_FIELDS, COUNT_OF(CHARACTER_FIELDS), false};
+    default: return (builtin_layout){"vehicle", VEHICLE_FIELDS, COUNT_OF(VEHICLE_FIELDS), false};
     }
 }

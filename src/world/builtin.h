@@ -66,6 +66,23 @@ typedef struct pose_state {
     rtk_quat rotation;
 } pose_state;
 
+/* A controller's numbers are counts of these steps. Every client gets them, to animate what it doesn't predict. */
+#define SPEED_STEPS 4096.0f
+#define LIFT_STEPS 16.0f
+#define LAG_STEPS 1048576.0f
+#define STEERING_STEPS 1024.0f
+#define TREAD_STEPS 256.0f
+
+typedef struct character_words {
+    int32_t on_ground, jump_spent, jump_ticks, lift;
+    int32_t ground_velocity[3], ground_lag[3], gravity[3];
+} character_words;
+
+typedef struct vehicle_words {
+    int32_t steering, gear, shift_ticks, wheels_on_ground;
+    int32_t wheel_speeds[8];
+} vehicle_words;
+
 typedef struct builtin_field {
     const char *name;
     rtk_field_type type;

@@ -57,6 +57,10 @@ rtk_result check_body_type(const char *subject, const blueprint *made_of, rtk_bo
     return RTK_OK;
 }
 
+static rtk_body_type body_of(const rtk_entity_def *def) {
+    return def->body == RTK_BODY_NONE && (def->character || def->vehicle) ? RTK_BODY_DYNAMIC : def->body;
+}
+
 static rtk_result check_state(const recipe *self, const rtk_entity_def *def, rtk_error *error) {
     const char *subject = subject_name(def->name);
     if ((unsigned)def->view > RTK_VIEW_SNAP) return error_set(error, RTK_INVALID, "%s: view is unknown", subject);
@@ -66,14 +70,14 @@ static rtk_result check_state(const recipe *self, const rtk_entity_def *def, rtk
         check_vector(subject, "angular_velocity", def->angular_velocity, -GRID_MAX_SPEED, GRID_MAX_SPEED, error) ||
         check_number(subject, "priority", def->priority, PRIORITY_LEAST, PRIORITY_MOST, error) ||
         check_layers(subject, def->layer, def->collides_with, error) ||
-        check_body_type(subject, &self->blueprint, def->body, error);
+        check_body_type(subject, &self->blueprint, body_of(def), error);
     return bad ? RTK_INVALID : RTK_OK;
 }
 
 static void write_core(record *state, const rtk_entity_def *def) {
     const bool sync_scale = def->sync_scale || def->pose_mode == RTK_POSE_TRANSFORM;
     state->words[CORE_OWNER] = (int32_t)def->owner;
-    state->words[CORE_BITS] = (int32_t)def->body | (int32_t)def->view << CORE_VIEW_SHIFT |
+    state->words[CORE_BITS] = (int32_t)body_of(def) | (int32_t)def->view << CORE_VIEW_SHIFT |
                               (def->enabled ? 0 : CORE_DISABLED) | (def->sync_rotation ? 0 : CORE_NO_SYNC_ROTATION) |
                               (sync_scale ? CORE_SYNC_SCALE : 0) | (def->owner_simulates ? CORE_OWNER_SIMULATES : 0);
     state->words[CORE_LAYERS] = layers_word(def->layer, def->collides_with);
@@ -97,10 +101,17 @@ static rtk_result write_place(record *state, const rtk_entity_def *def, const rt
         state->motion.velocity = def->velocity;
         state->motion.angular_velocity = def->angular_velocity;
     }
-    state->asleep = def->body != RTK_BODY_DYNAMIC && motion_is_still(&state->motion);
+    state->asleep = body_of(def) != RTK_BODY_DYNAMIC && motion_is_still(&state->motion);
     const pose_state pose = {local.position, local.rotation};
     if (def->pose_mode == RTK_POSE_MANUAL) record_write(state, schema, SLOT_TRANSFORM, &pose);
     return RTK_OK;
+}
+
+static void write_controller(record *state, const rtk_entity_def *def, const rtk_schema *schema) {
+    record_remove(state, schema, SLOT_CHARACTER);
+    record_remove(state, schema, SLOT_VEHICLE);
+    if (def->character) record_add(state, schema, SLOT_CHARACTER);
+    if (def->vehicle) record_write(state, schema, SLOT_VEHICLE, &(vehicle_words){.gear = 1});
 }
 
 static rtk_result write_components(record *state, const rtk_entity_def *def, const rtk_schema *schema,
@@ -130,6 +141,7 @@ rtk_result recipe_from_def(recipe *self, const rtk_entity_def *def, const rtk_sc
         result = joint_def_read(&self->joint, def->joint, subject_name(def->name), error);
     if (result != RTK_OK) return result;
     write_core(self->state, def);
+    write_controller(self->state, def, schema);
     result = write_place(self->state, def, schema, context, error);
     if (result == RTK_OK)
         result = knobs_override_record(self->state, schema, def->forecast, subject_name(def->name), error);

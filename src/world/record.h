@@ -58,7 +58,7 @@ uint32_t record_parent(const record *self, const rtk_schema *schema);
 
 typedef enum audience {
     AUDIENCE_SHARED,    /* Any client that can see the entity. */
-    AUDIENCE_PREDICTOR, /* A client that predicts it: adds the input, and the controllers' state. */
+    AUDIENCE_PREDICTOR, /* A client that predicts it: adds the input. */
     AUDIENCE_OWNER      /* Its owner: adds the owner-only fields as well. */
 } audience;
 

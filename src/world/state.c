@@ -148,6 +148,7 @@ static void enlist(rtk_world *self, entity *subject) {
     if (!subject->exists) return;
     if (!state->asleep && subject->control != CONTROL_FOLLOWER) world_enlist(self, ROSTER_AWAKE, subject);
     if (record_has(state, SLOT_JOINT)) world_enlist(self, ROSTER_JOINTS, subject);
+    if (blueprint_has_controller(&subject->blueprint)) world_enlist(self, ROSTER_CONTROLLERS, subject);
     if (self->authority && subject->networked && record_view(state) == RTK_VIEW_PREDICTED)
         world_enlist(self, ROSTER_MARKED, subject);
     if (subject->control != CONTROL_FOLLOWER && !world_rolls_back(self, subject) &&

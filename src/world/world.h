@@ -27,18 +27,19 @@ typedef struct ref_slot {
 /* Lists that spare a layer from visiting every entity. An entity that no longer belongs stays until the next sift, so
  * readers check; its slot is not reused meanwhile. */
 typedef enum roster {
-    ROSTER_RECENT,    /* Its history changed within the window that can be rolled back. */
-    ROSTER_MORTAL,    /* It was born or died within that window, or is a predicted spawn not yet matched. */
-    ROSTER_ORPHANS,   /* It names a parent that doesn't exist here. */
-    ROSTER_AWAKE,     /* It is not asleep. */
-    ROSTER_DRIVEN,    /* It has a force, a move or a transform edit for the coming physics step. */
-    ROSTER_JOINTS,    /* It holds a joint. */
-    ROSTER_SUPPLIED,  /* The game gave it input in this tick, or since the last. */
-    ROSTER_MARKED,    /* Its view is RTK_VIEW_PREDICTED. */
-    ROSTER_PREDICTED, /* It is under CONTROL_PREDICTED. */
-    ROSTER_LOCAL,     /* On a client: a dynamic body that is stepped, but not replayed. */
-    ROSTER_FOLLOWING, /* On a client: something received for it is still to be shown. */
-    ROSTER_FADING,    /* Its drawn pose has an offset that is fading. */
+    ROSTER_RECENT,      /* Its history changed within the window that can be rolled back. */
+    ROSTER_MORTAL,      /* It was born or died within that window, or is a predicted spawn not yet matched. */
+    ROSTER_ORPHANS,     /* It names a parent that doesn't exist here. */
+    ROSTER_AWAKE,       /* It is not asleep. */
+    ROSTER_DRIVEN,      /* It has a force, a move or a transform edit for the coming physics step. */
+    ROSTER_JOINTS,      /* It holds a joint. */
+    ROSTER_CONTROLLERS, /* It is a character or a vehicle. */
+    ROSTER_SUPPLIED,    /* The game gave it input in this tick, or since the last. */
+    ROSTER_MARKED,      /* Its view is RTK_VIEW_PREDICTED. */
+    ROSTER_PREDICTED,   /* It is under CONTROL_PREDICTED. */
+    ROSTER_LOCAL,       /* On a client: a dynamic body that is stepped, but not replayed. */
+    ROSTER_FOLLOWING,   /* On a client: something received for it is still to be shown. */
+    ROSTER_FADING,      /* Its drawn pose has an offset that is fading. */
     ROSTERS
 } roster;
 

@@ -124,6 +124,7 @@ void api_open_views(lua_State *lua);
 
 void api_open_entity(lua_State *lua);
 void api_open_body(lua_State *lua);
+void api_open_controllers(lua_State *lua);
 void api_open_network(lua_State *lua);
 void api_open_window(lua_State *lua);
 void api_open_rotations(lua_State *lua);

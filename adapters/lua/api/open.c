@@ -57,6 +57,7 @@ void api_open(lua_State *lua) {
     api_open_world(lua);
     api_open_entity(lua);
     api_open_body(lua);
+    api_open_controllers(lua);
     api_open_components(lua);
     api_open_queries(lua);
     api_open_drawn(lua);

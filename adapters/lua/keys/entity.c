@@ -12,6 +12,8 @@ struct rtk_entity_reader {
     rtk_entity_reader_def source;
     rtk_entity_def def;
     rtk_joint_def joint;
+    rtk_character_def character;
+    rtk_vehicle_def vehicle;
     rtk_forecast_def forecast;
     rtk_component_value components[RTK_MAX_COMPONENTS];
     void *data[RTK_MAX_COMPONENTS + 1]; /* Room for each component, by its number. */
@@ -72,6 +74,29 @@ static bool read_forecast(const key_place *place, const key_spec *spec, void *ta
     if (reader->def.forecast != &reader->forecast) rtk_forecast_def_init(&reader->forecast, sizeof reader->forecast);
     reader->def.forecast = &reader->forecast;
     return key_read_table(place, FORECAST_KEYS, &reader->forecast);
+}
+
+/* Both start from a prefab's options, where it has them. */
+static bool read_character(const key_place *place, const key_spec *spec, void *target) {
+    rtk_entity_reader *reader = target;
+    const rtk_character_def *inherited = reader->def.character;
+    if (inherited != &reader->character) {
+        rtk_character_def_init(&reader->character, sizeof reader->character);
+        if (inherited) script_copy_sized(&reader->character, sizeof reader->character, inherited, inherited->size);
+    }
+    reader->def.character = &reader->character;
+    return key_character(place, spec, &reader->character);
+}
+
+static bool read_vehicle(const key_place *place, const key_spec *spec, void *target) {
+    rtk_entity_reader *reader = target;
+    const rtk_vehicle_def *inherited = reader->def.vehicle;
+    if (inherited != &reader->vehicle) {
+        rtk_vehicle_def_init(&reader->vehicle, sizeof reader->vehicle);
+        if (inherited) script_copy_sized(&reader->vehicle, sizeof reader->vehicle, inherited, inherited->size);
+    }
+    reader->def.vehicle = &reader->vehicle;
+    return key_vehicle(place, spec, &reader->vehicle);
 }
 
 /* Keeps the list in the order of the schema, whatever the order of the keys. */
@@ -139,6 +164,8 @@ static const key_spec ENTITY_KEYS[] = {
     {"continuous", key_bool, DEF(continuous)},
     {"enabled", key_bool, DEF(enabled)},
     {"joint", .read = read_joint},
+    {"character", .read = read_character},
+    {"vehicle", .read = read_vehicle},
     {"networked", key_bool, DEF(networked)},
     {"view", key_choice, DEF(view), .choices = KEY_VIEWS},
     {"interpolate", read_interpolate, DEF(view)},
@@ -163,7 +190,8 @@ static bool read_own_keys(rtk_entity_reader *reader, const key_place *place) {
     if (key_find(place->value, "placeless")) return true;
 
     /* A networked entity that holds components, and that no key gives a place, is a scoreboard or the like. */
-    static const char *const placing[] = {"position", "parent", "body", "shape", "model", "pose_mode"};
+    static const char *const placing[] = {"position", "parent",    "body",      "shape",
+                                          "model",    "pose_mode", "character", "vehicle"};
     for (size_t i = 0; i < COUNT_OF(placing); i++) {
         if (!key_find(place->value, placing[i])) continue;
         reader->def.placeless = false;

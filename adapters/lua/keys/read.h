@@ -3,7 +3,9 @@
 #define LUA_KEYS_READ_H
 
 #include "common.h"
+#include "retick/character.h"
 #include "retick/keys.h"
+#include "retick/vehicle.h"
 
 typedef struct key_context {
     const rtk_entity_reader_def *source;
@@ -56,12 +58,15 @@ key_reader key_choice;   /* An enum, by its name in any case. */
 key_reader key_vec2;
 key_reader key_vec3;
 key_reader key_quat;
-key_reader key_entity; /* An entity, its name, or false for none. */
-key_reader key_color;  /* 0xRRGGBBAA, from "#rrggbb", "#rrggbbaa" or 3 or 4 numbers from 0 to 1. */
-key_reader key_layers; /* A bit a layer, from a list. */
-key_reader key_scale;  /* rtk_vec3, also from one number. */
-key_reader key_shape;  /* rtk_shape */
-key_reader key_joint;  /* rtk_joint_def, which holds defaults. */
+key_reader key_entity;    /* An entity, its name, or false for none. */
+key_reader key_color;     /* 0xRRGGBBAA, from "#rrggbb", "#rrggbbaa" or 3 or 4 numbers from 0 to 1. */
+key_reader key_layers;    /* A bit a layer, from a list. */
+key_reader key_scale;     /* rtk_vec3, also from one number. */
+key_reader key_shape;     /* rtk_shape */
+key_reader key_joint;     /* rtk_joint_def, which holds defaults. */
+key_reader key_character; /* rtk_character_def, likewise. */
+key_reader key_vehicle;   /* rtk_vehicle_def, likewise. */
+key_reader key_floats;    /* float[], from a list of `min` to `max` numbers. */
 
 extern const char *const KEY_BODY_TYPES[], *const KEY_VIEWS[], *const KEY_POSE_MODES[], *const KEY_JOINT_KINDS[];
 

@@ -1,0 +1,280 @@
+/* One tick of a character. It sets velocities, by rules that are exact for any tick length, so neither the mass nor
+ * the tick rate changes how it moves. The backend applies no gravity to it. */
+#include "physics/character.h"
+
+#include "world/grid.h"
+
+static const float STOP_SPEED = 0.02f;     /* With no input, anything slower is a standstill. */
+static const float LAUNCH_SPEED = 1.5f;    /* A sudden lift of this much takes it off the ground. */
+static const float SETTLED_METRES = 0.01f; /* A sleeper this near its height stays asleep. */
+static const float SETTLED_RADIANS = 0.002f;
+static const float EDGE_METRES = 0.03f; /* How far past an edge the surface is looked for. */
+
+typedef struct stride {
+    bodies *physics;
+    entity *subject;
+    const rtk_character_def *def;
+    rtk_character_input input;
+    rtk_character_state state;
+    float dt, scale;
+    rtk_vec3 up; /* Against gravity. The body's own up axis follows it. */
+    float gravity;
+    float least_upness; /* Of the normal of ground that it can stand on. */
+
+    bool has_footing;
+    ground footing;
+    float gap;           /* How far above its floating height it is. */
+    rtk_vec3 steep_away; /* Level, out of a slope that is too steep; else zero. */
+    bool ground_moves;
+    rtk_vec3 ground_travel;
+    rtk_quat ground_turn;
+} stride;
+
+static rtk_vec3 level(rtk_vec3 vector, rtk_vec3 up) { return vec3_add_scaled(vector, up, -vec3_dot(vector, up)); }
+
+/* The part of a change that one tick makes, when 90% of it takes `seconds`. */
+static float approach(float dt, float seconds) { return 1 - (float)rtk_exp((double)(-2.302585f * dt / seconds)); }
+
+static bool is_walkable(const stride *self, rtk_vec3 normal) {
+    return vec3_dot(normal, self->up) >= self->least_upness;
+}
+
+/* The sphere's normal on the edge of a stair is slanted, so a short ray asks for that of the surface beyond it. */
+static void look_past_edge(const stride *self, ground *hit) {
+    const float reach = EDGE_METRES * self->scale;
+    const rtk_vec3 inward = vec3_normalize_or(level(vec3_scale(hit->normal, -1), self->up), vec3_zero());
+    const rtk_vec3 above = vec3_add_scaled(vec3_add_scaled(hit->point, inward, reach), self->up, 2 * reach);
+    const ground_probe probe = {above, vec3_scale(self->up, -1), 4 * reach, 0};
+    ground beyond;
+    if (ground_find(self->physics, self->subject, &probe, &beyond) && beyond.distance > 0) hit->normal = beyond.normal;
+}
+
+static void find_footing(stride *self) {
+    const rtk_character_def *def = self->def;
+    const rtk_motion *motion = &self->state.motion;
+    const float height = (def->half_height + def->radius + def->float_height) * self->scale;
+    const float step = def->step_height * self->scale, radius = def->probe_width * def->radius * self->scale;
+    const float reach = height + step + float_max(0, -vec3_dot(motion->velocity, self->up)) * self->dt;
+    ground_probe probe = {motion->position, vec3_scale(self->up, -1), reach - radius, radius};
+    ground *hit = &self->footing;
+    if (!ground_find(self->physics, self->subject, &probe, hit)) return;
+
+    if (radius > 0 && vec3_dot(hit->normal, self->up) < 0.9999f &&
+        (!is_walkable(self, hit->normal) || !vec3_is_zero(motion->velocity)))
+        look_past_edge(self, hit);
+    const float rise = vec3_dot(vec3_sub(hit->point, motion->position), self->up) + height;
+    const bool walkable = is_walkable(self, hit->normal);
+    if (walkable && (radius == 0 || rise <= step + SETTLED_METRES)) {
+        self->has_footing = true;
+        self->gap = hit->distance + radius - height;
+        return;
+    }
+    /* At the foot of a cliff or a high step, it stands on what is straight below. */
+    self->steep_away = vec3_normalize_or(
+        level(walkable ? vec3_sub(motion->position, hit->point) : hit->normal, self->up), vec3_zero());
+    const ground wide = *hit;
+    probe.radius = 0;
+    probe.length = reach;
+    if (radius > 0 && ground_find(self->physics, self->subject, &probe, hit) && is_walkable(self, hit->normal)) {
+        self->has_footing = true;
+        self->gap = hit->distance - height;
+    } else if (walkable) {
+        *hit = wide;
+        self->has_footing = true;
+        self->gap = wide.distance + radius - height;
+        self->steep_away = vec3_zero();
+    }
+}
+
+/* The upward speed that keeps a level velocity on the ground's slope. */
+static float climb_for(const stride *self, rtk_vec3 velocity) {
+    const rtk_vec3 normal = self->footing.normal;
+    return -vec3_dot(level(velocity, self->up), normal) / vec3_dot(self->up, normal);
+}
+
+static rtk_vec3 ground_velocity(const stride *self) { return vec3_scale(self->ground_travel, 1 / self->dt); }
+
+static bool stands(const stride *self) {
+    const rtk_character_state *state = &self->state;
+    if (!self->has_footing || state->jump_active) return false;
+    if (state->on_ground) {
+        const rtk_vec3 carried = ground_is_dynamic(&self->footing) ? ground_velocity(self) : state->ground_velocity;
+        const float rising = vec3_dot(vec3_sub(state->motion.velocity, carried), self->up);
+        const bool launched = rising > LAUNCH_SPEED + float_max(state->lift, 0) && self->gap > -3 * SETTLED_METRES;
+        return !launched && self->gap <= self->def->step_height * self->scale + SETTLED_METRES;
+    }
+    const rtk_vec3 own = vec3_sub(state->motion.velocity, ground_velocity(self));
+    const float rising = vec3_dot(own, self->up) - climb_for(self, own);
+    return rising <= LAUNCH_SPEED && self->gap + float_min(rising, 0) * self->dt <= SETTLED_METRES;
+}
+
+static rtk_vec3 wanted_velocity(const stride *self, bool standing) {
+    const rtk_vec3 direction = vec3_limit(self->input.direction, 1);
+    const float speed = self->input.run ? self->def->run_speed : self->def->walk_speed;
+    rtk_vec3 wanted = vec3_scale(level(direction, self->up), speed);
+    wanted = vec3_add_scaled(wanted, self->steep_away, float_max(0, -vec3_dot(wanted, self->steep_away)));
+    const float flat = vec3_length(wanted);
+    if (!standing || flat < 1e-6f) return wanted;
+    const float slope = climb_for(self, wanted) / flat;
+    return vec3_scale(wanted, 1 / sqrtf(1 + slope * slope));
+}
+
+/* A body on the grid moves by whole steps of it, so what rounding takes from a platform's travel is made up later. */
+static void take_ground_velocity(stride *self) {
+    rtk_character_state *state = &self->state;
+    rtk_vec3 travel = self->ground_travel;
+    if (self->ground_moves && entity_is_on_grid(self->subject) && !ground_is_dynamic(&self->footing)) {
+        const rtk_vec3 owed = vec3_add(travel, state->ground_lag);
+        travel = grid_snap(&(rtk_motion){.position = owed, .rotation = quat_identity()}).position;
+        state->ground_lag = vec3_sub(owed, travel);
+    } else {
+        state->ground_lag = vec3_zero();
+    }
+    state->ground_velocity = vec3_scale(travel, 1 / self->dt);
+}
+
+/* A critically damped spring, solved implicitly. It lets a landing use only half of the room under the capsule. */
+static float spring_speed(const stride *self, float speed) {
+    const float rate = 2 * (float)PI * self->def->spring_hz, swing = 1 + rate * self->dt;
+    const float sprung = (speed - rate * rate * self->gap * self->dt) / (swing * swing);
+    const float room = float_max(0, self->gap + 0.5f * self->def->float_height * self->scale);
+    return fabsf(sprung) < STOP_SPEED && fabsf(self->gap) < 0.1f * SETTLED_METRES ? 0
+                                                                                  : float_max(sprung, -room / self->dt);
+}
+
+static void walk(stride *self) {
+    rtk_character_state *state = &self->state;
+    /* It keeps its footing through a platform's every change of speed, but catches up with what it has landed on. */
+    const bool riding = state->on_ground && !ground_is_dynamic(&self->footing);
+    const rtk_vec3 carried = state->ground_velocity;
+    take_ground_velocity(self);
+    const rtk_vec3 own = vec3_sub(state->motion.velocity, riding ? carried : state->ground_velocity);
+    const rtk_vec3 wanted = wanted_velocity(self, true);
+    rtk_vec3 along = vec3_lerp(level(own, self->up), wanted, approach(self->dt, self->def->accelerate_seconds));
+    if (vec3_is_zero(wanted) && vec3_length(along) < STOP_SPEED) along = vec3_zero();
+
+    state->lift = spring_speed(self, vec3_dot(own, self->up) - climb_for(self, own)) + climb_for(self, along);
+    state->motion.velocity = vec3_add(state->ground_velocity, vec3_add_scaled(along, self->up, state->lift));
+    state->on_ground = true;
+}
+
+static void take_off(stride *self) {
+    rtk_character_state *state = &self->state;
+    const float rising = vec3_dot(state->ground_velocity, self->up) + self->def->jump_speed;
+    state->motion.velocity = vec3_add_scaled(level(state->motion.velocity, self->up), self->up, rising);
+    state->jump_active = true;
+    state->jump_elapsed = 0;
+    state->can_jump = state->on_ground = false;
+}
+
+/* How long gravity acts in this tick. A tick moves at the speed of its middle, which keeps the height of a jump the
+ * same at any tick rate. */
+static float advance_jump(stride *self, float rising) {
+    rtk_character_state *state = &self->state;
+    if (!state->jump_active) return self->dt;
+    const float past_window = state->jump_elapsed + 0.5f * self->dt - self->def->jump_seconds;
+    state->jump_elapsed += self->dt;
+    state->jump_active = past_window < 0 && rising > 0;
+    return float_clamp(past_window, 0, self->dt);
+}
+
+static void fly(stride *self) {
+    const rtk_character_def *def = self->def;
+    rtk_character_state *state = &self->state;
+    const rtk_vec3 wanted = vec3_add(wanted_velocity(self, false), level(state->ground_velocity, self->up));
+    const rtk_vec3 along = vec3_lerp(level(state->motion.velocity, self->up), wanted,
+                                     approach(self->dt * def->air_control, def->accelerate_seconds));
+    const float before = vec3_dot(state->motion.velocity, self->up);
+    float rising = before - self->gravity * advance_jump(self, before);
+    if (rising < 0) rising += (def->fall_gravity - 1) * (rising - float_min(before, 0));
+    rising = float_max(rising, float_min(before, -def->max_fall_speed));
+    state->motion.velocity = vec3_add_scaled(along, self->up, rising);
+    state->on_ground = false;
+    state->lift = 0;
+    state->ground_lag = vec3_zero();
+}
+
+/* The rotation vector from one unit vector to another; about `axis` when they are opposite. */
+static rtk_vec3 arc_between(rtk_vec3 from, rtk_vec3 to, rtk_vec3 axis) {
+    const rtk_vec3 across = vec3_cross(from, to);
+    const float sine = vec3_length(across), cosine = vec3_dot(from, to);
+    if (sine < SETTLED_RADIANS && cosine > 0) return vec3_zero();
+    return vec3_scale(sine < SETTLED_RADIANS ? axis : vec3_scale(across, 1 / sine),
+                      (float)rtk_atan2((double)sine, (double)cosine));
+}
+
+static rtk_quat turned(const stride *self, bool standing) {
+    rtk_quat rotation = self->state.motion.rotation;
+    const rtk_vec3 own_up = quat_rotate(rotation, vec3(0, 1, 0)), facing = quat_rotate(rotation, vec3(0, 0, -1));
+    const rtk_vec3 aim = vec3_is_zero(self->input.forward) ? self->input.direction : self->input.forward;
+    const rtk_vec3 wanted = vec3_normalize_or(level(aim, own_up), vec3_zero());
+    rtk_vec3 yaw = vec3_zero();
+    if (!vec3_is_zero(wanted))
+        yaw =
+            vec3_limit(arc_between(facing, wanted, own_up), self->def->turn_speed_deg * RADIANS_PER_DEGREE * self->dt);
+    else if (standing && self->ground_moves)
+        yaw = vec3_scale(own_up, vec3_dot(rtk_quat_to_vector(self->ground_turn), own_up));
+    if (!vec3_is_zero(yaw)) rotation = quat_turn(rotation, yaw);
+
+    const rtk_vec3 tilt = arc_between(own_up, self->up, facing);
+    if (vec3_is_zero(tilt)) return rotation;
+    const float angle = vec3_length(tilt);
+    const float part = float_max(approach(self->dt, self->def->upright_seconds), SETTLED_RADIANS / angle);
+    return quat_turn(rotation, vec3_scale(tilt, float_min(part, 1)));
+}
+
+static stride begin_stride(bodies *physics, entity *subject) {
+    const rtk_world *world = physics->world;
+    stride self = {.physics = physics,
+                   .subject = subject,
+                   .def = subject->blueprint.character,
+                   .state = character_load(world, subject),
+                   .dt = world->dt,
+                   .scale = controller_scale(world, subject)};
+    if (controller_has_input(world, subject)) self.input = entity_body(subject)->input.character;
+    const rtk_vec3 gravity = vec3_is_zero(self.state.gravity)
+                                 ? vec3_scale(physics->gravity, subject->blueprint.gravity_scale)
+                                 : self.state.gravity;
+    self.gravity = vec3_length(gravity);
+    self.up = self.gravity > 1e-6f ? vec3_div(gravity, vec3(-self.gravity, -self.gravity, -self.gravity))
+                                   : quat_rotate(self.state.motion.rotation, vec3(0, 1, 0));
+    self.least_upness = (float)rtk_cos((double)(self.def->max_slope_deg * RADIANS_PER_DEGREE)) - 1e-4f;
+    find_footing(&self);
+    if (self.has_footing)
+        self.ground_moves =
+            ground_travel(physics, &self.footing, self.state.motion.position, &self.ground_travel, &self.ground_turn);
+    return self;
+}
+
+/* Whether the ground gives a resting character a reason to be awake. */
+static bool is_unsettled(const stride *self, bool standing) {
+    if (!standing) return self->state.on_ground;
+    const float least_speed = ground_is_dynamic(&self->footing) ? self->physics->sleep_speed : 0;
+    return fabsf(self->gap) > SETTLED_METRES || vec3_length(ground_velocity(self)) > least_speed;
+}
+
+void character_step(bodies *physics, entity *subject) {
+    stride self = begin_stride(physics, subject);
+    rtk_character_state *state = &self.state;
+    const rtk_motion before = state->motion;
+    const bool standing = stands(&self);
+    if (!self.input.jump) state->can_jump = true;
+    const bool jumps = standing && self.input.jump && state->can_jump && self.def->jump_speed > 0;
+    state->motion.rotation = turned(&self, standing);
+    const bool active = jumps || !vec3_is_zero(self.input.direction) || is_unsettled(&self, standing) ||
+                        !quat_equal(before.rotation, state->motion.rotation);
+
+    if (active || !state->asleep) {
+        if (standing) walk(&self);
+        if (jumps) take_off(&self);
+        if (jumps || !standing) fly(&self);
+        state->motion.velocity = vec3_limit(state->motion.velocity, GRID_MAX_SPEED);
+        world_set_motion(physics->world, subject, &state->motion, false, active ? 0 : (uint8_t)state->rest_ticks);
+    }
+    const character_words words = character_pack(physics->world, state);
+    controller_store(physics->world, subject, SLOT_CHARACTER, &words);
+    if (!standing) return;
+    const ground_load load = {vec3_scale(self.up, -self.gravity),
+                              vec3_scale(vec3_sub(before.velocity, state->motion.velocity), 1 / self.dt), active};
+    ground_press(physics, subject, &self.footing, &load);
+}
