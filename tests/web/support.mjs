@@ -15,7 +15,7 @@ export const PAGE = resolve(ROOT, "build/web/page");
 export const GAME = resolve(ROOT, "tests/web/game");
 
 /** It only bounds a failure, on a machine that may be busy. */
-const PATIENCE_MS = 20000;
+const PATIENCE_MS = 60000;
 
 /** Runs a program until the test ends. */
 export function start(test, program, ...args) {

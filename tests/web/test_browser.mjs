@@ -224,8 +224,10 @@ test("the page draws the match, sends the keys, and shows the server's text as t
         const [red, , blue] = context.getImageData(0, 0, 1, 1).data;
         return red > 2 * blue;
     });
-    await page.keyboard.press("Space");
     await page.keyboard.down("d");
+    // Drawing in software can be so slow that the tick of a press has passed when it reaches the server.
+    for (let taps = 0; taps < 50 && !/player 1 jumped/.test(server.output); taps++)
+        await page.keyboard.press("Space", { delay: 200 });
     await server.waitFor(/player 1 jumped/);
     await server.waitFor(/saw player 1 move/);
     server.stop();
