@@ -15,9 +15,13 @@ json_t *api_rollbacks(const session *match, const http_request *request);
 json_t *api_entities(const session *match, const http_request *request);
 /* JSON's null for an entity that is gone. */
 json_t *api_entity(const session *match, const http_request *request);
+/* The knobs in force for it. */
+json_t *api_forecast(rtk_world *world, rtk_entity entity);
 
 /* Each makes the whole change or none of it. */
 bool api_edit_entity(session *match, const json_t *body, rtk_error *error);
+bool api_edit_forecast(session *match, const json_t *body, rtk_error *error);
+bool api_reset_forecast(session *match, const json_t *body, rtk_error *error);
 bool api_connect(session *match, const json_t *body, rtk_error *error);
 bool api_host(session *match, const json_t *body, rtk_error *error);
 bool api_disconnect(session *match, const json_t *body, rtk_error *error);

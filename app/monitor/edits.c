@@ -1,40 +1,9 @@
 /* The changes that the page can make, with --monitor-edit. */
 #include "monitor/api.h"
 
-#include <retick/keys.h>
+#include "monitor/change.h"
 
-#include <math.h>
 #include <string.h>
-
-static bool read_number(const json_t *value, const char *name, double low, double high, double *number,
-                        rtk_error *error) {
-    *number = json_number_value(value);
-    return (json_is_number(value) && *number >= low && *number <= high) ||
-           fail(error, "%s takes a number from %.0f to %.0f", name, low, high);
-}
-
-static bool read_whole(const json_t *value, const char *name, double low, double high, uint32_t *whole,
-                       rtk_error *error) {
-    double number;
-    if (!read_number(value, name, low, high, &number, error) || number != floor(number))
-        return fail(error, "%s takes a whole number from %.0f to %.0f", name, low, high);
-    *whole = (uint32_t)number;
-    return true;
-}
-
-static bool read_choice(const json_t *value, const char *name, const char *const *choices, size_t count, size_t *index,
-                        rtk_error *error) {
-    const char *text = json_is_string(value) ? json_string_value(value) : "";
-    for (*index = 0; *index < count; ++*index)
-        if (strcmp(choices[*index], text) == 0) return true;
-    return fail(error, "unknown %s \"%.64s\"; did you mean \"%s\"?", name, text,
-                rtk_nearest_name(text, choices, count));
-}
-
-static bool accepted(const rtk_world *world, rtk_result result, rtk_error *error) {
-    if (result != RTK_OK) *error = *rtk_last_error(world);
-    return result == RTK_OK;
-}
 
 typedef enum entity_key { VIEW, OWNER, PRIORITY, ROOM, SYNC_ROTATION, SYNC_SCALE } entity_key;
 static const char *const ENTITY_KEYS[] = {"view", "owner", "priority", "room", "sync_rotation", "sync_scale"};
@@ -47,35 +16,34 @@ static bool set_key(rtk_world *world, rtk_entity entity, const rtk_entity_def *d
     double number;
     switch (key) {
     case VIEW:
-        return read_choice(value, name, API_VIEWS, COUNT_OF(API_VIEWS), &view, error) &&
-               accepted(world, rtk_set_view(world, entity, (rtk_view)view), error);
+        return change_choice(value, name, API_VIEWS, COUNT_OF(API_VIEWS), &view, error) &&
+               change_accepted(world, rtk_set_view(world, entity, (rtk_view)view), error);
     case OWNER:
-        return read_whole(value, name, 0, UINT32_MAX, &whole, error) &&
-               accepted(world, rtk_set_owner(world, entity, whole), error);
+        return change_whole(value, name, 0, UINT32_MAX, &whole, error) &&
+               change_accepted(world, rtk_set_owner(world, entity, whole), error);
     case PRIORITY:
-        return read_number(value, name, 0, 1e6, &number, error) &&
-               accepted(world, rtk_set_priority(world, entity, (float)number), error);
+        return change_number(value, name, 0, 1e6, &number, error) &&
+               change_accepted(world, rtk_set_priority(world, entity, (float)number), error);
     case ROOM:
-        return read_whole(value, name, 0, UINT32_MAX, &whole, error) &&
-               accepted(world, rtk_set_room(world, entity, whole), error);
+        return change_whole(value, name, 0, UINT32_MAX, &whole, error) &&
+               change_accepted(world, rtk_set_room(world, entity, whole), error);
     case SYNC_ROTATION:
     case SYNC_SCALE: break;
     }
     if (!json_is_boolean(value)) return fail(error, "%s takes true or false", name);
     const bool rotation = key == SYNC_ROTATION ? json_is_true(value) : def->sync_rotation;
     const bool scale = key == SYNC_SCALE ? json_is_true(value) : def->sync_scale;
-    return accepted(world, rtk_set_sync(world, entity, rotation, scale), error);
+    return change_accepted(world, rtk_set_sync(world, entity, rotation, scale), error);
 }
 
 bool api_edit_entity(session *match, const json_t *body, rtk_error *error) {
     rtk_world *world = rtk_peer_world(match->peer);
-    const char *id = json_string_value(json_object_get(body, "id"));
-    if (!id) return fail(error, "id takes an entity's id from /api/entities, as a string");
-    const rtk_entity entity = api_whole(id);
+    rtk_entity entity = 0;
     rtk_entity_def def;
     size_t key;
-    return accepted(world, rtk_describe(world, entity, &def, sizeof def), error) &&
-           read_choice(json_object_get(body, "key"), "key", ENTITY_KEYS, COUNT_OF(ENTITY_KEYS), &key, error) &&
+    return change_entity(body, &entity, error) &&
+           change_accepted(world, rtk_describe(world, entity, &def, sizeof def), error) &&
+           change_choice(json_object_get(body, "key"), "key", ENTITY_KEYS, COUNT_OF(ENTITY_KEYS), &key, error) &&
            set_key(world, entity, &def, (entity_key)key, json_object_get(body, "value"), error);
 }
 
@@ -84,7 +52,7 @@ static bool read_address(const json_t *body, uint32_t lowest_port, server_addres
     if (!host || !*host || strlen(host) >= sizeof address->host)
         return fail(error, "address takes a host's name or IP address");
     uint32_t port = 0;
-    if (!read_whole(json_object_get(body, "port"), "port", lowest_port, UINT16_MAX, &port, error)) return false;
+    if (!change_whole(json_object_get(body, "port"), "port", lowest_port, UINT16_MAX, &port, error)) return false;
     (void)snprintf(address->host, sizeof address->host, "%s", host);
     address->port = (uint16_t)port;
     return true;
@@ -118,7 +86,7 @@ bool api_set_lag(session *match, const json_t *body, rtk_error *error) {
         const json_t *value = json_object_get(body, KEYS[i]);
         double number;
         if (!value) continue;
-        if (!read_number(value, KEYS[i], 0, HIGHEST[i], &number, error)) return false;
+        if (!change_number(value, KEYS[i], 0, HIGHEST[i], &number, error)) return false;
         *fields[i] = (float)number;
         known++;
     }

@@ -174,6 +174,8 @@ json_t *api_entity(const session *match, const http_request *request) {
     report_put(&details, "room", report_count(def.room));
     report_put(&details, "sync_rotation", json_boolean(def.sync_rotation));
     report_put(&details, "sync_scale", json_boolean(def.sync_scale));
+    const bool is_forecast = def.networked && def.view == RTK_VIEW_FORECAST;
+    report_put(&details, "forecast", is_forecast ? api_forecast(rtk_peer_world(match->peer), entity) : json_null());
     report_put(&details, "groups", groups(match->peer, entity, &def));
     return details;
 }

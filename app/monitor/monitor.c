@@ -42,6 +42,8 @@ static const struct route {
     {"/api/rollbacks", api_rollbacks, NULL},
     {"/api/entities", api_entities, NULL},
     {"/api/entity", api_entity, api_edit_entity},
+    {"/api/forecast", NULL, api_edit_forecast},
+    {"/api/forecast/reset", NULL, api_reset_forecast},
     {"/api/connect", NULL, api_connect},
     {"/api/host", NULL, api_host},
     {"/api/disconnect", NULL, api_disconnect},

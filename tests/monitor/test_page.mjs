@@ -7,7 +7,7 @@ import { after, test } from "node:test";
 
 import { chromium } from "playwright-core";
 
-import { eventually, PATIENCE_MS, Program } from "../support/program.mjs";
+import { eventually, PATIENCE_MS, Program, request } from "../support/program.mjs";
 import { serveYard } from "../support/yard.mjs";
 
 const executablePath = process.env.PATH.split(delimiter).map((folder) => join(folder, "chromium")).find(existsSync);
@@ -89,8 +89,18 @@ test("the inspector changes an entity, and shows a refusal", async (t) => {
     const { server } = await serveYard(t, "--monitor any --monitor-edit");
     const page = await openMonitor(t, server);
     await page.locator("#entity-rows tr", { hasText: "Crate" }).click();
-    await page.selectOption("#network [name=view]", "interpolated");
-    await shows(page, "#entity-rows tr", /Crate.*interpolated/);
+    await page.selectOption("#network [name=view]", "forecast");
+    await shows(page, "#entity-rows tr", /Crate.*forecast/);
+
+    const gain = page.locator("#forecast [name=gain]");
+    const projectGain = await gain.inputValue();
+    await gain.fill("3.5");
+    await gain.press("Enter");
+    const api = `${await server.monitorUrl()}/api`;
+    const { id } = JSON.parse((await request(`${api}/entities?search=crate`)).text).rows[0];
+    await eventually("the new gain", async () => (await request(`${api}/entity?id=${id}`)).text.includes('"gain":3.5,'));
+    await page.click("#forecast-reset");
+    await eventually("the project's gain", async () => (await gain.inputValue()) === projectGain);
 
     await page.fill("#network [name=room]", "-4");
     await page.keyboard.press("Enter");

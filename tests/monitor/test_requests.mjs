@@ -5,6 +5,7 @@ import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import net from "node:net";
 import { test } from "node:test";
+import { isDeepStrictEqual } from "node:util";
 
 import { eventually, Program, request } from "../support/program.mjs";
 import { serveYard, writeYard } from "../support/yard.mjs";
@@ -66,7 +67,7 @@ test("a foreign Host or Origin is refused on every path", async (t) => {
 test("without --monitor-edit nothing can be changed", async (t) => {
     const { server, url, id, crate, port } = await monitorYard(t);
     const body = { id, key: "view", value: "snap", address: "127.0.0.1", port, rtt_ms: 500 };
-    for (const path of ["entity", "connect", "host", "disconnect", "lag"]) {
+    for (const path of ["entity", "forecast", "forecast/reset", "connect", "host", "disconnect", "lag"]) {
         const { status, text } = await post(`${url}/api/${path}`, body);
         assert.equal(status, 403);
         assert.match(text, /read-only.*--monitor-edit/);
@@ -97,6 +98,33 @@ test("each network setting can be changed, and reaches a client", async (t) => {
     await server.stop();
 });
 
+test("each forecast knob can be changed alone, and reaches a client", async (t) => {
+    const { server, url, id, crate, join } = await monitorYard(t, "--monitor-edit");
+    const bot = await join("--monitor any");
+    const botUrl = await bot.monitorUrl();
+    assert.equal((await crate()).forecast, null);
+    await post(`${url}/api/entity`, { id, key: "view", value: "forecast" });
+    const defaults = (await crate()).forecast;
+    assert.ok("max_extrapolation_time" in defaults);
+
+    let expected = defaults;
+    for (const key of Object.keys(defaults)) {
+        const value = { correction: "pose", gravity: "none" }[key] ?? (defaults[key] >= 2 ? 1.5 : 0.375);
+        assert.notEqual(value, defaults[key]);
+        assert.equal((await post(`${url}/api/forecast`, { id, key, value })).text, "{}");
+        expected = { ...expected, [key]: value };
+        assert.deepEqual((await crate()).forecast, expected);
+    }
+    const replica = (await get(`${botUrl}/api/entities?search=crate`)).rows[0].id;
+    await eventually("the client's knobs to change", async () =>
+        isDeepStrictEqual((await get(`${botUrl}/api/entity?id=${replica}`)).forecast, expected));
+
+    await post(`${url}/api/forecast/reset`, { id });
+    assert.deepEqual((await crate()).forecast, defaults);
+    await bot.stop();
+    await server.stop();
+});
+
 test("a bad change is explained, and changes nothing", async (t) => {
     const { server, url, id, crate, port } = await monitorYard(t, "--monitor-edit");
     const settings = async () => ({ ...(await crate()), asleep: 0, position: 0, groups: 0 });
@@ -110,6 +138,11 @@ test("a bad change is explained, and changes nothing", async (t) => {
         ["entity", { id, key: "sync_scale", value: 1 }, 400, /true or false/],
         ["entity", { id: "99999999999999999999999", key: "room", value: 1 }, 400, /entity/],
         ["entity", { key: "room", value: 1 }, 400, /id takes/],
+        ["forecast", { id, key: "gian", value: 1 }, 400, /did you mean "gain"/],
+        ["forecast", { id, key: "gain", value: -1 }, 400, /gain takes a number/],
+        ["forecast", { id, key: "gain", value: 1e9 }, 400, /gain/],
+        ["forecast", { id, key: "gravity", value: "non" }, 400, /did you mean "none"/],
+        ["forecast/reset", { id: "0" }, 400, /id takes/],
         ["lag", { rtt_ms: 80, loss_pct: 101 }, 400, /loss_pct takes a number from 0 to 100/],
         ["lag", { rtt_ms: 80, rtt: 80 }, 400, /unknown key/],
         ["lag", "{", 400, /JSON object/],

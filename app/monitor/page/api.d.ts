@@ -80,6 +80,8 @@ interface Entity extends EntityRow {
     room: number;
     sync_rotation: boolean;
     sync_scale: boolean;
+    /** The knobs in force, when its view is `forecast`. */
+    forecast: Record<string, Figure | string> | null;
     groups: { name: string; fields: { name: string; value: FieldValue }[] }[];
 }
 

@@ -1,10 +1,12 @@
-// The inspector: all about one entity, and the controls that change its network settings.
+// The inspector: all about one entity, and the controls that change its network settings and forecast knobs.
 
 import { figure, fillRows, find, setText } from "./dom.js";
 import { refreshNow } from "./refresh.js";
 import { ask, change } from "./request.js";
 
 const network = find("#network", HTMLFieldSetElement);
+const forecast = find("#forecast", HTMLFieldSetElement);
+const reset = find("#forecast-reset", HTMLButtonElement);
 const notice = find("#inspector-error", HTMLElement);
 
 let inspected = "";
@@ -40,10 +42,28 @@ const inspection = find("#inspection", HTMLElement);
 inspection.addEventListener("input", ({ target }) => void (editing = target));
 inspection.addEventListener("change", async ({ target }) => {
     if (!isControl(target)) return;
-    await change("entity", { id: inspected, key: target.name, value: valueOf(target) }, notice);
+    const path = forecast.contains(target) ? "forecast" : "entity";
+    await change(path, { id: inspected, key: target.name, value: valueOf(target) }, notice);
     if (editing === target) editing = null;
     refreshNow();
 });
+
+reset.onclick = async () => {
+    await change("forecast/reset", { id: inspected }, notice);
+    refreshNow();
+};
+
+/**
+ * The program names the knobs, and the page has a control ready only for those that aren't numbers.
+ * @param {object} knobs
+ */
+function addKnobs(knobs) {
+    for (const name of Object.keys(knobs).filter((key) => !forecast.elements.namedItem(key))) {
+        const label = document.createElement("label");
+        label.append(name, Object.assign(document.createElement("input"), { name, type: "number", step: "any" }));
+        reset.before(label);
+    }
+}
 
 /**
  * @param {HTMLFieldSetElement} controls
@@ -93,8 +113,11 @@ export async function showInspector(state) {
     if (!entity) return;
 
     network.hidden = !entity.networked;
-    network.disabled = !state.editable || state.role === "client";
+    forecast.hidden = !entity.forecast;
+    network.disabled = forecast.disabled = !state.editable || state.role === "client";
     fillControls(network, entity);
+    addKnobs(entity.forecast ?? {});
+    fillControls(forecast, entity.forecast ?? {});
     fillRows(
         "#field-rows",
         entity.groups.flatMap(({ name, fields }) => [
