@@ -1,6 +1,6 @@
 -- Roll a ball through the cubes with W, A, S and D.
 
-local PUSH_NEWTONS = 220
+local PUSH_NEWTONS = 280
 local FIELD_METRES = 15 -- Bots aim for places this near the middle; the cubes reach 17.4 m.
 
 -- Each player starts at another point of a spiral.

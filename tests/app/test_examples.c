@@ -51,7 +51,7 @@ static const char WATCHER[] =
     "    local at, v = avatar(id):position(), avatar(id):velocity()\n"
     "    ball.ticks, ball.speed = ball.ticks + 1, ball.speed + math.sqrt(v.x * v.x + v.z * v.z)\n"
     "    if math.max(math.abs(at.x), math.abs(at.z)) < 17.65 and at.y > 0 then ball.among = ball.among + 1 end\n"
-    "    if ball.ticks == 12 * 64 then\n"
+    "    if ball.ticks == 24 * 64 then\n"
     "      print(('speed %d: %f among %d: %f'):format(id, ball.speed / ball.ticks, id, ball.among / ball.ticks))\n"
     "    end\n"
     "  end\n"
@@ -70,7 +70,7 @@ static void bots_start_apart_and_keep_rolling_among_the_cubes(void **state) {
     copy_file(RETICK_SOURCE_DIR "/examples/cubes/main.lua", "game/cubes.lua");
     scratch_write("game/main.lua", WATCHER);
     const unsigned clients = SANITIZED ? 2 : 4;
-    const program *run = retick_run(0, "sim game --clients %u --seconds 14 " BAD_LINK, clients);
+    const program *run = retick_run(0, "sim game --clients %u --seconds 26 " BAD_LINK, clients);
     for (unsigned id = 1; id <= clients; id++) {
         char label[32];
         (void)snprintf(label, sizeof label, "speed %u: ", id);
