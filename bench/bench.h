@@ -40,6 +40,7 @@ int bench_ease(bench *self);
 int bench_fanout(bench *self);
 int bench_trace(bench *self);
 int bench_jolt(bench *self);
+int bench_rollback(bench *self);
 
 #ifdef __cplusplus
 }

@@ -20,6 +20,8 @@ static const bench_case CASES[] = {
      "sends snapshots to many clients, against only encrypting and sending their bytes"},
     {"trace", bench_trace, "FILE [--position-step M] [--rotation-error DEG] [--ack-lag N]",
      "plays a motion trace through a server and a client, and counts the bytes"},
+    {"rollback", bench_rollback, "[--samples N]",
+     "rolls a player back 8 ticks among 1,000 bodies, against replaying the whole Jolt world"},
     {"jolt", bench_jolt, "[--sleepers N]", "ticks 8 balls beside sleeping cubes, against the balls alone"},
 };
 
