@@ -1,0 +1,11 @@
+# These tests run the examples' programs, and link their games to break them on purpose.
+foreach(example own_physics own_engine)
+    if(TARGET ${example})
+        target_link_libraries(test_examples_${example} PRIVATE ${example}_game)
+        target_compile_definitions(test_examples_${example} PRIVATE EXAMPLE_PROGRAM="$<TARGET_FILE:${example}>")
+        add_dependencies(test_examples_${example} ${example})
+    else()
+        set_target_properties(test_examples_${example} PROPERTIES EXCLUDE_FROM_ALL ON)
+        set_tests_properties(examples/${example} PROPERTIES DISABLED ON)
+    endif()
+endforeach()
