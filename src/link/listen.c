@@ -141,15 +141,16 @@ static bool answer_proven_hello(endpoint *self, const rtk_datagram *hello) {
     return welcome(self, hello);
 }
 
+/* The cookie covers the game tag, so a hello that was damaged on its way isn't refused as another game's. */
 bool listen_receive_hello(endpoint *self, const rtk_datagram *datagram) {
     if (datagram->data[0] != WIRE_HELLO || datagram->size < HELLO_BYTES) return false;
     byte_reader reader = reader_on(datagram->data + HANDSHAKE_BODY_AT, 2);
     if (read_u16(&reader) != WIRE_VERSION)
         refuse(self, datagram, REFUSED_VERSION);
-    else if (memcmp(datagram->data + HELLO_GAME_AT, self->game_tag, GAME_TAG_BYTES) != 0)
-        refuse(self, datagram, REFUSED_GAME);
     else if (!has_good_cookie(self, datagram))
         send_cookie(self, datagram);
+    else if (memcmp(datagram->data + HELLO_GAME_AT, self->game_tag, GAME_TAG_BYTES) != 0)
+        refuse(self, datagram, REFUSED_GAME);
     else
         return answer_proven_hello(self, datagram);
     return true;

@@ -4,6 +4,8 @@
 
 /* The link's header and tag, and IP and UDP's. */
 enum { PACKET_OVERHEAD_BYTES = 26 + LINK_IP_UDP_HEADER_BYTES };
+/* What a snapshot should have left for shared chunks, after the predicted set. */
+enum { LEAST_SHARED_BYTES = 80 };
 /* The predicted set shrinks when it takes more than this share of the cap, and grows again below the second. */
 static const double SET_SHARE_MOST = 0.6, SET_SHARE_ROOMY = 0.4;
 
@@ -106,12 +108,22 @@ static void fit_set_to_cap(const rtk_peer_def *def, player *to, uint32_t awake, 
         to->fitting_set_limit++;
 }
 
+/* When the link can't carry every snapshot, a few whole ones serve better than many that hold only headers. */
+static bool saves_up(const rtk_peer_def *def, player *to, uint32_t budget_bytes) {
+    const uint32_t wanted = to->set_bytes + LEAST_SHARED_BYTES;
+    if (budget_bytes < wanted && to->snapshots_skipped++ < def->send_rate / 2) return true;
+    to->snapshots_skipped = 0;
+    return false;
+}
+
 static void send_snapshot(server *self, player *to) {
     if (self->peer->effects.list.count) send_effects(self, to);
+    const uint32_t budget_bytes = link_payload_budget(to->link);
+    if (saves_up(&self->peer->def, to, budget_bytes)) return;
     const uint32_t awake = choose_set(self, to);
     tenures_update(&to->tenures, self->peer->world, &self->selector.chosen);
     const link_stats *link = link_statistics(to->link);
-    const snapshot_request request = {.budget_bytes = link_payload_budget(to->link),
+    const snapshot_request request = {.budget_bytes = budget_bytes,
                                       .packet_overhead_bytes = SNAPSHOT_HEADER_MAX_BYTES,
                                       .backlog_bytes = link->backlog_bytes,
                                       .messages_queued = link->reliable_queued,
@@ -119,9 +131,9 @@ static void send_snapshot(server *self, player *to) {
                                       .predicted = self->selector.chosen.items,
                                       .predicted_count = self->selector.chosen.count};
     outgoing sending = {self, to, false};
-    const uint32_t set_bytes =
+    to->set_bytes =
         viewer_write(to->viewer, &request, &(snapshot_sink){&sending, begin_packet, end_packet, send_message});
-    fit_set_to_cap(&self->peer->def, to, awake, set_bytes);
+    fit_set_to_cap(&self->peer->def, to, awake, to->set_bytes);
     to->meter.stats.predicted = request.predicted_count;
 }
 
