@@ -36,7 +36,8 @@ static void plan_weights(trend_plan *plan, int64_t age, int64_t near, int64_t fa
 }
 
 static int64_t span_between(uint32_t newer_age, uint32_t older_age) {
-    return older_age > newer_age ? at_most(older_age - newer_age, MAX_AGE_TICKS) : 1;
+    const int64_t ticks = (int64_t)older_age - newer_age;
+    return ticks > 0 ? at_most(ticks, MAX_AGE_TICKS) : 1;
 }
 
 /* With two baselines the middle one is the oldest too, and with one, all three are the same. */
