@@ -27,7 +27,7 @@ const input_frame *input_buffer_at(const input_buffer *self, rtk_tick tick) {
 void input_buffer_put(input_buffer *self, rtk_tick tick, const input_frame *frame) {
     /* Half of the ring is for the past, which a replay reads again. */
     if (tick <= self->taken || tick - self->taken > self->length / 2 || input_buffer_at(self, tick)) return;
-    self->slots[tick % self->length] = (input_slot){tick, true, *frame};
+    self->slots[tick % self->length] = (input_slot){tick, true, false, *frame};
     if (tick > self->newest) self->newest = tick;
 }
 
@@ -38,10 +38,11 @@ const input_frame *input_buffer_take(input_buffer *self, const rtk_schema *schem
     if (held && !(held->words[INPUT_FLAGS] & INPUT_MISSING)) {
         self->started = true;
         self->missing_ticks = 0;
+        input_add_edges(&self->slots[tick % self->length].frame, schema, self->late_edges);
     } else {
         if (self->missing_ticks < UINT32_MAX) self->missing_ticks++;
         self->slots[tick % self->length] =
-            (input_slot){tick, true, input_stand_in(&self->last_taken, schema, self->missing_ticks, hold_ticks)};
+            (input_slot){tick, true, true, input_stand_in(&self->last_taken, schema, self->missing_ticks, hold_ticks)};
         self->late_count += self->started;
         if (self->started) self->last_late = tick;
     }
@@ -116,7 +117,17 @@ static void read_sight(byte_reader *in, input_sight *sight) {
     }
 }
 
-bool input_buffer_read(input_buffer *self, const rtk_schema *schema, byte_reader *in) {
+static void put_received(input_buffer *self, const rtk_schema *schema, uint32_t hold_ticks, rtk_tick tick,
+                         const input_frame *frame) {
+    input_slot *slot = &self->slots[tick % self->length];
+    if (tick <= self->taken && self->taken - tick < hold_ticks && slot->tick == tick && slot->awaited) {
+        slot->awaited = false;
+        input_keep_edges(frame, schema, self->late_edges);
+    }
+    input_buffer_put(self, tick, frame);
+}
+
+bool input_buffer_read(input_buffer *self, const rtk_schema *schema, uint32_t hold_ticks, byte_reader *in) {
     const component *kind = schema->slots[SLOT_INPUT];
     const uint32_t count = read_u8(in);
     const rtk_tick first = count ? counter_unwrap(read_u16(in), 16, self->taken) : 0;
@@ -129,7 +140,7 @@ bool input_buffer_read(input_buffer *self, const rtk_schema *schema, byte_reader
             if (changes >> word & 1) frame.words[word] = (int32_t)read_change(in, (uint32_t)frame.words[word]);
         if (in->failed || end > count || changes >> kind->word_count || !component_words_are_valid(kind, frame.words))
             return false;
-        for (; i < end; i++) input_buffer_put(self, first + i, &frame);
+        for (; i < end; i++) put_received(self, schema, hold_ticks, first + i, &frame);
     }
     return !in->failed;
 }

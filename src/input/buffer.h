@@ -8,6 +8,7 @@
 typedef struct input_slot {
     rtk_tick tick;
     bool filled;
+    bool awaited; /* It is a stand-in, and the real frame hasn't come since. */
     input_frame frame;
 } input_slot;
 
@@ -21,6 +22,7 @@ typedef struct input_buffer {
     bool started;           /* A real input has been taken, so a missing one is late. */
     uint64_t late_count;
     rtk_tick last_late;
+    uint8_t late_edges[INPUT_MAX_WORDS]; /* Each button's presses and releases that came after their tick. */
 } input_buffer;
 
 /* The first tick to be taken is the one after `tick`. */
@@ -39,7 +41,8 @@ rtk_tick input_buffer_acknowledged(const input_buffer *self);
 
 /* Writes the frames after `acknowledged`; if they don't all fit, the newest that do. */
 void input_buffer_write(const input_buffer *self, const rtk_schema *schema, rtk_tick acknowledged, byte_writer *out);
-/* False when the bytes are malformed, or a value is out of range. */
-bool input_buffer_read(input_buffer *self, const rtk_schema *schema, byte_reader *in);
+/* A press that is at most `hold_ticks` late still counts, once, in the next real frame. False when the bytes are
+ * malformed, or a value is out of range. */
+bool input_buffer_read(input_buffer *self, const rtk_schema *schema, uint32_t hold_ticks, byte_reader *in);
 
 #endif

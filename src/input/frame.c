@@ -56,6 +56,18 @@ input_frame input_stand_in(const input_frame *before, const rtk_schema *schema, 
     return frame;
 }
 
+void input_keep_edges(const input_frame *frame, const rtk_schema *schema, uint8_t *edges) {
+    FOR_EACH_BUTTON (word, schema) edges[word] |= (uint8_t)(frame->words[word] & ~BUTTON_HELD);
+}
+
+void input_add_edges(input_frame *frame, const rtk_schema *schema, uint8_t *edges) {
+    FOR_EACH_BUTTON (word, schema) {
+        const int32_t added = edges[word] & ~frame->words[word];
+        frame->words[word] |= added | (added & BUTTON_PRESSED ? BUTTON_HELD : 0);
+        edges[word] &= (uint8_t)~added;
+    }
+}
+
 bool input_has_buttons_down(const input_frame *frame, const rtk_schema *schema) {
     FOR_EACH_BUTTON (word, schema)
         if (frame->words[word]) return true;

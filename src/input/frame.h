@@ -33,6 +33,9 @@ input_frame input_sampler_take(input_sampler *self, const rtk_schema *schema);
 /* What stands in for the `missing_ticks`th missing input in a row: the one before without its presses, then neutral. */
 input_frame input_stand_in(const input_frame *before, const rtk_schema *schema, uint32_t missing_ticks,
                            uint32_t hold_ticks);
+/* Notes a frame's presses and releases, a byte a word, and moves those noted into a later frame. */
+void input_keep_edges(const input_frame *frame, const rtk_schema *schema, uint8_t *edges);
+void input_add_edges(input_frame *frame, const rtk_schema *schema, uint8_t *edges);
 bool input_has_buttons_down(const input_frame *frame, const rtk_schema *schema);
 /* Whether the game could tell two inputs apart, but for one being a stand-in. */
 bool input_words_differ(const int32_t *a, const int32_t *b, const rtk_schema *schema);

@@ -27,8 +27,8 @@ static input_sight sight_for(client *self, const input_frame *frame, rtk_tick ti
 static void sample_input(client *self) {
     rtk_peer *peer = self->peer;
     const rtk_tick tick = peer->world->tick + peer->def.input_delay_ticks;
-    const double late_seconds = (peer->position - peer_position_of(peer, peer->world->tick)) / peer->def.tick_rate;
-    if (self->now.synced && late_seconds > self->now.clocks.margin_seconds + self->now.clocks.spare_seconds) return;
+    const double arrival = clocks_earliest_arrival(&self->now.clocks, peer->now - self->now.started_at);
+    if (self->now.synced && peer_position_of(peer, tick) < arrival * peer->def.tick_rate) return;
     input_frame frame = input_sampler_take(&peer->sampler, peer->world->schema);
     frame.sight = sight_for(self, &frame, tick);
     input_buffer_put(&self->inputs, tick, &frame);

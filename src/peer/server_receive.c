@@ -82,7 +82,7 @@ static bool on_payload(void *user, peer_link *link, const uint8_t *data, uint32_
     if (!from) return false;
     byte_reader in = reader_on(data, size);
     const input_header header = input_header_read(&in);
-    if (!input_buffer_read(&from->inputs, self->peer->world->schema, &in)) {
+    if (!input_buffer_read(&from->inputs, self->peer->world->schema, settings_hold_ticks(&self->peer->def), &in)) {
         self->peer->dropped_payloads++;
         return false;
     }

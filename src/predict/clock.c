@@ -63,19 +63,16 @@ static void observe(clocks *self, const clock_conditions *seen) {
         (seen->loss_down - self->loss_down) * (seen->loss_down > self->loss_down ? 4 * fmin(weight, 0.25) : weight / 2);
 }
 
-static double lead_target(clocks *self, double now, const clock_conditions *seen) {
+static double lead_target(const clocks *self, double now, const clock_conditions *seen) {
     const double frames_a_packet = self->frame_seconds > 0 ? ceil(0.9 * INPUT_RESEND_SECONDS / self->frame_seconds) : 0;
     const double packet_seconds = frames_a_packet * self->frame_seconds;
-    self->margin_seconds =
+    const double margin =
         self->frame_seconds + packet_seconds * losses_to_ride_out(self->loss_up, LATE_INPUT_CHANCE, 1) + 0.002;
-    const double in_time =
-        now + worst_delay(&self->up, seen->jitter_seconds) + self->margin_seconds - seen->input_delay_seconds;
+    const double in_time = now + worst_delay(&self->up, seen->jitter_seconds) + margin - seen->input_delay_seconds;
     /* Whatever the input delay, a snapshot must find its tick already stepped, and still in the history. */
     const double newest = now - self->down.best;
-    const double target =
-        double_clamp(in_time, newest + self->frame_seconds + seen->tick_seconds, newest + 0.8 * seen->history_seconds);
-    self->spare_seconds = fmax(target - in_time, 0) + (self->up.worst - self->up.best) + 2 * SLACK_SECONDS;
-    return target;
+    return double_clamp(in_time, newest + self->frame_seconds + seen->tick_seconds,
+                        newest + 0.8 * seen->history_seconds);
 }
 
 static double trail_target(const clocks *self, double now, const clock_conditions *seen) {

@@ -29,8 +29,6 @@ typedef struct clocks {
     delay_window up;   /* The server's time when input arrived, less the client's when it left. */
     delay_window down; /* The client's time when a snapshot arrived, less the server's at its tick. */
     double frame_seconds, loss_up, loss_down;
-    double margin_seconds; /* Input that is sampled later than this after its tick was due can't arrive in time. */
-    double spare_seconds;  /* More, with luck or where the lead is longer than input needs. */
     double lead, trail;
     bool running, paused;
 } clocks;
@@ -39,6 +37,8 @@ void clocks_hear_uplink(clocks *self, double delay);
 void clocks_hear_snapshot(clocks *self, double delay);
 /* Whether enough has been heard to start. */
 bool clocks_are_informed(const clocks *self);
+/* The server's time at which input sent now will arrive, at the very best. */
+static inline double clocks_earliest_arrival(const clocks *self, double now) { return now + self->up.best; }
 /* Each frame. Until they run, and when `restart`, both clocks go straight to where they should be. */
 void clocks_update(clocks *self, double now, const clock_conditions *conditions, bool restart);
 

@@ -226,6 +226,38 @@ static void t4_a_cut_uplink_is_flagged_goes_neutral_and_repeats_no_press(void **
     assert_int_equal(node_stats(client).rollback_causes[RTK_CAUSE_LATE_INPUT], node_stats(client).rollbacks);
 }
 
+static void a_late_press_still_counts_once(void **state) {
+    match *game = *state;
+    node *client = match_begin(game);
+    edges seen = {0};
+    game->notes = &seen;
+    game->step = note_edges;
+    game->conditions.rtt_ms = 250;
+    match_set_conditions(game, client, &game->conditions);
+    client->input.fire = true;
+    match_run(game, 1.0 / 60);
+    client->input.fire = false;
+    match_run(game, 3);
+    assert_at_least(seen.pressed_at[0], seen.pressed_at[1] + 1);
+    assert_int_equal(seen.presses[0], 1);
+    assert_int_equal(seen.releases[0], 1);
+}
+
+static void no_press_is_lost_when_the_frame_rate_collapses(void **state) {
+    match *game = *state;
+    node *client = match_begin(game);
+    edges seen = {0};
+    game->notes = &seen;
+    game->step = note_edges;
+    for (int frame = 0; frame < 20; frame++) {
+        client->input.fire = frame % 2 == 0;
+        rtk_sim_stall(game->sim, client->number, 0.149);
+        match_run(game, 0.15);
+    }
+    match_run(game, 1);
+    assert_int_equal(seen.presses[0], 10);
+}
+
 typedef struct load {
     uint32_t steps, new_ticks, most_steps, most_new_ticks;
 } load;
@@ -344,6 +376,8 @@ int main(void) {
         MATCH_TEST(t7_ten_ticks_a_second_are_drawn_evenly_at_144_fps),
         MATCH_TEST(t3_a_press_counts_once_and_on_the_same_tick_on_both_sides),
         MATCH_TEST(t4_a_cut_uplink_is_flagged_goes_neutral_and_repeats_no_press),
+        MATCH_TEST(a_late_press_still_counts_once),
+        MATCH_TEST(no_press_is_lost_when_the_frame_rate_collapses),
         MATCH_TEST(t5_slow_steps_and_a_stall_leave_no_growing_backlog),
         MATCH_TEST(t6_a_host_and_a_dedicated_server_give_the_same_hashes_and_rpcs),
         MATCH_TEST(the_frame_rate_leaves_the_state_hash_unchanged),
