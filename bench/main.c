@@ -18,6 +18,8 @@ static const bench_case CASES[] = {
     {"ease", bench_ease, "[--count N] [--max-angle DEG]", "eases transforms, against a loop of cglm's lerp and slerp"},
     {"fanout", bench_fanout, "[--clients N] [--bodies N] [--moving PCT] [--visible N] [--predict 0|1] [--snapshots N]",
      "sends snapshots to many clients, against only encrypting and sending their bytes"},
+    {"forecast", bench_forecast, "[--rtt MS] [--loss PCT] [--send-rate N] [--rate PER_S] [--pause S] [--ramp S]",
+     "throws bodies in each forecast mode, and measures their error against interpolation's"},
     {"trace", bench_trace, "FILE [--position-step M] [--rotation-error DEG] [--ack-lag N]",
      "plays a motion trace through a server and a client, and counts the bytes"},
     {"rollback", bench_rollback, "[--samples N]",

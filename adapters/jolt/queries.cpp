@@ -29,7 +29,9 @@ class QueryFilter final : public JPH::BodyFilter, public JPH::BroadPhaseLayerFil
         return id != query_.ignore && (query_.layers >> info->layer & 1U) != 0 &&
                (!query_.solid_only || info->role == RTK_ROLE_SOLID);
     }
-    bool ShouldCollideLocked(const JPH::Body &body) const override { return !body.IsSensor(); }
+    bool ShouldCollideLocked(const JPH::Body &body) const override {
+        return !body.IsSensor() && (!query_.static_only || body.IsStatic());
+    }
 
   private:
     const World &world_;

@@ -115,7 +115,8 @@ typedef struct rtk_body_query {
     rtk_vec3 translation;
     uint32_t layers; ///< A bit a layer.
     rtk_body_id ignore;
-    bool solid_only; ///< Passes through ghosts and local bodies.
+    bool solid_only;  ///< Passes through ghosts and local bodies.
+    bool static_only; ///< Passes through kinematic and dynamic bodies.
 } rtk_body_query;
 
 typedef struct rtk_body_hit {

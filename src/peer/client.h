@@ -36,7 +36,7 @@ typedef struct connection {
     uint64_t awaited_messages;
     const predicted_set *pending; /* A set for a tick that this frame has yet to step. */
 
-    rtk_tick acknowledged, sent_tick, last_late;
+    rtk_tick acknowledged, sent_tick, last_late, reported_tick;
     uint16_t late_count;
     bool stand_in_differed; /* At the last set's tick, the server used another input than this client's. */
     input_sight sight;

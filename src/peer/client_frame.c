@@ -1,7 +1,9 @@
 /* A client's frame: its clocks, its part in each tick, and what it sends. */
 #include "peer/client.h"
+#include "peer/custody.h"
 #include "peer/sight.h"
 #include "peer/wire.h"
+#include "predict/forecast.h"
 
 /* The game is told that it is connected once the world has arrived, or after this long if it is large. */
 static const double LONGEST_JOIN_SECONDS = 1;
@@ -44,6 +46,7 @@ static void begin_tick(void *context) {
         sample_input(self);
         const double behind = peer->position - peer_position_of(peer, world->tick);
         if (self->now.synced) follow_advance(&self->follower, peer_moment(peer, trail_position(self) - behind));
+        forecast_steer(world, peer->ticker.halted);
     }
     FOR_EACH_ENTITY (other, world->rosters[ROSTER_PREDICTED])
         if (other->control == CONTROL_PREDICTED && other->exists && record_owner(other->state) != world->local_client)
@@ -51,6 +54,11 @@ static void begin_tick(void *context) {
     const input_frame *own =
         input_buffer_take(&self->inputs, world->schema, world->tick, settings_hold_ticks(&peer->def));
     if (self->now.synced) input_apply(world, world->local_client, own);
+}
+
+static void end_physics(void *context) {
+    rtk_world *world = ((client *)context)->peer->world;
+    if (!world->replaying && world->rosters[ROSTER_LOCAL].count) forecast_note_contacts(world);
 }
 
 static void begin_replay(void *context) {
@@ -65,6 +73,7 @@ void client_attach_ticker(client *self) {
     ticker *runner = &self->peer->ticker;
     runner->peer = self;
     runner->begin_tick = begin_tick;
+    runner->end_physics = end_physics;
     runner->begin_replay = begin_replay;
     runner->end_replay = end_replay;
 }
@@ -176,5 +185,6 @@ void client_send(client *self) {
         figures_write(&self->meter.stats, peer_begin_message(peer, MESSAGE_FIGURES));
         (void)peer_send_message(peer, self->link, LINK_UNRELIABLE);
     }
+    if (self->now.synced && !peer->ticker.halted) custody_send(peer, self->link, &self->now.reported_tick);
     send_input(self);
 }

@@ -25,6 +25,12 @@ static void give_inputs(void *context) {
     }
 }
 
+static void take_reported_states(void *context) {
+    server *self = context;
+    for (uint32_t i = 0; i < self->players.count; i++)
+        custody_apply(self->peer, &self->players.items[i]->reports, self->players.items[i]->id);
+}
+
 static void no_part_in_replay(void *context) { (void)context; }
 
 static rtk_result start_replicating(server *self, rtk_error *error) {
@@ -50,6 +56,7 @@ rtk_result server_create(rtk_peer *peer, server **created, rtk_error *error) {
                                 .leave_distance = peer->def.release_distance};
     peer->ticker.peer = self;
     peer->ticker.begin_tick = give_inputs;
+    peer->ticker.end_physics = take_reported_states;
     peer->ticker.begin_replay = peer->ticker.end_replay = no_part_in_replay;
     return start_replicating(self, error);
 }

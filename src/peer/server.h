@@ -3,6 +3,7 @@
 #define PEER_SERVER_H
 
 #include "input/buffer.h"
+#include "peer/custody.h"
 #include "peer/greeting.h"
 #include "peer/meter.h"
 #include "predict/selection.h"
@@ -29,6 +30,7 @@ typedef struct player {
     double message_allowance;
     selection selection;
     tenures tenures;
+    state_reports reports;
     meter meter;
 } player;
 

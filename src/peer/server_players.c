@@ -26,6 +26,7 @@ void server_free_player(server *self, player *gone) {
     if (gone->viewer) viewer_destroy(gone->viewer);
     input_buffer_free(&gone->inputs, allocator);
     array_free(&self->peer->allocator, &gone->tenures);
+    array_free(&self->peer->allocator, &gone->reports);
     selection_free(&gone->selection, allocator);
     memory_free(allocator, gone);
 }

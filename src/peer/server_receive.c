@@ -43,6 +43,7 @@ static bool take_message(server *self, player *from, uint8_t type, byte_reader *
         server_drop(from, why.message);
         return false;
     case MESSAGE_FIGURES: return figures_read(&from->meter.stats, in);
+    case MESSAGE_STATES: return custody_receive(peer, &from->reports, from->id, in);
     case MESSAGE_ROLLBACK:
         if (!rollback_read(peer->world, &rollback, in)) return false;
         peer_explain(peer, from->id, &rollback);

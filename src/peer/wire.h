@@ -13,9 +13,10 @@ typedef enum message_type {
     MESSAGE_SCENE,       /* To the client: snapshots from here on are of this scene. */
     MESSAGE_REPLICATION, /* To the client: spawns, despawns and meshes. */
     MESSAGE_RPC,
-    MESSAGE_EFFECTS, /* To the client. */
-    MESSAGE_FIGURES, /* To the server: how prediction is going. */
-    MESSAGE_ROLLBACK /* To the server: one explanation. */
+    MESSAGE_EFFECTS,  /* To the client. */
+    MESSAGE_FIGURES,  /* To the server: how prediction is going. */
+    MESSAGE_ROLLBACK, /* To the server: one explanation. */
+    MESSAGE_STATES    /* To the server: bodies that the client simulates. */
 } message_type;
 
 enum { SCENE_EPOCHS = 8, SCENE_PART_BYTES = 32 * 1024, STAMPS_PER_SECOND = 4000 };

@@ -2,6 +2,7 @@
 #include "predict/follow.h"
 
 #include "base/vector.h"
+#include "predict/forecast.h"
 #include "world/history.h"
 #include "world/replica.h"
 #include "world/spawn.h"
@@ -91,12 +92,29 @@ const version *follow_sleeper_record(const follow *self, const entity *subject) 
     return state->detail == DETAIL_EXACT && state->asleep && record_view(state) == RTK_VIEW_AUTO ? newest : NULL;
 }
 
+static bool is_forecast(const follow *self, entity *subject) {
+    return self->holds_sleepers && subject->server_died == TICK_NEVER && forecast_applies(self->world, subject);
+}
+
 static void choose_control(follow *self, entity *subject) {
     rtk_world *world = self->world;
     predict_slot *slot = entity_slot(subject);
     const version *asleep = follow_sleeper_record(self, subject);
     slot->caught_up = false;
     world_enlist(world, ROSTER_FOLLOWING, subject);
+    if (is_forecast(self, subject)) {
+        forecast_begin(self->shown, subject);
+        return;
+    }
+    if (subject->control == CONTROL_FORECAST) {
+        /* It was drawn in the present, so a despawn is already overdue. */
+        if (subject->server_died != TICK_NEVER) {
+            world_discard(world, subject);
+            return;
+        }
+        display_switch(self->shown, subject, true, false);
+        slot->known_from = slot->forecast.heard_tick;
+    }
     world_set_control(world, subject, asleep ? CONTROL_SLEEPER : CONTROL_FOLLOWER);
     if (!asleep) return;
     record_buffer state;
@@ -108,7 +126,7 @@ static void choose_control(follow *self, entity *subject) {
 }
 
 void follow_take_over(follow *self, entity *subject, rtk_tick tick) {
-    display_switch(self->shown, subject, true, false);
+    if (!subject->exists || !is_forecast(self, subject)) display_switch(self->shown, subject, true, false);
     entity_slot(subject)->known_from = tick;
     subject->died = TICK_NEVER;
     choose_control(self, subject);
@@ -142,6 +160,7 @@ static void receive(follow *self, entity *subject) {
         world_mark(self->world, entity_root(subject), CHANGED_BODY);
     }
     choose_control(self, subject);
+    if (is_new && subject->control == CONTROL_FORECAST) display_snap(self->shown, subject);
 }
 
 void follow_receive(follow *self) {
@@ -173,6 +192,7 @@ static bool advance_one(void *context, entity *subject) {
         if (!entity_slot(subject)->caught_up || !subject->exists) show(self, subject, to->past);
         if (at_once || subject->born <= to->past.tick) world_set_exists(world, subject, true);
     }
+    if (subject->control == CONTROL_FORECAST) return true;
     return subject->server_died != TICK_NEVER || (newest && (newest->tick > horizon || !subject->exists));
 }
 
@@ -183,7 +203,8 @@ void follow_advance(follow *self, moment past) {
 
 void follow_show_all(follow *self) {
     FOR_EACH_ENTITY (subject, self->world->rosters[ROSTER_FOLLOWING]) {
-        if (subject->control == CONTROL_PREDICTED || !subject->received.newest || subject->server_died != TICK_NEVER)
+        if (subject->control == CONTROL_PREDICTED || subject->control == CONTROL_FORECAST ||
+            !subject->received.newest || subject->server_died != TICK_NEVER)
             continue;
         if (subject->born > self->shown->past.tick) subject->born = self->shown->past.tick;
         if (subject->exists) continue;

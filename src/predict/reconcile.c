@@ -28,9 +28,25 @@ void reconciler_add(reconciler *self, entity *subject, const record *state) {
 
 static bool is_own(const rtk_world *world, const record *state) { return record_owner(state) == world->local_client; }
 
-static void complete(const rtk_world *world, const verified *member, record *out) {
+/* A body that this client simulates keeps its own motion, until the server begins a new term or teleports it. */
+static void keep_own_motion(const entity *subject, rtk_tick tick, record *server) {
+    const record *own = timeline_at(&subject->history, tick);
+    if (!own || !record_is_moving_body(server) || record_core_bits(own) != record_core_bits(server) ||
+        record_owner(own) != record_owner(server) || record_has(own, SLOT_PARENT) ||
+        (int32_t)((uint32_t)record_teleports(own) - (uint32_t)record_teleports(server)) < 0)
+        return;
+    server->motion = own->motion;
+    server->asleep = own->asleep;
+    server->rest_ticks = own->rest_ticks;
+    server->words[CORE_TELEPORTS] = record_teleports(own);
+}
+
+static void complete(const reconciler *self, const verified *member, rtk_tick tick, record *out) {
+    const rtk_world *world = self->world;
     replica_complete(world, member->subject, member->state,
                      is_own(world, member->state) ? AUDIENCE_OWNER : AUDIENCE_PREDICTOR, out);
+    if (!member->joins && is_own(world, out) && record_is_owner_simulated(out) && !self->runner->halted)
+        keep_own_motion(member->subject, tick, out);
 }
 
 /* Null when the client has it as not existing then. */
@@ -90,7 +106,7 @@ static void compare_members(pass *run) {
         if (member->joins) continue;
         const record *predicted = predicted_at(member->subject, run->facts->tick);
         record_buffer server;
-        complete(self->world, member, &server.record);
+        complete(self, member, run->facts->tick, &server.record);
         if (differs(run, member->subject, predicted, &server.record, false)) continue;
         predict_slot *slot = entity_slot(member->subject);
         slot->drifting = !motion_equal(&predicted->motion, &server.record.motion) || slot->restored;
@@ -159,7 +175,7 @@ static void install(reconciler *self, const verified *member, rtk_tick tick) {
     entity *subject = member->subject;
     predict_slot *slot = entity_slot(subject);
     record_buffer server;
-    complete(world, member, &server.record);
+    complete(self, member, tick, &server.record);
     slot->drifting = slot->restored = true;
     slot->input_changed = false;
     if (subject->born > tick) subject->born = tick;
@@ -168,6 +184,7 @@ static void install(reconciler *self, const verified *member, rtk_tick tick) {
         world_rewrite(world, subject, tick, &server.record);
         return;
     }
+    if (subject->control == CONTROL_FORECAST) display_hold(self->shown, subject);
     if (!subject->exists || subject->unconfirmed) slot->display.from_received = false;
     subject->unconfirmed = false;
     world_set_control(world, subject, CONTROL_PREDICTED);
@@ -245,6 +262,7 @@ void reconciler_restart(reconciler *self, rtk_tick tick) {
         display_snap(self->shown, member->subject);
     }
     world_sift(world, ROSTER_PREDICTED, stop_predicting, &run);
+    display_release(self->shown);
     solver_history_forget(world->bodies);
     world_commit(world);
     self->members.count = 0;

@@ -35,7 +35,8 @@ void selection_free(selection *self, const rtk_allocator *allocator) {
 }
 
 static bool is_auto(const entity *subject) {
-    return subject->networked && record_view(subject->state) == RTK_VIEW_AUTO;
+    return subject->networked && record_view(subject->state) == RTK_VIEW_AUTO &&
+           !record_is_owner_simulated(subject->state);
 }
 
 static mover mover_of(const rtk_world *world, entity *root) {

@@ -35,15 +35,29 @@ typedef struct display_state {
     rtk_easing easing; /* Its own; all zero follows the one for all. */
 } display_state;
 
+typedef struct forecast_state {
+    rtk_tick steered_tick;
+    rtk_tick heard_tick;  /* Of the record whose components it has. */
+    rtk_tick impact_tick; /* 0 when it has had none. */
+    rtk_vec3 blocks[3];   /* The directions in which the last step found the ground or a wall. */
+    uint32_t block_count;
+    float nearest; /* Its error when it last made progress. */
+    uint32_t stuck_ticks;
+    bool settled;   /* It has been put on a target at rest, and is still near it. */
+    bool explained; /* The log has said why it isn't forecast. */
+} forecast_state;
+
 typedef struct predict_slot {
     display_state display;
-    rtk_tick seen_newest; /* The newest received record that has been taken in. */
-    rtk_tick known_from;  /* The game has seen its state at this tick, so its components must not go back before. */
-    bool caught_up;       /* Its live state is its newest record. */
-    bool drifting;        /* Its prediction may be slightly off, for no fault of the game's. */
-    bool restored;        /* It was put back to the server's state, but not to the server's contact cache. */
-    bool input_changed;   /* Since it last matched, its input turned out to differ from what was assumed. */
-    uint64_t stamp;       /* Scratch, for marking the entities of one pass. */
+    forecast_state forecast;
+    rtk_tick reported_tick; /* On a server: of the newest state that was taken from an owner. */
+    rtk_tick seen_newest;   /* The newest received record that has been taken in. */
+    rtk_tick known_from;    /* The game has seen its state at this tick, so its components must not go back before. */
+    bool caught_up;         /* Its live state is its newest record. */
+    bool drifting;          /* Its prediction may be slightly off, for no fault of the game's. */
+    bool restored;          /* It was put back to the server's state, but not to the server's contact cache. */
+    bool input_changed;     /* Since it last matched, its input turned out to differ from what was assumed. */
+    uint64_t stamp;         /* Scratch, for marking the entities of one pass. */
 } predict_slot;
 
 enum { ENTITY_ATTACHMENT_BYTES = sizeof(body_slot) + sizeof(predict_slot) };

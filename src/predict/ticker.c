@@ -24,6 +24,7 @@ void ticker_step(ticker *self) {
     if (!self->halted) {
         if (self->step) self->step(world, world->dt, self->game);
         bodies_step(world->bodies);
+        if (self->end_physics) self->end_physics(self->peer);
         if (self->after_physics) self->after_physics(world, world->dt, self->game);
         bodies_wake_unsupported(world->bodies);
     }

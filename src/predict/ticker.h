@@ -10,6 +10,7 @@ typedef struct ticker {
     void *game;
     /* The peer's parts: giving out input as a tick begins, and going back with the world. */
     void (*begin_tick)(void *peer);
+    void (*end_physics)(void *peer); /* Before the game's `after_physics`. May be null. */
     void (*begin_replay)(void *peer);
     void (*end_replay)(void *peer);
     void *peer;

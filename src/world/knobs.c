@@ -13,14 +13,14 @@ typedef struct number_knob {
     { "forecast." #name, offsetof(rtk_forecast_def, name), usual, most }
 
 /* `retick-bench forecast` measures the modes with these. */
-static const number_knob NUMBERS[] = {KNOB(gain, 20, 1000),
-                                      KNOB(spring, 600, 1e6f),
-                                      KNOB(damping, 35, 2000),
-                                      KNOB(pose_rate, 20, 1000),
+static const number_knob NUMBERS[] = {KNOB(gain, 15, 1000),
+                                      KNOB(spring, 675, 1e6f),
+                                      KNOB(damping, 37.5f, 2000),
+                                      KNOB(pose_rate, 15, 1000),
                                       KNOB(max_extrapolation_time, 0.75f, 5),
                                       KNOB(impact_speed, 1, 1e5f),
-                                      KNOB(impact_start_correction_time, 0.05f, 10),
-                                      KNOB(impact_correction_time_complete, 0.1f, 10),
+                                      KNOB(impact_start_correction_time, 0.1f, 10),
+                                      KNOB(impact_correction_time_complete, 0.2f, 10),
                                       KNOB(ignored_distance, 0.02f, 100),
                                       KNOB(ignored_angle, 0.05f, 4),
                                       KNOB(stuck_distance, 0.5f, 1e6f),
