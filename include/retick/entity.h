@@ -45,6 +45,7 @@ typedef struct rtk_component_value {
 } rtk_component_value;
 
 /// Everything that it points to is copied.
+// NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): grouped by topic, and never stored in bulk.
 typedef struct rtk_entity_def {
     uint32_t size;
     const char *name;   ///< At most RTK_MAX_NAME bytes; need not be unique.

@@ -24,10 +24,13 @@ char *memory_copy_text(const rtk_allocator *allocator, const char *text);
 bool memory_grow(const rtk_allocator *allocator, void *items_pointer, uint32_t *capacity, size_t wanted,
                  size_t item_size);
 
+/* NOLINTNEXTLINE(bugprone-sizeof-expression): the items may well be pointers. */
+#define ITEM_SIZE(array) (sizeof *(array)->items)
+
 /* These evaluate to false when memory runs out, and evaluate `array` more than once. */
 #define array_reserve(allocator, array, wanted)                                                                        \
     ((wanted) <= (array)->capacity ||                                                                                  \
-     memory_grow(allocator, &(array)->items, &(array)->capacity, wanted, sizeof *(array)->items))
+     memory_grow(allocator, &(array)->items, &(array)->capacity, wanted, ITEM_SIZE(array)))
 #define array_push(allocator, array, item)                                                                             \
     (array_reserve(allocator, array, (size_t)(array)->count + 1) ? ((array)->items[(array)->count++] = (item), true)   \
                                                                  : false)

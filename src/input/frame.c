@@ -6,8 +6,10 @@ enum { MAX_WAITING_EDGES = 4 };
 
 static const component *input_kind(const rtk_schema *schema) { return schema->slots[SLOT_INPUT]; }
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): `word` is a name being declared. */
 #define FOR_EACH_BUTTON(word, schema)                                                                                  \
     for (uint32_t word##_field = 0, word = 0; next_button(schema, &word##_field, &(word)); word##_field++)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 static bool next_button(const rtk_schema *schema, uint32_t *index, uint32_t *word) {
     const component *kind = input_kind(schema);

@@ -190,7 +190,9 @@ static bool describe_joint(const rtk_world *world, const entity *holder, rtk_bod
 }
 
 static uint64_t joint_signature(const rtk_body_joint *def) {
-    return hash_bytes(def->collide, def, offsetof(rtk_body_joint, collide));
+    uint8_t bytes[offsetof(rtk_body_joint, collide)];
+    memcpy(bytes, def, sizeof bytes);
+    return hash_bytes(def->collide, bytes, sizeof bytes);
 }
 
 static bool keep_joint_holder(void *context, entity *holder) {

@@ -73,11 +73,13 @@ static rtk_result write_local(rtk_world *world, entity *subject, rtk_vec3 positi
 static rtk_result find_for_pose(rtk_world *world, rtk_entity handle, const rtk_vec3 *position, const rtk_quat *rotation,
                                 entity **subject) {
     if (world_readable(world, handle, subject) != RTK_OK) return RTK_NOT_FOUND;
-    const char *name = entity_label(*subject);
+    const blueprint *made_of = &(*subject)->blueprint;
+    const char *name = subject_name(made_of->name);
+    const bool placeless = made_of->placeless;
     if ((position && check_vector(name, "position", *position, -GRID_MAX_POSITION, GRID_MAX_POSITION, &world->error)) ||
         (rotation && check_rotation(name, "rotation", *rotation, &world->error)))
         return RTK_INVALID;
-    if ((*subject)->blueprint.placeless) return error_set(&world->error, RTK_NOT_ALLOWED, "%s: it is placeless", name);
+    if (placeless) return error_set(&world->error, RTK_NOT_ALLOWED, "%s: it is placeless", name);
     return world_writable(world, handle, subject);
 }
 

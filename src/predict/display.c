@@ -163,7 +163,8 @@ uint64_t display_numbers(const display *self, const entity *subject, float *numb
     }
     const display_state *state = &entity_slot(subject)->display;
     if (state->field_offsets.components == components && state->teleports == record_teleports(in_force(drawn)))
-        for (uint32_t i = 0; i < state->field_offsets.count; i++) numbers[i] += state->field_offsets.numbers[i];
+        for (uint32_t i = 0; i < state->field_offsets.count && numbers + i < at; i++)
+            numbers[i] += state->field_offsets.numbers[i];
     return components;
 }
 

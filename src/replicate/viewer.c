@@ -16,7 +16,6 @@ viewer *viewer_create(replicator *owner, rtk_client_id client) {
     const snapshot_number now = owner->archive.now;
     *self = (viewer){.owner = owner, .sight.client = client, .courier.allocator = allocator, .joined = now};
     if (ledger_init(&self->ledger, allocator, now, archive_tick(&owner->archive, now)) &&
-        /* NOLINTNEXTLINE(bugprone-sizeof-expression): the items are pointers. */
         array_push(allocator, &owner->viewers, self))
         return self;
     viewer_destroy(self);

@@ -38,7 +38,8 @@ rtk_result check_indexes(const rtk_peer *peer, rtk_error *error) {
     const rtk_world *world = peer->world;
     uint32_t live = 0, networked = 0, owned = 0, unmatched = 0;
     FOR_EACH_ENTITY (subject, world->entities) {
-        unmatched += subject->state && entity_is_unmatched(subject) && !subject->released;
+        if (!subject->state) continue;
+        unmatched += entity_is_unmatched(subject) && !subject->released;
         if (!subject->exists) continue;
         const char *fault = misfiling(world, subject);
         if (fault) return error_set(error, RTK_MISMATCH, "%s: %s", entity_label(subject), fault);

@@ -7,7 +7,6 @@
 #include "base/error.h"
 #include "base/hash.h"
 #include "sim/impairment.h"
-#include "sim/network.h"
 
 /* An address is the node's number, then its binding in the part that tells ports apart. */
 enum { MAX_NODES = 65536, BINDING_AT = 20, RECEIVED_BINDING_AT = 24 };

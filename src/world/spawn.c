@@ -67,7 +67,7 @@ static bool is_local_and_awaited(const entity *candidate) { return candidate->aw
 
 static rtk_result add_spawn(rtk_world *self, const recipe *made, entity **added) {
     *added = world_add(self);
-    if (!*added) return self->error.code;
+    if (!*added) return self->error.code == RTK_LIMIT ? RTK_LIMIT : RTK_NO_MEMORY;
     const ref_range range = !self->authority  ? RANGE_CLIENT_LOCAL
                             : made->networked ? RANGE_NETWORK
                                               : RANGE_SERVER_LOCAL;

@@ -52,7 +52,7 @@ static void pushing_five_crates_rolls_back_on_at_most_2_percent_of_snapshots(voi
     game->before_tick = chase_crates;
     game->after_physics = count_touches;
     match_run(game, 60);
-    assert_at_least(seen.touching_ticks, seen.ticks / 5);
+    assert_at_least(seen.touching_ticks, seen.ticks / 5.0);
     assert_at_most(rollback_share(client), 0.02);
 }
 
