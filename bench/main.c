@@ -16,6 +16,8 @@ typedef struct bench_case {
 
 static const bench_case CASES[] = {
     {"ease", bench_ease, "[--count N] [--max-angle DEG]", "eases transforms, against a loop of cglm's lerp and slerp"},
+    {"character", bench_character, "[--count N]",
+     "steps characters on a triangle mesh, against Jolt's CharacterVirtual"},
     {"fanout", bench_fanout, "[--clients N] [--bodies N] [--moving PCT] [--visible N] [--predict 0|1] [--snapshots N]",
      "sends snapshots to many clients, against only encrypting and sending their bytes"},
     {"forecast", bench_forecast, "[--rtt MS] [--loss PCT] [--send-rate N] [--rate PER_S] [--pause S] [--ramp S]",

@@ -3,6 +3,7 @@
 
 #include "text.h"
 #include "window/geometry.h"
+#include "window/wheels.h"
 
 #include <retick/body.h>
 #include <retick/draw.h>
@@ -87,6 +88,9 @@ void stage_collect(stage *self, rtk_peer *peer, bool inspecting) {
                              is_ground ? FINISH_GROUND : FINISH_PLAIN};
         if (inspecting && def.networked) inspect(self, peer, it.entity, &shape);
         add(self, &shape);
+        drawn_shape wheels[WHEEL_SHAPES];
+        const uint32_t count = def.vehicle ? wheels_collect(world, it.entity, &shape.transform, wheels) : 0;
+        for (uint32_t i = 0; i < count; i++) add(self, &wheels[i]);
     }
 }
 

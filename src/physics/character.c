@@ -49,47 +49,51 @@ static void look_past_edge(const stride *self, ground *hit) {
     if (ground_find(self->physics, self->subject, &probe, &beyond) && beyond.distance > 0) hit->normal = beyond.normal;
 }
 
-static void find_footing(stride *self) {
-    const rtk_character_def *def = self->def;
-    const rtk_motion *motion = &self->state.motion;
-    const float height = (def->half_height + def->radius + def->float_height) * self->scale;
-    const float step = def->step_height * self->scale, radius = def->probe_width * def->radius * self->scale;
-    const float reach = height + step + float_max(0, -vec3_dot(motion->velocity, self->up)) * self->dt;
-    ground_probe probe = {motion->position, vec3_scale(self->up, -1), reach - radius, radius};
-    ground *hit = &self->footing;
-    if (!ground_find(self->physics, self->subject, &probe, hit)) return;
-
-    if (radius > 0 && vec3_dot(hit->normal, self->up) < 0.9999f &&
-        (!is_walkable(self, hit->normal) || !vec3_is_zero(motion->velocity)))
-        look_past_edge(self, hit);
-    const float rise = vec3_dot(vec3_sub(hit->point, motion->position), self->up) + height;
-    const bool walkable = is_walkable(self, hit->normal);
-    if (walkable && (radius == 0 || rise <= step + SETTLED_METRES)) {
-        self->has_footing = true;
-        self->gap = hit->distance + radius - height;
-        return;
-    }
-    /* At the foot of a cliff or a high step, it stands on what is straight below. */
-    self->steep_away = vec3_normalize_or(
-        level(walkable ? vec3_sub(motion->position, hit->point) : hit->normal, self->up), vec3_zero());
-    const ground wide = *hit;
-    probe.radius = 0;
-    probe.length = reach;
-    if (radius > 0 && ground_find(self->physics, self->subject, &probe, hit) && is_walkable(self, hit->normal)) {
-        self->has_footing = true;
-        self->gap = hit->distance - height;
-    } else if (walkable) {
-        *hit = wide;
-        self->has_footing = true;
-        self->gap = wide.distance + radius - height;
-        self->steep_away = vec3_zero();
-    }
-}
-
 /* The upward speed that keeps a level velocity on the ground's slope. */
 static float climb_for(const stride *self, rtk_vec3 velocity) {
     const rtk_vec3 normal = self->footing.normal;
     return -vec3_dot(level(velocity, self->up), normal) / vec3_dot(self->up, normal);
+}
+
+/* `gap` was measured `ahead` of where it is. */
+static void stand_on(stride *self, const ground *found, float gap, rtk_vec3 ahead) {
+    self->has_footing = true;
+    self->footing = *found;
+    self->gap = gap + climb_for(self, ahead);
+}
+
+static void find_footing(stride *self) {
+    const rtk_character_def *def = self->def;
+    const rtk_motion *motion = &self->state.motion;
+    const float height = (def->half_height + def->radius + def->float_height) * self->scale;
+    const float step = def->step_height * self->scale + SETTLED_METRES;
+    const float radius = def->probe_width * def->radius * self->scale;
+    const float reach = height + step + float_max(0, -vec3_dot(motion->velocity, self->up)) * self->dt;
+    /* It looks where this tick will take it, so that a long tick doesn't run it into a stair. */
+    const rtk_vec3 own = level(vec3_sub(motion->velocity, self->state.ground_velocity), self->up);
+    const bool strides = self->state.on_ground && vec3_length(own) > STOP_SPEED;
+    const rtk_vec3 ahead = strides ? vec3_limit(vec3_scale(own, self->dt), 0.7f * radius) : vec3_zero();
+    const rtk_vec3 origin = vec3_add(motion->position, ahead), down = vec3_scale(self->up, -1);
+    ground wide, below;
+    if (!ground_find(self->physics, self->subject, &(ground_probe){origin, down, reach - radius, radius}, &wide))
+        return;
+
+    if (radius > 0 && vec3_dot(wide.normal, self->up) < 0.9999f) look_past_edge(self, &wide);
+    const bool walkable = is_walkable(self, wide.normal);
+    const float depth = vec3_dot(vec3_sub(motion->position, wide.point), self->up);
+    if (walkable) {
+        stand_on(self, &wide, wide.distance + radius - height, ahead);
+        if (radius == 0 || height - depth <= step) return;
+    }
+    /* At the foot of a cliff or a high step, it stands on what is straight below. */
+    const bool has_floor = radius > 0 &&
+                           ground_find(self->physics, self->subject, &(ground_probe){origin, down, reach, 0}, &below) &&
+                           is_walkable(self, below.normal);
+    if (walkable && (!has_floor || below.distance - depth <= step + climb_for(self, vec3_sub(wide.point, below.point))))
+        return;
+    if (has_floor) stand_on(self, &below, below.distance - height, ahead);
+    const rtk_vec3 away = walkable ? vec3_sub(motion->position, wide.point) : wide.normal;
+    self->steep_away = vec3_normalize_or(level(away, self->up), vec3_zero());
 }
 
 static rtk_vec3 ground_velocity(const stride *self) { return vec3_scale(self->ground_travel, 1 / self->dt); }
@@ -133,13 +137,14 @@ static void take_ground_velocity(stride *self) {
     state->ground_velocity = vec3_scale(travel, 1 / self->dt);
 }
 
-/* A critically damped spring, solved implicitly. It lets a landing use only half of the room under the capsule. */
-static float spring_speed(const stride *self, float speed) {
+/* A critically damped spring, solved implicitly, with a stop half-way down the room under the capsule. A landing goes
+ * no lower, and stairs that would outrun the spring lift it as fast as it runs, so the capsule clears their edges. */
+static float spring_speed(const stride *self, float speed, float level_speed) {
     const float rate = 2 * (float)PI * self->def->spring_hz, swing = 1 + rate * self->dt;
     const float sprung = (speed - rate * rate * self->gap * self->dt) / (swing * swing);
-    const float room = float_max(0, self->gap + 0.5f * self->def->float_height * self->scale);
-    return fabsf(sprung) < STOP_SPEED && fabsf(self->gap) < 0.1f * SETTLED_METRES ? 0
-                                                                                  : float_max(sprung, -room / self->dt);
+    if (fabsf(sprung) < STOP_SPEED && fabsf(self->gap) < 0.1f * SETTLED_METRES) return 0;
+    const float room = self->gap + 0.5f * self->def->float_height * self->scale;
+    return float_max(sprung, float_min(-room / self->dt, level_speed));
 }
 
 static void walk(stride *self) {
@@ -153,7 +158,8 @@ static void walk(stride *self) {
     rtk_vec3 along = vec3_lerp(level(own, self->up), wanted, approach(self->dt, self->def->accelerate_seconds));
     if (vec3_is_zero(wanted) && vec3_length(along) < STOP_SPEED) along = vec3_zero();
 
-    state->lift = spring_speed(self, vec3_dot(own, self->up) - climb_for(self, own)) + climb_for(self, along);
+    state->lift =
+        spring_speed(self, vec3_dot(own, self->up) - climb_for(self, own), vec3_length(along)) + climb_for(self, along);
     state->motion.velocity = vec3_add(state->ground_velocity, vec3_add_scaled(along, self->up, state->lift));
     state->on_ground = true;
 }
