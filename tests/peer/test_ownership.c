@@ -1,4 +1,6 @@
 /* Handing bodies over, and bodies that their owner simulates. */
+#include "peer/client.h"
+#include "peer/wire.h"
 #include "support/match.h"
 
 typedef struct court {
@@ -183,6 +185,33 @@ static void the_servers_teleport_wins(void **state) {
     assert_int_equal(rtk_set_owner_simulates(game->nodes[1].world, ball_of(&game->nodes[1]), false), RTK_NOT_SIMULATED);
 }
 
+/* Sends a state at rest for the ball, in its present term, of which only the first `words` of the motion are there. */
+static void send_state(const node *sender, int32_t x_steps, int words) {
+    const entity *ball = world_entity(sender->world, ball_of(sender));
+    byte_writer *out = peer_begin_message(sender->peer, MESSAGE_STATES);
+    write_varint(out, rtk_current_tick(sender->world) + 1);
+    write_varint(out, ball->ref);
+    write_varint(out, record_term(ball->state) << 1);
+    write_signed(out, 0);
+    write_u8(out, 0);
+    for (int i = 0; i < words; i++) write_signed(out, i == 0 ? x_steps : 0);
+    assert_ok(peer_send_message(sender->peer, sender->peer->client->link, LINK_UNRELIABLE));
+}
+
+static void foreign_and_malformed_states_are_dropped_and_counted(void **state) {
+    match *game = *state;
+    court notes = {0};
+    begin(game, &notes, RTK_VIEW_AUTO, true);
+    send_state(&game->nodes[2], 4096, 13);
+    send_state(&game->nodes[1], INT32_MAX, 13);
+    send_state(&game->nodes[1], 4096, 12);
+    for (int i = 0; i < 50; i++) {
+        match_run(game, 0.01);
+        assert_near(ball_motion(game->nodes).position.x, 0, 0);
+    }
+    assert_int_equal(dropped(game->nodes), 3);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         MATCH_TEST(the_owner_decides_the_motion_without_rollbacks),
@@ -191,6 +220,7 @@ int main(void) {
         MATCH_TEST(r11_momentum_carries_over_and_the_old_owner_is_ignored),
         MATCH_TEST(packets_from_an_earlier_term_of_the_same_owner_are_ignored),
         MATCH_TEST(a_refused_state_corrects_its_owner),
+        MATCH_TEST(foreign_and_malformed_states_are_dropped_and_counted),
         MATCH_TEST(the_servers_teleport_wins),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
