@@ -97,7 +97,10 @@ static void add_frames(peer_link *self, draft *packet) {
     if (used >= packet->room) return;
     byte_writer frames = writer_on(packet->body + packet->payload_size, packet->room - used);
     write_control_frames(self, &frames);
-    const uint32_t allowed = messages_wait(self) ? pace_message_room(&self->pace) : 0;
+    /* A refused payload withholds its packet's ack, and may be refused until a message has come. So what was lost is
+     * sent again without one. */
+    const bool goes_alone = packet->record.has_payload && self->reliable_out.lost_count > 0;
+    const uint32_t allowed = messages_wait(self) && !goes_alone ? pace_message_room(&self->pace) : 0;
     if (allowed > PACKET_COST + used + frames.size) {
         frames.capacity = least_u32(frames.capacity, allowed - PACKET_COST - used);
         write_messages(self, &frames, &packet->record, allowed < PACKET_COST + PACKET_BODY_BYTES);

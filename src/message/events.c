@@ -8,6 +8,14 @@ event_queue events_make(const rtk_allocator *allocator, uint32_t max_count, uint
     return (event_queue){queue_on(allocator), writer_growing(allocator), max_count, max_bytes, 0};
 }
 
+bool events_reserve(event_queue *self) {
+    enum { RESERVED_BYTES = 16384 };
+    const bool reserved =
+        write_space(&self->waiting.bytes, RESERVED_BYTES) && write_space(&self->polled, RESERVED_BYTES);
+    queue_clear(&self->waiting);
+    return reserved;
+}
+
 void events_free(event_queue *self) {
     writer_free(&self->waiting.bytes);
     writer_free(&self->polled);

@@ -13,6 +13,8 @@ typedef struct event_queue {
 } event_queue;
 
 event_queue events_make(const rtk_allocator *allocator, uint32_t max_count, uint32_t max_bytes);
+/* Sets room aside, so that the game hears of a lost link even when memory has run out. */
+bool events_reserve(event_queue *self);
 void events_free(event_queue *self);
 /* Copies the event and all that it points to. False, and counted, when a limit is passed or memory runs out. */
 bool events_push(event_queue *self, const rtk_event *event);

@@ -95,6 +95,7 @@ static rtk_result assemble(rtk_peer *self, rtk_error *error) {
     self->events = events_make(&self->allocator, def->max_events, EVENT_BYTES_PER_BACKLOG_BYTE * event_bytes);
     self->message = writer_growing(&self->allocator);
     self->check_scratch = self->mail.waiting = queue_on(&self->allocator);
+    if (!events_reserve(&self->events)) return error_no_memory(error, "events");
     rtk_result result = create_world(self, error);
     if (result != RTK_OK) return result;
     self->epoch = self->world->tick;

@@ -103,22 +103,25 @@ bool server_show_scene(server *self, player *to) {
 static void load_next_scene(server *self) {
     rtk_peer *peer = self->peer;
     rtk_world *world = peer->world;
-    self->loads_scene = self->snapshot_due = false;
+    self->snapshot_due = false;
     if (self->replicator) replicator_destroy(self->replicator);
     self->replicator = NULL;
     peer->effects.list.count = 0;
-    self->scene_epoch = (uint8_t)((self->scene_epoch + 1) % SCENE_EPOCHS);
+    for (uint32_t i = 0; i < self->players.count; i++) self->players.items[i]->viewer = NULL;
     peer->def.scene = self->next_scene;
-    if (world_stage(world, self->next_scene, ref_next_generation(world->scene_generation), STAGE_ALL) != RTK_OK ||
-        start_replicating(self, &world->error) != RTK_OK)
-        peer->bodies->failure = world->error;
+    rtk_result result = world_stage(world, self->next_scene, ref_next_generation(world->scene_generation), STAGE_ALL);
+    if (result != RTK_NO_MEMORY && start_replicating(self, &world->error) != RTK_OK) result = RTK_NO_MEMORY;
+    if (result != RTK_OK) peer->bodies->failure = world->error;
+    /* Nobody is told of half a scene: the load is tried again until there is memory for it. */
+    self->loads_scene = result == RTK_NO_MEMORY;
+    if (self->loads_scene) return;
+    self->scene_epoch = (uint8_t)((self->scene_epoch + 1) % SCENE_EPOCHS);
     bodies_sync(peer->bodies);
     solver_history_forget(peer->bodies);
     solver_history_restore(peer->bodies, world->tick);
 
     for (uint32_t i = 0; i < self->players.count; i++) {
         player *each = self->players.items[i];
-        each->viewer = NULL;
         if (each->leaving) continue;
         if (each->link && !server_show_scene(self, each)) server_drop(each, "the server couldn't send its new scene");
         server_spawn_avatar(self, each);
@@ -151,6 +154,14 @@ static void clear_up_after(rtk_world *world, rtk_client_id id) {
     }
 }
 
+/* After a stall or an outage, all the messages of that time arrive at once. */
+static void allow_messages(const rtk_peer_def *def, player *from, double elapsed) {
+    const double rate = def->max_messages_per_second;
+    from->silent_seconds += elapsed;
+    const double most = rate * (2 + fmin(from->silent_seconds, fmax((double)def->timeout_seconds, elapsed)));
+    from->message_allowance = fmax(from->message_allowance, fmin(from->message_allowance + elapsed * rate, most));
+}
+
 void server_receive(server *self, double elapsed) {
     rtk_peer *peer = self->peer;
     const double rate = peer->def.tick_rate, stepped = peer_position_of(peer, peer->world->tick);
@@ -169,9 +180,7 @@ void server_receive(server *self, double elapsed) {
     if (meters) self->metered_at = peer->now;
     for (uint32_t i = 0; i < self->players.count; i++) {
         player *each = self->players.items[i];
-        const double allowed = peer->def.max_messages_per_second;
-        /* After a stall or an outage, more than a second's messages arrive at once. */
-        each->message_allowance = fmin(each->message_allowance + elapsed * allowed, allowed * fmax(2, elapsed));
+        allow_messages(&peer->def, each, elapsed);
         if (meters) meter_update(&each->meter, each->link ? link_statistics(each->link) : NULL, peer->now);
     }
     if (peer->endpoint) endpoint_receive(peer->endpoint, peer->now);

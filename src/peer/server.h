@@ -25,9 +25,9 @@ typedef struct player {
     bool has_delay;
     uint16_t delay; /* The worst since the last snapshot; see snapshot_header. */
     uint32_t wanted_set_limit, fitting_set_limit;
-    uint32_t set_bytes;         /* Of the last predicted set. */
-    uint32_t snapshots_skipped; /* In a row, for want of budget. */
-    double message_allowance;
+    uint32_t set_bytes;                       /* Of the last predicted set. */
+    uint32_t snapshots_skipped;               /* In a row, for want of budget. */
+    double message_allowance, silent_seconds; /* The second is since its last packet of input. */
     selection selection;
     tenures tenures;
     state_reports reports;

@@ -87,6 +87,7 @@ static bool on_payload(void *user, peer_link *link, const uint8_t *data, uint32_
         self->peer->dropped_payloads++;
         return false;
     }
+    from->silent_seconds = 0;
     from->wanted_set_limit = header.set_limit;
     note_delay(self, from, header.stamp, arrival_time);
     return true;

@@ -130,6 +130,8 @@ void world_rewind(rtk_world *self, rtk_tick tick) {
         if (!world_rolls_back(self, subject) || subject->died <= tick) continue;
         subject->died = subject->server_died;
         if (subject->died == TICK_NEVER) subject->released = false;
+        /* What its last tick changed before the despawn is in no record, and must be undone too. */
+        if (!subject->exists) world_enlist(self, ROSTER_RECENT, subject);
     }
     FOR_EACH_ENTITY (subject, self->rosters[ROSTER_RECENT]) {
         const version *then = timeline_version_at(&subject->history, tick);

@@ -251,6 +251,8 @@ bool world_assign(rtk_world *self, entity *subject, const record *state) {
         memcpy(subject->state->words, state->words, state->word_count * sizeof(int32_t));
         if (owner) add_owned(self, subject);
         if (parent) attach(self, subject);
+        /* Parents are overwritten one at a time, so another entity's may have looked like a loop until now. */
+        if (parent) world_sift(self, ROSTER_ORPHANS, stays_orphan, self);
         if (body) mark_root(self, subject);
         world_mark(self, subject, body ? CHANGED_WORDS | CHANGED_BODY : CHANGED_WORDS);
         enlist(self, subject);
