@@ -12,6 +12,7 @@ TRANSPORT_PACKAGES="libngtcp2-dev libngtcp2-crypto-gnutls-dev libnghttp3-dev lib
 WEB_PACKAGES="clang lld wasi-libc libclang-rt-dev-wasm32"
 NODE_PACKAGES="nodejs npm"
 BENCH_PACKAGES="xz-utils"
+FUZZ_PACKAGES="clang libclang-rt-dev"
 JOLT_SOURCE_PACKAGES="ca-certificates"
 JOLT_PACKAGE="jolt-physics=5.5.0"
 
@@ -22,6 +23,7 @@ USAGE="usage: ./build.sh [COMMAND]
   web             build the program, the browser's package and the page that a server serves
   test [ARG...]   run the tests, optimised and then under ASan and UBSan; ARGs go to ctest
   lint [FILE...]  check format, warnings, clang-tidy, Lua, TypeScript, shell scripts and layers
+  fuzz [SECONDS]  run each fuzzer that long, 60 by default; names may follow
   bench           run every benchmark"
 
 say() { printf 'build.sh: %s\n' "$*" >&2; }
@@ -156,6 +158,12 @@ lint)
     # The whole project includes generated headers. Named files can be checked while others don't compile.
     if (($# == 0)); then build release; else configure release; fi
     exec python3 scripts/lint.py "$@"
+    ;;
+fuzz)
+    prepare "$FUZZ_PACKAGES"
+    configure fuzz
+    cmake --build build/fuzz --target fuzzers
+    exec scripts/fuzz.sh "$@"
     ;;
 bench)
     prepare "$BENCH_PACKAGES"

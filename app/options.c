@@ -5,6 +5,8 @@
 
 #include <retick/keys.h>
 
+#include <retick/sim.h>
+
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -66,6 +68,10 @@ static const flag FLAGS[] = {
     {"--fps", "N", SIM, FLAG_NUMBER, AT(fps), 1, 10000, "sim: the bots' frame rate; 60 by default"},
     {"--seed", "N", SIM, FLAG_WHOLE, AT(seed), 0, 0x1p53 - 1, "sim: the same seed gives the same run; 1 by default"},
     {"--check-rollback", "", SIM, FLAG_SWITCH, AT(check_rollback), 0, 0, "sim: replay every tick, and compare"},
+    {"--check-invariants", "", SIM, FLAG_SWITCH, AT(check_invariants), 0, 0,
+     "sim: check messages, values and bounds in every frame"},
+    {"--faults", "NAMES", SIM, FLAG_TEXT, AT(fault_names), 0, 0,
+     "sim: `all`, or some with commas; implies --check-invariants"},
     {"--help", "", ALL, FLAG_SWITCH, AT(help), 0, 0, "print this"},
     {"--version", "", ALL, FLAG_SWITCH, AT(version), 0, 0, "print the version"},
 };
@@ -165,6 +171,30 @@ static bool settle_window(options *self, rtk_error *error) {
     return true;
 }
 
+/* Zero when the first `length` bytes of `name` are no fault's. */
+static uint32_t faults_named(const char *name, size_t length) {
+    if (length == strlen("all") && strncmp(name, "all", length) == 0) return RTK_ALL_FAULTS;
+    for (uint32_t fault = 1; fault & RTK_ALL_FAULTS; fault <<= 1)
+        if (length == strlen(rtk_fault_name(fault)) && strncmp(name, rtk_fault_name(fault), length) == 0) return fault;
+    return 0;
+}
+
+static bool settle_faults(options *self, rtk_error *error) {
+    for (const char *name = self->fault_names; name;) {
+        const size_t length = strcspn(name, ",");
+        if (!faults_named(name, length)) {
+            char known[256] = "all";
+            for (uint32_t fault = 1; fault & RTK_ALL_FAULTS; fault <<= 1)
+                (void)snprintf(known + strlen(known), sizeof known - strlen(known), ", %s", rtk_fault_name(fault));
+            return fail(error, "--faults has \"%.*s\"; use %s", length < 64 ? (int)length : 64, name, known);
+        }
+        self->faults |= faults_named(name, length);
+        name = name[length] ? name + length + 1 : NULL;
+    }
+    self->check_invariants |= self->faults != 0;
+    return true;
+}
+
 static bool settle(options *self, rtk_error *error) {
     const bool serves = self->server || self->host;
     if (self->server && self->host) return fail(error, "--server and --host are two roles; give one of them");
@@ -180,7 +210,7 @@ static bool settle(options *self, rtk_error *error) {
     if (self->command == COMMAND_SIM && isinf(self->seconds)) self->seconds = 10;
     self->headless |= self->bot || self->server;
     self->connect |= self->bot && !serves;
-    return settle_window(self, error);
+    return settle_faults(self, error) && settle_window(self, error);
 }
 
 bool options_parse(options *self, int count, char **arguments, rtk_error *error) {

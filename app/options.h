@@ -37,7 +37,9 @@ typedef struct options {
 
     uint64_t clients, seed;
     double fps;
-    bool check_rollback;
+    bool check_rollback, check_invariants;
+    const char *fault_names;
+    uint32_t faults; /* rtk_fault bits. */
 } options;
 
 bool options_parse(options *self, int count, char **arguments, rtk_error *error);

@@ -18,8 +18,8 @@ typedef struct simulation {
     rtk_sim *sim;
     session *nodes; /* The server, then the clients. */
     uint32_t node_count;
-    uint64_t violation_count;
-    json_t *violations, *failures; /* Lists of sentences. */
+    uint64_t violation_count, breach_count; /* Of --check-rollback, and of --check-invariants. */
+    json_t *violations, *failures;          /* Lists of sentences. */
     bool failed;
 } simulation;
 
@@ -39,6 +39,13 @@ static void note_event(void *user, session *node, const rtk_event *event) {
     if (event->type != RTK_EVENT_VIOLATION) return;
     if (self->violation_count < VIOLATIONS_LOGGED) log_print(node->prefix, RTK_LOG_ERROR, "%s", event->text);
     if (self->violation_count++ < VIOLATIONS_KEPT) list_violation(self, node, event->text);
+}
+
+static void note_breach(void *user, uint32_t node, const char *text) {
+    simulation *self = user;
+    log_print(self->nodes[node].prefix, RTK_LOG_ERROR, "%s", text);
+    list_violation(self, &self->nodes[node], text);
+    self->breach_count++;
 }
 
 PRINTF_LIKE(2) static void note_failure(simulation *self, const char *format, ...) {
@@ -72,7 +79,9 @@ static bool start(simulation *self, project *game, rtk_error *error) {
     def.user = self;
     def.frame = run_frame;
     def.ids_in_order = true;
+    if (self->flags->check_invariants) def.violation = note_breach;
     if (rtk_sim_create(&def, &self->sim, error) != RTK_OK) return false;
+    rtk_sim_set_faults(self->sim, self->flags->faults);
     while (self->node_count <= self->flags->clients)
         if (!start_node(self, game, error)) return false;
     return true;
@@ -129,6 +138,7 @@ static int conclude(simulation *self) {
 
     rtk_error error;
     const bool converged = rtk_sim_converge(self->sim, &error) == RTK_OK;
+    if (self->breach_count) note_failure(self, "%" PRIu64 " broken invariants", self->breach_count);
     if (!converged) note_failure(self, "no convergence: %s", error.message);
     log_print("", RTK_LOG_INFO, "%s: seed %" PRIu64 ", state hash %s, %s", self->failed ? "failed" : "passed",
               self->flags->seed, hash, converged ? "converged" : "not converged");

@@ -94,7 +94,7 @@ bool custody_receive(rtk_peer *peer, state_reports *waiting, rtk_client_id sende
         report.due = tick > world->tick ? tick : world->tick + 1;
         if (!subject_of(world, &report, sender) || distance > (rtk_tick)2 * world->tick_rate ||
             waiting->count == MOST_WAITING || !array_push(&peer->allocator, waiting, report))
-            peer->dropped_payloads++;
+            peer->void_states++;
     }
     return !in->failed;
 }
@@ -152,7 +152,7 @@ void custody_apply(rtk_peer *peer, state_reports *waiting, rtk_client_id sender)
         entity *subject = report.due == world->tick ? subject_of(world, &report, sender) : NULL;
         if (subject) apply(peer, subject, &report);
         const bool is_void = report.due == world->tick && !subject;
-        peer->dropped_payloads += is_void;
+        peer->void_states += is_void;
         if (report.due >= world->tick && !is_void) waiting->items[kept++] = report;
     }
     waiting->count = kept;

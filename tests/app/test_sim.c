@@ -123,6 +123,22 @@ static void check_rollback_names_state_that_is_not_registered(void **state) {
     json_decref(report);
 }
 
+static void faults_disturb_a_run_that_still_converges_and_repeats(void **state) {
+    (void)state;
+    write_ball_game("function on_connected() print('in') end\n");
+    const program *calm = retick_run(0, "sim game --clients 2 --seconds 30 --check-invariants");
+    assert_int_equal(count_occurrences(calm->out, "in\n"), 2);
+    const program *first = retick_run(0, "sim game --clients 2 --seconds 30 --faults all");
+    assert_at_least(count_occurrences(first->out, "in\n"), 4);
+    assert_string_equal(first->err, retick_run(0, "sim game --clients 2 --seconds 30 --faults all")->err);
+    const program *lossy = retick_run(0, "sim game --seconds 10 --faults loss,wrap --report out.json");
+    assert_int_equal(count_occurrences(lossy->out, "in\n"), 1);
+    json_t *report = read_report("out.json");
+    assert_at_least(number_in(client_at(report, 0), "loss_pct"), 1);
+    json_decref(report);
+    assert_contains(retick_run(2, "sim game --faults loss,los")->err, "\"los\"; use all, loss, reorder");
+}
+
 static void a_bot_that_never_gets_in_fails_the_run(void **state) {
     (void)state;
     write_ball_game("");
@@ -142,6 +158,7 @@ int main(void) {
         scratch_test(a_rollback_is_explained_in_the_report_and_on_request_in_the_log),
         scratch_test(a_script_error_fails_the_run_and_is_told_once),
         scratch_test(check_rollback_names_state_that_is_not_registered),
+        scratch_test(faults_disturb_a_run_that_still_converges_and_repeats),
         scratch_test(a_bot_that_never_gets_in_fails_the_run),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

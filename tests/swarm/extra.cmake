@@ -10,7 +10,16 @@ if(CMAKE_BUILD_TYPE STREQUAL "Sanitize")
 else()
     add_test(NAME swarm/seeds COMMAND retick-swarm 1 200)
 endif()
+# Seeds that reach rare states, in the games without FEATURE_CUSTODY.
+foreach(seed IN ITEMS 440 444 557 980 1858)
+    add_test(NAME swarm/seed_${seed} COMMAND retick-swarm ${seed} 1)
+    set_tests_properties(swarm/seed_${seed} PROPERTIES ENVIRONMENT SWARM_WITHOUT_FEATURES=0x80000)
+endforeach()
 
 foreach(target IN LISTS folder_targets)
     target_link_libraries(${target} PRIVATE swarm)
+endforeach()
+foreach(function IN ITEMS stream_receiver_store mirror_packet arrivals_accept departures_add replica_receive
+        grid_unpack timeline_drop_before)
+    target_link_options(test_swarm_plants PRIVATE LINKER:--wrap=${function})
 endforeach()

@@ -82,6 +82,7 @@ static rtk_result furnish(const game *self, rtk_scene *scene, uint32_t crates, u
     def.body = self->features & FEATURE_JOLT ? RTK_BODY_DYNAMIC : RTK_BODY_NONE;
     def.shape = (rtk_shape){.kind = RTK_SHAPE_SPHERE, .radius = 0.5f};
     def.mass = 5;
+    def.owner_simulates = self->features & FEATURE_CUSTODY;
     def.components = &wears;
     def.component_count = 1;
     if (result == RTK_OK) result = rtk_scene_add_prefab(scene, "Player", &def, NULL);

@@ -26,7 +26,8 @@ typedef enum feature {
     FEATURE_CHURN = 1 << 16,   /* Peers that come and go for good, and kicks. */
     FEATURE_HOST = 1 << 17,
     FEATURE_REPLAY_CHECK = 1 << 18,
-    ALL_FEATURES = (1 << 19) - 1
+    FEATURE_CUSTODY = 1 << 19, /* Bodies that their owners simulate. */
+    ALL_FEATURES = (1 << 20) - 1
 } feature;
 
 typedef struct controls {

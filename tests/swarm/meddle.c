@@ -101,6 +101,8 @@ static void change_owner(const meddling *at) {
     uint32_t count = 1;
     for (rtk_iter it = rtk_simulated_players(at->world); rtk_next(&it);)
         if (pick(at->random, ++count) == 0) owner = rtk_owner(at->world, it.entity);
+    if (at->game->features & FEATURE_CUSTODY)
+        (void)rtk_set_owner_simulates(at->world, at->subject, chance(at->random, 0.6));
     if (rtk_avatar(at->world, rtk_owner(at->world, at->subject)) == at->subject) return;
     (void)rtk_set_owner(at->world, at->subject, owner);
     if (chance(at->random, 0.2)) (void)rtk_set_avatar(at->world, at->subject);

@@ -21,7 +21,7 @@ static uint32_t some_of(uint64_t *random, uint32_t all) {
 
 swarm_plan swarm_plan_of(uint64_t seed) {
     uint64_t state = hash_scramble(seed), *random = &state;
-    swarm_plan plan = {.seed = seed, .seconds = 5};
+    swarm_plan plan = {.seed = seed, .seconds = 5, .max_peer_bytes = 64 << 20};
     plan.features = some_of(random, ALL_FEATURES);
     plan.faults = some_of(random, RTK_ALL_FAULTS);
     plan.crates = (uint32_t)ONE_OF(random, 1, 4, 4, 8, 8, 20);
@@ -42,7 +42,7 @@ swarm_plan swarm_plan_of(uint64_t seed) {
 
 static void note_failure(swarm *self, uint32_t node, const char *text) {
     if (!text || self->failure[0]) return;
-    (void)snprintf(self->failure, sizeof self->failure, "node %u, at %.3f s: %s", node,
+    (void)snprintf(self->failure, sizeof self->failure, "node %u, by %.2f s: %s", node,
                    self->sim ? rtk_sim_now(self->sim) : 0, text);
     if (self->plan.verbose) printf("%s\n", self->failure);
 }
@@ -152,7 +152,7 @@ swarm *swarm_start(const swarm_plan *plan) {
     def.user = self;
     def.frame = run_frame;
     def.violation = note_violation;
-    def.max_peer_bytes = 64 << 20;
+    def.max_peer_bytes = plan->max_peer_bytes;
     if (rtk_sim_create(&def, &self->sim, NULL) != RTK_OK) abort();
     rtk_sim_set_faults(self->sim, plan->faults);
     if (game_create(&self->game, plan->features, plan->crates, plan->allocator) != RTK_OK) {
@@ -169,7 +169,8 @@ void swarm_play(swarm *self, double seconds) {
         rtk_sim_run(self->sim, SLICE_SECONDS);
         if (!(self->plan.features & FEATURE_CHURN) || !self->nodes[0].seat.peer || !chance(&self->random, 0.15))
             continue;
-        const uint32_t number = 1 + pick(&self->random, SWARM_NODES - 1);
+        /* The first client stays, so that one lives as long as the server. */
+        const uint32_t number = 2 + pick(&self->random, SWARM_NODES - 2);
         if (self->nodes[number].seat.peer)
             remove_node(self, number);
         else

@@ -17,6 +17,7 @@ typedef struct swarm_plan {
     /* Of the game and its peers. With one that refuses, a frame may fail and a link end, and that is no failure. */
     const rtk_allocator *allocator;
     bool allocator_refuses;
+    uint64_t max_peer_bytes;
 } swarm_plan;
 
 typedef struct swarm_node {

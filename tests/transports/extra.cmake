@@ -20,8 +20,3 @@ target_compile_definitions(test_transports_program PRIVATE
 if(NOT TARGET retick)
     set_tests_properties(transports/program PROPERTIES DISABLED ON)
 endif()
-
-# The fuzzer is compiled here too, so that it keeps up with the framing.
-add_library(transports_fuzzer OBJECT ${PROJECT_SOURCE_DIR}/fuzz/http3.c)
-retick_target(transports_fuzzer)
-target_link_libraries(transports_fuzzer PRIVATE retick_adapter_common)

@@ -1,0 +1,27 @@
+# With RETICK_FUZZ each target is the program fuzz-NAME. Without, it is only compiled, so that it keeps up.
+
+add_custom_target(fuzzers)
+
+# retick_fuzzer(NAME SOURCES ... LIBRARIES ...)
+function(retick_fuzzer name)
+    cmake_parse_arguments(PARSE_ARGV 1 given "" "" "SOURCES;LIBRARIES")
+    if(RETICK_FUZZ)
+        add_executable(fuzz-${name} ${name}.c ${given_SOURCES})
+        target_link_options(fuzz-${name} PRIVATE -fsanitize=fuzzer)
+    else()
+        add_library(fuzz-${name} OBJECT ${name}.c ${given_SOURCES})
+    endif()
+    retick_target(fuzz-${name})
+    target_include_directories(fuzz-${name} PRIVATE ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/tests)
+    target_link_libraries(fuzz-${name} PRIVATE ${given_LIBRARIES} retick::core m)
+    add_dependencies(fuzzers fuzz-${name})
+endfunction()
+
+foreach(victim server client)
+    retick_fuzzer(${victim} SOURCES duel.c ../tests/swarm/game.c ../tests/swarm/meddle.c LIBRARIES retick::jolt)
+    target_link_options(fuzz-${victim} PRIVATE LINKER:--wrap=link_send LINKER:--wrap=cipher_seal)
+endforeach()
+retick_fuzzer(lua LIBRARIES retick::lua)
+if(TARGET retick::webtransport)
+    retick_fuzzer(http3 LIBRARIES retick::webtransport retick_adapter_common)
+endif()

@@ -1,0 +1,142 @@
+/* Plants faults in the core, by having the linker route its own calls here, and sees that the swarm catches each. */
+#include <math.h>
+#include <string.h>
+
+#include "link/state.h"
+#include "replicate/replicate.h"
+#include "support/test.h"
+#include "swarm/swarm.h"
+#include "world/grid.h"
+#include "world/replica.h"
+
+typedef enum plant {
+    PLANT_NONE,
+    PLANT_SKIPPED_ACKS,
+    PLANT_ACK_WITHOUT_SNAPSHOT,
+    PLANT_ALTERED_MESSAGE,
+    PLANT_NONCE,
+    PLANT_WRONG_VALUE,
+    PLANT_NAN,
+    PLANT_NO_PRUNING,
+    PLANT_LATCH
+} plant;
+
+static plant planted;
+static uint32_t calls;
+/* One skipped ack is only a lost packet. The plant skips that of every packet with reliable data. */
+static bool skips_next_ack;
+
+/* NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp): the linker's names. */
+#define WRAP(function) __typeof__(function) __real_##function, __wrap_##function
+WRAP(arrivals_accept);
+WRAP(mirror_packet);
+WRAP(stream_receiver_store);
+WRAP(departures_add);
+WRAP(replica_receive);
+WRAP(grid_unpack);
+WRAP(timeline_drop_before);
+
+void __wrap_arrivals_accept(arrivals *self, uint64_t counter) {
+    if (!skips_next_ack) __real_arrivals_accept(self, counter);
+    skips_next_ack = false;
+}
+
+bool __wrap_stream_receiver_store(stream_receiver *self, const rtk_allocator *allocator, byte_reader frame,
+                                  uint32_t ahead_bytes) {
+    uint8_t copy[RTK_MAX_DATAGRAM];
+    skips_next_ack = planted == PLANT_SKIPPED_ACKS;
+    if (planted == PLANT_ALTERED_MESSAGE && ++calls == 20) {
+        frame.data = memcpy(copy, frame.data, frame.size);
+        copy[frame.size - 1] ^= 1;
+    }
+    return __real_stream_receiver_store(self, allocator, frame, ahead_bytes);
+}
+
+bool __wrap_mirror_packet(mirror *self, byte_reader *in, rtk_tick *tick) {
+    if (planted == PLANT_ACK_WITHOUT_SNAPSHOT && ++calls % 5 == 0) in->size = in->at + 2;
+    return __real_mirror_packet(self, in, tick);
+}
+
+uint64_t __wrap_departures_add(departures *self, const rtk_allocator *allocator, const departure *sent,
+                               double keep_seconds) {
+    const uint64_t counter = __real_departures_add(self, allocator, sent, keep_seconds);
+    return counter - (planted == PLANT_NONCE && ++calls == 200);
+}
+
+bool __wrap_replica_receive(rtk_world *world, entity *subject, rtk_tick tick, rtk_tick held_until,
+                            const record *state) {
+    record_buffer copy;
+    record_copy(&copy.record, state);
+    if (planted == PLANT_WRONG_VALUE && ++calls == 50) copy.record.motion.position.x += 0.1f;
+    return __real_replica_receive(world, subject, tick, held_until, &copy.record);
+}
+
+rtk_motion __wrap_grid_unpack(const grid_motion *packed) {
+    rtk_motion motion = __real_grid_unpack(packed);
+    if (planted == PLANT_NAN && ++calls == 100) motion.angular_velocity.x = NAN;
+    return motion;
+}
+
+void __wrap_timeline_drop_before(timeline *self, pool *blocks, rtk_tick tick) {
+    if (planted != PLANT_NO_PRUNING) __real_timeline_drop_before(self, blocks, tick);
+}
+/* NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
+
+/* One of the first seeds must fail in that way, and pass without the plant. */
+static void assert_caught(plant fault, const char *part) {
+    for (uint64_t seed = 1; seed <= 30; seed++) {
+        swarm_plan plan = swarm_plan_of(seed);
+        plan.features &= ~(uint32_t)FEATURE_JOLT;
+        plan.forgets_latch = fault == PLANT_LATCH;
+        char failure[1024];
+        planted = fault;
+        calls = 0;
+        const bool passed = swarm_run(&plan, failure);
+        planted = PLANT_NONE;
+        skips_next_ack = plan.forgets_latch = false;
+        if (passed || !strstr(failure, part)) continue;
+        print_message("seed %u: %s\n", (unsigned)seed, failure);
+        assert_true(swarm_run(&plan, failure));
+        return;
+    }
+    fail_msg("no seed failed with \"%s\"", part);
+}
+
+#define CAUGHT(name, fault, part)                                                                                      \
+    static void name(void **state) {                                                                                   \
+        (void)state;                                                                                                   \
+        assert_caught(fault, part);                                                                                    \
+    }
+
+CAUGHT(skipped_acks_are_caught, PLANT_SKIPPED_ACKS, "never arrived")
+CAUGHT(an_ack_of_a_snapshot_that_was_skipped_is_caught, PLANT_ACK_WITHOUT_SNAPSHOT, "but the server had")
+CAUGHT(a_latch_left_out_of_the_saved_state_is_caught, PLANT_LATCH, "doesn't replay")
+CAUGHT(an_altered_message_is_caught, PLANT_ALTERED_MESSAGE, "isn't the one that was sent")
+CAUGHT(a_reused_nonce_is_caught, PLANT_NONCE, "nonce")
+CAUGHT(a_wrongly_decoded_value_is_caught, PLANT_WRONG_VALUE, "position at tick")
+CAUGHT(a_value_that_is_not_finite_is_caught, PLANT_NAN, "not finite")
+CAUGHT(a_history_that_grows_for_ever_is_caught, PLANT_NO_PRUNING, "never pruned")
+
+static void a_peer_over_its_memory_is_caught(void **state) {
+    (void)state;
+    swarm_plan plan = swarm_plan_of(1);
+    plan.max_peer_bytes = 10000;
+    char failure[1024];
+    assert_false(swarm_run(&plan, failure));
+    assert_non_null(strstr(failure, "max_peer_bytes is 10000"));
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(skipped_acks_are_caught),
+        cmocka_unit_test(an_ack_of_a_snapshot_that_was_skipped_is_caught),
+        cmocka_unit_test(a_latch_left_out_of_the_saved_state_is_caught),
+        cmocka_unit_test(an_altered_message_is_caught),
+        cmocka_unit_test(a_reused_nonce_is_caught),
+        cmocka_unit_test(a_wrongly_decoded_value_is_caught),
+        cmocka_unit_test(a_value_that_is_not_finite_is_caught),
+        cmocka_unit_test(a_history_that_grows_for_ever_is_caught),
+        cmocka_unit_test(a_peer_over_its_memory_is_caught),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
