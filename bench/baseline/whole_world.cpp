@@ -92,7 +92,7 @@ void whole_world_destroy(whole_world *self) { delete self; }
 
 void whole_world_add(whole_world *self, const rtk_entity_def *def, float spin) {
     const bool moves = def->body == RTK_BODY_DYNAMIC;
-    JPH::RefConst<JPH::Shape> shape;
+    const JPH::Shape *shape = nullptr; /* The settings take it over. */
     if (def->shape.kind == RTK_SHAPE_BOX)
         shape = new JPH::BoxShape(to_jolt(def->shape.size) / 2);
     else
