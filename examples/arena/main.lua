@@ -1,11 +1,11 @@
 -- W, A, S and D move, the mouse aims, Shift runs, Space jumps, a click fires and E throws a grenade.
--- The plate opens the vault, which heals. The first to five points wins the round.
+-- The plate opens the vault, which heals. The first to three points wins the round.
 
 local bot = require("bot")
 local fight = require("fight")
 local screen = require("screen")
 
-local WINNING_SCORE = 5
+local WINNING_SCORE = 3
 local FERRY_METRES, FERRY_SECONDS = 6.4, 12
 local DOOR_SECONDS, DOOR_METRES = 0.5, 2.6
 

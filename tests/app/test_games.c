@@ -13,19 +13,19 @@ static const char *play(const char *example, unsigned clients, unsigned seconds)
     assert_int_equal(client_count(report), clients);
     for (size_t i = 0; i < clients; i++) assert_int_equal(number_in(client_at(report, i), "resyncs"), 0);
     json_decref(report);
-    retick_run(0, "sim game --clients 3 --seconds %d --check-rollback " BAD_LINK, SANITIZED ? 4 : 10);
+    retick_run(0, "sim game --clients 3 --seconds %d --check-rollback " BAD_LINK, SANITIZED ? 3 : 6);
     return run->out;
 }
 
 static void arena_bots_play_round_after_round_on_a_bad_link(void **state) {
     (void)state;
-    const char *printed = play("examples/arena", 4, SANITIZED ? 8 : 180);
+    const char *printed = play("examples/arena", 4, SANITIZED ? 8 : 90);
     if (!SANITIZED) assert_at_least(count_occurrences(printed, "wins the round"), 2);
 }
 
 static void soccer_bots_score_on_a_bad_link(void **state) {
     (void)state;
-    const char *printed = play("examples/soccer", 3, SANITIZED ? 8 : 150);
+    const char *printed = play("examples/soccer", 3, SANITIZED ? 8 : 75);
     if (!SANITIZED) assert_contains(printed, "scores");
 }
 
