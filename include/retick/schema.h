@@ -32,7 +32,7 @@ static const rtk_entity RTK_PENDING = UINT64_MAX;
 
 typedef enum rtk_send {
     RTK_SEND_ALWAYS,
-    RTK_SEND_ONCE, ///< With the spawn; later changes stay on the server.
+    RTK_SEND_ONCE, ///< As it is when the entity reaches a client; later changes don't reach that client.
     RTK_SEND_OWNER ///< To the owner only; others read zero.
 } rtk_send;
 

@@ -162,6 +162,17 @@ static rtk_result take_welcome(client *self, byte_reader *in, rtk_error *error) 
     return RTK_OK;
 }
 
+/* While a new scene arrives, the client's copies stand in only for the entities that it could see before. */
+static rtk_result stage_again(rtk_world *world, const rtk_scene *scene, uint32_t generation) {
+    const uint64_t seen = fresh_stamp(world);
+    FOR_EACH_ENTITY (copy, world->networked_from_scene)
+        if (copy->exists) entity_slot(copy)->stamp = seen;
+    const rtk_result result = world_stage(world, scene, generation, STAGE_ALL);
+    FOR_EACH_ENTITY (copy, world->networked_from_scene)
+        if (entity_slot(copy)->stamp != seen) world_set_exists(world, copy, false);
+    return result;
+}
+
 static rtk_result take_scene(client *self, byte_reader *in, rtk_error *error) {
     rtk_peer *peer = self->peer;
     const rtk_peer_def *def = &peer->def;
@@ -184,7 +195,8 @@ static rtk_result take_scene(client *self, byte_reader *in, rtk_error *error) {
     close_mirror(self);
     effects_clear(&peer->effects);
     const rtk_scene *scene = sent ? sent : is_first ? def->scene : peer->world->scene;
-    if (world_stage(peer->world, scene, generation, is_first ? STAGE_REPLICAS : STAGE_ALL) != RTK_OK) {
+    if ((is_first ? world_stage(peer->world, scene, generation, STAGE_REPLICAS)
+                  : stage_again(peer->world, scene, generation)) != RTK_OK) {
         *error = peer->world->error;
         result = error->code;
     }

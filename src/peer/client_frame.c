@@ -122,7 +122,8 @@ static void tell_game(client *self) {
     rtk_peer *peer = self->peer;
     connection *now = &self->now;
     const float progress = mirror_progress(now->mirror);
-    const bool has_arrived = progress >= 1 && now->settled >= now->first_synced;
+    /* Waiting a frame lets the ticks from the first snapshot up to the present be stepped first. */
+    const bool has_arrived = progress >= 1 && now->settled >= now->first_synced && peer->now > now->synced_at;
     if (!now->scene_announced && (has_arrived || peer->now - now->synced_at > LONGEST_JOIN_SECONDS))
         announce_scene(self);
     if (!now->scene_announced) return;

@@ -232,6 +232,25 @@ static void the_server_restarts_its_scene_and_loads_another_with_everyone_connec
     rtk_scene_destroy(other);
 }
 
+static void fail_if_secret_is_found(node *self) {
+    if (self->number != 0) assert_int_equal(rtk_find(self->world, "Secret"), 0);
+    if (self->number != 0) node_find(self, "Crate 0");
+}
+
+static void a_restart_shows_nothing_hidden_and_is_announced_in_the_present(void **state) {
+    match *game = *state;
+    add_crates(game, 1);
+    rtk_entity_def secret = crate_def("Secret", vec3(0, 0.25f, 9));
+    secret.room = 1;
+    match_add(game, &secret);
+    const node *client = match_begin(game);
+    const rtk_tick before = rtk_current_tick(client->world);
+    game->after_frame = fail_if_secret_is_found;
+    assert_ok(rtk_load_scene(game->nodes[0].peer, game->scene));
+    match_run(game, 1);
+    assert_at_least(node_last(client, RTK_EVENT_SCENE_LOADED)->event.tick, before + 3);
+}
+
 static void a_client_can_adopt_the_server_s_game(void **state) {
     match *game = *state;
     add_crates(game, 2);
@@ -275,6 +294,7 @@ int main(void) {
         MATCH_TEST(a_host_s_player_counts_toward_a_full_server),
         MATCH_TEST(a_kicked_client_is_told_why_and_its_things_are_cleared_up),
         MATCH_TEST(the_server_restarts_its_scene_and_loads_another_with_everyone_connected),
+        MATCH_TEST(a_restart_shows_nothing_hidden_and_is_announced_in_the_present),
         MATCH_TEST(a_client_can_adopt_the_server_s_game),
         MATCH_TEST(a_bad_setting_is_refused_by_name),
     };
