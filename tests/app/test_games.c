@@ -19,7 +19,7 @@ static const char *play(const char *example, unsigned clients, unsigned seconds)
 
 static void arena_bots_play_round_after_round_on_a_bad_link(void **state) {
     (void)state;
-    const char *printed = play("examples/arena", 4, SANITIZED ? 8 : 90);
+    const char *printed = play("examples/arena", SANITIZED ? 3 : 6, SANITIZED ? 8 : 70);
     if (!SANITIZED) assert_at_least(count_occurrences(printed, "wins the round"), 2);
 }
 
