@@ -21,6 +21,8 @@ void ticker_step(ticker *self) {
     /* Bodies that were spawned or changed between ticks must be there before the step moves them. */
     bodies_sync(world->bodies);
     self->begin_tick(self->peer);
+    /* The last islands would else outlive their members. */
+    if (self->halted) groups_reset(world->bodies, GROUP_ISLAND);
     if (!self->halted) {
         if (self->step) self->step(world, world->dt, self->game);
         bodies_step(world->bodies);

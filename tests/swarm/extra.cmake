@@ -11,7 +11,7 @@ else()
     add_test(NAME swarm/seeds COMMAND retick-swarm 1 200)
 endif()
 # Seeds that reach rare states, in the games without FEATURE_CUSTODY.
-foreach(seed IN ITEMS 440 444 557 980 1858)
+foreach(seed IN ITEMS 440 444 557 980 1693 1858)
     add_test(NAME swarm/seed_${seed} COMMAND retick-swarm ${seed} 1)
     set_tests_properties(swarm/seed_${seed} PROPERTIES ENVIRONMENT SWARM_WITHOUT_FEATURES=0x80000)
 endforeach()
