@@ -25,7 +25,8 @@ endfunction()
 embed_files(template.inc TEMPLATE_FILES template *)
 embed_files(monitor_page.inc MONITOR_PAGE_FILES monitor/page *.html *.css *.js *.svg)
 
-file(GLOB sources CONFIGURE_DEPENDS *.c project/*.c project/*.cpp http/*.c monitor/*.c hosting/*.c)
+file(GLOB sources CONFIGURE_DEPENDS *.c project/*.c project/*.cpp http/*.c monitor/*.c hosting/*.c
+    admission/*.c)
 add_executable(retick ${sources})
 retick_source_target(retick)
 target_compile_definitions(retick PRIVATE $<$<COMPILE_LANGUAGE:C>:_GNU_SOURCE>)
@@ -37,7 +38,7 @@ endforeach()
 target_include_directories(retick PRIVATE ${CMAKE_CURRENT_SOURCE_DIR} ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(retick PRIVATE
     retick::lua retick::jolt retick::udp retick::core PkgConfig::JANSSON PkgConfig::TOML PkgConfig::ASSIMP
-    PkgConfig::WEBSOCKETS m)
+    PkgConfig::WEBSOCKETS retick::token PkgConfig::SODIUM m)
 
 if(RETICK_WINDOW)
     include(window/window.cmake)

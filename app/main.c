@@ -35,6 +35,8 @@ int main(int count, char **arguments) {
     case COMMAND_PLAY: return run_project(&flags, command_play);
     case COMMAND_SIM: return run_project(&flags, command_sim);
     case COMMAND_NEW: return command_new(&flags);
+    case COMMAND_KEYGEN: return command_keygen(&flags);
+    case COMMAND_TOKEN: return command_token(&flags);
     }
     return EXIT_BAD_INPUT;
 }

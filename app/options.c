@@ -18,6 +18,8 @@ static const struct {
     {COMMAND_PLAY, "", "[PROJECT] [--server | --host] [options]", "with neither flag, a client"},
     {COMMAND_SIM, "sim", "sim PROJECT [options]", "a server and bots in one process, on virtual time"},
     {COMMAND_NEW, "new", "new DIR", "starts a project with a small game"},
+    {COMMAND_KEYGEN, "keygen", "keygen FILE [--issuer] [--show]", "writes a secret key, and prints its public key"},
+    {COMMAND_TOKEN, "token", "token [options]", "prints a connect token"},
 };
 
 /* Stored as bool, const char *, double, uint64_t and uint64_t. */
@@ -32,7 +34,14 @@ typedef struct flag {
     const char *help;
 } flag;
 
-enum { PLAY = COMMAND_PLAY, SIM = COMMAND_SIM, BOTH = PLAY | SIM, ALL = 0xff };
+enum {
+    PLAY = COMMAND_PLAY,
+    SIM = COMMAND_SIM,
+    BOTH = PLAY | SIM,
+    KEYGEN = COMMAND_KEYGEN,
+    TOKEN = COMMAND_TOKEN,
+    ALL = 0xff
+};
 #define AT(member) offsetof(options, member)
 
 static const flag FLAGS[] = {
@@ -64,6 +73,15 @@ static const flag FLAGS[] = {
     {"--drain", "N", PLAY, FLAG_NUMBER, AT(drain_seconds), 0, 1e9, "after SIGTERM, give players N seconds to finish"},
     {"--stop-when-empty", "N", PLAY, FLAG_NUMBER, AT(empty_seconds), 0, 1e9,
      "stop N seconds after the last player has left"},
+    {"--key", "FILE", PLAY | TOKEN, FLAG_TEXT, AT(key_file), 0, 0, "the server's secret key; for token, the issuer's"},
+    {"--server-key", "HEX", PLAY | TOKEN, FLAG_TEXT, AT(server_key), 0, 0,
+     "the server's public key, which clients pin"},
+    {"--issuer-key", "HEX", PLAY, FLAG_TEXT, AT(issuer_key), 0, 0, "admit only clients with a token from this issuer"},
+    {"--token", "JWT", PLAY, FLAG_TEXT, AT(token), 0, 0, "a client's connect token"},
+    {"--issuer", "", KEYGEN, FLAG_SWITCH, AT(issuer), 0, 0, "keygen: a key that signs tokens, not a server's"},
+    {"--show", "", KEYGEN, FLAG_SWITCH, AT(show), 0, 0, "keygen: only print the public key of an existing FILE"},
+    {"--client", "N", TOKEN, FLAG_WHOLE, AT(client_id), 1, UINT32_MAX - 1, "token: the id that its bearer plays under"},
+    {"--expires", "N", TOKEN, FLAG_NUMBER, AT(expires_seconds), 1, 1e9, "token: seconds that it lasts; 300 by default"},
     {"--clients", "N", SIM, FLAG_WHOLE, AT(clients), 0, 1024, "sim: how many bots; 1 by default"},
     {"--fps", "N", SIM, FLAG_NUMBER, AT(fps), 1, 10000, "sim: the bots' frame rate; 60 by default"},
     {"--seed", "N", SIM, FLAG_WHOLE, AT(seed), 0, 0x1p53 - 1, "sim: the same seed gives the same run; 1 by default"},
@@ -140,8 +158,11 @@ static bool store(options *self, const flag *row, const char *text, rtk_error *e
 
 static bool refuse_for_command(const options *self, const flag *row, rtk_error *error) {
     if (row->commands == SIM) return fail(error, "%s is for `retick sim PROJECT` only", row->name);
+    const unsigned named = self->command == COMMAND_PLAY ? row->commands : self->command;
     size_t index = 0;
-    while (COMMANDS[index].command != self->command) index++;
+    while (!(COMMANDS[index].command & named)) index++;
+    if (self->command == COMMAND_PLAY)
+        return fail(error, "%s is for `retick %s` only", row->name, COMMANDS[index].name);
     return fail(error, "`retick %s` doesn't take %s; leave it out", COMMANDS[index].name, row->name);
 }
 
@@ -195,6 +216,16 @@ static bool settle_faults(options *self, rtk_error *error) {
     return true;
 }
 
+static bool settle_admission(const options *self, rtk_error *error) {
+    if (self->command == COMMAND_KEYGEN && !self->path)
+        return fail(error, "say where the key goes: retick keygen FILE");
+    if (self->command == COMMAND_TOKEN && (self->path || !self->key_file || !self->server_key || !self->client_id))
+        return fail(error, "write it as: retick token --key ISSUER_FILE --server-key HEX --client N [--expires N]");
+    if (self->token && (self->server || self->host))
+        return fail(error, "--token is for a client; a server checks tokens with --issuer-key");
+    return true;
+}
+
 static bool settle(options *self, rtk_error *error) {
     const bool serves = self->server || self->host;
     if (self->server && self->host) return fail(error, "--server and --host are two roles; give one of them");
@@ -206,6 +237,7 @@ static bool settle(options *self, rtk_error *error) {
     if (!serves && (self->drain_seconds > 0 || isfinite(self->empty_seconds)))
         return fail(error, "--drain and --stop-when-empty are for a server; add --server or --host");
     if (self->command == COMMAND_NEW && !self->path) return fail(error, "say where the project goes: retick new DIR");
+    if (!settle_admission(self, error)) return false;
     if (!self->path) self->path = ".";
     if (self->command == COMMAND_SIM && isinf(self->seconds)) self->seconds = 10;
     self->headless |= self->bot || self->server;
@@ -216,6 +248,7 @@ static bool settle(options *self, rtk_error *error) {
 bool options_parse(options *self, int count, char **arguments, rtk_error *error) {
     *self = (options){.command = COMMAND_PLAY, .seconds = HUGE_VAL, .clients = 1, .seed = 1, .fps = 60};
     self->empty_seconds = HUGE_VAL;
+    self->expires_seconds = 300;
     for (size_t i = 1; count > 1 && i < COUNT_OF(COMMANDS); i++)
         if (strcmp(arguments[1], COMMANDS[i].name) == 0) self->command = COMMANDS[i].command;
 

@@ -7,7 +7,13 @@
 #include <stdio.h>
 
 /* Bits, so that a flag can name all the commands that take it. */
-typedef enum command { COMMAND_PLAY = 1, COMMAND_SIM = 2, COMMAND_NEW = 4 } command;
+typedef enum command {
+    COMMAND_PLAY = 1,
+    COMMAND_SIM = 2,
+    COMMAND_NEW = 4,
+    COMMAND_KEYGEN = 8,
+    COMMAND_TOKEN = 16
+} command;
 
 /* `--port any`. */
 enum { PORT_ANY = UINT16_MAX + 1 };
@@ -31,6 +37,11 @@ typedef struct options {
     const char *metrics_address;
     bool monitor_edit, log_json;
     double drain_seconds, empty_seconds; /* The second is infinite when there is no limit. */
+
+    const char *key_file, *server_key, *issuer_key, *token;
+    bool issuer, show;
+    uint64_t client_id;
+    double expires_seconds;
 
     const char *screenshot, *window_size;
     int window_width, window_height;

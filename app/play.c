@@ -1,4 +1,5 @@
 /* `retick PROJECT`: a server, host or client on a real network, in real time. */
+#include "admission/admission.h"
 #include "commands.h"
 #include "hosting/agones.h"
 #include "hosting/drain.h"
@@ -17,6 +18,7 @@
 static bool add_extensions(session *match, rtk_error *error) {
     /* Metrics come first, so that a frame's time leaves out what the others do after it. */
     if (!metrics_extend(match, error) || !drain_extend(match, error) || !agones_extend(match, error)) return false;
+    if (!admission_extend(match, error)) return false;
     if (match->flags->monitor_port && !monitor_extend(match, error)) return false;
     if (!match->flags->headless && !window_add(match, error)) return false;
     return true;

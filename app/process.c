@@ -28,6 +28,12 @@ double process_seconds(void) {
     return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
 }
 
+double process_unix_seconds(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME, &now);
+    return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
+}
+
 void process_sleep(double seconds) {
     if (!(seconds > 0)) return;
     const time_t whole = (time_t)seconds;

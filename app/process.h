@@ -11,6 +11,8 @@ bool process_should_stop(void);
 
 /* On a steady clock. */
 double process_seconds(void);
+/* Since 1970, on a clock that may jump. */
+double process_unix_seconds(void);
 /* A signal cuts it short. */
 void process_sleep(double seconds);
 /* Different in every run. It is for games, never for keys. */

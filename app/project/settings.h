@@ -36,6 +36,7 @@ typedef struct settings {
     uint32_t port; /* 0 lets a server pick. */
     transport_list transports;
     browser_settings browser;
+    const char *key_file, *server_key, *issuer_key; /* A path, and two public keys. */
     uint64_t max_file_bytes, max_script_bytes;
     rtk_peer_def peer;
     rtk_jolt_def physics;

@@ -30,6 +30,20 @@ typedef struct rtk_entity_hooks {
     void (*restore)(rtk_world *world, rtk_entity entity, void *user);
 } rtk_entity_hooks;
 
+typedef struct rtk_key {
+    uint8_t bytes[32];
+} rtk_key;
+
+enum { RTK_MAX_TOKEN = 4096 };
+
+/// A client that asks to join. It runs the right game, and there is room for it.
+typedef struct rtk_admission {
+    const rtk_peer *peer;
+    const char *token;    ///< As the client sent it, so not to be trusted; "" when it has none.
+    const char *address;  ///< As text.
+    rtk_client_id client; ///< 0. Set it to choose the client's id; one that is in use gets the client refused.
+} rtk_admission;
+
 /// The schema, scene, physics and transport must outlive the peer, which doesn't destroy them.
 typedef struct rtk_peer_def {
     uint32_t size;
@@ -106,6 +120,12 @@ typedef struct rtk_peer_def {
     /// server's own result. It may only read the world. False refuses the state, and corrects the owner.
     bool (*validate_state)(rtk_world *world, rtk_client_id owner, rtk_entity entity, const rtk_motion *sent,
                            void *user);
+
+    /* A server's admission. retick/token.h makes keys and checks tokens. */
+    const rtk_key *secret_key; ///< Read once, by rtk_peer_create. Null makes a fresh one, which nobody can have pinned.
+    /// Optional: false refuses the client, which is told the message of `refusal`. It may only read the peer.
+    bool (*authorize)(rtk_admission *admission, rtk_error *refusal, void *user);
+    void *authorize_user; ///< In place of `user`.
 } rtk_peer_def;
 
 RTK_API void rtk_peer_def_init(rtk_peer_def *def, size_t size);
@@ -117,6 +137,9 @@ RTK_API rtk_world *rtk_peer_world(rtk_peer *peer);
 /// The settings in force, with defaults worked out.
 RTK_API const rtk_peer_def *rtk_peer_settings(const rtk_peer *peer);
 
+/// From now on a client connects only to a server that proves `server_key`, and then shows it `token`. Both are
+/// copied, and may be null; but a token needs a key, or whoever answered could take it.
+RTK_API rtk_result rtk_set_credentials(rtk_peer *peer, const rtk_key *server_key, const char *token);
 /// Starts to connect a client, first leaving any server that it has. RTK_EVENT_CONNECTED or
 /// RTK_EVENT_DISCONNECTED follows.
 RTK_API rtk_result rtk_connect(rtk_peer *peer, const char *host, uint16_t port);

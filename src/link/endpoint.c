@@ -61,9 +61,13 @@ static void set_prologue(endpoint *self, const char *game_id) {
     self->noise = noise_begin(prologue, sizeof prologue);
 }
 
+void endpoint_pin(endpoint *self, const uint8_t *key) {
+    self->has_pin = key != NULL;
+    if (key) memcpy(self->pinned_key, key, LINK_KEY_BYTES);
+}
+
 static void set_keys(endpoint *self, const endpoint_def *def) {
-    self->has_pin = def->pinned_key != NULL;
-    if (def->pinned_key) memcpy(self->pinned_key, def->pinned_key, LINK_KEY_BYTES);
+    endpoint_pin(self, def->pinned_key);
     if (!def->listens) return;
     noise_keypair *identity = &self->listen.identity;
     if (def->secret_key)

@@ -84,6 +84,8 @@ void endpoint_receive(endpoint *self, double now);
 /* Sends the packets made since the last flush, in one batch. Before that it makes packets for the messages, acks
  * and keep-alives that are due and that no payload carried. */
 void endpoint_flush(endpoint *self, double now);
+/* Replaces `pinned_key`, also for a handshake that is under way. */
+void endpoint_pin(endpoint *self, const uint8_t *key);
 /* A listener's own key; for a dialler, that of the server which it last reached. */
 void endpoint_public_key(const endpoint *self, uint8_t key[LINK_KEY_BYTES]);
 /* Malformed, forged and replayed datagrams so far. */

@@ -86,6 +86,19 @@ void rtk_disconnect(rtk_peer *peer) {
     if (check_client(peer) == RTK_OK) client_hang_up(peer->client, "the client disconnected");
 }
 
+rtk_result rtk_set_credentials(rtk_peer *peer, const rtk_key *server_key, const char *token) {
+    rtk_error *error = &peer->world->error;
+    const size_t length = token ? strlen(token) : 0;
+    if (!peer->client) return error_set(error, RTK_NOT_ALLOWED, "only a client has credentials");
+    if (length > RTK_MAX_TOKEN)
+        return error_set(error, RTK_LIMIT, "the token has %zu bytes; use at most %d", length, RTK_MAX_TOKEN);
+    if (length > 0 && !server_key)
+        return error_set(error, RTK_INVALID, "a token is only shown to a pinned server; give the server's key too");
+    endpoint_pin(peer->endpoint, server_key ? server_key->bytes : NULL);
+    memcpy(peer->client->token, token ? token : "", length + 1);
+    return RTK_OK;
+}
+
 rtk_result rtk_connect(rtk_peer *peer, const char *host, uint16_t port) {
     rtk_result result = check_client(peer);
     if (result != RTK_OK) return result;
@@ -105,7 +118,7 @@ rtk_result rtk_connect(rtk_peer *peer, const char *host, uint16_t port) {
 static void on_opened(void *user, peer_link *link) {
     client *self = user;
     if (link != self->link) return;
-    hello_write(self->peer, peer_begin_message(self->peer, MESSAGE_HELLO));
+    hello_write(self->peer, self->token, peer_begin_message(self->peer, MESSAGE_HELLO));
     (void)peer_send_message(self->peer, link, LINK_RELIABLE);
 }
 

@@ -48,6 +48,7 @@ typedef struct client {
     rtk_peer *peer;
     client_phase phase;
     peer_link *link;
+    char token[RTK_MAX_TOKEN + 1];
     connection now;
     rtk_scene *sent_scene; /* One that a server sent, which this peer destroys. */
     byte_writer scene_bytes;

@@ -4,7 +4,7 @@
 #include "world/knobs.h"
 #include "world/scene.h"
 
-enum { HELLO_PREDICTS = 1, HELLO_ADOPTS = 2, HELLO_HAS_PHYSICS = 4 };
+enum { HELLO_PREDICTS = 1, HELLO_ADOPTS = 2, HELLO_HAS_PHYSICS = 4, HELLO_HAS_TOKEN = 8 };
 
 static void write_simulation(const rtk_peer_def *def, byte_writer *out) {
     write_varint(out, def->tick_rate);
@@ -37,10 +37,11 @@ static rtk_result compare_simulation(const rtk_peer_def *ours, const rtk_peer_de
     return RTK_OK;
 }
 
-void hello_write(const rtk_peer *guest, byte_writer *out) {
+void hello_write(const rtk_peer *guest, const char *token, byte_writer *out) {
     const rtk_peer_def *def = &guest->def;
     write_u8(out, (def->predicts ? HELLO_PREDICTS : 0U) | (def->adopts ? HELLO_ADOPTS : 0U) |
-                      (def->physics ? HELLO_HAS_PHYSICS : 0U));
+                      (def->physics ? HELLO_HAS_PHYSICS : 0U) | (token[0] ? HELLO_HAS_TOKEN : 0U));
+    if (token[0]) write_text(out, token);
     if (def->adopts) return;
     write_simulation(def, out);
     schema_write(def->schema, out);
@@ -50,7 +51,13 @@ void hello_write(const rtk_peer *guest, byte_writer *out) {
 rtk_result hello_read(const rtk_peer *host, const rtk_scene *first_scene, byte_reader *in, hello *said,
                       rtk_error *error) {
     const uint8_t flags = read_u8(in);
-    *said = (hello){flags & HELLO_PREDICTS, flags & HELLO_ADOPTS, flags & HELLO_HAS_PHYSICS};
+    *said = (hello){
+        .predicts = flags & HELLO_PREDICTS, .adopts = flags & HELLO_ADOPTS, .has_physics = flags & HELLO_HAS_PHYSICS};
+    if (flags & HELLO_HAS_TOKEN) {
+        said->token_size = read_count(in, RTK_MAX_TOKEN);
+        said->token = read_bytes(in, said->token_size);
+        in->failed |= said->token && memchr(said->token, 0, said->token_size);
+    }
     rtk_peer_def theirs = host->def;
     if (!said->adopts) read_simulation(&theirs, in);
     if (in->failed) return error_set(error, RTK_INVALID, "the client's greeting is malformed");

@@ -6,6 +6,10 @@
 
 typedef struct hello {
     bool predicts, adopts, has_physics;
+    /* These hold only while the message does. */
+    const uint8_t *token;
+    uint32_t token_size;
+    rtk_client_id chosen_id; /* By the game's `authorize`, or 0. */
 } hello;
 
 typedef struct welcome {
@@ -15,7 +19,7 @@ typedef struct welcome {
     rtk_forecast_def forecast; /* As read; the server writes its own. */
 } welcome;
 
-void hello_write(const rtk_peer *guest, byte_writer *out);
+void hello_write(const rtk_peer *guest, const char *token, byte_writer *out);
 /* `first_scene` is what the server started with, which is what a client has on disk. The message says why the
  * client is refused. */
 rtk_result hello_read(const rtk_peer *host, const rtk_scene *first_scene, byte_reader *in, hello *said,

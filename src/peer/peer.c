@@ -75,6 +75,7 @@ static rtk_result create_endpoint(rtk_peer *self, rtk_error *error) {
         .transport = def->transport,
         .handlers = self->server ? server_handlers(self->server) : client_handlers(self->client),
         .game_id = def->game_id,
+        .secret_key = def->secret_key ? def->secret_key->bytes : NULL,
         .random_bytes = self->overrides.random_bytes,
         .random_user = self->overrides.user,
         .in_process = self->overrides.random_bytes != NULL,
@@ -131,6 +132,7 @@ rtk_result peer_create(const rtk_peer_def *given, const peer_overrides *override
     self->tap = overrides ? overrides->tap : NULL;
     if (overrides) self->overrides = *overrides;
     result = assemble(self, error);
+    self->def.secret_key = NULL;
     if (result != RTK_OK) {
         rtk_peer_destroy(self);
         return result;

@@ -62,6 +62,8 @@ bool server_show_scene(server *self, player *to);
 
 /* server_players.c: joining and leaving. */
 player *server_find_player(const server *self, rtk_client_id id);
+/* A leaver's id is taken until its entities have been dealt with. */
+bool server_id_is_free(const server *self, rtk_client_id id);
 /* `link` is null for a host's own player. Null when the player can't be admitted; the link is then closed. */
 player *server_admit(server *self, peer_link *link, const hello *abilities);
 void server_dismiss(server *self, player *gone, const char *reason);

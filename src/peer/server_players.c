@@ -20,6 +20,28 @@ player *server_find_player(const server *self, rtk_client_id id) {
     return NULL;
 }
 
+bool server_id_is_free(const server *self, rtk_client_id id) {
+    for (uint32_t i = 0; i < self->leavers.count; i++)
+        if (self->leavers.items[i] == id) return false;
+    return id != 0 && id != RTK_TO_ALL && !server_find_player(self, id);
+}
+
+static rtk_client_id next_id(server *self, peer_link *link) {
+    const peer_overrides *sim = &self->peer->overrides;
+    if (sim->choose_id) return sim->choose_id(sim->user, link ? link_address(link) : NULL);
+    while (!server_id_is_free(self, ++self->last_id)) {
+    }
+    return self->last_id;
+}
+
+/* A client that comes back under its id starts its figures afresh. */
+static void forget_figures(server *self, rtk_client_id id) {
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < self->departed.count; i++)
+        if (self->departed.items[i].id != id) self->departed.items[kept++] = self->departed.items[i];
+    self->departed.count = kept;
+}
+
 void server_free_player(server *self, player *gone) {
     if (!gone) return;
     const rtk_allocator *allocator = &self->peer->allocator;
@@ -57,8 +79,7 @@ static player *new_player(server *self, peer_link *link, const hello *abilities)
         server_free_player(self, made);
         return NULL;
     }
-    const peer_overrides *sim = &peer->overrides;
-    made->id = sim->choose_id ? sim->choose_id(sim->user, link ? link_address(link) : NULL) : self->last_id + 1;
+    made->id = abilities->chosen_id ? abilities->chosen_id : next_id(self, link);
     made->link = link;
     made->abilities = *abilities;
     made->welcome_tick = peer->world->tick;
@@ -91,7 +112,7 @@ player *server_admit(server *self, peer_link *link, const hello *abilities) {
         peer->world->out_of_memory = true;
         return NULL;
     }
-    self->last_id = joined->id;
+    forget_figures(self, joined->id);
     player **at = &self->players.items[self->players.count++];
     for (; at > self->players.items && at[-1]->id > joined->id; at--) *at = at[-1];
     *at = joined;

@@ -17,16 +17,33 @@ static void on_closed(void *user, peer_link *link, const char *reason) {
     server_dismiss(self, gone, reason);
 }
 
+/* It comes after every other reason to refuse, so that a token is spent only on a client that gets in. */
+static bool authorize(const server *self, const char *address, hello *said, rtk_error *why) {
+    const rtk_peer_def *def = &self->peer->def;
+    if (!def->authorize) return true;
+    error_write(why, RTK_LIMIT, "the server is full");
+    if (self->players.count >= def->max_clients) return false;
+    char token[RTK_MAX_TOKEN + 1] = "";
+    if (said->token) memcpy(token, said->token, said->token_size);
+    rtk_admission admission = {.peer = self->peer, .token = token, .address = address};
+    error_write(why, RTK_NOT_ALLOWED, "the server refused this client");
+    if (!def->authorize(&admission, why, def->authorize_user)) return false;
+    said->chosen_id = admission.client;
+    error_write(why, RTK_NOT_ALLOWED, "the client id %u is in use; try again", admission.client);
+    return admission.client == 0 || server_id_is_free(self, admission.client);
+}
+
 static void greet(server *self, peer_link *link, link_channel channel, uint8_t type, byte_reader *in) {
     if (channel != LINK_RELIABLE) return;
     hello abilities;
     rtk_error why = {RTK_INVALID, "the client didn't begin with a greeting"};
-    if (type == MESSAGE_HELLO && hello_read(self->peer, self->first_scene, in, &abilities, &why) == RTK_OK) {
+    char address[128];
+    link_describe(link, address, sizeof address);
+    if (type == MESSAGE_HELLO && hello_read(self->peer, self->first_scene, in, &abilities, &why) == RTK_OK &&
+        authorize(self, address, &abilities, &why)) {
         (void)server_admit(self, link, &abilities);
         return;
     }
-    char address[128];
-    link_describe(link, address, sizeof address);
     log_line(&self->peer->logger, RTK_LOG_WARNING, "refused a client from %s: %s", address, why.message);
     link_close(link, why.message);
 }

@@ -44,6 +44,7 @@ class Client:
         cookie = self.ask(hello, b"\x81" + key, 53)
         payload = bytearray()
         self.sealer, self.opener = handshake.read_message(self.ask(hello + cookie, b"\x82" + key, 139), payload)
+        self.server_key = handshake.rs.data
         self.id, self.expected = struct.unpack("<HQ", payload)
         self.counter = FIRST_COUNTER
         self.stream_start, self.stream = self.expected, b""

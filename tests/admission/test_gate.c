@@ -1,0 +1,92 @@
+/* A server's memory of spent tokens, on a clock that the test sets. */
+#include "support/test.h"
+
+#include <retick/token.h>
+
+#include <string.h>
+
+static const rtk_key ISSUER = {{1}}, SERVER = {{2}};
+static const double START = 1000;
+
+typedef struct ticket {
+    char text[RTK_MAX_TOKEN + 1];
+} ticket;
+
+static ticket issue(double issued_at, double expires_at) {
+    ticket made;
+    assert_int_equal(rtk_token_issue(&ISSUER, &(rtk_claims){7, SERVER, issued_at, expires_at}, made.text, NULL),
+                     RTK_OK);
+    return made;
+}
+
+static int open_gate(void **state) {
+    rtk_gate_def def;
+    rtk_gate_def_init(&def, sizeof def);
+    def.issuer_key = rtk_key_public(RTK_KEY_ISSUER, &ISSUER);
+    def.server_key = SERVER;
+    def.started_at = START;
+    def.max_spent = 4;
+    return (int)rtk_gate_create(&def, (rtk_gate **)state, NULL);
+}
+
+static int close_gate(void **state) {
+    rtk_gate_destroy(*state);
+    return 0;
+}
+
+/* `why` is part of the refusal, or null for an admission. */
+static void expect(rtk_gate *gate, const ticket *shown, double now, const char *why) {
+    rtk_admission admission = {.token = shown->text};
+    rtk_error refusal = {0};
+    assert_int_equal(rtk_gate_admit(gate, &admission, now, &refusal), !why);
+    assert_int_equal(admission.client, why ? 0 : 7);
+    if (why && !strstr(refusal.message, why)) fail_msg("refused with \"%s\"", refusal.message);
+}
+
+static void a_full_memory_never_lets_a_token_in_twice(void **state) {
+    ticket tickets[10];
+    for (int i = 0; i < 10; i++) {
+        tickets[i] = issue(START + i, START + 500);
+        expect(*state, &tickets[i], START + 20, NULL);
+    }
+    for (int i = 0; i < 10; i++) expect(*state, &tickets[i], START + 20, i < 6 ? "too old" : "has been used");
+}
+
+static void expired_tokens_make_room_and_stay_out_when_the_clock_steps_back(void **state) {
+    const ticket patient = issue(START, START + 500), first = issue(START + 1, START + 2);
+    expect(*state, &first, START + 1, NULL);
+    for (int i = 2; i < 12; i++) {
+        const ticket brief = issue(START + i, START + i + 1);
+        expect(*state, &brief, START + i, NULL);
+    }
+    expect(*state, &first, START + 1, "expired");
+    expect(*state, &patient, START + 20, NULL);
+}
+
+static void a_token_holds_only_between_the_start_and_its_expiry(void **state) {
+    const ticket early = issue(START - 0.01, START + 500), good = issue(START + 100, START + 200);
+    expect(*state, &early, START, "before the server started");
+    expect(*state, &good, START, "isn't valid yet");
+    expect(*state, &good, START + 200, "expired");
+    expect(*state, &good, START + 199.9, NULL);
+}
+
+static void no_change_of_one_character_gets_in(void **state) {
+    const ticket good = issue(START, START + 500);
+    for (size_t i = 0; good.text[i]; i++) {
+        ticket changed = good;
+        changed.text[i] = (char)(good.text[i] ^ 1 << i % 8);
+        expect(*state, &changed, START, "token");
+    }
+    expect(*state, &good, START, NULL);
+}
+
+#define gate_test(test) cmocka_unit_test_setup_teardown(test, open_gate, close_gate)
+
+int main(void) {
+    const struct CMUnitTest tests[] = {gate_test(a_full_memory_never_lets_a_token_in_twice),
+                                       gate_test(expired_tokens_make_room_and_stay_out_when_the_clock_steps_back),
+                                       gate_test(a_token_holds_only_between_the_start_and_its_expiry),
+                                       gate_test(no_change_of_one_character_gets_in)};
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

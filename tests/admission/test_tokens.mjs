@@ -1,0 +1,96 @@
+// Keys from `retick keygen`, and tokens from `retick token` and from jose, shown to a real server by a real client.
+
+import assert from "node:assert/strict";
+import { spawnSync } from "node:child_process";
+import { chmodSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import test from "node:test";
+
+import { generateKeyPair, importJWK, jwtVerify, SignJWT } from "jose";
+
+import { Program, writeProject } from "../support/program.mjs";
+
+const GAME = {
+    "project.toml": '[project]\nplayer = "Ball"\n',
+    "scene.toml": '[prefab.Ball]\nbody = "dynamic"\nshape = { sphere = 0.5 }\n',
+    "main.lua": 'function on_connected() print("playing as " .. local_id()) end\n',
+};
+
+function retick(status, ...flags) {
+    const run = spawnSync(process.argv[2], flags, { encoding: "utf8" });
+    assert.equal(run.status, status, run.stderr);
+    return (status === 0 ? run.stdout : run.stderr).trim();
+}
+
+test("a key file is private, and never overwritten", (t) => {
+    const game = writeProject(t, GAME);
+    const file = join(game, "server.key");
+    const key = retick(0, "keygen", file);
+    assert.equal(statSync(file).mode & 0o777, 0o600);
+    assert.match(retick(2, "keygen", file), /never overwritten/);
+    assert.equal(retick(0, "keygen", file, "--show"), key);
+    assert.match(retick(2, "token", "--key", file, "--server-key", key, "--client", "1"), /isn't an issuer's key/);
+    assert.match(retick(2, game, "--server", "--port", "any", "--server-key", key), /isn't this server's key/);
+    writeFileSync(file, JSON.stringify({ ...JSON.parse(readFileSync(file)), retick_key: 2 }));
+    assert.match(retick(2, "keygen", file, "--show"), /use a newer retick/);
+    chmodSync(file, 0o644);
+    assert.match(retick(2, "keygen", file, "--show"), /chmod 600/);
+});
+
+test("a server admits each good token once, and says why it refuses the rest", async (t) => {
+    const game = writeProject(t, GAME);
+    const issuerFile = join(game, "issuer.key");
+    const serverKey = retick(0, "keygen", join(game, "server.key"));
+    const issuerKey = retick(0, "keygen", "--issuer", issuerFile);
+    const network = `[network]\nkey_file = "server.key"\nissuer_key = "${issuerKey}"\n`;
+    writeFileSync(join(game, "project.toml"), GAME["project.toml"] + network);
+    const jwk = JSON.parse(readFileSync(issuerFile));
+    const secret = await importJWK(jwk, "EdDSA");
+    const sign = (claims, key = secret) => {
+        const now = Date.now() / 1000;
+        return new SignJWT({ sub: "42", aud: serverKey, iat: now, exp: now + 600, ...claims })
+            .setProtectedHeader({ alg: "EdDSA" })
+            .sign(key);
+    };
+    const early = await sign({});
+    const server = new Program(t, game, "--server --port any --max-clients 2");
+    const port = await server.gamePort();
+    const connect = (flags) => new Program(t, game, `--bot --port ${port} ${flags}`.trim());
+    const refused = async (flags, why) => assert.match((await connect(flags).finish(1)).err, why);
+    const admitted = async (token, id) => {
+        const client = connect(`--token ${token}`);
+        await client.waitFor(new RegExp(`playing as ${id}\n`));
+        assert.doesNotMatch(client.err, /unverified/);
+        return client;
+    };
+
+    const good = await sign({});
+    const [header, , signature] = good.split(".");
+    const otherClaims = (await sign({ sub: "43" })).split(".")[1];
+    const stranger = (await generateKeyPair("EdDSA")).privateKey;
+    await Promise.all([
+        refused("", /needs a connect token/),
+        refused(`--token ${early}`, /issued before the server started/),
+        refused(`--token ${await sign({ exp: Date.now() / 1000 })}`, /has expired/),
+        refused(`--token ${header}.${otherClaims}.${signature}`, /signature is wrong/),
+        refused(`--token ${await sign({}, stranger)}`, /signature is wrong/),
+        refused(`--token ${await sign({ aud: issuerKey })}`, /isn't the pinned key/),
+        refused(`--server-key ${issuerKey}`, /isn't the pinned key/),
+    ]);
+    const first = await admitted(good, 42);
+    const again = await sign({ jti: "again" });
+    await refused(`--token ${again}`, /already playing/);
+
+    const own = retick(0, "token", "--key", issuerFile, "--server-key", serverKey, "--client", "4294967294");
+    await jwtVerify(own, await importJWK({ ...jwk, d: undefined }, "EdDSA"), { audience: serverKey });
+    const second = await admitted(own, 4294967294);
+    await refused(`--token ${again}`, /full/);
+
+    await first.stop();
+    await server.waitFor(/client 42 left/);
+    await refused(`--token ${good}`, /has been used/);
+    await (await admitted(again, 42)).stop();
+    await second.stop();
+    await server.stop();
+    assert.ok(!server.err.includes(signature));
+});
