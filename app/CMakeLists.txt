@@ -3,6 +3,7 @@
 pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET GLOBAL jansson)
 pkg_check_modules(TOML REQUIRED IMPORTED_TARGET tomlplusplus)
 pkg_check_modules(ASSIMP REQUIRED IMPORTED_TARGET assimp)
+pkg_check_modules(ZLIB REQUIRED IMPORTED_TARGET GLOBAL zlib)
 pkg_check_modules(WEBSOCKETS REQUIRED IMPORTED_TARGET libwebsockets)
 
 # Writes `output`, where `macro` lists the name and text of each file of `folder` that matches a pattern.
@@ -26,7 +27,7 @@ embed_files(template.inc TEMPLATE_FILES template *)
 embed_files(monitor_page.inc MONITOR_PAGE_FILES monitor/page *.html *.css *.js *.svg)
 
 file(GLOB sources CONFIGURE_DEPENDS *.c project/*.c project/*.cpp http/*.c monitor/*.c hosting/*.c
-    admission/*.c)
+    admission/*.c recording/*.c)
 add_executable(retick ${sources})
 retick_source_target(retick)
 target_compile_definitions(retick PRIVATE $<$<COMPILE_LANGUAGE:C>:_GNU_SOURCE>)
@@ -38,7 +39,7 @@ endforeach()
 target_include_directories(retick PRIVATE ${CMAKE_CURRENT_SOURCE_DIR} ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(retick PRIVATE
     retick::lua retick::jolt retick::udp retick::core PkgConfig::JANSSON PkgConfig::TOML PkgConfig::ASSIMP
-    PkgConfig::WEBSOCKETS retick::token PkgConfig::SODIUM m)
+    PkgConfig::WEBSOCKETS PkgConfig::ZLIB retick::token PkgConfig::SODIUM m)
 
 if(RETICK_WINDOW)
     include(window/window.cmake)

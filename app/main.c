@@ -7,6 +7,7 @@
 static int run_project(const options *flags, int (*run)(project *game, const options *flags)) {
     rtk_error error;
     if (flags->report && !report_check_path("--report", flags->report, &error)) return log_bad_input(&error);
+    if (flags->record && !report_check_path("--record", flags->record, &error)) return log_bad_input(&error);
     if (flags->screenshot && !report_check_path("--screenshot", flags->screenshot, &error))
         return log_bad_input(&error);
     process_catch_signals();
@@ -35,6 +36,7 @@ int main(int count, char **arguments) {
     case COMMAND_PLAY: return run_project(&flags, command_play);
     case COMMAND_SIM: return run_project(&flags, command_sim);
     case COMMAND_NEW: return command_new(&flags);
+    case COMMAND_REPLAY: return command_replay(&flags);
     case COMMAND_KEYGEN: return command_keygen(&flags);
     case COMMAND_TOKEN: return command_token(&flags);
     }

@@ -19,4 +19,9 @@ bool window_write_screenshot(const session *owner, const char *path, rtk_error *
     return refuse(error);
 }
 
+bool window_play_recording(playback *show, rtk_error *error) {
+    (void)show;
+    return refuse(error);
+}
+
 #endif

@@ -18,6 +18,7 @@ static const struct {
     {COMMAND_PLAY, "", "[PROJECT] [--server | --host] [options]", "with neither flag, a client"},
     {COMMAND_SIM, "sim", "sim PROJECT [options]", "a server and bots in one process, on virtual time"},
     {COMMAND_NEW, "new", "new DIR", "starts a project with a small game"},
+    {COMMAND_REPLAY, "replay", "replay FILE [options]", "plays what --record wrote"},
     {COMMAND_KEYGEN, "keygen", "keygen FILE [--issuer] [--show]", "writes a secret key, and prints its public key"},
     {COMMAND_TOKEN, "token", "token [options]", "prints a connect token"},
 };
@@ -40,6 +41,7 @@ enum {
     BOTH = PLAY | SIM,
     KEYGEN = COMMAND_KEYGEN,
     TOKEN = COMMAND_TOKEN,
+    REPLAY = COMMAND_REPLAY,
     ALL = 0xff
 };
 #define AT(member) offsetof(options, member)
@@ -48,20 +50,22 @@ static const flag FLAGS[] = {
     {"--server", "", PLAY, FLAG_SWITCH, AT(server), 0, 0, "run a dedicated server"},
     {"--host", "", PLAY, FLAG_SWITCH, AT(host), 0, 0, "run a server with a local player"},
     {"--connect", "", PLAY, FLAG_SWITCH, AT(connect), 0, 0, "connect at once, without waiting for the script to ask"},
-    {"--headless", "", BOTH, FLAG_SWITCH, AT(headless), 0, 0, "open no window"},
+    {"--headless", "", BOTH | REPLAY, FLAG_SWITCH, AT(headless), 0, 0, "open no window"},
     {"--bot", "", PLAY, FLAG_SWITCH, AT(bot), 0, 0, "make is_bot() true; implies --headless and --connect"},
     {"--addr", "HOST", BOTH, FLAG_TEXT, AT(address), 0, 0, "where the server listens, and clients connect"},
     {"--port", "N", BOTH, FLAG_PORT, AT(port), 1, UINT16_MAX, "the server's port; `any` lets a server pick a free one"},
     {"--transport", "NAMES", BOTH, FLAG_TEXT, AT(transport), 0, 0, "a transport, or for a server several, with commas"},
     {"--tick-rate", "N", BOTH, FLAG_WHOLE, AT(tick_rate), 1, 1000, "ticks a second"},
     {"--max-clients", "N", BOTH, FLAG_WHOLE, AT(max_clients), 1, 1024, "how many players the server takes"},
-    {"--seconds", "N", BOTH, FLAG_NUMBER, AT(seconds), 0, 1e9, "stop cleanly after this long; in sim, 10 by default"},
+    {"--seconds", "N", BOTH | REPLAY, FLAG_NUMBER, AT(seconds), 0, 1e9,
+     "stop cleanly after this long; in sim, 10 by default"},
     {"--rtt", "MS", BOTH, FLAG_NUMBER, AT(rtt_ms), 0, 10000, "add this round trip, half each way"},
     {"--jitter", "MS", BOTH, FLAG_NUMBER, AT(jitter_ms), 0, 10000, "vary each datagram's delay by plus or minus this"},
     {"--loss", "PCT", BOTH, FLAG_NUMBER, AT(loss_pct), 0, 100, "lose this share of the datagrams, each way"},
     {"--report", "FILE", BOTH, FLAG_TEXT, AT(report), 0, 0, "write each client's figures at the end, as JSON"},
-    {"--screenshot", "FILE", PLAY, FLAG_TEXT, AT(screenshot), 0, 0, "write the window's last frame, as a PNG"},
-    {"--window-size", "WxH", PLAY, FLAG_TEXT, AT(window_size), 0, 0, "1280x720 by default"},
+    {"--record", "FILE", PLAY, FLAG_TEXT, AT(record), 0, 0, "keep what is received and drawn, for `retick replay`"},
+    {"--screenshot", "FILE", PLAY | REPLAY, FLAG_TEXT, AT(screenshot), 0, 0, "write the window's last frame, as a PNG"},
+    {"--window-size", "WxH", PLAY | REPLAY, FLAG_TEXT, AT(window_size), 0, 0, "1280x720 by default"},
     {"--log-rollbacks", "", BOTH, FLAG_SWITCH, AT(log_rollbacks), 0, 0, "explain each rollback in the log"},
     {"--log-json", "", BOTH, FLAG_SWITCH, AT(log_json), 0, 0, "write the log as one JSON object a line"},
     {"--monitor", "PORT", PLAY, FLAG_PORT, AT(monitor_port), 1, UINT16_MAX,
@@ -78,6 +82,9 @@ static const flag FLAGS[] = {
      "the server's public key, which clients pin"},
     {"--issuer-key", "HEX", PLAY, FLAG_TEXT, AT(issuer_key), 0, 0, "admit only clients with a token from this issuer"},
     {"--token", "JWT", PLAY, FLAG_TEXT, AT(token), 0, 0, "a client's connect token"},
+    {"--project", "DIR", REPLAY, FLAG_TEXT, AT(project), 0, 0, "replay: the recorded project, for its models"},
+    {"--check", "", REPLAY, FLAG_SWITCH, AT(check), 0, 0, "replay: simulate --project again, and compare"},
+    {"--poses", "", REPLAY, FLAG_SWITCH, AT(poses), 0, 0, "replay: print every drawn pose"},
     {"--issuer", "", KEYGEN, FLAG_SWITCH, AT(issuer), 0, 0, "keygen: a key that signs tokens, not a server's"},
     {"--show", "", KEYGEN, FLAG_SWITCH, AT(show), 0, 0, "keygen: only print the public key of an existing FILE"},
     {"--client", "N", TOKEN, FLAG_WHOLE, AT(client_id), 1, UINT32_MAX - 1, "token: the id that its bearer plays under"},
@@ -237,6 +244,8 @@ static bool settle(options *self, rtk_error *error) {
     if (!serves && (self->drain_seconds > 0 || isfinite(self->empty_seconds)))
         return fail(error, "--drain and --stop-when-empty are for a server; add --server or --host");
     if (self->command == COMMAND_NEW && !self->path) return fail(error, "say where the project goes: retick new DIR");
+    if (self->command == COMMAND_REPLAY && !self->path) return fail(error, "name the recording: retick replay FILE");
+    if (self->check && !self->project) return fail(error, "--check runs the game again; add --project DIR");
     if (!settle_admission(self, error)) return false;
     if (!self->path) self->path = ".";
     if (self->command == COMMAND_SIM && isinf(self->seconds)) self->seconds = 10;

@@ -12,7 +12,8 @@ typedef enum command {
     COMMAND_SIM = 2,
     COMMAND_NEW = 4,
     COMMAND_KEYGEN = 8,
-    COMMAND_TOKEN = 16
+    COMMAND_TOKEN = 16,
+    COMMAND_REPLAY = 32
 } command;
 
 /* `--port any`. */
@@ -42,6 +43,9 @@ typedef struct options {
     bool issuer, show;
     uint64_t client_id;
     double expires_seconds;
+
+    const char *record, *project;
+    bool check, poses;
 
     const char *screenshot, *window_size;
     int window_width, window_height;

@@ -7,6 +7,7 @@
 #include "log.h"
 #include "monitor/monitor.h"
 #include "process.h"
+#include "recording/recorder.h"
 #include "report.h"
 #include "session.h"
 #include "summary.h"
@@ -21,6 +22,7 @@ static bool add_extensions(session *match, rtk_error *error) {
     if (!admission_extend(match, error)) return false;
     if (match->flags->monitor_port && !monitor_extend(match, error)) return false;
     if (!match->flags->headless && !window_add(match, error)) return false;
+    if (match->flags->record && !recorder_extend(match, error)) return false;
     return true;
 }
 
@@ -77,6 +79,7 @@ static int conclude(const session *match) {
         status = EXIT_FAILED_RUN;
     }
     rtk_error error;
+    if (!recorder_finish(match, &error)) status = log_failed_run(&error);
     if (match->flags->screenshot && !window_write_screenshot(match, match->flags->screenshot, &error))
         status = log_failed_run(&error);
     return !match->flags->report || write_report(match, &error) ? status : log_failed_run(&error);

@@ -139,6 +139,8 @@ static rtk_result create_script(session *self, rtk_error *error) {
 
 static rtk_result open_endpoint(const session *self, rtk_role role, const server_address *at, endpoint *opened,
                                 rtk_error *error) {
+    /* A replay hears only its recording. */
+    if (self->flags->command == COMMAND_REPLAY) return RTK_OK;
     const rtk_conditions *link = &self->conditions;
     bool conditioned = link->rtt_ms > 0 || link->jitter_ms > 0 || link->loss_pct > 0;
     EACH_EXTENSION(it, self) { conditioned |= it->changes_link; }
@@ -183,7 +185,7 @@ static rtk_result start_peer(session *self, rtk_role role, rtk_error *error) {
     const rtk_result result = create_peer(self, error);
     if (result != RTK_OK) return result;
     rtk_set_easing(self->peer, 0, &self->game->settings.easing);
-    if (role != RTK_CLIENT && !self->sim) {
+    if (role != RTK_CLIENT && self->network.transport) {
         self->server.port = self->network.port;
         log_print("", RTK_LOG_INFO, "listening on %s, port %u", self->server.host, self->server.port);
     }

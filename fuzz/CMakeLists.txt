@@ -22,6 +22,13 @@ foreach(victim server client)
     target_link_options(fuzz-${victim} PRIVATE LINKER:--wrap=link_send LINKER:--wrap=cipher_seal)
 endforeach()
 retick_fuzzer(lua LIBRARIES retick::lua)
+retick_fuzzer(token LIBRARIES retick::token PkgConfig::SODIUM)
+
+pkg_check_modules(FUZZ_ZLIB REQUIRED IMPORTED_TARGET zlib)
+retick_fuzzer(recording SOURCES ../app/recording/reader.c ../app/recording/format.c ../app/text.c
+    LIBRARIES PkgConfig::FUZZ_ZLIB)
+target_include_directories(fuzz-recording PRIVATE ${PROJECT_SOURCE_DIR}/app)
+target_compile_definitions(fuzz-recording PRIVATE _GNU_SOURCE)
 if(TARGET retick::webtransport)
     retick_fuzzer(http3 LIBRARIES retick::webtransport retick_adapter_common)
 endif()

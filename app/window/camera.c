@@ -52,6 +52,11 @@ static void trail(camera *self, rtk_entity entity, rtk_vec3 position, float fram
     self->followed = entity;
 }
 
+void camera_watch(camera *self, rtk_entity entity, rtk_vec3 position, float frame_seconds) {
+    trail(self, entity, position, frame_seconds);
+    look_at(self, sum(self->focus, (rtk_vec3){0, LOOK_ABOVE_METRES, 0}), FOLLOW_METRES);
+}
+
 static float size_of(rtk_peer *peer, rtk_entity entity) {
     rtk_entity_def def;
     if (rtk_describe(rtk_peer_world(peer), entity, &def, sizeof def) != RTK_OK) return 0;

@@ -46,6 +46,11 @@ static uint32_t color_of(const rtk_entity_def *def) {
     return prop_color(def->prefab && def->prefab[0] ? def->prefab : def->name);
 }
 
+drawn_shape stage_shape(const rtk_entity_def *def, rtk_transform pose) {
+    const bool is_ground = def->body == RTK_BODY_STATIC && !def->sensor && !(def->model && def->model[0]);
+    return (drawn_shape){def->shape, def->model, pose, color_of(def), is_ground ? FINISH_GROUND : FINISH_PLAIN};
+}
+
 /* Without memory, the shape is left out of this frame. */
 static void add(stage *self, const drawn_shape *shape) {
     if (self->count == self->capacity) {
@@ -83,9 +88,7 @@ void stage_collect(stage *self, rtk_peer *peer, bool inspecting) {
         if (rtk_describe(world, it.entity, &def, sizeof def) != RTK_OK) continue;
         const bool has_model = def.model && def.model[0];
         if (def.shape.kind == RTK_SHAPE_NONE && !has_model) continue;
-        const bool is_ground = def.body == RTK_BODY_STATIC && !def.sensor && !has_model;
-        drawn_shape shape = {def.shape, def.model, rtk_drawn_transform(peer, it.entity), color_of(&def),
-                             is_ground ? FINISH_GROUND : FINISH_PLAIN};
+        drawn_shape shape = stage_shape(&def, rtk_drawn_transform(peer, it.entity));
         if (inspecting && def.networked) inspect(self, peer, it.entity, &shape);
         add(self, &shape);
         drawn_shape wheels[WHEEL_SHAPES];

@@ -17,6 +17,8 @@ extern const uint32_t VIEW_COLORS[RTK_VIEW_SNAP + 1];
 extern const uint32_t ASLEEP_COLOR;
 uint32_t player_color(rtk_client_id id);
 
+/* It points into `def`. */
+drawn_shape stage_shape(const rtk_entity_def *def, rtk_transform pose);
 /* Inspecting, networked entities take the colour of their view, and ghosts stand at the server's newest poses.
  * The list is valid until the peer's next frame. */
 void stage_collect(stage *self, rtk_peer *peer, bool inspecting);

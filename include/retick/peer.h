@@ -44,6 +44,17 @@ typedef struct rtk_admission {
     rtk_client_id client; ///< 0. Set it to choose the client's id; one that is in use gets the client refused.
 } rtk_admission;
 
+/// Records what a peer receives, after decryption and without keys, tokens or addresses; or plays that back to a peer
+/// of the same release. With the same settings, times and inputs, it then does all that the first did. Set one
+/// function.
+typedef struct rtk_tape {
+    void *user;
+    /// At most once in each rtk_receive. Null means that memory ran out, and the tape is of no use from here on.
+    void (*write)(void *user, const uint8_t *data, uint32_t size);
+    /// Once in each rtk_receive: what `write` got in that frame, or null. The peer's transport is then never used.
+    const uint8_t *(*read)(void *user, uint32_t *size);
+} rtk_tape;
+
 /// The schema, scene, physics and transport must outlive the peer, which doesn't destroy them.
 typedef struct rtk_peer_def {
     uint32_t size;
@@ -126,6 +137,8 @@ typedef struct rtk_peer_def {
     /// Optional: false refuses the client, which is told the message of `refusal`. It may only read the peer.
     bool (*authorize)(rtk_admission *admission, rtk_error *refusal, void *user);
     void *authorize_user; ///< In place of `user`.
+
+    const rtk_tape *tape; ///< May be null. Read once, by rtk_peer_create.
 } rtk_peer_def;
 
 RTK_API void rtk_peer_def_init(rtk_peer_def *def, size_t size);

@@ -35,6 +35,11 @@ static void make_room(endpoint *self) {
 
 rtk_result endpoint_dial(endpoint *self, const char *host, uint16_t port, peer_link **link, rtk_error *error) {
     const rtk_transport *transport = self->def.transport;
+    const uint32_t tape_number = ++self->tape.last_number;
+    if (tape_plays(&self->tape)) {
+        *link = tape_add_stand_in(self, tape_number);
+        return *link ? RTK_OK : error_no_memory(error, "the link");
+    }
     if (self->def.listens || !transport->resolve)
         return error_set(error, RTK_NOT_ALLOWED, "only a client, on a transport that resolves names, can connect");
     if (link_in_phase(self, LINK_DIALLING) || link_in_phase(self, LINK_OPEN))
@@ -55,6 +60,7 @@ rtk_result endpoint_dial(endpoint *self, const char *host, uint16_t port, peer_l
     if (!dialled) return error_no_memory(error, "the link");
     dialled->address = dial->addresses[0];
     dialled->owes_closed = true;
+    dialled->tape_number = tape_number;
     const bool is_ipv6 = strchr(host, ':') && host[0] != '[';
     (void)snprintf(dial->name, sizeof dial->name, "%s%.255s%s:%u", is_ipv6 ? "[" : "", host, is_ipv6 ? "]" : "", port);
     dial->retry_time = 0;

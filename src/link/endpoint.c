@@ -49,6 +49,8 @@ static rtk_result check_def(const endpoint_def *def, rtk_error *error) {
     if (def->max_message_bytes > MAX_MESSAGE_BYTES)
         return error_set(error, RTK_INVALID, "max_message_bytes is %u; use at most %d", def->max_message_bytes,
                          MAX_MESSAGE_BYTES);
+    if (def->tape && !def->tape->write == !def->tape->read)
+        return error_set(error, RTK_INVALID, "a tape either records or plays; set one of write and read");
     if (!(def->timeout_seconds > 0))
         return error_set(error, RTK_INVALID, "timeout_seconds is %g; use a positive time", def->timeout_seconds);
     return cipher_start() ? RTK_OK : error_set(error, RTK_UNSUPPORTED, "libsodium could not start");
@@ -82,6 +84,7 @@ static void set_keys(endpoint *self, const endpoint_def *def) {
 static void free_endpoint(endpoint *self) {
     const rtk_allocator allocator = self->allocator;
     memory_free(&allocator, (void *)self->links);
+    writer_free(&self->tape.written);
     memory_free(&allocator, self->outbox.arena);
     cipher_wipe(self, sizeof *self);
     memory_free(&allocator, self);
@@ -116,6 +119,7 @@ rtk_result endpoint_create(const endpoint_def *def, endpoint **created, rtk_erro
     self->by_id = self->links + self->link_capacity;
     set_prologue(self, def->game_id ? def->game_id : "");
     set_keys(self, def);
+    if (def->tape) tape_start(self, def->tape);
     *created = self;
     return RTK_OK;
 }
@@ -131,7 +135,7 @@ void endpoint_destroy(endpoint *self, const char *reason) {
         for (unsigned copy = 0; copy < LAST_FAREWELLS && link->phase == LINK_CLOSING; copy++)
             packet_send_frame(link, &link->address, FRAME_CLOSE, link->reason, (uint32_t)strlen(link->reason));
     }
-    outbox_send(&self->outbox);
+    if (!tape_plays(&self->tape)) outbox_send(&self->outbox);
     for (uint32_t i = 0; i < self->link_count; i++) link_destroy(self->links[i]);
     free_endpoint(self);
 }
@@ -198,6 +202,10 @@ static void report_closures(endpoint *self) {
 }
 
 void endpoint_receive(endpoint *self, double now) {
+    if (tape_plays(&self->tape)) {
+        tape_play_frame(self);
+        return;
+    }
     advance_clock(self, now);
     report_closures(self);
     const rtk_transport *transport = self->def.transport;
@@ -214,9 +222,11 @@ void endpoint_receive(endpoint *self, double now) {
         for (uint32_t i = 0; i < self->link_count; i++) link_check_time_outs(self->links[i]);
     }
     report_closures(self);
+    tape_end_frame(self);
 }
 
 void endpoint_flush(endpoint *self, double now) {
+    if (tape_plays(&self->tape)) return;
     advance_clock(self, now);
     for (uint32_t i = 0; i < self->link_count; i++) {
         if (self->links[i]->phase == LINK_DIALLING)

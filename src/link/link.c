@@ -48,6 +48,7 @@ void link_start_receiving(peer_link *self, uint64_t first_counter) {
 
 bool link_admit(peer_link *self) {
     endpoint *owner = self->owner;
+    if (tape_plays(&owner->tape)) return true;
     if (self->phase != LINK_OPEN || self->admitted) return self->phase == LINK_OPEN;
     if (owner->def.listens && owner->admitted_count >= owner->def.max_links) {
         link_close(self, "the server is full");
@@ -139,6 +140,7 @@ static rtk_result send_unreliable(peer_link *self, const void *data, uint32_t si
 
 rtk_result link_send(peer_link *self, link_channel channel, const void *data, size_t size, rtk_error *error) {
     const uint32_t limit = self->owner->def.max_message_bytes;
+    if (tape_plays(&self->owner->tape)) return RTK_OK;
     if (self->phase >= LINK_CLOSING) return error_set(error, RTK_NOT_CONNECTED, "the link is closed: %s", self->reason);
     if (size > limit)
         return error_set(error, RTK_LIMIT, "a message of %zu bytes is over the limit of %u; split it", size, limit);

@@ -4,7 +4,7 @@
 #define LINK_LINK_H
 
 #include "base/bytes.h"
-#include "retick/transport.h"
+#include "retick/peer.h"
 
 enum { LINK_KEY_BYTES = 32, LINK_IP_UDP_HEADER_BYTES = 28 };
 
@@ -50,9 +50,10 @@ typedef struct endpoint_def {
     /* Replaces libsodium's generator. For tests and the simulator only. */
     void (*random_bytes)(void *user, uint8_t *bytes, size_t size);
     void *random_user;
-    const link_tap *tap; /* Likewise; may be null. */
-    bool in_process;     /* Nobody can come between the two sides, so an unverified server is no news. */
-    uint32_t max_links;  /* Admitted ones. Past it a dialler is told that the server is full. */
+    const link_tap *tap;  /* Likewise; may be null. */
+    bool in_process;      /* Nobody can come between the two sides, so an unverified server is no news. */
+    const rtk_tape *tape; /* May be null. It needs every handler. */
+    uint32_t max_links;   /* Admitted ones. Past it a dialler is told that the server is full. */
     uint32_t max_message_bytes;
     uint32_t max_backlog_bytes; /* Unacknowledged reliable data on one link; past it the link closes. */
     uint32_t max_kbps;          /* What each link may send, headers included; 0 for no cap. */
@@ -100,6 +101,11 @@ void *link_user(const peer_link *self);
 const link_stats *link_statistics(const peer_link *self);
 const rtk_address *link_address(const peer_link *self);
 void link_describe(const peer_link *self, char *text, size_t capacity);
+
+/* For a `message` handler, and without effect unless there is a tape. The first blanks a part of the message on it.
+ * The second keeps a decision that a replay couldn't make again, or replaces it with the one that was kept. */
+void link_conceal(peer_link *link, const uint8_t *secret, uint32_t size);
+void link_tape_decision(peer_link *link, void *decision, uint32_t size);
 
 /* Queues a message, in fragments if need be. */
 rtk_result link_send(peer_link *self, link_channel channel, const void *data, size_t size, rtk_error *error);

@@ -7,6 +7,7 @@
 #include "link/outbox.h"
 #include "link/pace.h"
 #include "link/reliable.h"
+#include "link/tape.h"
 #include "link/unreliable.h"
 
 #define PROBATION_SECONDS 5.0
@@ -64,6 +65,8 @@ struct peer_link {
     uint64_t challenge, response;
     double challenge_time;
 
+    uint32_t tape_number;
+    uint8_t taped_stats[sizeof(link_stats)]; /* As the tape last took them. */
     uint32_t farewells;
     uint8_t welcome[WELCOME_BYTES];
     char reason[REASON_BYTES];
@@ -103,6 +106,7 @@ struct endpoint {
     uint32_t link_count, link_capacity, admitted_count, next_id;
     bool has_closures;
 
+    tape tape;
     dial_state dial;
     listen_state listen;
     uint8_t plain[RTK_MAX_DATAGRAM];

@@ -75,6 +75,7 @@ static rtk_result create_endpoint(rtk_peer *self, rtk_error *error) {
         .transport = def->transport,
         .handlers = self->server ? server_handlers(self->server) : client_handlers(self->client),
         .game_id = def->game_id,
+        .tape = def->tape,
         .secret_key = def->secret_key ? def->secret_key->bytes : NULL,
         .random_bytes = self->overrides.random_bytes,
         .random_user = self->overrides.user,
@@ -133,6 +134,7 @@ rtk_result peer_create(const rtk_peer_def *given, const peer_overrides *override
     if (overrides) self->overrides = *overrides;
     result = assemble(self, error);
     self->def.secret_key = NULL;
+    self->def.tape = NULL;
     if (result != RTK_OK) {
         rtk_peer_destroy(self);
         return result;

@@ -30,7 +30,20 @@ static bool authorize(const server *self, const char *address, hello *said, rtk_
     if (!def->authorize(&admission, why, def->authorize_user)) return false;
     said->chosen_id = admission.client;
     error_write(why, RTK_NOT_ALLOWED, "the client id %u is in use; try again", admission.client);
-    return admission.client == 0 || server_id_is_free(self, admission.client);
+    return true;
+}
+
+static bool judge(const server *self, peer_link *link, const char *address, byte_reader *in, hello *said,
+                  rtk_error *why) {
+    const rtk_result result = hello_read(self->peer, self->first_scene, in, said, why);
+    link_conceal(link, said->token, said->token_size);
+    if (result != RTK_OK) return false;
+    error_write(why, RTK_NOT_ALLOWED, "the server refused this client");
+    uint32_t decision[2] = {authorize(self, address, said, why)};
+    decision[1] = said->chosen_id;
+    link_tape_decision(link, decision, sizeof decision);
+    said->chosen_id = decision[1];
+    return decision[0] && (said->chosen_id == 0 || server_id_is_free(self, said->chosen_id));
 }
 
 static void greet(server *self, peer_link *link, link_channel channel, uint8_t type, byte_reader *in) {
@@ -39,8 +52,7 @@ static void greet(server *self, peer_link *link, link_channel channel, uint8_t t
     rtk_error why = {RTK_INVALID, "the client didn't begin with a greeting"};
     char address[128];
     link_describe(link, address, sizeof address);
-    if (type == MESSAGE_HELLO && hello_read(self->peer, self->first_scene, in, &abilities, &why) == RTK_OK &&
-        authorize(self, address, &abilities, &why)) {
+    if (type == MESSAGE_HELLO && judge(self, link, address, in, &abilities, &why)) {
         (void)server_admit(self, link, &abilities);
         return;
     }

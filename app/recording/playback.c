@@ -1,0 +1,94 @@
+/* `retick replay FILE`. */
+#include "recording/playback.h"
+
+#include "commands.h"
+#include "log.h"
+#include "process.h"
+#include "report.h"
+#include "window/window.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <string.h>
+
+static void print_notes(playback *self) {
+    const reader *source = &self->source;
+    char prefix[48];
+    (void)snprintf(prefix, sizeof prefix, "%.3f s: ", source->seconds);
+    for (cursor records = source->records, body; take_record(&records, RECORD_NOTE, &body);) {
+        self->rollbacks += take_fixed(&body, 1) == NOTE_ROLLBACK;
+        take_text(&body, self->note, sizeof self->note);
+        self->note_seconds = source->seconds;
+        text_write_lines(stdout, prefix, self->note, strlen(self->note));
+    }
+}
+
+static void print_poses(const reader *source) {
+    for (size_t i = 0; i < source->actor_count; i++) {
+        const actor *each = &source->actors[i];
+        const rtk_transform pose = pose_from_words(each->motion.words);
+        const rtk_vec3 p = pose.position;
+        const rtk_quat q = pose.rotation;
+        char prefix[320];
+        (void)snprintf(prefix, sizeof prefix, "pose %.6f %" PRIu64 " %.4f %.4f %.4f %.4f %.4f %.4f %.4f ",
+                       source->seconds, each->entity, (double)p.x, (double)p.y, (double)p.z, (double)q.x, (double)q.y,
+                       (double)q.z, (double)q.w);
+        const char *name = each->name[0] ? each->name : "-";
+        text_write_lines(stdout, prefix, name, strlen(name));
+    }
+}
+
+static bool end(playback *self, int status) {
+    self->has_ended = true;
+    self->status = status;
+    return false;
+}
+
+bool playback_advance(playback *self) {
+    reader *source = &self->source;
+    if (self->has_ended || (source->frames > 0 && source->seconds >= self->flags->seconds))
+        return end(self, self->status);
+    rtk_error error;
+    const read_outcome outcome = reader_next(source, &error);
+    if (outcome == READ_FAILED) return end(self, log_failed_start(&error));
+    if (outcome == READ_CUT)
+        log_print("", RTK_LOG_WARNING, "%s is cut short at %.3f s: its program crashed, or still runs", source->name,
+                  source->seconds);
+    if (outcome != READ_FRAME) return end(self, 0);
+    print_notes(self);
+    if (self->flags->poses) print_poses(source);
+    if (!self->flags->check) return true;
+    if (!self->check) self->check = rerun_start(source, self->flags, &error);
+    if (!self->check) return end(self, log_failed_start(&error));
+    return rerun_frame(self->check, &error) == RTK_OK || end(self, log_failed_run(&error));
+}
+
+static int play(playback *self) {
+    rtk_error error;
+    if (!self->flags->headless && !window_play_recording(self, &error)) return log_failed_run(&error);
+    while (self->flags->headless && !process_should_stop() && playback_advance(self)) {
+    }
+    if (self->status != 0) return self->status;
+    log_print("", RTK_LOG_INFO, "played %" PRIu64 " frames and %" PRIu64 " rollbacks, to %.3f s%s", self->source.frames,
+              self->rollbacks, self->source.seconds,
+              self->check ? "; simulated again, every pose and explanation is the same" : "");
+    return 0;
+}
+
+int command_replay(const options *flags) {
+    rtk_error error;
+    if (flags->screenshot && !report_check_path("--screenshot", flags->screenshot, &error))
+        return log_bad_input(&error);
+    FILE *file = fopen(flags->path, "rbe");
+    if (!file) {
+        fail(&error, "can't read the recording %s: %s", flags->path, strerror(errno));
+        return log_bad_input(&error);
+    }
+    process_catch_signals();
+    playback show = {.flags = flags};
+    const int status = reader_open(&show.source, file, flags->path, &error) ? play(&show) : log_bad_input(&error);
+    rerun_destroy(show.check);
+    reader_close(&show.source);
+    (void)fclose(file);
+    return status;
+}

@@ -1,0 +1,26 @@
+/* Keeps what an endpoint hands to its handlers, after decryption, and later hands them the same. */
+#ifndef LINK_TAPE_H
+#define LINK_TAPE_H
+
+#include "link/link.h"
+
+typedef struct tape {
+    rtk_tape def; /* Zero without a tape. */
+    link_handlers inner;
+    uint32_t last_number; /* Links are numbered as they are dialled, or as a listener opens them. */
+    byte_writer written;  /* This frame's entries. */
+    byte_reader unplayed;
+    const uint8_t *message; /* The one being handled; its copy ends `written`. */
+    uint32_t message_size;
+} tape;
+
+static inline bool tape_plays(const tape *self) { return self->def.read != NULL; }
+
+/* Puts the tape between the endpoint and its handlers. */
+void tape_start(endpoint *owner, const rtk_tape *def);
+void tape_end_frame(endpoint *owner);
+void tape_play_frame(endpoint *owner);
+/* A link with no connection behind it, which drops what it is given. Null when memory or room runs out. */
+peer_link *tape_add_stand_in(endpoint *owner, uint32_t number);
+
+#endif
