@@ -100,6 +100,17 @@ bool server_show_scene(server *self, player *to) {
     return to->viewer && peer_send_message(peer, to->link, LINK_RELIABLE) == RTK_OK;
 }
 
+/* One that no ordinal has now, so that a ref which is still in flight can't name an entity of the new scene. */
+static uint32_t next_scene_generation(const rtk_world *world) {
+    bool is_held[REF_MAX_GENERATION + 1] = {false};
+    for (uint32_t i = 0; i < world->refs[RANGE_NETWORK].count; i++)
+        is_held[world->refs[RANGE_NETWORK].items[i].generation] = true;
+    for (uint32_t next = ref_next_generation(world->scene_generation); next != world->scene_generation;
+         next = ref_next_generation(next))
+        if (!is_held[next]) return next;
+    return ref_next_generation(world->scene_generation);
+}
+
 static void load_next_scene(server *self) {
     rtk_peer *peer = self->peer;
     rtk_world *world = peer->world;
@@ -109,7 +120,7 @@ static void load_next_scene(server *self) {
     peer->effects.list.count = 0;
     for (uint32_t i = 0; i < self->players.count; i++) self->players.items[i]->viewer = NULL;
     peer->def.scene = self->next_scene;
-    rtk_result result = world_stage(world, self->next_scene, ref_next_generation(world->scene_generation), STAGE_ALL);
+    rtk_result result = world_stage(world, self->next_scene, next_scene_generation(world), STAGE_ALL);
     if (result != RTK_NO_MEMORY && start_replicating(self, &world->error) != RTK_OK) result = RTK_NO_MEMORY;
     if (result != RTK_OK) peer->bodies->failure = world->error;
     /* Nobody is told of half a scene: the load is tried again until there is memory for it. */

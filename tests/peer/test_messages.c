@@ -33,6 +33,28 @@ static void r4_a_late_message_about_a_dead_entity_reaches_no_other(void **state)
     assert_false(rtk_exists(server->world, a));
 }
 
+static void a_message_from_before_a_scene_load_names_nothing_of_the_new_scene(void **state) {
+    match *game = *state;
+    node *client = match_begin(game), *server = &game->nodes[0];
+    const rtk_entity_def crate = crate_def("Crate", vec3(5, 0.25f, 0));
+    /* The second crate has its ordinal's second generation, as the second scene's entities would. */
+    assert_ok(rtk_despawn(server->world, node_spawn(server, &crate)));
+    match_run(game, 7);
+    node_spawn(server, &crate);
+    match_run(game, 1);
+    rtk_scene *next;
+    assert_ok(rtk_scene_create(game->schema, &next, NULL));
+    for (int i = 0; i < 2; i++) assert_ok(rtk_scene_add(next, &crate, NULL));
+    assert_ok(rtk_scene_add_prefab(next, "Player", &game->avatar, NULL));
+
+    assert_ok(node_rpc(client, "open", node_find(client, "Crate")));
+    assert_ok(rtk_load_scene(server->peer, next));
+    match_run(game, 0.5);
+    assert_int_equal(node_last(server, RTK_EVENT_RPC)->first_named, 0);
+    rtk_sim_remove(game->sim, 0);
+    rtk_scene_destroy(next);
+}
+
 static void r5_entities_that_name_each_other_resolve_in_either_order(void **state) {
     match *game = *state;
     node *client = match_begin(game), *server = &game->nodes[0];
@@ -146,6 +168,7 @@ static void a_client_can_t_send_before_connecting_or_from_a_tick(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         MATCH_TEST(r4_a_late_message_about_a_dead_entity_reaches_no_other),
+        MATCH_TEST(a_message_from_before_a_scene_load_names_nothing_of_the_new_scene),
         MATCH_TEST(r5_entities_that_name_each_other_resolve_in_either_order),
         MATCH_TEST(an_rpc_waits_for_the_entity_that_it_names_and_keeps_its_place),
         MATCH_TEST(c2_c3_messages_up_to_the_limit_cross_a_path_of_small_datagrams),

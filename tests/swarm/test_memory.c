@@ -110,7 +110,8 @@ static void memory_stays_flat_while_players_come_and_go(void **state) {
     swarm_destroy(match);
 }
 
-int main(void) {
+int main(int count, char **arguments) {
+    if (count > 1) cmocka_set_test_filter(arguments[1]);
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(any_one_allocation_may_fail),
         cmocka_unit_test(memory_may_run_out_at_any_point_and_come_back),
