@@ -8,7 +8,8 @@
 typedef struct span {
     const record *from, *to;
     float along;
-    bool eased; /* They are consecutive ticks of this peer's own. */
+    bool eased;                  /* They are consecutive ticks of this peer's own. */
+    rtk_tick from_tick, to_tick; /* Of received records that differ. */
 } span;
 
 static span span_of(const display *self, const entity *subject) {
@@ -20,13 +21,18 @@ static span span_of(const display *self, const entity *subject) {
         if (record_view(version_record(newest)) != RTK_VIEW_SNAP)
             along = timeline_span(&subject->received, self->past.tick, self->past.fraction, &from, &to);
         if (!from) from = to = subject->received.oldest;
-        return (span){version_record(from), version_record(to), along, false};
+        return (span){version_record(from),
+                      version_record(to),
+                      along,
+                      false,
+                      from == to ? 0 : version_span_start(from),
+                      to->tick};
     }
     const version *after = timeline_version_at(&subject->history, self->present.tick);
-    if (!after) return (span){subject->state, subject->state, 0, false};
+    if (!after) return (span){subject->state, subject->state, 0, false, 0, 0};
     const record *to = version_record(after);
     const record *from = after->tick == self->present.tick && after->older ? version_record(after->older) : to;
-    return (span){record_teleports(from) == record_teleports(to) ? from : to, to, self->present.fraction, true};
+    return (span){record_teleports(from) == record_teleports(to) ? from : to, to, self->present.fraction, true, 0, 0};
 }
 
 static const record *in_force(span drawn) { return drawn.eased ? drawn.to : drawn.from; }
@@ -87,8 +93,13 @@ static rtk_transform placed(const display *self, const entity *subject, int dept
     rtk_transform result;
     if (reparented && depth < 4) {
         const rtk_transform from = record_local(drawn.from, schema), to = record_local(drawn.to, schema);
-        const rtk_transform start = under_parent(self, drawn.from, &from, depth),
-                            end = under_parent(self, drawn.to, &to, depth);
+        /* Each end is placed under its parent as that was then, or a moving parent would bend the path between. */
+        display first = *self, last = *self;
+        *(drawn.eased ? &first.present : &first.past) = (moment){drawn.eased ? self->present.tick : drawn.from_tick, 0};
+        *(drawn.eased ? &last.present : &last.past) =
+            drawn.eased ? (moment){self->present.tick, 1} : (moment){drawn.to_tick, 0};
+        const rtk_transform start = under_parent(&first, drawn.from, &from, depth),
+                            end = under_parent(&last, drawn.to, &to, depth);
         result = blend(&start, &end, drawn.along);
     } else {
         if (reparented) drawn.from = drawn.to = in_force(drawn);

@@ -44,7 +44,7 @@ void timeline_clear(timeline *self, pool *blocks) {
     while (self->newest) remove_version(self, blocks, self->newest);
 }
 
-static rtk_tick span_start(const version *from) {
+rtk_tick version_span_start(const version *from) {
     const version *to = from->newer;
     return to->held_until > from->tick && to->held_until < to->tick ? to->held_until : from->tick;
 }
@@ -52,7 +52,7 @@ static rtk_tick span_start(const version *from) {
 float timeline_span(const timeline *self, rtk_tick tick, float fraction, const version **from, const version **to) {
     *from = *to = find(self, tick);
     if (!*from || !(*from)->newer) return 0;
-    const rtk_tick start = span_start(*from);
+    const rtk_tick start = version_span_start(*from);
     if (tick < start || record_teleports(version_record(*from)) != record_teleports(version_record((*from)->newer)))
         return 0;
     *to = (*from)->newer;
@@ -72,7 +72,7 @@ const record *timeline_sample(const timeline *self, rtk_tick tick, float fractio
     motion->position = vec3_lerp(a->position, b->position, along);
     if (turns) motion->rotation = rtk_quat_slerp(a->rotation, b->rotation, along);
     if (first->detail == DETAIL_POSE || second->detail == DETAIL_POSE) {
-        const float rate = 1 / (dt * (float)(to->tick - span_start(from)));
+        const float rate = 1 / (dt * (float)(to->tick - version_span_start(from)));
         motion->velocity = vec3_scale(vec3_sub(b->position, a->position), rate);
         motion->angular_velocity = turns ? vec3_scale(quat_difference(b->rotation, a->rotation), rate) : vec3_zero();
     } else {

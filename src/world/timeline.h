@@ -33,6 +33,8 @@ void timeline_clear(timeline *self, pool *blocks);
 /* The motion at a fractional tick, between the versions around it and never across a teleport or a change of parent.
  * Velocities that the records lack come from the two poses. Returns the record in force, or null before the first. */
 const record *timeline_sample(const timeline *self, rtk_tick tick, float fraction, float dt, rtk_motion *motion);
+/* The tick from which a version that has a newer one is blended toward it. */
+rtk_tick version_span_start(const version *from);
 /* The pair that timeline_sample blends, and how far along it is; `*to` is `*from` where nothing is blended. */
 float timeline_span(const timeline *self, rtk_tick tick, float fraction, const version **from, const version **to);
 
