@@ -116,9 +116,20 @@ static rtk_result load_mesh(void *user, const char *name, const rtk_mesh **mesh,
     return mesh_cache_load(sources->meshes, sources->files, name, mesh, error);
 }
 
+/* Only a window draws a model, but a typo should show in a run without one too. */
+static bool check_model(scene_reader *self, const rtk_value *keys, const char *what) {
+    const rtk_value *model = value_find(keys, "model");
+    const rtk_mesh *mesh;
+    rtk_error cause;
+    if (!model || model->type != RTK_VALUE_STRING || !model->string[0] ||
+        load_mesh(self, model->string, &mesh, &cause) == RTK_OK)
+        return true;
+    return place_fail(self->file, model, "%s: model %s", what, cause.message);
+}
+
 static bool read_keys(scene_reader *self, const rtk_value *keys, const char *what, rtk_entity_def *def) {
     rtk_entity_def_init(def, sizeof *def);
-    if (rtk_read_entity(self->keys, keys, what, def, self->file->error) == RTK_OK) return true;
+    if (rtk_read_entity(self->keys, keys, what, def, self->file->error) == RTK_OK) return check_model(self, keys, what);
     if (!self->shared_name) return false;
     return place_fail(self->file, keys, "%s refers to \"%s\", which names several entities; rename the one meant", what,
                       self->shared_name);

@@ -58,6 +58,15 @@ static void a_hull_rests_on_its_base(void **state) {
     assert_near(number_after(drop_on("level.obj", "hull = 'rock.obj'", 0)->out, "[server] "), 3, 0.05);
 }
 
+static void a_model_that_is_only_drawn_is_checked_too(void **state) {
+    (void)state;
+    scratch_write("game/project.toml", "");
+    scratch_write("game/scene.toml", "[prefab.Hero]\nmodel = 'nope.glb'\n");
+    const program *run = retick_run(2, "sim game");
+    assert_contains(run->err, "scene.toml:2: ");
+    assert_contains(run->err, "nope.glb");
+}
+
 static void a_missing_broken_or_outside_model_is_refused_by_name(void **state) {
     (void)state;
     static const char *const CASES[][2] = {
@@ -96,6 +105,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         scratch_test(a_ball_rests_on_a_level_of_each_format),
         scratch_test(a_hull_rests_on_its_base),
+        scratch_test(a_model_that_is_only_drawn_is_checked_too),
         scratch_test(a_missing_broken_or_outside_model_is_refused_by_name),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
