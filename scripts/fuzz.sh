@@ -24,8 +24,8 @@ for name in "${names[@]}"; do
     log=build/fuzz/$name.log
     corpus=build/fuzz/corpus/$name
     mkdir -p "$corpus"
-    if UBSAN_OPTIONS=print_stacktrace=1 "build/fuzz/fuzz-$name" -max_total_time="$seconds" -max_len=1024 -timeout=60 \
-        -artifact_prefix="build/fuzz/findings/$name-" "$corpus" >"$log" 2>&1; then
+    if UBSAN_OPTIONS=print_stacktrace=1 "build/fuzz/fuzz-$name" -max_total_time="$seconds" -max_len=1024 -len_control=0 \
+        -timeout=60 -artifact_prefix="build/fuzz/findings/$name-" "$corpus" >"$log" 2>&1; then
         echo "$name: $(tail -n 1 "$log")"
     else
         tail -n 60 "$log"
