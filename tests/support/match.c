@@ -132,6 +132,8 @@ int match_setup(void **state) {
 
 int match_teardown(void **state) {
     match *game = *state;
+    /* A filter may point into the test's own stack, and the peers send as they go. */
+    rtk_network_set_filter(rtk_sim_network(game->sim), NULL, NULL);
     rtk_sim_destroy(game->sim);
     for (int i = 0; i < MATCH_NODES; i++) {
         rtk_physics_destroy(game->nodes[i].physics);
