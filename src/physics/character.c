@@ -2,13 +2,16 @@
  * the tick rate changes how it moves. The backend applies no gravity to it. */
 #include "physics/character.h"
 
+#include "physics/pose.h"
 #include "world/grid.h"
 
 static const float STOP_SPEED = 0.02f;     /* With no input, anything slower is a standstill. */
 static const float LAUNCH_SPEED = 1.5f;    /* A sudden lift of this much takes it off the ground. */
 static const float SETTLED_METRES = 0.01f; /* A sleeper this near its height stays asleep. */
 static const float SETTLED_RADIANS = 0.002f;
-static const float EDGE_METRES = 0.03f; /* How far past an edge the surface is looked for. */
+static const float EDGE_METRES = 0.03f;        /* How far past an edge the surface is looked for. */
+static const float SLIP_SPEED = 1.5f;          /* At which it leaves another character's head. */
+static const double GOLDEN_RADIANS = 2.399963; /* Its multiples spread evenly round a circle. */
 
 typedef struct stride {
     bodies *physics;
@@ -25,6 +28,8 @@ typedef struct stride {
     ground footing;
     float gap;           /* How far above its floating height it is. */
     rtk_vec3 steep_away; /* Level, out of a slope that is too steep; else zero. */
+    rtk_vec3 slip_away;  /* Level, off the character that it is on or in; else zero. */
+    ground obstacle;     /* A loose body at its feet that it can't step onto. */
     bool ground_moves;
     rtk_vec3 ground_travel;
     rtk_quat ground_turn;
@@ -62,6 +67,18 @@ static void stand_on(stride *self, const ground *found, float gap, rtk_vec3 ahea
     self->gap = gap + climb_for(self, ahead);
 }
 
+static bool is_character(const ground *found) { return found->body && found->body->blueprint.character; }
+
+/* Straight above another, no side is downhill, so each takes a bearing of its own that every peer agrees on. */
+static rtk_vec3 away_from(const stride *self, const entity *other) {
+    const rtk_motion *motion = &self->state.motion;
+    const rtk_vec3 apart = level(vec3_sub(motion->position, other->state->motion.position), self->up);
+    if (vec3_length(apart) > SETTLED_METRES) return vec3_normalize_or(apart, vec3_zero());
+    const double angle = GOLDEN_RADIANS * (double)(entity_order(self->subject) % 1024);
+    const rtk_vec3 bearing = quat_rotate(motion->rotation, vec3((float)rtk_cos(angle), 0, (float)rtk_sin(angle)));
+    return vec3_normalize_or(level(bearing, self->up), vec3_zero());
+}
+
 static void find_footing(stride *self) {
     const rtk_character_def *def = self->def;
     const rtk_motion *motion = &self->state.motion;
@@ -79,7 +96,7 @@ static void find_footing(stride *self) {
         return;
 
     if (radius > 0 && vec3_dot(wide.normal, self->up) < 0.9999f) look_past_edge(self, &wide);
-    const bool walkable = is_walkable(self, wide.normal);
+    const bool walkable = !is_character(&wide) && is_walkable(self, wide.normal);
     const float depth = vec3_dot(vec3_sub(motion->position, wide.point), self->up);
     if (walkable) {
         stand_on(self, &wide, wide.distance + radius - height, ahead);
@@ -88,10 +105,16 @@ static void find_footing(stride *self) {
     /* At the foot of a cliff or a high step, it stands on what is straight below. */
     const bool has_floor = radius > 0 &&
                            ground_find(self->physics, self->subject, &(ground_probe){origin, down, reach, 0}, &below) &&
-                           is_walkable(self, below.normal);
+                           !is_character(&below) && is_walkable(self, below.normal);
     if (walkable && (!has_floor || below.distance - depth <= step + climb_for(self, vec3_sub(wide.point, below.point))))
         return;
     if (has_floor) stand_on(self, &below, below.distance - height, ahead);
+    if (is_character(&wide) && !has_floor) self->slip_away = away_from(self, wide.body);
+    /* What is loose may give way, so it keeps walking into that. */
+    if (ground_is_dynamic(&wide)) {
+        if (!is_character(&wide)) self->obstacle = wide;
+        return;
+    }
     const rtk_vec3 away = walkable ? vec3_sub(motion->position, wide.point) : wide.normal;
     self->steep_away = vec3_normalize_or(level(away, self->up), vec3_zero());
 }
@@ -188,8 +211,10 @@ static void fly(stride *self) {
     const rtk_character_def *def = self->def;
     rtk_character_state *state = &self->state;
     const rtk_vec3 wanted = vec3_add(wanted_velocity(self, false), level(state->ground_velocity, self->up));
-    const rtk_vec3 along = vec3_lerp(level(state->motion.velocity, self->up), wanted,
-                                     approach(self->dt * def->air_control, def->accelerate_seconds));
+    rtk_vec3 along = vec3_lerp(level(state->motion.velocity, self->up), wanted,
+                               approach(self->dt * def->air_control, def->accelerate_seconds));
+    if (!vec3_is_zero(self->slip_away))
+        along = vec3_add_scaled(along, self->slip_away, float_max(0, SLIP_SPEED - vec3_dot(along, self->slip_away)));
     const float before = vec3_dot(state->motion.velocity, self->up);
     float rising = before - self->gravity * advance_jump(self, before);
     if (rising < 0) rising += (def->fall_gravity - 1) * (rising - float_min(before, 0));
@@ -254,9 +279,27 @@ static stride begin_stride(bodies *physics, entity *subject) {
 
 /* Whether the ground gives a resting character a reason to be awake. */
 static bool is_unsettled(const stride *self, bool standing) {
-    if (!standing) return self->state.on_ground;
+    if (!standing) return self->state.on_ground || !vec3_is_zero(self->slip_away);
     const float least_speed = ground_is_dynamic(&self->footing) ? self->physics->sleep_speed : 0;
     return fabsf(self->gap) > SETTLED_METRES || vec3_length(ground_velocity(self)) > least_speed;
+}
+
+/* The capsule meets a low crate at its top edge, which tips it and then presses it into the floor. A level push
+ * through the crate's centre slides it on, toward the speed that the character wants and never past it. */
+static void shove_obstacle(const stride *self) {
+    ground at = self->obstacle;
+    if (!at.body || at.body == self->footing.body) return;
+    const rtk_vec3 toward =
+        vec3_normalize_or(level(vec3_sub(at.point, self->state.motion.position), self->up), vec3_zero());
+    const float wanted = vec3_dot(wanted_velocity(self, true), toward);
+    const rtk_vec3 moving = vec3_sub(at.body->state->motion.velocity, self->state.ground_velocity);
+    const float shortfall = wanted - float_max(0, vec3_dot(moving, toward));
+    if (shortfall <= 0) return;
+    const float share = float_min(1, entity_body(at.body)->mass / entity_body(self->subject)->mass);
+    const float gain = share * shortfall * approach(self->dt, self->def->accelerate_seconds);
+    at.point = pose_centre(at.body);
+    ground_press(self->physics, self->subject, &at,
+                 &(ground_load){.weight = vec3_scale(toward, gain / self->dt), .wakes = true});
 }
 
 void character_step(bodies *physics, entity *subject) {
@@ -283,4 +326,5 @@ void character_step(bodies *physics, entity *subject) {
     const ground_load load = {vec3_scale(self.up, -self.gravity),
                               vec3_scale(vec3_sub(before.velocity, state->motion.velocity), 1 / self.dt), active};
     ground_press(physics, subject, &self.footing, &load);
+    shove_obstacle(&self);
 }

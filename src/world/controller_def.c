@@ -84,6 +84,15 @@ static rtk_result adopt_character(rtk_entity_def *def, assets *store, rtk_error 
     if (!sized_read(&own, def->character))
         return error_set(error, RTK_INVALID, "%s: character was not filled by rtk_character_def_init", subject);
     if (check_listed(subject, &own, CHARACTER_OPTIONS, COUNT_OF(CHARACTER_OPTIONS), error)) return RTK_INVALID;
+    if (def->body == RTK_BODY_STATIC || def->body == RTK_BODY_KINEMATIC)
+        return error_set(error, RTK_INVALID, "%s: body is %s, which a character can't move; make it dynamic", subject,
+                         def->body == RTK_BODY_STATIC ? "static" : "kinematic");
+    /* The capsule meets a higher step before the probe does. The margin is for rounding. */
+    const float highest_step = own.float_height + 0.5f * own.radius;
+    if (own.step_height > highest_step * 1.0001f)
+        return error_set(error, RTK_INVALID,
+                         "%s: character.step_height is %g; use at most %g, which is float_height plus half of radius",
+                         subject, (double)own.step_height, (double)highest_step);
     def->shape = (rtk_shape){.kind = RTK_SHAPE_CAPSULE, .radius = own.radius, .half_height = own.half_height};
     def->locks |= RTK_LOCK_TURNING;
     def->friction = def->linear_damping = 0;

@@ -249,6 +249,61 @@ static void it_pushes_is_thrown_and_weighs_on_loose_ground(void **state) {
     assert_true(hero_state(self).asleep && rtk_is_asleep(self->world, seesaw));
 }
 
+/* How far it walks in 5 s, with a crate 3 m ahead. */
+static float walk_into_crate(course *self, uint32_t rate, float mass, float crate_mass, float size) {
+    begin(self, rate, mass);
+    rtk_entity_def def = crate_def("Crate", vec3(3, size / 2, 0));
+    def.shape.size = vec3(size, size, size);
+    def.mass = crate_mass;
+    const rtk_entity crate = course_spawn(self, &def);
+    self->move.direction.x = 1;
+    course_run(self, 5);
+    print_message("%3u Hz, %2g kg, a crate of %.1f m and %2g kg: at %.2f m, the crate at %.2f m\n", rate, (double)mass,
+                  (double)size, (double)crate_mass, (double)distance_of(self),
+                  (double)rtk_get_motion(self->world, crate).position.x);
+    return distance_of(self);
+}
+
+static void a_loose_crate_never_jams_it(void **state) {
+    static const float SIZES[] = {0.3f, 0.4f, 0.5f, 0.6f, 0.7f, 1};
+    static const uint32_t RATES[] = {30, 64, 128};
+    float least = INFINITY;
+    for (size_t i = 0; i < sizeof SIZES / sizeof *SIZES; i++)
+        for (size_t j = 0; j < sizeof RATES / sizeof *RATES; j++) {
+            least = float_min(least, walk_into_crate(*state, RATES[j], 1, 1, SIZES[i]));
+            least = float_min(least, walk_into_crate(*state, RATES[j], 70, 10, SIZES[i]));
+        }
+    assert_at_least(least, 6);
+}
+
+enum { CROWD = 4 };
+
+static void spawn_crowd(course *self, float seconds_apart, rtk_vec3 ends[CROWD]) {
+    course_open(self, 64);
+    const rtk_entity_def def = hero_def(vec3(0, 1, 0), 1);
+    rtk_entity crowd[CROWD];
+    for (int i = 0; i < CROWD; i++) {
+        course_run(self, seconds_apart);
+        crowd[i] = course_spawn(self, &def);
+    }
+    course_run(self, 2);
+    for (int i = 0; i < CROWD; i++) ends[i] = rtk_get_motion(self->world, crowd[i]).position;
+}
+
+static void those_spawned_at_one_place_part_the_same_way_each_time(void **state) {
+    static const float SECONDS_APART[] = {0, 0.05f, 0.3f, 2};
+    for (size_t each = 0; each < sizeof SECONDS_APART / sizeof *SECONDS_APART; each++) {
+        rtk_vec3 ends[CROWD], again[CROWD];
+        spawn_crowd(*state, SECONDS_APART[each], ends);
+        spawn_crowd(*state, SECONDS_APART[each], again);
+        assert_memory_equal(ends, again, sizeof ends);
+        for (int i = 0; i < CROWD; i++) {
+            assert_near(ends[i].y, STANDING, 0.02);
+            for (int j = 0; j < i; j++) assert_between(vec3_length(vec3_sub(ends[i], ends[j])), 0.55, 5);
+        }
+    }
+}
+
 static void a_giant_comes_to_rest_on_a_light_crate(void **state) {
     course *self = *state;
     const rtk_entity_def def = crate_def("Crate", vec3(0, 0.25f, 0));
@@ -387,6 +442,17 @@ static void bad_options_and_calls_are_refused_by_name(void **state) {
     options.max_slope_deg = 120;
     assert_int_equal(rtk_spawn(self->world, &def, NULL), RTK_INVALID);
     assert_mentions(error->message, "Hero: character.max_slope_deg is 120; use 1 to 85");
+    options.max_slope_deg = 50;
+    options.step_height = 0.6f;
+    assert_int_equal(rtk_spawn(self->world, &def, NULL), RTK_INVALID);
+    assert_mentions(error->message, "Hero: character.step_height is 0.6; use at most 0.35");
+    options.step_height = 0.35f;
+    def.body = RTK_BODY_STATIC;
+    assert_int_equal(rtk_spawn(self->world, &def, NULL), RTK_INVALID);
+    assert_mentions(error->message, "Hero: body is static");
+    def.body = RTK_BODY_KINEMATIC;
+    assert_int_equal(rtk_spawn(self->world, &def, NULL), RTK_INVALID);
+    assert_mentions(error->message, "Hero: body is kinematic");
     options.size = 0;
     assert_int_equal(rtk_spawn(self->world, &def, NULL), RTK_INVALID);
     assert_mentions(error->message, "rtk_character_def_init");
@@ -416,6 +482,8 @@ int main(void) {
         COURSE_TEST(a_high_step_stops_it_and_it_keeps_its_feet_going_down_stairs),
         COURSE_TEST(an_idle_one_sleeps_and_wakes_for_input_and_for_its_ground),
         COURSE_TEST(it_pushes_is_thrown_and_weighs_on_loose_ground),
+        COURSE_TEST(a_loose_crate_never_jams_it),
+        COURSE_TEST(those_spawned_at_one_place_part_the_same_way_each_time),
         COURSE_TEST(a_giant_comes_to_rest_on_a_light_crate),
         COURSE_TEST(it_turns_upright_to_any_gravity),
         COURSE_TEST(with_a_ray_and_in_two_dimensions_it_still_climbs_stairs),
