@@ -244,6 +244,11 @@ static rtk_result take_message(client *self, uint8_t type, byte_reader *in, rtk_
         if (self->now.mirror && mirror_message(self->now.mirror, in->data + in->at, size)) return RTK_OK;
         return error_set(error, RTK_INVALID, "a spawn from the server couldn't be used: %.400s",
                          peer->world->error.message);
+    case MESSAGE_UPCOMING:
+        while (reader_left(in) > 0)
+            if (!upcoming_read(&self->reconciler.upcoming, peer->world->schema, self->now.newest, in))
+                return error_set(error, RTK_INVALID, "another player's input from the server was malformed");
+        return RTK_OK;
     case MESSAGE_EFFECTS:
         while (reader_left(in) > 0)
             if (!effects_read(&peer->effects, in))
@@ -257,9 +262,9 @@ static void on_message(void *user, peer_link *link, link_channel channel, const 
     client *self = user;
     byte_reader in = reader_on(data, size);
     const uint8_t type = read_u8(&in);
-    /* Only an RPC travels unreliably, and one may overtake the welcome. */
-    if (link != self->link || (channel == LINK_UNRELIABLE && (type != MESSAGE_RPC || self->phase == CLIENT_DIALLING)))
-        return;
+    /* What travels unreliably may overtake the welcome. */
+    const bool may_be_unreliable = (type == MESSAGE_RPC || type == MESSAGE_UPCOMING) && self->phase != CLIENT_DIALLING;
+    if (link != self->link || (channel == LINK_UNRELIABLE && !may_be_unreliable)) return;
     rtk_error why;
     if (take_message(self, type, &in, &why) != RTK_OK) {
         self->peer->dropped_payloads++;

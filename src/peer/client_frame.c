@@ -48,9 +48,7 @@ static void begin_tick(void *context) {
         if (self->now.synced) follow_advance(&self->follower, peer_moment(peer, trail_position(self) - behind));
         forecast_steer(world, peer->ticker.halted);
     }
-    FOR_EACH_ENTITY (other, world->rosters[ROSTER_PREDICTED])
-        if (other->control == CONTROL_PREDICTED && other->exists && record_owner(other->state) != world->local_client)
-            input_repeat(world, other);
+    reconciler_drive_others(&self->reconciler);
     const input_frame *own =
         input_buffer_take(&self->inputs, world->schema, world->tick, settings_hold_ticks(&peer->def));
     if (self->now.synced) input_apply(world, world->local_client, own);

@@ -1,4 +1,5 @@
 /* A server's snapshots: for each client its effects, its predicted set, and what else fits. */
+#include "input/upcoming.h"
 #include "peer/server.h"
 #include "peer/wire.h"
 
@@ -116,12 +117,26 @@ static bool saves_up(const rtk_peer_def *def, player *to, uint32_t budget_bytes)
     return false;
 }
 
+static void send_upcoming_inputs(server *self, const player *to) {
+    rtk_peer *peer = self->peer;
+    byte_writer *out = peer_begin_message(peer, MESSAGE_UPCOMING);
+    uint32_t players = 0;
+    FOR_EACH_ENTITY (member, self->selector.chosen) {
+        const bool is_avatar = record_core_bits(member->state) & CORE_AVATAR;
+        const player *other = is_avatar ? server_find_player(self, record_owner(member->state)) : NULL;
+        if (other && other != to && players++ < UPCOMING_PLAYERS)
+            upcoming_write(&other->inputs, peer->world->schema, member->ref, out);
+    }
+    if (out->size > 1) (void)peer_send_message(peer, to->link, LINK_UNRELIABLE);
+}
+
 static void send_snapshot(server *self, player *to) {
     if (self->peer->effects.list.count) send_effects(self, to);
     const uint32_t budget_bytes = link_payload_budget(to->link);
     if (saves_up(&self->peer->def, to, budget_bytes)) return;
     const uint32_t awake = choose_set(self, to);
     tenures_update(&to->tenures, self->peer->world, &self->selector.chosen);
+    if (budget_bytes >= LINK_MAX_PAYLOAD) send_upcoming_inputs(self, to);
     const link_stats *link = link_statistics(to->link);
     const snapshot_request request = {.budget_bytes = budget_bytes,
                                       .packet_overhead_bytes = SNAPSHOT_HEADER_MAX_BYTES,

@@ -16,7 +16,8 @@ typedef enum message_type {
     MESSAGE_EFFECTS,  /* To the client. */
     MESSAGE_FIGURES,  /* To the server: how prediction is going. */
     MESSAGE_ROLLBACK, /* To the server: one explanation. */
-    MESSAGE_STATES    /* To the server: bodies that the client simulates. */
+    MESSAGE_STATES,   /* To the server: bodies that the client simulates. */
+    MESSAGE_UPCOMING  /* To the client: input that other players in its set have sent ahead. */
 } message_type;
 
 enum { SCENE_EPOCHS = 8, SCENE_PART_BYTES = 32 * 1024, STAMPS_PER_SECOND = 4000 };

@@ -86,6 +86,7 @@ rtk_cause reconciler_find_cause(const reconciler *self, rtk_tick tick, const ent
                                 const record *predicted, const record *server) {
     const bool in_core = found.component && found.component->slot == SLOT_CORE;
     if (in_core) return RTK_CAUSE_SERVER_CHANGE;
+    if (found.component && found.component->slot == SLOT_INPUT) return RTK_CAUSE_REMOTE_INPUT;
     if (self->own_input_suspect) return RTK_CAUSE_LATE_INPUT;
     if (entity_slot(subject)->input_changed) return RTK_CAUSE_REMOTE_INPUT;
     const bool is_controller =

@@ -77,6 +77,24 @@ static bool differs(pass *run, const entity *subject, const record *predicted, c
     return found.kind != DIFFERS_NOT;
 }
 
+/* The present was predicted with another input than the one that the server already holds for it. */
+static void check_upcoming_input(pass *run, const entity *subject, const upcoming_input *next) {
+    const rtk_schema *schema = run->self->world->schema;
+    const component *kind = schema->slots[SLOT_INPUT];
+    const int32_t *assumed = record_words(subject->state, schema, SLOT_INPUT);
+    for (uint32_t i = 0; assumed && i < kind->fields.count; i++) {
+        const field *each = &kind->fields.items[i];
+        if (memcmp(assumed + each->first_word, next->words + each->first_word, each->word_count * sizeof *assumed) == 0)
+            continue;
+        record_buffer coming;
+        record_copy(&coming.record, subject->state);
+        record_write(&coming.record, schema, SLOT_INPUT, next->words);
+        entity_slot(subject)->input_changed = true;
+        note_mismatch(run, subject, (difference){DIFFERS_IN_FIELD, kind, each}, subject->state, &coming.record);
+        return;
+    }
+}
+
 /* Another player is driven by their last known input, which needs no rollback to be brought up to date. */
 static void take_forwarded_input(pass *run, const verified *member) {
     rtk_world *world = run->self->world;
@@ -85,8 +103,22 @@ static void take_forwarded_input(pass *run, const verified *member) {
     const record *predicted = predicted_at(member->subject, run->facts->tick);
     if (predicted && input_words_differ(record_words(predicted, world->schema, SLOT_INPUT), forwarded, world->schema))
         entity_slot(member->subject)->input_changed = true;
-    if (member->subject->exists && member->subject->control == CONTROL_PREDICTED)
+    if (!member->subject->exists || member->subject->control != CONTROL_PREDICTED) return;
+    const upcoming_input *next = upcoming_after(&run->self->upcoming, member->subject, run->facts->tick);
+    if (!next)
         input_write(world, member->subject, forwarded);
+    else if (next->tick <= world->tick)
+        check_upcoming_input(run, member->subject, next);
+}
+
+void reconciler_drive_others(const reconciler *self) {
+    rtk_world *world = self->world;
+    FOR_EACH_ENTITY (other, world->rosters[ROSTER_PREDICTED]) {
+        if (other->control != CONTROL_PREDICTED || !other->exists || is_own(world, other->state)) continue;
+        const upcoming_input *next = upcoming_after(&self->upcoming, other, world->tick - 1);
+        if (next && next->tick == world->tick) input_write(world, other, next->words);
+        input_repeat(world, other);
+    }
 }
 
 static void compare_members(pass *run) {
@@ -252,6 +284,7 @@ void reconciler_restart(reconciler *self, rtk_tick tick) {
     rtk_world *world = self->world;
     pass run = {.self = self, .stamp = fresh_stamp(world)};
     world_jump(world, tick);
+    self->upcoming = (upcoming_inputs){0};
     for (uint32_t i = 0; i < self->members.count; i++) {
         verified *member = &self->members.items[i];
         entity_slot(member->subject)->stamp = run.stamp;

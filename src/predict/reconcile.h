@@ -2,6 +2,7 @@
 #ifndef PREDICT_RECONCILE_H
 #define PREDICT_RECONCILE_H
 
+#include "input/upcoming.h"
 #include "predict/follow.h"
 #include "predict/ticker.h"
 #include "world/compare.h"
@@ -33,6 +34,7 @@ typedef struct reconciler {
     tolerances within;
     uint32_t grace_ticks; /* How long a shared record may lag the predicted set before its silence counts. */
     bool own_input_suspect;
+    upcoming_inputs upcoming;
     ARRAY(verified) members;
 } reconciler;
 
@@ -41,6 +43,8 @@ void reconciler_free(reconciler *self);
 void reconciler_add(reconciler *self, entity *subject, const record *state);
 /* The snapshot's tick has been stepped, and is still in the history. */
 outcome reconciler_compare(reconciler *self, const snapshot_facts *facts);
+/* As a tick begins: gives the predicted entities that others drive their last known input. */
+void reconciler_drive_others(const reconciler *self);
 /* Starts over from the set, at the snapshot's tick. */
 void reconciler_restart(reconciler *self, rtk_tick tick);
 

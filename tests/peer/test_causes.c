@@ -44,6 +44,25 @@ static void another_player_turning_is_remote_input(void **state) {
     assert_int_equal(first_rollback(client)->entity, node_avatar(client, other));
 }
 
+/* At 20 frames a second a player's input waits on the server for longer than a snapshot. */
+static void input_that_waits_on_the_server_is_passed_on_before_any_motion_differs(void **state) {
+    match *game = *state;
+    game->avatar.view = RTK_VIEW_PREDICTED;
+    node *client = match_begin(game), *server = &game->nodes[0];
+    game->fps = 20;
+    node *other = match_join(game);
+    assert_ok(rtk_teleport(server->world, node_avatar(server, other), vec3(10, 0.5f, 0)));
+    other->input.move.x = 1;
+    match_run(game, 6);
+    client->event_count = 0;
+    other->input.move.y = 1;
+    match_run(game, 1);
+    assert_int_equal(client->event_count, 1);
+    assert_int_equal(first_rollback(client)->cause, RTK_CAUSE_REMOTE_INPUT);
+    assert_string_equal(first_rollback(client)->field, "input.move");
+    assert_string_equal(first_rollback(client)->server, "(1, 1)");
+}
+
 static void a_hit_by_an_interpolated_body_is_unpredicted_contact(void **state) {
     match *game = *state;
     node *client = begin_afresh(game);
@@ -182,6 +201,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         MATCH_TEST(input_that_misses_its_tick_is_late_input),
         MATCH_TEST(another_player_turning_is_remote_input),
+        MATCH_TEST(input_that_waits_on_the_server_is_passed_on_before_any_motion_differs),
         MATCH_TEST(a_hit_by_an_interpolated_body_is_unpredicted_contact),
         MATCH_TEST(a_write_by_the_server_alone_is_server_change_with_both_values),
         MATCH_TEST(a_heap_that_joins_while_tumbling_is_solver_drift),
