@@ -20,6 +20,7 @@ typedef enum command {
 enum { PORT_ANY = UINT16_MAX + 1 };
 
 /* Strings point into the arguments. What overrides the project is zero or null when it wasn't given. */
+/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): there is one, in the order of the flags. */
 typedef struct options {
     command command;
     const char *path;

@@ -27,10 +27,9 @@ bool add_ground(JPH::PhysicsSystem &system, const rtk_mesh &ground) {
         vertices.emplace_back(ground.vertices[i].x, ground.vertices[i].y, ground.vertices[i].z);
     for (uint32_t i = 0; i < ground.index_count; i += 3)
         triangles.emplace_back(ground.indices[i], ground.indices[i + 1], ground.indices[i + 2], 0);
-    const auto shape = JPH::MeshShapeSettings(vertices, triangles).Create();
-    if (!shape.IsValid()) return false;
-    const JPH::BodyCreationSettings body(shape.Get(), JPH::RVec3::sZero(), JPH::Quat::sIdentity(),
-                                         JPH::EMotionType::Static, 0);
+    const JPH::BodyCreationSettings body(new JPH::MeshShapeSettings(vertices, triangles), JPH::RVec3::sZero(),
+                                         JPH::Quat::sIdentity(), JPH::EMotionType::Static, 0);
+    if (!body.GetShape()) return false;
     system.GetBodyInterface().CreateAndAddBody(body, JPH::EActivation::DontActivate);
     system.OptimizeBroadPhase();
     return true;

@@ -47,6 +47,7 @@ static size_t patch(act_kind kind, uint8_t *bytes, size_t size, size_t capacity)
     const uint32_t turn = duel.turns[kind]++;
     for (const act *each = duel.acts; each < duel.acts + duel.act_count; each++) {
         if (each->kind != kind || each->turn != turn || size == 0) continue;
+        /* NOLINTNEXTLINE(clang-analyzer-core.DivideZero): the line above passes over a size of 0. */
         size_t at = each->offset % size;
         for (uint32_t i = 0; i < each->bytes.size && at < capacity; i++) bytes[at++] = each->bytes.data[i];
         if (at > size || each->cuts) size = at;

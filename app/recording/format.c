@@ -104,7 +104,7 @@ float take_float(cursor *self) {
 void take_text(cursor *self, char *text, size_t capacity) {
     const cursor part = take_bytes(self, take_var(self));
     const size_t length = part.size < capacity ? part.size : capacity - 1;
-    if (length > 0) memcpy(text, part.data, length);
+    if (part.data) memcpy(text, part.data, length);
     text[length] = '\0';
 }
 

@@ -185,6 +185,7 @@ read_outcome reader_next(reader *self, rtk_error *error) {
 void reader_close(reader *self) {
     for (size_t i = 0; i < self->meshes.size / sizeof(rtk_mesh *); i++) free(((rtk_mesh **)self->meshes.data)[i]);
     buffer *const owned[] = {&self->packed, &self->block, &self->cast, &self->next_cast, &self->meshes};
+    /* NOLINTNEXTLINE(bugprone-sizeof-expression): the items are pointers. */
     for (size_t i = 0; i < COUNT_OF(owned); i++) free(owned[i]->data);
     *self = (reader){0};
 }

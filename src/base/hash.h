@@ -20,6 +20,7 @@ static inline uint64_t hash_bytes(uint64_t hash, const void *data, size_t size) 
     const uint8_t *bytes = data;
     for (size_t at = 0; at < size; at += 8) {
         uint64_t word = 0;
+        /* NOLINTNEXTLINE(clang-analyzer-core.UndefinedBinaryOperatorResult): it can't follow a float's bytes. */
         for (size_t i = 0; i < 8 && at + i < size; i++) word |= (uint64_t)bytes[at + i] << 8 * i;
         hash = hash_mix(hash, word);
     }

@@ -84,7 +84,7 @@ void link_tape_decision(peer_link *link, void *decision, uint32_t size) {
     byte_reader next = self->unplayed;
     if (read_u8(&next) != ENTRY_DECISION || read_varint(&next) != link->tape_number) return;
     const byte_reader taped = read_blob(&next);
-    if (!next.failed && taped.size == size) memcpy(decision, taped.data, size);
+    if (taped.data && taped.size == size) memcpy(decision, taped.data, size);
 }
 
 peer_link *tape_add_stand_in(endpoint *owner, uint32_t number) {

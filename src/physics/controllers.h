@@ -10,8 +10,8 @@
 /* Steps every controller that this peer simulates. The backend is up to date, and kinematic bodies have the
  * velocities of the coming physics step. */
 void controllers_step(bodies *self);
-void character_step(bodies *self, entity *subject);
-void vehicle_step(bodies *self, entity *subject);
+void character_step(bodies *physics, entity *subject);
+void vehicle_step(bodies *physics, entity *subject);
 
 /* These find the entity of a public call, or set the world's error. `slot` is SLOT_CHARACTER or SLOT_VEHICLE. */
 rtk_result controller_find(rtk_world *world, rtk_entity handle, unsigned slot, entity **subject);
