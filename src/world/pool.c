@@ -50,6 +50,14 @@ void pool_give(pool *self, void *block, size_t size) {
     *first = block;
 }
 
+size_t pool_spare_bytes(const pool *self) {
+    size_t bytes = self->unused_bytes;
+    for (size_t size_class = 0; size_class < POOL_CLASSES; size_class++)
+        for (void *block = self->free_blocks[size_class]; block; memcpy(&block, block, sizeof block))
+            bytes += bytes_of(size_class);
+    return bytes;
+}
+
 void pool_destroy(pool *self) {
     while (self->slabs) {
         void *slab = self->slabs;

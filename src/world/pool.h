@@ -18,6 +18,8 @@ typedef struct pool {
 void *pool_take(pool *self, size_t size);
 /* `size` is what it was taken with. Null is ignored. */
 void pool_give(pool *self, void *block, size_t size);
+/* What the pool holds ready for reuse. It walks every free block. */
+size_t pool_spare_bytes(const pool *self);
 void pool_destroy(pool *self);
 
 #endif

@@ -75,6 +75,12 @@ static void memory_may_run_out_at_any_point_and_come_back(void **state) {
     sweep(5, PLAIN | FEATURE_VIEWERS, SIZE_MAX);
 }
 
+/* The world's pool grows by doubling, to fit the busiest moment so far. Its spare blocks would hide a slow leak for
+ * a long time and then show a step that is none, so they are left out. */
+static uint64_t bytes_in_use(const sim_node *node) {
+    return node->checks->bytes - (node->peer ? pool_spare_bytes(&node->peer->world->blocks) : 0);
+}
+
 /* The least that a peer holds over a stretch leaves out the clients of the moment, and shows what has piled up. */
 static void least_held(swarm *match, double seconds, uint64_t least[2]) {
     least[0] = least[1] = UINT64_MAX;
@@ -82,7 +88,7 @@ static void least_held(swarm *match, double seconds, uint64_t least[2]) {
         swarm_play(match, 1);
         assert_string_equal(match->failure, "");
         const sim_node *nodes = match->sim->nodes.items;
-        const uint64_t held[2] = {nodes[0].checks->bytes, nodes[1].checks->bytes};
+        const uint64_t held[2] = {bytes_in_use(&nodes[0]), bytes_in_use(&nodes[1])};
         for (int i = 0; i < 2; i++) least[i] = held[i] < least[i] ? held[i] : least[i];
     }
 }
@@ -94,7 +100,7 @@ static void memory_stays_flat_while_players_come_and_go(void **state) {
     plan.faults = RTK_FAULT_RECONNECT | RTK_FAULT_LOSS | RTK_FAULT_REBIND | RTK_FAULT_DRIFT;
     plan.def.tick_rate = 20;
     plan.def.send_rate = 10;
-    const double quarter_seconds = is_thorough() ? 900 : 60;
+    const double quarter_seconds = 900;
     swarm *match = swarm_start(&plan);
     uint64_t quarters[4][2];
     for (int i = 0; i < 4; i++) {
