@@ -44,7 +44,7 @@ typedef struct rtk_admission {
     rtk_client_id client; ///< 0. Set it to choose the client's id; one that is in use gets the client refused.
 } rtk_admission;
 
-/// Records what a peer receives, after decryption and without keys, tokens or addresses; or plays that back to a peer
+/// Records what a peer receives, after decryption and without keys or tokens; or plays that back to a peer
 /// of the same release. With the same settings, times and inputs, it then does all that the first did. Set one
 /// function.
 typedef struct rtk_tape {
