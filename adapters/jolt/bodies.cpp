@@ -79,6 +79,8 @@ std::unique_ptr<BodyInfo> describe(const rtk_body_def &def) {
     info->layer = def.layer;
     info->collides_with = def.collides_with;
     info->sensor = def.sensor;
+    info->meets = def.meets;
+    info->meets_user = def.meets_user;
     info->can_be_dynamic = !has_shape(def, RTK_SHAPE_MESH) && (def.locks & all_locks) != all_locks;
     info->uses_meshes = has_shape(def, RTK_SHAPE_MESH) || has_shape(def, RTK_SHAPE_HULL);
     return info;

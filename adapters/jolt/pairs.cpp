@@ -1,5 +1,6 @@
 /* The rules on which bodies act on which: layers, roles, sensors and joints. */
 #include "roles.hpp"
+#include "rooms.hpp"
 
 namespace retick::jolt {
 namespace {
@@ -49,6 +50,7 @@ bool PairFilter::CanCollide(const JPH::CollisionGroup &first, const JPH::Collisi
     const BodyInfo &b = *world_.info(second.GetSubGroupID());
     if ((a.collides_with >> b.layer & b.collides_with >> a.layer & 1U) == 0 || !roles_meet(&a, &b)) return false;
     if ((a.sensor || b.sensor) && !(a.sensor && b.awake) && !(b.sensor && a.awake)) return false;
+    if (!rooms_meet(world_, first.GetSubGroupID(), second.GetSubGroupID())) return false;
     if (a.parting_joints == 0 || b.parting_joints == 0) return true;
     return !std::binary_search(world_.parted_pairs.begin(), world_.parted_pairs.end(),
                                pair_key(first.GetSubGroupID(), second.GetSubGroupID()));

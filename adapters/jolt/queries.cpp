@@ -1,5 +1,5 @@
 /* Ray casts, shape casts and overlaps, with results that don't depend on the order of the search. */
-#include "world.hpp"
+#include "rooms.hpp"
 
 #include <Jolt/Physics/Collision/CastResult.h>
 #include <Jolt/Physics/Collision/CollidePointResult.h>
@@ -46,8 +46,11 @@ template <typename Collector> class Nearest final : public Collector {
   public:
     using Hit = typename Collector::ResultType;
 
+    Nearest(const World &world, const rtk_body_query &query) : world_(world), query_(query) {}
+
     void AddHit(const Hit &hit) override {
         if (best && rank(*best) <= rank(hit)) return;
+        if (!query_hits(world_, query_, body_of(hit), hit.mSubShapeID2)) return;
         best = hit;
         this->UpdateEarlyOutFraction(std::min(this->GetEarlyOutFraction(), hit.mFraction + tie_fraction));
     }
@@ -58,16 +61,20 @@ template <typename Collector> class Nearest final : public Collector {
     static auto rank(const Hit &hit) {
         return std::make_tuple(hit.mFraction, body_of(hit).GetIndex(), hit.mSubShapeID2.GetValue());
     }
+
+    const World &world_;
+    const rtk_body_query &query_;
 };
 
 /// Jolt gives all the hits on one body together.
 template <typename Collector> class EachBodyOnce final : public Collector {
   public:
-    EachBodyOnce(const World &world, rtk_body_id *ids, uint32_t capacity)
-        : world_(world), ids_(ids), capacity_(capacity) {}
+    EachBodyOnce(const World &world, const rtk_body_query &query, rtk_body_id *ids, uint32_t capacity)
+        : world_(world), query_(query), ids_(ids), capacity_(capacity) {}
 
     void AddHit(const typename Collector::ResultType &hit) override {
         const rtk_body_id id = world_.retick_id(body_of(hit));
+        if (!query_hits(world_, query_, body_of(hit), hit.mSubShapeID2)) return;
         if (id == RTK_NO_BODY || std::exchange(last_, id) == id) return;
         if (count_ < capacity_) ids_[count_] = id;
         count_++;
@@ -76,6 +83,7 @@ template <typename Collector> class EachBodyOnce final : public Collector {
 
   private:
     const World &world_;
+    const rtk_body_query &query_;
     rtk_body_id *ids_;
     uint32_t capacity_, count_ = 0;
     rtk_body_id last_ = RTK_NO_BODY;
@@ -124,7 +132,7 @@ JPH::Vec3 backward(const rtk_body_query &query) {
 bool cast_ray(World &world, const rtk_body_query &query, rtk_body_hit &hit) {
     const QueryFilter filter(world, query);
     const JPH::RRayCast ray(to_position(query.origin), to_jolt(query.translation));
-    Nearest<JPH::CastRayCollector> nearest;
+    Nearest<JPH::CastRayCollector> nearest(world, query);
     world.system().GetNarrowPhaseQueryNoLock().CastRay(ray, {}, nearest, filter, {}, filter);
     if (!nearest.best) return false;
 
@@ -143,7 +151,7 @@ bool cast_shape(World &world, const rtk_body_query &query, rtk_body_hit &hit) {
     JPH::ShapeCastSettings settings;
     settings.mUseShrunkenShapeAndConvexRadius = true;
     settings.mReturnDeepestPoint = true;
-    Nearest<JPH::CastShapeCollector> nearest;
+    Nearest<JPH::CastShapeCollector> nearest(world, query);
     with_shape(world, query, [&](const JPH::Shape &shape, JPH::RMat44Arg pose) {
         const JPH::RShapeCast sweep(&shape, JPH::Vec3::sOne(), pose, to_jolt(query.translation));
         world.system().GetNarrowPhaseQueryNoLock().CastShape(sweep, settings, origin, nearest, filter, {}, filter);
@@ -171,13 +179,13 @@ uint32_t overlap(World &world, const rtk_body_query *query, rtk_body_id *ids, ui
     const JPH::NarrowPhaseQuery &narrow_phase = world.system().GetNarrowPhaseQueryNoLock();
     const JPH::RVec3 origin = to_position(query->origin);
     if (query->shape.kind == RTK_SHAPE_NONE) {
-        EachBodyOnce<JPH::CollidePointCollector> found(world, ids, capacity);
+        EachBodyOnce<JPH::CollidePointCollector> found(world, *query, ids, capacity);
         narrow_phase.CollidePoint(origin, found, filter, {}, filter);
         return found.count();
     }
     JPH::CollideShapeSettings settings;
     settings.mBackFaceMode = JPH::EBackFaceMode::CollideWithBackFaces;
-    EachBodyOnce<JPH::CollideShapeCollector> found(world, ids, capacity);
+    EachBodyOnce<JPH::CollideShapeCollector> found(world, *query, ids, capacity);
     with_shape(world, *query, [&](const JPH::Shape &shape, JPH::RMat44Arg pose) {
         narrow_phase.CollideShape(&shape, JPH::Vec3::sOne(), pose, settings, origin, found, filter, {}, filter);
     });

@@ -1,5 +1,6 @@
 /* Steps the system and gathers its contacts. */
 #include "roles.hpp"
+#include "rooms.hpp"
 
 namespace retick::jolt {
 namespace {
@@ -13,8 +14,11 @@ class Listener final : public JPH::ContactListener {
                                           const JPH::CollideShapeResult &result) override {
         // Jolt asks only the first body's group filter, which may be the engine's.
         if (!world_.own && !roles_meet(info(a), info(b))) return JPH::ValidateResult::RejectAllContactsForThisBodyPair;
-        if (engine_ != nullptr) return engine_->OnContactValidate(a, b, offset, result);
-        return JPH::ValidateResult::AcceptAllContactsForThisBodyPair;
+        if (!colliders_meet(world_, a, b, result)) return JPH::ValidateResult::RejectContact;
+        const auto all = JPH::ValidateResult::AcceptAllContactsForThisBodyPair;
+        const auto answer = engine_ != nullptr ? engine_->OnContactValidate(a, b, offset, result) : all;
+        const bool filtered = filtering(world_, world_.retick_id(a.GetID()), world_.retick_id(b.GetID())) != nullptr;
+        return filtered && answer == all ? JPH::ValidateResult::AcceptContact : answer;
     }
 
     void OnContactAdded(const JPH::Body &a, const JPH::Body &b, const JPH::ContactManifold &manifold,

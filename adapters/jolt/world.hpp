@@ -18,6 +18,8 @@ struct BodyInfo {
     rtk_vec3 inverse_inertia{};
     rtk_body_role role = RTK_ROLE_SOLID;
     uint32_t layer = 0, collides_with = 0;
+    decltype(rtk_body_def::meets) meets = nullptr;
+    const void *meets_user = nullptr;
     uint32_t idle_checks = 0;    ///< How many checks for rest have passed since it last moved.
     uint32_t parting_joints = 0; ///< Its joints that turn off collision.
     bool awake = false;          ///< As written, or as the step began: waking inside a step has no fixed order.

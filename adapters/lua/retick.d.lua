@@ -126,6 +126,7 @@
 ---@field shape? Shape A box, sphere or capsule. A cast with none is a ray.
 ---@field rotation? Rotation
 ---@field layers? integer[]
+---@field room? integer It hits this room and room 0. Default: what `seen_by`, `ignore` or the actor can touch.
 ---@field ignore? Entity
 
 ---@class Hit

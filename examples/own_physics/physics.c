@@ -92,6 +92,8 @@ static bool pushes(const body *pusher, const body *pushed) {
     if (pushed->def.type != RTK_BODY_DYNAMIC) return false;
     if (!(pusher->def.collides_with >> pushed->def.layer & pushed->def.collides_with >> pusher->def.layer & 1))
         return false;
+    const rtk_body_def *in_room = pusher->def.meets ? &pusher->def : &pushed->def;
+    if (in_room->meets && !in_room->meets(in_room->meets_user, pusher->def.id, 0, pushed->def.id, 0)) return false;
     return pushed->def.role == RTK_ROLE_LOCAL ||
            (pushed->def.role == RTK_ROLE_SOLID && pusher->def.role == RTK_ROLE_SOLID);
 }

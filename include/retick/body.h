@@ -91,6 +91,9 @@ typedef struct rtk_query {
     rtk_vec3 translation; ///< Direction times distance.
     uint32_t layers;      ///< A bit a layer. Default all.
     rtk_entity ignore;
+    /// It hits this room and room 0, or with RTK_EVERY_ROOM all. The default, 0, is the rooms that the caster can
+    /// touch: the shooter, else `ignore`, else the step's actor. With none of those, it is all rooms.
+    uint32_t room;
 } rtk_query;
 
 typedef struct rtk_hit {

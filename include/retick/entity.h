@@ -23,6 +23,9 @@ typedef enum rtk_pose_mode {
     RTK_POSE_MANUAL             ///< Either; rtk_sync_to_body and rtk_sync_to_transform copy one to the other.
 } rtk_pose_mode;
 
+/// For a query's `room`. No entity or client should be put in this one.
+#define RTK_EVERY_ROOM UINT32_MAX
+
 typedef struct rtk_joint_def {
     uint32_t size;
     rtk_joint_kind kind;
@@ -82,7 +85,7 @@ typedef struct rtk_entity_def {
     bool sync_rotation;  ///< Default true. When false, clients that interpolate it keep its first rotation.
     bool sync_scale;     ///< Default false: clients keep its first scale.
     float priority;      ///< Its weight when bandwidth is short. Default 1.
-    uint32_t room;       ///< Only clients in this room see it; all see room 0.
+    uint32_t room;       ///< See rtk_set_room.
     const rtk_forecast_def *forecast; ///< Its own knobs for the forecast view, over its prefab's. May be null.
     bool owner_simulates;             ///< See rtk_set_owner_simulates.
     /// The entity whose action this spawn is, by which a client's predicted copy is matched with the server's.

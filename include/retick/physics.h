@@ -67,6 +67,9 @@ typedef struct rtk_collider {
     rtk_transform offset; ///< From the body's origin. Spheres and capsules take the largest axis of the scale.
 } rtk_collider;
 
+/// In place of a collider's index: whether any part of the body may be touched.
+#define RTK_WHOLE_BODY UINT32_MAX
+
 typedef struct rtk_body_def {
     uint32_t size;
     rtk_body_id id;
@@ -82,6 +85,10 @@ typedef struct rtk_body_def {
     uint32_t collides_with; ///< A bit a layer.
     bool sensor;            ///< Reports contacts with awake bodies, and pushes nothing.
     bool continuous;        ///< Sweeps its motion, so that it can't pass through thin things.
+    /// Set on a body that is in a room. Where either of two bodies has it, two of their colliders touch, or set off a
+    /// sensor, only if it says so. Ask with RTK_WHOLE_BODY to drop a pair early. Any thread may call it in a step.
+    bool (*meets)(const void *user, rtk_body_id a, uint32_t collider_a, rtk_body_id b, uint32_t collider_b);
+    const void *meets_user;
 } rtk_body_def;
 
 /// `motion.position` is the body's origin; `motion.velocity` is that of its centre of mass.
@@ -118,6 +125,9 @@ typedef struct rtk_body_query {
     rtk_body_id ignore;
     bool solid_only;  ///< Passes through ghosts and local bodies.
     bool static_only; ///< Passes through kinematic and dynamic bodies.
+    /// May be null. The query passes through each collider that it refuses: one in another room, or a hidden one.
+    bool (*hits)(const void *user, rtk_body_id id, uint32_t collider);
+    const void *hits_user;
 } rtk_body_query;
 
 typedef struct rtk_body_hit {

@@ -84,7 +84,9 @@ RTK_API rtk_result rtk_set_avatar(rtk_world *world, rtk_entity entity);
 RTK_API rtk_result rtk_set_view(rtk_world *world, rtk_entity entity, rtk_view view);
 /// Server only. Changes the entity's weight when bandwidth is short.
 RTK_API rtk_result rtk_set_priority(rtk_world *world, rtk_entity entity, float priority);
-/// Server only. Only clients in that room then see the entity; all see room 0.
+/// Server only. Only clients in that room then see the entity and its children, and its body doesn't meet those of
+/// other rooms. Room 0 is shared: all see it, and its bodies meet every room's. But one there that a player owns
+/// meets only room 0 and that player's room.
 RTK_API rtk_result rtk_set_room(rtk_world *world, rtk_entity entity, uint32_t room);
 /// Server only. Changes whether the entity's rotation and scale are sent.
 RTK_API rtk_result rtk_set_sync(rtk_world *world, rtk_entity entity, bool sync_rotation, bool sync_scale);

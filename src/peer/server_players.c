@@ -1,6 +1,7 @@
 /* Players joining and leaving a server, and the public calls about them. */
 #include "peer/server.h"
 #include "peer/wire.h"
+#include "world/rooms.h"
 #include "world/scene.h"
 
 enum { DEPARTED_KEPT = 1024 };
@@ -213,11 +214,18 @@ uint32_t rtk_clients(const rtk_peer *peer, rtk_client_id *ids, uint32_t capacity
     return count;
 }
 
+static uint32_t room_of_client(const rtk_peer *peer, rtk_client_id client) {
+    const player *found = server_find_player(peer->server, client);
+    return found ? found->room : 0;
+}
+
 rtk_result rtk_set_client_room(rtk_peer *peer, rtk_client_id client, uint32_t room) {
     player *found = NULL;
     const rtk_result result = find_client(peer, client, &found);
     if (result != RTK_OK) return result;
+    if (found->room != room) world_client_changed_room(peer->world, client);
     found->room = room;
+    peer->world->room_of_client = room_of_client;
     if (found->viewer) viewer_set_room(found->viewer, room);
     return RTK_OK;
 }

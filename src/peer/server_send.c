@@ -71,7 +71,7 @@ static bool hears(const server *self, const player *listener, const effect *rais
     if (source->exists) return viewer_can_see(listener->viewer, source);
     const entity *spawner = world_by_ref(world, source->key.spawner);
     if (spawner && spawner->exists && spawner->networked) return viewer_can_see(listener->viewer, spawner);
-    return source->room == 0 || source->room == listener->room;
+    return record_room(source->state) == 0 || record_room(source->state) == listener->room;
 }
 
 static void send_effects(server *self, const player *to) {

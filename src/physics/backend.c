@@ -3,6 +3,7 @@
 
 #include "base/hash.h"
 #include "base/vector.h"
+#include "physics/room_filter.h"
 #include "world/joint.h"
 #include "world/recipe.h"
 
@@ -79,6 +80,7 @@ static bool describe_body(bodies *self, const entity *root, rtk_body_def *def) {
                           .sensor = made_of->sensor,
                           .continuous = made_of->continuous};
     choose_mode(self->world, root, def);
+    room_filter_body(self, root, def);
     self->colliders.count = 0;
     for (const entity *part = root; part; part = entity_next_in_tree(root, part)) {
         if (!is_collider(self, root, part)) continue;
@@ -101,6 +103,7 @@ static uint64_t signature_of(const rtk_body_def *def) {
                                  def->layer,
                                  def->collides_with,
                                  def->sensor,
+                                 def->meets != NULL,
                                  def->continuous};
     uint64_t hash = hash_bytes(hash_bytes(0, numbers, sizeof numbers), settings, sizeof settings);
     for (uint32_t i = 0; i < def->collider_count; i++) {

@@ -3,6 +3,7 @@
 
 #include "base/vector.h"
 #include "physics/pose.h"
+#include "physics/room_filter.h"
 #include "world/grid.h"
 #include "world/recipe.h"
 
@@ -22,6 +23,8 @@ bool ground_find(const bodies *self, const entity *subject, const ground_probe *
         .layers = record_collides_with(subject->state),
         .ignore = entity_body(subject)->id,
         .solid_only = true};
+    query_filter filter;
+    room_filter_query(self, subject, &filter, &query);
     rtk_body_hit hit;
     for (int i = 0; i < MOST_PASSED && self->backend.cast && self->backend.cast(self->backend.self, &query, &hit);
          i++) {

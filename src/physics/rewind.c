@@ -46,7 +46,8 @@ rtk_result rewind_cast(rtk_world *world, const rtk_query *given, sight_function 
     bodies *self = world->bodies;
     *hit = (rtk_hit){.fraction = 1};
     rtk_body_query query;
-    const rtk_result result = query_prepare(world, given, self->backend.cast != NULL, &query);
+    query_filter filter;
+    const rtk_result result = query_prepare(world, given, self->backend.cast != NULL, &filter, &query);
     if (result != RTK_OK) return result;
     if (!array_reserve(&world->allocator, &self->writes, world->entities.capacity))
         return error_no_memory(&world->error, "a cast");

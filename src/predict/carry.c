@@ -3,6 +3,7 @@
 #include "predict/carry.h"
 
 #include "base/vector.h"
+#include "physics/room_filter.h"
 #include "world/recipe.h"
 
 enum { MOST_PLANES = 3 };
@@ -77,15 +78,17 @@ static bool find_plane(flight *self, rtk_world *world, const entity *subject, rt
     const rtk_physics *backend = &world->bodies->backend;
     const rtk_vec3 way = vec3_sub(end, start);
     if (!backend->cast || self->made_of->sensor || self->plane_count == MOST_PLANES || vec3_is_zero(way)) return false;
-    const rtk_body_query query = {.size = sizeof query,
-                                  .shape = {.kind = RTK_SHAPE_SPHERE, .radius = PROBE_SHARE * self->radius},
-                                  .origin = start,
-                                  .rotation = quat_identity(),
-                                  .translation = vec3_add(way, vec3_scale(vec3_normalize_or(way, way), self->radius)),
-                                  .layers = record_collides_with(subject->state),
-                                  .ignore = entity_body(subject)->id,
-                                  .solid_only = true,
-                                  .static_only = true};
+    rtk_body_query query = {.size = sizeof query,
+                            .shape = {.kind = RTK_SHAPE_SPHERE, .radius = PROBE_SHARE * self->radius},
+                            .origin = start,
+                            .rotation = quat_identity(),
+                            .translation = vec3_add(way, vec3_scale(vec3_normalize_or(way, way), self->radius)),
+                            .layers = record_collides_with(subject->state),
+                            .ignore = entity_body(subject)->id,
+                            .solid_only = true,
+                            .static_only = true};
+    query_filter filter;
+    room_filter_query(world->bodies, subject, &filter, &query);
     rtk_body_hit hit;
     if (!backend->cast(backend->self, &query, &hit)) return false;
     const entity *other = world_by_body(world, hit.id);

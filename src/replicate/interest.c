@@ -116,7 +116,7 @@ static bool is_near(const sight *self, const census *shared, uint32_t ordinal) {
 static bool passes(sight *self, const census *shared, const entity *leader) {
     const uint32_t ordinal = ref_ordinal(leader->ref);
     const bool measured = uses_distance(shared) && self->has_centre, near = !measured || is_near(self, shared, ordinal);
-    const bool in_question = near && (leader->room == 0 || leader->room == self->room);
+    const bool in_question = near && (record_room(leader->state) == 0 || record_room(leader->state) == self->room);
     bitset_put(&self->near, ordinal, near && measured);
     if (!shared->def->can_see) return in_question;
     if (in_question && !bitset_has(&self->asked, ordinal)) {

@@ -47,6 +47,7 @@ rtk_result mirror_create(rtk_world *world, const replicate_def *def, rtk_tick ti
     if (!self) return error_no_memory(error, "replication");
     self->world = world;
     self->newest_tick = tick;
+    world->local_room = 0;
     const uint32_t send_rate = def->send_rate ? def->send_rate : world->tick_rate;
     self->spare_ticks = SPARE_SNAPSHOTS * ((world->tick_rate + send_rate - 1) / send_rate);
     self->samples.allocator = self->samples.blocks.allocator = &world->allocator;
@@ -233,6 +234,10 @@ bool mirror_message(mirror *self, const uint8_t *data, uint32_t size) {
     }
     const rtk_tick tick = read_varint(&in);
     if (in.failed || tick == TICK_NEVER) return false;
+    if (kind == WIRE_ROOM) {
+        self->world->local_room = read_count(&in, UINT32_MAX);
+        return !in.failed;
+    }
     if (kind == WIRE_DESPAWNS) return read_despawns(self, tick, &in);
     if (kind == WIRE_SPAWNS) return read_spawns(self, tick, &in);
     return kind == WIRE_CHUNK && read_chunk(self, tick, &in);

@@ -82,6 +82,15 @@ static void begin_message(workbench *bench, message_kind kind) {
     if (kind != WIRE_MESH) write_varint(&bench->message, archive_tick(bench->archive, bench->archive->now));
 }
 
+static bool tell_room(roll *self, uint32_t room, workbench *bench, post *out) {
+    if (self->told_room == room) return true;
+    begin_message(bench, WIRE_ROOM);
+    write_varint(&bench->message, room);
+    bench->bytes.framing += bench->message.size;
+    self->told_room = room;
+    return post_message(out, bench);
+}
+
 static bool post_despawns(roll *self, workbench *bench, const uint32_t *ordinals, uint32_t count, post *out) {
     if (!array_reserve(&bench->world->allocator, &self->newcomers, (size_t)self->newcomers.count + count)) return false;
     const rtk_tick tick = archive_tick(bench->archive, bench->archive->now);
@@ -248,7 +257,7 @@ bool roll_update(roll *self, sight *view, workbench *bench, const snapshot_reque
                  post *out) {
     const rtk_allocator *allocator = &bench->world->allocator;
     if (!bitset_grow(allocator, &self->spawned, view->visible.count) ||
-        !array_reserve(allocator, &self->receipts, MAX_RECEIPTS))
+        !array_reserve(allocator, &self->receipts, MAX_RECEIPTS) || !tell_room(self, view->room, bench, out))
         return false;
     if (!self->introduced) self->bytes_a_spawn = FIRST_BYTES_A_SPAWN;
     if (!(view->turned_count > SIGHT_TURNED ? despawn_all_unseen : despawn_turned)(self, view, bench, out))

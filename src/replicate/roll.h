@@ -22,6 +22,7 @@ typedef struct roll {
     bitset spawned;
     uint64_t spawned_hash; /* Equal for clients that hold the same entities. */
     uint32_t spawned_count, told_waiting;
+    uint32_t told_room;
     bool introduced;
     uint32_t bytes_a_spawn;
     ARRAY(newcomer) newcomers; /* The oldest first. */

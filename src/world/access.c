@@ -24,7 +24,6 @@ rtk_result rtk_describe(rtk_world *world, rtk_entity handle, rtk_entity_def *def
                         .state = subject->state,
                         .networked = subject->networked,
                         .priority = subject->priority,
-                        .room = subject->room,
                         .user_data = subject->user_data};
     rtk_entity_def filled;
     const field_context context = world_field_context(world);
@@ -131,15 +130,6 @@ rtk_result rtk_set_priority(rtk_world *world, rtk_entity handle, float priority)
             check_number(entity_label(subject), "priority", priority, PRIORITY_LEAST, PRIORITY_MOST, &world->error);
     if (result != RTK_OK) return result;
     subject->priority = priority;
-    world_mark(world, subject, CHANGED_SCOPE);
-    return RTK_OK;
-}
-
-rtk_result rtk_set_room(rtk_world *world, rtk_entity handle, uint32_t room) {
-    entity *subject;
-    const rtk_result result = world_governable(world, handle, "change its room", &subject);
-    if (result != RTK_OK) return result;
-    subject->room = room;
     world_mark(world, subject, CHANGED_SCOPE);
     return RTK_OK;
 }

@@ -3,11 +3,9 @@
 
 #include "base/memory.h"
 
-static const builtin_field CORE_FIELDS[] = {{"owner", RTK_FIELD_INT, 0},
-                                            {"settings", RTK_FIELD_INT, 0},
-                                            {"layers", RTK_FIELD_INT, 0},
-                                            {"color", RTK_FIELD_INT, 0},
-                                            {"teleports", RTK_FIELD_INT, 0}};
+static const builtin_field CORE_FIELDS[] = {{"owner", RTK_FIELD_INT, 0},     {"settings", RTK_FIELD_INT, 0},
+                                            {"layers", RTK_FIELD_INT, 0},    {"color", RTK_FIELD_INT, 0},
+                                            {"teleports", RTK_FIELD_INT, 0}, {"room", RTK_FIELD_INT, 0}};
 
 static const builtin_field SCALE_FIELDS[] = {{"scale", RTK_FIELD_VEC3, 0}};
 

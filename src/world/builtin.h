@@ -20,7 +20,7 @@ enum {
 };
 
 /* Words of SLOT_CORE. */
-enum { CORE_OWNER, CORE_BITS, CORE_LAYERS, CORE_COLOR, CORE_TELEPORTS, CORE_WORDS };
+enum { CORE_OWNER, CORE_BITS, CORE_LAYERS, CORE_COLOR, CORE_TELEPORTS, CORE_ROOM, CORE_WORDS };
 
 /* CORE_BITS: the body type in bits 0-1, the view in bits 2-4, then flags. */
 enum {

@@ -67,7 +67,6 @@ typedef struct entity {
     rtk_tick uneased_tick; /* After which the `uneased` properties were written from outside a tick. */
     uint8_t uneased;
     float priority;
-    uint32_t room;
     uint64_t user_data;
     uint64_t serial;     /* Orders the moments at which entities began to exist. */
     uint64_t free_at;    /* The world's age from which a released entity may be freed. */

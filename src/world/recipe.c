@@ -82,6 +82,7 @@ static void write_core(record *state, const rtk_entity_def *def) {
                               (sync_scale ? CORE_SYNC_SCALE : 0) | (def->owner_simulates ? CORE_OWNER_SIMULATES : 0);
     state->words[CORE_LAYERS] = layers_word(def->layer, def->collides_with);
     state->words[CORE_COLOR] = (int32_t)def->color;
+    state->words[CORE_ROOM] = (int32_t)def->room;
 }
 
 static rtk_result write_place(record *state, const rtk_entity_def *def, const rtk_schema *schema,
@@ -133,11 +134,8 @@ static rtk_result write_components(record *state, const rtk_entity_def *def, con
 
 rtk_result recipe_from_def(recipe *self, const rtk_entity_def *def, const rtk_schema *schema, assets *store,
                            const field_context *context, rtk_error *error) {
-    *self = (recipe){.state = self->state,
-                     .networked = def->networked,
-                     .priority = def->priority,
-                     .room = def->room,
-                     .user_data = def->user_data};
+    *self = (recipe){
+        .state = self->state, .networked = def->networked, .priority = def->priority, .user_data = def->user_data};
     rtk_result result = blueprint_from_def(&self->blueprint, def, store, error);
     if (result == RTK_OK) result = check_state(self, def, error);
     if (result == RTK_OK && def->joint)
@@ -174,7 +172,7 @@ void recipe_to_def(const recipe *self, const rtk_schema *schema, const field_con
     def->sync_scale = bits & CORE_SYNC_SCALE;
     def->owner_simulates = bits & CORE_OWNER_SIMULATES;
     def->priority = self->priority;
-    def->room = self->room;
+    def->room = record_room(state);
     def->color = (uint32_t)state->words[CORE_COLOR];
     def->user_data = self->user_data;
 }

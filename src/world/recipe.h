@@ -15,7 +15,6 @@ typedef struct recipe {
     rtk_joint_def joint; /* Of kind RTK_JOINT_NONE when it has none. Its frames need the world. */
     bool networked;
     float priority;
-    uint32_t room;
     uint64_t user_data;
 } recipe;
 

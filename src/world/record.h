@@ -38,6 +38,7 @@ static inline bool record_has(const record *self, unsigned slot) { return self->
 
 static inline int32_t record_core_bits(const record *self) { return self->words[CORE_BITS]; }
 static inline rtk_client_id record_owner(const record *self) { return (rtk_client_id)self->words[CORE_OWNER]; }
+static inline uint32_t record_room(const record *self) { return (uint32_t)self->words[CORE_ROOM]; }
 static inline rtk_body_type record_body_type(const record *self) {
     return (rtk_body_type)(record_core_bits(self) & CORE_BODY_MASK);
 }

@@ -15,7 +15,6 @@ rtk_result entity_follow_recipe(rtk_world *self, entity *subject, const recipe *
     if (world_write(self, subject, from->state) != RTK_OK) return RTK_NO_MEMORY;
     subject->blueprint = from->blueprint;
     subject->priority = from->priority;
-    subject->room = from->room;
     if (!subject->awaits_respawn) {
         subject->user_data = from->user_data;
         subject->died = subject->server_died = TICK_NEVER;

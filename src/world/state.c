@@ -217,7 +217,9 @@ void world_wake(rtk_world *self, entity *subject) {
 
 /* Whether they differ in a word that shapes the backend's body or joint. */
 static bool body_words_differ(const rtk_schema *schema, const record *a, const record *b) {
-    if (a->words[CORE_BITS] != b->words[CORE_BITS] || a->words[CORE_LAYERS] != b->words[CORE_LAYERS]) return true;
+    if (a->words[CORE_BITS] != b->words[CORE_BITS] || a->words[CORE_LAYERS] != b->words[CORE_LAYERS] ||
+        record_room(a) != record_room(b))
+        return true;
     for (unsigned slot = SLOT_SCALE; slot <= SLOT_JOINT; slot++) {
         const int32_t *ours = record_words(a, schema, slot), *theirs = record_words(b, schema, slot);
         if (ours && theirs ? memcmp(ours, theirs, schema_slot_words(schema, slot) * sizeof *ours) != 0 : ours != theirs)

@@ -87,6 +87,7 @@ static const key_spec QUERY_KEYS[] = {
     {"rotation", key_quat, QUERY(rotation)},
     {"layers", key_layers, QUERY(layers)},
     {"ignore", key_entity, QUERY(ignore)},
+    {"room", key_count, QUERY(room)},
     {0},
 };
 

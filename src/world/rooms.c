@@ -1,0 +1,33 @@
+/* Which room an entity is in, and which rooms it can touch. */
+#include "world/rooms.h"
+
+#include "world/state.h"
+
+presence world_presence(const rtk_world *world, const entity *subject) {
+    const uint32_t room = entity_room(subject);
+    if (room) return (presence){room, room};
+    while (subject->parent) subject = subject->parent;
+    const rtk_client_id owner = record_owner(subject->state);
+    if (!owner) return (presence){0, RTK_EVERY_ROOM};
+    /* A client isn't told the others' rooms, which may be secret, and takes them to be its own. */
+    return (presence){0, world->room_of_client ? world->room_of_client(world->peer, owner) : world->local_room};
+}
+
+static void disturb(rtk_world *world, entity *subject) {
+    world_mark(world, entity_root(subject), CHANGED_SUPPORT);
+    world_wake(world, entity_root(subject));
+}
+
+void world_client_changed_room(rtk_world *world, rtk_client_id client) {
+    entity *const *owned;
+    for (uint32_t i = 0, count = world_owned_by(world, client, &owned); i < count; i++) disturb(world, owned[i]);
+}
+
+rtk_result rtk_set_room(rtk_world *world, rtk_entity handle, uint32_t room) {
+    entity *subject;
+    const rtk_result result = world_governable(world, handle, "change its room", &subject);
+    if (result != RTK_OK || record_room(subject->state) == room) return result;
+    world_mark(world, subject, CHANGED_SCOPE);
+    disturb(world, subject);
+    return world_set_core(world, subject, CORE_ROOM, ~0, (int32_t)room);
+}
