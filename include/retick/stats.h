@@ -27,6 +27,7 @@ typedef struct rtk_client_stats {
     uint64_t resyncs;
     uint64_t starved_frames;                  ///< Frames in which interpolation ran past the newest snapshot.
     float correction_p99_m, correction_max_m; ///< Of its own avatar, over all snapshots.
+    uint64_t full_sets;                       ///< Snapshots whose predicted set had no room for a body that it needed.
 } rtk_client_stats;
 
 /// A client has one entry once it has connected. A server has one a client, in the order that they joined, and

@@ -2,6 +2,7 @@
 #include "input/upcoming.h"
 #include "peer/server.h"
 #include "peer/wire.h"
+#include "predict/carriers.h"
 
 /* The link's header and tag, and IP and UDP's. */
 enum { PACKET_OVERHEAD_BYTES = 26 + LINK_IP_UDP_HEADER_BYTES };
@@ -160,6 +161,7 @@ void server_send(server *self) {
     rtk_peer *peer = self->peer;
     if (!self->snapshot_due) return;
     self->snapshot_due = false;
+    if (self->replicator) carriers_update(peer->world);
     if (!self->replicator) {
         world_clear_changes(peer->world, CHANGES_WIRE);
     } else if (replicator_capture(self->replicator, &peer->bodies->failure) == RTK_OK) {

@@ -54,15 +54,16 @@ enum { SLOT_MOST_MISSES = 16 };
 typedef struct predict_slot {
     display_state display;
     forecast_state forecast;
-    rtk_tick reported_tick; /* On a server: of the newest state that was taken from an owner. */
-    rtk_tick seen_newest;   /* The newest received record that has been taken in. */
-    rtk_tick known_from;    /* The game has seen its state at this tick, so its components must not go back before. */
-    bool caught_up;         /* Its live state is its newest record. */
-    bool drifting;          /* Its prediction may be slightly off, for no fault of the game's. */
-    bool restored;          /* It was put back to the server's state, but not to the server's contact cache. */
-    uint8_t misses;         /* Up 2 with each snapshot that contradicts it, and down 1 with any other. */
-    bool input_changed;     /* Since it last matched, its input turned out to differ from what was assumed. */
-    uint64_t stamp;         /* Scratch, for marking the entities of one pass. */
+    rtk_tick reported_tick;  /* On a server: of the newest state that was taken from an owner. */
+    rtk_tick seen_newest;    /* The newest received record that has been taken in. */
+    rtk_tick known_from;     /* The game has seen its state at this tick, so its components must not go back before. */
+    bool caught_up;          /* Its live state is its newest record. */
+    bool drifting;           /* Its prediction may be slightly off, for no fault of the game's. */
+    bool restored;           /* It was put back to the server's state, but not to the server's contact cache. */
+    uint8_t misses;          /* Up 2 with each snapshot that contradicts it, and down 1 with any other. */
+    bool input_changed;      /* Since it last matched, its input turned out to differ from what was assumed. */
+    entity_ref next_carrier; /* Scratch, for carriers.c. */
+    uint64_t stamp;          /* Scratch, for marking the entities of one pass. */
 } predict_slot;
 
 enum { ENTITY_ATTACHMENT_BYTES = sizeof(body_slot) + sizeof(predict_slot) };

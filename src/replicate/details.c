@@ -20,6 +20,7 @@ void details_from_record(details *self, const record *state, entity_ref ref) {
     *self = (details){.word_count = state->word_count};
     self->head[HEAD_FLAGS] = flags_of(state->detail, state->asleep, state->rest_ticks);
     self->head[HEAD_GENERATION] = (int32_t)ref_generation(ref);
+    self->head[HEAD_CARRIER] = (int32_t)state->carrier;
     self->head[HEAD_COMPONENTS] = (int32_t)(uint32_t)state->components;
     self->head[HEAD_COMPONENTS + 1] = (int32_t)(uint32_t)(state->components >> 32);
     memcpy(self->words, state->words, state->word_count * sizeof(int32_t));
@@ -32,6 +33,7 @@ void details_to_record(const details *self, record *state) {
     state->asleep = flags & FLAG_ASLEEP;
     state->rest_ticks = (uint8_t)(flags >> FLAG_REST_SHIFT);
     state->word_count = self->word_count;
+    state->carrier = (uint32_t)self->head[HEAD_CARRIER];
     state->components = components_of(self);
     memcpy(state->words, self->words, self->word_count * sizeof(int32_t));
 }

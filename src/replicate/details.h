@@ -7,7 +7,14 @@
 
 /* The words of `details.head`. HEAD_MOTION holds a forecast entity's velocities, or what a sleeper's exact pose adds
  * to its coded one. */
-enum { HEAD_FLAGS, HEAD_GENERATION, HEAD_COMPONENTS, HEAD_MOTION = HEAD_COMPONENTS + 2, HEAD_WORDS = HEAD_MOTION + 7 };
+enum {
+    HEAD_FLAGS,
+    HEAD_GENERATION,
+    HEAD_COMPONENTS,
+    HEAD_MOTION = HEAD_COMPONENTS + 2,
+    HEAD_CARRIER = HEAD_MOTION + 7,
+    HEAD_WORDS
+};
 
 typedef struct details {
     uint32_t word_count;

@@ -21,6 +21,9 @@ typedef struct record {
     bool asleep;        /* Then its velocities are zero. Anything but a dynamic body is asleep when they are. */
     uint8_t rest_ticks; /* How long a dynamic body has been slow enough to sleep; or REST_IMPLIED_VELOCITY. */
     uint32_t word_count;
+    /* The ref of the body that it rides on or is held by. A server finds it for drawing alone: no tick reads it, and
+     * it is never compared. */
+    uint32_t carrier;
     uint64_t components; /* A bit a slot of the schema. SLOT_CORE is always there. */
     int32_t words[];     /* Those components' words, in the order of their slots. */
 } record;

@@ -259,6 +259,7 @@ bool world_assign(rtk_world *self, entity *subject, const record *state) {
         world_mark(self, subject, body ? CHANGED_WORDS | CHANGED_BODY : CHANGED_WORDS);
         enlist(self, subject);
     }
+    subject->state->carrier = state->carrier;
     if (!record_motion_equal(subject->state, state))
         world_set_motion(self, subject, &state->motion, state->asleep, state->rest_ticks);
     return true;

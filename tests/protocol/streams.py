@@ -133,10 +133,10 @@ class Stream:
 
     def details(self, other, slot_words):
         """Details are the words by slot, and the head."""
-        found = {"head": self.run(other, "head", 11, 0)}
+        found = {"head": self.run(other, "head", 12, 0)}
         for slot in range(64):
             if found["head"][2 + slot // 32] >> slot % 32 & 1:
-                found[slot] = self.run(other, slot, slot_words[slot], 11 + 13 * slot)
+                found[slot] = self.run(other, slot, slot_words[slot], 12 + 13 * slot)
         return found
 
     def triple(self, biases, which, hint, predicted):
