@@ -7,7 +7,7 @@ enum { MIDDLE_GAP = 2, OLDEST_GAP = 7, FIRST_SPANS = 64 };
 
 bool ledger_init(ledger *self, const rtk_allocator *allocator, snapshot_number now, rtk_tick tick) {
     *self = (ledger){.allocator = allocator};
-    const span whole = {.newest = now, .newest_tick = tick, .acked = 1, .sent = now};
+    const span whole = {.newest = now, .newest_tick = tick, .acked = 1, .sent = now, .sent_before = now};
     return array_reserve(allocator, &self->spans, FIRST_SPANS) && array_push(allocator, &self->spans, whole);
 }
 
@@ -82,7 +82,9 @@ static void close_range(ledger *self, span_range range) {
     span *const end = self->spans.items + self->spans.count;
     span *kept = range.first > self->spans.items ? range.first - 1 : range.first, *next = kept + 1;
     for (; next < end && next <= range.end; next++)
-        if (next->newest != kept->newest || next->acked != kept->acked || next->sent != kept->sent) *++kept = *next;
+        if (next->newest != kept->newest || next->acked != kept->acked || next->sent != kept->sent ||
+            next->sent_before != kept->sent_before)
+            *++kept = *next;
     if (next == kept + 1) return;
     memmove(kept + 1, next, (size_t)(end - next) * sizeof *next);
     self->spans.count -= (uint32_t)(next - (kept + 1));
@@ -124,7 +126,10 @@ void ledger_rest(ledger *self, uint32_t first, uint32_t end, snapshot_number now
 
 void ledger_sent(ledger *self, uint32_t first, uint32_t end, snapshot_number now) {
     const span_range range = open_range(self, first, end);
-    for (span *each = range.first; each < range.end; each++) each->sent = now;
+    for (span *each = range.first; each < range.end; each++) {
+        if (each->sent != now) each->sent_before = each->sent;
+        each->sent = now;
+    }
     close_range(self, range);
 }
 
@@ -137,4 +142,12 @@ uint32_t ledger_stalest(const ledger *self, uint32_t first, uint32_t end, snapsh
         stalest = self->spans.items[index].first;
     }
     return stalest;
+}
+
+snapshot_number ledger_previous(const ledger *self, uint32_t first, uint32_t end) {
+    uint32_t index = index_of(self, first);
+    snapshot_number earliest = span_previous(&self->spans.items[index]);
+    while (++index < self->spans.count && self->spans.items[index].first < end)
+        if (span_previous(&self->spans.items[index]) < earliest) earliest = span_previous(&self->spans.items[index]);
+    return earliest;
 }

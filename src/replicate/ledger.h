@@ -10,8 +10,8 @@ typedef struct span {
     uint32_t first;
     snapshot_number newest;
     rtk_tick newest_tick;
-    uint64_t acked;       /* Bit i stands for snapshot `newest - i`. */
-    snapshot_number sent; /* The last snapshot that covered it. */
+    uint64_t acked;                    /* Bit i stands for snapshot `newest - i`. */
+    snapshot_number sent, sent_before; /* The last two snapshots that covered it. */
 } span;
 
 typedef struct ledger {
@@ -23,6 +23,17 @@ typedef struct baselines {
     snapshot_number numbers[MAX_BASELINES]; /* The newest first; 0 for those that are lacking. */
     rtk_tick newest_tick;
 } baselines;
+
+/* The acknowledged snapshot before the newest; 0 when there is none among the 63 before. */
+static inline snapshot_number span_previous(const span *self) {
+    return self->acked >> 1 ? self->newest - 1 - (unsigned)__builtin_ctzll(self->acked >> 1) : 0;
+}
+
+/* Changes up to this snapshot need not be sent. One in the last two goes out even if it is acknowledged, so that a
+ * record soon shows the entity to have stopped. */
+static inline snapshot_number known_until(snapshot_number acked, snapshot_number now) {
+    return acked < now - 2 ? acked : now - 2;
+}
 
 /* The client holds nothing yet, which is all that it need hold of snapshot `now`. */
 bool ledger_init(ledger *self, const rtk_allocator *allocator, snapshot_number now, rtk_tick tick);
@@ -41,5 +52,7 @@ void ledger_sent(ledger *self, uint32_t first, uint32_t end, snapshot_number now
 
 /* The first ordinal of the range among those that have gone longest without being sent, and when that was. */
 uint32_t ledger_stalest(const ledger *self, uint32_t first, uint32_t end, snapshot_number *sent);
+/* The earliest span_previous in the range. */
+snapshot_number ledger_previous(const ledger *self, uint32_t first, uint32_t end);
 
 #endif

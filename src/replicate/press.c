@@ -5,12 +5,6 @@
 
 enum { MAX_STORE_BYTES = 8 << 20, MAX_PROBES = 8 };
 
-/* A change in the last two snapshots goes out even if it is acknowledged, so that a client always gets one record
- * that shows an entity to have stopped. */
-static snapshot_number known_until(const chunk_order *order, snapshot_number now) {
-    return order->from.numbers[0] < now - 2 ? order->from.numbers[0] : now - 2;
-}
-
 /* `since` is when this client got the entity, if that was recent. */
 static void add_entry(chunk *self, track *known, const baselines *from, snapshot_number since, bool usable) {
     const uint32_t index = self->count++;
@@ -31,14 +25,16 @@ static void add_entry(chunk *self, track *known, const baselines *from, snapshot
 }
 
 /* Fills `bench->chunk` with at most `most` entries. An ack that isn't recent still tells what may be left out, but is
- * no baseline: the client may have had to drop it for all that came since. */
-static void gather(workbench *bench, const roll *members, const chunk_order *order, uint32_t most) {
+ * no baseline: the client may have had to drop it for all that came since. Returns the last move of those that
+ * it leaves out. */
+static snapshot_number gather(workbench *bench, const roll *members, const chunk_order *order, uint32_t most) {
     const archive *past = bench->archive;
-    const snapshot_number *numbers = order->from.numbers, held = known_until(order, past->now);
+    const snapshot_number *numbers = order->from.numbers, held = known_until(numbers[0], past->now);
     const bool recent = numbers[0] + ARCHIVE_DEPTH > past->now, any_newcomers = members->newcomers.count > 0;
     chunk *self = &bench->chunk;
     self->count = self->expected_count = 0;
     self->end = order->end;
+    snapshot_number last_move = 0;
     bitset_walk walk;
     bitset_walk_begin(&walk, &members->spawned, recent ? &past->warm.members : NULL, order->first, order->end);
     while (bitset_walk_next(&walk)) {
@@ -50,16 +46,20 @@ static void gather(workbench *bench, const roll *members, const chunk_order *ord
             const bool changed = known->changed > held && known->changed > since;
             if ((changed && self->count == most) || self->expected_count == CHUNK_MAX_ENTRIES) {
                 self->end = ordinal;
-                return;
+                return last_move;
             }
             if (order->has_expected && known->moved > numbers[1] &&
                 !pose_equal(track_pose_at(known, numbers[0]), track_pose_at(known, numbers[1])))
                 self->expected[self->expected_count++] = ordinal;
-            if (!changed) continue;
+            if (!changed) {
+                if (known->moved > last_move && known->moved > known->born) last_move = known->moved;
+                continue;
+            }
             self->ordinals[self->count] = ordinal;
             add_entry(self, known, &order->from, since, recent && since <= members->confirmed);
         }
     }
+    return last_move;
 }
 
 static void set_header(chunk *self, const archive *past, const chunk_order *order) {
@@ -77,8 +77,8 @@ static bool make(press *self, workbench *bench, const roll *members, const chunk
     chunk *draft = &bench->chunk;
     set_header(draft, bench->archive, order);
     for (uint32_t most = CHUNK_MAX_ENTRIES;;) {
-        gather(bench, members, order, most);
-        *made = (pressed_chunk){.end = draft->end, .count = draft->count};
+        const snapshot_number last_move = gather(bench, members, order, most);
+        *made = (pressed_chunk){.end = draft->end, .count = draft->count, .last_move = last_move};
         if (draft->count == 0) return true;
         range_encoder coder;
         if (!workbench_encoder(bench, ENTRY_MAX_BYTES, &coder)) return false;
@@ -138,6 +138,18 @@ bool press_chunk(press *self, workbench *bench, const roll *members, const chunk
     }
     if (!make(self, bench, members, order, most_bytes, made)) return false;
     if (shelf && !shelved && most_bytes == CHUNK_MAX_BYTES) shelve(self, shelf, order, made, now);
+    return true;
+}
+
+bool press_empty_chunk(workbench *bench, const chunk_order *order, pressed_chunk *made) {
+    chunk *draft = &bench->chunk;
+    set_header(draft, bench->archive, &(chunk_order){.first = order->first});
+    draft->end = order->end;
+    draft->count = 0;
+    range_encoder coder;
+    if (!workbench_encoder(bench, ENTRY_MAX_BYTES, &coder)) return false;
+    chunk_put(draft, bench->codec, bench->world->schema, &coder, &bench->cost);
+    *made = (pressed_chunk){.end = order->end, .size = range_finish(&coder), .data = coder.start};
     return true;
 }
 

@@ -15,11 +15,12 @@ typedef struct chunk_order {
 } chunk_order;
 
 typedef struct pressed_chunk {
-    uint32_t end;         /* Lower than ordered when the rest didn't fit. */
-    uint32_t count;       /* Of entries. With none there are no bytes. */
-    uint32_t first_entry; /* Its ordinal. */
-    uint32_t size;        /* Above what was allowed only when `count` is 1. */
-    const uint8_t *data;  /* Valid until the next call. */
+    uint32_t end;              /* Lower than ordered when the rest didn't fit. */
+    uint32_t count;            /* Of entries. With none there are no bytes. */
+    snapshot_number last_move; /* The latest among the entities that it leaves out; 0 if none has moved lately. */
+    uint32_t first_entry;      /* Its ordinal. */
+    uint32_t size;             /* Above what was allowed only when `count` is 1. */
+    const uint8_t *data;       /* Valid until the next call. */
     uint32_t motion_bytes;
     const uint8_t *tally; /* A replicate_bytes, unaligned, if the chunk has details. */
 } pressed_chunk;
@@ -44,6 +45,8 @@ typedef struct press {
  * when memory runs out. */
 bool press_chunk(press *self, workbench *bench, const roll *members, const chunk_order *order, uint32_t most_bytes,
                  pressed_chunk *made);
+/* Makes a chunk with no entries, which says that nothing in the order's range has changed. */
+bool press_empty_chunk(workbench *bench, const chunk_order *order, pressed_chunk *made);
 /* Counts a chunk that was sent. */
 void press_tally(workbench *bench, const pressed_chunk *sent);
 

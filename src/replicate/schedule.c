@@ -6,17 +6,18 @@
 /* Moving entities in a section. A chunk learns its model afresh, so large ones are cheaper; but three should fill a
  * packet, and a lost one should spoil little. The cuts depend only on what the client holds, so that clients with
  * different acks still share the chunks that they agree on. */
-enum { SECTION_ENTITIES = 128, RATIONED_SECTION_ENTITIES = 32 };
+enum { SECTION_ENTITIES = 128 };
 
-/* An entity this far away counts half. */
-#define HALF_WEIGHT_METRES 8.0f
-/* So that the least of entities waits at most so many times as long as the greatest. */
-#define LEAST_WEIGHT (1.0f / 64)
-#define MOST_WEIGHT 64.0f
+/* What a chunk costs before its first entry. */
+static const float CHUNK_HEAD_BYTES = 8;
+/* Rationed neighbours are joined up to this size, so that three chunks fill a packet. */
+static const float JOINED_BYTES = 340;
 
 void schedule_free(schedule *self, const rtk_allocator *allocator) {
     array_free(allocator, &self->sections);
     array_free(allocator, &self->cut);
+    array_free(allocator, &self->ranks);
+    array_free(allocator, &self->keys.ordinals);
 }
 
 static uint32_t count_bits(uint64_t bits) {
@@ -25,23 +26,27 @@ static uint32_t count_bits(uint64_t bits) {
     return (uint32_t)(((bits + (bits >> 4)) & 0x0f0f0f0f0f0f0f0fU) * 0x0101010101010101U >> 56);
 }
 
-static void cut_sections(schedule *self, const archive *past, const bitset *spawned, uint32_t wanted) {
+static uint64_t hash_of_word(uint64_t bits, uint32_t word) {
+    return hash_scramble(bits) * (2 * (uint64_t)word + 0x9e3779b97f4a7c15U);
+}
+
+static void cut_sections(schedule *self, const archive *past, const bitset *spawned) {
     section open = {.members_hash = 1};
     uint32_t moving = 0;
     self->cut.count = 0;
     for (uint32_t word = 0; word < spawned->count; word++) {
         const uint64_t warm = spawned->items[word] & past->warm.members.items[word];
-        if (moving >= wanted && warm) {
+        if (moving >= SECTION_ENTITIES && warm) {
             open.end = word * 64;
             self->cut.items[self->cut.count++] = open;
             open = (section){.first = open.end, .start = open.end, .members_hash = 1};
             moving = 0;
         }
-        open.members_hash += hash_scramble(warm) * (2 * (uint64_t)word + 0x9e3779b97f4a7c15U);
+        open.members_hash += hash_of_word(warm, word);
         moving += count_bits(warm & past->hot.members.items[word]);
     }
     /* A short last section isn't worth a chunk of its own. */
-    if (self->cut.count > 0 && moving < wanted * 3 / 4) {
+    if (self->cut.count > 0 && moving < SECTION_ENTITIES * 3 / 4) {
         const section *previous = &self->cut.items[--self->cut.count];
         open.first = open.start = previous->first;
         open.members_hash += previous->members_hash;
@@ -66,61 +71,138 @@ static void note_newcomers(schedule *self, const roll *members) {
     }
 }
 
-/* The game's weight, by nearness and by motion. A change that is already on its way counts least. */
-static float weight_of(const track *known, const sight *view, snapshot_number sent, snapshot_number now) {
-    const float metres = sqrtf(sight_distance_square(view, known->subject));
-    const float speed = vec3_length(known->subject->state->motion.velocity);
-    const float motion = known->changed <= sent ? 0.25f : known->moved < now ? 1 : 1 + float_min(speed / 4, 2);
-    return known->subject->priority * motion / (1 + metres / HALF_WEIGHT_METRES);
+static bool reserve(schedule *self, const workbench *bench, size_t sections) {
+    const rtk_allocator *allocator = &bench->world->allocator;
+    return array_reserve(allocator, &self->cut, sections) && array_reserve(allocator, &self->sections, sections) &&
+           array_reserve(allocator, &self->ranks, sections);
 }
 
-/* Priority accumulates: it is the section's greatest weight, times how long the section has waited. */
-static void weigh(section *self, const archive *past, const roll *members, const sight *view, const ledger *acks) {
-    snapshot_number sent;
-    self->start = ledger_stalest(acks, self->first, self->end, &sent);
-    float weight = LEAST_WEIGHT;
-    for (uint32_t word = self->first / 64; word < members->spawned.count && word * 64 < self->end; word++)
-        for (uint64_t bits = members->spawned.items[word] & past->warm.members.items[word]; bits;) {
-            const track *known = &past->tracks.items[bits_pop(&bits, word)];
-            if (known->changed + HOT_SNAPSHOTS > sent)
-                weight = float_max(weight, weight_of(known, view, sent, past->now));
-        }
-    self->urgency = float_min(weight, MOST_WEIGHT) * (float)(past->now - sent);
+/* The most that any kind of schedule needs, so that a steady world allocates nothing when the budget falls short. */
+static size_t most_sections(const roll *members) { return 3 * (size_t)members->spawned.count * 64 / RATION_BLOCK + 1; }
+
+bool schedule_whole(schedule *self, const workbench *bench, const roll *members) {
+    if (!reserve(self, bench, most_sections(members))) return false;
+    self->sections.items[0] = (section){.end = WIRE_ORDINAL_END, .members_hash = members->spawned_hash};
+    self->sections.count = 1;
+    note_newcomers(self, members);
+    return true;
 }
 
-static void sort_by_urgency(schedule *self) {
-    section *all = self->sections.items;
-    for (uint32_t i = 1; i < self->sections.count; i++) {
-        const section each = all[i];
-        uint32_t at = i;
-        for (; at > 0 && all[at - 1].urgency < each.urgency; at--) all[at] = all[at - 1];
-        all[at] = each;
-    }
-}
-
-bool schedule_make(schedule *self, const workbench *bench, const roll *members, const sight *view, const ledger *acks,
-                   schedule_kind kind) {
-    const bool rationed = kind == SCHEDULE_RATIONED;
-    const archive *past = bench->archive;
-    const size_t most = (size_t)members->spawned.count + 1;
-    if (!array_reserve(&bench->world->allocator, &self->cut, most) ||
-        !array_reserve(&bench->world->allocator, &self->sections, most))
-        return false;
-    if (kind == SCHEDULE_WHOLE) {
-        self->cut.items[0] = (section){.end = WIRE_ORDINAL_END, .members_hash = members->spawned_hash};
-        self->cut.count = 1;
-        self->cut_number = 0;
-    } else if (self->cut_number != past->now || self->cut_for != members->spawned_hash || self->cut_fine != rationed) {
-        cut_sections(self, past, &members->spawned, rationed ? RATIONED_SECTION_ENTITIES : SECTION_ENTITIES);
-        self->cut_number = past->now;
+bool schedule_shared(schedule *self, const workbench *bench, const roll *members) {
+    if (!reserve(self, bench, most_sections(members))) return false;
+    if (self->cut_number != bench->archive->now || self->cut_for != members->spawned_hash) {
+        cut_sections(self, bench->archive, &members->spawned);
+        self->cut_number = bench->archive->now;
         self->cut_for = members->spawned_hash;
-        self->cut_fine = rationed;
     }
     self->sections.count = self->cut.count;
     memcpy(self->sections.items, self->cut.items, self->cut.count * sizeof(section));
     note_newcomers(self, members);
-    if (!rationed) return true;
-    for (uint32_t i = 0; i < self->sections.count; i++) weigh(&self->sections.items[i], past, members, view, acks);
-    sort_by_urgency(self);
+    return true;
+}
+
+/* Adds a section that lies within one block. Neighbours that the client lacks nothing of become one. */
+static void add_section(schedule *self, const appraisal *judge, uint32_t first, uint32_t end, bool is_key) {
+    if (first == end) return;
+    const uint32_t word = first / 64;
+    const uint64_t mask = (((uint64_t)1 << (end - first)) - 1) << first % 64;
+    const uint64_t warm = judge->members->spawned.items[word] & judge->archive->warm.members.items[word] & mask;
+    const need found = appraise(judge, first, end);
+    section *added = &self->sections.items[self->sections.count];
+    if (found.worth == 0 && self->sections.count > 0 && added[-1].urgency == 0) {
+        added[-1].end = end;
+        added[-1].members_hash += hash_of_word(warm, word);
+        return;
+    }
+    snapshot_number sent;
+    *added = (section){.first = first,
+                       .end = end,
+                       .start = ledger_stalest(judge->acks, first, end, &sent),
+                       .members_hash = 1 + hash_of_word(warm, word),
+                       .is_key = is_key,
+                       .entries = found.entries,
+                       .urgency = found.worth};
+    self->sections.count++;
+}
+
+/* The cuts stay where they are from one snapshot to the next. Ordinals that are sent apart get different baselines,
+ * and then can't share a chunk, so cuts that wandered would soon leave only splinters. */
+static void cut_blocks(schedule *self, const appraisal *judge) {
+    const bitset *spawned = &judge->members->spawned;
+    self->sections.count = 0;
+    for (uint32_t first = 0; first < spawned->count * 64; first += RATION_BLOCK) {
+        const uint32_t word = first / 64, end = first + RATION_BLOCK;
+        const uint32_t keys = (uint32_t)((self->keys.ordinals.items[word] & spawned->items[word]) >> first % 64);
+        const uint32_t keys_first = keys ? first + (uint32_t)__builtin_ctz(keys) : end;
+        const uint32_t keys_end = keys ? first + bit_length(keys) : end;
+        add_section(self, judge, first, keys_first, false);
+        add_section(self, judge, keys_first, keys_end, true);
+        add_section(self, judge, keys_end, end, false);
+    }
+    self->sections.items[self->sections.count - 1].end = WIRE_ORDINAL_END;
+}
+
+static float bytes_of(const section *part, const ration *given) {
+    return CHUNK_HEAD_BYTES + (float)part->entries * given->bytes_an_entry;
+}
+
+static void rank(schedule *self, const section *sections, uint32_t count) {
+    for (uint32_t i = 0; i < count; i++)
+        self->ranks.items[i] = (keyed){sections[i].urgency == 0 ? 0 : ~sort_key_of_float(sections[i].urgency), i};
+    sort_keyed(self->ranks.items, count);
+}
+
+/* Marks the sections that should fit, by what each is worth for its bytes. */
+static void choose(schedule *self, const ration *given) {
+    section *all = self->sections.items;
+    for (uint32_t i = 0; i < self->sections.count; i++) all[i].urgency /= bytes_of(&all[i], given);
+    rank(self, all, self->sections.count);
+    float left = (float)given->bytes;
+    for (uint32_t i = 0; i < self->sections.count && left > 0; i++) {
+        section *part = &all[self->ranks.items[i].index];
+        if (part->urgency == 0) continue;
+        left -= bytes_of(part, given);
+        part->is_chosen = left >= 0;
+    }
+}
+
+static bool can_join(const section *before, const section *after, const ration *given) {
+    return before->is_chosen && after->is_chosen && !before->is_key && !after->is_key && after->start == after->first &&
+           before->start == before->first && bytes_of(before, given) + bytes_of(after, given) <= JOINED_BYTES;
+}
+
+/* Neighbours that go together go as one, which saves a chunk's head and what its coder has to learn. */
+static void join_into_cut(schedule *self, const ration *given) {
+    self->cut.count = 0;
+    self->cut_number = 0;
+    for (uint32_t i = 0; i < self->sections.count; i++) {
+        const section *part = &self->sections.items[i];
+        section *last = i > 0 ? &self->cut.items[self->cut.count - 1] : NULL;
+        if (!last || !can_join(last, part, given)) {
+            self->cut.items[self->cut.count++] = *part;
+            continue;
+        }
+        last->end = part->end;
+        last->members_hash += part->members_hash;
+        last->newcomers_hash += part->newcomers_hash;
+        last->entries += part->entries;
+        last->urgency = float_max(last->urgency, part->urgency);
+        if (part->disturbed > last->disturbed) last->disturbed = part->disturbed;
+    }
+}
+
+bool schedule_rationed(schedule *self, const workbench *bench, const roll *members, const sight *view,
+                       const ledger *acks, ration given) {
+    if (members->spawned.count == 0) return schedule_whole(self, bench, members);
+    if (!reserve(self, bench, most_sections(members)) || !key_entities_update(&self->keys, bench)) return false;
+    const appraisal judge = appraisal_begin(bench, members, view, acks, given.newest_acked);
+    cut_blocks(self, &judge);
+    note_newcomers(self, members);
+    choose(self, &given);
+    join_into_cut(self, &given);
+    rank(self, self->cut.items, self->cut.count);
+    self->sections.count = self->cut.count;
+    for (uint32_t i = 0; i < self->cut.count; i++)
+        self->sections.items[i] = self->cut.items[self->ranks.items[i].index];
     return true;
 }

@@ -2,7 +2,11 @@
 #ifndef REPLICATE_SCHEDULE_H
 #define REPLICATE_SCHEDULE_H
 
-#include "replicate/roll.h"
+#include "base/sort.h"
+#include "replicate/urgency.h"
+
+/* Under rationing, sections begin and end at multiples of this, except around key entities. */
+enum { RATION_BLOCK = 32 };
 
 typedef struct section {
     uint32_t first, end;
@@ -10,27 +14,39 @@ typedef struct section {
     uint64_t members_hash; /* Of the client's entities in it that changed lately. */
     uint64_t newcomers_hash;
     snapshot_number disturbed; /* Its latest newcomer; UINT64_MAX while one is unconfirmed. */
-    float urgency;
+    /* The rest is for rationing. */
+    bool is_key; /* It holds players or entities of raised priority, and is never joined to a neighbour. */
+    bool is_chosen;
+    uint32_t entries; /* That its chunks would have. */
+    float urgency;    /* 0 when the client lacks nothing of it. */
 } section;
-
-typedef enum schedule_kind {
-    SCHEDULE_WHOLE,   /* One section: for a client that sees a small part of the world, in which little moves. */
-    SCHEDULE_SHARED,  /* In the order of their ordinals. */
-    SCHEDULE_RATIONED /* Smaller ones, the most urgent first. */
-} schedule_kind;
 
 typedef struct schedule {
     ARRAY(section) sections; /* In the order to send. */
-    /* The last cut, which the next client can use if it holds the same entities. */
+    /* The last shared cut, which the next client can use if it holds the same entities. */
     ARRAY(section) cut;
     snapshot_number cut_number;
     uint64_t cut_for;
-    bool cut_fine;
+    ARRAY(keyed) ranks;
+    key_entities keys;
 } schedule;
 
+typedef struct ration {
+    uint32_t bytes;
+    float bytes_an_entry; /* What this client's chunks have lately taken. */
+    snapshot_number newest_acked;
+} ration;
+
 void schedule_free(schedule *self, const rtk_allocator *allocator);
-/* False when memory runs out. */
-bool schedule_make(schedule *self, const workbench *bench, const roll *members, const sight *view, const ledger *acks,
-                   schedule_kind kind);
+
+/* Each of these makes the sections, and returns false when memory runs out. */
+
+/* One section: for a client that sees a small part of the world, in which little moves. */
+bool schedule_whole(schedule *self, const workbench *bench, const roll *members);
+/* In the order of their ordinals, and alike for clients that hold the same entities. */
+bool schedule_shared(schedule *self, const workbench *bench, const roll *members);
+/* Those that cost nothing first, and then the most urgent. */
+bool schedule_rationed(schedule *self, const workbench *bench, const roll *members, const sight *view,
+                       const ledger *acks, ration given);
 
 #endif

@@ -23,6 +23,7 @@ struct viewer {
     snapshot_number joined;
     uint32_t rationed;    /* Snapshots until the budget is no longer thought to be short. */
     uint32_t chunk_bytes; /* What the last snapshot's chunks took, or would have. */
+    float bytes_an_entry; /* A running mean over rationed chunks. */
     uint32_t sets_missed; /* In a row, for want of budget. */
     set_sender sets;
 };

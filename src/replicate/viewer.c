@@ -5,6 +5,7 @@ enum {
     RATION_SNAPSHOTS = 32,
     MAX_BACKLOG_BYTES = 64 << 10, /* Spawns wait while more than this is unacknowledged. */
     MAX_SETS_MISSED = 4,
+    FIRST_BYTES_AN_ENTRY = 6,
     LEAST_CUT_BYTES = 48, /* A chunk isn't cut to fit less than this; the budget is left to grow. */
     BULKY_BYTES = 256     /* An entity that takes more than this, and more than the budget, goes as a message. */
 };
@@ -15,6 +16,7 @@ viewer *viewer_create(replicator *owner, rtk_client_id client) {
     if (!self) return NULL;
     const snapshot_number now = owner->archive.now;
     *self = (viewer){.owner = owner, .sight.client = client, .courier.allocator = allocator, .joined = now};
+    self->bytes_an_entry = FIRST_BYTES_AN_ENTRY;
     if (ledger_init(&self->ledger, allocator, now, archive_tick(&owner->archive, now)) &&
         array_push(allocator, &owner->viewers, self))
         return self;
@@ -134,6 +136,16 @@ static chunk_order order_for(const viewer *self, const section *part, uint32_t f
     return order;
 }
 
+/* A client carries a body on until it hears that the body has stopped: from a second record with the same pose, or
+ * from a chunk that leaves it out. So a range may fall silent only once two snapshots since its last move are
+ * acknowledged. `last_move` sees only so far back, unless the newest ack is older still. */
+static bool knows_all_have_stopped(const viewer *self, const chunk_order *order, const pressed_chunk *made) {
+    const snapshot_number previous = ledger_previous(&self->ledger, order->first, made->end);
+    const snapshot_number now = self->courier.number, newest = order->from.numbers[0];
+    if (newest == self->joined) return true;
+    return made->last_move <= previous && (previous + ARCHIVE_DEPTH > now || newest + ARCHIVE_DEPTH <= now);
+}
+
 /* Sends a chunk for the start of the order, and returns where it ends; 0 when the budget has run out. Only a
  * snapshot's first chunk is cut to fit, so that the budget goes on few, large ones. */
 static uint32_t send_chunk(viewer *self, const chunk_order *order) {
@@ -145,10 +157,13 @@ static uint32_t send_chunk(viewer *self, const chunk_order *order) {
     if (made.size > room && made.count > 1 && self->chunk_bytes == 0 && room >= LEAST_CUT_BYTES &&
         !press_chunk(&owner->press, &owner->bench, &self->roll, order, room, &made))
         return 0;
-    if (made.count == 0) {
+    if (made.count == 0 && knows_all_have_stopped(self, order, &made)) {
         ledger_rest(&self->ledger, order->first, made.end, out->number, out->tick);
         return made.end;
     }
+    if (made.count == 0 &&
+        !press_empty_chunk(&owner->bench, &(chunk_order){.first = order->first, .end = made.end}, &made))
+        return 0;
     if (made.size > CHUNK_MAX_BYTES || (made.count == 1 && made.size > room && made.size > BULKY_BYTES)) {
         note_bulky(self, made.first_entry);
         ledger_rest(&self->ledger, order->first, made.first_entry, out->number, out->tick);
@@ -159,6 +174,8 @@ static uint32_t send_chunk(viewer *self, const chunk_order *order) {
     memcpy(item, made.data, made.size);
     press_tally(&owner->bench, &made);
     self->chunk_bytes += made.size;
+    if (self->rationed && made.count >= 4)
+        self->bytes_an_entry += ((float)made.size / (float)made.count - self->bytes_an_entry) / 8;
     return made.end;
 }
 
@@ -194,13 +211,21 @@ static bool send_sections(viewer *self) {
     return whole;
 }
 
-static void send_chunks(viewer *self) {
+static bool plan_sections(const viewer *self) {
     replicator *owner = self->owner;
+    if (self->rationed)
+        return schedule_rationed(
+            &owner->schedule, &owner->bench, &self->roll, &self->sight, &self->ledger,
+            (ration){courier_room(&self->courier), self->bytes_an_entry, self->courier.newest_acked});
     const bool is_slight =
         self->chunk_bytes < CHUNK_MAX_BYTES / 2 && self->roll.spawned_count < owner->archive.tracks.count / 2;
-    const schedule_kind kind = self->rationed ? SCHEDULE_RATIONED : is_slight ? SCHEDULE_WHOLE : SCHEDULE_SHARED;
+    return (is_slight ? schedule_whole : schedule_shared)(&owner->schedule, &owner->bench, &self->roll);
+}
+
+static void send_chunks(viewer *self) {
+    const bool planned = plan_sections(self);
     self->chunk_bytes = 0;
-    if (!schedule_make(&owner->schedule, &owner->bench, &self->roll, &self->sight, &self->ledger, kind)) return;
+    if (!planned) return;
     lend_newcomers(self, true);
     const bool whole = send_sections(self);
     lend_newcomers(self, false);
