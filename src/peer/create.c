@@ -1,6 +1,7 @@
 /* Makes a peer from its parts, and destroys it. */
 #include "peer/client.h"
 #include "peer/server.h"
+#include "predict/coast.h"
 #include "world/knobs.h"
 #include "world/stage.h"
 
@@ -41,7 +42,8 @@ static rtk_result create_world(rtk_peer *self, rtk_error *error) {
                                 .tick_rate = def->tick_rate,
                                 .max_entities = def->max_entities,
                                 .history_ticks = (uint32_t)fmaxf(history, LEAST_HISTORY_TICKS),
-                                .attachment_bytes = ENTITY_ATTACHMENT_BYTES,
+                                .attachment_bytes =
+                                    ENTITY_ATTACHMENT_BYTES + (def->role == RTK_CLIENT ? sizeof(coast_state) : 0),
                                 .first_tick = authority ? def->first_tick : 0,
                                 .seed = def->seed,
                                 .hooks = self->hooks,

@@ -3,6 +3,7 @@
 
 #include "base/vector.h"
 #include "ease/ease.h"
+#include "predict/coast.h"
 
 /* The two records that an entity is drawn between. */
 typedef struct span {
@@ -112,6 +113,9 @@ static rtk_transform placed(const display *self, const entity *subject, int dept
         if (reparented) drawn.from = drawn.to = in_force(drawn);
         const rtk_transform local = eased_local(self, subject, drawn);
         result = under_parent(self, drawn.to, &local, depth);
+        rtk_motion late;
+        if (!drawn.eased && coast_motion(self->world, subject, self->past, &late))
+            result = (rtk_transform){late.position, late.rotation, result.scale};
     }
 
     const display_state *state = offsets_of(subject, drawn);
@@ -138,6 +142,7 @@ static rtk_vec3 centre_offset(const entity *subject, rtk_quat rotation) {
 /* The velocities of an entity with no parent, before any offset. */
 static rtk_motion root_velocities(const display *self, const entity *subject, span drawn) {
     rtk_motion result = drawn.to->motion;
+    if (!drawn.eased && coast_motion(self->world, subject, self->past, &result)) return result;
     if (drawn.from == drawn.to) return result;
     if (!drawn.eased) {
         (void)timeline_sample(&subject->received, self->past.tick, self->past.fraction, self->world->dt, &result);

@@ -28,8 +28,8 @@ void display_hold(display *self, entity *subject);
 void display_release(display *self);
 /* Draws the entity from the other source from now on, without a jump. */
 void display_switch(display *self, entity *subject, bool from_received, bool is_correction);
-/* Records have come for a time that was already drawn from the one at `stale`. */
-void display_catch_up(display *self, entity *subject, const record *stale);
+/* Takes in new records without a jump, if they are for a time that has been drawn already. */
+void display_catch_up(display *self, entity *subject, bool is_new);
 /* Forgets the entity's offsets. */
 void display_snap(display *self, entity *subject);
 

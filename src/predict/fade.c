@@ -1,5 +1,6 @@
 /* Fades out the visible error that a rollback, a change of view or a late snapshot leaves behind. */
 #include "base/vector.h"
+#include "predict/coast.h"
 #include "predict/display.h"
 
 static const float INVISIBLE = 1e-5f;
@@ -137,25 +138,28 @@ void display_switch(display *self, entity *subject, bool from_received, bool is_
     if (state->held) release(self, subject, is_correction);
 }
 
-void display_catch_up(display *self, entity *subject, const record *stale) {
+void display_catch_up(display *self, entity *subject, bool is_new) {
     display_state *state = &entity_slot(subject)->display;
-    rtk_motion now;
-    const record *current =
-        timeline_sample(&subject->received, self->past.tick, self->past.fraction, self->world->dt, &now);
-    if (!current || !state->from_received || record_teleports(current) != record_teleports(stale) ||
-        record_has(stale, SLOT_PARENT) || record_has(current, SLOT_PARENT) || record_view(current) == RTK_VIEW_SNAP)
-        return;
+    const moment when = self->past;
+    const bool on_show = !is_new && state->from_received;
+    const rtk_tick heard = coast_heard(subject);
+    coast_take_in(self->world, subject, on_show ? &when : NULL,
+                  (coast_smoothing){self->half_life_seconds, self->snap_distance});
+
+    /* That has seen to the pose. Scale isn't carried on, so it has waited at the last record's. */
+    const record *stale = on_show && heard <= when.tick ? timeline_at(&subject->received, heard) : NULL;
+    if (!stale || record_has(stale, SLOT_PARENT) || record_view(stale) == RTK_VIEW_SNAP) return;
     const version *from, *to;
-    const float along = timeline_span(&subject->received, self->past.tick, self->past.fraction, &from, &to);
+    const float along = timeline_span(&subject->received, when.tick, when.fraction, &from, &to);
+    const record *current = version_record(from);
+    if (record_teleports(current) != record_teleports(stale) || record_has(current, SLOT_PARENT)) return;
     const rtk_schema *schema = self->world->schema;
-    const rtk_vec3 scale = vec3_lerp(record_scale(current, schema), record_scale(version_record(to), schema), along);
-    const rtk_transform was = record_local(stale, schema);
-    if (vec3_equal(now.position, was.position) && quat_equal(now.rotation, was.rotation) &&
-        vec3_equal(scale, was.scale))
-        return;
+    rtk_transform was = transform_identity(), now = was;
+    was.scale = record_scale(stale, schema);
+    now.scale = vec3_lerp(record_scale(current, schema), record_scale(version_record(to), schema), along);
+    if (vec3_equal(now.scale, was.scale)) return;
     start_fading(self, subject);
-    add_offset(&state->correction, &was, &(rtk_transform){now.position, now.rotation, scale});
-    if (vec3_length(state->correction.shift) > self->snap_distance) display_snap(self, subject);
+    add_offset(&state->correction, &was, &now);
 }
 
 typedef struct fading {

@@ -142,11 +142,7 @@ static void receive(follow *self, entity *subject) {
     if (!newest) return;
 
     const bool is_new = subject->unconfirmed || !subject->exists;
-    const record *stale = is_new || slot->seen_newest > self->shown->past.tick
-                              ? NULL
-                              : timeline_at(&subject->received, slot->seen_newest);
-    if (stale) display_catch_up(self->shown, subject, stale);
-    slot->seen_newest = newest->tick;
+    display_catch_up(self->shown, subject, is_new);
     if (subject->control == CONTROL_PREDICTED) return;
     if (is_new) {
         slot->display.from_received = true;

@@ -55,7 +55,6 @@ typedef struct predict_slot {
     display_state display;
     forecast_state forecast;
     rtk_tick reported_tick;  /* On a server: of the newest state that was taken from an owner. */
-    rtk_tick seen_newest;    /* The newest received record that has been taken in. */
     rtk_tick known_from;     /* The game has seen its state at this tick, so its components must not go back before. */
     bool caught_up;          /* Its live state is its newest record. */
     bool drifting;           /* Its prediction may be slightly off, for no fault of the game's. */

@@ -1,5 +1,6 @@
 /* The client's side: decodes messages and packets, keeps baselines, and hands records to the world. */
 #include "base/error.h"
+#include "replicate/bitset.h"
 #include "replicate/chunk.h"
 #include "replicate/samples.h"
 #include "replicate/set_receiver.h"
@@ -26,6 +27,7 @@ struct mirror {
     uint32_t spawned_count, waiting_count;
     bool introduced;
     samples samples;
+    bitset moving; /* The ordinals whose two newest samples have different poses, until a chunk leaves them out. */
     coverage covered[COVERAGE_KEPT];
     uint32_t next_covered;
     set_receiver sets;
@@ -61,6 +63,7 @@ void mirror_destroy(mirror *self) {
     samples_free(&self->samples);
     set_receiver_free(&self->sets);
     array_free(&self->world->allocator, &self->slots);
+    array_free(&self->world->allocator, &self->moving);
     memory_free(&self->world->allocator, self);
 }
 
@@ -126,12 +129,36 @@ static rtk_tick held_until(const mirror *self, uint32_t ordinal, const sample *a
     return held;
 }
 
+static bool note_motion(mirror *self, uint32_t ordinal) {
+    const sample *newest = self->samples.lists.items[ordinal].newest;
+    if (!bitset_grow(&self->world->allocator, &self->moving, ordinal / 64 + 1)) return false;
+    bitset_put(&self->moving, ordinal, newest->older && !pose_equal(&newest->pose, &newest->older->pose));
+    return true;
+}
+
+/* What was moving, and is left out of the chunk just read, has stopped at its newest record. */
+static void note_stops(mirror *self) {
+    bitset_walk walk;
+    bitset_walk_begin(&walk, &self->moving, NULL, self->chunk.first, self->chunk.end);
+    while (bitset_walk_next(&walk))
+        for (uint32_t i = 0; i < walk.count; i++) {
+            const uint32_t ordinal = walk.ordinals[i];
+            const rtk_tick newest = self->samples.lists.items[ordinal].newest->tick;
+            if (newest >= self->tick) continue;
+            entity *subject = replica_of(self, ordinal);
+            bitset_put(&self->moving, ordinal, false);
+            if (!subject || subject->released) continue;
+            subject->stopped_at = newest;
+            world_mark_in(self->world, CHANGES_WIRE, subject, CHANGED_MOTION);
+        }
+}
+
 static bool keep_entry(mirror *self, uint32_t index, rtk_tick horizon) {
     const uint32_t ordinal = self->chunk.ordinals[index];
     sample *added = self->decoded[index];
     const bool listed = samples_insert(&self->samples, ordinal, added);
     const rtk_tick held = listed ? held_until(self, ordinal, added, self->chunk.jobs[index].depth > 0) : 0;
-    bool delivered = deliver(self, ordinal, added, held);
+    bool delivered = deliver(self, ordinal, added, held) && (!listed || note_motion(self, ordinal));
     if (self->is_spawning) {
         /* Chunks may have overtaken the spawn. */
         const sample *last = samples_at(&self->samples, ordinal, self->tick);
@@ -174,6 +201,7 @@ static bool read_chunk(mirror *self, rtk_tick tick, byte_reader *in) {
     self->is_spawning = false;
     const bool decoded = chunk_take(&self->chunk, &self->codec, self->world->schema, &coder, &reader, &self->cost);
     if (!keep_entries(self, decoded, size)) return false;
+    note_stops(self);
     self->covered[self->next_covered++ % COVERAGE_KEPT] = (coverage){tick, self->chunk.first, self->chunk.end};
     return true;
 }

@@ -59,8 +59,9 @@ typedef struct entity {
     rtk_tick born, died;  /* It exists at the ticks from `born` up to, but not including, `died`. */
     rtk_tick server_died; /* On a client, `died` as the server told it, which no rollback undoes. */
     spawn_key key;
-    timeline history;  /* What this peer simulated. */
-    timeline received; /* What the server sent in shared chunks. */
+    timeline history;    /* What this peer simulated. */
+    timeline received;   /* What the server sent in shared chunks. */
+    rtk_tick stopped_at; /* Of a received record that is known to have held for longer than its own tick. */
 
     struct entity *parent, *first_child, *next_sibling; /* As SLOT_PARENT says, among entities that exist. */
     struct entity *next_named, **named_from;            /* The chain of its name's bucket. */
