@@ -28,7 +28,7 @@ static void write_report(const entity *subject, byte_writer *out) {
     write_varint(out, subject->ref);
     write_varint(out, record_term(state) << 1 | state->asleep);
     write_signed(out, record_teleports(state));
-    write_u8(out, state->rest_ticks);
+    write_varint(out, state->rest_ticks);
     for (size_t i = 0; i < MOTION_WORDS; i++) write_signed(out, words[i]);
 }
 
@@ -38,7 +38,7 @@ static state_report read_report(byte_reader *in) {
     report.term = head >> 1;
     report.asleep = head & 1;
     report.teleports = (int32_t)(uint32_t)read_signed(in);
-    report.rest_ticks = read_u8(in);
+    report.rest_ticks = (uint16_t)read_count(in, UINT16_MAX);
     int32_t words[MOTION_WORDS];
     for (size_t i = 0; i < MOTION_WORDS; i++) words[i] = (int32_t)(uint32_t)read_signed(in);
     memcpy(&report.motion, words, sizeof words);

@@ -16,7 +16,7 @@ typedef struct state_report {
     int32_t teleports;
     grid_motion motion;
     bool asleep;
-    uint8_t rest_ticks;
+    uint16_t rest_ticks;
     uint8_t verdict; /* report_verdict. It is kept, so that a replay of the tick does the same. */
 } state_report;
 

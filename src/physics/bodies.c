@@ -13,7 +13,7 @@ void rtk_physics_destroy(rtk_physics *physics) {
 void bodies_configure(bodies *self, const bodies_def *def) {
     self->gravity = def->gravity;
     self->sleep_speed = def->sleep_speed;
-    self->sleep_ticks = (uint8_t)float_clamp(def->sleep_seconds * (float)self->world->tick_rate + 0.5f, 2, UINT8_MAX);
+    self->sleep_ticks = (uint16_t)float_clamp(def->sleep_seconds * (float)self->world->tick_rate + 0.5f, 2, UINT16_MAX);
 }
 
 rtk_result bodies_create(rtk_world *world, const bodies_def *def, bodies **created, rtk_error *error) {

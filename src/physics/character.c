@@ -320,7 +320,7 @@ void character_step(bodies *physics, entity *subject) {
         if (jumps) take_off(&self);
         if (jumps || !standing) fly(&self);
         state->motion.velocity = vec3_limit(state->motion.velocity, GRID_MAX_SPEED);
-        world_set_motion(physics->world, subject, &state->motion, false, active ? 0 : (uint8_t)state->rest_ticks);
+        world_set_motion(physics->world, subject, &state->motion, false, active ? 0 : (uint16_t)state->rest_ticks);
     }
     const character_words words = character_pack(physics->world, state);
     controller_store(physics->world, subject, SLOT_CHARACTER, &words);

@@ -41,7 +41,7 @@ rtk_result controller_apply(rtk_world *world, entity *subject, unsigned slot, co
         check_rotation(name, "rotation", motion->rotation, error) ||
         check_vector(name, "velocity", motion->velocity, -GRID_MAX_SPEED, GRID_MAX_SPEED, error) ||
         check_vector(name, "angular_velocity", motion->angular_velocity, -GRID_MAX_SPEED, GRID_MAX_SPEED, error) ||
-        check_number(name, "rest_ticks", (float)rest_ticks, 0, UINT8_MAX, error))
+        check_number(name, "rest_ticks", (float)rest_ticks, 0, UINT16_MAX, error))
         return RTK_INVALID;
     const rtk_result result = world_writable(world, subject->handle, &subject);
     if (result != RTK_OK) return result;
@@ -52,7 +52,7 @@ rtk_result controller_apply(rtk_world *world, entity *subject, unsigned slot, co
     unit.rotation = quat_unit(motion->rotation);
     controller_store(world, subject, slot, words);
     if (!vec3_equal(unit.position, subject->state->motion.position)) world_mark(world, subject, CHANGED_SUPPORT);
-    world_set_motion(world, subject, &unit, asleep && motion_is_still(&unit), (uint8_t)rest_ticks);
+    world_set_motion(world, subject, &unit, asleep && motion_is_still(&unit), (uint16_t)rest_ticks);
     return RTK_OK;
 }
 

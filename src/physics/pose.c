@@ -48,7 +48,7 @@ void pose_write(rtk_world *world, entity *root, const rtk_motion *motion) {
     } else if (moves && type != RTK_BODY_NONE) {
         world_mark(world, root, CHANGED_SUPPORT);
     }
-    const uint8_t rest_ticks = moves && type == RTK_BODY_KINEMATIC ? root->state->rest_ticks : 0;
+    const uint16_t rest_ticks = moves && type == RTK_BODY_KINEMATIC ? root->state->rest_ticks : 0;
     world_set_motion(world, root, motion, type != RTK_BODY_DYNAMIC && motion_is_still(motion), rest_ticks);
 }
 

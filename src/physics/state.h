@@ -81,7 +81,7 @@ typedef struct bodies {
     rtk_physics backend; /* All zero when there is none. */
     rtk_vec3 gravity;
     float sleep_speed;
-    uint8_t sleep_ticks;
+    uint16_t sleep_ticks;
     uint64_t stepped_run; /* The last run of a tick whose physics step is done. */
     uint64_t group_stamps[GROUP_KINDS];
     contact_graph contacts;

@@ -278,7 +278,7 @@ void vehicle_step(bodies *physics, entity *subject) {
         change_gear(&self);
         set_motors(&self);
         solve(&self);
-        world_set_motion(physics->world, subject, &state->motion, false, active ? 0 : (uint8_t)state->rest_ticks);
+        world_set_motion(physics->world, subject, &state->motion, false, active ? 0 : (uint16_t)state->rest_ticks);
     } else {
         memset(state->wheel_speeds, 0, sizeof state->wheel_speeds);
     }

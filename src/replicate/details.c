@@ -31,7 +31,7 @@ void details_to_record(const details *self, record *state) {
     memset(state, 0, sizeof *state);
     state->detail = flags & FLAG_DETAIL_MASK;
     state->asleep = flags & FLAG_ASLEEP;
-    state->rest_ticks = (uint8_t)(flags >> FLAG_REST_SHIFT);
+    state->rest_ticks = (uint16_t)(flags >> FLAG_REST_SHIFT);
     state->word_count = self->word_count;
     state->carrier = (uint32_t)self->head[HEAD_CARRIER];
     state->components = components_of(self);

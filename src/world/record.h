@@ -16,10 +16,10 @@ typedef enum record_detail {
 } record_detail;
 
 typedef struct record {
-    rtk_motion motion;  /* In world space. Constant while the entity has a parent, or no place. */
-    uint8_t detail;     /* record_detail */
-    bool asleep;        /* Then its velocities are zero. Anything but a dynamic body is asleep when they are. */
-    uint8_t rest_ticks; /* How long a dynamic body has been slow enough to sleep; or REST_IMPLIED_VELOCITY. */
+    rtk_motion motion;   /* In world space. Constant while the entity has a parent, or no place. */
+    uint8_t detail;      /* record_detail */
+    bool asleep;         /* Then its velocities are zero. Anything but a dynamic body is asleep when they are. */
+    uint16_t rest_ticks; /* How long a dynamic body has been slow enough to sleep; or REST_IMPLIED_VELOCITY. */
     uint32_t word_count;
     /* The ref of the body that it rides on or is held by. A server finds it for drawing alone: no tick reads it, and
      * it is never compared. */

@@ -200,7 +200,7 @@ void world_set_control(rtk_world *self, entity *subject, entity_control control)
     enlist(self, subject);
 }
 
-void world_set_motion(rtk_world *self, entity *subject, const rtk_motion *motion, bool asleep, uint8_t rest_ticks) {
+void world_set_motion(rtk_world *self, entity *subject, const rtk_motion *motion, bool asleep, uint16_t rest_ticks) {
     subject->state->motion = *motion;
     subject->state->asleep = asleep;
     subject->state->rest_ticks = rest_ticks;

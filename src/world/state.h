@@ -15,7 +15,7 @@ void world_overwrite(rtk_world *self, entity *subject, const record *state);
 rtk_result world_write(rtk_world *self, entity *subject, const record *state);
 /* Changes the bits of `mask` in one word of SLOT_CORE. */
 rtk_result world_set_core(rtk_world *self, entity *subject, unsigned word, int32_t mask, int32_t value);
-void world_set_motion(rtk_world *self, entity *subject, const rtk_motion *motion, bool asleep, uint8_t rest_ticks);
+void world_set_motion(rtk_world *self, entity *subject, const rtk_motion *motion, bool asleep, uint16_t rest_ticks);
 /* Wakes a dynamic body that this peer simulates, and restarts its rest. */
 void world_wake(rtk_world *self, entity *subject);
 void world_set_exists(rtk_world *self, entity *subject, bool exists);
