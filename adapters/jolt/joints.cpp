@@ -5,6 +5,7 @@
 #include <Jolt/Physics/Constraints/FixedConstraint.h>
 #include <Jolt/Physics/Constraints/HingeConstraint.h>
 #include <Jolt/Physics/Constraints/PointConstraint.h>
+#include <Jolt/Physics/Constraints/SwingTwistConstraint.h>
 
 namespace retick::jolt {
 namespace {
@@ -16,8 +17,10 @@ auto first_joint_from(World &world, uint32_t id) {
 
 bool parts_bodies(const Joint &joint) { return !joint.collide && joint.a != RTK_NO_BODY && joint.b != RTK_NO_BODY; }
 
+bool is_limited_ball(const rtk_body_joint &def) { return def.kind == RTK_JOINT_BALL && def.low < def.high; }
+
 const char *joint_fault(World &world, const rtk_body_joint &def) {
-    const bool turns = def.kind == RTK_JOINT_FIXED || def.kind == RTK_JOINT_HINGE;
+    const bool turns = def.kind == RTK_JOINT_FIXED || def.kind == RTK_JOINT_HINGE || is_limited_ball(def);
     if (!turns && def.kind != RTK_JOINT_BALL && def.kind != RTK_JOINT_DISTANCE)
         return "its kind must be fixed, hinge, ball or distance";
     if (find_joint(world, def.id) != nullptr) return "its id is in use";
@@ -31,13 +34,21 @@ const char *joint_fault(World &world, const rtk_body_joint &def) {
     return nullptr;
 }
 
+JPH::Body &body_at(World &world, rtk_body_id end) {
+    return end != RTK_NO_BODY ? *world.slots[end].body : JPH::Body::sFixedToWorld;
+}
+
+JPH::RVec3 from_centre(const JPH::Body &body, rtk_vec3 anchor) {
+    return to_position(anchor) - body.GetShape()->GetCenterOfMass();
+}
+
 template <typename Settings>
 JPH::TwoBodyConstraint *attach(World &world, const rtk_body_joint &def, Settings &settings) {
-    JPH::Body &a = def.a != RTK_NO_BODY ? *world.slots[def.a].body : JPH::Body::sFixedToWorld;
-    JPH::Body &b = def.b != RTK_NO_BODY ? *world.slots[def.b].body : JPH::Body::sFixedToWorld;
+    JPH::Body &a = body_at(world, def.a);
+    JPH::Body &b = body_at(world, def.b);
     settings.mSpace = JPH::EConstraintSpace::LocalToBodyCOM;
-    settings.mPoint1 = to_position(def.anchor_a) - a.GetShape()->GetCenterOfMass();
-    settings.mPoint2 = to_position(def.anchor_b) - b.GetShape()->GetCenterOfMass();
+    settings.mPoint1 = from_centre(a, def.anchor_a);
+    settings.mPoint2 = from_centre(b, def.anchor_b);
     // Among equal priorities Jolt solves in the order of creation.
     settings.mConstraintPriority = def.id;
     return settings.Create(a, b);
@@ -71,9 +82,31 @@ JPH::TwoBodyConstraint *make_hinge(World &world, const rtk_body_joint &def) {
     return attach(world, def, settings);
 }
 
+JPH::TwoBodyConstraint *make_limited_ball(World &world, const rtk_body_joint &def) {
+    const JPH::Quat frame_a = to_jolt(def.frame_a).Normalized();
+    const JPH::Quat frame_b = to_jolt(def.frame_b).Normalized();
+    JPH::SwingTwistConstraintSettings settings;
+    settings.mSpace = JPH::EConstraintSpace::LocalToBodyCOM;
+    settings.mTwistAxis1 = frame_a.RotateAxisX();
+    settings.mPlaneAxis1 = frame_a.RotateAxisY();
+    settings.mTwistAxis2 = frame_b.RotateAxisX();
+    settings.mPlaneAxis2 = frame_b.RotateAxisY();
+    settings.mTwistMinAngle = std::clamp(def.low, -JPH::JPH_PI, JPH::JPH_PI);
+    settings.mTwistMaxAngle = std::clamp(def.high, -JPH::JPH_PI, JPH::JPH_PI);
+    settings.mNormalHalfConeAngle = std::max(-settings.mTwistMinAngle, settings.mTwistMaxAngle);
+    settings.mPlaneHalfConeAngle = settings.mNormalHalfConeAngle;
+    JPH::Body &a = body_at(world, def.a);
+    JPH::Body &b = body_at(world, def.b);
+    settings.mPosition1 = from_centre(a, def.anchor_a);
+    settings.mPosition2 = from_centre(b, def.anchor_b);
+    settings.mConstraintPriority = def.id;
+    return settings.Create(a, b);
+}
+
 JPH::TwoBodyConstraint *make_constraint(World &world, const rtk_body_joint &def) {
     if (def.kind == RTK_JOINT_FIXED) return make_fixed(world, def);
     if (def.kind == RTK_JOINT_HINGE) return make_hinge(world, def);
+    if (is_limited_ball(def)) return make_limited_ball(world, def);
     if (def.kind == RTK_JOINT_BALL) {
         JPH::PointConstraintSettings settings;
         return attach(world, def, settings);
@@ -108,7 +141,7 @@ rtk_result create_joint(World &world, const rtk_body_joint *def, rtk_error *erro
         return adapter_fail(error, RTK_NO_MEMORY, "joint %u: out of memory", def->id);
     }
 
-    const Joint joint = {def->id, def->kind, def->a, def->b, def->collide, make_constraint(world, *def)};
+    const Joint joint = {def->id, def->a, def->b, def->collide, make_constraint(world, *def)};
     world.joints.insert(first_joint_from(world, joint.id), joint);
     world.system().AddConstraint(joint.constraint);
     if (!parts_bodies(joint)) return RTK_OK;

@@ -14,6 +14,8 @@ namespace {
 using ShapeResult = JPH::ShapeSettings::ShapeResult;
 
 constexpr float smallest_scale = 1e-5F;
+/// A sphere whose axes differ by no more than this, as after rounding, stays a true sphere.
+constexpr float most_round_ratio = 1.001F;
 /// A hull that fills less of the cube on its longest side is flat, and has no usable inertia.
 constexpr float least_hull_fill = 1e-7F;
 
@@ -65,6 +67,8 @@ ShapeResult build_collider(MeshCache &meshes, const rtk_collider &collider, rtk_
         const JPH::Vec3 half_size = 0.5F * to_jolt(shape.size) * scale.Abs();
         return JPH::BoxShapeSettings(half_size, box_convex_radius(half_size)).Create();
     }
+    if (shape.kind == RTK_SHAPE_SPHERE && largest > most_round_ratio * scale.Abs().ReduceMin())
+        return JPH::ScaledShapeSettings(meshes.unit_ball(), shape.radius * scale.Abs()).Create();
     if (shape.kind == RTK_SHAPE_SPHERE) return JPH::SphereShapeSettings(shape.radius * largest).Create();
     if (shape.kind == RTK_SHAPE_CAPSULE)
         return JPH::CapsuleShapeSettings(shape.half_height * largest, shape.radius * largest).Create();
@@ -88,6 +92,21 @@ ShapeResult MeshCache::cook(const rtk_shape &shape) {
     result = shape.kind == RTK_SHAPE_HULL ? cook_hull(mesh) : cook_triangles(mesh);
     if (result.IsValid()) cooked_.emplace(key, result.Get());
     return result;
+}
+
+/* The points of a grid on a cube, pushed out to radius 1. There are 218, and a hull may have 256. */
+const JPH::Shape *MeshCache::unit_ball() {
+    if (unit_ball_ != nullptr) return unit_ball_;
+    constexpr int half = 3;
+    JPH::ConvexHullShapeSettings settings;
+    for (int x = -half; x <= half; x++)
+        for (int y = -half; y <= half; y++)
+            for (int z = -half; z <= half; z++)
+                if (std::max({std::abs(x), std::abs(y), std::abs(z)}) == half)
+                    settings.mPoints.push_back(
+                        JPH::Vec3(static_cast<float>(x), static_cast<float>(y), static_cast<float>(z)).Normalized());
+    unit_ball_ = settings.Create().Get();
+    return unit_ball_;
 }
 
 void MeshCache::forget_unused() {

@@ -16,8 +16,11 @@ class MeshCache {
     JPH::ShapeSettings::ShapeResult cook(const rtk_shape &shape);
     /// Call when a user has gone: the mesh may then be freed, and another made at its address.
     void forget_unused();
+    /// A hull that stands in for a sphere of radius 1, since Jolt can't stretch a true one.
+    const JPH::Shape *unit_ball();
 
   private:
+    ShapeRef unit_ball_;
     std::map<std::pair<const rtk_mesh *, rtk_shape_kind>, JPH::Ref<JPH::Shape>> cooked_;
 };
 

@@ -11,6 +11,9 @@ struct JointHeader {
     uint32_t id, kind, a, b, size;
 };
 
+/// Ball joints with and without limits are different constraints, whose saved bytes differ.
+uint32_t kind_of(const Joint &joint) { return static_cast<uint32_t>(joint.constraint->GetSubType()); }
+
 bool any_pair(const World & /*world*/, rtk_body_id /*a*/, rtk_body_id /*b*/) { return true; }
 bool engine_pair(const World & /*world*/, rtk_body_id a, rtk_body_id b) { return a == RTK_NO_BODY && b == RTK_NO_BODY; }
 bool retick_pair(const World &world, rtk_body_id a, rtk_body_id b) { return !engine_pair(world, a, b); }
@@ -56,7 +59,7 @@ void write_joints(const World &world, Writer &writer, PairTest test) {
     writer.Write(static_cast<uint32_t>(std::count_if(world.joints.begin(), world.joints.end(), chosen)));
     for (const Joint &joint : world.joints) {
         if (!chosen(joint)) continue;
-        JointHeader header = {joint.id, joint.kind, joint.a, joint.b, 0};
+        JointHeader header = {joint.id, kind_of(joint), joint.a, joint.b, 0};
         const size_t start = writer.size();
         writer.Write(header);
         joint.constraint->SaveState(writer);
@@ -74,7 +77,8 @@ void read_joints(World &world, Reader &reader) {
         const uint8_t *bytes = reader.take(header.size);
         if (bytes == nullptr) return;
         const Joint *joint = find_joint(world, header.id);
-        if (joint == nullptr || joint->kind != header.kind || joint->a != header.a || joint->b != header.b) continue;
+        if (joint == nullptr || kind_of(*joint) != header.kind || joint->a != header.a || joint->b != header.b)
+            continue;
         Reader state(bytes, header.size);
         joint->constraint->RestoreState(state);
     }

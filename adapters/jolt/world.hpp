@@ -50,7 +50,6 @@ struct Placement {
 
 struct Joint {
     uint32_t id;
-    rtk_joint_kind kind;
     rtk_body_id a, b;
     bool collide;
     JPH::Ref<JPH::TwoBodyConstraint> constraint;

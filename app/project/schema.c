@@ -1,6 +1,8 @@
 /* Makes the game's schema from project.toml's [input] and [component.NAME]. */
 #include "project/schema.h"
 
+#include "log.h"
+
 #include <string.h>
 
 /* In the order of rtk_field_type. Only the input has the last. */
@@ -26,6 +28,27 @@ static bool read_type(const place *at, const rtk_value *value, bool is_input, rt
         field->precision = STICK_PRECISION;
     }
     return true;
+}
+
+/* The types that an option is for, in words; null when `type` is among them. */
+static const char *other_takers(const char *option, rtk_field_type type) {
+    const bool is_real = type >= RTK_FIELD_FLOAT && type <= RTK_FIELD_QUAT, is_int = type == RTK_FIELD_INT;
+    if (strcmp(option, "min") == 0 || strcmp(option, "max") == 0)
+        return is_int || (is_real && type != RTK_FIELD_QUAT) ? NULL : "ints, floats and vectors";
+    if (strcmp(option, "smooth") == 0) return is_int || is_real ? NULL : "ints, floats, vectors and rotations";
+    if (strcmp(option, "precision") != 0 && strcmp(option, "tolerance") != 0) return NULL;
+    return is_real ? NULL : "floats, vectors and rotations";
+}
+
+/* Only a warning, since the field is sound without the option and stored projects must open. */
+static void warn_of_unused(const place *section, const rtk_value *value, rtk_field_type type) {
+    for (uint32_t i = 0; value->type == RTK_VALUE_TABLE && i < value->count; i++) {
+        const rtk_value *option = &value->items[i];
+        const char *takers = other_takers(option->key, type);
+        if (!takers) continue;
+        place_fail(section, option, "%s: %s is for %s, and is ignored; leave it out", value->key, option->key, takers);
+        log_print("", RTK_LOG_WARNING, "%s", section->error->message);
+    }
 }
 
 static bool read_option(const place *at, const rtk_value *value, rtk_field_def *field) {
@@ -54,8 +77,11 @@ static bool read_field(const place *section, const rtk_value *value, bool is_inp
     const place at = place_within(section, "%s%s: ", section->section, value->key);
     if (!value_has_only(&at, value, FIELD_KEYS, COUNT_OF(FIELD_KEYS))) return false;
     if (!read_type(section, value, is_input, field)) return false;
-    for (uint32_t i = 0; i < value->count; i++)
-        if (!read_option(&at, &value->items[i], field)) return false;
+    for (uint32_t i = 0; i < value->count; i++) {
+        rtk_field_def ignored = *field;
+        const bool is_used = !other_takers(value->items[i].key, field->type);
+        if (!read_option(&at, &value->items[i], is_used ? field : &ignored)) return false;
+    }
     if (field->min <= field->max) return true;
     return place_fail(&at, value, "min is %g, above max %g; swap them, or give both", field->min, field->max);
 }
@@ -70,6 +96,7 @@ static bool read_struct(rtk_schema *schema, const place *at, const rtk_value *ta
     size_t size = 0;
     for (uint32_t i = 0; i < table->count; i++) {
         if (!read_field(at, &table->items[i], is_input, &field)) return false;
+        warn_of_unused(at, &table->items[i], field.type);
         size += slot_bytes(&field);
     }
     if (size == 0) size = 1;

@@ -52,11 +52,13 @@ static void queue_shape(catalog *self, const rtk_shape *shape, instance *copy) {
         copy->pattern = PATTERN_BOX;
         batch_queue(batch_of_shape(self, RTK_SHAPE_BOX, NULL), copy);
     } else if (shape->kind == RTK_SHAPE_SPHERE || shape->kind == RTK_SHAPE_CAPSULE) {
-        /* As in physics, round shapes take the largest axis of the scale. */
-        const float largest = fmaxf(fabsf(scale->x), fmaxf(fabsf(scale->y), fabsf(scale->z)));
-        const float radius = largest * shape->radius;
-        *scale = (rtk_vec3){radius, radius, radius};
-        copy->stretch = shape->kind == RTK_SHAPE_CAPSULE ? largest * shape->half_height : 0;
+        const rtk_vec3 radii = {fabsf(scale->x) * shape->radius, fabsf(scale->y) * shape->radius,
+                                fabsf(scale->z) * shape->radius};
+        /* As in physics, a capsule stays round, and takes its length from Y. */
+        const float reach = fabsf(scale->y) * (shape->radius + shape->half_height);
+        const float radius = fminf(fmaxf(radii.x, radii.z), reach);
+        *scale = shape->kind == RTK_SHAPE_CAPSULE ? (rtk_vec3){radius, radius, radius} : radii;
+        copy->stretch = shape->kind == RTK_SHAPE_CAPSULE ? reach - radius : 0;
         copy->pattern = shape->kind == RTK_SHAPE_CAPSULE ? PATTERN_CAPSULE : PATTERN_BALL;
         batch_queue(batch_of_shape(self, RTK_SHAPE_SPHERE, NULL), copy);
     } else if (shape->kind != RTK_SHAPE_NONE && shape->mesh) {

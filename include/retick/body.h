@@ -22,7 +22,8 @@ RTK_API rtk_result rtk_teleport(rtk_world *world, rtk_entity entity, rtk_vec3 po
 RTK_API rtk_transform rtk_get_transform(rtk_world *world, rtk_entity entity);
 /// RTK_NOT_ALLOWED for a body in RTK_POSE_POSITION mode.
 RTK_API rtk_result rtk_set_transform(rtk_world *world, rtk_entity entity, const rtk_transform *transform);
-/// In any pose mode. It scales the entity's shape too.
+/// In any pose mode. It scales the entity's shape too. A capsule or character needs X and Z equal, and takes its
+/// height from Y.
 RTK_API rtk_result rtk_set_scale(rtk_world *world, rtk_entity entity, rtk_vec3 scale);
 /// For RTK_POSE_MANUAL: copies the transform to the body's pose.
 RTK_API rtk_result rtk_sync_to_body(rtk_world *world, rtk_entity entity);

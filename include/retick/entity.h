@@ -35,9 +35,10 @@ typedef struct rtk_joint_def {
     /// ignores both. For a hinge or ball joint, `anchor_b` is found from `anchor_a` unless `explicit_anchor_b`.
     rtk_vec3 anchor_a, anchor_b;
     bool explicit_anchor_b;
-    rtk_vec3 axis; ///< A hinge's, in the space of `a`. Default +Y.
-    /// A hinge's angles from where it is made, or a distance joint's lengths. When `low` is above `high`, the
-    /// default, a hinge turns freely and a distance joint keeps its present length.
+    rtk_vec3 axis; ///< Of a hinge, or of a ball joint with limits, in the space of `a`. Default +Y.
+    /// A distance joint's lengths, or the radians that `b` may turn against `a`. A ball joint twists about
+    /// `axis` between them, and `axis` swings by at most the larger of their sizes. When `low` is above `high`, the
+    /// default, a hinge or ball joint turns freely and a distance joint keeps its present length.
     float low, high;
     bool collide; ///< Whether the two bodies still touch each other. Default false.
 } rtk_joint_def;

@@ -64,7 +64,7 @@ typedef enum rtk_body_role {
 
 typedef struct rtk_collider {
     rtk_shape shape;
-    rtk_transform offset; ///< From the body's origin. Spheres and capsules take the largest axis of the scale.
+    rtk_transform offset; ///< From the body's origin. A capsule takes the largest axis of the scale.
 } rtk_collider;
 
 /// In place of a collider's index: whether any part of the body may be touched.
@@ -155,8 +155,10 @@ typedef struct rtk_body_joint {
     rtk_body_id a, b;
     rtk_vec3 anchor_a, anchor_b;
     rtk_quat frame_a, frame_b;
-    float low, high; ///< A hinge's angles, free when they span a whole turn; or a distance joint's lengths.
-    bool collide;    ///< Whether `a` and `b` still touch each other.
+    /// A hinge's angles, free when they span a whole turn; or a distance joint's lengths. A ball joint is free unless
+    /// `low` is below `high`: then it twists about X between them, and X swings by at most the larger of their sizes.
+    float low, high;
+    bool collide; ///< Whether `a` and `b` still touch each other.
 } rtk_body_joint;
 
 /// The first six functions are required. Without another, calls that need it return RTK_UNSUPPORTED.

@@ -3,6 +3,7 @@
 
 #include "base/hash.h"
 #include "base/vector.h"
+#include "physics/capsule.h"
 #include "physics/room_filter.h"
 #include "world/joint.h"
 #include "world/recipe.h"
@@ -84,7 +85,8 @@ static bool describe_body(bodies *self, const entity *root, rtk_body_def *def) {
     self->colliders.count = 0;
     for (const entity *part = root; part; part = entity_next_in_tree(root, part)) {
         if (!is_collider(self, root, part)) continue;
-        const rtk_collider collider = {part->blueprint.shape, offset_in_body(self->world, part)};
+        const rtk_collider collider =
+            capsule_stretch((rtk_collider){part->blueprint.shape, offset_in_body(self->world, part)});
         if (!array_push(&self->world->allocator, &self->colliders, collider)) self->world->out_of_memory = true;
         if (part != root && record_body_type(part->state) == RTK_BODY_DYNAMIC) def->mass += part->blueprint.mass;
     }

@@ -2,6 +2,7 @@
  * the tick rate changes how it moves. The backend applies no gravity to it. */
 #include "physics/character.h"
 
+#include "physics/capsule.h"
 #include "physics/character_state.h"
 #include "physics/ground.h"
 #include "physics/pose.h"
@@ -21,8 +22,9 @@ typedef struct stride {
     const rtk_character_def *def;
     rtk_character_input input;
     rtk_character_state state;
-    float dt, scale;
-    rtk_vec3 up; /* Against gravity. The body's own up axis follows it. */
+    float dt;
+    float scale, radius; /* Of its heights; and the capsule's, scaled. */
+    rtk_vec3 up;         /* Against gravity. The body's own up axis follows it. */
     float gravity;
     float least_upness; /* Of the normal of ground that it can stand on. */
 
@@ -86,7 +88,7 @@ static void find_footing(stride *self) {
     const rtk_motion *motion = &self->state.motion;
     const float height = (def->half_height + def->radius + def->float_height) * self->scale;
     const float step = def->step_height * self->scale + SETTLED_METRES;
-    const float radius = def->probe_width * def->radius * self->scale;
+    const float radius = def->probe_width * self->radius;
     const float reach = height + step + float_max(0, -vec3_dot(motion->velocity, self->up)) * self->dt;
     /* It looks where this tick will take it, so that a long tick doesn't run it into a stair. */
     const rtk_vec3 own = level(vec3_sub(motion->velocity, self->state.ground_velocity), self->up);
@@ -258,12 +260,14 @@ static rtk_quat turned(const stride *self, bool standing) {
 
 static stride begin_stride(bodies *physics, entity *subject) {
     const rtk_world *world = physics->world;
+    const rtk_vec3 scale = record_scale(subject->state, world->schema);
     stride self = {.physics = physics,
                    .subject = subject,
                    .def = subject->blueprint.character,
                    .state = character_load(world, subject),
                    .dt = world->dt,
-                   .scale = controller_scale(world, subject)};
+                   .scale = scale.y,
+                   .radius = capsule_scaled_radius(&subject->blueprint.shape, scale)};
     if (controller_has_input(world, subject)) self.input = entity_body(subject)->input.character;
     const rtk_vec3 gravity = vec3_is_zero(self.state.gravity)
                                  ? vec3_scale(physics->gravity, subject->blueprint.gravity_scale)

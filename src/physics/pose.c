@@ -3,6 +3,7 @@
 
 #include "base/vector.h"
 #include "world/grid.h"
+#include "world/unused.h"
 
 rtk_vec3 pose_centre(const entity *root) {
     const rtk_motion *motion = &root->state->motion;
@@ -171,8 +172,12 @@ rtk_result rtk_set_scale(rtk_world *world, rtk_entity handle, rtk_vec3 scale) {
     entity *subject;
     if (world_readable(world, handle, &subject) != RTK_OK) return RTK_NOT_FOUND;
     rtk_result result = check_vector(entity_label(subject), "scale", scale, SCALE_LEAST, SCALE_MOST, &world->error);
+    const bool is_same = vec3_equal(scale, record_scale(subject->state, world->schema));
+    if (result == RTK_OK && !is_same)
+        result =
+            unused_refuse(unused_in_scale(subject->blueprint.shape.kind, scale), entity_label(subject), &world->error);
     if (result == RTK_OK) result = world_writable(world, handle, &subject);
-    if (result != RTK_OK || vec3_equal(scale, record_scale(subject->state, world->schema))) return result;
+    if (result != RTK_OK || is_same) return result;
     record_buffer state;
     record_copy(&state.record, subject->state);
     record_set_scale(&state.record, world->schema, scale);

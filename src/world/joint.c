@@ -4,6 +4,10 @@
 #include "base/vector.h"
 #include "retick/body.h"
 #include "world/recipe.h"
+#include "world/unused.h"
+
+/* To a backend, a ball joint whose limits are equal is free. */
+static const float LEAST_BALL_RADIANS = 1e-4f;
 
 /* The rotation that takes +X to `axis`. */
 static rtk_quat frame_along(rtk_vec3 axis) {
@@ -18,6 +22,25 @@ static rtk_transform pose_of(const rtk_world *self, const entity *subject) {
     return pose;
 }
 
+/* Angles that go too far are held to half a turn each way, of which unused.c warns. */
+static void set_limits(joint_state *joint, const rtk_joint_def *def, float length) {
+    const bool limited = def->low <= def->high;
+    const float half_turn = (float)PI, most = joint_goes_too_far(def) ? half_turn : HUGE_VALF;
+    joint->low = 1;
+    joint->high = -1;
+    if (def->kind == RTK_JOINT_DISTANCE) {
+        joint->low = limited ? def->low : length;
+        joint->high = limited ? def->high : length;
+    } else if (def->kind != RTK_JOINT_FIXED && limited) {
+        joint->low = float_clamp(def->low, -most, most);
+        joint->high = float_clamp(def->high, -most, most);
+        if (def->kind == RTK_JOINT_BALL && joint->low == joint->high) joint->high += LEAST_BALL_RADIANS;
+    } else if (def->kind == RTK_JOINT_HINGE) {
+        joint->low = -half_turn;
+        joint->high = half_turn;
+    }
+}
+
 rtk_result joint_install(rtk_world *self, entity *holder, const rtk_joint_def *def) {
     entity *a = def->a ? world_entity(self, def->a) : holder, *b = world_entity(self, def->b);
     if (!a || (def->b && !b))
@@ -29,22 +52,14 @@ rtk_result joint_install(rtk_world *self, entity *holder, const rtk_joint_def *d
     const rtk_transform pose_a = pose_of(self, a), pose_b = pose_of(self, b);
     joint_state joint = {.kind = def->kind, .a = a->ref, .b = b ? b->ref : 0, .collide = def->collide};
     joint.anchor_a = def->kind == RTK_JOINT_FIXED ? vec3_zero() : def->anchor_a;
-    joint.frame_a = def->kind == RTK_JOINT_HINGE ? frame_along(def->axis) : quat_identity();
+    joint.frame_a = joint_has_axis(def) ? frame_along(def->axis) : quat_identity();
     const rtk_transform on_a = {joint.anchor_a, joint.frame_a, vec3_one()}, placed = transform_compose(&pose_a, &on_a);
     const rtk_transform on_b = transform_relative(&pose_b, &placed);
     const bool given = def->kind == RTK_JOINT_DISTANCE || (def->kind != RTK_JOINT_FIXED && def->explicit_anchor_b);
     joint.anchor_b = given ? def->anchor_b : on_b.position;
     joint.frame_b = on_b.rotation;
 
-    const bool limited = def->low <= def->high;
-    if (def->kind == RTK_JOINT_HINGE) {
-        joint.low = limited ? float_max(def->low, (float)-PI) : (float)-PI;
-        joint.high = limited ? float_min(def->high, (float)PI) : (float)PI;
-    } else if (def->kind == RTK_JOINT_DISTANCE) {
-        const float length = vec3_distance(placed.position, transform_point(&pose_b, joint.anchor_b));
-        joint.low = limited ? def->low : length;
-        joint.high = limited ? def->high : length;
-    }
+    set_limits(&joint, def, vec3_distance(placed.position, transform_point(&pose_b, joint.anchor_b)));
     record_buffer state;
     record_copy(&state.record, holder->state);
     record_write(&state.record, self->schema, SLOT_JOINT, &joint);
@@ -71,7 +86,9 @@ rtk_result rtk_set_joint(rtk_world *world, rtk_entity holder, const rtk_joint_de
     rtk_joint_def def = {.kind = RTK_JOINT_NONE};
     rtk_result result = world_writable(world, holder, &subject);
     if (result == RTK_OK && given) result = joint_def_read(&def, given, entity_label(subject), &world->error);
+    if (result == RTK_OK) result = unused_refuse(unused_in_joint(&def), entity_label(subject), &world->error);
     if (result != RTK_OK) return result;
+    unused_warn(&world->told_of_unused, &world->logger, unused_in_joint(&def), entity_label(subject));
     joint_wake_ends(world, subject);
     if (def.kind == RTK_JOINT_NONE) {
         record_buffer state;
@@ -90,16 +107,17 @@ rtk_result rtk_get_joint(rtk_world *world, rtk_entity holder, rtk_joint_def *def
     if (world_readable(world, holder, &subject) != RTK_OK) return RTK_NOT_FOUND;
     if (!record_read(subject->state, world->schema, SLOT_JOINT, &joint))
         return error_set(&world->error, RTK_NOT_FOUND, "%s: it holds no joint", entity_label(subject));
-    const rtk_joint_def held = {.kind = (rtk_joint_kind)joint.kind,
-                                .a = world_resolve(world, joint.a),
-                                .b = world_resolve(world, joint.b),
-                                .anchor_a = joint.anchor_a,
-                                .anchor_b = joint.anchor_b,
-                                .explicit_anchor_b = true,
-                                .axis = quat_rotate(joint.frame_a, vec3(1, 0, 0)),
-                                .low = joint.low,
-                                .high = joint.high,
-                                .collide = joint.collide};
+    rtk_joint_def held = {.kind = (rtk_joint_kind)joint.kind,
+                          .a = world_resolve(world, joint.a),
+                          .b = world_resolve(world, joint.b),
+                          .anchor_a = joint.anchor_a,
+                          .anchor_b = joint.anchor_b,
+                          .explicit_anchor_b = true,
+                          .axis = quat_rotate(joint.frame_a, vec3(1, 0, 0)),
+                          .low = joint.low,
+                          .high = joint.high,
+                          .collide = joint.collide};
+    if (!joint_has_axis(&held)) held.axis = vec3(0, 1, 0);
     sized_write(def, size, &held, sizeof held);
     return RTK_OK;
 }

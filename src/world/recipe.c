@@ -141,6 +141,7 @@ rtk_result recipe_from_def(recipe *self, const rtk_entity_def *def, const rtk_sc
     if (result == RTK_OK && def->joint)
         result = joint_def_read(&self->joint, def->joint, subject_name(def->name), error);
     if (result != RTK_OK) return result;
+    self->unused = unused_in_entity(def, &self->blueprint.shape) | unused_in_joint(&self->joint);
     write_core(self->state, def);
     write_controller(self->state, def, schema);
     result = write_place(self->state, def, schema, context, error);

@@ -5,6 +5,7 @@
 #include "world/blueprint.h"
 #include "world/fields.h"
 #include "world/record.h"
+#include "world/unused.h"
 
 #define PRIORITY_LEAST 1e-3f
 #define PRIORITY_MOST 1e3f
@@ -16,6 +17,7 @@ typedef struct recipe {
     bool networked;
     float priority;
     uint64_t user_data;
+    unused_set unused; /* What its def asked for in vain. */
 } recipe;
 
 /* `self->state` has room for any record, and holds the components to start from. */

@@ -148,6 +148,10 @@ static const char *field_fault(const component *owner, const rtk_field_def *def)
         return "needs a precision of 0, or from 1e-9 to 1e9";
     if (def->type == RTK_FIELD_QUAT && def->precision > 0.1f) return "needs a precision of at most 0.1";
     if (!(def->min <= def->max)) return "has a min above its max";
+    const bool is_real = def->type >= RTK_FIELD_FLOAT && def->type <= RTK_FIELD_QUAT;
+    if (def->precision != 0 && !is_real) return "has a precision, which only floats, vectors and rotations can have";
+    if ((isfinite(def->min) || isfinite(def->max)) && (def->type < RTK_FIELD_INT || def->type > RTK_FIELD_VEC3))
+        return "has a min or max, which only ints, floats and vectors can have";
     if (!(def->tolerance >= 0)) return "needs a tolerance of 0 or more";
     if ((unsigned)def->send > RTK_SEND_OWNER || (is_input && def->send == RTK_SEND_ONCE))
         return "has a send rule that it can't have";

@@ -22,6 +22,7 @@ rtk_result entity_follow_recipe(rtk_world *self, entity *subject, const recipe *
     }
     subject->awaits_respawn = false;
     subject->born = self->tick;
+    unused_warn(&self->told_of_unused, &self->logger, from->unused, subject_name(from->blueprint.name));
     return RTK_OK;
 }
 

@@ -119,6 +119,10 @@ rtk_result world_stage(rtk_world *self, const rtk_scene *scene, uint32_t generat
     self->scene_generation = generation;
     if (!scene) return RTK_OK;
 
+    for (uint32_t i = 0; i < scene->prefabs.count; i++) {
+        const scene_entry *prefab = scene->prefabs.items[i];
+        unused_warn(&self->told_of_unused, &self->logger, prefab->recipe.unused, prefab->prefab);
+    }
     result = give_refs(self, scene, extent);
     for (int pass = 0; pass < 2; pass++) {
         for (uint32_t i = 0; i < scene->entities.count && result == RTK_OK; i++) {

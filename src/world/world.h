@@ -6,6 +6,7 @@
 #include "retick/peer.h"
 #include "world/entity.h"
 #include "world/input_copies.h"
+#include "world/unused.h"
 
 typedef ARRAY(entity *) entity_list;
 
@@ -110,6 +111,7 @@ struct rtk_world {
     rtk_forecast_def forecast; /* The project's knobs. */
     input_copies inputs;
     bool told_of_unknown_button;
+    unused_log told_of_unused;
     rtk_error error;
 };
 

@@ -14,7 +14,8 @@ static void each_shape_rests_at_its_scaled_height(void **state) {
     } cases[] = {
         {{.kind = RTK_SHAPE_BOX, .size = {1, 1, 1}}, {1, -3, 1}, 1.5F},
         {{.kind = RTK_SHAPE_BOX, .size = {0.04F, 0.02F, 0.04F}}, {1, 1, 1}, 0.01F},
-        {{.kind = RTK_SHAPE_SPHERE, .radius = 0.5F}, {1, 1, 2}, 1},
+        {{.kind = RTK_SHAPE_SPHERE, .radius = 0.5F}, {1, 1, 2}, 0.5F},
+        {{.kind = RTK_SHAPE_SPHERE, .radius = 0.5F}, {2, 2, 2}, 1},
         {{.kind = RTK_SHAPE_CAPSULE, .radius = 0.25F, .half_height = 0.5F}, {2, 1, 1}, 1.5F},
         {{.kind = RTK_SHAPE_CAPSULE, .radius = 0.25F}, {1, 1, 1}, 0.25F},
         {{.kind = RTK_SHAPE_HULL, .mesh = &BLOCK}, {1, 0.5F, 1}, 0.5F},
