@@ -23,8 +23,8 @@ static const struct {
     {COMMAND_TOKEN, "token", "token [options]", "prints a connect token"},
 };
 
-/* Stored as bool, const char *, double, uint64_t and uint64_t. */
-typedef enum flag_kind { FLAG_SWITCH, FLAG_TEXT, FLAG_NUMBER, FLAG_WHOLE, FLAG_PORT } flag_kind;
+/* Stored as bool, const char *, option_texts, double, uint64_t and uint64_t. */
+typedef enum flag_kind { FLAG_SWITCH, FLAG_TEXT, FLAG_TEXTS, FLAG_NUMBER, FLAG_WHOLE, FLAG_PORT } flag_kind;
 
 typedef struct flag {
     const char *name, *value_name;
@@ -97,6 +97,8 @@ static const flag FLAGS[] = {
      "sim: check messages, values and bounds in every frame"},
     {"--faults", "NAMES", SIM, FLAG_TEXT, AT(fault_names), 0, 0,
      "sim: `all`, or some with commas; implies --check-invariants"},
+    {"--limit", "NAME=MOST", SIM, FLAG_TEXTS, AT(limits), 0, 0,
+     "sim: fail if a client's figure is higher, as players.off_path.p99=0.2"},
     {"--help", "", ALL, FLAG_SWITCH, AT(help), 0, 0, "print this"},
     {"--version", "", ALL, FLAG_SWITCH, AT(version), 0, 0, "print the version"},
 };
@@ -155,6 +157,13 @@ static bool store(options *self, const flag *row, const char *text, rtk_error *e
     double number = PORT_ANY;
     if (row->kind == FLAG_TEXT) {
         *(const char **)field = text;
+        return true;
+    }
+    if (row->kind == FLAG_TEXTS) {
+        option_texts *texts = field;
+        if (texts->count == COUNT_OF(texts->items))
+            return fail(error, "%s is given too often; give it at most %zu times", row->name, texts->count);
+        texts->items[texts->count++] = text;
         return true;
     }
     const bool any_port = row->kind == FLAG_PORT && strcmp(text, "any") == 0;

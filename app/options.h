@@ -19,6 +19,14 @@ typedef enum command {
 /* `--port any`. */
 enum { PORT_ANY = UINT16_MAX + 1 };
 
+enum { MOST_LIMITS = 64 };
+
+/* The values of a flag that may be given several times. */
+typedef struct option_texts {
+    const char *items[MOST_LIMITS];
+    size_t count;
+} option_texts;
+
 /* Strings point into the arguments. What overrides the project is zero or null when it wasn't given. */
 /* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): there is one, in the order of the flags. */
 typedef struct options {
@@ -56,6 +64,7 @@ typedef struct options {
     bool check_rollback, check_invariants;
     const char *fault_names;
     uint32_t faults; /* rtk_fault bits. */
+    option_texts limits;
 } options;
 
 bool options_parse(options *self, int count, char **arguments, rtk_error *error);

@@ -1,6 +1,8 @@
 /* `retick sim`: a server and its bots in one process, on virtual time. */
 #include "commands.h"
+#include "figure_limits.h"
 #include "log.h"
+#include "picture_report.h"
 #include "process.h"
 #include "recording/recorder.h"
 #include "report.h"
@@ -21,6 +23,7 @@ typedef struct connection {
 
 typedef struct simulation {
     const options *flags;
+    figure_limits limits;
     rtk_sim *sim;
     session *nodes; /* The server, then the clients. */
     uint32_t node_count;
@@ -94,6 +97,22 @@ static bool start_node(simulation *self, project *game, rtk_error *error) {
     return node->has_tried || session_connect(node, game->settings.address, node->server.port, error) == RTK_OK;
 }
 
+static json_t *entry_of(const simulation *self, const rtk_client_stats *stats, const rollback_log *rollbacks,
+                        const rtk_picture *picture) {
+    json_t *entry = report_client(stats, rollbacks);
+    report_put(&entry, "picture", picture_report(self->sim, stats->id, picture));
+    return entry;
+}
+
+/* Before the run, so that a long one doesn't end on a misspelt name. */
+static bool read_limits(simulation *self, rtk_error *error) {
+    json_t *sample = entry_of(self, &(rtk_client_stats){0}, &(rollback_log){0}, &(rtk_picture){0});
+    const bool is_read =
+        sample ? figure_limits_read(&self->limits, self->flags, sample, error) : fail_for_memory(error);
+    json_decref(sample);
+    return is_read;
+}
+
 static bool start(simulation *self, project *game, rtk_error *error) {
     self->nodes = calloc(self->flags->clients + 1, sizeof *self->nodes);
     if (!self->nodes) return fail_for_memory(error);
@@ -103,8 +122,9 @@ static bool start(simulation *self, project *game, rtk_error *error) {
     def.user = self;
     def.frame = run_frame;
     def.ids_in_order = true;
+    def.measure_picture = true;
     if (self->flags->check_invariants) def.violation = note_breach;
-    if (rtk_sim_create(&def, &self->sim, error) != RTK_OK) return false;
+    if (rtk_sim_create(&def, &self->sim, error) != RTK_OK || !read_limits(self, error)) return false;
     rtk_sim_set_faults(self->sim, self->flags->faults);
     if (self->flags->record && self->flags->faults & RTK_FAULT_RECONNECT)
         log_print("", RTK_LOG_WARNING,
@@ -130,6 +150,14 @@ static int by_id(const void *first, const void *second) {
     return (a > b) - (a < b);
 }
 
+static json_t *client_entry(simulation *self, const connection *client) {
+    rtk_picture picture = {0};
+    rtk_error error;
+    if (rtk_sim_picture(self->sim, client->stats.id, &picture, sizeof picture, &error) == RTK_NO_MEMORY)
+        note_failure(self, "%s", error.message);
+    return entry_of(self, &client->stats, &client->node->rollbacks, &picture);
+}
+
 /* Writes the table, and returns the report's `clients`. */
 static json_t *collect_clients(simulation *self) {
     json_t *clients = json_array();
@@ -141,9 +169,10 @@ static json_t *collect_clients(simulation *self) {
     for (const connection *each = self->connections; each < self->connections + self->connection_count; each++) {
         summary_write_row(&each->stats);
         summary_add_causes(causes, &each->stats);
-        report_append(&clients, report_client(&each->stats, &each->node->rollbacks));
+        report_append(&clients, client_entry(self, each));
     }
     summary_write_causes(causes);
+    picture_write_table(clients);
     return clients;
 }
 
@@ -170,6 +199,8 @@ static int conclude(simulation *self) {
     if (self->violation_count) note_failure(self, "%" PRIu64 " violations", self->violation_count);
 
     rtk_error error;
+    for (size_t i = 0; i < self->limits.count; i++)
+        if (!figure_limit_holds(&self->limits.items[i], clients, &error)) note_failure(self, "%s", error.message);
     if (self->flags->record && !recorder_finish(&self->nodes[RECORDED_NODE], &error))
         note_failure(self, "%s", error.message);
     const bool converged = rtk_sim_converge(self->sim, &error) == RTK_OK;

@@ -3,6 +3,7 @@
 #define RETICK_SIM_H
 
 #include "retick/network.h"
+#include "retick/picture.h"
 #include "retick/stats.h"
 
 typedef struct rtk_sim rtk_sim;
@@ -43,6 +44,7 @@ typedef struct rtk_sim_def {
     /// and work are bounded. It hears the first breach of each kind, and must not call the sim or a peer.
     void (*violation)(void *user, uint32_t node, const char *text);
     uint64_t max_peer_bytes; ///< With `violation`: what one peer may hold, without its physics. Default 1 GiB.
+    bool measure_picture;    ///< Judges what each client draws, for rtk_sim_picture. Default false.
 } rtk_sim_def;
 
 /// Fills in the defaults.
@@ -71,6 +73,15 @@ RTK_API void rtk_sim_set_faults(rtk_sim *sim, uint32_t faults);
 RTK_API void rtk_sim_run(rtk_sim *sim, double seconds);
 /// The virtual time, in seconds.
 RTK_API double rtk_sim_now(const rtk_sim *sim);
+
+/// With `measure_picture`: how well the client with that id has drawn the match so far, also once it has left. A frame
+/// counts when the server has gone 1/8 s past it. RTK_NOT_FOUND for an id that no client has had, such as a host's own.
+RTK_API rtk_result rtk_sim_picture(const rtk_sim *sim, rtk_client_id client, rtk_picture *picture, size_t size,
+                                   rtk_error *error);
+/// That client's worst visible moments: for each group and flaw, those of up to three entities, the worst first. False
+/// past the last.
+RTK_API bool rtk_sim_worst_moment(const rtk_sim *sim, rtk_client_id client, uint32_t index, rtk_flaw_moment *worst,
+                                  size_t size);
 
 /// Ends the match: mends the network, halts the server's world, and runs up to 2 s or three snapshots (20 s after
 /// faults) with none of the game's callbacks. RTK_OK once every connected client holds the server's state, to one

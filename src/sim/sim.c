@@ -30,6 +30,7 @@ rtk_result rtk_sim_create(const rtk_sim_def *given, rtk_sim **sim, rtk_error *er
         return result;
     }
     checks_init(&self->checks, &self->def, &self->allocator, &self->now);
+    pictures_init(&self->pictures, &self->allocator);
     *sim = self;
     return RTK_OK;
 }
@@ -40,6 +41,7 @@ void rtk_sim_destroy(rtk_sim *sim) {
     for (uint32_t node = 0; node < sim->nodes.count; node++) rtk_sim_remove(sim, node);
     rtk_network_destroy(sim->network);
     checks_free(&sim->checks);
+    pictures_free(&sim->pictures);
     array_free(&allocator, &sim->nodes);
     memory_free(&allocator, sim);
 }
@@ -60,6 +62,7 @@ static rtk_client_id take_reserved_id(void *user, const rtk_address *address) {
 
 void rtk_sim_remove(rtk_sim *sim, uint32_t node) {
     if (node >= sim->nodes.count) return;
+    pictures_remove_node(&sim->pictures, node);
     rtk_peer_destroy(sim->nodes.items[node].peer);
     checks_remove_node(sim->nodes.items[node].checks);
     sim->nodes.items[node] = (sim_node){0};
@@ -131,6 +134,8 @@ static void run_frame(rtk_sim *self, uint32_t node) {
     else
         (void)rtk_update(peer, now);
     if (self->nodes.items[node].checks) checks_frame(self->nodes.items[node].checks, self->nodes.items[node].peer);
+    if (self->def.measure_picture && !self->halted && self->nodes.items[node].peer)
+        pictures_after_frame(&self->pictures, node, self->nodes.items[node].peer);
 }
 
 void rtk_sim_run(rtk_sim *sim, double seconds) {
@@ -146,6 +151,27 @@ void rtk_sim_run(rtk_sim *sim, double seconds) {
             if (sim->nodes.items[node].peer) due = fmin(due, next_frame_at(&sim->nodes.items[node]));
     }
     sim->now = end;
+}
+
+rtk_result rtk_sim_picture(const rtk_sim *sim, rtk_client_id client, rtk_picture *picture, size_t size,
+                           rtk_error *error) {
+    if (!sim->def.measure_picture)
+        return error_set(error, RTK_NOT_ALLOWED,
+                         "this sim doesn't measure the picture; set measure_picture in its def");
+    if (sim->pictures.out_of_memory) return error_no_memory(error, "the picture's figures");
+    const flaw_tally *tally = pictures_tally(&sim->pictures, client);
+    if (!tally) return error_set(error, RTK_NOT_FOUND, "no client has drawn a frame under the id %u", client);
+    const rtk_picture figures = flaw_tally_figures(tally);
+    sized_write(picture, size, &figures, sizeof figures);
+    return RTK_OK;
+}
+
+bool rtk_sim_worst_moment(const rtk_sim *sim, rtk_client_id client, uint32_t index, rtk_flaw_moment *worst,
+                          size_t size) {
+    const flaw_tally *tally = pictures_tally(&sim->pictures, client);
+    const rtk_flaw_moment *found = tally ? flaw_tally_moment(tally, index) : NULL;
+    if (found) sized_write(worst, size, found, sizeof *found);
+    return found != NULL;
 }
 
 /* The last state waits for a snapshot, and interpolation reaches it one and a half snapshots later. Only at the very

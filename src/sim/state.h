@@ -7,6 +7,7 @@
 #include "peer/peer.h"
 #include "retick/sim.h"
 #include "sim/checks.h"
+#include "sim/picture.h"
 
 /* All but RTK_FAULT_WRAP. */
 enum { PASSING_FAULTS = 10 };
@@ -56,6 +57,7 @@ struct rtk_sim {
     uint32_t faults;
     bool had_faults;
     checks checks;
+    pictures pictures;
 };
 
 #endif
