@@ -76,11 +76,11 @@ RTK_API double rtk_sim_now(const rtk_sim *sim);
 
 /// With `measure_picture`: how well the client with that id has drawn the match so far, also once it has left. A frame
 /// counts when the server has gone 1/8 s past it. RTK_NOT_FOUND for an id that no client has had, such as a host's own.
-RTK_API rtk_result rtk_sim_picture(const rtk_sim *sim, rtk_client_id client, rtk_picture *picture, size_t size,
+RTK_API rtk_result rtk_sim_picture(const rtk_sim *sim, rtk_client_id id, rtk_picture *picture, size_t size,
                                    rtk_error *error);
 /// That client's worst visible moments: for each group and flaw, those of up to three entities, the worst first. False
 /// past the last.
-RTK_API bool rtk_sim_worst_moment(const rtk_sim *sim, rtk_client_id client, uint32_t index, rtk_flaw_moment *worst,
+RTK_API bool rtk_sim_worst_moment(const rtk_sim *sim, rtk_client_id id, uint32_t index, rtk_flaw_moment *worst,
                                   size_t size);
 
 /// Ends the match: mends the network, halts the server's world, and runs up to 2 s or three snapshots (20 s after

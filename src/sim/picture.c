@@ -91,9 +91,8 @@ static drawn_frame *queue_frame(pictures *self, node_picture *node) {
 
 /* Returns whether the frame is one to judge. */
 static bool follow_figures(pictures *self, node_picture *node, const rtk_client_stats *stats, double now) {
-    const uint64_t full_sets = 0;
-    if (full_sets != node->tally->full_sets) node->full_until = now + FULL_SET_SECONDS;
-    node->tally->full_sets = full_sets;
+    if (stats->full_sets != node->tally->full_sets) node->full_until = now + FULL_SET_SECONDS;
+    node->tally->full_sets = stats->full_sets;
     if (stats->resyncs != node->resyncs) {
         start_over(self, node);
         node->resyncs = stats->resyncs;

@@ -153,22 +153,20 @@ void rtk_sim_run(rtk_sim *sim, double seconds) {
     sim->now = end;
 }
 
-rtk_result rtk_sim_picture(const rtk_sim *sim, rtk_client_id client, rtk_picture *picture, size_t size,
-                           rtk_error *error) {
+rtk_result rtk_sim_picture(const rtk_sim *sim, rtk_client_id id, rtk_picture *picture, size_t size, rtk_error *error) {
     if (!sim->def.measure_picture)
         return error_set(error, RTK_NOT_ALLOWED,
                          "this sim doesn't measure the picture; set measure_picture in its def");
     if (sim->pictures.out_of_memory) return error_no_memory(error, "the picture's figures");
-    const flaw_tally *tally = pictures_tally(&sim->pictures, client);
-    if (!tally) return error_set(error, RTK_NOT_FOUND, "no client has drawn a frame under the id %u", client);
+    const flaw_tally *tally = pictures_tally(&sim->pictures, id);
+    if (!tally) return error_set(error, RTK_NOT_FOUND, "no client has drawn a frame under the id %u", id);
     const rtk_picture figures = flaw_tally_figures(tally);
     sized_write(picture, size, &figures, sizeof figures);
     return RTK_OK;
 }
 
-bool rtk_sim_worst_moment(const rtk_sim *sim, rtk_client_id client, uint32_t index, rtk_flaw_moment *worst,
-                          size_t size) {
-    const flaw_tally *tally = pictures_tally(&sim->pictures, client);
+bool rtk_sim_worst_moment(const rtk_sim *sim, rtk_client_id id, uint32_t index, rtk_flaw_moment *worst, size_t size) {
+    const flaw_tally *tally = pictures_tally(&sim->pictures, id);
     const rtk_flaw_moment *found = tally ? flaw_tally_moment(tally, index) : NULL;
     if (found) sized_write(worst, size, found, sizeof *found);
     return found != NULL;

@@ -19,7 +19,7 @@ static waypoint waypoint_of(const record *state, const rtk_schema *schema, rtk_t
                       .position = local.position,
                       .rotation = local.rotation,
                       .parent = record_parent(state, schema),
-                      .carrier = 0,
+                      .carrier = state->carrier,
                       .teleports = record_teleports(state)};
 }
 
