@@ -3,7 +3,7 @@
 set -euo pipefail
 
 # Debian 12 package names.
-BUILD_PACKAGES="cmake ninja-build g++ pkg-config libsodium-dev liblua5.4-dev libtomlplusplus-dev libjansson-dev
+BUILD_PACKAGES="cmake ninja-build g++ pkg-config libsodium-dev dpkg-dev libtomlplusplus-dev libjansson-dev
     libassimp-dev libwebsockets-dev libcmocka-dev libcglm-dev zlib1g-dev python3 ca-certificates"
 WINDOW_PACKAGES="libsdl2-dev libepoxy-dev libstb-dev libgl1-mesa-dri fonts-dejavu-core"
 TEST_PACKAGES="chromium xvfb xdotool python3-dissononce xz-utils qemu-user gcc-aarch64-linux-gnu
@@ -14,7 +14,7 @@ WEB_PACKAGES="clang lld wasi-libc libclang-rt-dev-wasm32"
 NODE_PACKAGES="nodejs npm"
 BENCH_PACKAGES="xz-utils"
 FUZZ_PACKAGES="clang libclang-rt-dev"
-DEB_PACKAGES="dpkg-dev file"
+DEB_PACKAGES="file"
 WINDOWS_PACKAGES="cmake ninja-build pkg-config gcc-mingw-w64-x86-64-win32 ca-certificates"
 WINE_PACKAGES="wine wine64"
 WINDOWS_SODIUM_VERSION=1.0.20
@@ -68,11 +68,19 @@ install_jolt() {
     for tool in micromamba mamba conda; do
         command -v "$tool" >/dev/null || continue
         say "installing $JOLT_PACKAGE from conda-forge into .deps with $tool"
+        # The tool wants an empty folder. install_lua_source comes next.
+        rm -rf .deps/lua
         # Without its dependencies, so that conda's C++ runtime doesn't shadow the compiler's own.
         "$tool" create -q -y -p "$PWD/.deps" --override-channels -c conda-forge --no-deps "$JOLT_PACKAGE" && return
         say "$tool could not install Jolt"
     done
     say "CMake will download Jolt's source and build it, unless it finds Jolt installed"
+}
+
+install_lua_source() {
+    [[ ! -f .deps/lua/lua.h ]] || return 0
+    say "fetching Lua's source with apt into .deps/lua"
+    cmake/fetch_lua.sh .deps/lua || say "CMake will try again, unless RETICK_LUA_SOURCE names Lua 5.4's source"
 }
 
 # conda-forge's libsodium for Windows has no pkg-config file, so this writes one.
@@ -99,6 +107,7 @@ END
 prepare() {
     install_packages "$BUILD_PACKAGES" "$WINDOW_PACKAGES" "$TRANSPORT_PACKAGES" "$@"
     install_jolt
+    install_lua_source
     if command -v ccache >/dev/null; then
         export CMAKE_C_COMPILER_LAUNCHER=ccache CMAKE_CXX_COMPILER_LAUNCHER=ccache
     fi

@@ -1,24 +1,27 @@
 /* Fuzzes what a script's peer reads: RPC arguments, chat, and spawn requests with their entity keys. Strings that
- * arrive also go through the sandbox's patterns, formats and rewriting of source. The first byte picks the message;
- * the rest is its data. */
+ * arrive also go through Lua's patterns, formats and compiler, and tables through `pairs`. The first byte picks the
+ * message; the rest is its data. */
 #include <retick/lua.h>
 #include <retick/retick.h>
 #include <stdlib.h>
 #include <string.h>
 
-static const char SCRIPT[] = "function on_spawn_request() return true end\n"
-                             "function on_despawn_request() return true end\n"
-                             "function on_rpc(...)\n"
-                             "  for _, args in ipairs{...} do\n"
-                             "    if type(args) == 'table' then\n"
-                             "      pcall(rpc, 'echo', args)\n"
-                             "      pcall(load, args[1])\n"
-                             "      for _, use in ipairs{string.find, string.match, string.gsub, string.format} do\n"
-                             "        pcall(use, args[1], args[2], args[3])\n"
-                             "      end\n"
-                             "    end\n"
-                             "  end\n"
-                             "end\n";
+static const char SCRIPT[] =
+    "function on_spawn_request() return true end\n"
+    "function on_despawn_request() return true end\n"
+    "function on_rpc(...)\n"
+    "  for _, args in ipairs{...} do\n"
+    "    if type(args) == 'table' then\n"
+    "      pcall(rpc, 'echo', args)\n"
+    "      pcall(load, args[1])\n"
+    "      local copy = {}\n"
+    "      for key, value in pairs(args) do copy[value == value and value] = next(copy) or key end\n"
+    "      for _, use in ipairs{string.find, string.match, string.gsub, string.format} do\n"
+    "        pcall(use, args[1], args[2], args[3])\n"
+    "      end\n"
+    "    end\n"
+    "  end\n"
+    "end\n";
 
 static void require(bool condition) {
     if (!condition) abort();

@@ -45,3 +45,5 @@ for name in $cases; do
     *) "$bench" "$name" ;;
     esac
 done
+echo "Lua, against its own interpreter:"
+python3 bench/lua_cost.py build/release/retick build/release/tests/stock_lua

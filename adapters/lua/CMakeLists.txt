@@ -1,6 +1,15 @@
-# retick::lua runs scripts, and reads the entity keys that they share with scene files.
+# retick::lua runs scripts, and reads the entity keys that they share with scene files. It carries its own Lua.
 
-pkg_search_module(LUA REQUIRED IMPORTED_TARGET GLOBAL lua5.4 lua-5.4 lua54 lua>=5.4)
+include(${PROJECT_SOURCE_DIR}/cmake/lua.cmake)
+retick_find_lua(stock)
+set(hooked ${CMAKE_CURRENT_BINARY_DIR}/hooked)
+retick_hook_lua(${stock} ${hooked})
+list(TRANSFORM RETICK_LUA_FILES PREPEND ${hooked}/ OUTPUT_VARIABLE interpreter)
+# Lua isn't written to Retick's warnings, nor to all of UBSan's checks.
+set_source_files_properties(${interpreter} PROPERTIES COMPILE_OPTIONS "-w;-fno-sanitize=undefined,float-cast-overflow")
+if(RETICK_INSTALL)
+    retick_install_lua_licence(${stock})
+endif()
 
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS retick.d.lua)
 file(READ retick.d.lua definitions HEX)
@@ -9,6 +18,11 @@ file(CONFIGURE OUTPUT definitions.inc CONTENT "${definitions}\n")
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 retick_library(lua ABOUT "Lua scripts for Retick"
-    SOURCES ${sources}
-    USES core PACKAGES LUA LIBRARIES m)
+    SOURCES ${sources} ${interpreter}
+    USES core LIBRARIES m)
 target_include_directories(retick_lua PRIVATE ${CMAKE_CURRENT_SOURCE_DIR} ${CMAKE_CURRENT_BINARY_DIR})
+target_include_directories(retick_lua SYSTEM PRIVATE ${hooked})
+# Lua's own makefile sets these two.
+target_compile_definitions(retick_lua PRIVATE LUA_COMPAT_5_3 $<$<BOOL:${UNIX}>:LUA_USE_POSIX>)
+# For the tests.
+set_target_properties(retick_lua PROPERTIES RETICK_STOCK_LUA ${stock} RETICK_HOOKED_LUA ${hooked})

@@ -137,8 +137,11 @@ typedef struct pending_call {
 static int run_task(lua_State *lua) {
     const pending_call *call = lua_touserdata(lua, 1);
     lua_settop(lua, 0);
+    if (script_of(lua)->call_depth == 1) sandbox_forget_entities(lua);
     if (call->hook != HOOK_COUNT) script_push_hook(lua, call->hook);
     call->task(lua, call->data);
+    /* After `return pcall(endless)` no instruction is left to raise the error again. */
+    if (script_of(lua)->limits.stopped) sandbox_check(lua);
     return 0;
 }
 

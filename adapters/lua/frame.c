@@ -20,6 +20,7 @@ static void run_tick_hook(rtk_script *script, script_hook hook, script_task *tas
 
 static void step(rtk_world *world, float dt, void *user) {
     rtk_script *script = user;
+    script->order.id_epoch++;
     if (world == script->world) run_tick_hook(script, HOOK_FIXED_UPDATE, call_with_seconds, dt);
 }
 
@@ -84,6 +85,7 @@ static void update(rtk_script *script, double seconds) {
 static rtk_result run_ticks(rtk_script *script, bool dedicated) {
     while (rtk_tick_is_due(script->peer)) {
         const rtk_result result = rtk_step(script->peer);
+        script->order.id_epoch++;
         if (result != RTK_OK) return result;
         script->drawn_is_stale = dedicated;
         script_deliver_events(script);
@@ -97,6 +99,7 @@ rtk_result rtk_script_frame(rtk_script *script, double now) {
     if (!peer || script->call_depth > 0) return RTK_NOT_ALLOWED;
     const bool dedicated = rtk_peer_settings(peer)->role == RTK_SERVER;
     rtk_result result = rtk_receive(peer, now);
+    script->order.id_epoch++;
     if (result != RTK_OK) return result;
     const double seconds = script->has_run_frame && now > script->last_now ? now - script->last_now : 0;
     script->last_now = now;

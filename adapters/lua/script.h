@@ -52,15 +52,30 @@ enum {
 /* sandbox/limits.c */
 typedef struct script_limits {
     size_t bytes;
-    uint64_t blocks_made;
-    uint64_t spent; /* Instructions in this hook, and what library calls and allocations count as. */
-    bool stopped;   /* This hook has passed a limit, and nothing in it may go on. */
-    uint32_t checks, charges;
+    uint64_t blocks_made, collections;
+    uint64_t spent;       /* Instructions in this hook, and what library calls and allocations count as. */
+    bool stopped;         /* This hook has passed a limit, and nothing in it may go on. */
+    int64_t counted_from; /* What `countdown` was when `spent` was last brought up to date. */
+    uint32_t checks;
     time_t second;
     clock_t first_clock;
     bool timing;
     char memory_trace[SCRIPT_TRACE_BYTES]; /* Where the script was when memory ran short. */
 } script_limits;
+
+/* sandbox/next.c and sandbox/entity_order.c */
+typedef struct script_order {
+    struct key_index *indexes;
+    uint64_t id_epoch;    /* Moves on whenever the peer has run, and may have changed a living entity's network id. */
+    struct Table *ids;    /* By handle. The registry holds it. */
+    uint32_t until_sweep; /* How many more entities may be noted before some are forgotten. */
+} script_order;
+
+/* sandbox/library.c */
+typedef struct script_warning {
+    bool is_on;
+    char text[SCRIPT_MESSAGE_BYTES];
+} script_warning;
 
 /* call.c */
 typedef struct script_errors {
@@ -85,6 +100,7 @@ typedef struct script_easing {
 } script_easing;
 
 struct rtk_script {
+    int64_t countdown; /* See sandbox/hooks.h. */
     rtk_script_def def;
     lua_State *lua;
     rtk_peer *peer;
@@ -94,6 +110,8 @@ struct rtk_script {
     uint32_t call_depth;
 
     script_limits limits;
+    script_order order;
+    script_warning warning;
     script_errors errors;
     uint64_t random_state;
     double last_now;

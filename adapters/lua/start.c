@@ -36,7 +36,11 @@ rtk_result rtk_script_create(const rtk_script_def *def, rtk_script **script, rtk
 static void close_state(rtk_script *script) {
     lua_State *lua = script->lua;
     script->lua = NULL;
-    if (lua) lua_close(lua);
+    if (lua) {
+        sandbox_free_key_indexes(lua);
+        lua_close(lua);
+    }
+    script->order = (script_order){0};
     rtk_entity_reader_destroy(script->reader);
     script->reader = NULL;
     script->easing_count = 0;

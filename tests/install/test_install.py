@@ -69,6 +69,7 @@ def test_prefix():
         paths = re.search(r"R(?:UN)?PATH +(\S+)", run("objdump", "-p", file))[1]
         assert all(path.startswith("$ORIGIN") for path in paths.split(":")), (file, paths)
     assert "Jorrit Rouwe" in (PREFIX / "share/doc/retick/LICENSE.Jolt").read_text()
+    assert "PUC-Rio" in (PREFIX / "share/doc/retick/LICENSE.Lua").read_text()
     assert (PREFIX / "share/man/man1/retick.1").is_file()
 
 

@@ -1,9 +1,8 @@
 /* The definitions file and the reference name all that a script gets, and nothing else. */
-#include "lua/game.h"
+#include "lua/stock.h"
 
 #include "script.h"
 
-#include <lualib.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -22,13 +21,14 @@ static void expect_text(const char *text, const char *file, const char *before, 
     if (!strstr(text, wanted)) fail_msg("%s lacks %s", file, wanted);
 }
 
-/* Checks the functions of the table on top of the stack that stock Lua lacks, and counts them. */
-static int check_functions(lua_State *lua, lua_State *stock, const char *defined_as, const char *documented_as) {
+/* Checks the functions of the table on top of the stack that aren't among the `stock` names, and counts them. */
+static int check_functions(lua_State *lua, const char *stock, const char *defined_as, const char *documented_as) {
     int count = 0;
     for (lua_pushnil(lua); lua_next(lua, -2); lua_pop(lua, 1)) {
         const char *name = lua_tostring(lua, -2);
-        if (stock) lua_settop(stock, 0);
-        if (stock && (lua_getglobal(stock, name) != LUA_TNIL || strcmp(name, "quat") == 0)) continue;
+        char line[128];
+        (void)snprintf(line, sizeof line, "\n%s\n", name);
+        if (stock && (strstr(stock, line) || strcmp(name, "quat") == 0)) continue;
         expect_text(rtk_script_definitions(), "retick.d.lua", defined_as, name, "(");
         expect_text(reference, "docs/lua.md", documented_as, name, "(");
         count++;
@@ -41,11 +41,9 @@ static void every_function_and_method_is_defined_and_documented(void **state) {
     read_reference();
     game_play(match, "", 0, 0);
     lua_State *lua = match->nodes[0].script->lua;
-    lua_State *stock = luaL_newstate();
-    luaL_openlibs(stock);
+    const char *stock = stock_lua_output("print() for name in pairs(_G) do print(name) end");
     lua_pushglobaltable(lua);
     int count = check_functions(lua, stock, "\nfunction ", "`");
-    lua_close(stock);
     lua_getglobal(lua, "quat");
     count += check_functions(lua, NULL, "\nfunction quat.", "`quat.");
     lua_pushlightuserdata(lua, NULL);

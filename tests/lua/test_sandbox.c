@@ -78,7 +78,14 @@ static void no_endless_loop_escapes_the_limit(void **state) {
         "string.rep('a', 1e5):gsub('.-b', '')",
         "for _ in string.rep('(', 1e6):gmatch('%b()') do end",
         "string.rep('a', 2e6):find(string.rep('a', 1e6) .. 'b', 1, true)",
+        "string.rep('a', 2e5):find('(a*)%1b')",
+        "string.rep('a', 1e5):find('%f[' .. string.rep('b', 1e5) .. ']')",
+        "string.rep('a', 1e5):gsub('', string.rep('%0', 1e5))",
+        "local s = string.rep(' ', 1e5) load(function() return s end)",
+        "load(math.random)",
+        "do return pcall(spin) end",
         "table.move({}, 1, 1e15, 2)",
+        "table.concat(setmetatable({}, {__index = table.concat}), '', 1, 1e15)",
         "table.insert(setmetatable({}, {__len = function() return 2e9 end}), 1, 0)",
         "table.sort({3, 2, 1}, spin)",
         "local s = string.rep('a', 1e6) while true do local _ = s:upper() end",
@@ -115,6 +122,8 @@ static void runaway_memory_is_stopped_with_its_line(void **state) {
         "local t = {} while true do t = {t} end",
         "local s = 'a' while true do s = s .. s end",
         "local _ = string.rep('a', 1e9)",
+        "collectgarbage('stop') local t = {} while true do t = {t} end",
+        "local t = {} for i = 1, 6e4 do t[-i] = i end next(t)",
     };
     match->script_def.max_bytes = 4 << 20;
     for (size_t i = 0; i < sizeof hogs / sizeof hogs[0]; i++) {
@@ -135,10 +144,12 @@ static void files_processes_and_bytecode_are_out_of_reach(void **state) {
     game_play(match,
               LUA_HELPERS
               "assert(not (io or os or debug or package or dofile or loadfile or string.dump))\n"
-              "assert(select(2, load('\\27LuaT', 'x', 'b')):find('bytecode'))\n"
+              "for _, mode in ipairs {'b', 'bt', false} do\n"
+              "  assert(select(2, load('\\27LuaT', 'x', mode or nil)):find('attempt to load a binary chunk'))\n"
+              "  assert(select(2, load(('\\27LuaT'):gmatch('.'), 'x', mode or nil)):find('attempt to load a binary'))\n"
+              "end\n"
               "assert(load('return x', 'x', 't', {x = 4})() == 4)\n"
               "fails('__gc', setmetatable, {}, {__gc = print})\n"
-              "fails('invalid option', collectgarbage, 'stop')\n"
               "for _, name in ipairs {'../secret', '/etc/passwd', 'a..b', 'a\\\\b', 'c:x', '', 'a\\0b'} do\n"
               "  fails('not a module of this project', require, name)\n"
               "end\n"
@@ -151,18 +162,18 @@ static void files_processes_and_bytecode_are_out_of_reach(void **state) {
 static void require_loads_a_module_of_the_project_once(void **state) {
     game *match = *state;
     const char *files[4][2] = {{"ai/bots.lua", "\xef\xbb\xbfprint('loading', ...)\r\nreturn {n = 2}"},
-                               {"ai/init.lua", "x = 1"},
+                               {"ai/init.lua", "#!/usr/bin/lua\nx = 1"},
                                {"loop.lua", "require 'loop'"},
                                {"bad.lua", "\nerror('broken')"}};
     memcpy((void *)match->files, (const void *)files, sizeof files);
     game_start(match,
                LUA_HELPERS "assert(require 'ai.bots' == require 'ai/bots' and require('ai.bots').n == 2)\n"
-                           "assert(require 'ai' == true and x == 1)\n"
+                           "assert(select(2, require 'ai') == 'ai/init.lua' and require 'ai' == true and x == 1)\n"
                            "fails('requires itself', require, 'loop')\n"
                            "fails('bad.lua:2: broken', require, 'bad')\n"
                            "require 'bad'\n",
                0);
-    assert_printed(match, 0, "loading\tai.bots\n");
+    assert_printed(match, 0, "loading\tai.bots\tai/bots.lua\n");
     assert_contains(match->nodes[0].log, "bad.lua:2: in the file's body\n    main.lua:5:");
 }
 
@@ -177,6 +188,23 @@ static void coroutines_and_xpcall_work_as_usual(void **state) {
     assert_printed(match, 0, "2\t10\nfalse\tno\nfalse\toh!\n");
 }
 
+static void coroutines_that_close_one_another_cannot_overflow_the_stack(void **state) {
+    game *match = *state;
+    game_play(match,
+              "local last\n"
+              "for _ = 1, 5e4 do\n"
+              "  local before = last\n"
+              "  last = coroutine.create(function()\n"
+              "    local _ <close> = setmetatable({}, {__close = function() assert(coroutine.close(before)) end})\n"
+              "    coroutine.yield()\n"
+              "  end)\n"
+              "  coroutine.resume(last)\n"
+              "end\n"
+              "print(coroutine.close(last))\n",
+              0, 0);
+    assert_contains(match->nodes[0].output, "C stack overflow");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         game_test(an_error_is_reported_once_and_the_server_keeps_running),
@@ -189,6 +217,7 @@ int main(void) {
         game_test(files_processes_and_bytecode_are_out_of_reach),
         game_test(require_loads_a_module_of_the_project_once),
         game_test(coroutines_and_xpcall_work_as_usual),
+        game_test(coroutines_that_close_one_another_cannot_overflow_the_stack),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

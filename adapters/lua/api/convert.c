@@ -1,5 +1,6 @@
 /* Entities, vectors and fields, from C to Lua. */
 #include "api/api.h"
+#include "sandbox/sandbox.h"
 
 #include <string.h>
 
@@ -8,6 +9,7 @@ _Static_assert(sizeof(void *) == sizeof(rtk_entity), "a light userdata must hold
 void api_push_entity(lua_State *lua, rtk_entity entity) {
     void *bits = NULL;
     memcpy((void *)&bits, &entity, sizeof entity);
+    if (entity) sandbox_note_entity(lua, entity);
     if (entity)
         lua_pushlightuserdata(lua, bits);
     else

@@ -4,7 +4,10 @@
 #include <lualib.h>
 #include <string.h>
 
-static const char *const WITHHELD[] = {"io", "os", "debug", "package", "dofile", "loadfile", "warn"};
+/* A loop that prints should meet the limit before it fills a disk. */
+enum { INSTRUCTIONS_A_LINE = 500 };
+
+static const char *const WITHHELD[] = {"io", "os", "debug", "package", "dofile", "loadfile"};
 
 bool sandbox_is_withheld(const char *name) {
     for (size_t i = 0; i < COUNT_OF(WITHHELD); i++)
@@ -26,12 +29,28 @@ static int print(lua_State *lua) {
     luaL_pushresult(&line);
     size_t size = 0;
     const char *text = lua_tolstring(lua, -1, &size);
-    /* A loop that prints should meet the limit before it fills a disk. */
-    sandbox_charge(lua, 500 + size);
+    sandbox_charge(lua, INSTRUCTIONS_A_LINE + size);
     char *safe = lua_newuserdatauv(lua, 4 * size + 1, 0);
     script_escape(safe, text, size, "\t\n");
     script->def.print(script->def.user, safe);
     return 0;
+}
+
+/* What `warn` is given, in pieces. As in Lua, it says nothing until a script calls `warn("@on")`. */
+static void take_warning(void *user, const char *piece, int continues) {
+    rtk_script *script = user;
+    script_warning *warning = &script->warning;
+    if (piece[0] == '@' && !continues && !warning->text[0]) {
+        warning->is_on = strcmp(piece, "@on") == 0 || (warning->is_on && strcmp(piece, "@off") != 0);
+        return;
+    }
+    script_append(warning->text, sizeof warning->text, "%s", piece);
+    if (continues) return;
+    if (warning->is_on && !rtk_is_replaying(script->world)) {
+        script->countdown -= INSTRUCTIONS_A_LINE;
+        script_log(script, RTK_LOG_WARNING, "%s", warning->text);
+    }
+    warning->text[0] = '\0';
 }
 
 static int set_metatable(lua_State *lua) {
@@ -40,7 +59,6 @@ static int set_metatable(lua_State *lua) {
         if (lua_rawget(lua, 2) != LUA_TNIL)
             script_raise(lua, "a metatable can't have __gc, which would run outside every hook; use __close");
         lua_pop(lua, 1);
-        sandbox_adapt_power(lua, 2);
     }
     return sandbox_call_original(lua);
 }
@@ -65,11 +83,11 @@ void sandbox_open(lua_State *lua) {
 
     static const luaL_Reg globals[] = {{"print", print}, {"setmetatable", set_metatable}, {0}};
     sandbox_replace(lua, NULL, globals);
+    script_of(lua)->warning = (script_warning){0};
+    lua_setwarnf(lua, take_warning, script_of(lua));
     sandbox_open_limits(lua);
     sandbox_open_source(lua);
-    sandbox_open_power(lua);
-    sandbox_open_order(lua);
+    sandbox_open_entity_order(lua);
     sandbox_open_maths(lua);
-    sandbox_open_tables(lua);
-    sandbox_open_strings(lua);
+    sandbox_open_sort(lua);
 }

@@ -1,17 +1,14 @@
-/* Stops endless loops and runaway memory.
- *
- * Lua switches its instruction hook off while the hook runs, and an error raised there leaves it off until a
- * protected call catches it. So no script code may run in between: not xpcall's handler, nor the `__close` of a dead
- * coroutine. Finalisers always run with the hook off, and library.c refuses them. */
-#include "sandbox/sandbox.h"
+/* Stops endless loops and runaway memory. Lua counts its work down, through hooks.h, and comes here at zero. */
+#include "sandbox/internals.h"
 
 #include <stdalign.h>
+
+_Static_assert(offsetof(rtk_script, countdown) == 0, "SANDBOX_COUNTDOWN takes the script's first member");
 
 enum {
     CHECK_EVERY = 1000,
     BYTES_AN_INSTRUCTION = 32,
     CHECKS_A_TRACE = 64,
-    CHARGES_A_CLOCK = 256,
     /* One instruction can compare two huge strings, so time is bounded too: well above what the count allows. */
     INSTRUCTIONS_A_SECOND = 10000000,
     LEAST_SECONDS = 10
@@ -37,7 +34,7 @@ static void *allocate(void *user, void *block, size_t old_size, size_t size) {
     if (!header && wanted) return NULL;
     limits->bytes = limits->bytes - held + wanted;
     if (!header || !wanted) return NULL;
-    if (wanted > held) limits->spent += (wanted - held) / BYTES_AN_INSTRUCTION;
+    if (wanted > held) script->countdown -= (int64_t)((wanted - held) / BYTES_AN_INSTRUCTION);
     if (!block) header->birth = ++limits->blocks_made;
     return header + 1;
 }
@@ -48,11 +45,7 @@ lua_State *sandbox_create(rtk_script *script) {
     return lua;
 }
 
-uint64_t sandbox_birth(lua_State *lua, int index) {
-    const void *block =
-        lua_isthread(lua, index) ? lua_getextraspace(lua_tothread(lua, index)) : lua_topointer(lua, index);
-    return ((const block_header *)block - 1)->birth;
-}
+uint64_t sandbox_birth(const void *block) { return ((const block_header *)block - 1)->birth; }
 
 static uint64_t allowed_seconds(const rtk_script *script) {
     const uint64_t seconds = script->def.max_instructions / INSTRUCTIONS_A_SECOND;
@@ -71,16 +64,26 @@ static bool is_out_of_time(rtk_script *script) {
     return (uint64_t)((clock() - limits->first_clock) / CLOCKS_PER_SEC) >= allowed_seconds(script);
 }
 
-static void check_limits(lua_State *lua, lua_Debug *event);
+static void count_down_from(rtk_script *script, int64_t work) {
+    script->countdown = script->limits.counted_from = work;
+}
 
-/* From now on every instruction raises the error again, so that catching it gains nothing. */
-static void stop(lua_State *lua, int level) {
+/* Once a hook is stopped, every instruction comes here and raises the error again, so catching it gains nothing. */
+static bool must_stop(lua_State *lua) {
     rtk_script *script = script_of(lua);
-    script->limits.stopped = true;
-    lua_sethook(lua, check_limits, LUA_MASKCOUNT, 1);
-    lua_sethook(script->lua, check_limits, LUA_MASKCOUNT, 1);
+    script_limits *limits = &script->limits;
+    limits->spent += (uint64_t)(limits->counted_from - script->countdown);
+    limits->stopped = limits->stopped || limits->spent > script->def.max_instructions || is_out_of_time(script);
+    count_down_from(script, limits->stopped ? 0 : CHECK_EVERY);
+    if (!limits->stopped && limits->bytes > script->def.max_bytes / 4 && limits->checks++ % CHECKS_A_TRACE == 0)
+        script_trace(lua, limits->memory_trace);
+    return limits->stopped;
+}
+
+static void stop(lua_State *lua) {
+    const rtk_script *script = script_of(lua);
     luaL_checkstack(lua, 2, NULL);
-    luaL_where(lua, level);
+    luaL_where(lua, isLua(lua->ci) ? 0 : 1);
     if (script->limits.spent > script->def.max_instructions)
         lua_pushfstring(lua, "stopped at the limit of %I instructions in one hook; is this an endless loop?",
                         (lua_Integer)script->def.max_instructions);
@@ -91,16 +94,16 @@ static void stop(lua_State *lua, int level) {
     lua_error(lua);
 }
 
-static void check_limits(lua_State *lua, lua_Debug *event) {
-    (void)event;
-    rtk_script *script = script_of(lua);
-    script_limits *limits = &script->limits;
-    const int counted = lua_gethookcount(lua);
-    limits->spent += (uint64_t)counted;
-    if (limits->stopped || limits->spent > script->def.max_instructions || is_out_of_time(script)) stop(lua, 0);
-    if (counted != CHECK_EVERY) lua_sethook(lua, check_limits, LUA_MASKCOUNT, CHECK_EVERY);
-    if (limits->bytes > script->def.max_bytes / 4 && limits->checks++ % CHECKS_A_TRACE == 0)
-        script_trace(lua, limits->memory_trace);
+void sandbox_check(lua_State *lua) {
+    if (must_stop(lua)) stop(lua);
+}
+
+/* The interpreter keeps its place and its top in registers, and an error needs both. */
+void sandbox_check_at(lua_State *lua, const void *next_instruction) {
+    lua->ci->u.l.savedpc = next_instruction;
+    if (!must_stop(lua)) return;
+    TOP_OF(lua) = TOP_OF(lua->ci);
+    stop(lua);
 }
 
 void sandbox_begin_hook(rtk_script *script) {
@@ -110,67 +113,26 @@ void sandbox_begin_hook(rtk_script *script) {
     limits->stopped = false;
     limits->timing = false;
     limits->memory_trace[0] = '\0';
-    lua_sethook(script->lua, check_limits, LUA_MASKCOUNT, CHECK_EVERY);
+    count_down_from(script, CHECK_EVERY);
 }
 
-void sandbox_charge(lua_State *lua, uint64_t instructions) {
-    rtk_script *script = script_of(lua);
-    const uint64_t most = script->def.max_instructions;
-    script->limits.spent += instructions > most ? most + 1 : instructions;
-    if (script->limits.spent > most) stop(lua, 1);
-    if (++script->limits.charges % CHARGES_A_CLOCK == 0 && is_out_of_time(script)) stop(lua, 1);
+void sandbox_charge(lua_State *lua, uint64_t instructions) { SANDBOX_WORK(lua, instructions); }
+
+int sandbox_close(lua_State *lua, lua_State *coroutine) {
+    coroutine->nCcalls = getCcalls(lua);
+    return lua_resetthread(coroutine);
 }
 
-static int guarded_handler(lua_State *lua) {
-    lua_settop(lua, 1);
-    if (script_of(lua)->limits.stopped) return 1;
-    lua_pushvalue(lua, lua_upvalueindex(1));
-    lua_insert(lua, 1);
-    lua_call(lua, 1, 1);
-    return 1;
-}
-
-static void wrap_argument(lua_State *lua, int index, lua_CFunction wrapper) {
-    luaL_checktype(lua, index, LUA_TFUNCTION);
-    lua_pushvalue(lua, index);
-    lua_pushcclosure(lua, wrapper, 1);
-    lua_replace(lua, index);
-}
-
-static int guarded_xpcall(lua_State *lua) {
-    wrap_argument(lua, 2, guarded_handler);
-    return sandbox_call_original(lua);
-}
-
-static int finish_body(lua_State *lua, int status, lua_KContext context) {
-    (void)context;
-    return status == LUA_OK || status == LUA_YIELD ? lua_gettop(lua) : lua_error(lua);
-}
-
-/* Catching the error inside the coroutine closes its variables while the hook is on. */
-static int guarded_body(lua_State *lua) {
-    lua_pushvalue(lua, lua_upvalueindex(1));
-    lua_insert(lua, 1);
-    return finish_body(lua, lua_pcallk(lua, lua_gettop(lua) - 1, LUA_MULTRET, 0, 0, finish_body), 0);
-}
-
-/* A coroutine counts its own instructions, and may end before its first check. */
-static int guarded_coroutine(lua_State *lua) {
-    sandbox_charge(lua, CHECK_EVERY);
-    wrap_argument(lua, 1, guarded_body);
-    return sandbox_call_original(lua);
-}
-
+/* Allocation pays for the collections that it causes, and this for those that a script asks for. */
 static int charged_collection(lua_State *lua) {
-    static const char *const options[] = {"count", "collect", "step", NULL};
-    if (luaL_checkoption(lua, 1, "collect", options) != 0)
-        sandbox_charge(lua, script_of(lua)->limits.bytes / BYTES_AN_INSTRUCTION);
-    return sandbox_call_original(lua);
+    const script_limits *limits = &script_of(lua)->limits;
+    const uint64_t before = limits->collections;
+    const int results = sandbox_call_original(lua);
+    sandbox_charge(lua, (limits->collections - before) * (limits->bytes / BYTES_AN_INSTRUCTION));
+    return results;
 }
 
 void sandbox_open_limits(lua_State *lua) {
-    static const luaL_Reg globals[] = {{"xpcall", guarded_xpcall}, {"collectgarbage", charged_collection}, {0}};
-    static const luaL_Reg coroutines[] = {{"create", guarded_coroutine}, {"wrap", guarded_coroutine}, {0}};
+    static const luaL_Reg globals[] = {{"collectgarbage", charged_collection}, {0}};
     sandbox_replace(lua, NULL, globals);
-    sandbox_replace(lua, "coroutine", coroutines);
 }

@@ -42,14 +42,14 @@ int sandbox_random(lua_State *lua, int first, rtk_entity stream) {
     rtk_script *script = script_of(lua);
     const int count = lua_gettop(lua) - first + 1;
     if (count == 0) return give(lua, (double)(draw(script, stream) >> 11) * 0x1p-53);
-    if (count > 2) script_raise(lua, "random takes at most 2 numbers");
+    if (count > 2) script_raise(lua, "wrong number of arguments");
     lua_Integer low = count == 2 ? luaL_checkinteger(lua, first) : 1;
     lua_Integer high = luaL_checkinteger(lua, first + count - 1);
     if (count == 1 && high == 0) {
         low = LUA_MININTEGER;
         high = LUA_MAXINTEGER;
     }
-    luaL_argcheck(lua, low <= high, first + count - 1, "interval is empty");
+    luaL_argcheck(lua, low <= high, first, "interval is empty");
 
     const uint64_t span = (uint64_t)high - (uint64_t)low;
     uint64_t mask = span;
@@ -70,11 +70,17 @@ static int seed_random(lua_State *lua) {
     rtk_script *script = script_of(lua);
     if (script->in_step)
         script_raise(lua, "math.randomseed can't be called inside a tick, where the server's seed drives math.random");
-    if (lua_isnoneornil(lua, 1)) return 0;
-    const double number = luaL_checknumber(lua, 1);
-    const lua_Integer rounded = fabs(number) < 0x1p63 ? (lua_Integer)number : 0;
-    script->random_state = (uint64_t)(lua_isinteger(lua, 1) ? lua_tointeger(lua, 1) : rounded);
-    return 0;
+    uint64_t first = script->random_state;
+    if (!lua_isnoneornil(lua, 1)) {
+        const double number = luaL_checknumber(lua, 1);
+        const lua_Integer rounded = fabs(number) < 0x1p63 ? (lua_Integer)number : 0;
+        first = (uint64_t)(lua_isinteger(lua, 1) ? lua_tointeger(lua, 1) : rounded);
+    }
+    const lua_Integer second = luaL_optinteger(lua, 2, 0);
+    script->random_state = first ^ (uint64_t)second * 0xd1342543de82ef95U;
+    lua_pushinteger(lua, (lua_Integer)first);
+    lua_pushinteger(lua, second);
+    return 2;
 }
 
 void sandbox_open_maths(lua_State *lua) {
@@ -92,7 +98,7 @@ void sandbox_open_maths(lua_State *lua) {
         {0},
     };
     sandbox_replace(lua, "math", functions);
-    /* Some builds of Lua keep these from older versions. They call libm. */
+    /* Lua 5.4's manual no longer has these, and they call libm. */
     static const char *const dropped[] = {"pow", "sinh", "cosh", "tanh", "log10", "atan2"};
     lua_getglobal(lua, "math");
     for (size_t i = 0; i < COUNT_OF(dropped); i++) {

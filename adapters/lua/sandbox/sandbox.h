@@ -14,8 +14,8 @@ lua_State *sandbox_create(rtk_script *script);
 void sandbox_begin_hook(rtk_script *script);
 /* Counts work done in C as that many instructions, and raises the error when the allowance is spent. */
 void sandbox_charge(lua_State *lua, uint64_t instructions);
-/* When a table, Lua function or coroutine was made, as a count of all allocations. */
-uint64_t sandbox_birth(lua_State *lua, int index);
+/* When a block of Lua's memory was made, as a count of all allocations. */
+uint64_t sandbox_birth(const void *block);
 void sandbox_open_limits(lua_State *lua);
 
 /* library.c */
@@ -36,24 +36,27 @@ bool sandbox_load_file(lua_State *lua, const char *name);
 bool sandbox_is_project_file(const char *name);
 void sandbox_open_source(lua_State *lua);
 
-/* power.c */
-/* Pushes the source with each `^` made to call rtk_pow. */
-void sandbox_rewrite_powers(lua_State *lua, const char *source, size_t size);
-/* Makes a metatable's `__pow` work in rewritten source. */
-void sandbox_adapt_power(lua_State *lua, int metatable);
-void sandbox_open_power(lua_State *lua);
-
-/* order.c */
+/* next.c */
 /* Pushes a list of the table's keys in the order of `pairs`, and returns their number. */
 lua_Integer sandbox_push_keys(lua_State *lua, int table);
-void sandbox_open_order(lua_State *lua);
+/* Before the state is closed. */
+void sandbox_free_key_indexes(lua_State *lua);
+
+/* entity_order.c */
+/* For each entity that a script is given. */
+void sandbox_note_entity(lua_State *lua, rtk_entity entity);
+/* Its network id, or the last that it had if it is gone. 0 when it has none. */
+uint32_t sandbox_entity_id(lua_State *lua, rtk_entity entity);
+/* Between hooks: now and then, forgets the entities that are long gone. */
+void sandbox_forget_entities(lua_State *lua);
+void sandbox_open_entity_order(lua_State *lua);
 
 /* maths.c */
 /* `math.random` on the arguments from `first`, drawing from an entity's stream inside a tick. */
 int sandbox_random(lua_State *lua, int first, rtk_entity stream);
 void sandbox_open_maths(lua_State *lua);
 
-void sandbox_open_tables(lua_State *lua);
-void sandbox_open_strings(lua_State *lua);
+/* sort.c */
+void sandbox_open_sort(lua_State *lua);
 
 #endif

@@ -13,31 +13,19 @@ bool sandbox_is_project_file(const char *name) {
     }
 }
 
-/* Pushes the function, or else a message. */
-static bool compile(lua_State *lua, const char *source, size_t size, const char *chunk_name) {
-    if (size >= 3 && memcmp(source, "\xef\xbb\xbf", 3) == 0) {
-        source += 3;
-        size -= 3;
-    }
-    const char *file = chunk_name[0] == '@' ? chunk_name + 1 : "load";
-    if (size > 0 && source[0] == LUA_SIGNATURE[0]) {
-        lua_pushfstring(lua, "%s: this is compiled bytecode; scripts must be source text", file);
-        return false;
-    }
-    if (size >= 2 && (memcmp(source, "\xff\xfe", 2) == 0 || memcmp(source, "\xfe\xff", 2) == 0)) {
-        lua_pushfstring(lua, "%s: this is UTF-16; save it as UTF-8", file);
-        return false;
-    }
-    sandbox_charge(lua, size);
-    /* The text as written goes first, so that a syntax error quotes what the author typed. */
-    if (luaL_loadbufferx(lua, source, size, chunk_name, "t") != LUA_OK) return false;
-    if (!memchr(source, '^', size)) return true;
-    lua_pop(lua, 1);
-    sandbox_rewrite_powers(lua, source, size);
-    source = lua_tolstring(lua, -1, &size);
-    const int status = luaL_loadbufferx(lua, source, size, chunk_name, "t");
+/* As Lua's `loadfile`, it skips a byte order mark, and a first line that starts with `#`. */
+static void compile(lua_State *lua, const char *source, size_t size, const char *name) {
+    const char *const end = source + size;
+    if (size >= 2 && (memcmp(source, "\xff\xfe", 2) == 0 || memcmp(source, "\xfe\xff", 2) == 0))
+        script_raise(lua, "%s: this is UTF-16; save it as UTF-8", name);
+    if (size >= 3 && memcmp(source, "\xef\xbb\xbf", 3) == 0) source += 3;
+    if (source < end && *source == LUA_SIGNATURE[0])
+        script_raise(lua, "%s: this is compiled bytecode; scripts must be source text", name);
+    if (source < end && *source == '#')
+        while (source < end && *source != '\n') source++;
+    if (luaL_loadbufferx(lua, source, (size_t)(end - source), lua_pushfstring(lua, "@%s", name), "t") != LUA_OK)
+        lua_error(lua);
     lua_remove(lua, -2);
-    return status == LUA_OK;
 }
 
 bool sandbox_load_file(lua_State *lua, const char *name) {
@@ -49,10 +37,12 @@ bool sandbox_load_file(lua_State *lua, const char *name) {
     const rtk_result result = def->read_file(def->user, name, &source, &size, &error);
     if (result == RTK_NOT_FOUND) return false;
     if (result != RTK_OK) script_raise(lua, "can't read %s: %s", name, error.message);
-    if (!compile(lua, size ? source : "", size, lua_pushfstring(lua, "@%s", name))) lua_error(lua);
-    lua_remove(lua, -2);
+    compile(lua, size ? source : "", size, name);
     return true;
 }
+
+/* The stack of `require`. */
+enum { NAME = 1, PATH, MODULES, FILE_NAME };
 
 static const char *push_module_path(lua_State *lua) {
     size_t size = 0;
@@ -63,9 +53,24 @@ static const char *push_module_path(lua_State *lua) {
     return path;
 }
 
+/* Pushes the module's file name and its function, or nothing. */
+static bool load_module(lua_State *lua, const char *format, const char *path) {
+    if (sandbox_load_file(lua, lua_pushfstring(lua, format, path))) return true;
+    lua_pop(lua, 1);
+    return false;
+}
+
+static int require_library(lua_State *lua, const char *path) {
+    lua_getfield(lua, LUA_REGISTRYINDEX, LUA_LOADED_TABLE);
+    if (lua_getfield(lua, -1, path) == LUA_TNIL)
+        script_raise(lua, "require: the project has no %s.lua or %s/init.lua", path, path);
+    lua_pushvalue(lua, -1);
+    lua_setfield(lua, MODULES, path);
+    return 1;
+}
+
 /* The module's entry is false while it loads. */
 static int require(lua_State *lua) {
-    enum { PATH = 2, MODULES };
     lua_settop(lua, 1);
     const char *path = push_module_path(lua);
     lua_getfield(lua, LUA_REGISTRYINDEX, SANDBOX_MODULES);
@@ -73,9 +78,8 @@ static int require(lua_State *lua) {
         if (!lua_toboolean(lua, -1)) script_raise(lua, "require: %s.lua requires itself, perhaps through others", path);
         return 1;
     }
-    if (!sandbox_load_file(lua, lua_pushfstring(lua, "%s.lua", path)) &&
-        !sandbox_load_file(lua, lua_pushfstring(lua, "%s/init.lua", path)))
-        script_raise(lua, "require: the project has no %s.lua or %s/init.lua", path, path);
+    lua_pop(lua, 1);
+    if (!load_module(lua, "%s.lua", path) && !load_module(lua, "%s/init.lua", path)) return require_library(lua, path);
     lua_pushboolean(lua, false);
     lua_setfield(lua, MODULES, path);
 
@@ -90,12 +94,14 @@ static int require(lua_State *lua) {
     lua_insert(lua, -2);
     lua_toclose(lua, -2);
 
-    lua_pushvalue(lua, 1);
-    lua_call(lua, 1, 1);
-    if (!lua_toboolean(lua, -1)) lua_pushboolean(lua, true);
+    lua_pushvalue(lua, NAME);
+    lua_pushvalue(lua, FILE_NAME);
+    lua_call(lua, 2, 1);
+    if (lua_isnil(lua, -1)) lua_pushboolean(lua, true);
     lua_pushvalue(lua, -1);
     lua_setfield(lua, MODULES, path);
-    return 1;
+    lua_pushvalue(lua, FILE_NAME);
+    return 2;
 }
 
 static int forget_failed_module(lua_State *lua) {
@@ -110,20 +116,14 @@ static int forget_failed_module(lua_State *lua) {
     return 0;
 }
 
+/* Takes "b" out of the mode. */
 static int load_text(lua_State *lua) {
-    size_t size = 0;
-    const char *source = luaL_checklstring(lua, 1, &size);
-    const bool has_environment = lua_gettop(lua) >= 4;
-    if (!compile(lua, source, size, luaL_optstring(lua, 2, "=load"))) {
-        lua_pushnil(lua);
-        lua_insert(lua, -2);
-        return 2;
-    }
-    if (has_environment) {
-        lua_pushvalue(lua, 4);
-        lua_setupvalue(lua, -2, 1);
-    }
-    return 1;
+    enum { MODE = 3 };
+    const bool takes_text = strchr(luaL_optstring(lua, MODE, "t"), 't') != NULL;
+    if (lua_gettop(lua) < MODE) lua_settop(lua, MODE);
+    lua_pushstring(lua, takes_text ? "t" : "");
+    lua_replace(lua, MODE);
+    return sandbox_call_original(lua);
 }
 
 void sandbox_open_source(lua_State *lua) {
@@ -134,5 +134,6 @@ void sandbox_open_source(lua_State *lua) {
     lua_setfield(lua, -2, "__close");
     lua_pushcclosure(lua, require, 1);
     lua_setglobal(lua, "require");
-    lua_register(lua, "load", load_text);
+    static const luaL_Reg globals[] = {{"load", load_text}, {0}};
+    sandbox_replace(lua, NULL, globals);
 }

@@ -1,0 +1,23 @@
+/* Lua's private headers, for the files that work on its tables and stacks directly. */
+#ifndef LUA_SANDBOX_INTERNALS_H
+#define LUA_SANDBOX_INTERNALS_H
+
+#include "sandbox/sandbox.h"
+
+#include <ldebug.h>
+#include <ldo.h>
+#include <lgc.h>
+#include <lstate.h>
+#include <ltable.h>
+#include <lvm.h>
+
+/* The top of the stack of a state or a call. */
+#if LUA_VERSION_RELEASE_NUM >= 50405
+#define TOP_OF(holder) ((holder)->top.p)
+#else
+#define TOP_OF(holder) ((holder)->top)
+#endif
+
+static inline Table *table_at(lua_State *lua, int index) { return (Table *)lua_topointer(lua, index); }
+
+#endif
