@@ -54,21 +54,40 @@ rtk_iter world_iterate(const rtk_world *self, bool (*accepts)(const entity *, co
 
 rtk_iter rtk_entities(rtk_world *world) { return world_iterate(world, NULL, NULL); }
 
-static bool has_component(const entity *candidate, const void *argument) {
-    const component *kind = argument;
-    return kind && record_has(candidate->state, kind->slot);
+/* `argument` is the component. */
+static const entity *next_holder(cursor *self) {
+    const component *kind = self->argument;
+    while (kind && self->place >> REF_ORDINAL_BITS < RANGE_COUNT) {
+        const ref_range range = (ref_range)(self->place >> REF_ORDINAL_BITS);
+        const uint32_t ordinal =
+            holders_next(&self->world->holders, kind->slot, range, ref_ordinal((uint32_t)self->place));
+        self->place = ((uint64_t)range << REF_ORDINAL_BITS) + ordinal;
+        if (ordinal == REF_MAX_ORDINALS) continue;
+        self->place++;
+        const entity *holder =
+            ordinal < self->world->refs[range].count ? self->world->refs[range].items[ordinal].holder : NULL;
+        if (holder && holder->exists && ref_range_of(holder->ref) == range && record_has(holder->state, kind->slot))
+            return holder;
+        holders_remove(&self->world->holders, kind->slot, range, ordinal);
+    }
+    return NULL;
 }
 
 rtk_iter rtk_entities_with(rtk_world *world, rtk_component id) {
-    return world_iterate(world, has_component, schema_game_component(world->schema, id));
+    return iterator_of(
+        (cursor){.world = world, .advance = next_holder, .argument = schema_game_component(world->schema, id)});
 }
 
-static bool is_simulated_with(const entity *candidate, const void *argument) {
-    return entity_is_simulated(candidate) && has_component(candidate, argument);
+static bool is_simulated(const entity *candidate, const void *argument) {
+    (void)argument;
+    return entity_is_simulated(candidate);
 }
 
 rtk_iter rtk_simulated_with(rtk_world *world, rtk_component id) {
-    return world_iterate(world, is_simulated_with, schema_game_component(world->schema, id));
+    return iterator_of((cursor){.world = world,
+                                .advance = next_holder,
+                                .accepts = is_simulated,
+                                .argument = schema_game_component(world->schema, id)});
 }
 
 /* `place` is the last owner that was visited. */

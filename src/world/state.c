@@ -146,6 +146,7 @@ static void enlist(rtk_world *self, entity *subject) {
     const record *state = subject->state;
     if (subject->control == CONTROL_PREDICTED) world_enlist(self, ROSTER_PREDICTED, subject);
     if (!subject->exists) return;
+    if (!holders_add(&self->holders, &self->allocator, subject->ref, state->components)) self->out_of_memory = true;
     if (!state->asleep && subject->control != CONTROL_FOLLOWER) world_enlist(self, ROSTER_AWAKE, subject);
     if (record_has(state, SLOT_JOINT)) world_enlist(self, ROSTER_JOINTS, subject);
     if (blueprint_has_controller(&subject->blueprint)) world_enlist(self, ROSTER_CONTROLLERS, subject);

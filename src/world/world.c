@@ -64,6 +64,7 @@ void world_destroy(rtk_world *self) {
     array_free(&allocator, &self->names);
     array_free(&allocator, &self->from_scene);
     array_free(&allocator, &self->networked_from_scene);
+    holders_free(&self->holders, &allocator);
     input_copies_free(&self->inputs, &allocator);
     assets_free(&self->assets);
     pool_destroy(&self->blocks);

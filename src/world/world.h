@@ -5,6 +5,7 @@
 #include "base/error.h"
 #include "retick/peer.h"
 #include "world/entity.h"
+#include "world/holders.h"
 #include "world/input_copies.h"
 #include "world/unused.h"
 
@@ -102,6 +103,7 @@ struct rtk_world {
     uint64_t serial;
     entity_list names; /* Buckets, chained by `next_named`. */
     entity_list owned; /* Those that exist and have an owner, by owner and then ref. */
+    holders holders;
     entity_list changed[CHANGE_LISTS];
     entity_list rosters[ROSTERS];
 

@@ -1,5 +1,6 @@
 /* Spawning, components, bodies and queries, on a server. */
 #include "lua/game.h"
+#include "world/world.h"
 
 static void spawn_takes_the_keys_of_a_scene_entity(void **state) {
     game *match = *state;
@@ -193,8 +194,61 @@ static void easing_takes_modes_and_the_scripts_own_function(void **state) {
     assert_printed(match, 0, "1.0\n");
 }
 
+/* The slots of the other entities are made to point at the crate, which a scan would then list many times. */
+static void entities_with_a_component_are_found_without_visiting_the_rest(void **state) {
+    game *match = *state;
+    game_play(match,
+              "function on_ready() for _ = 1, 500 do spawn {networked = true} end end\n"
+              "function on_validate_state() print(#entities 'Health', #simulated 'Health', #entities 'Kit') end\n",
+              0, 0);
+    rtk_peer *server = match->nodes[0].peer;
+    rtk_world *world = rtk_peer_world(server);
+    ref_slot *slots = world->refs[RANGE_NETWORK].items, kept[501];
+    memcpy(kept, slots, sizeof kept);
+    for (size_t i = 1; i < COUNT_OF(kept); i++) slots[i] = slots[0];
+    const rtk_peer_def *def = rtk_peer_settings(server);
+    def->validate_state(world, 1, rtk_find(world, "Crate"), &(rtk_motion){.rotation.w = 1}, def->user);
+    memcpy(slots, kept, sizeof kept);
+    assert_memory_equal(match->nodes[0].output, "1\t1\t0\n", 6);
+}
+
+static void entities_with_a_component_follow_spawns_changes_and_rollbacks(void **state) {
+    game *match = *state;
+    match->rtt_ms = 120;
+    game_play(match,
+              "local checked = 0\n"
+              "local function check()\n"
+              "  for _, name in ipairs {'Health', 'Kit'} do\n"
+              "    local listed, count = entities(name), 0\n"
+              "    for _, e in ipairs(entities()) do\n"
+              "      if e:has(name) then count = count + 1 assert(listed[count] == e) end\n"
+              "    end\n"
+              "    assert(#listed == count)\n"
+              "    checked = checked + count\n"
+              "  end\n"
+              "end\n"
+              "function on_fixed_update()\n"
+              "  for _, hero in ipairs(players()) do\n"
+              "    hero:input()\n"
+              "    spawn {networked = tick() % 3 > 0 or not net_is_server(), components = {Kit = {}}}\n"
+              "    local all = entities()\n"
+              "    local e, action = all[math.random(#all)], math.random(4)\n"
+              "    if action == 1 and e:name() == '' then e:despawn() end\n"
+              "    if action == 2 then e:remove 'Kit' end\n"
+              "    if action == 3 then e:set('Health', {}) end\n"
+              "  end\n"
+              "  if tick() == 150 then restart_scene() end\n"
+              "  check()\n"
+              "end\n"
+              "function on_update() check() if checked > 9999 then print('enough') checked = -math.huge end end\n",
+              2, 4);
+    for (int node = 0; node < 3; node++) assert_printed(match, node, "enough\n");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
+        game_test(entities_with_a_component_are_found_without_visiting_the_rest),
+        game_test(entities_with_a_component_follow_spawns_changes_and_rollbacks),
         game_test(spawn_takes_the_keys_of_a_scene_entity),
         game_test(bad_values_name_the_entity_the_field_and_the_nearest_name),
         game_test(set_changes_only_the_fields_given_and_timers_run_down),

@@ -131,15 +131,8 @@ static int remove_component(lua_State *lua) {
 /* With no component, every entity. */
 static int entities(lua_State *lua) {
     rtk_world *world = api_world(lua);
-    const rtk_component component = lua_isnoneornil(lua, 1) ? 0 : check_component(lua, 1);
-    lua_newtable(lua);
-    lua_Integer count = 0;
-    for (rtk_iter it = rtk_entities(world); rtk_next(&it);) {
-        if (component && !rtk_has(world, it.entity, component)) continue;
-        api_push_entity(lua, it.entity);
-        lua_rawseti(lua, -2, ++count);
-    }
-    return 1;
+    return api_give_entities(lua, lua_isnoneornil(lua, 1) ? rtk_entities(world)
+                                                          : rtk_entities_with(world, check_component(lua, 1)));
 }
 
 static int simulated(lua_State *lua) {
