@@ -4,18 +4,10 @@
 
 #include <retick/keys.h>
 
-#include <stdio.h>
-#include <string.h>
-
-/* The nearest of `names`, or null when none is near. To be near, it must beat a copy of the typed name in which two
- * letters, and one more for every four that it has, are wrong. */
+/* The nearest of `names`, or null when none is near. */
 static inline const char *guess_name(const char *typed, const char *const *names, size_t count) {
-    char spoilt[64];
-    (void)snprintf(spoilt, sizeof spoilt, "%.63s", typed);
-    const size_t length = strlen(spoilt);
-    memset(spoilt, '\1', length < 4 ? length : 2 + length / 4);
     const char *nearest = rtk_nearest_name(typed, names, count);
-    return nearest && rtk_nearest_name(typed, (const char *[]){spoilt, nearest}, 2) == nearest ? nearest : NULL;
+    return nearest && rtk_name_is_near(typed, nearest) ? nearest : NULL;
 }
 
 #endif

@@ -45,8 +45,7 @@ static void suggest_global(lua_State *lua, char *message) {
     lua_pushglobaltable(lua);
     for (lua_pushnil(lua); lua_next(lua, -2); lua_pop(lua, 1))
         if (lua_type(lua, -2) == LUA_TSTRING) name_search_offer(&search, lua_tostring(lua, -2));
-    if (search.nearest && search.distance <= 1 + strlen(name) / 3)
-        script_append(message, SCRIPT_MESSAGE_BYTES, "; did you mean \"%s\"?", search.nearest);
+    if (search.nearest) script_append(message, SCRIPT_MESSAGE_BYTES, "; did you mean \"%s\"?", search.nearest);
     lua_pop(lua, 1);
 }
 

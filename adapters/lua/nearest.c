@@ -1,12 +1,13 @@
 /* Finding the name that a user probably meant. */
 #include "nearest.h"
 
+#include "common.h"
 #include "retick/keys.h"
 
 #include <ctype.h>
 #include <string.h>
 
-enum { COMPARED_BYTES = 64 };
+enum { COMPARED_BYTES = 64, SHORTEST_WORD = 3, FAR = 1000 };
 
 static size_t least_of(size_t a, size_t b) { return a < b ? a : b; }
 
@@ -31,32 +32,96 @@ static size_t edit_distance(const char *a, const char *b) {
     return cost[rows][columns];
 }
 
+static bool starts_with(const char *text, const char *start) {
+    while (*start && same_letter(*text, *start)) text++, start++;
+    return *start == '\0';
+}
+
+static bool begins_word(const char *name, const char *at) {
+    return at == name || strchr("-_", at[-1]) || (isupper((unsigned char)*at) && islower((unsigned char)at[-1]));
+}
+
+/* Whether the word leaves out the end, or else the middle, of the longer one: "addr" for "address", "vec2" for
+ * "vector2". */
+static bool is_short_for(const char *word, const char *longer) {
+    for (size_t matched = 0; *word && *longer; longer++) {
+        if (same_letter(*word, *longer))
+            word++, matched++;
+        else if (matched < SHORTEST_WORD)
+            return false;
+    }
+    return *word == '\0';
+}
+
 /* Whether a word of the name starts with what was typed, as "position" does with "pos" and "--log-json" with "--json";
  * or its last word is short for it, as in "server_addr" for "address". */
 static bool shares_a_word(const char *typed, const char *name) {
-    typed += strspn(typed, "-");
-    const size_t length = strlen(typed);
-    if (length < 3) return false;
-    const char *word = name;
-    for (const char *next = name; *next; next += strspn(next, "-_")) {
-        word = next;
-        if (strncmp(word, typed, length) == 0) return true;
-        next += strcspn(next, "-_");
+    if (strlen(typed) < SHORTEST_WORD) return false;
+    const char *last = name;
+    for (const char *at = name; *at; at++) {
+        if (!begins_word(name, at)) continue;
+        if (starts_with(at, typed)) return true;
+        last = at;
     }
-    return strlen(word) >= 4 && !strpbrk(typed, "-_") && strncmp(typed, word, strlen(word)) == 0;
+    /* A short word is the start of too many others, unless it is the whole name, as "int" is for "integer". */
+    return strlen(last) >= SHORTEST_WORD + (last != name) && !strpbrk(typed, "-_") && is_short_for(last, typed);
+}
+
+/* As "bodies" is of "body". Other plurals are one slip. */
+static bool is_plural_of(const char *plural, const char *name) {
+    const size_t stem = strlen(name) - 1;
+    return name[0] && name[stem] == 'y' && strncmp(plural, name, stem) == 0 && strcmp(plural + stem, "ies") == 0;
+}
+
+/* How many slips still leave a name of this length known by sight. */
+static size_t allowed_slips(size_t length) { return length < 3 ? 0 : length < 6 ? 1 : length < 12 ? 2 : 3; }
+
+/* FAR is added for a name that isn't near. The dashes that start every flag say nothing. */
+static size_t distance_to(const char *typed, const char *name) {
+    typed += strspn(typed, "-");
+    name += strspn(name, "-");
+    const size_t distance = edit_distance(typed, name);
+    if (shares_a_word(typed, name)) return least_of(distance, 2);
+    if (is_plural_of(typed, name) || is_plural_of(name, typed)) return 1;
+    const size_t length = (strlen(typed) + strlen(name) + 1) / 2;
+    return distance <= allowed_slips(length) ? distance : distance + FAR;
 }
 
 void name_search_offer(name_search *search, const char *name) {
-    size_t distance = edit_distance(search->wanted, name);
-    if (shares_a_word(search->wanted, name)) distance = least_of(distance, 2);
+    if (search->count < NAME_SEARCH_FEW) search->first[search->count] = name;
+    search->count++;
+    const size_t distance = distance_to(search->wanted, name);
     const bool wins_tie = search->unordered && search->nearest && strcmp(name, search->nearest) < 0;
-    if (search->nearest && distance >= search->distance + wins_tie) return;
+    if (distance >= (search->nearest ? search->distance + wins_tie : FAR)) return;
     search->nearest = name;
     search->distance = distance;
 }
 
-const char *rtk_nearest_name(const char *name, const char *const *names, size_t count) {
-    name_search search = {.wanted = name};
-    for (size_t i = 0; i < count; i++) name_search_offer(&search, names[i]);
-    return search.nearest;
+const char *name_search_advice(name_search *search, const char *otherwise) {
+    char *advice = search->advice;
+    advice[0] = '\0';
+    if (search->nearest) {
+        script_append(advice, NAME_ADVICE_BYTES, "did you mean \"%s\"?", search->nearest);
+        return advice;
+    }
+    if (search->count == 0 || search->count > NAME_SEARCH_FEW) return otherwise;
+    for (size_t i = 0; i < search->count; i++) {
+        const char *joint = i + 1 < search->count ? "," : " or";
+        script_append(advice, NAME_ADVICE_BYTES, "%s \"%s\"", i == 0 ? "use" : joint, search->first[i]);
+    }
+    return strlen(advice) + 1 < NAME_ADVICE_BYTES ? advice : otherwise;
 }
+
+const char *rtk_nearest_name(const char *name, const char *const *names, size_t count) {
+    const char *nearest = NULL;
+    size_t least = SIZE_MAX;
+    for (size_t i = 0; i < count; i++) {
+        const size_t distance = distance_to(name, names[i]);
+        if (distance >= least) continue;
+        least = distance;
+        nearest = names[i];
+    }
+    return nearest;
+}
+
+bool rtk_name_is_near(const char *name, const char *known) { return distance_to(name, known) < FAR; }

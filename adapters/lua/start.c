@@ -95,6 +95,7 @@ static const char *hook_meant_by(const char *name) {
         if (strcmp(name, foreign[i].name) == 0) return SCRIPT_HOOKS[foreign[i].hook];
     name_search search = {.wanted = name};
     for (int hook = 0; hook < HOOK_COUNT; hook++) name_search_offer(&search, SCRIPT_HOOKS[hook]);
+    if (!search.nearest) return NULL;
     const size_t slips = strlen(name) < 9 ? 1 : 2;
     /* A part of a hook's name, such as "player_left", is a fair name for the script's own function. */
     const bool is_part = strncmp(name, "on_", 3) != 0 && strlen(name) + slips < strlen(search.nearest);

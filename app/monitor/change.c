@@ -1,9 +1,8 @@
 /* Reads the parts of a change that the page has asked for. */
 #include "monitor/change.h"
 
+#include "guess.h"
 #include "text.h"
-
-#include <retick/keys.h>
 
 #include <math.h>
 #include <stdlib.h>
@@ -28,8 +27,9 @@ bool change_choice(const json_t *value, const char *name, const char *const *cho
     const char *text = json_is_string(value) ? json_string_value(value) : "";
     for (*index = 0; *index < count; ++*index)
         if (strcmp(choices[*index], text) == 0) return true;
-    return fail(error, "unknown %s \"%.64s\"; did you mean \"%s\"?", name, text,
-                rtk_nearest_name(text, choices, count));
+    const char *meant = guess_name(text, choices, count);
+    if (meant) return fail(error, "unknown %s \"%.64s\"; did you mean \"%s\"?", name, text, meant);
+    return fail(error, "unknown %s \"%.64s\"; use one such as \"%s\"", name, text, choices[0]);
 }
 
 bool change_accepted(const rtk_world *world, rtk_result result, rtk_error *error) {

@@ -1,6 +1,7 @@
 /* A game, as read from its folder. */
 #include "project/project.h"
 
+#include "guess.h"
 #include "project/scene.h"
 #include "project/schema.h"
 
@@ -32,11 +33,12 @@ static bool check_player(const project *self, const char *scene_name, const rtk_
     for (; prefabs && count < prefabs->count && count < COUNT_OF(names); count++)
         names[count] = prefabs->items[count].key;
     const place at = {"project.toml", "[project] ", error};
-    if (count == 0)
+    const char *meant = guess_name(player->string, names, count);
+    if (!meant)
         return place_fail(&at, player, "player is \"%.80s\", which is no prefab; add [prefab.%.80s] to %s",
                           player->string, player->string, scene_name);
     return place_fail(&at, player, "player is \"%.80s\", which is no prefab of %s; did you mean \"%s\"?",
-                      player->string, scene_name, rtk_nearest_name(player->string, names, count));
+                      player->string, scene_name, meant);
 }
 
 static bool fill_scene(project *self, loaded_scene *entry, const rtk_value *root, rtk_error *error) {

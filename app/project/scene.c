@@ -56,7 +56,8 @@ static bool read_grid(const place *file, const rtk_value *entity, grid *result) 
 }
 
 static void offer_name(scene_reader *self, const char *unknown, const char *known) {
-    if (known) self->nearest = rtk_nearest_name(unknown, (const char *[]){known, self->nearest}, self->nearest ? 2 : 1);
+    if (known && rtk_name_is_near(unknown, known))
+        self->nearest = rtk_nearest_name(unknown, (const char *[]){known, self->nearest}, self->nearest ? 2 : 1);
 }
 
 static const rtk_value *find_prefab(void *user, const char *name) {

@@ -124,10 +124,10 @@ bool value_choice(const place *at, const rtk_value *value, const char *const *na
         const size_t length = strlen(advice);
         (void)snprintf(advice + length, sizeof advice - length, "%s\"%s\"", length ? separator : "", names[*index]);
     }
-    if (value->type == RTK_VALUE_STRING) {
+    const char *meant = value->type == RTK_VALUE_STRING ? guess_name(value->string, names, count) : NULL;
+    if (meant) {
         const size_t length = strlen(advice);
-        (void)snprintf(advice + length, sizeof advice - length, " (did you mean \"%s\"?)",
-                       rtk_nearest_name(value->string, names, count));
+        (void)snprintf(advice + length, sizeof advice - length, " (did you mean \"%s\"?)", meant);
     }
     return place_refuse(at, value, advice);
 }

@@ -60,5 +60,7 @@ RTK_API rtk_result rtk_read_entity(rtk_entity_reader *reader, const rtk_value *k
 
 /// The one of `count` names that `name` is most likely a slip for. Null only when `count` is 0.
 RTK_API const char *rtk_nearest_name(const char *name, const char *const *names, size_t count);
+/// Whether `known` is near enough to suggest: up to 3 letters off, by its length, or with a word in common.
+RTK_API bool rtk_name_is_near(const char *name, const char *known);
 
 #endif

@@ -54,17 +54,15 @@ static int push_fields(lua_State *lua, rtk_component component, const void *data
     return 1;
 }
 
-static _Noreturn void refuse_name(lua_State *lua, const char *what, const char *name, const char *nearest) {
-    if (nearest) script_raise(lua, "unknown %s \"%.64s\"; did you mean \"%s\"?", what, name, nearest);
-    script_raise(lua, "unknown %s \"%.64s\"; the project declares none", what, name);
+static _Noreturn void refuse_name(lua_State *lua, const char *what, name_search search) {
+    script_raise(lua, "unknown %s \"%.64s\"; %s", what, search.wanted, key_declared_advice(&search));
 }
 
 static const rtk_field_def *check_field(lua_State *lua, rtk_component component, const char *name) {
-    const char *nearest = NULL;
-    const rtk_field_def *field = key_find_field(schema_of(lua), component, name, &nearest);
+    const rtk_field_def *field = key_find_field(schema_of(lua), component, name);
     if (field) return field;
     const char *owner = component == RTK_INPUT ? "input" : rtk_schema_name(schema_of(lua), component);
-    refuse_name(lua, lua_pushfstring(lua, "%s field", owner), name, nearest);
+    refuse_name(lua, lua_pushfstring(lua, "%s field", owner), key_nearest_field(schema_of(lua), component, name));
 }
 
 /* A declared field can be nil: an entity field that names none. */
@@ -78,7 +76,7 @@ static rtk_component check_component(lua_State *lua, int index) {
     const rtk_schema *schema = schema_of(lua);
     const char *name = luaL_checkstring(lua, index);
     const rtk_component component = schema ? rtk_schema_find(schema, name) : 0;
-    if (!component) refuse_name(lua, "component", name, key_nearest_component(schema, name));
+    if (!component) refuse_name(lua, "component", key_nearest_component(schema, name));
     return component;
 }
 

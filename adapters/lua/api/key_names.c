@@ -57,5 +57,6 @@ const char *api_check_key_name(lua_State *lua, int index) {
         name_search_offer(&search, NAMES[i].name);
         if (NAMES[i].alias) name_search_offer(&search, NAMES[i].alias);
     }
-    script_raise(lua, "no key is named \"%.64s\"; did you mean \"%s\"?", search.wanted, search.nearest);
+    script_raise(lua, "no key is named \"%.64s\"; %s", search.wanted,
+                 name_search_advice(&search, "docs/window.md lists them"));
 }

@@ -69,9 +69,11 @@ int api_action_send(lua_State *lua) {
     luaL_checktype(lua, 1, LUA_TTABLE);
     for (lua_pushnil(lua); lua_next(lua, 1); lua_pop(lua, 2)) {
         const char *key = luaL_tolstring(lua, -2, NULL);
-        const char *nearest = rtk_nearest_name(key, keys, COUNT_OF(keys));
-        if (strcmp(key, nearest) != 0)
-            script_raise(lua, "unknown key \"%.64s\" in net_send; did you mean \"%s\"?", key, nearest);
+        name_search search = {.wanted = key};
+        for (size_t i = 0; i < COUNT_OF(keys); i++) name_search_offer(&search, keys[i]);
+        if (!search.nearest || strcmp(key, search.nearest) != 0)
+            script_raise(lua, "unknown key \"%.64s\" in net_send; %s", key,
+                         name_search_advice(&search, "docs/lua.md lists them"));
     }
     if (lua_getfield(lua, 1, "name") != LUA_TSTRING) script_raise(lua, "net_send needs a name, which on_rpc gets");
     lua_getfield(lua, 1, "args");

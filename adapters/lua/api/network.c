@@ -187,7 +187,8 @@ static int action(lua_State *lua) {
         return actions[i].func(lua);
     }
     for (size_t i = 0; i < COUNT_OF(actions); i++) name_search_offer(&search, actions[i].name);
-    script_raise(lua, "unknown action \"%.64s\"; did you mean \"%s\"?", search.wanted, search.nearest);
+    script_raise(lua, "unknown action \"%.64s\"; %s", search.wanted,
+                 name_search_advice(&search, "docs/lua.md lists them"));
 }
 
 void api_open_network(lua_State *lua) {

@@ -13,23 +13,26 @@ void key_clear_fields(const rtk_schema *schema, rtk_component component, void *d
         if (field->type == RTK_FIELD_QUAT) memcpy((char *)data + field->offset, &identity, sizeof identity);
 }
 
-const rtk_field_def *key_find_field(const rtk_schema *schema, rtk_component component, const char *name,
-                                    const char **nearest) {
+const rtk_field_def *key_find_field(const rtk_schema *schema, rtk_component component, const char *name) {
     const rtk_field_def *field = NULL;
     for (uint32_t i = 0; schema && (field = rtk_schema_field(schema, component, i)) != NULL; i++)
         if (strcmp(field->name, name) == 0) return field;
-    name_search search = {.wanted = name};
-    for (uint32_t i = 0; schema && (field = rtk_schema_field(schema, component, i)) != NULL; i++)
-        name_search_offer(&search, field->name);
-    *nearest = search.nearest;
     return NULL;
 }
 
-const char *key_nearest_component(const rtk_schema *schema, const char *name) {
+name_search key_nearest_field(const rtk_schema *schema, rtk_component component, const char *name) {
+    name_search search = {.wanted = name};
+    const rtk_field_def *field = NULL;
+    for (uint32_t i = 0; schema && (field = rtk_schema_field(schema, component, i)) != NULL; i++)
+        name_search_offer(&search, field->name);
+    return search;
+}
+
+name_search key_nearest_component(const rtk_schema *schema, const char *name) {
     name_search search = {.wanted = name};
     for (rtk_component i = 1; schema && i <= rtk_schema_count(schema); i++)
         name_search_offer(&search, rtk_schema_name(schema, i));
-    return search.nearest;
+    return search;
 }
 
 static bool read_int(const key_place *place, const rtk_field_def *field, void *target) {
@@ -76,10 +79,9 @@ bool key_read_fields(const key_place *place, rtk_component component, void *data
     if (!key_expect_table(place)) return false;
     for (uint32_t i = 0; i < place->value->count; i++) {
         const key_place item = key_item(place, &place->value->items[i]);
-        const char *nearest = NULL;
-        const rtk_field_def *field =
-            key_find_field(place->context->source->schema, component, item.value->key, &nearest);
-        if (!field) return key_refuse_unknown(&item, "field", nearest);
+        const rtk_schema *schema = place->context->source->schema;
+        const rtk_field_def *field = key_find_field(schema, component, item.value->key);
+        if (!field) return key_refuse_unknown(&item, "field", key_nearest_field(schema, component, item.value->key));
         if (!read_field(&item, field, (char *)data + field->offset)) return false;
     }
     return true;

@@ -41,7 +41,9 @@ void key_complain(const key_place *place, const char *format, ...) SCRIPT_PRINTF
 /* The message follows the key's path. A macro, so that analysers see the result. */
 #define key_refuse(place, ...) (key_complain(place, __VA_ARGS__), false)
 /* `place` is the item whose key isn't known, and `noun` what it should have named. */
-bool key_refuse_unknown(const key_place *place, const char *noun, const char *nearest);
+bool key_refuse_unknown(const key_place *place, const char *noun, name_search search);
+/* What to say of a component or field that the project doesn't declare. */
+const char *key_declared_advice(name_search *search);
 
 /* The item of that name, or null. */
 const rtk_value *key_find(const rtk_value *table, const char *name);
@@ -79,9 +81,9 @@ extern const char *const KEY_CORRECTIONS[], *const KEY_GRAVITY_MODES[];
 void key_clear_fields(const rtk_schema *schema, rtk_component component, void *data);
 /* Overwrites the fields that the table names. */
 bool key_read_fields(const key_place *place, rtk_component component, void *data);
-/* The field of that name; else null, with the nearest name, or null, in `nearest`. */
-const rtk_field_def *key_find_field(const rtk_schema *schema, rtk_component component, const char *name,
-                                    const char **nearest);
-const char *key_nearest_component(const rtk_schema *schema, const char *name);
+/* The field of that name, or null. */
+const rtk_field_def *key_find_field(const rtk_schema *schema, rtk_component component, const char *name);
+name_search key_nearest_field(const rtk_schema *schema, rtk_component component, const char *name);
+name_search key_nearest_component(const rtk_schema *schema, const char *name);
 
 #endif

@@ -56,28 +56,19 @@ static bool refuse_unknown(const key_place *place, const char *noun, const char 
     return false;
 }
 
-bool key_refuse_unknown(const key_place *place, const char *noun, const char *nearest) {
-    char advice[MESSAGE_BYTES] = "";
-    if (nearest) script_append(advice, sizeof advice, "did you mean \"%s\"?", nearest);
-    return refuse_unknown(place, noun, nearest ? advice : "the project declares none");
+const char *key_declared_advice(name_search *search) {
+    return name_search_advice(search,
+                              search->count ? "the project declares none like it" : "the project declares none");
 }
 
-/* The nearest of a few keys misleads when none is near, as "hull" does for "cube". They are then all listed. */
+bool key_refuse_unknown(const key_place *place, const char *noun, name_search search) {
+    return refuse_unknown(place, noun, key_declared_advice(&search));
+}
+
 static bool refuse_key(const key_place *item, const key_spec *specs) {
-    enum { NEAR_SLIPS = 2, FEW_KEYS = 10 };
     name_search search = {.wanted = item->value->key};
-    char all[MESSAGE_BYTES] = "use";
-    size_t count = 0;
-    for (; specs[count].name; count++) {
-        name_search_offer(&search, specs[count].name);
-        script_append(all, sizeof all, "%s \"%s\"",
-                      count == 0              ? ""
-                      : specs[count + 1].name ? ","
-                                              : " or",
-                      specs[count].name);
-    }
-    if (search.distance > NEAR_SLIPS && count <= FEW_KEYS) return refuse_unknown(item, "key", all);
-    return key_refuse_unknown(item, "key", search.nearest);
+    for (; specs->name; specs++) name_search_offer(&search, specs->name);
+    return refuse_unknown(item, "key", name_search_advice(&search, "the manual lists the keys"));
 }
 
 const rtk_value *key_find(const rtk_value *table, const char *name) {
