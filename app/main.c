@@ -1,8 +1,8 @@
 /* The retick program: reads the command line and the project, and runs one command. */
 #include "commands.h"
 #include "log.h"
+#include "output_file.h"
 #include "process.h"
-#include "report.h"
 
 #include <dirent.h>
 #include <fcntl.h>
@@ -22,10 +22,6 @@ static void warn_of_script_in_other_case(const project *game) {
 
 static int run_project(const options *flags, int (*run)(project *game, const options *flags)) {
     rtk_error error;
-    if (flags->report && !report_check_path("--report", flags->report, &error)) return log_bad_input(&error);
-    if (flags->record && !report_check_path("--record", flags->record, &error)) return log_bad_input(&error);
-    if (flags->screenshot && !report_check_path("--screenshot", flags->screenshot, &error))
-        return log_bad_input(&error);
     process_catch_signals();
     project game;
     const bool is_open = project_open(&game, flags, &error);
@@ -50,6 +46,7 @@ int main(int count, char **arguments) {
         if (flags.version) printf("retick %s\n", rtk_version());
         return 0;
     }
+    if (!output_files_check(&flags, &error)) return log_bad_input(&error);
     switch (flags.command) {
     case COMMAND_PLAY: return run_project(&flags, command_play);
     case COMMAND_SIM: return run_project(&flags, command_sim);

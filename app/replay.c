@@ -2,7 +2,6 @@
 #include "commands.h"
 #include "log.h"
 #include "process.h"
-#include "report.h"
 #include "window/window.h"
 
 #include <errno.h>
@@ -27,8 +26,6 @@ static int play(playback *self) {
 
 int command_replay(const options *flags) {
     rtk_error error;
-    if (flags->screenshot && !report_check_path("--screenshot", flags->screenshot, &error))
-        return log_bad_input(&error);
     FILE *file = fopen(flags->path, "rbe");
     if (!file) {
         fail(&error, "can't read the recording %s: %s", flags->path, strerror(errno));

@@ -1,34 +1,15 @@
 /* The JSON report of a run. */
 #include "report.h"
 
+#include "output_file.h"
 #include "text.h"
 
 #include <errno.h>
-#include <libgen.h>
-#include <limits.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 enum { EXPLANATIONS_A_CLIENT = 256 };
-
-static bool refuse_path(const char *flag, const char *path, int cause, rtk_error *error) {
-    return fail(error, "%s %s: %s; name a file in a folder that you can write to", flag, path, strerror(cause));
-}
-
-bool report_check_path(const char *flag, const char *path, rtk_error *error) {
-    struct stat status;
-    if (stat(path, &status) == 0) {
-        if (S_ISDIR(status.st_mode)) return refuse_path(flag, path, EISDIR, error);
-        return access(path, W_OK) == 0 || refuse_path(flag, path, errno, error);
-    }
-    if (errno != ENOENT || path[strlen(path) - 1] == '/') return refuse_path(flag, path, errno, error);
-    char copy[PATH_MAX];
-    (void)snprintf(copy, sizeof copy, "%s", path);
-    return access(dirname(copy), W_OK) == 0 || refuse_path(flag, path, errno, error);
-}
 
 json_t *report_text(const char *text) {
     char *clean = strdup(text);
@@ -125,5 +106,5 @@ bool report_write(json_t *report, const char *path, rtk_error *error) {
     if (file && fclose(file) != 0) written = false;
     const int cause = errno;
     json_decref(report);
-    return written || refuse_path("--report", path, cause, error);
+    return written || output_file_refuse("--report", path, cause, error);
 }

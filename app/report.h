@@ -8,8 +8,6 @@
 
 #include <jansson.h>
 
-/* So that a long run doesn't end by finding that it can't be saved. It changes no file. */
-bool report_check_path(const char *flag, const char *path, rtk_error *error);
 /* A JSON string of any bytes: what isn't UTF-8 becomes "?". */
 json_t *report_text(const char *text);
 /* Takes `value`. When it is null or can't be stored, the array is freed and becomes null. */

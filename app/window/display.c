@@ -1,6 +1,7 @@
 /* A window with an OpenGL 3.3 context, through SDL. */
 #include "window/display.h"
 
+#include "output_file.h"
 #include "process.h"
 #include "text.h"
 
@@ -165,7 +166,12 @@ void display_pace(display *self) {
     self->frame_ended_seconds = process_seconds();
 }
 
-static void write_bytes(void *file, void *bytes, int size) { (void)fwrite(bytes, 1, (size_t)size, file); }
+/* stb gives the whole file at once. */
+static void write_bytes(void *file, void *bytes, int size) {
+    (void)fwrite(bytes, 1, SCREENSHOT_MARK_AT, file);
+    (void)fwrite(SCREENSHOT_MARK, 1, SCREENSHOT_MARK_BYTES, file);
+    (void)fwrite((const char *)bytes + SCREENSHOT_MARK_AT, 1, (size_t)size - SCREENSHOT_MARK_AT, file);
+}
 
 static bool write_png(const char *path, const uint8_t *pixels, int width, int height) {
     FILE *file = fopen(path, "wb");
