@@ -5,22 +5,30 @@
 #include <time.h>
 #include <unistd.h>
 
-static volatile sig_atomic_t stop_requested;
+static volatile sig_atomic_t interrupted, terminated;
 
+/* The kernel never lets a signal's default action end process 1, as a server is in a container. There it exits with
+ * the status that a shell would report. */
 static void request_stop(int signal_number) {
-    (void)signal_number;
-    stop_requested = 1;
+    enum { KILLED_STATUS = 128 };
+    volatile sig_atomic_t *has_come = signal_number == SIGINT ? &interrupted : &terminated;
+    if (*has_come) {
+        (void)signal(signal_number, SIG_DFL);
+        (void)raise(signal_number);
+        _exit(KILLED_STATUS + signal_number);
+    }
+    *has_come = 1;
 }
 
 void process_catch_signals(void) {
-    const struct sigaction action = {.sa_handler = request_stop, .sa_flags = (int)(SA_RESETHAND | SA_RESTART)};
+    const struct sigaction action = {.sa_handler = request_stop, .sa_flags = SA_NODEFER | SA_RESTART};
     sigaction(SIGINT, &action, NULL);
     sigaction(SIGTERM, &action, NULL);
     /* A match goes on when whatever reads its output doesn't. */
     (void)signal(SIGPIPE, SIG_IGN);
 }
 
-bool process_should_stop(void) { return stop_requested != 0; }
+bool process_should_stop(void) { return interrupted || terminated; }
 
 double process_seconds(void) {
     struct timespec now;
