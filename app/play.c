@@ -4,6 +4,7 @@
 #include "hosting/agones.h"
 #include "hosting/drain.h"
 #include "hosting/metrics.h"
+#include "hosting/outlet.h"
 #include "log.h"
 #include "monitor/monitor.h"
 #include "process.h"
@@ -14,6 +15,7 @@
 #include "window/window.h"
 
 #include <math.h>
+#include <string.h>
 
 /* The one place where the flags switch extensions on. */
 static bool add_extensions(session *match, rtk_error *error) {
@@ -49,6 +51,7 @@ static void run(session *match) {
     for (;;) {
         const double now = process_seconds() - start;
         session_frame(match, now);
+        outlets_tell_losses();
         if (now >= limit || match->finished || is_stranded(match)) return;
         if (is_paced_by_display(match)) continue;
         const double tick_seconds = (double)rtk_tick_seconds(rtk_peer_world(match->peer));
@@ -58,6 +61,8 @@ static void run(session *match) {
 }
 
 static bool write_report(const session *match, rtk_error *error) {
+    /* The report may go to /dev/stdout, where it belongs after what was printed. */
+    if (strncmp(match->flags->report, "/dev/", strlen("/dev/")) == 0) outlets_wait();
     json_t *clients = json_array();
     rtk_client_stats stats;
     for (uint32_t i = 0; match->peer && rtk_get_client_stats(match->peer, i, &stats, sizeof stats); i++)
@@ -107,9 +112,11 @@ static int play(session *match) {
 }
 
 int command_play(project *game, const options *flags) {
+    outlets_open();
     session match;
     session_init(&match, game, flags, NULL, 0, process_fresh_seed());
     const int status = play(&match);
     session_destroy(&match);
+    outlets_finish();
     return status;
 }

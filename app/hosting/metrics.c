@@ -2,6 +2,7 @@
 #include "hosting/metrics.h"
 
 #include "hosting/drain.h"
+#include "hosting/outlet.h"
 #include "log.h"
 #include "process.h"
 
@@ -56,6 +57,7 @@ static void write_process(FILE *out, const session *match) {
     (void)fprintf(out, "process_cpu_seconds_total %.6f\n", (double)clock() / CLOCKS_PER_SEC);
     gauge(out, "retick_draining", drain_has_begun(match), "1 once the server has been asked to stop.");
     counter(out, "retick_script_errors_total", rtk_script_error_count(match->script), "Lua hooks that failed.");
+    counter(out, "retick_lost_output_lines_total", outlets_lost_lines(), "Lines of output or log that no reader took.");
 }
 
 static void write_frames(FILE *out, const metrics *self) {
