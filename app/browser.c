@@ -17,6 +17,7 @@
 typedef struct page_directions {
     const settings *chosen;
     const rtk_transport *webtransport;
+    uint16_t public_port; /* Of WebTransport, behind a mapping; 0 when there is none. */
     bool has_page;
     char text[2000];
 } page_directions;
@@ -60,7 +61,7 @@ rtk_result browser_open_webtransport(endpoint *self, const endpoint_def *def, ui
 #endif
 
 /* Null when there is no such transport. */
-static json_t *describe_webtransport(const rtk_transport *transport) {
+static json_t *describe_webtransport(const rtk_transport *transport, uint16_t public_port) {
 #if HAS_WEBTRANSPORT
     if (!transport) return NULL;
     rtk_certificate_hash hashes[RTK_MAX_CERTIFICATE_HASHES];
@@ -72,9 +73,9 @@ static json_t *describe_webtransport(const rtk_transport *transport) {
             (void)snprintf(digits + 2 * at, 3, "%02x", hashes[i].sha256[at]);
         json_array_append_new(list, json_string(digits));
     }
-    return json_pack("{siso}", "port", (int)rtk_webtransport_port(transport), "hashes", list);
+    return json_pack("{siso}", "port", public_port ? public_port : rtk_webtransport_port(transport), "hashes", list);
 #else
-    (void)transport;
+    (void)transport, (void)public_port;
     return NULL;
 #endif
 }
@@ -87,7 +88,7 @@ static json_t *describe_webtransport(const rtk_transport *transport) {
 static const char *give_directions(void *user) {
     page_directions *self = user;
     json_t *all = json_pack("{ss*ss*so*}", "name", self->chosen->name, "game_id", self->chosen->peer.game_id,
-                            "webtransport", describe_webtransport(self->webtransport));
+                            "webtransport", describe_webtransport(self->webtransport, self->public_port));
     const size_t size = all ? json_dumpb(all, self->text, sizeof self->text, JSON_COMPACT) : 0;
     json_decref(all);
     if (size == 0 || size >= sizeof self->text) return NULL;
@@ -128,7 +129,9 @@ rtk_result browser_open_websocket(endpoint *self, const endpoint_def *def, uint1
     socket.directions = give_directions;
     socket.user = self->directions = malloc(sizeof *self->directions);
     if (!self->directions) return fail_with(error, RTK_NO_MEMORY, "out of memory");
-    *self->directions = (page_directions){.chosen = &def->game->settings, .has_page = socket.page_folder != NULL};
+    *self->directions = (page_directions){.chosen = &def->game->settings,
+                                          .public_port = chosen->public_webtransport_port,
+                                          .has_page = socket.page_folder != NULL};
     const rtk_result result = rtk_websocket_create(&socket, &self->parts[TRANSPORT_WEBSOCKET], error);
     *port = rtk_websocket_port(self->parts[TRANSPORT_WEBSOCKET]);
     return result;
@@ -150,8 +153,12 @@ static void announce_page(const endpoint *self, const endpoint_def *def) {
 }
 #endif
 
+void browser_set_public_port(const endpoint *self, uint16_t port) {
+    if (self->directions) self->directions->public_port = port;
+}
+
 void browser_announce(endpoint *self, const endpoint_def *def) {
-    json_t *webtransport = describe_webtransport(self->parts[TRANSPORT_WEBTRANSPORT]);
+    json_t *webtransport = describe_webtransport(self->parts[TRANSPORT_WEBTRANSPORT], 0);
     if (webtransport)
         log_print("", RTK_LOG_INFO, "WebTransport is on UDP port %d",
                   (int)json_integer_value(json_object_get(webtransport, "port")));

@@ -74,6 +74,8 @@ static const flag FLAGS[] = {
     {"--metrics", "PORT", PLAY, FLAG_PORT, AT(metrics_port), 1, UINT16_MAX, "serve only /metrics and /healthz"},
     {"--metrics-addr", "IP", PLAY, FLAG_TEXT, AT(metrics_address), 0, 0,
      "where --metrics listens; loopback by default"},
+    {"--mapped-webtransport", "PORT", PLAY, FLAG_WHOLE, AT(public_webtransport_port), 1, UINT16_MAX,
+     "the port at which browsers reach WebTransport, behind a mapping"},
     {"--drain", "N", PLAY, FLAG_NUMBER, AT(drain_seconds), 0, 1e9, "after SIGTERM, give players N seconds to finish"},
     {"--stop-when-empty", "N", PLAY, FLAG_NUMBER, AT(empty_seconds), 0, 1e9,
      "stop N seconds after the last player has left"},
@@ -114,7 +116,8 @@ void options_write_help(FILE *stream) {
     (void)fputs("\nOptions:\n", stream);
     for (size_t i = 0; i < COUNT_OF(FLAGS); i++) {
         const flag *row = &FLAGS[i];
-        (void)fprintf(stream, "  %s %-*s %s\n", row->name, 19 - (int)strlen(row->name), row->value_name, row->help);
+        (void)fprintf(stream, "  %s %-*s %s\n", row->name, (int)fmax(19 - (double)strlen(row->name), 0),
+                      row->value_name, row->help);
     }
     (void)fputs("\nExit status: 0; 1 for a failed run; 2 for a bad command line or project file.\n", stream);
 }

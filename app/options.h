@@ -43,7 +43,7 @@ typedef struct options {
     const char *report;
     bool log_rollbacks;
 
-    uint64_t monitor_port, metrics_port;
+    uint64_t monitor_port, metrics_port, public_webtransport_port;
     const char *metrics_address;
     bool monitor_edit, log_json;
     double drain_seconds, empty_seconds; /* The second is infinite when there is no limit. */

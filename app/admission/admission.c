@@ -135,6 +135,11 @@ static bool read_keys(admission *self, const options *flags, const settings *cho
     return true;
 }
 
+const rtk_key *admission_public_key(const session *owner) {
+    const admission *self = session_find(owner, NAME);
+    return self->has_secret ? &self->public_key : NULL;
+}
+
 bool admission_extend(session *owner, rtk_error *error) {
     admission *self = calloc(1, sizeof *self);
     if (!self) return fail_for_memory(error);

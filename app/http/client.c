@@ -93,7 +93,7 @@ http_client *http_client_open(uint16_t port, rtk_error *error) {
     return NULL;
 }
 
-void http_client_start(http_client *self, http_call *call, const char *path, const char *json) {
+void http_client_start(http_client *self, http_call *call, const char *method, const char *path, const char *json) {
     *call = (http_call){.stage = CALL_RUNNING, .json = json, .body = call->body, .capacity = call->capacity};
     /* A numeric address, since looking a name up could block. */
     const struct lws_client_connect_info info = {.context = self->loop.context,
@@ -102,7 +102,7 @@ void http_client_start(http_client *self, http_call *call, const char *path, con
                                                  .ssl_connection = LCCSCF_HTTP_NO_FOLLOW_REDIRECT,
                                                  .host = "localhost",
                                                  .path = path,
-                                                 .method = json ? "POST" : "GET",
+                                                 .method = method,
                                                  .local_protocol_name = self->loop.protocols[0].name,
                                                  .opaque_user_data = call};
     if (!lws_client_connect_via_info(&info)) call->stage = CALL_DONE;

@@ -7,7 +7,7 @@
 /* It must not move, or be started again, while it is running. */
 typedef struct http_call {
     enum { CALL_IDLE, CALL_RUNNING, CALL_DONE } stage;
-    const char *json; /* What a POST sends. */
+    const char *json; /* What it sends. */
     unsigned status;  /* 0 when no whole answer came in time. */
     char *body;       /* Room for the answer, which is cut to fit; null discards it. */
     size_t capacity, size;
@@ -16,8 +16,8 @@ typedef struct http_call {
 typedef struct http_client http_client;
 
 http_client *http_client_open(uint16_t port, rtk_error *error);
-/* A POST of `json`, which must outlive the call, or a GET when that is null. */
-void http_client_start(http_client *self, http_call *call, const char *path, const char *json);
+/* `json` is null for a GET, and must outlive the call. */
+void http_client_start(http_client *self, http_call *call, const char *method, const char *path, const char *json);
 /* Never waits for a socket. */
 void http_client_run(http_client *self);
 /* Ends the calls that are running. Null is ignored. */

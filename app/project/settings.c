@@ -141,10 +141,14 @@ static bool read_origins(const place *at, const rtk_value *value, browser_settin
     return true;
 }
 
-static void add_transport(transport_list *list, size_t kind) {
+static bool has_transport(const transport_list *list, size_t kind) {
     for (uint32_t i = 0; i < list->count; i++)
-        if (list->kinds[i] == kind) return;
-    list->kinds[list->count++] = (transport_kind)kind;
+        if (list->kinds[i] == kind) return true;
+    return false;
+}
+
+static void add_transport(transport_list *list, size_t kind) {
+    if (!has_transport(list, kind)) list->kinds[list->count++] = (transport_kind)kind;
 }
 
 static bool read_transports(const place *at, const rtk_value *value, transport_list *list) {
@@ -317,6 +321,9 @@ bool settings_override(settings *self, const options *flags, rtk_error *error) {
         peer->send_rate = peer->tick_rate;
     }
     if (flags->transport && !override_transports(&self->transports, flags->transport, error)) return false;
+    self->browser.public_webtransport_port = (uint16_t)flags->public_webtransport_port;
+    if (flags->public_webtransport_port && !has_transport(&self->transports, TRANSPORT_WEBTRANSPORT))
+        return fail(error, "--mapped-webtransport needs that transport; add --transport udp,websocket,webtransport");
     const bool dials_websocket = !flags->server && !flags->host && self->transports.kinds[0] == TRANSPORT_WEBSOCKET;
     if (dials_websocket && !flags->port && self->browser.websocket_port) self->port = self->browser.websocket_port;
     return true;

@@ -23,6 +23,7 @@ enum { MAX_ORIGINS = 32 };
 /* Of the transports that browsers use. A port of 0 follows from the main one. */
 typedef struct browser_settings {
     uint32_t websocket_port, webtransport_port;
+    uint16_t public_webtransport_port; /* From its flag; 0 without it. */
     const char *certificate, *private_key, *page_folder;
     bool tls;
     const char *origins[MAX_ORIGINS];

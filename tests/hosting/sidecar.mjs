@@ -1,4 +1,4 @@
-// A stand-in for Agones's SDK sidecar, on loopback. It follows the four operations of sdk.swagger.json that Retick
+// A stand-in for Agones's SDK sidecar, on loopback. It follows the five operations of sdk.swagger.json that Retick
 // uses, and is strict about their methods and bodies.
 
 import { once } from "node:events";
@@ -6,6 +6,14 @@ import http from "node:http";
 import net from "node:net";
 
 const STATE_AFTER = { "/ready": "Ready", "/shutdown": "Shutdown", "/health": null };
+
+function readKeyValue(headers, body) {
+    const { key, value, ...rest } = JSON.parse(body);
+    const isWhole = typeof value === "string" && Object.keys(rest).length === 0;
+    // With its prefix "sdk-", a name in Kubernetes has at most 63 characters.
+    const isName = /^[\w.-]{0,58}[a-z\d]$/i.test(key);
+    return headers["content-type"] === "application/json" && isWhole && isName && { [`agones.dev/sdk-${key}`]: value };
+}
 
 export class Sidecar {
     state = "Scheduled";
@@ -15,6 +23,12 @@ export class Sidecar {
     faults = [];
     /** How the next requests for a path go wrong: a status, "hang" or "drop". */
     mishaps = {};
+    /** The GameServer's. Agones stores one some time after it has answered. */
+    annotations = { note: "x".repeat(20000) }; // Long enough to come in several pieces.
+    storingMs = 0;
+    /** As they were when the server said that it was ready, which is when it may be allocated. */
+    annotationsWhenReady = {};
+    ports = [{ name: "default", port: 7001 }];
     port = 0;
     #server = http.createServer((request, response) => this.#answer(request, response));
 
@@ -51,7 +65,8 @@ export class Sidecar {
             const { method, url, headers } = request;
             const isRead = method === "GET" && url === "/gameserver";
             const isWrite = method === "POST" && url in STATE_AFTER && headers["content-type"] === "application/json";
-            if (!isRead && !(isWrite && body === "{}")) {
+            const annotation = method === "PUT" && url === "/metadata/annotation" && readKeyValue(headers, body);
+            if (!isRead && !annotation && !(isWrite && body === "{}")) {
                 this.faults.push(`${method} ${url} ${body}`);
                 return response.writeHead(400).end();
             }
@@ -62,10 +77,11 @@ export class Sidecar {
 
             this.calls.push(url);
             this.state = STATE_AFTER[url] ?? this.state;
+            if (annotation) setTimeout(() => Object.assign(this.annotations, annotation), this.storingMs).unref();
+            if (url === "/ready") this.annotationsWhenReady = { ...this.annotations };
             const gameServer = {
-                // Long enough to come in several pieces.
-                object_meta: { name: "yard-1", annotations: { note: "x".repeat(20000) } },
-                status: { state: this.state, address: "127.0.0.1", ports: [{ name: "default", port: 7636 }] },
+                object_meta: { name: "yard-1", annotations: this.annotations },
+                status: { state: this.state, address: "127.0.0.1", ports: this.ports },
             };
             response.writeHead(200, { "content-type": "application/json" });
             response.end(JSON.stringify(isRead ? gameServer : {}));

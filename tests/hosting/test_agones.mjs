@@ -1,9 +1,10 @@
 // A server's life under Agones, against a stand-in for its sidecar.
 
 import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
 import { test } from "node:test";
 
-import { eventually, Program } from "../support/program.mjs";
+import { eventually, Program, request, writeProject } from "../support/program.mjs";
 import { serveYard, writeYard } from "../support/yard.mjs";
 import { Sidecar } from "./sidecar.mjs";
 
@@ -31,10 +32,11 @@ test("it says ready once, health again and again, and shutdown last", async (t) 
 test("the game runs while the sidecar is late, fails and hangs, and each call is retried", async (t) => {
     const sidecar = await Sidecar.reserve(t);
     const { server, join } = await serveYard(t, "", { environment: beside(sidecar) });
-    await server.waitFor(/doesn't answer \/ready; retrying/);
+    await server.waitFor(/doesn't answer \/metadata\/annotation; retrying/);
     await join();
 
     sidecar.mishaps = { "/ready": [503, "drop", "hang"], "/health": ["hang"], "/shutdown": [500, "drop"] };
+    sidecar.mishaps["/metadata/annotation"] = [503];
     await sidecar.start();
     await eventually("a call that hangs", () => sidecar.mishaps["/ready"].length === 0);
     await join();
@@ -43,6 +45,47 @@ test("the game runs while the sidecar is late, fails and hangs, and each call is
     await server.stop();
     assert.equal(sidecar.state, "Shutdown");
     assert.equal(server.err.match(/\/ready/g).length, 1);
+});
+
+test("a matchmaker that reads a ready server's annotation can sign a token for it", async (t) => {
+    const retick = (...words) => execFileSync(process.argv[2], words, { encoding: "utf8", stdio: "pipe" }).trim();
+    const issuer = `${writeProject(t, {})}/issuer.key`;
+    const sidecar = await (await Sidecar.reserve(t)).start();
+    sidecar.storingMs = 400;
+    const flags = `--issuer-key ${retick("keygen", issuer, "--issuer")}`;
+    const { server, join } = await serveYard(t, flags, { environment: beside(sidecar) });
+    await server.waitFor(/Agones: ready/);
+    const key = sidecar.annotationsWhenReady["agones.dev/sdk-retick-server-key"];
+    await join(`--token ${retick("token", "--key", issuer, "--server-key", key, "--client", "7")}`);
+    await server.stop();
+    assert.deepEqual([sidecar.count("/metadata/annotation"), sidecar.faults], [1, []]);
+});
+
+test("a server gets ready although its annotation never shows", async (t) => {
+    const sidecar = await (await Sidecar.reserve(t)).start();
+    sidecar.storingMs = 1e9;
+    const { server } = await serveYard(t, "", { environment: beside(sidecar) });
+    await server.waitFor(/Agones: ready/);
+});
+
+test("pages are given the mapped WebTransport port, from Agones or the flag", async (t) => {
+    const named = [{ name: "webtransport", port: 7123 }];
+    for (const [ports, flags, expected] of [
+        [named, "", 7123],
+        [named, "--mapped-webtransport 40001", 40001],
+        [[], "", undefined],
+    ]) {
+        const sidecar = await (await Sidecar.reserve(t)).start();
+        sidecar.ports.push(...ports);
+        const environment = beside(sidecar);
+        const { server } = await serveYard(t, `--transport udp,websocket,webtransport ${flags}`, { environment });
+        await server.waitFor(/Agones: ready/);
+        const [, pagePort] = await server.waitFor(/WebSocket is on TCP port (\d+)/);
+        const [, ownPort] = await server.waitFor(/WebTransport is on UDP port (\d+)/);
+        const { webtransport } = JSON.parse((await request(`http://127.0.0.1:${pagePort}/retick.json`)).text);
+        assert.equal(webtransport.port, expected ?? Number(ownPort));
+        assert.equal(/no port is named "webtransport"/.test((await server.stop()).err), !expected);
+    }
 });
 
 test("a match that is allocated, and that nobody joins, ends by itself", async (t) => {

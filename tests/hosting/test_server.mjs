@@ -133,6 +133,7 @@ test("a hosting flag that can't work is named", async (t) => {
     for (const [flags, why] of [
         ["--server --port any --metrics-addr 127.0.0.1", /needs --metrics PORT/],
         ["--server --port any --metrics any --metrics-addr pod", /give an IP address/],
+        ["--server --port any --mapped-webtransport 7", /needs that transport/],
         ["--headless --drain 5", /are for a server/],
     ])
         assert.match((await new Program(t, writeYard(t), flags).finish(2)).err, why);
