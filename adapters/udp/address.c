@@ -6,8 +6,9 @@
 #include "socket.h"
 
 /* IPv4 is kept as an IPv4-mapped address, so a peer has one name whichever kind of socket saw it. An IPv6 machine
- * owns a whole /64, so only that half goes in the part that names the machine. */
-enum { SCOPE_AT = 16, LOW_HALF_AT = 20, PORT_AT = 28, HALF_BYTES = 8 };
+ * owns a whole /64, so only that half goes in the part that names the machine. An IPv4 peer has
+ * no low half, so its local address goes there; that of an IPv6 peer is a number in the socket's list, from 1. */
+enum { SCOPE_AT = 16, LOW_HALF_AT = 20, PORT_AT = 28, LOCAL_NUMBER_AT = 30, HALF_BYTES = 8, IPV4_BYTES = 4 };
 static const uint8_t MAPPED_PREFIX[12] = {[10] = 0xff, [11] = 0xff};
 
 bool udp_address_is_ipv4(const rtk_address *address) {
@@ -46,6 +47,39 @@ socklen_t udp_address_to(const rtk_address *address, int family, socket_address 
     if (!udp_address_is_ipv4(address))
         memcpy(to->v6.sin6_addr.s6_addr + HALF_BYTES, address->bytes + LOW_HALF_AT, HALF_BYTES);
     return sizeof to->v6;
+}
+
+/* 0 once the list is full, which leaves the choice to the system. */
+static uint8_t number_local(udp_socket *self, const local_address *local) {
+    for (uint32_t i = 0; i < self->local_count; i++)
+        if (memcmp(&self->locals[i], local, sizeof *local) == 0) return (uint8_t)(i + 1);
+    if (self->local_count == UDP_LOCAL_ADDRESSES) return 0;
+    self->locals[self->local_count++] = *local;
+    return (uint8_t)self->local_count;
+}
+
+rtk_address udp_address_of_path(udp_socket *self, const system_path *path) {
+    rtk_address address = udp_address_from(&path->remote);
+    if (path->local.family != (udp_address_is_ipv4(&address) ? AF_INET : AF_INET6)) return address;
+    for (uint32_t i = 0; i < self->dialled_count; i++)
+        if (memcmp(&self->dialled[i], &address, sizeof address) == 0) return address;
+    if (path->local.family == AF_INET)
+        memcpy(address.bytes + LOW_HALF_AT, path->local.bytes, IPV4_BYTES);
+    else
+        address.bytes[LOCAL_NUMBER_AT] = number_local(self, &path->local);
+    return address;
+}
+
+bool udp_address_to_path(const udp_socket *self, const rtk_address *address, system_path *path) {
+    static const uint8_t NONE[IPV4_BYTES] = {0};
+    const uint8_t number = address->bytes[LOCAL_NUMBER_AT];
+    path->local = number > 0 && number <= self->local_count ? self->locals[number - 1] : (local_address){0};
+    if (udp_address_is_ipv4(address) && memcmp(address->bytes + LOW_HALF_AT, NONE, IPV4_BYTES) != 0) {
+        path->local.family = AF_INET;
+        memcpy(path->local.bytes, address->bytes + LOW_HALF_AT, IPV4_BYTES);
+    }
+    path->remote_size = udp_address_to(address, self->family, &path->remote);
+    return path->remote_size > 0;
 }
 
 void udp_describe(void *self, const rtk_address *address, char *text, size_t capacity) {

@@ -9,8 +9,6 @@ bool system_set_option(socket_handle handle, int level, int name, int value) {
 }
 
 #ifdef _WIN32
-#include <mswsock.h>
-
 enum { MAX_RESETS = 64 };
 
 /* Winsock counts these calls, so a game's own use of it isn't disturbed. */
@@ -62,13 +60,29 @@ bool system_wait(socket_handle handle, double seconds) {
     return WSAPoll(&watched, 1, (int)(seconds * 1000 + 0.999)) > 0;
 }
 
+system_reader system_find_reader(socket_handle handle) {
+    GUID name = WSAID_WSARECVMSG;
+    system_reader reader = NULL;
+    DWORD unused;
+    WSAIoctl(handle, SIO_GET_EXTENSION_FUNCTION_POINTER, &name, sizeof name, &reader, sizeof reader, &unused, NULL,
+             NULL);
+    return reader;
+}
+
 /* A report that comes all the same, such as one of an expired hop limit, must not hide the datagrams behind it. */
-int system_receive(socket_handle handle, uint8_t *data, uint32_t capacity, socket_address *from, float *age_seconds) {
+int system_receive(socket_handle handle, system_reader reader, uint8_t *data, uint32_t capacity, system_path *path,
+                   float *age_seconds) {
     *age_seconds = 0;
     for (int resets = 0; resets < MAX_RESETS; resets++) {
-        socklen_t from_size = sizeof *from;
-        const int size = recvfrom(handle, (char *)data, (int)capacity, 0, &from->any, &from_size);
-        if (size >= 0) return size;
+        control_buffer control;
+        WSABUF buffer = {capacity, (char *)data};
+        WSAMSG header = {
+            &path->remote.any, sizeof path->remote, &buffer, 1, {sizeof control, (char *)control.bytes}, 0};
+        DWORD size;
+        if (reader(handle, &header, &size, NULL, NULL) == 0) {
+            path->local = local_address_of(&header);
+            return (int)size;
+        }
         const int cause = system_cause();
         if (cause == WSAEMSGSIZE) return (int)capacity;
         if (cause != WSAECONNRESET && cause != WSAENETRESET) break;
@@ -76,9 +90,18 @@ int system_receive(socket_handle handle, uint8_t *data, uint32_t capacity, socke
     return -1;
 }
 
-void system_send(socket_handle handle, const uint8_t *data, uint32_t size, const socket_address *to,
-                 socklen_t to_size) {
-    sendto(handle, (const char *)data, (int)size, 0, &to->any, to_size);
+void system_send(socket_handle handle, const uint8_t *data, uint32_t size, const system_path *path) {
+    control_buffer control;
+    const ULONG control_size = (ULONG)control_send_from(&control, &path->local);
+    WSABUF buffer = {size, (char *)data};
+    WSAMSG header = {(struct sockaddr *)&path->remote.any,
+                     path->remote_size,
+                     &buffer,
+                     1,
+                     {control_size, control_size ? (char *)control.bytes : NULL},
+                     0};
+    DWORD sent;
+    WSASendMsg(handle, &header, 0, &sent, NULL, NULL);
 }
 
 #else
@@ -134,26 +157,41 @@ float system_age_seconds(struct msghdr *header, const struct timespec *now) {
     return 0;
 }
 
+system_reader system_find_reader(socket_handle handle) {
+    (void)handle;
+    return recvmsg;
+}
+
 // NOLINTNEXTLINE(readability-non-const-parameter): recvmsg writes through the iovec.
-int system_receive(socket_handle handle, uint8_t *data, uint32_t capacity, socket_address *from, float *age_seconds) {
-    _Alignas(struct cmsghdr) uint8_t control[CONTROL_BYTES];
+int system_receive(socket_handle handle, system_reader reader, uint8_t *data, uint32_t capacity, system_path *path,
+                   float *age_seconds) {
+    control_buffer control;
     struct iovec buffer = {data, capacity};
-    struct msghdr header = {.msg_name = from,
-                            .msg_namelen = sizeof *from,
+    struct msghdr header = {.msg_name = &path->remote,
+                            .msg_namelen = sizeof path->remote,
                             .msg_iov = &buffer,
                             .msg_iovlen = 1,
-                            .msg_control = control,
+                            .msg_control = &control,
                             .msg_controllen = sizeof control};
-    const ssize_t size = recvmsg(handle, &header, 0);
+    const ssize_t size = reader(handle, &header, 0);
     if (size < 0) return -1;
     struct timespec wall_time;
     clock_gettime(CLOCK_REALTIME, &wall_time);
     *age_seconds = system_age_seconds(&header, &wall_time);
+    path->local = local_address_of(&header);
     return (int)size;
 }
 
-void system_send(socket_handle handle, const uint8_t *data, uint32_t size, const socket_address *to,
-                 socklen_t to_size) {
-    while (sendto(handle, data, size, 0, &to->any, to_size) < 0 && errno == EINTR) continue;
+void system_send(socket_handle handle, const uint8_t *data, uint32_t size, const system_path *path) {
+    control_buffer control;
+    const size_t control_size = control_send_from(&control, &path->local);
+    struct iovec buffer = {(void *)data, size};
+    const struct msghdr header = {.msg_name = (void *)&path->remote,
+                                  .msg_namelen = path->remote_size,
+                                  .msg_iov = &buffer,
+                                  .msg_iovlen = 1,
+                                  .msg_control = control_size ? &control : NULL,
+                                  .msg_controllen = control_size};
+    while (sendmsg(handle, &header, 0) < 0 && errno == EINTR) continue;
 }
 #endif

@@ -6,6 +6,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "../common/local_address.h"
+
 #ifdef _WIN32
 #include <winsock2.h>
 #include <ws2tcpip.h>
@@ -25,7 +27,6 @@ typedef int socket_handle;
 #define NO_SOCKET (-1)
 enum { CAUSE_PORT_IN_USE = EADDRINUSE, CAUSE_FOREIGN_ADDRESS = EADDRNOTAVAIL };
 
-enum { CONTROL_BYTES = 64 };
 /* How long a received message waited, by its timestamp and the wall clock's `now`; 0 if unknown. */
 float system_age_seconds(struct msghdr *header, const struct timespec *now);
 #endif
@@ -63,8 +64,25 @@ void system_close(socket_handle handle);
 bool system_set_option(socket_handle handle, int level, int name, int value);
 bool system_wait(socket_handle handle, double seconds);
 
+/* The two ends of a datagram. */
+typedef struct system_path {
+    socket_address remote;
+    socklen_t remote_size;
+    local_address local;
+} system_path;
+
+/* The call that reads a datagram with its local address. Winsock hands it out for each socket. */
+#ifdef _WIN32
+typedef LPFN_WSARECVMSG system_reader;
+#else
+typedef ssize_t (*system_reader)(int handle, struct msghdr *header, int flags);
+#endif
+/* Null on failure. */
+system_reader system_find_reader(socket_handle handle);
+
 /* Returns the size, which is `capacity` for a datagram that didn't fit; or -1 when none is waiting. */
-int system_receive(socket_handle handle, uint8_t *data, uint32_t capacity, socket_address *from, float *age_seconds);
-void system_send(socket_handle handle, const uint8_t *data, uint32_t size, const socket_address *to, socklen_t to_size);
+int system_receive(socket_handle handle, system_reader reader, uint8_t *data, uint32_t capacity, system_path *path,
+                   float *age_seconds);
+void system_send(socket_handle handle, const uint8_t *data, uint32_t size, const system_path *path);
 
 #endif

@@ -28,13 +28,23 @@ static void tune(udp_socket *self) {
 #endif
 }
 
+/* A socket of both families hears of an IPv4 datagram's address through the IPv4 option. */
+static void ask_for_local_addresses(const udp_socket *self, const socket_address *bound) {
+    const bool is_ipv4 = self->family == AF_INET;
+    if (is_ipv4 ? bound->v4.sin_addr.s_addr != INADDR_ANY : !IN6_IS_ADDR_UNSPECIFIED(&bound->v6.sin6_addr)) return;
+    system_set_option(self->handle, IPPROTO_IP, IP_PKTINFO, 1);
+    if (!is_ipv4) system_set_option(self->handle, IPPROTO_IPV6, IPV6_ASK_FOR_PKTINFO, 1);
+}
+
 /* Returns 0, or the cause of the failure. */
 static int open_socket(udp_socket *self, socket_address address, socklen_t size) {
     const int family = address.any.sa_family;
     const socket_handle handle = socket(family, SOCK_DGRAM, 0);
     if (handle == NO_SOCKET) return system_cause();
-    if ((family == AF_INET6 && !system_set_option(handle, IPPROTO_IPV6, IPV6_V6ONLY, 0)) || !system_prepare(handle) ||
-        bind(handle, &address.any, size) != 0 || getsockname(handle, &address.any, &size) != 0) {
+    self->reader = system_find_reader(handle);
+    if (!self->reader || (family == AF_INET6 && !system_set_option(handle, IPPROTO_IPV6, IPV6_V6ONLY, 0)) ||
+        !system_prepare(handle) || bind(handle, &address.any, size) != 0 ||
+        getsockname(handle, &address.any, &size) != 0) {
         const int cause = system_cause();
         system_close(handle);
         return cause;
@@ -73,6 +83,7 @@ static rtk_result open_listener(udp_socket *self, const rtk_udp_def *def, rtk_er
         const socklen_t size =
             udp_address_to(&addresses[i], udp_address_is_ipv4(&addresses[i]) ? AF_INET : AF_INET6, &address);
         cause = open_socket(self, address, size);
+        if (cause == 0) ask_for_local_addresses(self, &address);
     }
     return explain(cause, name, def->port, error);
 }
@@ -88,9 +99,11 @@ static rtk_result open_dialler(udp_socket *self, const rtk_udp_def *def, rtk_err
 
 static rtk_result udp_resolve(void *user, const char *host, uint16_t port, rtk_address *addresses, uint32_t *count,
                               rtk_error *error) {
-    const udp_socket *self = user;
+    udp_socket *self = user;
     if (port == 0) return adapter_fail(error, RTK_INVALID, "the server's port is 0; use 1 to 65535");
     const rtk_result result = udp_look_up(host, port, addresses, count, error);
+    self->dialled_count = *count < UDP_DIALLED ? *count : UDP_DIALLED;
+    for (uint32_t i = 0; i < self->dialled_count; i++) self->dialled[i] = addresses[i];
     if (result != RTK_OK || self->family == AF_INET6) return result;
     uint32_t kept = 0;
     for (uint32_t i = 0; i < *count; i++)
@@ -127,6 +140,7 @@ rtk_result rtk_udp_create(const rtk_udp_def *def, rtk_transport **transport, rtk
     self->allocator = allocator;
     self->handle = NO_SOCKET;
     self->segments = false;
+    self->local_count = self->dialled_count = 0;
     const rtk_result result = full.listens ? open_listener(self, &full, error) : open_dialler(self, &full, error);
     if (result == RTK_OK)
         *transport = &self->transport;

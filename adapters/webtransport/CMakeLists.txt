@@ -8,6 +8,6 @@ if(NOT QUIC_FOUND)
 endif()
 
 retick_library(webtransport ABOUT "Retick's WebTransport server"
-    SOURCES certificates.c http3.c quic.c request.c slots.c webtransport.c
+    SOURCES certificates.c http3.c quic.c request.c slots.c socket.c webtransport.c
     USES core BORROWS retick_adapter_common PACKAGES QUIC)
 target_compile_definitions(retick_webtransport PRIVATE _GNU_SOURCE)

@@ -44,13 +44,17 @@ static ngtcp2_tstamp clock_now(void) {
 
 static bool fill_random(uint8_t *bytes, size_t size) { return gnutls_rnd(GNUTLS_RND_RANDOM, bytes, size) == 0; }
 
-static ngtcp2_path path_from(webtransport *server, ip_address *remote) {
-    return (ngtcp2_path){.local = {&server->local.any, ip_address_size(&server->local)},
-                         .remote = {&remote->any, ip_address_size(remote)}};
+static ngtcp2_path path_from(quic_path *ends) {
+    return (ngtcp2_path){.local = {&ends->local.any, ip_address_size(&ends->local)},
+                         .remote = {&ends->remote.any, ip_address_size(&ends->remote)}};
 }
 
-static void send_packet(const webtransport *server, const ngtcp2_addr *to, const uint8_t *packet, ngtcp2_ssize size) {
-    if (size > 0) (void)sendto(server->descriptor, packet, (size_t)size, 0, to->addr, to->addrlen);
+static void send_packet(const webtransport *server, const ngtcp2_path *to, const uint8_t *packet, ngtcp2_ssize size) {
+    if (size <= 0) return;
+    quic_path ends = {0};
+    memcpy(&ends.local, to->local.addr, to->local.addrlen);
+    memcpy(&ends.remote, to->remote.addr, to->remote.addrlen);
+    webtransport_send(server, &ends, packet, (size_t)size);
 }
 
 /* Ending. */
@@ -66,7 +70,7 @@ static void end(quic_connection *self, const ngtcp2_connection_close_error *erro
         ngtcp2_path_storage_zero(&to);
         const ngtcp2_ssize size =
             ngtcp2_conn_write_connection_close(self->quic, &to.path, NULL, packet, sizeof packet, error, clock_now());
-        send_packet(server, &to.path.remote, packet, size);
+        send_packet(server, &to.path, packet, size);
     }
     if (self->quic) ngtcp2_conn_del(self->quic);
     if (self->tls) gnutls_deinit(self->tls);
@@ -239,26 +243,26 @@ static bool start_quic(quic_connection *self, const ngtcp2_path *path, const ngt
 }
 
 /* The server keeps nothing for a client until it has shown, by returning this token, that it owns its address. */
-static void send_retry(const webtransport *server, const ngtcp2_addr *to, const ngtcp2_pkt_hd *header) {
+static void send_retry(const webtransport *server, const ngtcp2_path *to, const ngtcp2_pkt_hd *header) {
     uint8_t token[NGTCP2_CRYPTO_MAX_RETRY_TOKENLEN], packet[QUIC_PACKET_BYTES];
     ngtcp2_cid id = {.datalen = QUIC_ID_BYTES};
     if (!fill_random(id.data, id.datalen)) return;
     const ngtcp2_ssize token_size =
-        ngtcp2_crypto_generate_retry_token(token, server->token_secret, QUIC_SECRET_BYTES, header->version, to->addr,
-                                           to->addrlen, &id, &header->dcid, clock_now());
+        ngtcp2_crypto_generate_retry_token(token, server->token_secret, QUIC_SECRET_BYTES, header->version,
+                                           to->remote.addr, to->remote.addrlen, &id, &header->dcid, clock_now());
     if (token_size < 0) return;
     send_packet(server, to, packet,
                 ngtcp2_crypto_write_retry(packet, sizeof packet, header->version, &header->scid, &id, &header->dcid,
                                           token, (size_t)token_size));
 }
 
-static quic_connection *admit(webtransport *server, ip_address *from, const uint8_t *data, size_t size) {
-    const ngtcp2_path path = path_from(server, from);
+static quic_connection *admit(webtransport *server, quic_path *from, const uint8_t *data, size_t size) {
+    const ngtcp2_path path = path_from(from);
     ngtcp2_pkt_hd header;
     ngtcp2_cid first_id;
     if (ngtcp2_accept(&header, data, size) != 0) return NULL;
     if (header.token.len == 0 || header.token.base[0] != NGTCP2_CRYPTO_TOKEN_MAGIC_RETRY) {
-        send_retry(server, &path.remote, &header);
+        send_retry(server, &path, &header);
         return NULL;
     }
     if (ngtcp2_crypto_verify_retry_token(&first_id, header.token.base, header.token.len, server->token_secret,
@@ -268,7 +272,7 @@ static quic_connection *admit(webtransport *server, ip_address *from, const uint
     webtransport_slot *slot = webtransport_find_slot(server);
     if (slot && slot->connection)
         quic_close(slot->connection, RTK_LOG_WARNING, "the server is full, and it hadn't finished its handshake");
-    slot = webtransport_take_slot(server, slot, from);
+    slot = webtransport_take_slot(server, slot, &from->remote);
     quic_connection *self = slot ? adapter_allocate(&server->support, sizeof *self) : NULL;
     if (!self) return NULL;
     slot->connection = self;
@@ -308,7 +312,7 @@ static void answer_request(quic_connection *self) {
     end_in_http(self, HTTP3_REQUEST_REJECTED, RTK_LOG_WARNING, reason);
 }
 
-void quic_read_packet(webtransport *server, ip_address *from, const uint8_t *data, size_t size) {
+void quic_read_packet(webtransport *server, quic_path *from, const uint8_t *data, size_t size) {
     ngtcp2_version_cid ids;
     if (ngtcp2_pkt_decode_version_cid(&ids, data, size, QUIC_ID_BYTES) != 0) return;
     const bool is_handshake = data[0] & LONG_HEADER;
@@ -316,7 +320,7 @@ void quic_read_packet(webtransport *server, ip_address *from, const uint8_t *dat
     quic_connection *self = find(server, &ids, is_handshake);
     if (!self && is_handshake) self = admit(server, from, data, size);
     if (!self) return;
-    const ngtcp2_path path = path_from(server, from);
+    const ngtcp2_path path = path_from(from);
     const int failure = ngtcp2_conn_read_pkt(self->quic, &path, NULL, data, size, clock_now());
     const http3_session *http = &self->http;
     if (failure != 0)
@@ -390,6 +394,6 @@ void quic_flush(quic_connection *self) {
     const bool is_due = ngtcp2_conn_get_expiry(self->quic) <= packet.time;
     ngtcp2_ssize size = is_due ? ngtcp2_conn_handle_expiry(self->quic, packet.time) : 0;
     while (size >= 0 && (size = write_packet(self, &packet)) > 0)
-        send_packet(self->server, &packet.to.path.remote, packet.bytes, size);
+        send_packet(self->server, &packet.to.path, packet.bytes, size);
     if (size < 0) end_on_failure(self, (int)size);
 }

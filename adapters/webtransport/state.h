@@ -39,6 +39,16 @@ typedef struct webtransport {
     uint8_t received[WEBTRANSPORT_RECEIVE_BATCH][RTK_MAX_DATAGRAM];
 } webtransport;
 
+typedef struct quic_path {
+    ip_address local, remote;
+} quic_path;
+
+/* socket.c */
+rtk_result webtransport_listen(webtransport *self, const char *host, uint16_t port, rtk_error *error);
+/* Returns the size, or -1 when no packet is waiting. */
+ssize_t webtransport_receive(const webtransport *self, uint8_t packet[QUIC_PACKET_BYTES], quic_path *path);
+void webtransport_send(const webtransport *self, const quic_path *path, const uint8_t *packet, size_t size);
+
 /* slots.c */
 /* Null when the server is full. The caller closes any connection that is still in it. */
 webtransport_slot *webtransport_find_slot(webtransport *self);
@@ -47,7 +57,7 @@ webtransport_slot *webtransport_take_slot(webtransport *self, webtransport_slot 
 void webtransport_deliver(webtransport *self, const webtransport_slot *from, http3_bytes payload);
 
 /* quic.c. All but quic_queue may close the connection, which empties its slot. */
-void quic_read_packet(webtransport *server, ip_address *from, const uint8_t *data, size_t size);
+void quic_read_packet(webtransport *server, quic_path *from, const uint8_t *data, size_t size);
 /* Returns how many datagrams wait. */
 uint32_t quic_queue(quic_connection *self, const rtk_datagram *datagram);
 /* Sends what waits, and runs the connection's timers. */

@@ -1,4 +1,4 @@
-/* The WebTransport server's table and its socket. */
+/* The WebTransport server's table. */
 #include <gnutls/crypto.h>
 #include <string.h>
 #include <unistd.h>
@@ -10,7 +10,7 @@
 #define UNUSED_SECONDS 30.0
 
 /* A flood of packets that hold no datagram can't hold up the frame for longer than this many take. */
-enum { PACKETS_AT_ONCE = 2048, SOCKET_BUFFER_BYTES = 4 << 20 };
+enum { PACKETS_AT_ONCE = 2048 };
 
 static const rtk_webtransport_def DEFAULTS = {.size = sizeof DEFAULTS,
                                               .address = "127.0.0.1",
@@ -42,9 +42,8 @@ static uint32_t receive_datagrams(void *user, double now, rtk_datagram *datagram
     self->batch_capacity = capacity < WEBTRANSPORT_RECEIVE_BATCH ? capacity : WEBTRANSPORT_RECEIVE_BATCH;
     for (uint32_t i = 0; i < PACKETS_AT_ONCE && 2 * self->batch_count < self->batch_capacity; i++) {
         uint8_t packet[QUIC_PACKET_BYTES];
-        ip_address from = {0};
-        socklen_t from_size = sizeof from;
-        const ssize_t size = recvfrom(self->descriptor, packet, sizeof packet, 0, &from.any, &from_size);
+        quic_path from = {0};
+        const ssize_t size = webtransport_receive(self, packet, &from);
         if (size < 0) break;
         if (size > 0) quic_read_packet(self, &from, packet, (size_t)size);
     }
@@ -100,12 +99,9 @@ static rtk_result start(webtransport *self, const rtk_webtransport_def *def, rtk
     rtk_result result = origin_list_create(&self->origins, &self->support, def->origins, def->origin_count, error);
     if (result == RTK_OK) result = certificates_create(&self->certificates, &self->support, def, error);
     if (result == RTK_OK)
-        result = ip_listen(def->address ? def->address : DEFAULTS.address, def->port, SOCK_DGRAM, &self->descriptor,
-                           &self->local, error);
+        result = webtransport_listen(self, def->address ? def->address : DEFAULTS.address, def->port, error);
     if (result != RTK_OK) return result;
     self->origins.on_loopback = ip_address_is_loopback(&self->local);
-    ip_set_option(self->descriptor, SOL_SOCKET, SO_RCVBUF, SOCKET_BUFFER_BYTES);
-    ip_set_option(self->descriptor, SOL_SOCKET, SO_SNDBUF, SOCKET_BUFFER_BYTES);
     return RTK_OK;
 }
 

@@ -8,7 +8,8 @@ typedef struct rtk_udp_def {
     uint32_t size;
     const rtk_allocator *allocator;
     /// Where a server listens: a host name or a numeric address; "127.0.0.1" by default. "0.0.0.0" is every IPv4
-    /// interface, and "::" every interface of both families. A client ignores it, and reaches either family.
+    /// interface, and "::" every interface of both families; each client is then answered from the address that it
+    /// sent to. A client ignores it, and reaches either family.
     const char *address;
     uint16_t port; ///< 0 picks a free one.
     bool listens;

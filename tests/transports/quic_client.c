@@ -67,8 +67,12 @@ static const ngtcp2_callbacks CALLBACKS = {.client_initial = ngtcp2_crypto_clien
                                            .recv_datagram = on_datagram};
 
 void quic_client_start(quic_client *self, harbour *harbour) {
+    quic_client_start_on(self, harbour, connect_loopback(SOCK_DGRAM, rtk_webtransport_port(harbour->server)));
+}
+
+void quic_client_start_on(quic_client *self, harbour *harbour, int descriptor) {
     *self = (quic_client){.harbour = harbour,
-                          .descriptor = connect_loopback(SOCK_DGRAM, rtk_webtransport_port(harbour->server)),
+                          .descriptor = descriptor,
                           .address = {.sin_family = AF_INET},
                           .reference = {on_get_connection, self}};
     self->path.local = self->path.remote = (ngtcp2_addr){(struct sockaddr *)&self->address, sizeof self->address};
@@ -142,6 +146,10 @@ void quic_client_send(quic_client *self, size_t size) {
 
 void quic_client_open(quic_client *self, harbour *harbour, const char *origin) {
     quic_client_start(self, harbour);
+    quic_client_request(self, origin);
+}
+
+void quic_client_request(quic_client *self, const char *origin) {
     while (!ngtcp2_conn_get_handshake_completed(self->quic)) quic_client_turn(self);
     int64_t control, session;
     assert_int_equal(ngtcp2_conn_open_uni_stream(self->quic, &control, NULL), 0);

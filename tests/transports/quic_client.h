@@ -24,11 +24,15 @@ typedef struct quic_client {
 
 /* Starts the handshake with the harbour's server. */
 void quic_client_start(quic_client *self, harbour *harbour);
+/* The same on a connected socket that doesn't block, which it takes. */
+void quic_client_start_on(quic_client *self, harbour *harbour, int descriptor);
 void quic_client_free(quic_client *self);
 /* A frame of the server, and one of the client. */
 void quic_client_turn(quic_client *self);
 /* Starts, sends settings and a request for "127.0.0.1", and runs until that is accepted or the connection closes. */
 void quic_client_open(quic_client *self, harbour *harbour, const char *origin);
+/* All of that but the start. */
+void quic_client_request(quic_client *self, const char *origin);
 void quic_client_write(quic_client *self, int64_t stream, const void *data, size_t size);
 /* Sends `size` zeros as a QUIC datagram: the session's number, then a payload. */
 void quic_client_send(quic_client *self, size_t size);
