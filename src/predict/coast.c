@@ -5,8 +5,8 @@
 #include "retick/character.h"
 #include "world/grid.h"
 
-/* Records further apart than this have a flight between them. Over less, a straight line is within 6 cm of it. */
-static const float FAR_APART_SECONDS = 0.22f;
+/* Records further apart than this have a flight between them. Over less, a straight line is within 2 cm of it. */
+static const float FAR_APART_SECONDS = 0.13f;
 /* Static bodies are looked for this far ahead at a time, so a late body costs a few casts a second. */
 static const float LOOK_AHEAD_SECONDS = 0.25f;
 /* What isn't falling keeps its speed for this long, or for two of its records' gaps, and then slows at this rate. */

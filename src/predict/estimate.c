@@ -65,17 +65,31 @@ static leg leg_to(const rtk_world *world, const entity *subject, const version *
     return found;
 }
 
+static leg leg_before(const rtk_world *world, const entity *subject, const leg *after) {
+    return after->from_rest ? (leg){0} : leg_to(world, subject, after->start);
+}
+
+/* How much of free fall's change of velocity lies between two legs. */
+static float share_of_fall(const leg *first, const leg *second, rtk_vec3 weight) {
+    const float seconds = (first->seconds + second->seconds) / 2;
+    return vec3_dot(vec3_sub(second->velocity, first->velocity), weight) / (vec3_dot(weight, weight) * seconds);
+}
+
 /* A body on a lift, a slope or a heap rises steadily or not at all, and must not be dropped through what bears it. */
-static bool is_falling(const leg *last, const leg *prior, rtk_vec3 weight) {
+static bool is_falling(const rtk_world *world, const entity *subject, const leg *last, const leg *prior,
+                       rtk_vec3 weight) {
     const float gravity = vec3_length(weight);
     if (gravity == 0) return false;
-    const float rise = -vec3_dot(last->velocity, weight) / gravity;
-    if (!prior->start) return fabsf(rise) > float_min(BORNE_SHARE * gravity * last->seconds, LEVEL_SPEED);
-    const float change = rise + vec3_dot(prior->velocity, weight) / gravity;
-    const float free_change = gravity * (last->seconds + prior->seconds) / 2;
-    if (change < -FALLING_SHARE * free_change) return true;
-    if (fabsf(change) < float_min(BORNE_SHARE * free_change, STEADY_CHANGE)) return false;
-    return fabsf(rise) > LEVEL_SPEED || last->seconds > SHORT_LEG_SECONDS;
+    const float rise = fabsf(vec3_dot(last->velocity, weight)) / gravity;
+    if (!prior->start) return rise > float_min(BORNE_SHARE * gravity * last->seconds, LEVEL_SPEED);
+    const float share = share_of_fall(prior, last, weight), seconds = (last->seconds + prior->seconds) / 2;
+    if (share > FALLING_SHARE) return true;
+    if (fabsf(share) > float_min(BORNE_SHARE, STEADY_CHANGE / (gravity * seconds)))
+        return rise > LEVEL_SPEED || last->seconds > SHORT_LEG_SECONDS;
+    if (rise <= LEVEL_SPEED) return false;
+    /* A knock in mid-air can happen to undo one leg's gravity. */
+    const leg earlier = leg_before(world, subject, prior);
+    return earlier.start && share_of_fall(&earlier, prior, weight) > FALLING_SHARE;
 }
 
 /* How quickly a speed has been falling, as a share of itself a second. */
@@ -115,10 +129,10 @@ bool estimate_at(const rtk_world *world, const entity *subject, const version *a
     /* What the game has moved once, after a rest, was put somewhere rather than set going. */
     if (!is_dynamic && last.from_rest && last.start == at->older && last.seconds <= SHORT_LEG_SECONDS) return false;
 
-    const leg prior = last.from_rest ? (leg){0} : leg_to(world, subject, last.start);
+    const leg prior = leg_before(world, subject, &last);
     const rtk_vec3 weight = estimate_weight(world, subject, state);
     *found = (estimate){last.velocity, last.spin, .gap_seconds = last.seconds};
-    if (is_falling(&last, &prior, weight))
+    if (is_falling(world, subject, &last, &prior, weight))
         go_on_falling(found, &subject->blueprint, weight);
     else
         go_on_borne(found, &last, &prior, last.from_rest && !vec3_is_zero(weight) && !record_owner(state));

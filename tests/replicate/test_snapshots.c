@@ -93,6 +93,54 @@ static void a_client_hears_that_a_body_has_stopped(void **state) {
     rig_destroy(game);
 }
 
+enum { RANKED = 256 };
+
+/* All move as fast. Those from `first` to `end` zigzag, and the rest go straight. Returns how
+ * many times as many records one of the first kind gets as one of the second. */
+static double share_of_zigzags(uint32_t first, uint32_t end, float priority) {
+    rig *game = rig_create((rig_def){0});
+    rtk_entity bodies[RANKED];
+    for (uint32_t i = 0; i < RANKED; i++) {
+        rtk_entity_def def = rig_body(vec3((float)i, 0, 0), RTK_VIEW_INTERPOLATED);
+        if (i >= first && i < end) def.priority = priority;
+        assert_int_equal(rtk_spawn(game->world, &def, &bodies[i]), RTK_OK);
+    }
+    rig_client *client = rig_join(game, 2);
+    rig_run(game, 30);
+    client->budget = 200;
+    const rtk_entity watched[2] = {bodies[first], bodies[0]};
+    rtk_tick newest[2] = {0};
+    uint32_t records[2] = {0};
+    uint64_t seed = 1;
+    rtk_vec3 strides[RANKED];
+    for (uint32_t step = 0; step < 200; step++) {
+        for (uint32_t i = 0; i < RANKED; i++) {
+            if (step == 0 || (i >= first && i < end)) strides[i] = vec3_scale(draw_direction(&seed), 0.1f);
+            rig_move(game, bodies[i],
+                     vec3_add(world_entity(game->world, bodies[i])->state->motion.position, strides[i]));
+        }
+        rig_step(game);
+        for (int i = 0; i < 2; i++) {
+            records[i] += step >= 40 && rig_held(client, watched[i])->tick != newest[i];
+            newest[i] = rig_held(client, watched[i])->tick;
+        }
+    }
+    assert_at_least(records[1], 3);
+    rig_converge(game);
+    rig_destroy(game);
+    return (double)records[0] / records[1];
+}
+
+static void under_the_cap_what_a_client_cannot_foresee_goes_first_and_nothing_starves(void **state) {
+    (void)state;
+    assert_at_least(share_of_zigzags(128, 192, 1), 2);
+}
+
+static void an_entity_of_high_priority_goes_without_its_neighbours(void **state) {
+    (void)state;
+    assert_at_least(share_of_zigzags(10, 11, 8), 2);
+}
+
 static void clients_with_the_same_acks_get_the_same_bytes(void **state) {
     (void)state;
     rig *game = rig_create((rig_def){.seed = 2});
@@ -240,6 +288,8 @@ int main(void) {
         cmocka_unit_test(a_blackout_longer_than_the_history_heals),
         cmocka_unit_test(a_sleepers_baseline_outlives_the_history),
         cmocka_unit_test(a_client_hears_that_a_body_has_stopped),
+        cmocka_unit_test(under_the_cap_what_a_client_cannot_foresee_goes_first_and_nothing_starves),
+        cmocka_unit_test(an_entity_of_high_priority_goes_without_its_neighbours),
         cmocka_unit_test(clients_with_the_same_acks_get_the_same_bytes),
         cmocka_unit_test(a_record_larger_than_a_packet_arrives_and_then_costs_only_its_changes),
         cmocka_unit_test(a_set_that_spans_packets_comes_whole_or_not_at_all),
