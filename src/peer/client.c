@@ -132,6 +132,9 @@ void client_update_clocks(client *self, double elapsed, bool restart) {
                                          .jitter_seconds = link->jitter_seconds,
                                          .tick_seconds = tick_seconds,
                                          .snapshot_seconds = settings_snapshot_ticks(&peer->def) * tick_seconds,
+                                         .record_seconds =
+                                             self->now.mirror ? (double)mirror_gap_seconds(self->now.mirror) : 0,
+                                         .rewind_seconds = (double)peer->def.max_rewind_seconds,
                                          .input_delay_seconds = peer->def.input_delay_ticks * tick_seconds,
                                          .history_seconds = peer->world->history_ticks * tick_seconds};
     clocks_update(&self->now.clocks, peer->now - self->now.started_at, &conditions, restart);

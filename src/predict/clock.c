@@ -11,6 +11,8 @@ static const double SLACK_SECONDS = 0.006;
 static const double LONGEST_FRAME_SECONDS = 0.1;
 /* The chances that the margins accept: of an input being late, and of a snapshot's gap outlasting the trail. */
 static const double LATE_INPUT_CHANCE = 2e-4, STARVING_CHANCE = 1e-3;
+/* Nearly all gaps between an entity's records are shorter than this many of their mean. */
+static const double RECORDS_WAITED = 2.5;
 
 static void hear(delay_window *self, double delay) {
     self->far_below = self->count && delay < self->worst - JUMP_SECONDS ? self->far_below + 1 : 0;
@@ -77,7 +79,14 @@ static double lead_target(const clocks *self, double now, const clock_conditions
 
 static double trail_target(const clocks *self, double now, const clock_conditions *seen) {
     const double snapshots = 1 + losses_to_ride_out(self->loss_down, STARVING_CHANCE, 0.5);
-    return now - worst_delay(&self->down, seen->jitter_seconds) - snapshots * seen->snapshot_seconds;
+    const double newest = now - worst_delay(&self->down, seen->jitter_seconds);
+    /* When the cap makes entities wait their turn, the clock waits too: gently, and only as far as casts are rewound.
+     */
+    const double wait = RECORDS_WAITED * (seen->record_seconds - 1.25 * seen->snapshot_seconds);
+    double rationed = newest - fmin(wait, JUMP_SECONDS);
+    if (seen->rewind_seconds > 0) rationed = fmax(rationed, lead_target(self, now, seen) - 0.95 * seen->rewind_seconds);
+    if (self->running) rationed = fmax(rationed, self->trail - JUMP_SECONDS / 4);
+    return fmin(newest - snapshots * seen->snapshot_seconds, rationed);
 }
 
 void clocks_update(clocks *self, double now, const clock_conditions *conditions, bool restart) {

@@ -22,7 +22,8 @@ typedef struct clock_conditions {
     double frame_seconds; /* Since the last update. */
     double loss_up, loss_down, jitter_seconds;
     double tick_seconds, snapshot_seconds;
-    double input_delay_seconds, history_seconds;
+    double record_seconds; /* Between one entity's records, as they have been coming. */
+    double input_delay_seconds, history_seconds, rewind_seconds;
 } clock_conditions;
 
 typedef struct clocks {

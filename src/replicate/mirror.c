@@ -8,6 +8,9 @@
 
 enum { COVERAGE_KEPT = 64, SPARE_SNAPSHOTS = 8 };
 
+/* The mean gap between records follows about this many snapshots, and no gap counts as longer than so many seconds. */
+static const float GAP_SNAPSHOTS = 16, LONGEST_GAP_SECONDS = 0.5f;
+
 /* A chunk that was decoded. What it left out of its range was unchanged at its tick. */
 typedef struct coverage {
     rtk_tick tick;
@@ -30,6 +33,9 @@ struct mirror {
     bitset moving; /* The ordinals whose two newest samples have different poses, until a chunk leaves them out. */
     coverage covered[COVERAGE_KEPT];
     uint32_t next_covered;
+    float gap_seconds;
+    float gaps_sum_seconds; /* Of the records since the newest tick last changed. */
+    uint32_t gap_count;
     set_receiver sets;
     replicate_bytes bytes;
 
@@ -153,11 +159,24 @@ static void note_stops(mirror *self) {
         }
 }
 
+static void note_gap(mirror *self, rtk_tick ticks) {
+    self->gaps_sum_seconds += float_min((float)ticks * self->world->dt, LONGEST_GAP_SECONDS);
+    self->gap_count++;
+}
+
+static void end_gaps(mirror *self) {
+    const float mean = self->gap_count ? self->gaps_sum_seconds / (float)self->gap_count : 0;
+    self->gap_seconds += (mean - self->gap_seconds) / GAP_SNAPSHOTS;
+    self->gaps_sum_seconds = 0;
+    self->gap_count = 0;
+}
+
 static bool keep_entry(mirror *self, uint32_t index, rtk_tick horizon) {
     const uint32_t ordinal = self->chunk.ordinals[index];
     sample *added = self->decoded[index];
     const bool listed = samples_insert(&self->samples, ordinal, added);
     const rtk_tick held = listed ? held_until(self, ordinal, added, self->chunk.jobs[index].depth > 0) : 0;
+    if (listed && added->older && !self->is_spawning) note_gap(self, added->tick - held);
     bool delivered = deliver(self, ordinal, added, held) && (!listed || note_motion(self, ordinal));
     if (self->is_spawning) {
         /* Chunks may have overtaken the spawn. */
@@ -288,11 +307,16 @@ bool mirror_packet(mirror *self, byte_reader *in, rtk_tick *tick) {
                                         : set_receiver_fragment(&self->sets, *tick, &item)) &&
                  stored;
     }
-    if (stored && *tick > self->newest_tick) self->newest_tick = *tick;
+    if (stored && *tick > self->newest_tick) {
+        self->newest_tick = *tick;
+        end_gaps(self);
+    }
     return stored;
 }
 
 const predicted_set *mirror_take_set(mirror *self) { return set_receiver_take(&self->sets); }
+
+float mirror_gap_seconds(const mirror *self) { return self->gap_seconds; }
 
 float mirror_progress(const mirror *self) {
     if (self->waiting_count == 0) return self->introduced ? 1 : 0;

@@ -101,6 +101,8 @@ bool mirror_packet(mirror *self, byte_reader *in, rtk_tick *tick);
 /* The newest predicted set that has arrived whole, which may be empty; null when it has been taken already.
  * Valid until the next mirror_packet. */
 const predicted_set *mirror_take_set(mirror *self);
+/* The recent mean time between a changing entity's records. Under the cap it is longer than between snapshots. */
+float mirror_gap_seconds(const mirror *self);
 /* 0 to 1: how much of what the server has for this client is spawned and has its first record. */
 float mirror_progress(const mirror *self);
 const replicate_bytes *mirror_bytes(const mirror *self);
