@@ -57,9 +57,6 @@ std::unique_ptr<World> make_world(const rtk_jolt_adopt_def &host) {
     auto world = std::make_unique<World>();
     world->host = host;
     world->placeholder_shape = new JPH::SphereShape(1);
-    // Not initialised, so that only the part in use is ever touched.
-    world->contacts.items.reset(new rtk_body_contact[host.max_contacts]);
-    world->contacts.capacity = host.max_contacts;
     fill_table(*world);
     return world;
 }
@@ -94,6 +91,8 @@ const char *adopt_fault(const rtk_jolt_adopt_def &def) {
 rtk_result adopt(const rtk_jolt_adopt_def &def, rtk_physics **physics, rtk_error *error) {
     std::unique_ptr<World> world = make_world(def);
     world->id_capacity = def.body_count;
+    world->capacity.contacts = def.max_contacts;
+    world->contacts.make_room(def.max_contacts);
     if (!extend_slots(*world, def.body_count)) {
         const size_t taken = def.first_body + world->slots.size();
         release_slots(*world);
@@ -110,10 +109,9 @@ rtk_physics *create(const rtk_jolt_def &def) {
     host.body_count = def.max_bodies;
     host.max_contacts = def.max_contacts;
     std::unique_ptr<World> world = make_world(host);
-    world->own = std::make_unique<OwnParts>(def.max_bodies, def.max_contacts);
-    world->host.temp_allocator = &world->own->temp_allocator;
+    world->own = std::make_unique<OwnParts>();
     world->host.job_system = &world->own->job_system;
-    open_own_system(*world, first_id_capacity);
+    reopen_own_system(*world, first_id_capacity, std::min(least_contact_capacity, def.max_contacts));
     return &world.release()->table;
 }
 
@@ -126,7 +124,7 @@ rtk_result rtk_jolt_create_checked(const rtk_jolt_def *def, rtk_physics **physic
         *physics = retick::jolt::create(*def);
         return RTK_OK;
     } catch (const std::bad_alloc &) {
-        return adapter_fail(error, RTK_NO_MEMORY, "rtk_jolt_create: out of memory; lower max_contacts");
+        return adapter_fail(error, RTK_NO_MEMORY, "rtk_jolt_create: out of memory");
     }
 }
 

@@ -7,6 +7,8 @@ namespace {
 constexpr uint32_t all_locks = 63, move_locks = RTK_LOCK_X | RTK_LOCK_Y | RTK_LOCK_Z;
 /// Jolt's default of 47 would make a 10 cm ball skid above 5 m/s.
 constexpr float max_radians_a_second = 250;
+/// The fastest that Retick's grid holds.
+constexpr float max_metres_a_second = 100000;
 /// Jolt takes a very small inertia for none, so it is worked out for a heavy body and then scaled.
 constexpr float reference_mass = 4096;
 
@@ -41,10 +43,10 @@ JPH::BodyCreationSettings settings_for(const World &world, const rtk_body_def &d
     settings.mLinearDamping = def.linear_damping;
     settings.mAngularDamping = def.angular_damping;
     settings.mGravityFactor = def.gravity_scale;
+    settings.mMaxLinearVelocity = max_metres_a_second;
     settings.mMaxAngularVelocity = max_radians_a_second;
     settings.mAllowSleeping = false;
     settings.mIsSensor = def.sensor;
-    if (def.continuous && !def.sensor) settings.mMotionQuality = JPH::EMotionQuality::LinearCast;
     // rtk_lock has Jolt's order of bits.
     if (const uint32_t free = ~def.locks & all_locks) settings.mAllowedDOFs = static_cast<JPH::EAllowedDOFs>(free);
     // Merged manifolds would lose the contacts of all colliders but one.
@@ -73,16 +75,20 @@ void set_mass(JPH::Body &body, BodyInfo &info, const rtk_body_def &def) {
 
 std::unique_ptr<BodyInfo> describe(const rtk_body_def &def) {
     auto info = std::make_unique<BodyInfo>();
-    info->written.position = def.position;
-    info->written.rotation = def.rotation;
+    info->written.id = def.id;
+    info->written.motion.position = def.position;
+    info->written.motion.rotation = def.rotation;
+    info->is_static = def.type == RTK_BODY_STATIC;
+    info->continuous = def.continuous;
+    info->has_triangles = has_shape(def, RTK_SHAPE_MESH);
     info->role = def.role;
     info->layer = def.layer;
     info->collides_with = def.collides_with;
     info->sensor = def.sensor;
+    info->can_be_dynamic = !info->has_triangles && (def.locks & all_locks) != all_locks;
+    info->uses_meshes = info->has_triangles || has_shape(def, RTK_SHAPE_HULL);
     info->meets = def.meets;
     info->meets_user = def.meets_user;
-    info->can_be_dynamic = !has_shape(def, RTK_SHAPE_MESH) && (def.locks & all_locks) != all_locks;
-    info->uses_meshes = has_shape(def, RTK_SHAPE_MESH) || has_shape(def, RTK_SHAPE_HULL);
     return info;
 }
 
@@ -95,6 +101,7 @@ rtk_result add_body(World &world, const rtk_body_def &def, rtk_error *error) {
     JPH::Body *body = world.bodies().CreateBodyWithoutID(settings_for(world, def, shape));
     if (def.type != RTK_BODY_STATIC) set_mass(*body, *info, def);
     if (def.type == RTK_BODY_KINEMATIC) body->SetMotionType(JPH::EMotionType::Kinematic);
+    info->start = body->GetCenterOfMassPosition();
     fill_slot(world, def.id, body);
     world.slots[def.id].info = std::move(info);
     world.stale_id_reused = world.stale_id_reused || world.slots[def.id].stale;
@@ -160,7 +167,9 @@ void write_body(World &world, const rtk_body_state &state) {
     if (body.IsInBroadPhase() && bounds != body.GetWorldSpaceBounds()) mark_moved(world, state.id);
     if (body.IsStatic()) return;
 
-    info->written = state.motion;
+    info->written = state;
+    info->start = body.GetCenterOfMassPosition();
+    info->stepped = false;
     info->awake = state.awake;
     info->woken_by_engine.store(false, std::memory_order_relaxed);
     // A body that is not placed yet wakes when it is.
@@ -183,14 +192,16 @@ void write_bodies(World &world, const rtk_body_state *states, uint32_t count) {
     place_if_adopted(world);
 }
 
+rtk_motion motion_of(const JPH::Body &body) {
+    return {from_position(body.GetPosition()), from_jolt(body.GetRotation()), from_jolt(body.GetLinearVelocity()),
+            from_jolt(body.GetAngularVelocity())};
+}
+
 uint32_t read_bodies(World &world, const rtk_body_state **states) {
     place_bodies(world);
     world.states.clear();
     world.each_awake([&](rtk_body_id id) {
-        const JPH::Body &body = *world.slots[id].body;
-        const rtk_motion motion = {from_position(body.GetPosition()), from_jolt(body.GetRotation()),
-                                   from_jolt(body.GetLinearVelocity()), from_jolt(body.GetAngularVelocity())};
-        world.states.push_back({id, true, motion, {}, {}});
+        world.states.push_back({id, true, motion_of(*world.slots[id].body), {}, {}});
     });
     *states = world.states.data();
     return static_cast<uint32_t>(world.states.size());

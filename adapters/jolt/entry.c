@@ -5,11 +5,11 @@
 #include "processor.h"
 
 enum { DEFAULT_BODIES = 3 * 65536 + 4, MOST_BODIES = 1 << 22 };
-enum { DEFAULT_CONTACTS = 65536, FEWEST_CONTACTS = 16, MOST_CONTACTS = 1 << 21 };
+enum { FEWEST_CONTACTS = 16, MOST_CONTACTS = 1 << 21 };
 
 void rtk_jolt_def_init(rtk_jolt_def *def, size_t size) {
     const rtk_jolt_def defaults = {
-        .size = sizeof defaults, .max_bodies = DEFAULT_BODIES, .max_contacts = DEFAULT_CONTACTS};
+        .size = sizeof defaults, .max_bodies = DEFAULT_BODIES, .max_contacts = MOST_CONTACTS};
     adapter_def_init(def, size, &defaults);
 }
 

@@ -5,11 +5,19 @@
 namespace retick::jolt {
 namespace {
 
+/// A sensor notices what is awake, and while it moves, what sleeps too.
+bool senses(const BodyInfo &sensor, const BodyInfo &other) {
+    return sensor.sensor && (other.awake || (sensor.awake && !other.is_static && !other.sensor));
+}
+
+bool is_sensor(const World &world, rtk_body_id id) { return world.info(id) != nullptr && world.info(id)->sensor; }
+
 bool is_disturbed(const World &world, rtk_body_id id) { return world.info(id) != nullptr && world.info(id)->disturbed; }
 
 /// Whether the server would have this pair too, or it has a local body in it.
 bool outlasts_undo(const World &world, rtk_body_id a, rtk_body_id b) {
     if (world.role(a) == RTK_ROLE_LOCAL || world.role(b) == RTK_ROLE_LOCAL) return true;
+    if (is_sensor(world, a) || is_sensor(world, b)) return true;
     return !is_disturbed(world, a) && !is_disturbed(world, b);
 }
 
@@ -43,13 +51,19 @@ void spread_true_wakes(World &world) {
 } // namespace
 
 bool PairFilter::CanCollide(const JPH::CollisionGroup &first, const JPH::CollisionGroup &second) const {
+    const bool allowed = allows(first, second);
+    if (allowed && world_.capacity.counting) note_demand(world_, ++world_.capacity.pairs);
+    return allowed;
+}
+
+bool PairFilter::allows(const JPH::CollisionGroup &first, const JPH::CollisionGroup &second) const {
     const BodyInfo &a = *world_.info(first.GetSubGroupID());
     if (const JPH::GroupFilter *other = second.GetGroupFilter(); other != this)
         return roles_meet(&a, nullptr) && (other == nullptr || other->CanCollide(second, first));
 
     const BodyInfo &b = *world_.info(second.GetSubGroupID());
     if ((a.collides_with >> b.layer & b.collides_with >> a.layer & 1U) == 0 || !roles_meet(&a, &b)) return false;
-    if ((a.sensor || b.sensor) && !(a.sensor && b.awake) && !(b.sensor && a.awake)) return false;
+    if ((a.sensor || b.sensor) && !senses(a, b) && !senses(b, a)) return false;
     if (!rooms_meet(world_, first.GetSubGroupID(), second.GetSubGroupID())) return false;
     if (a.parting_joints == 0 || b.parting_joints == 0) return true;
     return !std::binary_search(world_.parted_pairs.begin(), world_.parted_pairs.end(),
@@ -63,7 +77,7 @@ void undo_local_wakes(World &world) {
     world.each_awake([&](rtk_body_id id) {
         BodyInfo &info = *world.info(id);
         info.disturbed = !info.awake && info.role == RTK_ROLE_SOLID && !info.woken_by_engine;
-        if (info.disturbed) world.states.push_back({id, false, info.written, {}, {}});
+        if (info.disturbed) world.states.push_back(info.written);
     });
     if (world.states.empty()) return;
     spread_true_wakes(world);

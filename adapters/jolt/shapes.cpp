@@ -4,6 +4,7 @@
 #include "../common/fail.h"
 #include "convert.hpp"
 
+#include <Jolt/Geometry/Indexify.h>
 #include <Jolt/Physics/Collision/Shape/ConvexHullShape.h>
 #include <Jolt/Physics/Collision/Shape/MeshShape.h>
 #include <Jolt/Physics/Collision/Shape/ScaledShape.h>
@@ -18,6 +19,9 @@ constexpr float smallest_scale = 1e-5F;
 constexpr float most_round_ratio = 1.001F;
 /// A hull that fills less of the cube on its longest side is flat, and has no usable inertia.
 constexpr float least_hull_fill = 1e-7F;
+
+/// Vertices nearer than this share of a mesh's longest side are one.
+constexpr float weld_share = 2e-7F;
 
 ShapeResult refuse(const char *fault) {
     ShapeResult result;
@@ -38,14 +42,21 @@ ShapeResult cook_hull(const rtk_mesh &mesh) {
 
 ShapeResult cook_triangles(const rtk_mesh &mesh) {
     JPH::MeshShapeSettings settings;
-    for (uint32_t i = 0; i < mesh.vertex_count; i++)
-        settings.mTriangleVertices.emplace_back(mesh.vertices[i].x, mesh.vertices[i].y, mesh.vertices[i].z);
+    JPH::TriangleList triangles;
+    JPH::AABox bounds;
     for (uint32_t i = 0; i < mesh.index_count; i += 3) {
         const uint32_t *corners = mesh.indices + i;
         if (std::max({corners[0], corners[1], corners[2]}) >= mesh.vertex_count)
             return refuse("the mesh has an index past its last vertex");
-        settings.mIndexedTriangles.emplace_back(corners[0], corners[1], corners[2], 0);
+        const JPH::Vec3 a = to_jolt(mesh.vertices[corners[0]]), b = to_jolt(mesh.vertices[corners[1]]),
+                        c = to_jolt(mesh.vertices[corners[2]]);
+        triangles.emplace_back(a, b, c);
+        for (const JPH::Vec3 &corner : {a, b, c}) bounds.Encapsulate(corner);
     }
+    // Jolt finds inner edges by their vertices' numbers, and a model has several for one place along texture seams.
+    if (!triangles.empty())
+        JPH::Indexify(triangles, settings.mTriangleVertices, settings.mIndexedTriangles,
+                      weld_share * bounds.GetSize().ReduceMax());
     settings.Sanitize();
     if (settings.mIndexedTriangles.empty()) return refuse("the mesh has no triangle with an area");
     return settings.Create();

@@ -29,26 +29,12 @@ JPH::Body *make_placeholder(World &world) {
     return world.bodies().CreateBodyWithoutID(settings);
 }
 
-/// Moves every body, joint and cached contact to a larger system. The simulation goes on with the same bits.
-void grow(World &world, uint32_t id_capacity) {
-    if (!record(world.scratch, [&](Writer &writer) {
-            world.system().SaveState(writer, JPH::EStateRecorderState::Global | JPH::EStateRecorderState::Contacts);
-        }))
-        throw std::bad_alloc();
-    auto larger = std::make_unique<JPH::PhysicsSystem>();
-    world.each_awake([&](rtk_body_id id) { world.info(id)->awake = true; });
-    for (const Joint &joint : world.joints) world.system().RemoveConstraint(joint.constraint);
-    for (const Slot &slot : world.slots) detach(world, *slot.body);
-
-    world.own->system = std::move(larger);
-    open_own_system(world, id_capacity);
-    for (rtk_body_id id = 0; id < world.slots.size(); id++) {
-        world.bodies().AssignBodyID(world.slots[id].body, world.jolt_id(id));
-        if (world.info(id) != nullptr) mark_misplaced(world, id);
-    }
-    for (const Joint &joint : world.joints) world.system().AddConstraint(joint.constraint);
-    Reader reader(world.scratch);
-    world.system().RestoreState(reader);
+/// Jolt's defaults suit bodies of 10 cm and more, and let none bounce below 1 m/s.
+JPH::PhysicsSettings solver_settings() {
+    JPH::PhysicsSettings settings;
+    settings.mPenetrationSlop = 0.001F;
+    settings.mMinVelocityForRestitution = 0.01F;
+    return settings;
 }
 
 void reserve_lists(World &world, size_t count) {
@@ -64,26 +50,50 @@ void reserve_lists(World &world, size_t count) {
 
 } // namespace
 
-OwnParts::OwnParts(uint32_t max_bodies, uint32_t max_contacts)
-    : job_system(most_jobs),
-      temp_allocator(scratch_bytes + max_contacts * scratch_bytes_a_contact + max_bodies * scratch_bytes_a_body),
-      system(std::make_unique<JPH::PhysicsSystem>()) {}
+OwnParts::OwnParts() : job_system(most_jobs) {}
 
-void open_own_system(World &world, uint32_t id_capacity) {
+void reopen_own_system(World &world, uint32_t id_capacity, uint32_t contact_capacity) {
     OwnParts &own = *world.own;
-    const uint32_t contacts = world.host.max_contacts;
+    auto system = std::make_unique<JPH::PhysicsSystem>();
+    auto scratch = std::make_unique<JPH::TempAllocatorImplWithMallocFallback>(
+        scratch_bytes + contact_capacity * scratch_bytes_a_contact + id_capacity * scratch_bytes_a_body);
+    Bytes cache;
+    if (own.system) {
+        if (!record(cache, [&](Writer &writer) {
+                own.system->SaveState(writer, JPH::EStateRecorderState::Global | JPH::EStateRecorderState::Contacts);
+            }))
+            throw std::bad_alloc();
+        world.each_awake([&](rtk_body_id id) { world.info(id)->awake = true; });
+        for (const Joint &joint : world.joints) own.system->RemoveConstraint(joint.constraint);
+        for (const Slot &slot : world.slots) detach(world, *slot.body);
+    }
+
+    own.system = std::move(system);
+    own.temp_allocator = std::move(scratch);
     // Jolt sizes its pool of tree nodes by the bodies, and aborts when that runs out. Twice the room is enough for
     // the trees, their replacements, and what is added between two rebuilds.
-    own.system->Init(2 * id_capacity, 1, contacts, contacts, own.trees, own.trees, own.trees);
+    own.system->Init(2 * id_capacity, 1, contact_capacity, contact_capacity, own.trees, own.trees, own.trees);
+    own.system->SetPhysicsSettings(solver_settings());
     world.host.system = own.system.get();
+    world.host.temp_allocator = own.temp_allocator.get();
     world.id_capacity = id_capacity;
+    world.capacity.contacts = contact_capacity;
+    for (rtk_body_id id = 0; id < world.slots.size(); id++) {
+        world.bodies().AssignBodyID(world.slots[id].body, world.jolt_id(id));
+        if (world.info(id) != nullptr) mark_misplaced(world, id);
+    }
+    for (const Joint &joint : world.joints) own.system->AddConstraint(joint.constraint);
+    if (cache.empty()) return;
+    Reader reader(cache);
+    own.system->RestoreState(reader);
+    place_bodies(world);
 }
 
 bool extend_slots(World &world, uint32_t count) {
     reserve_lists(world, count);
     uint32_t id_capacity = world.id_capacity;
     while (id_capacity < count) id_capacity = std::min(id_capacity * growth_factor, world.host.body_count);
-    if (id_capacity > world.id_capacity) grow(world, id_capacity);
+    if (id_capacity > world.id_capacity) reopen_own_system(world, id_capacity, world.capacity.contacts);
 
     for (auto id = static_cast<rtk_body_id>(world.slots.size()); id < count; id++) {
         JPH::Body *placeholder = make_placeholder(world);

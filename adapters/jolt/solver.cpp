@@ -118,6 +118,19 @@ void forget_stale_ids(World &world) {
     clear_stale_marks(world);
 }
 
+bool save_solver_state(World &world, Bytes &bytes) {
+    return record(bytes, [&](Writer &writer) {
+        write_joints(world, writer, any_pair);
+        write_contacts(world, writer, any_pair, Parts::Global | Parts::Contacts);
+    });
+}
+
+void load_solver_state(World &world, const Bytes &bytes) {
+    Reader reader(bytes);
+    read_joints(world, reader);
+    read_contacts_part(world, reader, any_pair, true);
+}
+
 size_t save_solver(World &world, void *buffer, size_t capacity) {
     Writer writer(buffer, capacity);
     write_joints(world, writer, any_pair);
@@ -132,6 +145,7 @@ void restore_solver(World &world, const void *buffer, size_t size) {
         keep_cached_contacts(world, engine_pair);
         return;
     }
+    make_room_for_save(world, size);
     Reader reader(buffer, size);
     read_joints(world, reader);
     if (!world.own && !world.replay.running) carry_contacts(world, engine_pair, false);
@@ -159,6 +173,7 @@ void end_replay(World &world) {
     if (!std::exchange(replay.running, false) || !replay_holds_anything(world)) return;
     if (!world.own) thaw_engine(world);
     if (!replay.held_solver.empty()) {
+        make_room_for_save(world, replay.held_solver.size() + save_solver(world, nullptr, 0));
         Reader reader(replay.held_solver);
         read_joints(world, reader);
         carry_contacts(world, replayed_pair, false);

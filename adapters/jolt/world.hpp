@@ -14,7 +14,8 @@ namespace retick::jolt {
 
 /// What Jolt doesn't hold about a body.
 struct BodyInfo {
-    rtk_motion written{}; ///< Only a write puts a body to sleep, so this is a sleeper's state.
+    rtk_body_state written{};               ///< Only a write puts a body to sleep, so this is a sleeper's state.
+    JPH::RVec3 start = JPH::RVec3::sZero(); ///< The centre of mass, as written.
     rtk_vec3 inverse_inertia{};
     rtk_body_role role = RTK_ROLE_SOLID;
     uint32_t layer = 0, collides_with = 0;
@@ -23,10 +24,13 @@ struct BodyInfo {
     uint32_t idle_checks = 0;    ///< How many checks for rest have passed since it last moved.
     uint32_t parting_joints = 0; ///< Its joints that turn off collision.
     bool awake = false;          ///< As written, or as the step began: waking inside a step has no fixed order.
-    bool sensor = false, can_be_dynamic = false, uses_meshes = false;
+    bool is_static = false, sensor = false, can_be_dynamic = false, uses_meshes = false, has_triangles = false,
+         continuous = false;
+    bool stepped = false;   ///< It has been in a step since it was written.
     bool held = false;      ///< Kept out of the current replay.
     bool disturbed = false; ///< Woken in this step by nothing but local bodies.
     std::atomic<bool> woken_by_engine{false};
+    std::atomic<bool> let_through{false}; ///< In this step, the engine's listener turned off one of its contacts.
 };
 
 /// One body id. A free one holds a placeholder, which keeps an engine from taking its index and keeps Jolt's list of
@@ -57,10 +61,41 @@ struct Joint {
 
 /// The contacts of the last step. Jolt's threads add to them at once.
 struct Contacts {
+    void make_room(uint32_t more);
+
     std::unique_ptr<rtk_body_contact[]> items;
     uint32_t capacity = 0;
     std::atomic<uint32_t> count{0};
     std::atomic<bool> local_met_solid{false};
+};
+
+/// A world of our own starts with room for this many contacts, and never has less, unless its limit is lower.
+constexpr uint32_t least_contact_capacity = 4096;
+
+/// How many contacts the system can hold, and how near the last step came to that.
+struct Capacity {
+    uint32_t contacts = 0;
+    uint32_t pairs = 0;  ///< With overlapping bounds. Each takes as much room as a contact.
+    uint32_t demand = 0; ///< The pairs or the contacts, whichever are more.
+    uint32_t quiet_steps = 0, quiet_peak = 0;
+    bool counting = false, list_was_full = false;
+    bool can_undo = false; ///< Whether `solver_before` is from the start of the last step.
+    Bytes solver_before;
+};
+
+struct FastBody {
+    JPH::AABox bounds; ///< Of its whole path.
+    JPH::Body *body;
+};
+
+struct SweptPair {
+    JPH::Body *yielding, *firm;
+};
+
+/// Lists that a sweep reuses.
+struct Sweep {
+    std::vector<FastBody> fast;
+    std::vector<SweptPair> solid, sensed;
 };
 
 /// What a replay must give back.
@@ -77,19 +112,21 @@ struct World;
 /// Decides which pairs meet, before any narrow-phase work.
 class PairFilter final : public JPH::GroupFilter {
   public:
-    explicit PairFilter(const World &world) : world_(world) { SetEmbedded(); }
+    explicit PairFilter(World &world) : world_(world) { SetEmbedded(); }
     bool CanCollide(const JPH::CollisionGroup &first, const JPH::CollisionGroup &second) const override;
 
   private:
-    const World &world_;
+    bool allows(const JPH::CollisionGroup &first, const JPH::CollisionGroup &second) const;
+
+    World &world_;
 };
 
 /// The parts that an adopted world gets from its engine.
 struct OwnParts {
-    OwnParts(uint32_t max_bodies, uint32_t max_contacts);
+    OwnParts();
     JPH::JobSystemSingleThreaded job_system;
     Trees trees;
-    JPH::TempAllocatorImplWithMallocFallback temp_allocator;
+    std::unique_ptr<JPH::TempAllocator> temp_allocator;
     std::unique_ptr<JPH::PhysicsSystem> system;
 };
 
@@ -110,6 +147,8 @@ struct World {
     std::vector<Joint> joints;          ///< Sorted by id.
     std::vector<uint64_t> parted_pairs; ///< Sorted; once for each joint that turns off collision.
     Contacts contacts;
+    Capacity capacity;
+    Sweep sweep;
     Replay replay;
     Bytes scratch;
 
@@ -137,12 +176,21 @@ struct World {
 inline uint64_t pair_key(rtk_body_id a, rtk_body_id b) { return uint64_t{std::min(a, b)} << 32U | std::max(a, b); }
 
 // slots.cpp
-void open_own_system(World &world, uint32_t id_capacity);
+/// Moves every body, joint and cached contact to a new system. The simulation goes on with the same bits.
+void reopen_own_system(World &world, uint32_t id_capacity, uint32_t contact_capacity);
 /// Makes slots for all ids below `count`. False if the engine has a body at the next one.
 bool extend_slots(World &world, uint32_t count);
 /// Puts `body`, or a placeholder if it is null, in the slot, and frees what was there.
 void fill_slot(World &world, rtk_body_id id, JPH::Body *body);
 void release_slots(World &world);
+
+// capacity.cpp
+/// Call during a step of an own system, as its count of pairs or of contacts rises.
+void note_demand(World &world, uint32_t count);
+/// Call before each such step. Shrinking drops the list of contacts.
+void fit_capacity(World &world, bool may_shrink);
+/// Call before restoring that many bytes of saved contacts.
+void make_room_for_save(World &world, size_t bytes);
 
 // placement.cpp
 void mark_misplaced(World &world, rtk_body_id id);
@@ -158,6 +206,7 @@ void destroy_body(World &world, rtk_body_id id);
 void set_body_mode(World &world, rtk_body_id id, rtk_body_type type, rtk_body_role role);
 void write_body(World &world, const rtk_body_state &state);
 void write_bodies(World &world, const rtk_body_state *states, uint32_t count);
+rtk_motion motion_of(const JPH::Body &body);
 uint32_t read_bodies(World &world, const rtk_body_state **states);
 void read_mass(World &world, rtk_body_id id, rtk_mass_properties *properties);
 
@@ -165,10 +214,25 @@ void read_mass(World &world, rtk_body_id id, rtk_mass_properties *properties);
 /// Puts back to sleep the solid bodies that only local ones woke.
 void undo_local_wakes(World &world);
 
-// edges.cpp
-using Collide = JPH::PhysicsSystem::SimCollideBodyVsBody;
-/// Wraps the narrow phase. `collide` must outlive the result.
-Collide with_level_edges(const World &world, const Collide &collide);
+// seams.cpp
+/// The two bodies of a hit, the rider first. The hit's points are relative to `base`.
+struct Meeting {
+    const JPH::Body &rider, &ground;
+    JPH::RVec3 base;
+    JPH::Vec3 rider_centre;
+};
+enum class Seam : uint8_t {
+    none,     ///< The hit is left as it was.
+    levelled, ///< It is turned to the surface's normal.
+    ahead     ///< Likewise, but the rider is still over the neighbouring part, so it needs no contact with this one.
+};
+inline bool may_have_seams(const JPH::Body &body) {
+    return !body.IsDynamic() || body.GetShape()->GetType() == JPH::EShapeType::Compound;
+}
+Seam level_seam(const World &world, const Meeting &meeting, JPH::CollideShapeResult &hit);
+
+// sweep.cpp
+void sweep_fast_bodies(World &world, float dt);
 
 // step.cpp
 rtk_result step(World &world, float dt, rtk_vec3 gravity, rtk_error *error);
@@ -188,6 +252,9 @@ using PairTest = bool (*)(const World &world, rtk_body_id a, rtk_body_id b);
 /// Drops every cached contact that fails `test`, and those of destroyed bodies.
 void keep_cached_contacts(World &world, PairTest test);
 void forget_stale_ids(World &world);
+/// As save_solver and restore_solver, within one step. False when there is no memory for it.
+bool save_solver_state(World &world, Bytes &bytes);
+void load_solver_state(World &world, const Bytes &bytes);
 size_t save_solver(World &world, void *buffer, size_t capacity);
 void restore_solver(World &world, const void *buffer, size_t size);
 void begin_replay(World &world, const rtk_body_id *held, uint32_t count);

@@ -140,12 +140,21 @@ static void report(bodies *self, const entity *subject, const char *what, const 
                 what, cause->message);
 }
 
+/* Bodies are continuous by default, so a backend that can't sweep is asked again without. */
+static rtk_result offer_body(const bodies *self, const rtk_body_def *def, rtk_error *cause) {
+    const rtk_result result = self->backend.create_body(self->backend.self, def, cause);
+    if (result != RTK_UNSUPPORTED || !def->continuous) return result;
+    rtk_body_def plain = *def;
+    plain.continuous = false;
+    return self->backend.create_body(self->backend.self, &plain, cause);
+}
+
 static void create_body(bodies *self, entity *subject, const rtk_body_def *def) {
     body_slot *slot = entity_body(subject);
     rtk_error cause = {RTK_INVALID, ""};
     /* A body that was refused keeps its signature, so that it is tried again only when it changes. */
     slot->signature = signature_of(def);
-    if (self->backend.create_body(self->backend.self, def, &cause) != RTK_OK) {
+    if (offer_body(self, def, &cause) != RTK_OK) {
         report(self, subject, "body", &cause);
         return;
     }

@@ -15,6 +15,7 @@ void rtk_entity_def_init(rtk_entity_def *def, size_t size) {
                                      .angular_damping = 0.05f,
                                      .gravity_scale = 1,
                                      .collides_with = RTK_ALL_LAYERS,
+                                     .continuous = true,
                                      .enabled = true,
                                      .sync_rotation = true,
                                      .priority = 1};

@@ -152,7 +152,11 @@ static void only_a_continuous_body_is_stopped_by_a_thin_wall(void **state) {
     rig_launch(world, 3, 200, 0, 0);
     rig_launch(world, 4, 200, 0, 0);
     rig_run(world, 2);
-    assert_true(rig_touching(world, 3, 2, NULL));
+    assert_near(world->bodies[3].motion.position.x, 5.24, 0.001);
+    rig_run(world, 1);
+    rtk_body_contact hit;
+    assert_true(rig_touching(world, 3, 2, &hit));
+    assert_near(hit.speed, 200, 0.1);
     rig_run(world, 8);
     assert_at_most(world->bodies[3].motion.position.x, 5.5);
     assert_at_least(world->bodies[4].motion.position.x, 20);

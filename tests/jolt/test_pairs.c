@@ -24,7 +24,7 @@ static void both_bodies_must_accept_the_others_layer(void **state) {
     }
 }
 
-static void any_sensor_reports_awake_bodies_only_and_pushes_none(void **state) {
+static void a_sensor_reports_a_body_when_either_is_awake_and_pushes_none(void **state) {
     rig *world = *state;
     world->gravity.y = 0;
     for (uint32_t variant = 0; variant < 12; variant++) {
@@ -36,7 +36,7 @@ static void any_sensor_reports_awake_bodies_only_and_pushes_none(void **state) {
         const rig_body visitor = as(ball(3, 0.2F, 0, 0), variant & 2 ? RTK_BODY_KINEMATIC : RTK_BODY_DYNAMIC, 0);
         (awake ? rig_add_awake : rig_add)(world, visitor);
         rig_run(world, 3);
-        assert_int_equal(rig_touching(world, 2, 3, NULL), awake);
+        assert_int_equal(rig_touching(world, 2, 3, NULL), awake || sensor_kind == 2);
         assert_int_equal(world->bodies[3].awake, awake);
         assert_near(world->bodies[3].motion.position.x, 0.2, 1e-3);
         rig_remove(world, 2);
@@ -106,7 +106,7 @@ static void a_local_body_leaves_solid_ones_as_the_server_has_them(void **state) 
 int main(void) {
     const struct CMUnitTest tests[] = {
         rig_test(both_bodies_must_accept_the_others_layer),
-        rig_test(any_sensor_reports_awake_bodies_only_and_pushes_none),
+        rig_test(a_sensor_reports_a_body_when_either_is_awake_and_pushes_none),
         rig_test(a_ghost_stops_local_bodies_only_until_it_turns_solid),
         rig_test(an_awake_ghost_wakes_no_sleeper),
         cmocka_unit_test(a_local_body_leaves_solid_ones_as_the_server_has_them),

@@ -1,0 +1,228 @@
+/* Casts one body along its path relative to another. The other stays at its present pose, and the path is the one that
+ * it would have seen, which is a curve if it turned. */
+#include "paths.hpp"
+
+#include "rooms.hpp"
+
+#include <Jolt/Physics/Collision/CollisionDispatch.h>
+#include <Jolt/Physics/Collision/ShapeCast.h>
+#include <Jolt/Physics/Collision/SimShapeFilter.h>
+
+namespace retick::jolt {
+namespace {
+
+constexpr float deepest_safe_metres = 0.15F;
+/// Of a part's inner radius: the ball at its middle that never enters another body.
+constexpr float core_share = 0.5F;
+constexpr int most_pieces = 16;
+
+bool is_ball(const JPH::Body &body) { return body.GetShape()->GetSubType() == JPH::EShapeSubType::Sphere; }
+
+float outer_radius(const JPH::Body &body) {
+    const JPH::AABox bounds = body.GetShape()->GetLocalBounds();
+    return JPH::Vec3::sMax(bounds.mMin.Abs(), bounds.mMax.Abs()).Length();
+}
+
+/// A straight piece of a relative path, measured from the mover's present centre.
+struct Piece {
+    JPH::Vec3 from, shift;
+    float first_fraction, share;
+
+    JPH::Vec3 at(float fraction) const { return from + fraction * shift; }
+    float of_step(float fraction) const { return first_fraction + fraction * share; }
+};
+
+class RelativePath {
+  public:
+    RelativePath(const Path &mover, const Path &obstacle)
+        : mover_(mover), obstacle_(obstacle), base_(mover.body.GetCenterOfMassPosition()),
+          pivot_(obstacle.body.GetCenterOfMassPosition() - base_), angle_(obstacle.turn.Length()) {}
+
+    /// No less than the path's length.
+    float length() const { return (mover_.shift - obstacle_.shift).Length() * (1 + angle_) + angle_ * pivot_.Length(); }
+
+    /// Stops when `visit` returns true. The pieces stay within `tolerance` of the curve.
+    template <typename Visit> void each_piece(float tolerance, const Visit &visit) const {
+        const float bulge = 0.25F * angle_ * length();
+        const int count = static_cast<int>(std::min(float{most_pieces}, 1 + std::sqrt(bulge / tolerance)));
+        const float share = 1 / static_cast<float>(count);
+        JPH::Vec3 from = at(0);
+        for (int i = 0; i < count; i++) {
+            const JPH::Vec3 to = i + 1 == count ? JPH::Vec3::sZero() : at(static_cast<float>(i + 1) * share);
+            if (visit(Piece{from, to - from, static_cast<float>(i) * share, share})) return;
+            from = to;
+        }
+    }
+
+    /// Calls `visit` with every hit of a shape whose centre is `offset` from the mover's.
+    template <typename Visit>
+    void cast(const JPH::Shape &shape, JPH::Vec3Arg offset, const Piece &piece, const Visit &visit) const {
+        struct Collector final : JPH::CastShapeCollector {
+            explicit Collector(const Visit &given) : visit(given) {}
+            void AddHit(const JPH::ShapeCastResult &found) override {
+                JPH::ShapeCastResult hit = found;
+                hit.mPenetrationAxis = found.mPenetrationAxis.NormalizedOr(JPH::Vec3::sZero());
+                visit(hit);
+            }
+            const Visit &visit;
+        } collector(visit);
+        JPH::ShapeCastSettings settings;
+        settings.mUseShrunkenShapeAndConvexRadius = true;
+        settings.mReturnDeepestPoint = true;
+        settings.mCollectFacesMode = JPH::ECollectFacesMode::CollectFaces;
+        const auto start = JPH::Mat44::sRotationTranslation(mover_.body.GetRotation(), piece.from + offset);
+        JPH::CollisionDispatch::sCastShapeVsShapeWorldSpace(
+            JPH::ShapeCast(&shape, JPH::Vec3::sOne(), start, piece.shift), settings, obstacle_.body.GetShape(),
+            JPH::Vec3::sOne(), {}, JPH::Mat44::sRotationTranslation(obstacle_.body.GetRotation(), pivot_), {}, {},
+            collector);
+    }
+
+    const JPH::Body &mover() const { return mover_.body; }
+    const JPH::Body &obstacle() const { return obstacle_.body; }
+    JPH::RVec3 base() const { return base_; }
+
+  private:
+    JPH::Vec3 at(float fraction) const {
+        const float left = 1 - fraction;
+        const JPH::Vec3 unturned = left * (obstacle_.shift - mover_.shift);
+        if (angle_ == 0) return unturned;
+        return pivot_ + JPH::Quat::sRotation(obstacle_.turn / angle_, left * angle_) * (unturned - pivot_);
+    }
+
+    const Path &mover_, &obstacle_;
+    JPH::RVec3 base_;
+    JPH::Vec3 pivot_;
+    float angle_;
+};
+
+/// Rooms and an engine's filters have their say on a sweep, as on a contact.
+bool is_accepted(const World &world, const RelativePath &path, const JPH::ShapeCastResult &hit) {
+    const JPH::Body &a = path.mover(), &b = path.obstacle();
+    if (!colliders_meet(world, a, b, hit)) return false;
+    if (world.own) return true;
+    JPH::SubShapeID rest;
+    const JPH::SimShapeFilter *filter = world.system().GetSimShapeFilter();
+    if (filter != nullptr &&
+        !filter->ShouldCollide(a, a.GetShape()->GetLeafShape(hit.mSubShapeID1, rest), hit.mSubShapeID1, b,
+                               b.GetShape()->GetLeafShape(hit.mSubShapeID2, rest), hit.mSubShapeID2))
+        return false;
+    JPH::ContactListener *listener = world.system().GetContactListener();
+    return listener == nullptr ||
+           listener->OnContactValidate(a, b, path.base(), hit) <= JPH::ValidateResult::AcceptContact;
+}
+
+/// How far past the hit the step ends, along its normal.
+float overshoot(const Piece &piece, const JPH::ShapeCastResult &hit) {
+    return std::max(-piece.at(hit.mFraction).Dot(hit.mPenetrationAxis),
+                    (1 - hit.mFraction) * piece.shift.Dot(hit.mPenetrationAxis));
+}
+
+void keep_earlier(std::optional<Impact> &first, float fraction, JPH::Vec3Arg correction) {
+    if (!first || fraction < first->fraction) first = Impact{fraction, correction};
+}
+
+/* The solver has had its say on what touched when the step began, but a hit on a corner only sets a body spinning, and
+ * its middle goes on. To stop it there would hold it for ever, so it slides along the surface. */
+void keep_cores_out(const World &world, const RelativePath &path, const Piece &piece, std::optional<Impact> &first) {
+    const auto cast_core = [&](const JPH::Shape &part, JPH::Vec3Arg offset, JPH::SubShapeID id) {
+        const JPH::SphereShape core(core_share * part.GetInnerRadius());
+        core.SetEmbedded();
+        path.cast(core, path.mover().GetRotation() * offset, piece, [&](JPH::ShapeCastResult &hit) {
+            const float depth = overshoot(piece, hit);
+            const bool began_inside = hit.mPenetrationDepth > core.GetRadius();
+            hit.mSubShapeID1 = id;
+            if (!began_inside && depth > 0.02F * core.GetRadius() && is_accepted(world, path, hit))
+                keep_earlier(first, piece.of_step(hit.mFraction), -depth * hit.mPenetrationAxis);
+        });
+    };
+    const JPH::Shape &shape = *path.mover().GetShape();
+    if (shape.GetType() != JPH::EShapeType::Compound) return cast_core(shape, JPH::Vec3::sZero(), {});
+    const auto &compound = static_cast<const JPH::CompoundShape &>(shape);
+    for (JPH::uint i = 0; i < compound.GetNumSubShapes(); i++) {
+        const JPH::CompoundShape::SubShape &part = compound.GetSubShape(i);
+        cast_core(*part.mShape, part.GetPositionCOM(),
+                  compound.GetSubShapeIDFromIndex(static_cast<int>(i), {}).GetID());
+    }
+}
+
+} // namespace
+
+Path::Path(const World &world, const JPH::Body &moved, float dt) : body(moved) {
+    if (!body.IsActive()) return;
+    if (!is_ball(body)) turn = dt * body.GetAngularVelocity();
+    const BodyInfo *info = world.info(world.retick_id(body.GetID()));
+    shift = info != nullptr ? JPH::Vec3(body.GetCenterOfMassPosition() - info->start) : dt * body.GetLinearVelocity();
+}
+
+float Path::swing_metres() const {
+    if (turn == JPH::Vec3::sZero()) return 0;
+    const float core = body.IsDynamic() ? 2 * body.GetShape()->GetInnerRadius() : 0;
+    return std::min(2.0F, turn.Length()) * std::max(0.0F, outer_radius(body) - core);
+}
+
+JPH::AABox Path::bounds() const {
+    JPH::AABox whole = body.GetWorldSpaceBounds(), start = whole;
+    start.Translate(-shift);
+    whole.Encapsulate(start);
+    whole.ExpandBy(JPH::Vec3::sReplicate(swing_metres()));
+    return whole;
+}
+
+float safe_depth(const JPH::Body &body) {
+    return std::clamp(core_share * body.GetShape()->GetInnerRadius(), 1e-4F, deepest_safe_metres);
+}
+
+std::optional<Impact> find_impact(const World &world, const Path &mover, const Path &obstacle) {
+    const RelativePath path(mover, obstacle);
+    const float safe = safe_depth(mover.body);
+    std::optional<Impact> first;
+    if (path.length() <= safe) return first;
+    path.each_piece(safe, [&](const Piece &piece) {
+        bool touched_already = false;
+        path.cast(*mover.body.GetShape(), JPH::Vec3::sZero(), piece, [&](JPH::ShapeCastResult &hit) {
+            const auto is_safe = [&] { return hit.mPenetrationDepth + overshoot(piece, hit) <= safe; };
+            if (is_safe()) return;
+            if (piece.of_step(hit.mFraction) <= 0) {
+                touched_already = true;
+                return;
+            }
+            if (first && first->fraction <= piece.of_step(hit.mFraction)) return;
+            if (may_have_seams(obstacle.body))
+                level_seam(world, {mover.body, obstacle.body, path.base(), piece.at(hit.mFraction)}, hit);
+            if (!is_safe() && is_accepted(world, path, hit))
+                keep_earlier(first, piece.of_step(hit.mFraction), piece.at(hit.mFraction));
+        });
+        if (touched_already) keep_cores_out(world, path, piece, first);
+        return first.has_value();
+    });
+    return first;
+}
+
+std::optional<rtk_body_contact> find_crossing(const World &world, const Path &one, const Path &other, float dt) {
+    const BodyInfo *info = world.info(world.retick_id(one.body.GetID()));
+    const bool cast_one = info != nullptr && !info->has_triangles;
+    const RelativePath path(cast_one ? one : other, cast_one ? other : one);
+    const JPH::Body &a = path.mover(), &b = path.obstacle();
+    const rtk_body_id id_a = world.retick_id(a.GetID()), id_b = world.retick_id(b.GetID());
+    std::optional<rtk_body_contact> crossing;
+    if (id_a == RTK_NO_BODY || world.info(id_a)->has_triangles) return crossing;
+
+    path.each_piece(safe_depth(a), [&](const Piece &piece) {
+        float first = FLT_MAX;
+        path.cast(*a.GetShape(), JPH::Vec3::sZero(), piece, [&](const JPH::ShapeCastResult &hit) {
+            if (piece.of_step(hit.mFraction) <= 0 || hit.mFraction >= first || !is_accepted(world, path, hit)) return;
+            first = hit.mFraction;
+            crossing = {id_a,
+                        id_b,
+                        collider_index(*a.GetShape(), hit.mSubShapeID1),
+                        id_b != RTK_NO_BODY ? collider_index(*b.GetShape(), hit.mSubShapeID2) : 0,
+                        from_position(path.base() + hit.mContactPointOn2),
+                        from_jolt(hit.mPenetrationAxis),
+                        std::max(0.0F, piece.shift.Dot(hit.mPenetrationAxis) / (piece.share * dt))};
+        });
+        return crossing.has_value();
+    });
+    return crossing;
+}
+
+} // namespace retick::jolt

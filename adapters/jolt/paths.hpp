@@ -1,0 +1,39 @@
+/* The paths that bodies took in a step, and where two of them first meet. */
+#ifndef RETICK_JOLT_PATHS_HPP
+#define RETICK_JOLT_PATHS_HPP
+
+#include "world.hpp"
+
+#include <optional>
+
+namespace retick::jolt {
+
+/// A straight line of the centre of mass, and a steady turn, that end at the body's present pose.
+struct Path {
+    Path(const World &world, const JPH::Body &moved, float dt);
+    /// The farthest that the turn takes the body's surface from where it would be without it.
+    float swing_metres() const;
+    /// Covers the body all the way.
+    JPH::AABox bounds() const;
+
+    const JPH::Body &body;
+    JPH::Vec3 shift = JPH::Vec3::sZero();
+    JPH::Vec3 turn = JPH::Vec3::sZero(); ///< The axis times the angle.
+};
+
+/// How deep a step may take the body into another and leave the rest to the solver.
+float safe_depth(const JPH::Body &body);
+
+struct Impact {
+    float fraction;       ///< Of the step.
+    JPH::Vec3 correction; ///< From the body's present place to where it should end the step.
+};
+
+/// Where `mover` must stop, if its path goes into `obstacle` by more than is safe.
+std::optional<Impact> find_impact(const World &world, const Path &mover, const Path &obstacle);
+/// The contact, if the two didn't overlap when the step began but did later. One of them must have no mesh.
+std::optional<rtk_body_contact> find_crossing(const World &world, const Path &one, const Path &other, float dt);
+
+} // namespace retick::jolt
+
+#endif

@@ -1,0 +1,196 @@
+/* Makes a flat surface flat, however many boxes, hulls or triangles it is made of.
+ *
+ * Jolt looks at one part at a time, so a body that nears the next part meets its edge, and is thrown up or stopped.
+ * An edge is a seam when a short ray just past it finds the same plane going on. A contact with a seam is turned to
+ * the plane's normal, or dropped while the body is still over the neighbour. True edges stay as they are. */
+#include "rooms.hpp"
+
+#include <Jolt/Physics/Collision/CastResult.h>
+#include <Jolt/Physics/Collision/RayCast.h>
+#include <Jolt/Physics/Collision/Shape/ConvexHullShape.h>
+
+namespace retick::jolt {
+namespace {
+
+/// Parts count as one surface up to this gap between them, and this step.
+constexpr float widest_gap_metres = 0.003F, highest_step_metres = 0.002F;
+constexpr float cosine_of_one_degree = 0.999848F;
+/// A normal with less than this much along a face is the face's own.
+constexpr float least_tilt = 1e-4F;
+/// Jolt rounds edges, which puts a contact with one this far inside the faces that meet there.
+constexpr float rounding_metres = JPH::cDefaultConvexRadius + 0.001F;
+
+/// One convex part of a body, placed relative to the contact's base.
+struct Part {
+    Part(const JPH::Body &body, JPH::Vec3Arg centre, JPH::SubShapeID id) {
+        JPH::SubShapeID rest;
+        placed = body.GetShape()->GetSubShapeTransformedShape(id, centre, body.GetRotation(), JPH::Vec3::sOne(), rest);
+        pose = JPH::Mat44::sRotationTranslation(placed.mShapeRotation, JPH::Vec3(placed.mShapePositionCOM));
+    }
+    JPH::EShapeSubType kind() const { return placed.mShape->GetSubType(); }
+
+    /// A sphere or capsule has none.
+    template <typename Visit> void each_face(const Visit &visit) const {
+        const JPH::Vec3 scale = placed.GetShapeScale();
+        if (kind() == JPH::EShapeSubType::Box) {
+            const JPH::Vec3 half = static_cast<const JPH::BoxShape &>(*placed.mShape).GetHalfExtent() * scale.Abs();
+            for (JPH::uint axis = 0; axis < 3; axis++) {
+                const JPH::Vec3 normal = pose.GetColumn3(axis);
+                const float middle = normal.Dot(pose.GetTranslation());
+                visit(JPH::Plane(normal, -middle - half[axis]));
+                visit(JPH::Plane(-normal, middle - half[axis]));
+            }
+        } else if (kind() == JPH::EShapeSubType::ConvexHull) {
+            for (const JPH::Plane &face : static_cast<const JPH::ConvexHullShape &>(*placed.mShape).GetPlanes())
+                visit(face.Scaled(scale).GetTransformed(pose));
+        }
+    }
+
+    /// The face that looks along `normal`.
+    void face_toward(JPH::Vec3Arg normal, JPH::CollideShapeResult::Face &face) const {
+        face.clear();
+        placed.mShape->GetSupportingFace({}, pose.Multiply3x3Transposed(-normal), placed.GetShapeScale(), pose, face);
+    }
+
+    JPH::TransformedShape placed;
+    JPH::Mat44 pose;
+};
+
+/// Asks whether anything that holds the rider up lies in a given plane. Any hit will do, so their order can't matter.
+class PlaneProbe final : public JPH::CastRayCollector, public JPH::BodyFilter {
+  public:
+    PlaneProbe(const World &world, const Meeting &meeting, JPH::SubShapeID rider_part, JPH::Vec3Arg point,
+               JPH::Vec3Arg normal)
+        : world_(world), meeting_(meeting), rider_part_(rider_part), normal_(normal),
+          ray_(meeting.base + point + highest_step_metres * normal, -2 * highest_step_metres * normal) {
+        JPH::RayCastSettings settings;
+        settings.mTreatConvexAsSolid = false;
+        const JPH::PhysicsSystem &system = world.system();
+        const JPH::ObjectLayer layer = meeting.rider.GetObjectLayer();
+        system.GetNarrowPhaseQueryNoLock().CastRay(ray_, settings, *this, system.GetDefaultBroadPhaseLayerFilter(layer),
+                                                   system.GetDefaultLayerFilter(layer), *this);
+    }
+    bool found() const { return found_; }
+
+    bool ShouldCollideLocked(const JPH::Body &body) const override {
+        if (&body == &meeting_.ground) return true;
+        return !body.IsDynamic() && !body.IsSensor() &&
+               meeting_.rider.GetCollisionGroup().CanCollide(body.GetCollisionGroup());
+    }
+    void AddHit(const JPH::RayCastResult &hit) override {
+        const JPH::RVec3 point = ray_.GetPointOnRay(hit.mFraction);
+        if (GetContext()->GetWorldSpaceSurfaceNormal(hit.mSubShapeID2, point).Dot(normal_) < cosine_of_one_degree)
+            return;
+        JPH::CollideShapeResult parts;
+        parts.mSubShapeID1 = rider_part_;
+        parts.mSubShapeID2 = hit.mSubShapeID2;
+        const JPH::Body &body = *world_.system().GetBodyLockInterfaceNoLock().TryGetBody(hit.mBodyID);
+        if (!colliders_meet(world_, meeting_.rider, body, parts)) return;
+        found_ = true;
+        ForceEarlyOut();
+    }
+
+  private:
+    const World &world_;
+    const Meeting &meeting_;
+    JPH::SubShapeID rider_part_;
+    JPH::Vec3 normal_;
+    JPH::RRayCast ray_;
+    bool found_ = false;
+};
+
+class Leveller {
+  public:
+    Leveller(const World &world, const Meeting &meeting, JPH::CollideShapeResult &hit)
+        : world_(world), meeting_(meeting), hit_(hit), normal_(-hit.mPenetrationAxis.NormalizedOr(JPH::Vec3::sZero())),
+          ground_(meeting.ground, JPH::Vec3(meeting.ground.GetCenterOfMassPosition() - meeting.base),
+                  hit.mSubShapeID2) {}
+
+    Seam run() {
+        const auto &corners = hit_.mShape2Face;
+        if (ground_.kind() != JPH::EShapeSubType::Mesh) {
+            Seam seam = Seam::none;
+            ground_.each_face([&](const JPH::Plane &face) {
+                if (seam == Seam::none && may_skim(face)) seam = level_to(face);
+            });
+            return seam;
+        }
+        if (corners.size() != 3) return Seam::none;
+        const JPH::Vec3 up = (corners[1] - corners[0]).Cross(corners[2] - corners[0]).NormalizedOr(JPH::Vec3::sZero());
+        const JPH::Plane face = JPH::Plane::sFromPointAndNormal(corners[0], up);
+        if (up.Dot(normal_) < cosine_of_one_degree) return may_skim(face) ? level_to(face) : Seam::none;
+        turn_to(face, rider_point(up));
+        return Seam::levelled;
+    }
+
+  private:
+    /// Whether the contact is at an edge of the face, with the rider on the face's outer side.
+    bool may_skim(const JPH::Plane &face) const {
+        const float height = face.SignedDistance(meeting_.rider_centre);
+        if (height <= 0 || face.GetNormal().Dot(normal_) < -0.5F) return false;
+        return -face.SignedDistance(hit_.mContactPointOn2) < rounding_metres + 0.5F * height;
+    }
+
+    /// How far it is from a point on the face to its edge. A contact with a triangle's edge is on it already.
+    float distance_to_edge(JPH::Vec3Arg point, JPH::Vec3Arg outward) const {
+        float nearest = ground_.kind() == JPH::EShapeSubType::Mesh ? 0 : FLT_MAX;
+        ground_.each_face([&](const JPH::Plane &side) {
+            const float slope = side.GetNormal().Dot(outward);
+            if (slope > 0.01F) nearest = std::min(nearest, -side.SignedDistance(point) / slope);
+        });
+        return nearest;
+    }
+
+    /// Where the rider would touch a face with this normal: the point moves round a sphere or capsule.
+    JPH::Vec3 rider_point(JPH::Vec3Arg up) const {
+        JPH::SubShapeID rest;
+        const JPH::Shape &part = *meeting_.rider.GetShape()->GetLeafShape(hit_.mSubShapeID1, rest);
+        const bool round =
+            part.GetSubType() == JPH::EShapeSubType::Sphere || part.GetSubType() == JPH::EShapeSubType::Capsule;
+        return hit_.mContactPointOn1 + (round ? part.GetInnerRadius() : 0) * (normal_ - up);
+    }
+
+    void turn_to(const JPH::Plane &face, JPH::Vec3Arg on_rider) {
+        hit_.mPenetrationAxis = -face.GetNormal();
+        hit_.mPenetrationDepth = -face.SignedDistance(on_rider);
+        hit_.mContactPointOn1 = on_rider;
+        hit_.mContactPointOn2 = face.ProjectPointOnPlane(on_rider);
+    }
+
+    Seam level_to(const JPH::Plane &face) {
+        const JPH::Vec3 up = face.GetNormal();
+        const JPH::Vec3 tilt = normal_ - up.Dot(normal_) * up;
+        if (tilt.LengthSq() < least_tilt * least_tilt) return Seam::none;
+        const JPH::Vec3 outward = tilt.Normalized();
+        const JPH::Vec3 point = face.ProjectPointOnPlane(hit_.mContactPointOn2);
+        const float past_edge = distance_to_edge(point, outward) + widest_gap_metres;
+        const JPH::Vec3 on_rider = rider_point(up);
+        const bool over_face = (on_rider - point).Dot(outward) <= past_edge;
+        // A tilt this small, on the face itself, is the search's rounding error.
+        const bool rounding_error = over_face && up.Dot(normal_) > cosine_of_one_degree;
+        if (!rounding_error &&
+            (past_edge > 2 * rounding_metres ||
+             !PlaneProbe(world_, meeting_, hit_.mSubShapeID1, point + past_edge * outward, up).found()))
+            return Seam::none;
+
+        turn_to(face, on_rider);
+        if (rounding_error) return Seam::levelled;
+        Part(meeting_.rider, meeting_.rider_centre, hit_.mSubShapeID1).face_toward(-up, hit_.mShape1Face);
+        if (ground_.kind() != JPH::EShapeSubType::Mesh) ground_.face_toward(up, hit_.mShape2Face);
+        return over_face ? Seam::levelled : Seam::ahead;
+    }
+
+    const World &world_;
+    const Meeting &meeting_;
+    JPH::CollideShapeResult &hit_;
+    JPH::Vec3 normal_; ///< Out of the ground.
+    Part ground_;
+};
+
+} // namespace
+
+Seam level_seam(const World &world, const Meeting &meeting, JPH::CollideShapeResult &hit) {
+    return Leveller(world, meeting, hit).run();
+}
+
+} // namespace retick::jolt
