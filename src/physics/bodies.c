@@ -113,33 +113,6 @@ void bodies_sync(bodies *self) {
     world_clear_changes(world, CHANGES_PHYSICS);
 }
 
-static void wake_if_let_go(rtk_world *world, entity *a, entity *b) {
-    if (!a || !b) return;
-    if (a->changes[CHANGES_PHYSICS] & CHANGED_SUPPORT) world_wake(world, b);
-    if (b->changes[CHANGES_PHYSICS] & CHANGED_SUPPORT) world_wake(world, a);
-}
-
-void bodies_wake_unsupported(bodies *self) {
-    rtk_world *world = self->world;
-    unsigned changes = 0;
-    FOR_EACH_ENTITY (subject, world->changed[CHANGES_PHYSICS]) changes |= subject->changes[CHANGES_PHYSICS];
-    if (!(changes & CHANGED_SUPPORT)) return;
-    for (uint32_t i = 0; i < self->contacts.pairs.count; i++) {
-        const contact_pair *pair = &self->contacts.pairs.items[i];
-        if (!pair->sensor)
-            wake_if_let_go(world, world_by_body(world, pair_first(pair)), world_by_body(world, pair_second(pair)));
-    }
-    FOR_EACH_ENTITY (holder, world->rosters[ROSTER_JOINTS]) {
-        const body_slot *slot = entity_body(holder);
-        if (slot->joint_id)
-            wake_if_let_go(world, world_by_body(world, slot->joint_a), world_by_body(world, slot->joint_b));
-    }
-    FOR_EACH_ENTITY (subject, world->changed[CHANGES_PHYSICS])
-        if (subject->changes[CHANGES_PHYSICS] & CHANGED_SUPPORT)
-            subject->changes[CHANGES_PHYSICS] =
-                (uint8_t)((subject->changes[CHANGES_PHYSICS] & ~CHANGED_SUPPORT) | CHANGED_MOTION);
-}
-
 static bool is_local_body(void *context, entity *subject) {
     return subject->exists && subject->control != CONTROL_FOLLOWER && !world_rolls_back(context, subject) &&
            record_body_type(subject->state) == RTK_BODY_DYNAMIC;

@@ -5,6 +5,7 @@
 #include "physics/contacts.h"
 #include "physics/groups.h"
 #include "physics/solver_history.h"
+#include "physics/waking.h"
 
 typedef struct bodies_def {
     const rtk_physics *backend; /* May be null. */
@@ -21,8 +22,6 @@ void bodies_destroy(bodies *self);
 
 /* Brings the backend up to date with the world. */
 void bodies_sync(bodies *self);
-/* Wakes what slept on, or hung from, an entity that the game has taken away. */
-void bodies_wake_unsupported(bodies *self);
 /* The physics of one tick: moves the bodies, finds their contacts, and puts resting islands to sleep. */
 void bodies_step(bodies *self);
 

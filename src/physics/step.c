@@ -53,7 +53,8 @@ static void stop_if_left_alone(bodies *self, entity *subject) {
         bodies_is_carried(self, subject) || (subject->control != CONTROL_OWN && !entity_body(subject)->scripted_here))
         return;
     const rtk_motion stopped = {.position = state->motion.position, .rotation = state->motion.rotation};
-    world_set_motion(self->world, subject, &stopped, true, 0);
+    /* Contacts are found at the poses that a step starts from, so a sensor needs one more step. */
+    world_set_motion(self->world, subject, &stopped, !subject->blueprint.sensor, 0);
 }
 
 static bool is_awake(void *context, entity *subject) {

@@ -1,0 +1,88 @@
+/* Wakes the sleepers that a change by the game concerns, where no contact with an awake body would. */
+#include "physics/waking.h"
+
+#include "base/vector.h"
+#include "physics/room_filter.h"
+#include "world/recipe.h"
+
+static bool is_static_sensor(const entity *subject) {
+    return subject && subject->blueprint.sensor && record_body_type(subject->state) == RTK_BODY_STATIC;
+}
+
+/* A shape that covers the collider. A hull or mesh gets a ball round it. */
+static rtk_shape covering_shape(const entity *part, rtk_vec3 scale) {
+    const rtk_shape *shape = &part->blueprint.shape;
+    const float largest = float_max(scale.x, float_max(scale.y, scale.z));
+    if (shape->kind != RTK_SHAPE_BOX)
+        return (rtk_shape){.kind = RTK_SHAPE_SPHERE, .radius = largest * blueprint_radius(&part->blueprint)};
+    return (rtk_shape){.kind = RTK_SHAPE_BOX,
+                       .size = vec3(shape->size.x * scale.x, shape->size.y * scale.y, shape->size.z * scale.z)};
+}
+
+/* A backend looks for contacts only round awake bodies, and a static one is never awake. */
+static void wake_inside_static_sensor(bodies *self, const entity *root) {
+    rtk_world *world = self->world;
+    if (!root->exists || !is_static_sensor(root) || (record_core_bits(root->state) & CORE_DISABLED) ||
+        !self->backend.overlap)
+        return;
+    const uint32_t most = world->entities.capacity;
+    if (!array_reserve(&world->allocator, &self->ids, most)) {
+        world->out_of_memory = true;
+        return;
+    }
+    for (const entity *part = root; part; part = entity_next_in_tree(root, part)) {
+        if (part->blueprint.shape.kind == RTK_SHAPE_NONE) continue;
+        const rtk_transform placed = world_transform(world, part);
+        rtk_body_query query = {.size = sizeof query,
+                                .shape = covering_shape(part, placed.scale),
+                                .origin = placed.position,
+                                .rotation = placed.rotation,
+                                .layers = record_collides_with(root->state)};
+        query_filter filter;
+        room_filter_query(self, part, &filter, &query);
+        const uint32_t count = self->backend.overlap(self->backend.self, &query, self->ids.items, most);
+        for (uint32_t i = 0; i < count && i < most; i++) {
+            entity *inside = world_by_body(world, self->ids.items[i]);
+            if (inside && inside->state->asleep) world_wake(world, inside);
+        }
+    }
+}
+
+/* For one step, in which it notices the sleepers that it now holds, and those that it no longer does. */
+static void wake_kinematic_sensor(rtk_world *world, entity *subject) {
+    const record *state = subject->state;
+    if (!subject->exists || !subject->blueprint.sensor || !state->asleep || !record_is_moving_body(state) ||
+        record_body_type(state) != RTK_BODY_KINEMATIC || !entity_is_simulated(subject))
+        return;
+    if (subject->control == CONTROL_OWN || world->in_tick) world_set_motion(world, subject, &state->motion, false, 0);
+}
+
+static void wake_if_let_go(rtk_world *world, entity *a, entity *b) {
+    if (!a || !b) return;
+    if (a->changes[CHANGES_PHYSICS] & CHANGED_SUPPORT) world_wake(world, b);
+    if (b->changes[CHANGES_PHYSICS] & CHANGED_SUPPORT) world_wake(world, a);
+}
+
+void bodies_wake_unsupported(bodies *self) {
+    rtk_world *world = self->world;
+    unsigned changes = 0;
+    FOR_EACH_ENTITY (subject, world->changed[CHANGES_PHYSICS]) changes |= subject->changes[CHANGES_PHYSICS];
+    if (!(changes & CHANGED_SUPPORT)) return;
+    for (uint32_t i = 0; i < self->contacts.pairs.count; i++) {
+        const contact_pair *pair = &self->contacts.pairs.items[i];
+        entity *a = world_by_body(world, pair_first(pair)), *b = world_by_body(world, pair_second(pair));
+        if (!pair->sensor || is_static_sensor(a) || is_static_sensor(b)) wake_if_let_go(world, a, b);
+    }
+    FOR_EACH_ENTITY (holder, world->rosters[ROSTER_JOINTS]) {
+        const body_slot *slot = entity_body(holder);
+        if (slot->joint_id)
+            wake_if_let_go(world, world_by_body(world, slot->joint_a), world_by_body(world, slot->joint_b));
+    }
+    FOR_EACH_ENTITY (subject, world->changed[CHANGES_PHYSICS]) {
+        if (!(subject->changes[CHANGES_PHYSICS] & CHANGED_SUPPORT)) continue;
+        subject->changes[CHANGES_PHYSICS] =
+            (uint8_t)((subject->changes[CHANGES_PHYSICS] & ~CHANGED_SUPPORT) | CHANGED_MOTION);
+        wake_inside_static_sensor(self, subject);
+        wake_kinematic_sensor(world, subject);
+    }
+}
