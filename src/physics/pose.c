@@ -50,7 +50,15 @@ void pose_write(rtk_world *world, entity *root, const rtk_motion *motion) {
         world_mark(world, root, CHANGED_SUPPORT);
     }
     const uint16_t rest_ticks = moves && type == RTK_BODY_KINEMATIC ? root->state->rest_ticks : 0;
-    world_set_motion(world, root, motion, type != RTK_BODY_DYNAMIC && motion_is_still(motion), rest_ticks);
+    /* A kinematic sensor stays awake for a step, to notice the sleepers where it now is. */
+    const bool stays_awake = type == RTK_BODY_DYNAMIC || (type == RTK_BODY_KINEMATIC && root->blueprint.sensor);
+    world_set_motion(world, root, motion, !stays_awake && motion_is_still(motion), rest_ticks);
+}
+
+static bool carries_collider(const entity *top) {
+    for (const entity *part = top; part; part = entity_next_in_tree(top, part))
+        if (part->blueprint.shape.kind != RTK_SHAPE_NONE) return true;
+    return false;
 }
 
 static rtk_result write_local(rtk_world *world, entity *subject, rtk_vec3 position, rtk_quat rotation) {
@@ -66,7 +74,10 @@ static rtk_result write_local(rtk_world *world, entity *subject, rtk_vec3 positi
     record_buffer state;
     record_copy(&state.record, subject->state);
     record_write(&state.record, world->schema, SLOT_PARENT, &(parent_state){local.parent, position, rotation});
-    if (subject->blueprint.shape.kind != RTK_SHAPE_NONE) world_wake(world, entity_root(subject));
+    if (carries_collider(subject)) {
+        world_mark(world, entity_root(subject), CHANGED_SUPPORT);
+        world_wake(world, entity_root(subject));
+    }
     return world_write(world, subject, &state.record);
 }
 
