@@ -676,6 +676,7 @@ function Entity:set_joint(joint) end
 ---@field max_fall_speed? number
 ---@field max_slope_deg? number
 ---@field upright_seconds? number
+---@field grip? number
 
 ---@class VehicleOptions
 ---@field wheels? { position: Vector, steer?: number, drive?: number, handbrake?: number }[]

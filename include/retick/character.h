@@ -26,6 +26,7 @@ typedef struct rtk_character_def {
     float max_fall_speed;      ///< Default 20.
     float max_slope_deg;       ///< It slides down anything steeper. Default 50.
     float upright_seconds;     ///< To make 90% of the turn to a new direction of gravity. Default 0.4.
+    float grip; ///< The most acceleration of a dynamic body that it keeps its place on, over gravity. Default 1.5.
 } rtk_character_def;
 
 /// Fills in the defaults.

@@ -4,146 +4,28 @@
 
 #include "physics/capsule.h"
 #include "physics/character_state.h"
-#include "physics/ground.h"
+#include "physics/footing.h"
 #include "physics/pose.h"
+#include "physics/riding.h"
 #include "world/grid.h"
 
-static const float STOP_SPEED = 0.02f;     /* With no input, anything slower is a standstill. */
-static const float LAUNCH_SPEED = 1.5f;    /* A sudden lift of this much takes it off the ground. */
-static const float SETTLED_METRES = 0.01f; /* A sleeper this near its height stays asleep. */
 static const float SETTLED_RADIANS = 0.002f;
-static const float EDGE_METRES = 0.03f;        /* How far past an edge the surface is looked for. */
-static const float SLIP_SPEED = 1.5f;          /* At which it leaves another character's head. */
-static const double GOLDEN_RADIANS = 2.399963; /* Its multiples spread evenly round a circle. */
-
-typedef struct stride {
-    bodies *physics;
-    entity *subject;
-    const rtk_character_def *def;
-    rtk_character_input input;
-    rtk_character_state state;
-    float dt;
-    float scale, radius; /* Of its heights; and the capsule's, scaled. */
-    rtk_vec3 up;         /* Against gravity. The body's own up axis follows it. */
-    float gravity;
-    float least_upness; /* Of the normal of ground that it can stand on. */
-
-    bool has_footing;
-    ground footing;
-    float gap;           /* How far above its floating height it is. */
-    rtk_vec3 steep_away; /* Level, out of a slope that is too steep; else zero. */
-    rtk_vec3 slip_away;  /* Level, off the character that it is on or in; else zero. */
-    ground obstacle;     /* A loose body at its feet that it can't step onto. */
-    bool ground_moves;
-    rtk_vec3 ground_travel;
-    rtk_quat ground_turn;
-} stride;
-
-static rtk_vec3 level(rtk_vec3 vector, rtk_vec3 up) { return vec3_add_scaled(vector, up, -vec3_dot(vector, up)); }
+static const float SLIP_SPEED = 1.5f; /* At which it leaves another character's head. */
 
 /* The part of a change that one tick makes, when 90% of it takes `seconds`. */
 static float approach(float dt, float seconds) { return 1 - (float)rtk_exp((double)(-2.302585f * dt / seconds)); }
 
-static bool is_walkable(const stride *self, rtk_vec3 normal) {
-    return vec3_dot(normal, self->up) >= self->least_upness;
-}
-
-/* The sphere's normal on the edge of a stair is slanted, so a short ray asks for that of the surface beyond it. */
-static void look_past_edge(const stride *self, ground *hit) {
-    const float reach = EDGE_METRES * self->scale;
-    const rtk_vec3 inward = vec3_normalize_or(level(vec3_scale(hit->normal, -1), self->up), vec3_zero());
-    const rtk_vec3 above = vec3_add_scaled(vec3_add_scaled(hit->point, inward, reach), self->up, 2 * reach);
-    const ground_probe probe = {above, vec3_scale(self->up, -1), 4 * reach, 0};
-    ground beyond;
-    if (ground_find(self->physics, self->subject, &probe, &beyond) && beyond.distance > 0) hit->normal = beyond.normal;
-}
-
-/* The upward speed that keeps a level velocity on the ground's slope. */
-static float climb_for(const stride *self, rtk_vec3 velocity) {
-    const rtk_vec3 normal = self->footing.normal;
-    return -vec3_dot(level(velocity, self->up), normal) / vec3_dot(self->up, normal);
-}
-
-/* `gap` was measured `ahead` of where it is. */
-static void stand_on(stride *self, const ground *found, float gap, rtk_vec3 ahead) {
-    self->has_footing = true;
-    self->footing = *found;
-    self->gap = gap + climb_for(self, ahead);
-}
-
-static bool is_character(const ground *found) { return found->body && found->body->blueprint.character; }
-
-/* Straight above another, no side is downhill, so each takes a bearing of its own that every peer agrees on. */
-static rtk_vec3 away_from(const stride *self, const entity *other) {
-    const rtk_motion *motion = &self->state.motion;
-    const rtk_vec3 apart = level(vec3_sub(motion->position, other->state->motion.position), self->up);
-    if (vec3_length(apart) > SETTLED_METRES) return vec3_normalize_or(apart, vec3_zero());
-    const double angle = GOLDEN_RADIANS * (double)(entity_order(self->subject) % 1024);
-    const rtk_vec3 bearing = quat_rotate(motion->rotation, vec3((float)rtk_cos(angle), 0, (float)rtk_sin(angle)));
-    return vec3_normalize_or(level(bearing, self->up), vec3_zero());
-}
-
-static void find_footing(stride *self) {
-    const rtk_character_def *def = self->def;
-    const rtk_motion *motion = &self->state.motion;
-    const float height = (def->half_height + def->radius + def->float_height) * self->scale;
-    const float step = def->step_height * self->scale + SETTLED_METRES;
-    const float radius = def->probe_width * self->radius;
-    const float reach = height + step + float_max(0, -vec3_dot(motion->velocity, self->up)) * self->dt;
-    /* It looks where this tick will take it, so that a long tick doesn't run it into a stair. */
-    const rtk_vec3 own = level(vec3_sub(motion->velocity, self->state.ground_velocity), self->up);
-    const bool strides = self->state.on_ground && vec3_length(own) > STOP_SPEED;
-    const rtk_vec3 ahead = strides ? vec3_limit(vec3_scale(own, self->dt), 0.7f * radius) : vec3_zero();
-    const rtk_vec3 origin = vec3_add(motion->position, ahead), down = vec3_scale(self->up, -1);
-    ground wide, below;
-    if (!ground_find(self->physics, self->subject, &(ground_probe){origin, down, reach - radius, radius}, &wide))
-        return;
-
-    if (radius > 0 && vec3_dot(wide.normal, self->up) < 0.9999f) look_past_edge(self, &wide);
-    const bool walkable = !is_character(&wide) && is_walkable(self, wide.normal);
-    const float depth = vec3_dot(vec3_sub(motion->position, wide.point), self->up);
-    if (walkable) {
-        stand_on(self, &wide, wide.distance + radius - height, ahead);
-        if (radius == 0 || height - depth <= step) return;
-    }
-    /* At the foot of a cliff or a high step, it stands on what is straight below. */
-    const bool has_floor = radius > 0 &&
-                           ground_find(self->physics, self->subject, &(ground_probe){origin, down, reach, 0}, &below) &&
-                           !is_character(&below) && is_walkable(self, below.normal);
-    if (walkable && (!has_floor || below.distance - depth <= step + climb_for(self, vec3_sub(wide.point, below.point))))
-        return;
-    if (has_floor) stand_on(self, &below, below.distance - height, ahead);
-    if (is_character(&wide) && !has_floor) self->slip_away = away_from(self, wide.body);
-    /* What is loose may give way, so it keeps walking into that. */
-    if (ground_is_dynamic(&wide)) {
-        if (!is_character(&wide)) self->obstacle = wide;
-        return;
-    }
-    const rtk_vec3 away = walkable ? vec3_sub(motion->position, wide.point) : wide.normal;
-    self->steep_away = vec3_normalize_or(level(away, self->up), vec3_zero());
-}
-
-static rtk_vec3 ground_velocity(const stride *self) { return vec3_scale(self->ground_travel, 1 / self->dt); }
-
-static bool stands(const stride *self) {
-    const rtk_character_state *state = &self->state;
-    if (!self->has_footing || state->jump_active) return false;
-    if (state->on_ground) {
-        const rtk_vec3 carried = ground_is_dynamic(&self->footing) ? ground_velocity(self) : state->ground_velocity;
-        const float rising = vec3_dot(vec3_sub(state->motion.velocity, carried), self->up);
-        const bool launched = rising > LAUNCH_SPEED + float_max(state->lift, 0) && self->gap > -3 * SETTLED_METRES;
-        return !launched && self->gap <= self->def->step_height * self->scale + SETTLED_METRES;
-    }
-    const rtk_vec3 own = vec3_sub(state->motion.velocity, ground_velocity(self));
-    const float rising = vec3_dot(own, self->up) - climb_for(self, own);
-    return rising <= LAUNCH_SPEED && self->gap + float_min(rising, 0) * self->dt <= SETTLED_METRES;
+static rtk_vec3 asked_velocity(const stride *self) {
+    const float speed = self->input.run ? self->def->run_speed : self->def->walk_speed;
+    return vec3_scale(level(vec3_limit(self->input.direction, 1), self->up), speed);
 }
 
 static rtk_vec3 wanted_velocity(const stride *self, bool standing) {
-    const rtk_vec3 direction = vec3_limit(self->input.direction, 1);
-    const float speed = self->input.run ? self->def->run_speed : self->def->walk_speed;
-    rtk_vec3 wanted = vec3_scale(level(direction, self->up), speed);
-    wanted = vec3_add_scaled(wanted, self->steep_away, float_max(0, -vec3_dot(wanted, self->steep_away)));
+    rtk_vec3 wanted = asked_velocity(self);
+    if (standing && self->confined)
+        wanted = vec3_scale(self->way, vec3_dot(wanted, self->way));
+    else
+        wanted = vec3_add_scaled(wanted, self->steep_away, float_max(0, -vec3_dot(wanted, self->steep_away)));
     const float flat = vec3_length(wanted);
     if (!standing || flat < 1e-6f) return wanted;
     const float slope = climb_for(self, wanted) / flat;
@@ -158,7 +40,7 @@ static void take_ground_velocity(stride *self) {
         const rtk_vec3 owed = vec3_add(travel, state->ground_lag);
         travel = grid_snap(&(rtk_motion){.position = owed, .rotation = quat_identity()}).position;
         state->ground_lag = vec3_sub(owed, travel);
-    } else {
+    } else if (!self->ground_moves) {
         state->ground_lag = vec3_zero();
     }
     state->ground_velocity = vec3_scale(travel, 1 / self->dt);
@@ -174,13 +56,24 @@ static float spring_speed(const stride *self, float speed, float level_speed) {
     return float_max(sprung, float_min(-room / self->dt, level_speed));
 }
 
-static void walk(stride *self) {
+/* The most that its feet can change its velocity in a tick, to stay with a dynamic body. */
+static float grip_speed(const stride *self) { return self->def->grip * self->gravity * self->dt; }
+
+/* Gives it the ground's change of velocity: all of a platform's, and as much of a dynamic body's as it has grip for.
+ * It has to catch up with the rest, as with what it has just landed on. Returns what it was given. */
+static rtk_vec3 follow_ground(stride *self) {
     rtk_character_state *state = &self->state;
-    /* It keeps its footing through a platform's every change of speed, but catches up with what it has landed on. */
-    const bool riding = state->on_ground && !ground_is_dynamic(&self->footing);
-    const rtk_vec3 carried = state->ground_velocity;
+    const rtk_vec3 before = state->ground_velocity;
     take_ground_velocity(self);
-    const rtk_vec3 own = vec3_sub(state->motion.velocity, riding ? carried : state->ground_velocity);
+    if (!state->on_ground) return vec3_zero();
+    const rtk_vec3 change = vec3_sub(state->ground_velocity, before);
+    return ground_is_dynamic(&self->footing) ? vec3_limit(level(change, self->up), grip_speed(self)) : change;
+}
+
+/* `carried` is what follow_ground gave. */
+static void walk(stride *self, rtk_vec3 carried) {
+    rtk_character_state *state = &self->state;
+    const rtk_vec3 own = vec3_add(vec3_sub(state->motion.velocity, state->ground_velocity), carried);
     const rtk_vec3 wanted = wanted_velocity(self, true);
     rtk_vec3 along = vec3_lerp(level(own, self->up), wanted, approach(self->dt, self->def->accelerate_seconds));
     if (vec3_is_zero(wanted) && vec3_length(along) < STOP_SPEED) along = vec3_zero();
@@ -194,7 +87,11 @@ static void walk(stride *self) {
 static void take_off(stride *self) {
     rtk_character_state *state = &self->state;
     const float rising = vec3_dot(state->ground_velocity, self->up) + self->def->jump_speed;
-    state->motion.velocity = vec3_add_scaled(level(state->motion.velocity, self->up), self->up, rising);
+    rtk_vec3 along = level(state->motion.velocity, self->up);
+    /* Steep sides leave no room for a run-up, so it pushes off at the speed that one would have given. */
+    if (self->confined || (self->faces_slope && vec3_dot(self->input.direction, self->steep_away) < 0))
+        along = vec3_add(level(state->ground_velocity, self->up), asked_velocity(self));
+    state->motion.velocity = vec3_add_scaled(along, self->up, rising);
     state->jump_active = true;
     state->jump_elapsed = 0;
     state->can_jump = state->on_ground = false;
@@ -276,10 +173,6 @@ static stride begin_stride(bodies *physics, entity *subject) {
     self.up = self.gravity > 1e-6f ? vec3_div(gravity, vec3(-self.gravity, -self.gravity, -self.gravity))
                                    : quat_rotate(self.state.motion.rotation, vec3(0, 1, 0));
     self.least_upness = (float)rtk_cos((double)(self.def->max_slope_deg * RADIANS_PER_DEGREE)) - 1e-4f;
-    find_footing(&self);
-    if (self.has_footing)
-        self.ground_moves =
-            ground_travel(physics, &self.footing, self.state.motion.position, &self.ground_travel, &self.ground_turn);
     return self;
 }
 
@@ -312,25 +205,37 @@ void character_step(bodies *physics, entity *subject) {
     stride self = begin_stride(physics, subject);
     rtk_character_state *state = &self.state;
     const rtk_motion before = state->motion;
-    const bool standing = stands(&self);
+    const bool standing = footing_find(&self);
     if (!self.input.jump) state->can_jump = true;
     const bool jumps = standing && self.input.jump && state->can_jump && self.def->jump_speed > 0;
-    state->motion.rotation = turned(&self, standing);
+    /* It stays awake with the body that carries it, however slowly, but is no reason for that body to stay awake. */
+    const bool rides = standing && self.ground_moves && ground_is_dynamic(&self.footing);
+    const rtk_quat rotation = turned(&self, standing);
     const bool active = jumps || !vec3_is_zero(self.input.direction) || is_unsettled(&self, standing) ||
-                        !quat_equal(before.rotation, state->motion.rotation);
+                        !quat_equal(before.rotation, rides ? turned(&self, false) : rotation);
+    state->motion.rotation = rotation;
 
-    if (active || !state->asleep) {
-        if (standing) walk(&self);
+    rtk_vec3 carried = vec3_zero();
+    if (active || rides || !state->asleep) {
+        if (standing) {
+            carried = follow_ground(&self);
+            walk(&self, carried);
+        }
         if (jumps) take_off(&self);
         if (jumps || !standing) fly(&self);
         state->motion.velocity = vec3_limit(state->motion.velocity, GRID_MAX_SPEED);
-        world_set_motion(physics->world, subject, &state->motion, false, active ? 0 : (uint16_t)state->rest_ticks);
+        world_set_motion(physics->world, subject, &state->motion, false,
+                         active || rides ? 0 : (uint16_t)state->rest_ticks);
     }
     const character_words words = character_pack(physics->world, state);
     controller_store(physics->world, subject, SLOT_CHARACTER, &words);
     if (!standing) return;
-    const ground_load load = {vec3_scale(self.up, -self.gravity),
-                              vec3_scale(vec3_sub(before.velocity, state->motion.velocity), 1 / self.dt), active};
+    if (ground_is_dynamic(&self.footing) && state->on_ground)
+        riding_begin(subject, &self.footing, self.carried_point, self.ground_travel, self.up,
+                     grip_speed(&self) * self.dt);
+    /* Being carried pushes nothing back: on a light body, that push would come a tick late and shake it. */
+    const rtk_vec3 gained = vec3_sub(vec3_sub(state->motion.velocity, before.velocity), carried);
+    const ground_load load = {vec3_scale(self.up, -self.gravity), vec3_scale(gained, -1 / self.dt), active};
     ground_press(physics, subject, &self.footing, &load);
     shove_obstacle(&self);
 }

@@ -3,6 +3,7 @@
 
 #include "physics/character.h"
 #include "physics/controller.h"
+#include "physics/riding.h"
 #include "physics/vehicle.h"
 
 static bool has_controller(void *context, entity *subject) {
@@ -35,7 +36,14 @@ void controllers_step(bodies *self) {
     if (list->count == 0) return;
     world_sift(world, ROSTER_CONTROLLERS, has_controller, NULL);
     sort_by_order(list);
+    /* Characters go first: the velocity that a vehicle's step leaves is not yet that at which it will travel. */
     FOR_EACH_ENTITY (subject, *list)
-        if (is_stepped(world, subject)) (subject->blueprint.character ? character_step : vehicle_step)(self, subject);
+        if (subject->blueprint.character && is_stepped(world, subject)) character_step(self, subject);
+    FOR_EACH_ENTITY (subject, *list)
+        if (subject->blueprint.vehicle && is_stepped(world, subject)) vehicle_step(self, subject);
     bodies_sync(self);
+}
+
+void controllers_finish(bodies *self) {
+    FOR_EACH_ENTITY (subject, self->world->rosters[ROSTER_CONTROLLERS]) riding_finish(self, subject);
 }

@@ -25,6 +25,11 @@ bool ground_find(const bodies *self, const entity *subject, const ground_probe *
         .solid_only = true};
     query_filter filter;
     room_filter_query(self, subject, &filter, &query);
+    if (probe->half_height > 0) {
+        query.shape.kind = RTK_SHAPE_CAPSULE;
+        query.shape.half_height = probe->half_height;
+        query.rotation = subject->state->motion.rotation;
+    }
     rtk_body_hit hit;
     for (int i = 0; i < MOST_PASSED && self->backend.cast && self->backend.cast(self->backend.self, &query, &hit);
          i++) {

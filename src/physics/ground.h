@@ -2,6 +2,7 @@
 #ifndef PHYSICS_GROUND_H
 #define PHYSICS_GROUND_H
 
+#include "base/vector.h"
 #include "physics/bodies.h"
 
 typedef struct ground {
@@ -13,8 +14,14 @@ typedef struct ground {
 typedef struct ground_probe {
     rtk_vec3 origin, direction;
     float length;
-    float radius; /* 0 is a ray. */
+    float radius;      /* 0 is a ray. */
+    float half_height; /* Above 0, it is a capsule that is turned as the subject is. */
 } ground_probe;
+
+/* The part of a vector that is at right angles to the unit vector `up`. */
+static inline rtk_vec3 level(rtk_vec3 vector, rtk_vec3 up) {
+    return vec3_add_scaled(vector, up, -vec3_dot(vector, up));
+}
 
 /* Sees what the subject's body would collide with on the server. */
 bool ground_find(const bodies *self, const entity *subject, const ground_probe *probe, ground *found);
@@ -23,6 +30,7 @@ bool ground_travel(const bodies *self, const ground *under, rtk_vec3 point, rtk_
 static inline bool ground_is_dynamic(const ground *under) {
     return under->body && entity_body(under->body)->type == RTK_BODY_DYNAMIC;
 }
+static inline bool ground_is_character(const ground *under) { return under->body && under->body->blueprint.character; }
 
 /* What a controller does to dynamic ground, as accelerations of its own mass. */
 typedef struct ground_load {

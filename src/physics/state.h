@@ -45,6 +45,14 @@ typedef struct solver_history {
     uint32_t length; /* 0 on a peer that never replays. */
 } solver_history;
 
+/* Where a character stands on a dynamic body, from the controller's step until the physics step is done. */
+typedef struct ride_anchor {
+    entity *carrier; /* Null at any other time. */
+    rtk_vec3 local;  /* In the carrier's space. */
+    rtk_vec3 expected, origin, up;
+    float most_metres;
+} ride_anchor;
+
 /* What this layer keeps for one entity. None of it carries over from tick to tick, so none of it is rolled back. */
 typedef struct body_slot {
     rtk_body_id id; /* Of its body in the backend; RTK_NO_BODY when it has none. */
@@ -70,6 +78,7 @@ typedef struct body_slot {
         rtk_character_input character;
         rtk_vehicle_input vehicle;
     } input;
+    ride_anchor ride;
 
     group groups[GROUP_KINDS];
 } body_slot;

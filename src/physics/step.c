@@ -174,6 +174,7 @@ void bodies_step(bodies *self) {
         if (self->backend.step(self->backend.self, world->dt, self->gravity, &cause) != RTK_OK) self->failure = cause;
         read_back(self);
     }
+    controllers_finish(self);
     self->stepped_run = world->run;
     FOR_EACH_ENTITY (subject, world->rosters[ROSTER_AWAKE]) {
         const record *state = subject->state;

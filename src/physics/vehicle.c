@@ -43,20 +43,23 @@ typedef struct ride {
     wheel wheels[RTK_MAX_WHEELS];
 } ride;
 
-static rtk_vec3 unlocked(rtk_vec3 value, uint32_t locks) {
-    return vec3(locks & RTK_LOCK_X ? 0 : value.x, locks & RTK_LOCK_Y ? 0 : value.y, locks & RTK_LOCK_Z ? 0 : value.z);
+/* The change of spin from an angular impulse, which is per kilogram. */
+static rtk_vec3 spin_from(const ride *self, rtk_vec3 impulse) {
+    const body_slot *slot = entity_body(self->subject);
+    const uint32_t locks = self->subject->blueprint.locks >> 3;
+    const rtk_quat axes = quat_mul(self->state.motion.rotation, slot->inertia.principal_axes);
+    const rtk_vec3 local =
+        vec3_mul(quat_rotate(quat_inverse(axes), unlocked(impulse, locks)), slot->inertia.inverse_inertia);
+    return unlocked(quat_rotate(axes, vec3_scale(local, slot->mass)), locks);
 }
 
 static push_axis make_axis(const ride *self, rtk_vec3 arm, rtk_vec3 direction, rtk_vec3 ground_velocity) {
-    const body_slot *slot = entity_body(self->subject);
     const uint32_t locks = self->subject->blueprint.locks;
-    const rtk_quat axes = quat_mul(self->state.motion.rotation, slot->inertia.principal_axes);
     push_axis axis = {.direction = direction,
                       .lever = unlocked(vec3_cross(arm, direction), locks >> 3),
                       .move = unlocked(direction, locks),
                       .ground_speed = vec3_dot(ground_velocity, direction)};
-    const rtk_vec3 local = vec3_mul(quat_rotate(quat_inverse(axes), axis.lever), slot->inertia.inverse_inertia);
-    axis.turn = unlocked(quat_rotate(axes, vec3_scale(local, slot->mass)), locks >> 3);
+    axis.turn = spin_from(self, axis.lever);
     axis.yield = float_max(vec3_dot(axis.move, direction) + vec3_dot(axis.turn, axis.lever), 1e-3f);
     return axis;
 }
@@ -198,10 +201,15 @@ static void solve_tyre(ride *self, wheel *each) {
 
 static void solve(ride *self) {
     const uint32_t count = self->def->wheel_count;
-    /* The backend adds gravity later. The tyres must hold against it now, or a parked vehicle would creep. */
-    const rtk_vec3 fall = unlocked(vec3_scale(self->gravity, self->dt), self->subject->blueprint.locks);
+    /* The backend adds gravity and forces later, such as a passenger's weight. The tyres must hold against them now,
+     * or a parked vehicle would creep. */
+    const body_slot *slot = entity_body(self->subject);
+    const float per_force = slot->pushed_run == self->physics->world->run ? self->dt / slot->mass : 0;
+    const rtk_vec3 fall = unlocked(vec3_add_scaled(vec3_scale(self->gravity, self->dt), slot->force, per_force),
+                                   self->subject->blueprint.locks);
+    const rtk_vec3 tip = spin_from(self, vec3_scale(slot->torque, per_force));
     self->velocity = vec3_add(self->state.motion.velocity, fall);
-    self->spin = self->state.motion.angular_velocity;
+    self->spin = vec3_add(self->state.motion.angular_velocity, tip);
     for (uint32_t pass = 0; pass < SOLVER_PASSES; pass++) {
         /* Going back and forth favours neither side. */
         for (uint32_t i = 0; i < count; i++) {
@@ -216,7 +224,7 @@ static void solve(ride *self) {
     for (uint32_t i = 0; i < count; i++)
         self->state.wheel_speeds[i] = solve_motor(self, &self->wheels[i], self->wheels[i].roll.impulse);
     self->state.motion.velocity = vec3_limit(vec3_sub(self->velocity, fall), GRID_MAX_SPEED);
-    self->state.motion.angular_velocity = vec3_limit(self->spin, GRID_MAX_SPEED);
+    self->state.motion.angular_velocity = vec3_limit(vec3_sub(self->spin, tip), GRID_MAX_SPEED);
 }
 
 static void press_ground(const ride *self, bool wakes) {

@@ -57,7 +57,7 @@ bool vehicle_find_ground(const bodies *physics, const entity *subject, uint32_t 
     const float scale = controller_scale(physics->world, subject);
     const ground_probe probe = {transform_point(&chassis, def->wheels[wheel].position),
                                 quat_rotate(motion->rotation, vec3(0, -1, 0)),
-                                (def->suspension_length + def->wheel_radius) * scale, 0};
+                                (def->suspension_length + def->wheel_radius) * scale, 0, 0};
     /* A ray that starts inside a wall, or grazes one, has found nothing to roll on. */
     const bool hit = ground_find(physics, subject, &probe, found) && found->distance > 0 &&
                      vec3_dot(found->normal, probe.direction) < -0.3f;

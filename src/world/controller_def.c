@@ -32,6 +32,7 @@ static const option CHARACTER_OPTIONS[] = {
     {CHARACTER(max_fall_speed), 20, 0.1f, 400},
     {CHARACTER(max_slope_deg), 50, 1, 85},
     {CHARACTER(upright_seconds), 0.4f, 0.001f, 60},
+    {CHARACTER(grip), 1.5f, 0, 1000},
 };
 
 static const option VEHICLE_OPTIONS[] = {

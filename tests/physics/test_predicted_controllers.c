@@ -125,6 +125,57 @@ static void ride(match *game, bool networked) {
 static void boarding_and_leaving_a_networked_platform_seldom_rolls_back(void **state) { ride(*state, true); }
 static void boarding_and_leaving_a_scene_platform_seldom_rolls_back(void **state) { ride(*state, false); }
 
+/* A dynamic deck that every peer pushes round a circle, and spins. */
+static void drive_raft(node *self) {
+    const rtk_entity raft = rtk_find(self->world, "Raft");
+    const double tick = (double)rtk_current_tick(self->world);
+    if (rtk_is_simulated(self->world, raft)) {
+        const rtk_vec3 velocity = vec3(6 * (float)rtk_sin(tick / 64), 0, 6 * (float)rtk_cos(tick / 64) - 6);
+        assert_ok(rtk_set_velocity(self->world, raft, velocity));
+        assert_ok(rtk_set_angular_velocity(self->world, raft, vec3(0, 0.3f, 0)));
+    }
+    drive_players(self);
+}
+
+static void pace_and_jump(node *self) {
+    const rtk_tick tick = rtk_current_tick(self->world);
+    self->input = (pad){{(float)rtk_sin((double)tick / 20), 0}, .fire = tick % 400 == 399};
+    if (tick % 400 < 150) self->input = (pad){0};
+}
+
+static void the_rider_of_a_predicted_dynamic_body_never_rolls_back(void **state) {
+    match *game = *state;
+    prepare(game, hero_def(vec3(0, 3.2f, 0), 70));
+    rtk_entity_def def = crate_def("Raft", vec3(0, 2, 0));
+    def.shape.size = vec3(60, 0.5f, 60);
+    def.mass = 2000;
+    def.locks = RTK_PLANE_XZ;
+    def.view = RTK_VIEW_PREDICTED;
+    match_add(game, &def);
+    game->step = drive_raft;
+    game->before_tick = pace_and_jump;
+    game->conditions.rtt_ms = 150;
+    const node *client = match_begin(game);
+    match_run(game, 30);
+    assert_int_equal(node_stats(client).rollbacks, 0);
+    const rtk_vec3 place = node_position(client, node_avatar(client, client));
+    assert_at_least(place.y, 3);
+    assert_at_most(place.z, -150);
+}
+
+static void a_character_in_a_crevice_never_rolls_back(void **state) {
+    match *game = *state;
+    prepare(game, hero_def(vec3(0, 6, 0), 70));
+    for (int side = -1; side <= 1; side += 2) {
+        rtk_entity_def def = block_def("Side", vec3(0, 2, 0), vec3(40, 0.2f, 400));
+        def.rotation = rtk_quat_from_vector(vec3(0, 0, 1.1f * (float)side));
+        match_add(game, &def);
+    }
+    game->before_tick = run_and_jump;
+    assert_seldom_rolls_back(game, 0);
+    assert_at_least(node_position(&game->nodes[0], node_avatar(&game->nodes[0], &game->nodes[1])).y, 2);
+}
+
 static void note_motion(node *self) {
     notes *seen = self->game->notes;
     const rtk_tick tick = rtk_current_tick(self->world);
@@ -221,6 +272,8 @@ int main(void) {
         MATCH_TEST(a_lone_vehicle_seldom_rolls_back),
         MATCH_TEST(boarding_and_leaving_a_networked_platform_seldom_rolls_back),
         MATCH_TEST(boarding_and_leaving_a_scene_platform_seldom_rolls_back),
+        MATCH_TEST(the_rider_of_a_predicted_dynamic_body_never_rolls_back),
+        MATCH_TEST(a_character_in_a_crevice_never_rolls_back),
         MATCH_TEST(p5_standing_on_a_networked_platform_survives_a_rollback_every_tick),
         MATCH_TEST(p5_standing_on_a_scene_platform_survives_a_rollback_every_tick),
         MATCH_TEST(a_client_that_interpolates_them_has_options_facing_and_wheels),

@@ -9,12 +9,25 @@
 bool key_character(const key_place *place, const key_spec *spec, void *target) {
     (void)spec;
     static const key_spec specs[] = {
-        CHARACTER(radius),        CHARACTER(half_height),     CHARACTER(float_height),
-        CHARACTER(step_height),   CHARACTER(probe_width),     CHARACTER(spring_hz),
-        CHARACTER(walk_speed),    CHARACTER(run_speed),       CHARACTER(accelerate_seconds),
-        CHARACTER(air_control),   CHARACTER(turn_speed_deg),  CHARACTER(jump_speed),
-        CHARACTER(jump_seconds),  CHARACTER(fall_gravity),    CHARACTER(max_fall_speed),
-        CHARACTER(max_slope_deg), CHARACTER(upright_seconds), {0},
+        CHARACTER(radius),
+        CHARACTER(half_height),
+        CHARACTER(float_height),
+        CHARACTER(step_height),
+        CHARACTER(probe_width),
+        CHARACTER(spring_hz),
+        CHARACTER(walk_speed),
+        CHARACTER(run_speed),
+        CHARACTER(accelerate_seconds),
+        CHARACTER(air_control),
+        CHARACTER(turn_speed_deg),
+        CHARACTER(jump_speed),
+        CHARACTER(jump_seconds),
+        CHARACTER(fall_gravity),
+        CHARACTER(max_fall_speed),
+        CHARACTER(max_slope_deg),
+        CHARACTER(upright_seconds),
+        CHARACTER(grip),
+        {0},
     };
     return key_read_table(place, specs, target);
 }
