@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(retick VERSION 0.1.0 LANGUAGES C DESCRIPTION "Networked physics for games")
+project(retick VERSION 0.2.0 LANGUAGES C DESCRIPTION "Networked physics for games")
 
 include(CMakeDependentOption)
 include(cmake/targets.cmake)

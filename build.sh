@@ -30,7 +30,7 @@ USAGE="usage: ./build.sh [COMMAND]
   lint [FILE...]    check format, warnings, clang-tidy, Lua, TypeScript, Python, shell scripts and layers
   fuzz [SECONDS]    run each fuzzer that long, 60 by default, or \"brief\" for a fixed few runs; names may follow
   windows [wine]    build the core and UDP for Windows with MinGW; with wine, run them under it too
-  freeze            add what is new in the public interface to the lists that later releases must keep
+  freeze            bring the lists of the public interface up to date, and store this release's files
   bench             run every benchmark"
 
 say() { printf 'build.sh: %s\n' "$*" >&2; }

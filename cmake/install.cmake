@@ -73,7 +73,7 @@ install(DIRECTORY include/retick TYPE INCLUDE)
 install(FILES LICENSE TYPE DOC)
 install(EXPORT retick NAMESPACE retick:: DESTINATION ${package_folder} FILE retick-targets.cmake)
 configure_file(${CMAKE_CURRENT_LIST_DIR}/retick-config.cmake.in ${staged}/retick-config.cmake @ONLY)
-# The interface only grows.
+# A program for an earlier release builds with this one, after any upgrade steps in CHANGELOG.md.
 write_basic_package_version_file(${staged}/retick-config-version.cmake COMPATIBILITY AnyNewerVersion)
 install(FILES ${staged}/retick-config.cmake ${staged}/retick-config-version.cmake DESTINATION ${package_folder})
 

@@ -88,7 +88,7 @@ typedef struct rtk_logger {
     void *user;
 } rtk_logger;
 
-/// The library's version, such as "0.1.0".
+/// The library's version, such as "0.2.0".
 RTK_API const char *rtk_version(void);
 
 #endif

@@ -20,6 +20,10 @@ LISTENERS = {
 }
 
 
+def version_of(retick: Path) -> str:
+    return subprocess.check_output([retick, "--version"], text=True).split()[-1]
+
+
 def flags_taken(retick: Path, command: list[str], flags: list[str]) -> list[str]:
     """With --help the program only parses. It names the first flag that the command refuses, which is then left out."""
     taken: list[str] = []

@@ -1,4 +1,4 @@
-"""Makes the files of this release that every later one must open: two keys and a recording, with what they hold.
+"""Makes the files of this release that every later one must open: two keys and two recordings, with what they hold.
 
 usage: store.py RETICK. They go in tests/compat/stored/VERSION. A release that has its files keeps them."""
 
@@ -34,14 +34,15 @@ def playback(retick: Path, recording: Path) -> dict[str, int | str]:
 
 def record(retick: Path, project: Path, folder: Path) -> None:
     log = folder / "log"
-    with program.running([retick, project, "--server", "--port", "any"], log) as server:
+    command = [retick, project, "--server", "--port", "any", "--record", folder / "server.rec"]
+    with program.running(command, log) as server:
         port = program.await_line(server, log, r"listening on \S+ port (\d+)")
         output(retick, project, "--bot", "--port", port, "--rtt", "80", "--loss", "2", "--seconds", RECORDED_SECONDS,
                "--record", folder / "client.rec")
 
 
 def main(retick: Path) -> int:
-    release = STORED / output(retick, "--version").split()[-1]
+    release = STORED / program.version_of(retick)
     if (release / "expected.json").exists():
         return 0
     # A release needs a project of its own only for what the earlier ones don't use.
@@ -55,12 +56,12 @@ def main(retick: Path) -> int:
             return 1
         expected = {"server.key": output(retick, "keygen", folder / "server.key"),
                     "issuer.key": output(retick, "keygen", folder / "issuer.key", "--issuer"),
-                    "client.rec": played}
+                    "client.rec": played, "server.rec": playback(retick, folder / "server.rec")}
         release.mkdir(exist_ok=True)
         for file in expected:
             shutil.copyfile(folder / file, release / file)
     (release / "expected.json").write_text(json.dumps(expected, indent=2) + "\n")
-    print(f"Stored two keys and a recording in {release}")
+    print(f"Stored two keys and two recordings in {release}")
     return 0
 
 

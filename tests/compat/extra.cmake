@@ -14,7 +14,7 @@ list(TRANSFORM shared_libraries REPLACE ".+" "retick_\\0_shared")
 if(TARGET retick AND TARGET retick::websocket AND TARGET retick::webtransport AND RETICK_SHARED
         AND CMAKE_SIZEOF_VOID_P EQUAL 8)
     add_custom_target(freeze
-        COMMAND Python3::Interpreter -B ${compat_scripts}/lists.py add ${PROJECT_BINARY_DIR}
+        COMMAND Python3::Interpreter -B ${compat_scripts}/lists.py write ${PROJECT_BINARY_DIR}
         COMMAND Python3::Interpreter -B ${compat_scripts}/store.py $<TARGET_FILE:retick>
         DEPENDS retick ${shared_libraries} USES_TERMINAL VERBATIM)
     add_test(NAME compat/lists COMMAND Python3::Interpreter -B ${compat_scripts}/lists.py check ${PROJECT_BINARY_DIR})
@@ -23,7 +23,12 @@ if(TARGET retick AND TARGET retick::websocket AND TARGET retick::webtransport AN
 endif()
 
 if(TARGET retick)
+    add_executable(stored_minimal ${CMAKE_CURRENT_LIST_DIR}/stored/0.1.0/examples/minimal/main.c)
+    retick_target(stored_minimal)
+    target_compile_definitions(stored_minimal PRIVATE _POSIX_C_SOURCE=200809L)
+    target_link_libraries(stored_minimal PRIVATE retick::core retick::jolt retick::udp)
     add_test(NAME compat/stored
-        COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_LIST_DIR}/test_stored.py $<TARGET_FILE:retick>)
+        COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_LIST_DIR}/test_stored.py $<TARGET_FILE:retick>
+            $<TARGET_FILE:stored_minimal>)
     set_tests_properties(compat/stored PROPERTIES ENVIRONMENT PYTHONPATH=${compat_scripts})
 endif()

@@ -1,4 +1,6 @@
-"""The lists catch each kind of break, and let the interface grow. It edits small headers, and the real definitions."""
+"""The lists catch each kind of break, and pass one only with its upgrade step.
+
+It edits small headers, and the real definitions."""
 
 import pathlib
 import subprocess
@@ -8,6 +10,7 @@ import unittest
 import c_interface
 import lists
 import lua_interface
+import upgrades
 
 HEADER = """#include <stdint.h>
 #define RTK_STEP 0.5F
@@ -53,7 +56,7 @@ class Breaks(unittest.TestCase):
             ("char first;", "char first, extra;"): "reserved room: struct rtk_pair.extra",
             ("bool last;", "bool last, extra;"): "reserved room: struct rtk_small_def.extra",
         }
-        faults = "\n".join(lists.broken(self.c_facts(), self.c_facts(*breaks)))
+        faults = "\n".join(lists.broken(self.c_facts(), self.c_facts(*breaks)).values())
         for fault in breaks.values():
             self.assertIn(fault, faults)
 
@@ -62,9 +65,8 @@ class Breaks(unittest.TestCase):
         after = self.c_facts(("RTK_SECOND", "RTK_SECOND, RTK_THIRD"), ("reserved[2]", "extra, reserved[1]"),
                              ("bool last;", "bool last; double extra;"), ("rtk_handle handle", "rtk_handle renamed"),
                              ("void rtk_dropped(void);", "void rtk_dropped(void); void rtk_added(void);"))
-        self.assertEqual(lists.broken(before, after), [])
-        self.assertEqual(lists.broken(before | after, after), [])
-        self.assertIn("changed: struct rtk_small_def: at least 32", "\n".join(lists.broken(before | after, before)))
+        self.assertEqual(lists.broken(before, after), {})
+        self.assertIn("changed: struct rtk_small_def: at least 32", "\n".join(lists.broken(after, before).values()))
 
     def test_a_hidden_function_and_a_leaked_one_are_named(self):
         library = self.folder / "libsmall.so"
@@ -88,19 +90,53 @@ class Breaks(unittest.TestCase):
             ("@field fraction", "@field share"): "function cast result 1.fraction",
             ("@field mass", "@field weight"): "scene.toml entity.mass",
         }.items():
-            self.assertIn(f"gone: {fault}", lists.broken(facts(), facts(edit)))
+            self.assertIn(f"gone: {fault}", lists.broken(facts(), facts(edit)).values())
 
-    def test_a_list_takes_what_is_new_and_never_shrinks(self):
+    def test_a_list_takes_what_is_new(self):
+        (self.folder / "flags.txt").write_text("retick --old\n")
+        grown = {"flags": {"retick --old", "retick --new"}}
+        self.assertIn("flags.txt: new: retick --new", lists.reconcile(self.folder, grown, "", writes=False))
+        self.assertEqual(lists.reconcile(self.folder, grown, "", writes=True), [])
+        self.assertEqual(lists.reconcile(self.folder, grown, "", writes=False), [])
+
+    def test_a_name_goes_only_with_an_upgrade_step_of_this_release(self):
         path = self.folder / "flags.txt"
         path.write_text("retick --old\n")
-        grown = {"flags": {"retick --old", "retick --new"}}
-        self.assertIn("flags.txt: new: retick --new", lists.reconcile(self.folder, grown, adds=False))
-        self.assertEqual(lists.reconcile(self.folder, grown, adds=True), [])
-        self.assertEqual(lists.reconcile(self.folder, grown, adds=False), [])
-        for shrunk in ({"flags": {"retick --new", "retick --newer"}}, {}):
-            for adds in (False, True):
-                self.assertIn("flags.txt: gone: retick --old", lists.reconcile(self.folder, shrunk, adds))
-        self.assertEqual(path.read_text(), "retick --new\nretick --old\n")
+        renamed = {"flags": {"retick --new"}}
+        step = "### Upgrading\n- `--old N` is now `--new N`.\n"
+        for changelog in ("", f"## 2.0\n## 1.0\n{step}", "## 2.0\n### Upgrading\n### Hosting\n`--old`\n",
+                          "## 2.0\n### Upgrading\n- `--older` and `--old-style` are gone, unlike --old.\n"):
+            for facts, writes in ((renamed, False), (renamed, True), ({}, True)):
+                self.assertIn("flags.txt: gone: retick --old; no upgrade step names `--old`",
+                              lists.reconcile(self.folder, facts, upgrades.steps_of(changelog, "2.0"), writes))
+        self.assertEqual(path.read_text(), "retick --old\n")
+
+        steps = upgrades.steps_of(f"## 2.0\n{step}## 1.0\n", "2.0")
+        self.assertIn("flags.txt: gone: retick --old", lists.reconcile(self.folder, renamed, steps, writes=False))
+        self.assertEqual(lists.reconcile(self.folder, renamed, steps, writes=True), [])
+        self.assertEqual(path.read_text(), "retick --new\n")
+
+    def test_no_upgrade_step_lets_a_key_of_a_stored_file_go(self):
+        for fact in ("project.toml network.port", "scene.toml entity.mass"):
+            (self.folder / "keys.txt").write_text(f"{fact}\n")
+            self.assertIn(f"keys.txt: gone: {fact}; stored files must always open",
+                          lists.reconcile(self.folder, {"keys": set()}, f"`{fact}`", writes=True))
+
+    def test_a_step_must_name_what_users_call_the_fact(self):
+        for fact, subject in {
+            "function rtk_spawn: rtk_result (rtk_world *)": "rtk_spawn",
+            "struct rtk_hit.point: rtk_vec3, from 28 to 40": "rtk_hit",
+            "libretick_core.so.0 exports rtk_spawn": "rtk_spawn",
+            "function Entity:move argument 3.run": "move",
+            "function quat.slerp result 1": "quat.slerp",
+            "hook on_rpc argument 1": "on_rpc",
+            "retick sim --seed VALUE": "--seed",
+            "--monitor GET /api/state": "/api/state",
+            "metric retick_clients: gauge": "retick_clients",
+            "report.clients.rtt_ms": "rtt_ms",
+            "Client.rpcBytes argument 1": "rpcBytes",
+        }.items():
+            self.assertEqual(upgrades.subject_of(fact), subject)
 
 
 if __name__ == "__main__":

@@ -1,11 +1,12 @@
-"""The projects, keys and recordings of every release still open whole. usage: test_stored.py RETICK
+"""The projects, keys and recordings of every release still open whole, and its examples run.
 
-The stored keys are public, and guard nothing."""
+usage: test_stored.py RETICK MINIMAL, the second built from the stored C example. The keys are public, and guard nothing."""
 
 import json
 import pathlib
 import re
 import shutil
+import socket
 import subprocess
 import sys
 import tempfile
@@ -14,8 +15,9 @@ import unittest
 
 import program
 import store
+import upgrades
 
-RETICK = pathlib.Path(sys.argv.pop(1))
+RETICK, MINIMAL = pathlib.Path(sys.argv.pop(1)), pathlib.Path(sys.argv.pop(1))
 PROJECTS = sorted(store.STORED.glob("*/project"))
 RELEASES = {path.parent: json.loads(path.read_text()) for path in store.STORED.glob("*/expected.json")}
 
@@ -42,7 +44,30 @@ class Stored(unittest.TestCase):
         return done.stdout.strip()
 
     def test_this_release_has_stored_its_files(self):
-        self.assertIn(store.STORED / self.retick("--version").split()[-1], RELEASES, "run ./build.sh freeze")
+        self.assertIn(store.STORED / program.version_of(RETICK), RELEASES, "run ./build.sh freeze")
+
+    def test_this_release_says_how_to_upgrade(self):
+        changelog = (store.STORED.parents[2] / "CHANGELOG.md").read_text()
+        self.assertTrue(upgrades.steps_of(changelog, program.version_of(RETICK)).strip())
+
+    def test_each_lua_example_plays_on_a_bad_link(self):
+        """sim fails on a script's error, a dropped bot, or a client that doesn't end in the server's state."""
+        examples = sorted(path.parent for path in store.STORED.glob("*/examples/*/project.toml"))
+        self.assertTrue(examples)
+        for example in examples:
+            with self.subTest(example=example):
+                report = self.folder / "report.json"
+                self.retick("sim", example, *"--clients 2 --seconds 5 --rtt 150 --loss 5 --report".split(), report)
+                clients = json.loads(report.read_text())["clients"]
+                self.assertEqual([client["connected"] and client["snapshots"] > 0 for client in clients], [True, True])
+
+    def test_the_c_example_builds_and_plays(self):
+        with socket.socket(type=socket.SOCK_DGRAM) as free:
+            free.bind(("127.0.0.1", 0))
+            port = str(free.getsockname()[1])
+        with program.running([MINIMAL, "server", port, "60"], self.folder / "log"):
+            printed = store.output(MINIMAL, "client", port, "3")
+        self.assertGreater(float(re.findall(r"Ball is at x = (\S+?),?\s", printed)[-1]), 1)
 
     def test_each_project_runs_and_passes_all_its_own_checks(self):
         self.assertTrue(PROJECTS)
@@ -66,8 +91,9 @@ class Stored(unittest.TestCase):
 
     def test_each_recording_plays_every_pose_and_note(self):
         for release, expected in RELEASES.items():
-            with self.subTest(release=release):
-                self.assertEqual(store.playback(RETICK, release / "client.rec"), expected["client.rec"])
+            for name in ("client.rec", "server.rec"):
+                with self.subTest(release=release, name=name):
+                    self.assertEqual(store.playback(RETICK, release / name), expected[name])
 
     def test_each_pair_of_keys_admits_a_client(self):
         (self.folder / "project.toml").touch()

@@ -1,0 +1,82 @@
+-- What only a person needs: keys, the camera, scores and flashes. None of it is simulated.
+
+local fight = require("fight")
+
+local screen = {}
+
+local yaw = 0
+local flashes = {}
+
+local function axis(less, more)
+    return (is_key_down(more) and 1 or 0) - (is_key_down(less) and 1 or 0)
+end
+
+function screen.read_input()
+    local right, ahead = axis("A", "D"), axis("S", "W")
+    local aim = { x = math.sin(yaw), y = math.cos(yaw) }
+    local length = math.max(1, math.sqrt(right * right + ahead * ahead))
+    return {
+        move = { x = (ahead * aim.x + right * aim.y) / length, y = (ahead * aim.y - right * aim.x) / length },
+        aim = aim,
+        jump = is_key_down("Space"),
+        run = is_key_down("Shift"),
+        fire = is_key_down("MouseLeft"),
+        throw = is_key_down("E"),
+    }
+end
+
+local function flash(keys, seconds)
+    flashes[#flashes + 1] = { entity = spawn(keys), seconds = seconds }
+end
+
+local function show_tracer(from, to)
+    local way = fight.along(to, from, -1)
+    local length = math.max(0.1, math.sqrt(way.x * way.x + way.z * way.z))
+    flash({ position = fight.along(from, way, 0.5), rotation = quat.from_vector({ y = math.atan(way.x, way.z) }),
+        shape = { box = { 0.05, 0.05, length } }, color = "#fff2a0d0" }, 0.08)
+end
+
+function screen.show_effect(effect)
+    if effect.name == "shot" and effect.source then
+        show_tracer(effect.source:drawn_position(), effect.position)
+    elseif effect.name == "blast" then
+        flash({ position = effect.position, shape = { sphere = fight.BLAST_METRES / 2 }, color = "#ff9a3c80" }, 0.2)
+    elseif effect.name == "down" then
+        flash({ position = effect.position, shape = { capsule = { 0.3, 0.3 } }, color = "#ffffff70" }, 0.6)
+    end
+end
+
+local function fade_flashes(dt)
+    for i = #flashes, 1, -1 do
+        flashes[i].seconds = flashes[i].seconds - dt
+        if flashes[i].seconds <= 0 then table.remove(flashes, i).entity:despawn() end
+    end
+end
+
+local function draw_scores(own)
+    for row, hero in ipairs(entities("Fighter")) do
+        local fighter = hero:get("Fighter")
+        draw_text(("Player %d    %d"):format(hero:owner(), fighter.score),
+            { x = 0.98, y = 0.04 * row, align = "right", color = hero == own and "#ffe070" or "#ffffff" })
+        if fighter.health > 0 and hero ~= own then
+            local above = fight.along(hero:drawn_position(), { x = 0, y = 1, z = 0 }, 1.1)
+            draw_text(tostring(fighter.health), { position = above, align = "center" })
+        end
+    end
+end
+
+function screen.draw(hero, round, dt)
+    yaw = yaw + 3 * mouse().dx + 2.5 * dt * axis("Left", "Right")
+    local x, z = math.sin(yaw), -math.cos(yaw)
+    set_camera({ follow = hero, position = { -5 * x, 3.5, -5 * z }, target = { 4 * x, 0, 4 * z },
+        capture_mouse = true })
+    fade_flashes(dt)
+    draw_scores(hero)
+    local health = hero:get("Fighter").health
+    draw_text(health > 0 and "Health " .. health or "Respawning", { x = 0.5, y = 0.9, size = 0.045, align = "center" })
+    if round and round.winner ~= 0 then
+        draw_text(("Player %d wins"):format(round.winner), { x = 0.5, y = 0.3, size = 0.08, align = "center" })
+    end
+end
+
+return screen
