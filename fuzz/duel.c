@@ -135,8 +135,12 @@ static void send_rpc(seat *player) {
     const rtk_entity named = any_entity(rtk_peer_world(player->peer), &player->random);
     rtk_rpc_def def;
     rtk_rpc_def_init(&def, sizeof def);
-    def.name = def.data = "hello";
-    def.data_size = 5;
+    /* Some are large enough to go in parts. */
+    static const uint8_t data[6000] = "hello";
+    def.name = "hello";
+    def.data = data;
+    def.data_size = chance(&player->random, 0.1) ? sizeof data : 5;
+    def.stream = pick(&player->random, 3);
     def.entities = &named;
     def.entity_count = 1;
     (void)rtk_send_rpc(player->peer, &def);

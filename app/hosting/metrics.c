@@ -95,7 +95,8 @@ static void write_peer(FILE *out, const rtk_peer *peer) {
 
 #define AT(member) offsetof(rtk_client_stats, member)
 
-/* A gauge is a float, which `scale` turns into Prometheus's base units. A counter is a uint64_t, and has no scale. */
+/* A gauge is a float, which `scale` turns into Prometheus's base units. Without a scale it is a uint64_t,
+ * and a counter if its name ends in _total. */
 static const struct {
     const char *name;
     size_t offset;
@@ -107,6 +108,9 @@ static const struct {
     {"retick_client_loss_ratio", AT(recent_loss_pct), 1e-2, "The share of the server's datagrams lost, lately."},
     {"retick_client_down_bytes_per_second", AT(recent_down_kbps), 125, "From the server, with headers."},
     {"retick_client_up_bytes_per_second", AT(recent_up_kbps), 125, "To the server, with headers."},
+    {"retick_client_backlog_bytes", AT(backlog_bytes), 0, "Messages to the client that are unsent or unacknowledged."},
+    {"retick_client_backlog_seconds", AT(backlog_ms), 1e-3, "How long the oldest of those has waited to be sent."},
+    {"retick_client_held_bytes", AT(held_bytes), 0, "The client's RPCs that are held back because it is being slowed."},
     {"retick_client_late_inputs_total", AT(late_inputs), 0, "Ticks stepped without the client's input."},
     {"retick_client_resyncs_total", AT(resyncs), 0, "Restarts from a snapshot."},
 };
@@ -124,7 +128,7 @@ static void write_client_series(FILE *out, size_t series, const rtk_client_stats
 /* The format wants each metric's lines together. */
 static void write_clients(FILE *out, const rtk_client_stats *clients, uint32_t count) {
     for (size_t series = 0; series < COUNT_OF(CLIENT_SERIES); series++) {
-        describe(out, CLIENT_SERIES[series].name, CLIENT_SERIES[series].scale == 0 ? "counter" : "gauge",
+        describe(out, CLIENT_SERIES[series].name, strstr(CLIENT_SERIES[series].name, "_total") ? "counter" : "gauge",
                  CLIENT_SERIES[series].help);
         for (uint32_t i = 0; i < count; i++) write_client_series(out, series, &clients[i]);
     }

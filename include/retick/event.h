@@ -68,15 +68,19 @@ typedef struct rtk_event {
     uint64_t effect;
     rtk_vec3 position;
     float strength;
-    uint64_t reserved[4];
+    uint32_t stream; ///< An RPC's.
+    uint32_t reserved[7];
 } rtk_event;
 
 /// Takes the oldest event; false when there is none. Poll them all in every frame.
+/// On a server, what the game sends, spawns or raises between polling a client's RPC and its next poll, tick or flush
+/// is charged to that client. One that causes more than the others' links carry has its RPCs held back, in order, and
+/// is dropped if they keep piling up.
 RTK_API bool rtk_poll_event(rtk_peer *peer, rtk_event *event);
 
 /// As an RPC's `to`: everybody but the sender.
 static const rtk_client_id RTK_TO_ALL = UINT32_MAX;
-enum { RTK_TO_SERVER = 0, RTK_MAX_RPC_ENTITIES = 4096 };
+enum { RTK_TO_SERVER = 0, RTK_MAX_RPC_ENTITIES = 4096, RTK_RPC_STREAMS = 16 };
 
 typedef struct rtk_rpc_def {
     uint32_t size;
@@ -90,6 +94,9 @@ typedef struct rtk_rpc_def {
     /// its own player, and then hears the RPC itself.
     rtk_client_id to;
     bool unreliable; ///< It may be lost, or overtake others.
+    /// Below RTK_RPC_STREAMS; default 0. One sender's reliable RPCs on one stream arrive in order, and don't wait for
+    /// those of another stream or sender. So give large ones a stream of their own.
+    uint32_t stream;
 } rtk_rpc_def;
 
 /// A reliable RPC to everybody else. Then set `name` and `data`.
@@ -97,7 +104,8 @@ RTK_API void rtk_rpc_def_init(rtk_rpc_def *def, size_t size);
 /// Copies the RPC, for the next rtk_flush. Refused inside a client's tick, which may run again: raise an effect there
 /// instead.
 RTK_API rtk_result rtk_send_rpc(rtk_peer *peer, const rtk_rpc_def *def);
-/// On a server: passes a client's RPC on to the other clients, under its true sender. Nothing is relayed otherwise.
+/// On a server: passes a client's RPC on to the other clients, under its true sender and on its stream. Nothing
+/// is relayed otherwise.
 RTK_API rtk_result rtk_relay_rpc(rtk_peer *peer, const rtk_event *event);
 
 #endif

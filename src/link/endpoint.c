@@ -188,6 +188,7 @@ void endpoint_receive(endpoint *self, double now) {
         for (uint32_t i = 0; i < self->link_count; i++) link_check_time_outs(self->links[i]);
     }
     report_closures(self);
+    for (uint32_t i = 0; i < self->link_count; i++) link_update_outlook(self->links[i]);
     tape_end_frame(self);
 }
 

@@ -152,6 +152,7 @@ static rtk_result send_reliable(peer_link *self, const void *data, uint32_t size
     }
     if (!stream_sender_queue(&self->reliable_out, def->allocator, data, size))
         return error_no_memory(error, "a reliable message");
+    self->message_bytes += self->reliable_out.bytes.size - self->stats.backlog_bytes;
     self->stats.backlog_bytes = self->reliable_out.bytes.size;
     self->stats.reliable_queued++;
     if (def->tap) def->tap->queued(def->tap->user, self->session.send_key, data, size);
@@ -163,8 +164,10 @@ static rtk_result send_unreliable(peer_link *self, const void *data, uint32_t si
     const uint32_t limit = owner->def.max_message_bytes + UNRELIABLE_SLACK_BYTES;
     if (self->unreliable_out.queue.size + size > limit)
         return error_set(error, RTK_LIMIT, "over %u bytes of unreliable messages are waiting; send fewer", limit);
+    const uint32_t before = self->unreliable_out.queue.size;
     if (!unreliable_queue(&self->unreliable_out, &owner->allocator, data, size, owner->time))
         return error_no_memory(error, "an unreliable message");
+    self->message_bytes += self->unreliable_out.queue.size - before;
     return RTK_OK;
 }
 

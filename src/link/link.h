@@ -61,6 +61,19 @@ typedef struct endpoint_def {
     uint64_t first_counter; /* Where packet and message counters start; tests set it just short of a wrap. */
 } endpoint_def;
 
+/* How a link stands for sending messages, as of the last endpoint_receive. A tape holds its bytes, so it has no
+ * padding, and no bool, of which not every value is valid. */
+typedef struct link_outlook {
+    double rate_bytes;          /* A second, under the cap and congestion; 0 for no limit. */
+    uint64_t sent_bytes;        /* Of messages so far, without resends. */
+    uint32_t unsent_bytes;      /* Of messages of both channels that have yet to leave. */
+    uint32_t backlog_bytes;     /* Reliable, and not yet acknowledged. */
+    uint32_t burst_bytes;       /* With this much unsent, the link has enough for its next flush. */
+    uint8_t payloads_are_short; /* They have used all their budget in the last second. */
+    uint8_t is_congested;       /* The path has a queue. */
+    uint16_t is_quiet;          /* The other side has acknowledged no reliable data for a second, and owes some. */
+} link_outlook;
+
 typedef struct link_stats {
     double rtt_seconds, jitter_seconds; /* Smoothed, without the time that either side held a packet. */
     double loss_in, loss_out;           /* Smoothed fractions. */
@@ -73,6 +86,7 @@ typedef struct link_stats {
     /* Reliable messages given to link_send, and how many of them, from the first on, are wholly acknowledged. */
     uint64_t reliable_queued, reliable_delivered;
     double path_kbps; /* What congestion holds the link to; 0 while it doesn't. */
+    link_outlook outlook;
 } link_stats;
 
 rtk_result endpoint_create(const endpoint_def *def, endpoint **created, rtk_error *error);

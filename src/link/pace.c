@@ -7,6 +7,9 @@
 /* A sender that is offered room and doesn't use it isn't starved, and isn't offered it again for this long. */
 #define OFFER_SECONDS 4.0
 #define LEAST_BURST_SECONDS 0.04
+/* On a link so narrow that a packet takes longer than this, messages are sent in smaller ones. */
+#define LONGEST_BURST_SECONDS 0.15
+#define SHORT_SECONDS 1.0
 
 /* Comfortably more than a full packet, after the headers that a budget sets aside. */
 enum { FULL_PACKET_TOKENS = 1700 };
@@ -15,6 +18,7 @@ void pace_init(pace *self, uint32_t max_kbps, double now) {
     *self = (pace){.cap_bytes = least_u32(max_kbps, PACE_UNLIMITED / 125) * 125,
                    .time = now,
                    .asked_time = now - 1,
+                   .short_time = now - SHORT_SECONDS,
                    .payload_time = now,
                    .payload_tokens = FULL_PACKET_TOKENS,
                    .message_tokens = FULL_PACKET_TOKENS,
@@ -43,9 +47,19 @@ static void refill(pace *self, double seconds) {
     self->message_tokens = least(message + most(payload - payload_depth, 0), message_depth);
 }
 
-void pace_advance(pace *self, double now, double path_rate_bytes) {
+double pace_rate_bytes(const pace *self, double path_rate_bytes) {
     const double capped = self->cap_bytes * SHARE_OF_CAP;
-    self->rate_bytes = capped > 0 && (path_rate_bytes <= 0 || capped < path_rate_bytes) ? capped : path_rate_bytes;
+    return capped > 0 && (path_rate_bytes <= 0 || capped < path_rate_bytes) ? capped : path_rate_bytes;
+}
+
+double pace_message_burst_bytes(double rate_bytes) {
+    return least(rate_bytes * LEAST_BURST_SECONDS + RTK_MAX_DATAGRAM, rate_bytes * LONGEST_BURST_SECONDS);
+}
+
+bool pace_payloads_are_short(const pace *self, double now) { return now - self->short_time < SHORT_SECONDS; }
+
+void pace_advance(pace *self, double now, double path_rate_bytes) {
+    self->rate_bytes = pace_rate_bytes(self, path_rate_bytes);
     if (now <= self->time) return;
     if (self->cap_bytes > 0) slide_window(self, now);
     if (self->rate_bytes > 0) refill(self, now - self->time);
@@ -91,6 +105,7 @@ void pace_spend(pace *self, uint32_t payload_bytes, uint32_t message_bytes) {
     if (self->rate_bytes <= 0) return;
     /* Debt is bounded, since acks and a client's inputs are sent whatever the buckets hold. */
     self->payload_tokens = most(self->payload_tokens - payload_bytes, -FULL_PACKET_TOKENS);
+    if (payload_bytes > 0 && self->payload_tokens < FULL_PACKET_TOKENS / 2.0) self->short_time = self->time;
     self->message_tokens = most(self->message_tokens - message_bytes, -FULL_PACKET_TOKENS);
     if (self->cap_bytes == 0) return;
     self->bins[self->bin % PACE_BINS] += payload_bytes + message_bytes;

@@ -16,6 +16,7 @@ typedef struct pace {
     double asked_time, asked_gaps[2];
     double payload_time, message_time; /* When each was last sent. */
     double offered_time;               /* When a budget last had room for a full packet. */
+    double short_time;                 /* When payloads last used up their budget. */
     uint64_t bin;
     uint32_t bins[PACE_BINS];
 } pace;
@@ -29,6 +30,11 @@ uint32_t pace_cap_room(const pace *self);
 uint32_t pace_payload_room(pace *self, bool messages_wait);
 uint32_t pace_message_room(const pace *self);
 static inline void pace_note_messages(pace *self) { self->message_time = self->time; }
+/* What pace_advance would take as the rate; the most that messages can send at once at that rate; and whether
+ * payloads could lately have used more than they got. */
+double pace_rate_bytes(const pace *self, double path_rate_bytes);
+double pace_message_burst_bytes(double rate_bytes);
+bool pace_payloads_are_short(const pace *self, double now);
 void pace_spend(pace *self, uint32_t payload_bytes, uint32_t message_bytes);
 
 #endif

@@ -102,6 +102,7 @@ static void acknowledge(peer_link *self, uint64_t counter) {
     congestion_acked(&self->path, sent->cost_bytes);
     if (sent->segment_count > 0) {
         stream_sender_acked(&self->reliable_out, sent);
+        self->flowing_awake = self->owner->awake;
         self->stats.backlog_bytes = self->reliable_out.bytes.size;
         self->stats.reliable_delivered = self->reliable_out.delivered_count;
     }

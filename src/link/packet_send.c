@@ -5,6 +5,7 @@
 #define CHORE_SECONDS 0.25
 #define FAREWELL_SECONDS 0.1
 #define IDLE_SECONDS 5.0
+#define QUIET_SECONDS 1.0
 /* Stands in for the round trip until there is a sample. */
 #define UNKNOWN_RTT_SECONDS 0.2
 
@@ -271,4 +272,23 @@ void packet_flush(peer_link *self) {
     if (self->owner->time >= self->chore_time) do_chores(self);
     if (self->reliable_out.flying_bytes > 0) find_losses(self);
     send_messages(self);
+}
+
+void link_update_outlook(peer_link *self) {
+    const endpoint *owner = self->owner;
+    const stream_sender *stream = &self->reliable_out;
+    if (stream->bytes.size == 0) self->flowing_awake = owner->awake;
+    const double rate = pace_rate_bytes(&self->pace, self->path.rate_bytes);
+    const double flight = most((double)stream->flying_limit_bytes - stream->flying_bytes, PACKET_BODY_BYTES);
+    const double burst = least(flight, PACKETS_A_FLUSH * PACKET_BODY_BYTES);
+    const uint32_t unsent = stream_sender_uncut_bytes(stream) + self->unreliable_out.queue.size;
+    self->stats.outlook =
+        (link_outlook){.rate_bytes = rate,
+                       .sent_bytes = self->message_bytes - unsent,
+                       .unsent_bytes = unsent,
+                       .backlog_bytes = stream->bytes.size,
+                       .burst_bytes = (uint32_t)(rate > 0 ? least(burst, pace_message_burst_bytes(rate)) : burst),
+                       .payloads_are_short = pace_payloads_are_short(&self->pace, owner->time),
+                       .is_congested = self->path.queued,
+                       .is_quiet = owner->awake - self->flowing_awake > QUIET_SECONDS + rtt_seconds(self)};
 }

@@ -32,6 +32,7 @@ typedef struct stream_sender {
 bool stream_sender_init(stream_sender *self, const rtk_allocator *allocator, uint64_t offset, uint32_t cap_bytes);
 void stream_sender_free(stream_sender *self, const rtk_allocator *allocator);
 bool stream_sender_queue(stream_sender *self, const rtk_allocator *allocator, const void *data, uint32_t size);
+uint32_t stream_sender_uncut_bytes(const stream_sender *self);
 bool stream_sender_is_ready(const stream_sender *self);
 /* Writes at most one frame, lost data first, and notes its segments in `packet`, whose time must be set. */
 void stream_sender_write(stream_sender *self, const rtk_allocator *allocator, byte_writer *frames, uint64_t counter,

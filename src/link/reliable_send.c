@@ -17,7 +17,7 @@ static segment *segment_at(const stream_sender *self, uint32_t index) {
 
 static uint32_t segment_count(const stream_sender *self) { return self->next_segment - self->first_segment; }
 
-static uint32_t uncut_bytes(const stream_sender *self) {
+uint32_t stream_sender_uncut_bytes(const stream_sender *self) {
     return self->bytes.size - (uint32_t)(self->cut_offset - self->acked_offset);
 }
 
@@ -52,7 +52,7 @@ bool stream_sender_queue(stream_sender *self, const rtk_allocator *allocator, co
 }
 
 static bool may_cut(const stream_sender *self) {
-    return uncut_bytes(self) > 0 && segment_count(self) < STREAM_WINDOW_SEGMENTS &&
+    return stream_sender_uncut_bytes(self) > 0 && segment_count(self) < STREAM_WINDOW_SEGMENTS &&
            self->cut_offset - self->acked_offset + MAX_SEGMENT_BYTES <= STREAM_WINDOW_BYTES;
 }
 
@@ -76,8 +76,8 @@ static bool make_room_for_segment(stream_sender *self, const rtk_allocator *allo
 
 /* Adds a segment that is waiting to be sent, which is the same as being lost. */
 static bool cut_segment(stream_sender *self, const rtk_allocator *allocator, uint32_t room) {
-    const uint32_t size = least_u32(least_u32(room, self->max_segment_bytes), uncut_bytes(self));
-    if (!may_cut(self) || size < least_u32(uncut_bytes(self), LEAST_CUT_BYTES)) return false;
+    const uint32_t size = least_u32(least_u32(room, self->max_segment_bytes), stream_sender_uncut_bytes(self));
+    if (!may_cut(self) || size < least_u32(stream_sender_uncut_bytes(self), LEAST_CUT_BYTES)) return false;
     if (!make_room_for_segment(self, allocator)) return false;
     *segment_at(self, self->next_segment++) =
         (segment){.offset = self->cut_offset, .size = size, .state = SEGMENT_LOST};

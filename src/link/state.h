@@ -44,6 +44,8 @@ struct peer_link {
     uint32_t unacked_arrivals, probation_bytes;
     double ack_due_time, keep_alive_time, chore_time;
     double born_awake, heard_awake, acked_awake, busy_awake;
+    double flowing_awake;   /* When reliable data was last acknowledged, or none was owed. */
+    uint64_t message_bytes; /* All that the two channels have been given. */
     rtk_address address;
     noise_session session;
     link_stats stats;
@@ -144,6 +146,7 @@ bool packet_receive(peer_link *self, const rtk_datagram *datagram);
 
 /* packet_send.c */
 void packet_flush(peer_link *self);
+void link_update_outlook(peer_link *self);
 /* Sends one frame in a packet of its own. */
 void packet_send_frame(peer_link *self, const rtk_address *address, frame_kind kind, const void *data, uint32_t size);
 

@@ -105,7 +105,8 @@ static void play_stats(peer_link *link, byte_reader data) {
     link_stats stats;
     if (data.size != sizeof stats) return;
     memcpy(&stats, data.data, sizeof stats);
-    const double figures[] = {stats.rtt_seconds, stats.jitter_seconds, stats.loss_in, stats.loss_out, stats.path_kbps};
+    const double figures[] = {stats.rtt_seconds, stats.jitter_seconds, stats.loss_in,
+                              stats.loss_out,    stats.path_kbps,      stats.outlook.rate_bytes / 125};
     for (size_t i = 0; i < COUNT_OF(figures); i++)
         if (!(figures[i] >= 0 && figures[i] <= 1e9)) return;
     link->stats = stats;

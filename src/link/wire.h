@@ -5,7 +5,7 @@
 #include "link/link.h"
 #include "link/noise.h"
 
-enum { WIRE_VERSION = 1 };
+enum { WIRE_VERSION = 2 };
 
 /* A datagram's first byte. Anything lower starts a data packet's connection id. */
 enum { WIRE_HELLO = 0x80, WIRE_COOKIE, WIRE_WELCOME, WIRE_REFUSAL };

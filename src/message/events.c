@@ -62,3 +62,11 @@ bool events_poll(event_queue *self, rtk_event *event) {
     event->text = (const char *)read_bytes(&in, reader_left(&in));
     return true;
 }
+
+uint32_t events_next_data_size(const event_queue *self) {
+    uint32_t size;
+    memcpy(&size, queue_front(&self->waiting).data + offsetof(rtk_event, data_size), sizeof size);
+    return size;
+}
+
+rtk_entity *events_polled_entities(event_queue *self) { return (void *)(self->polled.data + sizeof(rtk_event)); }

@@ -19,5 +19,9 @@ void events_free(event_queue *self);
 /* Copies the event and all that it points to. False, and counted, when a limit is passed or memory runs out. */
 bool events_push(event_queue *self, const rtk_event *event);
 bool events_poll(event_queue *self, rtk_event *event);
+/* Of the oldest event, in a queue that isn't empty. */
+uint32_t events_next_data_size(const event_queue *self);
+/* Those of the RPC that was polled last. */
+rtk_entity *events_polled_entities(event_queue *self);
 
 #endif

@@ -3,9 +3,11 @@
 
 #include "world/state.h"
 
-enum { RPC_FOR_ALL = 1, RPC_UNRELIABLE = 2, RPC_FLAG_BITS = 2 };
+enum { RPC_FOR_ALL = 1, RPC_UNRELIABLE = 2, RPC_STREAM_SHIFT = 2, RPC_FLAG_BITS = 6 };
+_Static_assert(RTK_RPC_STREAMS == 1 << (RPC_FLAG_BITS - RPC_STREAM_SHIFT), "a stream's number fills its bits");
 /* An entity that has been spawned is shown within the interpolation delay; this bounds the wait if it isn't. */
 enum { LONGEST_WAIT_SECONDS = 3 };
+enum { MOST_BLOCKED_STREAMS = 64 };
 
 void rtk_rpc_def_init(rtk_rpc_def *def, size_t size) {
     const rtk_rpc_def defaults = {.to = RTK_TO_ALL};
@@ -29,6 +31,9 @@ rtk_result rpc_from_def(rtk_world *world, const rtk_rpc_def *given, uint32_t max
                          RPC_MAX_NAME);
     if ((def.data_size && !def.data) || (def.entity_count && !def.entities))
         return error_set(error, RTK_INVALID, "RPC %s: its data or entities are null", def.name);
+    if (def.stream >= RTK_RPC_STREAMS)
+        return error_set(error, RTK_INVALID, "RPC %s: its stream is %u; use 0 to %d", def.name, def.stream,
+                         RTK_RPC_STREAMS - 1);
     if (def.data_size > max_bytes)
         return error_set(error, RTK_LIMIT, "RPC %s: its data is %u bytes, but max_message_bytes is %u", def.name,
                          def.data_size, max_bytes);
@@ -51,13 +56,14 @@ rtk_result rpc_from_def(rtk_world *world, const rtk_rpc_def *given, uint32_t max
                        .entities = def.entities,
                        .entity_count = def.entity_count,
                        .unreliable = def.unreliable,
+                       .stream = def.stream,
                        .for_all = def.to == RTK_TO_ALL};
     return RTK_OK;
 }
 
 void rpc_write(const rtk_world *world, const rtk_event *rpc, byte_writer *out) {
-    write_varint(out, (uint64_t)rpc->client << RPC_FLAG_BITS | (rpc->for_all ? RPC_FOR_ALL : 0U) |
-                          (rpc->unreliable ? RPC_UNRELIABLE : 0U));
+    write_varint(out, (uint64_t)rpc->client << RPC_FLAG_BITS | rpc->stream % RTK_RPC_STREAMS << RPC_STREAM_SHIFT |
+                          (rpc->for_all ? RPC_FOR_ALL : 0U) | (rpc->unreliable ? RPC_UNRELIABLE : 0U));
     write_text(out, rpc->text);
     write_varint(out, rpc->entity_count);
     if (rpc->entity_count) write_varint(out, world->tick);
@@ -80,6 +86,7 @@ static rtk_result parse(rpc_mail *self, rtk_world *world, byte_reader *in, parse
     rtk_event *event = &rpc->event;
     const uint64_t head = read_varint(in);
     event->client = (rtk_client_id)(head >> RPC_FLAG_BITS);
+    event->stream = (head >> RPC_STREAM_SHIFT) % RTK_RPC_STREAMS;
     event->for_all = head & RPC_FOR_ALL;
     event->unreliable = head & RPC_UNRELIABLE;
     read_text(in, rpc->name, sizeof rpc->name);
@@ -122,24 +129,50 @@ rtk_result rpc_receive(rpc_mail *self, rtk_world *world, rtk_client_id sender, b
 rtk_result rpc_hold(rpc_mail *self, const byte_reader *in, uint32_t max_bytes, rtk_error *error) {
     if ((uint64_t)queue_size(&self->waiting) + reader_left(in) > max_bytes)
         return error_set(error, RTK_LIMIT, "more than %u bytes of RPCs were waiting", max_bytes);
-    uint8_t *copy = queue_push(&self->waiting, reader_left(in));
+    uint8_t *copy = queue_push(&self->waiting, 1 + (size_t)reader_left(in));
     if (!copy) return error_no_memory(error, "an RPC");
-    memcpy(copy, in->data + in->at, reader_left(in));
+    copy[0] = 0;
+    memcpy(copy + 1, in->data + in->at, reader_left(in));
     return RTK_OK;
 }
 
+static bool must_wait(const parsed_rpc *rpc, const rtk_world *world, rtk_tick settled) {
+    const uint64_t waited = settled > rpc->event.tick ? settled - rpc->event.tick : 0;
+    return (rpc->names_unknown && waited == 0) ||
+           (rpc->names_unshown && waited < (uint64_t)LONGEST_WAIT_SECONDS * world->tick_rate);
+}
+
+/* Tells one stream of one sender from the others. */
+static uint64_t order_of(byte_reader in) {
+    const uint64_t head = read_varint(&in);
+    return head & ~(uint64_t)RPC_FOR_ALL;
+}
+
 rtk_result rpc_deliver(rpc_mail *self, rtk_world *world, rtk_tick settled, event_queue *events, rtk_error *error) {
-    for (; self->waiting.count > 0; queue_pop(&self->waiting)) {
-        byte_reader in = queue_front(&self->waiting);
-        parsed_rpc rpc;
-        rtk_result result = parse(self, world, &in, &rpc, error);
-        if (result != RTK_OK) return result;
-        const uint64_t waited = settled > rpc.event.tick ? settled - rpc.event.tick : 0;
-        if ((rpc.names_unknown && waited == 0) ||
-            (rpc.names_unshown && waited < (uint64_t)LONGEST_WAIT_SECONDS * world->tick_rate))
-            break;
-        result = announce(events, &rpc.event, error);
-        if (result != RTK_OK) return result;
+    uint64_t blocked[MOST_BLOCKED_STREAMS];
+    uint32_t blocked_count = 0;
+    for (byte_queue rest = self->waiting; rest.count > 0 && blocked_count < MOST_BLOCKED_STREAMS; queue_pop(&rest)) {
+        byte_reader in = queue_front(&rest);
+        uint8_t *is_delivered = rest.bytes.data + (in.data - rest.bytes.data);
+        bool is_passed_over = read_u8(&in);
+        const uint64_t order = order_of(in);
+        for (uint32_t i = 0; i < blocked_count; i++) is_passed_over |= blocked[i] == order;
+        if (!is_passed_over) {
+            parsed_rpc rpc;
+            rtk_result result = parse(self, world, &in, &rpc, error);
+            const bool waits = result == RTK_OK && must_wait(&rpc, world, settled);
+            if (waits) blocked[blocked_count++] = order;
+            if (result == RTK_OK && !waits) result = announce(events, &rpc.event, error);
+            if (result != RTK_OK) return result;
+            *is_delivered = !waits;
+        }
+        if (blocked_count == 0) queue_pop(&self->waiting);
     }
     return RTK_OK;
+}
+
+void rpc_renew(const rtk_world *world, rtk_event *rpc, rtk_entity *entities) {
+    rpc->tick = world->tick;
+    for (uint32_t i = 0; i < rpc->entity_count; i++)
+        if (!world_entity(world, entities[i])) entities[i] = 0;
 }

@@ -6,9 +6,17 @@
 #include "world/world.h"
 
 enum { RPC_MAX_NAME = 255, RPC_MAX_HEADER_BYTES = 64 + RPC_MAX_NAME + 5 * RTK_MAX_RPC_ENTITIES };
+/* Where RPCs wait, the unreliable ones count as one more stream. */
+enum { RPC_UNRELIABLE_STREAM = RTK_RPC_STREAMS, RPC_STREAMS };
+
+static inline uint32_t rpc_stream_of(const rtk_event *rpc) {
+    return rpc->unreliable ? RPC_UNRELIABLE_STREAM : rpc->stream;
+}
 
 typedef struct rpc_mail {
-    byte_queue waiting; /* On a client: RPCs in order, the first of which names an entity that isn't here yet. */
+    /* On a client: RPCs in order, the first of which names an entity that isn't here yet. Each follows a byte that is
+     * 1 once it has been delivered. */
+    byte_queue waiting;
     ARRAY(rtk_entity) handles;
 } rpc_mail;
 
@@ -22,9 +30,12 @@ void rpc_write(const rtk_world *world, const rtk_event *rpc, byte_writer *out);
 /* On a server: turns a client's RPC into an event. The message says why not. */
 rtk_result rpc_receive(rpc_mail *self, rtk_world *world, rtk_client_id sender, byte_reader *in, uint32_t max_bytes,
                        event_queue *events, rtk_error *error);
+/* On a server: brings an event that was held back up to the present. `entities` are its own. */
+void rpc_renew(const rtk_world *world, rtk_event *rpc, rtk_entity *entities);
 /* On a client: keeps the server's RPC until rpc_deliver. */
 rtk_result rpc_hold(rpc_mail *self, const byte_reader *in, uint32_t max_bytes, rtk_error *error);
-/* Turns the RPCs that are ready into events, in order. Every spawn up to `settled` that will ever come has come. */
+/* Turns the RPCs that are ready into events, in order for each stream of each sender. Every spawn up to `settled`
+ * that will ever come has come. */
 rtk_result rpc_deliver(rpc_mail *self, rtk_world *world, rtk_tick settled, event_queue *events, rtk_error *error);
 
 #endif

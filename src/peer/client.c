@@ -29,6 +29,8 @@ void client_destroy(client *self) {
     client_close_mirror(self);
     rtk_scene_destroy(self->sent_scene);
     writer_free(&self->scene_bytes);
+    rpc_sender_free(&self->rpcs);
+    rpc_parts_free(&self->rpc_parts, allocator);
     input_buffer_free(&self->inputs, allocator);
     follow_free(&self->follower);
     reconciler_free(&self->reconciler);
@@ -36,7 +38,7 @@ void client_destroy(client *self) {
 }
 
 /* The last state stays on show, at rest, until the next connection replaces it. */
-void client_end_connection(client *self, const char *reason) {
+static void end_connection(client *self, const char *reason) {
     rtk_peer *peer = self->peer;
     if (self->phase == CLIENT_PLAYING) {
         rtk_error ignored;
@@ -52,6 +54,8 @@ void client_end_connection(client *self, const char *reason) {
     client_close_mirror(self);
     effects_clear(&peer->effects);
     queue_clear(&peer->mail.waiting);
+    rpc_sender_free(&self->rpcs);
+    rpc_parts_free(&self->rpc_parts, &peer->allocator);
     writer_free(&self->scene_bytes);
     self->meter.stats.connected = false;
     self->phase = CLIENT_IDLE;
@@ -60,6 +64,21 @@ void client_end_connection(client *self, const char *reason) {
                                      .client = peer->world->local_client,
                                      .tick = peer->world->tick,
                                      .text = reason});
+}
+
+void client_end_connection(client *self, const char *reason) {
+    const peer_overrides *sim = &self->peer->overrides;
+    if (sim->dropped && self->phase >= CLIENT_JOINING) sim->dropped(sim->user, self->peer, self->now.terms.id, reason);
+    end_connection(self, reason);
+}
+
+/* At the game's own wish. */
+static void leave(client *self, const char *reason) {
+    peer_link *link = self->link;
+    if (!link) return;
+    rpc_sender_finish(&self->rpcs);
+    end_connection(self, reason);
+    link_close(link, reason);
 }
 
 void client_hang_up(client *self, const char *reason) {
@@ -84,7 +103,7 @@ rtk_client_id rtk_local_client(const rtk_peer *peer, uint32_t slot) {
 }
 
 void rtk_disconnect(rtk_peer *peer) {
-    if (check_client(peer) == RTK_OK) client_hang_up(peer->client, "the client disconnected");
+    if (check_client(peer) == RTK_OK) leave(peer->client, "the client disconnected");
 }
 
 rtk_result rtk_set_credentials(rtk_peer *peer, const rtk_key *server_key, const char *token) {
@@ -105,7 +124,7 @@ rtk_result rtk_connect(rtk_peer *peer, const char *host, uint16_t port) {
     if (result != RTK_OK) return result;
     if (!host || !host[0]) return error_set(&peer->world->error, RTK_INVALID, "there is no address to connect to");
     client *self = peer->client;
-    client_hang_up(self, "the client is connecting again");
+    leave(self, "the client is connecting again");
     result = endpoint_dial(peer->endpoint, host, port, &self->link, &peer->world->error);
     if (result != RTK_OK) {
         self->link = NULL;

@@ -5,7 +5,7 @@
 #include "world/knobs.h"
 #include "world/stage.h"
 
-enum { MAX_SCENE_BYTES = 256 << 20 };
+enum { MAX_SCENE_BYTES = 256 << 20, MAX_UNFINISHED_RPCS = 1 << 16 };
 
 static void on_opened(void *user, peer_link *link) {
     client *self = user;
@@ -118,6 +118,16 @@ static rtk_result take_scene(client *self, byte_reader *in, rtk_error *error) {
     return result != RTK_OK ? result : mirror_create(peer->world, &settings, tick, &self->now.mirror, error);
 }
 
+static rtk_result take_rpc_part(client *self, byte_reader *in, rtk_error *error) {
+    rtk_peer *peer = self->peer;
+    const rpc_part_limits limits = {MAX_UNFINISHED_RPCS, peer->events.max_bytes};
+    byte_reader whole;
+    const rtk_result result = rpc_parts_add(&self->rpc_parts, &peer->allocator, in, limits, &whole, error);
+    if (result != RTK_OK || whole.size == 0) return result;
+    if (read_u8(&whole) != MESSAGE_RPC) return error_set(error, RTK_INVALID, "the parts of an RPC held something else");
+    return rpc_hold(&peer->mail, &whole, peer->events.max_bytes, error);
+}
+
 static rtk_result take_message(client *self, uint8_t type, byte_reader *in, rtk_error *error) {
     rtk_peer *peer = self->peer;
     const uint32_t size = reader_left(in);
@@ -130,6 +140,7 @@ static rtk_result take_message(client *self, uint8_t type, byte_reader *in, rtk_
         return self->scene_bytes.failed ? error_no_memory(error, "the server's scene") : RTK_OK;
     case MESSAGE_SCENE: return take_scene(self, in, error);
     case MESSAGE_RPC: return rpc_hold(&peer->mail, in, peer->events.max_bytes, error);
+    case MESSAGE_RPC_PART: return take_rpc_part(self, in, error);
     case MESSAGE_REPLICATION:
         peer->snapshot_bytes += size + 1;
         error_write(&peer->world->error, RTK_INVALID, "it was malformed");

@@ -60,6 +60,10 @@ rtk_result rtk_receive(rtk_peer *peer, double now) {
     return take_failure(peer);
 }
 
+bool rtk_poll_event(rtk_peer *peer, rtk_event *event) {
+    return peer->server ? fair_share_poll(&peer->server->shares, event) : events_poll(&peer->events, event);
+}
+
 static double ticks_behind(const rtk_peer *self) { return self->position - peer_position_of(self, self->world->tick); }
 
 bool rtk_tick_is_due(const rtk_peer *peer) {
@@ -112,7 +116,7 @@ void rtk_flush(rtk_peer *peer) {
     if (check_outside_tick(peer) != RTK_OK) return;
     ticker_settle(&peer->ticker);
     if (peer->server)
-        server_send(peer->server);
+        server_flush(peer->server);
     else
         client_send(peer->client);
     if (peer->endpoint) endpoint_flush(peer->endpoint, peer->now);

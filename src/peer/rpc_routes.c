@@ -3,29 +3,16 @@
 #include "peer/server.h"
 #include "peer/wire.h"
 
-static link_channel channel_of(const rtk_event *rpc) { return rpc->unreliable ? LINK_UNRELIABLE : LINK_RELIABLE; }
-
 static rtk_result hear_here(rtk_peer *self, const rtk_event *rpc) {
     if (events_push(&self->events, rpc)) return RTK_OK;
     return error_set(&self->world->error, RTK_LIMIT, "RPC %s: too many events are waiting to be polled", rpc->text);
-}
-
-/* A client that can't take it is dropped, which is no failure of the call. */
-static rtk_result broadcast(rtk_peer *self, const rtk_event *rpc) {
-    rpc_write(self->world, rpc, peer_begin_message(self, MESSAGE_RPC));
-    if (self->message.failed) return error_no_memory(&self->world->error, "an RPC");
-    for (uint32_t i = 0; i < self->server->players.count; i++) {
-        const player *to = self->server->players.items[i];
-        if (to->link && !to->leaving && to->id != rpc->client) (void)peer_send_message(self, to->link, channel_of(rpc));
-    }
-    return RTK_OK;
 }
 
 static rtk_result send_from_server(rtk_peer *self, rtk_event *rpc, rtk_client_id to) {
     rtk_error *error = &self->world->error;
     /* The rollback check runs a tick twice; the RPC went the first time. */
     if (self->world->replaying) return RTK_OK;
-    if (to == RTK_TO_ALL) return broadcast(self, rpc);
+    if (to == RTK_TO_ALL) return server_send_rpc(self->server, rpc, NULL);
     if (to == RTK_TO_SERVER) {
         if (self->def.role != RTK_HOST)
             return error_set(error, RTK_NOT_ALLOWED, "RPC %s: a dedicated server has no player to send from",
@@ -33,12 +20,10 @@ static rtk_result send_from_server(rtk_peer *self, rtk_event *rpc, rtk_client_id
         rpc->client = self->world->local_client;
         return hear_here(self, rpc);
     }
-    const player *receiver = server_find_player(self->server, to);
+    player *receiver = server_find_player(self->server, to);
     if (!receiver || receiver->leaving)
         return error_set(error, RTK_NOT_FOUND, "RPC %s: there is no client %u", rpc->text, to);
-    if (!receiver->link) return hear_here(self, rpc);
-    rpc_write(self->world, rpc, peer_begin_message(self, MESSAGE_RPC));
-    return peer_send_message(self, receiver->link, channel_of(rpc));
+    return receiver->link ? server_send_rpc(self->server, rpc, receiver) : hear_here(self, rpc);
 }
 
 rtk_result rtk_send_rpc(rtk_peer *peer, const rtk_rpc_def *def) {
@@ -60,11 +45,11 @@ rtk_result rtk_send_rpc(rtk_peer *peer, const rtk_rpc_def *def) {
         return error_set(error, RTK_NOT_ALLOWED, "RPC %s: a client can send to the server or to all, not to one client",
                          rpc.text);
     rpc_write(peer->world, &rpc, peer_begin_message(peer, MESSAGE_RPC));
-    return peer_send_message(peer, peer->client->link, channel_of(&rpc));
+    return rpc_sender_send(&peer->client->rpcs, &(rpc_label){.stream = rpc_stream_of(&rpc)});
 }
 
 rtk_result rtk_relay_rpc(rtk_peer *peer, const rtk_event *event) {
-    if (!peer->server || event->type != RTK_EVENT_RPC)
+    if (!peer->server || event->type != RTK_EVENT_RPC || event->stream >= RTK_RPC_STREAMS)
         return error_set(&peer->world->error, RTK_NOT_ALLOWED, "only a server can relay, and only an RPC");
-    return broadcast(peer, event);
+    return server_send_rpc(peer->server, event, NULL);
 }

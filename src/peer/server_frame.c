@@ -34,6 +34,7 @@ rtk_result server_create(rtk_peer *peer, server **created, rtk_error *error) {
     server *self = *created = memory_new(&peer->allocator, 1, sizeof *self);
     if (!self) return error_no_memory(error, "the server");
     self->peer = peer;
+    self->shares.peer = peer;
     self->first_scene = peer->def.scene;
     self->selector = (selector){.world = peer->world,
                                 .enter_distance = peer->def.predict_distance,
@@ -50,6 +51,7 @@ void server_destroy(server *self) {
     const rtk_allocator *allocator = &self->peer->allocator;
     for (uint32_t i = 0; i < self->players.count; i++) server_free_player(self, self->players.items[i]);
     if (self->replicator) replicator_destroy(self->replicator);
+    fair_share_free(&self->shares);
     selector_free(&self->selector);
     array_free(allocator, &self->players);
     array_free(allocator, &self->departed);
@@ -76,8 +78,15 @@ static void allow_messages(const rtk_peer_def *def, player *from, double elapsed
     from->message_allowance = fmax(from->message_allowance, fmin(from->message_allowance + elapsed * rate, most));
 }
 
+/* RPCs that were sent before a change of scene are about the old one. */
+static void load_scene(server *self) {
+    for (uint32_t i = 0; i < self->players.count; i++) rpc_sender_flush_default_stream(&self->players.items[i]->rpcs);
+    server_load_next_scene(self);
+}
+
 void server_receive(server *self, double elapsed) {
     rtk_peer *peer = self->peer;
+    fair_share_end_event(&self->shares);
     const double rate = peer->def.tick_rate, stepped = peer_position_of(peer, peer->world->tick);
     peer->position += elapsed * rate;
     if (peer->position - stepped > fmax(LONGEST_BACKLOG_SECONDS * rate, 2)) {
@@ -87,7 +96,7 @@ void server_receive(server *self, double elapsed) {
     }
     for (uint32_t i = 0; i < self->leavers.count; i++) clear_up_after(peer->world, self->leavers.items[i]);
     self->leavers.count = 0;
-    if (self->loads_scene) server_load_next_scene(self);
+    if (self->loads_scene) load_scene(self);
     if (peer->def.role == RTK_HOST && !self->local) self->local = server_admit(self, NULL, &(hello){0});
 
     const bool meters = fabs(peer->now - self->metered_at) >= METER_SECONDS;
@@ -95,13 +104,23 @@ void server_receive(server *self, double elapsed) {
     for (uint32_t i = 0; i < self->players.count; i++) {
         player *each = self->players.items[i];
         allow_messages(&peer->def, each, elapsed);
+        rpc_parts_trim(&each->rpc_parts);
         if (meters) meter_update(&each->meter, each->link ? link_statistics(each->link) : NULL, peer->now);
     }
     if (peer->endpoint) endpoint_receive(peer->endpoint, peer->now);
+    server_begin_rpcs(self, elapsed);
+}
+
+void server_flush(server *self) {
+    fair_share_end_event(&self->shares);
+    server_drop_flooders(self);
+    for (uint32_t i = 0; i < self->players.count; i++) rpc_sender_flush(&self->players.items[i]->rpcs);
+    server_send(self);
 }
 
 void server_before_tick(server *self) {
-    if (self->loads_scene) server_load_next_scene(self);
+    fair_share_end_event(&self->shares);
+    if (self->loads_scene) load_scene(self);
 }
 
 void server_after_tick(server *self) {

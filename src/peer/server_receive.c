@@ -60,17 +60,20 @@ static void greet(server *self, peer_link *link, link_channel channel, uint8_t t
     link_close(link, why.message);
 }
 
-static bool take_message(server *self, player *from, uint8_t type, byte_reader *in) {
+static bool take_rpc(server *self, player *from, byte_reader *in) {
     rtk_peer *peer = self->peer;
     rtk_error why;
+    if (rpc_receive(&peer->mail, peer->world, from->id, in, peer->def.max_message_bytes, &peer->events, &why) == RTK_OK)
+        return true;
+    server_drop(from, why.message);
+    return false;
+}
+
+static bool take_message(server *self, player *from, uint8_t type, byte_reader *in) {
+    rtk_peer *peer = self->peer;
     rtk_rollback rollback;
     switch (type) {
-    case MESSAGE_RPC:
-        if (rpc_receive(&peer->mail, peer->world, from->id, in, peer->def.max_message_bytes, &peer->events, &why) ==
-            RTK_OK)
-            return true;
-        server_drop(from, why.message);
-        return false;
+    case MESSAGE_RPC: return take_rpc(self, from, in);
     case MESSAGE_FIGURES: return figures_read(&from->meter.stats, in);
     case MESSAGE_STATES: return custody_receive(peer, &from->reports, from->id, in);
     case MESSAGE_ROLLBACK:
@@ -81,21 +84,41 @@ static bool take_message(server *self, player *from, uint8_t type, byte_reader *
     }
 }
 
+static bool is_allowed(const server *self, player *from) {
+    if (--from->message_allowance >= 0) return true;
+    char why[96];
+    (void)snprintf(why, sizeof why, "too many messages: max_messages_per_second is %u",
+                   self->peer->def.max_messages_per_second);
+    server_drop(from, why);
+    return false;
+}
+
+/* An RPC in parts counts as one message, unless the parts are smaller than any sender makes them. */
+static bool take_part(server *self, player *from, byte_reader *in) {
+    const rtk_peer_def *def = &self->peer->def;
+    const bool is_tiny = reader_left(in) < RPC_LEAST_PART_BYTES;
+    byte_reader whole;
+    rtk_error why;
+    if (rpc_parts_add(&from->rpc_parts, &self->peer->allocator, in,
+                      (rpc_part_limits){RPC_STREAMS, def->max_backlog_bytes}, &whole, &why) != RTK_OK) {
+        server_drop(from, why.message);
+        return false;
+    }
+    if (((is_tiny || whole.size > 0) && !is_allowed(self, from)) || whole.size == 0) return true;
+    return read_u8(&whole) == MESSAGE_RPC && take_rpc(self, from, &whole);
+}
+
 static void on_message(void *user, peer_link *link, link_channel channel, const uint8_t *data, uint32_t size) {
     server *self = user;
     player *from = link_user(link);
     byte_reader in = reader_on(data, size);
     const uint8_t type = read_u8(&in);
-    if (!from) {
+    if (!from)
         greet(self, link, channel, type, &in);
-    } else if (--from->message_allowance < 0) {
-        char why[96];
-        (void)snprintf(why, sizeof why, "too many messages: max_messages_per_second is %u",
-                       self->peer->def.max_messages_per_second);
-        server_drop(from, why);
-    } else if (!from->leaving && !take_message(self, from, type, &in)) {
-        self->peer->dropped_payloads++;
-    }
+    else if (!from->leaving && type == MESSAGE_RPC_PART && channel == LINK_RELIABLE)
+        self->peer->dropped_payloads += !take_part(self, from, &in);
+    else if (!from->leaving && is_allowed(self, from))
+        self->peer->dropped_payloads += !take_message(self, from, type, &in);
 }
 
 static void note_delay(const server *self, player *from, uint16_t stamp, double arrival_time) {

@@ -86,7 +86,7 @@ static void a_refusal_counts_only_if_it_echoes_the_key(void **state) {
     memcpy(refusal.data + HANDSHAKE_KEY_AT, r->nodes[1].endpoint->dial.ephemeral.public_key, CIPHER_KEY_BYTES);
     send_as(r, 0, 1, refusal.data, refusal.size);
     rig_run(r, 0.1);
-    assert_contains(r->up[1].reason, "protocol version 9, and this client version 1");
+    assert_contains(r->up[1].reason, "protocol version 9, and this client version 2");
 }
 
 static double hold_from_client(void *user, uint32_t from, uint32_t to, const uint8_t *data, uint32_t size) {

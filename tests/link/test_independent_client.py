@@ -36,11 +36,11 @@ class Client:
         game_hash = hashlib.sha256(bytes(32) + game_id).digest()
         noise = NoiseProtocolFactory().get_noise_protocol("Noise_NX_25519_ChaChaPoly_SHA256")
         handshake = noise.create_handshakestate()
-        handshake.initialize(noise.pattern, True, b"retick\1\0" + game_hash)
+        handshake.initialize(noise.pattern, True, b"retick\2\0" + game_hash)
         first = bytearray()
         handshake.write_message(struct.pack("<Q", FIRST_COUNTER), first)
         key = bytes(first[:32])
-        hello = b"\x80" + key + b"\1\0" + game_hash[:8] + first[32:]
+        hello = b"\x80" + key + b"\2\0" + game_hash[:8] + first[32:]
         cookie = self.ask(hello, b"\x81" + key, 53)
         payload = bytearray()
         self.sealer, self.opener = handshake.read_message(self.ask(hello + cookie, b"\x82" + key, 139), payload)

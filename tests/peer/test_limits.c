@@ -214,6 +214,7 @@ static void c4_only_the_client_that_stops_acknowledging_is_dropped_and_memory_is
     assert_at_most(memory.held, before + (4 << 20));
     for (int i = 0; i < 4; i++)
         if (i != 2) assert_int_equal(clients[i]->counts[RTK_EVENT_RPC], 300);
+    rtk_sim_excuse_drops(game->sim);
     assert_converges(game);
 }
 

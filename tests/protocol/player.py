@@ -8,7 +8,7 @@ from poses import Poses
 from streams import Stream
 from test_independent_client import FIRST_COUNTER, STREAM, Client, nearest, varint
 
-HELLO, WELCOME, SCENE_PART, SCENE, REPLICATION, EFFECTS = 1, 2, 3, 4, 5, 7
+HELLO, WELCOME, SCENE_PART, SCENE, REPLICATION, RPC, EFFECTS, RPC_PART = 1, 2, 3, 4, 5, 6, 7, 12
 PREDICTS, ADOPTS, HAS_PHYSICS = 1, 2, 4
 
 
@@ -21,6 +21,7 @@ class Player(Client):
         self.entries = collections.defaultdict(dict)  # By ordinal and tick: the pose and the details.
         self.sets, self.fragments_by_tick = {}, collections.defaultdict(dict)
         self.spawns, self.despawns, self.used = {}, [], collections.Counter()
+        self.rpcs, self.unfinished = [], collections.defaultdict(bytes)
         self.send(STREAM, FIRST_COUNTER.to_bytes(3, "little") + text(bytes([HELLO, flags]) + claims))
 
     def entry_at(self, ordinal, tick):
@@ -115,6 +116,14 @@ class Player(Client):
         if kind == 3:
             self.take_chunk(tick, data.rest)
 
+    def take_rpc_part(self, data):
+        number, kind = divmod(data.var(), 4)
+        self.unfinished[number] += data.rest
+        if kind == 1:
+            self.take_message(Reader(self.unfinished.pop(number)))
+        if kind == 2:
+            del self.unfinished[number]
+
     def take_message(self, data):
         kind = data.fixed("B")
         if kind == WELCOME:
@@ -128,6 +137,11 @@ class Player(Client):
             self.epoch, self.scene.generation, self.newest = data.fixed("B"), data.var(), data.var()
         elif kind == REPLICATION:
             self.take_replication(data)
+        elif kind == RPC_PART:
+            self.take_rpc_part(data)
+        elif kind == RPC:
+            head, name, _ = data.var(), data.text(), data.var()
+            self.rpcs.append((head >> 6, head >> 2 & 15, name, data.rest))
         while kind == EFFECTS and data.rest:
             self.effects.append((data.text(), data.var(), data.var(), data.fixed("4f")))
 

@@ -81,6 +81,8 @@ def check(player, truths):
     assert checked > 0.9 * len(decoded) and all(player.used["motion", kind] for kind in range(3))
     assert all((tick - 1, at) in truths and (tick, at) not in truths for at, tick in player.despawns)
     assert {(name, numbers) for name, _, _, numbers in player.effects} == {(b"thrown", (1, 2, 3, 0.5))}
+    assert [rpc[:3] for rpc in player.rpcs] == [(0, 0, b"small"), (0, 5, b"large")]
+    assert b"0123456789" * 900 in player.rpcs[1][3]
 
     ordinal, (_, avatar) = next(item for item in player.sets[max(player.sets)].items() if INPUT in item[1][1])
     assert avatar[0][0] == player.terms.id and avatar[0][1] & 64
@@ -96,7 +98,8 @@ def play(port):
         # Refusing some varies the baselines' ages.
         player.hear(refuses_payload=packet % 7 == 6)
         player.answer(MOVE)
-        if len(player.sets) > 70 and player.despawns and EVERY_WAY_OF_CODING <= set(player.used):
+        has_messages = player.despawns and len(player.rpcs) == 2
+        if len(player.sets) > 70 and has_messages and EVERY_WAY_OF_CODING <= set(player.used):
             break
     assert EVERY_WAY_OF_CODING <= set(player.used), player.used
 

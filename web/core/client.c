@@ -102,7 +102,7 @@ WEB_EXPORT(bool, web_poll_event, rtk_peer *peer) {
 }
 
 WEB_EXPORT(rtk_result, web_send_rpc, rtk_peer *peer, const char *name, const void *data, uint32_t data_size,
-           const rtk_entity *entities, uint32_t entity_count, bool to_all, bool reliable) {
+           const rtk_entity *entities, uint32_t entity_count, bool to_all, bool reliable, uint32_t stream) {
     rtk_rpc_def def;
     rtk_rpc_def_init(&def, sizeof def);
     def.name = name;
@@ -112,6 +112,7 @@ WEB_EXPORT(rtk_result, web_send_rpc, rtk_peer *peer, const char *name, const voi
     def.entity_count = entity_count;
     def.to = to_all ? RTK_TO_ALL : RTK_TO_SERVER;
     def.unreliable = !reliable;
+    def.stream = stream;
     return rtk_send_rpc(peer, &def);
 }
 
@@ -125,6 +126,8 @@ WEB_EXPORT(void, web_note_stats, const rtk_peer *peer) {
     note_float("upKbps", stats.recent_up_kbps);
     note_float("interpolationMs", stats.interpolation_ms);
     note_float("joinProgress", stats.join_progress);
+    note_number("backlogBytes", (double)stats.backlog_bytes);
+    note_float("backlogMs", stats.backlog_ms);
     note_number("predicted", stats.predicted);
     note_number("snapshots", (double)stats.snapshots);
     note_number("lateInputs", (double)stats.late_inputs);

@@ -162,7 +162,8 @@ export class Client {
 
     /** Sends bytes as they are, for a game in C. */
     rpcBytes(name: string, data: Uint8Array, options: RpcOptions & { entities?: readonly Entity[] } = {}): void {
-        const { to = "all", reliable = true, entities = [] } = options;
+        const { to = "all", reliable = true, stream = 0, entities = [] } = options;
+        if (stream !== stream >>> 0) throw new RangeError(`RPC ${name}: its stream is ${stream}; use 0 to 15`);
         const { core } = this;
         this.check(
             core.lendText(name, (nameCopy) =>
@@ -177,6 +178,7 @@ export class Client {
                             entities.length,
                             to === "all",
                             reliable,
+                            stream,
                         ),
                     ),
                 ),

@@ -37,6 +37,7 @@ interface Exports {
         entityCount: number,
         toAll: boolean,
         reliable: boolean,
+        stream: number,
     ): Result;
     web_note_stats(peer: Pointer): void;
     web_note_drawn(peer: Pointer): Flag;

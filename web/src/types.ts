@@ -92,6 +92,8 @@ export interface RpcOptions {
     to?: "all" | "server";
     /** Default true. Otherwise it may be lost, or overtake others. */
     reliable?: boolean;
+    /** 0 to 15; default 0. RPCs on one stream arrive in order, and don't wait for those on another. */
+    stream?: number;
 }
 
 export interface Events {
@@ -125,6 +127,9 @@ export interface Stats {
     interpolationMs: number;
     /** 0 to 1: how much of what the client can see has reached it. */
     joinProgress: number;
+    /** What this client has sent that the server has yet to acknowledge, and how long the oldest has waited to leave. */
+    backlogBytes: number;
+    backlogMs: number;
     /** How many entities it predicts now. */
     predicted: number;
     snapshots: number;

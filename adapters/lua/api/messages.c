@@ -53,6 +53,7 @@ static int rpc(lua_State *lua) {
     static const key_spec specs[] = {
         {"to", read_receiver, offsetof(rtk_rpc_def, to), .max = UINT32_MAX - 1, .choices = receivers},
         {"reliable", read_reliable, .offset = offsetof(rtk_rpc_def, unreliable)},
+        {"stream", key_count, offsetof(rtk_rpc_def, stream), .max = RTK_RPC_STREAMS - 1},
         {0},
     };
     rtk_rpc_def def;
@@ -65,7 +66,7 @@ static int rpc(lua_State *lua) {
 }
 
 int api_action_send(lua_State *lua) {
-    static const char *const keys[] = {"name", "args", "to", "reliable"};
+    static const char *const keys[] = {"name", "args", "to", "reliable", "stream"};
     luaL_checktype(lua, 1, LUA_TTABLE);
     for (lua_pushnil(lua); lua_next(lua, 1); lua_pop(lua, 2)) {
         const char *key = luaL_tolstring(lua, -2, NULL);

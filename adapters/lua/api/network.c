@@ -38,7 +38,7 @@ static int net_stats(lua_State *lua) {
     rtk_client_stats stats;
     for (uint32_t i = 0; rtk_get_client_stats(peer_of(lua), i, &stats, sizeof stats); i++) {
         if (stats.id != id || !stats.connected) continue;
-        lua_createtable(lua, 0, 8);
+        lua_createtable(lua, 0, 10);
         api_set_number(lua, "rtt_ms", stats.recent_rtt_ms);
         api_set_number(lua, "jitter_ms", stats.recent_jitter_ms);
         api_set_number(lua, "loss_pct", stats.recent_loss_pct);
@@ -46,6 +46,9 @@ static int net_stats(lua_State *lua) {
         api_set_number(lua, "up_kbps", stats.recent_up_kbps);
         api_set_number(lua, "join_progress", stats.join_progress);
         api_set_integer(lua, "rollbacks", (lua_Integer)stats.rollbacks);
+        api_set_integer(lua, "backlog_bytes", (lua_Integer)stats.backlog_bytes);
+        api_set_number(lua, "backlog_ms", stats.backlog_ms);
+        api_set_integer(lua, "held_bytes", (lua_Integer)stats.held_bytes);
         return 1;
     }
     return api_give_entity(lua, 0);

@@ -10,12 +10,15 @@ static const char DESPAWN[] = "rtk.despawn"; /* To the server: one entity. */
 static const char REFUSED[] = "rtk.refused"; /* From it: "spawn" or "despawn". */
 
 enum { ID_BYTES = 4, CHAT_BYTES = 512, ESCAPED_BYTES = 4 * CHAT_BYTES + 1 };
+/* Chat neither waits for the game's RPCs nor holds them up. */
+enum { CHAT_STREAM = RTK_RPC_STREAMS - 1 };
 
 static rtk_rpc_def message(const char *name, rtk_client_id to, const void *data, size_t size) {
     rtk_rpc_def def;
     rtk_rpc_def_init(&def, sizeof def);
     def.name = name;
     def.to = to;
+    def.stream = name == SAY || name == CHAT ? CHAT_STREAM : 0;
     def.data = data;
     def.data_size = (uint32_t)size;
     return def;

@@ -5,6 +5,11 @@ local function list(v)
     return string.format(v.w and "[%.9g, %.9g, %.9g, %.9g]" or "[%.9g, %.9g, %.9g]", v.x, v.y, v.z, v.w)
 end
 
+function on_player_joined(id)
+    rpc("large", { ("0123456789"):rep(900) }, { to = id, stream = 5 })
+    rpc("small", nil, { to = id })
+end
+
 function on_fixed_update()
     for _, e in ipairs(players()) do
         local move = e:input().move

@@ -1,0 +1,255 @@
+/* What a client makes the server do for others is charged to that client. */
+#include "support/match.h"
+
+typedef enum reaction { RELAYS, ECHOES, AMPLIFIES, SPAWNS } reaction;
+
+/* Clients 1 and 2 are quiet. The greedy ones follow. */
+typedef struct flood {
+    const char *name;
+    reaction reaction;
+    uint32_t greedy_clients, rpcs_a_frame, bytes, max_kbps, streams;
+    float quiet_down_kbps; /* Of client 1's path. */
+    bool unreliable;
+    double longest_seconds; /* That the server's news, or a quiet client's word, may take. */
+} flood;
+
+typedef struct watch {
+    flood kind;
+    bool is_flooding;
+    uint32_t sent, news_heard, words_heard, junk_heard[MATCH_NODES];
+    double longest_seconds;
+} watch;
+
+static uint8_t bulk[1 << 20];
+
+static rtk_rpc_def rpc_of(const char *name, const void *data, uint32_t size) {
+    rtk_rpc_def def;
+    rtk_rpc_def_init(&def, sizeof def);
+    def.name = name;
+    def.data = data;
+    def.data_size = size;
+    return def;
+}
+
+static void react(node *server, const watch *seen, const rtk_event *event) {
+    if (seen->kind.reaction == RELAYS || strcmp(event->text, "junk") != 0) {
+        assert_ok(rtk_relay_rpc(server->peer, event));
+    } else if (seen->kind.reaction == SPAWNS) {
+        rtk_entity_def mark = crate_def("Mark", vec3(50, 50, 0));
+        mark.body = RTK_BODY_NONE;
+        mark.shape = (rtk_shape){0};
+        node_spawn(server, &mark);
+    } else {
+        const rtk_rpc_def echo = rpc_of("junk", bulk, seen->kind.reaction == ECHOES ? event->data_size : 4000);
+        assert_ok(rtk_send_rpc(server->peer, &echo));
+    }
+}
+
+static void hear(node *self, const rtk_event *event) {
+    watch *seen = self->game->notes;
+    if (event->type != RTK_EVENT_RPC) return;
+    const bool is_junk = strcmp(event->text, "junk") == 0;
+    seen->junk_heard[self->number] += is_junk;
+    if (self->number == 0) react(self, seen, event);
+    if (self->number != 1 || is_junk) return;
+    double sent_at;
+    memcpy(&sent_at, event->data, sizeof sent_at);
+    seen->longest_seconds = fmax(seen->longest_seconds, rtk_sim_now(self->game->sim) - sent_at);
+    if (getenv("DBG") && seen->kind.quiet_down_kbps)
+        printf("%.1f:%.2f ", sent_at, rtk_sim_now(self->game->sim) - sent_at); // DBG
+    ++*(event->client ? &seen->words_heard : &seen->news_heard);
+}
+
+static void send_junk(node *self) {
+    watch *seen = self->game->notes;
+    if (self->number < 3 || !seen->is_flooding || !rtk_is_connected(self->peer)) return;
+    rtk_rpc_def def = rpc_of("junk", bulk, seen->kind.bytes);
+    def.unreliable = seen->kind.unreliable;
+    for (uint32_t i = 0; i < seen->kind.rpcs_a_frame && node_stats(self).backlog_bytes < (2 << 20); i++) {
+        def.stream = seen->kind.streams ? seen->sent++ % seen->kind.streams : 0;
+        assert_ok(rtk_send_rpc(self->peer, &def));
+    }
+}
+
+static void begin(match *game, watch *seen) {
+    game->notes = seen;
+    game->no_physics = true;
+    game->on_event = hear;
+    game->after_frame = send_junk;
+    game->def.max_kbps = seen->kind.max_kbps;
+    game->conditions.rtt_ms = 50;
+    match_serve(game, RTK_SERVER);
+    for (uint32_t i = 0; i < 2 + seen->kind.greedy_clients; i++) match_join(game);
+    rtk_conditions narrow = game->conditions;
+    narrow.down_kbps = seen->kind.quiet_down_kbps;
+    narrow.queue_ms = 200;
+    match_set_conditions(game, &game->nodes[1], &narrow);
+    match_run(game, 1);
+}
+
+/* Twice a second, the server and client 2 each send the time. */
+static void play(match *game, int seconds) {
+    for (int slice = 0; slice < 2 * seconds; slice++) {
+        const double now = rtk_sim_now(game->sim);
+        const rtk_rpc_def def = rpc_of("time", &now, sizeof now);
+        assert_ok(rtk_send_rpc(game->nodes[0].peer, &def));
+        assert_ok(rtk_send_rpc(game->nodes[2].peer, &def));
+        match_run(game, 0.5);
+    }
+}
+
+static void only_the_greedy_suffer(void **state) {
+    static const flood FLOODS[] = {
+        {"relays", RELAYS, 1, 3, 4000, 512, .longest_seconds = 0.2},
+        {"small relays", RELAYS, 1, 15, 500, 512, .longest_seconds = 0.2},
+        {"huge relays", RELAYS, 1, 1, 1 << 20, 512, .longest_seconds = 0.2},
+        {"unreliable relays", RELAYS, 1, 4, 1000, 512, .unreliable = true, .longest_seconds = 0.2},
+        {"five at once, on every stream", RELAYS, 5, 1, 4000, 512, .streams = 16, .longest_seconds = 0.3},
+        {"a narrow cap", RELAYS, 3, 1, 4000, 64, .longest_seconds = 0.7},
+        /* The worst is in the first second, before the link has found the path's rate. */
+        {"a narrow path", RELAYS, 1, 3, 4000, 512, .quiet_down_kbps = 128, .longest_seconds = 1.5},
+        {"echoes", ECHOES, 3, 1, 4000, 512, .streams = 16, .longest_seconds = 0.5},
+        {"small requests for large broadcasts", AMPLIFIES, 1, 15, 0, 512, .longest_seconds = 0.5},
+        {"spawns", SPAWNS, 1, 15, 0, 512, .longest_seconds = 0.3},
+    };
+    enum { SECONDS = 24 };
+    for (size_t i = 0; i < sizeof FLOODS / sizeof *FLOODS; i++, match_teardown(state), match_setup(state)) {
+        match *game = *state;
+        watch seen = {.kind = FLOODS[i]};
+        begin(game, &seen);
+        seen.is_flooding = true;
+        play(game, SECONDS);
+        match_run(game, 1);
+        print_message("%s: at most %.2f s\n", seen.kind.name, seen.longest_seconds);
+        assert_int_equal(seen.news_heard, 2 * SECONDS);
+        assert_int_equal(seen.words_heard, 2 * SECONDS);
+        assert_at_most(seen.longest_seconds, seen.kind.longest_seconds);
+        assert_int_equal(game->nodes[0].counts[RTK_EVENT_PLAYER_LEFT], seen.kind.greedy_clients);
+        for (uint32_t greedy = 3; greedy < 3 + seen.kind.greedy_clients; greedy++)
+            assert_mentions(node_last(&game->nodes[greedy], RTK_EVENT_DISCONNECTED)->text, "flooding");
+        assert_converges(game);
+    }
+}
+
+static void a_burst_is_slowed_and_all_of_it_arrives(void **state) {
+    match *game = *state;
+    watch seen = {.kind = {.greedy_clients = 1, .max_kbps = 512}};
+    begin(game, &seen);
+    const rtk_rpc_def def = rpc_of("junk", bulk, 300000);
+    for (int i = 0; i < 6; i++) assert_ok(rtk_send_rpc(game->nodes[3].peer, &def));
+    play(game, 3);
+    rtk_client_stats stats;
+    assert_true(rtk_get_client_stats(game->nodes[0].peer, 2, &stats, sizeof stats));
+    assert_near((double)stats.held_bytes, 5 * 300000, 1000);
+    play(game, 33);
+    assert_int_equal(seen.junk_heard[1], 6);
+    assert_at_most(seen.longest_seconds, 0.2);
+    assert_int_equal(game->nodes[0].counts[RTK_EVENT_PLAYER_LEFT], 0);
+}
+
+static void steady_relays_that_fit_go_on_when_a_receiver_falls_silent(void **state) {
+    match *game = *state;
+    watch seen = {.kind = {.greedy_clients = 1, .rpcs_a_frame = 1, .bytes = 600, .max_kbps = 512}};
+    begin(game, &seen);
+    seen.is_flooding = true;
+    rtk_sim_stall(game->sim, 2, 100);
+    match_run(game, 8);
+    assert_at_least(seen.junk_heard[1], 8 * 60 - 8);
+
+    /* With no other receiver left, the silent one is all of them. */
+    rtk_sim_remove(game->sim, 1);
+    match_run(game, 0.5);
+    const uint32_t before = seen.junk_heard[0];
+    match_run(game, 1);
+    assert_at_least(seen.junk_heard[0] - before, 58);
+}
+
+/* The sender is within what most links carry, so only the one narrow link falls behind. */
+static void a_backlog_that_another_client_fills_drops_that_client(void **state) {
+    match *game = *state;
+    game->def.max_backlog_bytes = 256 << 10;
+    watch seen = {.kind = {.greedy_clients = 1, .rpcs_a_frame = 1, .bytes = 600, .quiet_down_kbps = 96}};
+    begin(game, &seen);
+    seen.is_flooding = true;
+    play(game, 30);
+    assert_true(rtk_is_connected(game->nodes[1].peer));
+    assert_mentions(node_last(&game->nodes[3], RTK_EVENT_DISCONNECTED)->text, "flooding");
+}
+
+static void a_flooder_s_large_echo_is_overtaken_once_it_is_dropped(void **state) {
+    match *game = *state;
+    watch seen = {
+        .kind = {.reaction = ECHOES, .greedy_clients = 1, .rpcs_a_frame = 1, .bytes = 1 << 20, .max_kbps = 512}};
+    begin(game, &seen);
+    seen.is_flooding = true;
+    play(game, 4);
+    assert_mentions(node_last(&game->nodes[3], RTK_EVENT_DISCONNECTED)->text, "flooding");
+    assert_int_equal(seen.news_heard, 8);
+    assert_int_equal(seen.junk_heard[1], 0);
+    match_run(game, 18);
+    assert_int_equal(seen.junk_heard[1], 1);
+}
+
+static void stir(node *self) {
+    if (self->number != 0) return;
+    uint32_t count = (uint32_t)rtk_current_tick(self->world);
+    for (rtk_iter it = rtk_entities(self->world); rtk_next(&it); count += 7919)
+        if (rtk_network_id(self->world, it.entity) && !rtk_owner(self->world, it.entity))
+            (void)rtk_teleport(self->world, it.entity, vec3((float)(count * count % 997) / 9, 9, (float)(count % 89)));
+}
+
+static uint64_t snapshot_bytes_in(match *game, double seconds) {
+    rtk_peer_stats before, after;
+    rtk_get_peer_stats(game->nodes[1].peer, &before, sizeof before);
+    match_run(game, seconds);
+    rtk_get_peer_stats(game->nodes[1].peer, &after, sizeof after);
+    return after.snapshot_bytes - before.snapshot_bytes;
+}
+
+static void snapshots_that_need_the_whole_cap_keep_most_of_it(void **state) {
+    match *game = *state;
+    rtk_entity_def mote = crate_def("Mote", vec3(0, 9, 0));
+    mote.body = RTK_BODY_KINEMATIC;
+    for (int i = 0; i < 300; i++) match_add(game, &mote);
+    game->step = stir;
+    watch seen = {.kind = {.greedy_clients = 2, .rpcs_a_frame = 1, .bytes = 4000, .max_kbps = 256}};
+    begin(game, &seen);
+    match_run(game, 2);
+    const double undisturbed = (double)snapshot_bytes_in(game, 4);
+    assert_at_least(undisturbed, 0.7 * 4 * 256 * 125);
+    seen.is_flooding = true;
+    assert_at_least((double)snapshot_bytes_in(game, 4), 0.68 * undisturbed);
+}
+
+static void the_sim_fails_for_a_drop_that_the_game_did_not_ask_for(void **state) {
+    match *game = *state;
+    game->def.timeout_seconds = 1;
+    node *kicked = match_begin(game), *leaver = match_join(game), *unlucky = match_join(game);
+    const rtk_client_id id = rtk_local_client(unlucky->peer, 0);
+    assert_ok(rtk_kick(game->nodes[0].peer, rtk_local_client(kicked->peer, 0), "cheating"));
+    rtk_disconnect(leaver->peer);
+    rtk_conditions cut = game->conditions;
+    cut.up_blocked = true;
+    match_set_conditions(game, unlucky, &cut);
+    match_run(game, 3);
+    rtk_error error;
+    assert_int_equal(rtk_sim_converge(game->sim, &error), RTK_NOT_CONNECTED);
+    assert_int_equal(id, 3);
+    assert_mentions(error.message, "client 3 was dropped");
+    assert_mentions(error.message, "timed out");
+    rtk_sim_excuse_drops(game->sim);
+    assert_converges(game);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        MATCH_TEST(only_the_greedy_suffer),
+        MATCH_TEST(a_burst_is_slowed_and_all_of_it_arrives),
+        MATCH_TEST(steady_relays_that_fit_go_on_when_a_receiver_falls_silent),
+        MATCH_TEST(a_backlog_that_another_client_fills_drops_that_client),
+        MATCH_TEST(a_flooder_s_large_echo_is_overtaken_once_it_is_dropped),
+        MATCH_TEST(snapshots_that_need_the_whole_cap_keep_most_of_it),
+        MATCH_TEST(the_sim_fails_for_a_drop_that_the_game_did_not_ask_for),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
