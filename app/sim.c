@@ -203,9 +203,10 @@ static int conclude(simulation *self) {
         if (!figure_limit_holds(&self->limits.items[i], clients, &error)) note_failure(self, "%s", error.message);
     if (self->flags->record && !recorder_finish(&self->nodes[RECORDED_NODE], &error))
         note_failure(self, "%s", error.message);
-    const bool converged = rtk_sim_converge(self->sim, &error) == RTK_OK;
+    const rtk_result ending = rtk_sim_converge(self->sim, &error);
+    const bool converged = ending == RTK_OK || ending == RTK_NOT_CONNECTED;
     if (self->breach_count) note_failure(self, "%" PRIu64 " broken invariants", self->breach_count);
-    if (!converged) note_failure(self, "no convergence: %s", error.message);
+    if (ending != RTK_OK) note_failure(self, "%s%s", converged ? "" : "no convergence: ", error.message);
     log_print("", RTK_LOG_INFO, "%s: seed %" PRIu64 ", state hash %s, %s", self->failed ? "failed" : "passed",
               self->flags->seed, hash, converged ? "converged" : "not converged");
 

@@ -270,6 +270,7 @@ function net_player_count() end
 function net_clients() end
 
 ---The last second's rtt_ms, jitter_ms, loss_pct, down_kbps and up_kbps, with join_progress and rollbacks.
+---backlog_bytes and backlog_ms are of the messages that wait to be sent; held_bytes, of a slowed client's RPCs.
 ---@param id? integer Default: the local player.
 ---@return table<string, number>?
 function net_stats(id) end
@@ -277,7 +278,7 @@ function net_stats(id) end
 ---Calls `on_rpc` on the other peers. Reliable, ordered and to all, unless the options say otherwise.
 ---@param name string
 ---@param args? any Tables, numbers, strings, booleans and entities.
----@param options? { to: "all"|"server"|integer?, reliable: boolean? }
+---@param options? { to: "all"|"server"|integer?, reliable: boolean?, stream: integer? }
 function rpc(name, args, options) end
 
 ---Says a line to everybody, the speaker included.

@@ -28,6 +28,10 @@ typedef struct rtk_client_stats {
     uint64_t starved_frames;                  ///< Frames in which interpolation ran past the newest snapshot.
     float correction_p99_m, correction_max_m; ///< Of its own avatar, over all snapshots.
     uint64_t full_sets;                       ///< Snapshots whose predicted set had no room for a body that it needed.
+    /// Of this peer's messages to the other side, now: the bytes that are unsent or unacknowledged.
+    uint64_t backlog_bytes;
+    uint64_t held_bytes; ///< On a server: the client's RPCs that are held back because it is being slowed.
+    float backlog_ms;    ///< How long the oldest of `backlog_bytes` has waited to be sent.
 } rtk_client_stats;
 
 /// A client has one entry once it has connected. A server has one a client, in the order that they joined, and

@@ -5,6 +5,7 @@
 #include "input/buffer.h"
 #include "peer/greeting.h"
 #include "peer/meter.h"
+#include "peer/rpc_sender.h"
 #include "predict/clock.h"
 #include "predict/reconcile.h"
 #include "replicate/replicate.h"
@@ -53,6 +54,8 @@ typedef struct client {
     connection now;
     rtk_scene *sent_scene; /* One that a server sent, which this peer destroys. */
     byte_writer scene_bytes;
+    rpc_sender rpcs;
+    rpc_parts rpc_parts;
     input_buffer inputs;
     follow follower;
     reconciler reconciler;
@@ -64,7 +67,7 @@ typedef struct client {
 /* client.c: the connection. */
 rtk_result client_create(rtk_peer *peer, client **created, rtk_error *error);
 void client_destroy(client *self);
-/* Ends the connection at once, and tells the game and the server why. */
+/* Ends the connection at once, for a fault, and tells the game and the server why. */
 void client_hang_up(client *self, const char *reason);
 /* The same, when the link has already ended. */
 void client_end_connection(client *self, const char *reason);

@@ -129,6 +129,8 @@ void client_receive(client *self, double elapsed) {
         effects_update(&peer->effects, peer->world->tick, peer->world->tick);
         return;
     }
+    rpc_sender_begin_frame(&self->rpcs, peer, self->link, now->terms.id);
+    rpc_parts_trim(&self->rpc_parts);
     client_update_clocks(self, elapsed, false);
     if (now->synced) peer->position = now->clocks.lead * peer->def.tick_rate;
     if (!now->mirror) return;
@@ -164,5 +166,6 @@ void client_send(client *self) {
         (void)peer_send_message(peer, self->link, LINK_UNRELIABLE);
     }
     if (self->now.synced && !peer->ticker.halted) custody_send(peer, self->link, &self->now.reported_tick);
+    rpc_sender_flush(&self->rpcs);
     send_input(self);
 }

@@ -152,6 +152,8 @@ rtk_result rtk_peer_create(const rtk_peer_def *def, rtk_peer **peer, rtk_error *
 void rtk_peer_destroy(rtk_peer *peer) {
     if (!peer) return;
     const rtk_allocator allocator = peer->allocator;
+    if (peer->server) server_finish_rpcs(peer->server);
+    if (peer->client) rpc_sender_finish(&peer->client->rpcs);
     if (peer->endpoint) endpoint_destroy(peer->endpoint, peer->server ? "the server shut down" : "the client quit");
     server_destroy(peer->server);
     client_destroy(peer->client);
@@ -160,6 +162,7 @@ void rtk_peer_destroy(rtk_peer *peer) {
     world_destroy(peer->world);
     rtk_schema_destroy(peer->own_schema);
     rpc_mail_free(&peer->mail, &allocator);
+    array_free(&allocator, &peer->charges.all);
     events_free(&peer->events);
     writer_free(&peer->message);
     writer_free(&peer->check_scratch.bytes);

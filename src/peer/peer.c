@@ -6,7 +6,6 @@
 
 rtk_world *rtk_peer_world(rtk_peer *peer) { return peer->world; }
 const rtk_peer_def *rtk_peer_settings(const rtk_peer *peer) { return &peer->def; }
-bool rtk_poll_event(rtk_peer *peer, rtk_event *event) { return events_poll(&peer->events, event); }
 
 rtk_result rtk_set_input(rtk_peer *peer, uint32_t slot, const void *input) {
     rtk_error *error = &peer->world->error;

@@ -6,8 +6,10 @@
 
 #include "input/frame.h"
 #include "link/link.h"
+#include "message/charges.h"
 #include "message/effects.h"
 #include "message/rpc.h"
+#include "message/rpc_parts.h"
 #include "predict/display.h"
 #include "predict/ticker.h"
 
@@ -30,6 +32,10 @@ typedef struct peer_overrides {
     void (*random_bytes)(void *user, uint8_t *bytes, size_t size);
     /* Optional: an id that no player has had, for the one at this address; null is a host's own. */
     rtk_client_id (*choose_id)(void *user, const rtk_address *address);
+    /* Optional: a server has dropped this client on purpose. */
+    void (*kicked)(void *user, rtk_client_id client);
+    /* Optional: a client that was let in has lost its connection, and its game didn't ask for that. */
+    void (*dropped)(void *user, const rtk_peer *peer, rtk_client_id client, const char *reason);
     void *user;
     const peer_tap *tap; /* May be null. */
 } peer_overrides;
@@ -50,6 +56,7 @@ struct rtk_peer {
     effects effects;
     event_queue events;
     rpc_mail mail;
+    charges charges;
     input_sampler sampler;
     endpoint *endpoint;  /* Null without a transport. */
     byte_writer message; /* The one being written. */

@@ -4,8 +4,10 @@
 
 #include "input/buffer.h"
 #include "peer/custody.h"
+#include "peer/fair_share.h"
 #include "peer/greeting.h"
 #include "peer/meter.h"
+#include "peer/rpc_sender.h"
 #include "predict/selection.h"
 #include "predict/tenure.h"
 #include "replicate/replicate.h"
@@ -32,6 +34,8 @@ typedef struct player {
     tenures tenures;
     state_reports reports;
     meter meter;
+    rpc_sender rpcs;
+    rpc_parts rpc_parts;
 } player;
 
 typedef struct server {
@@ -49,6 +53,7 @@ typedef struct server {
     uint32_t send_credit;
     bool snapshot_due;
     double metered_at;
+    fair_share shares;
 } server;
 
 /* server_frame.c */
@@ -57,6 +62,7 @@ void server_destroy(server *self);
 void server_receive(server *self, double elapsed);
 void server_before_tick(server *self);
 void server_after_tick(server *self);
+void server_flush(server *self);
 
 /* server_players.c: joining and leaving. */
 player *server_find_player(const server *self, rtk_client_id id);
@@ -77,6 +83,15 @@ void server_load_next_scene(server *self);
 
 /* server_receive.c */
 link_handlers server_handlers(server *self);
+
+/* server_rpcs.c */
+/* Each frame, after the links have received. */
+void server_begin_rpcs(server *self, double elapsed);
+/* To one player who has a link, or with null to all but the RPC's sender. */
+rtk_result server_send_rpc(server *self, const rtk_event *rpc, player *only);
+void server_drop_flooders(server *self);
+/* Before the links are closed. */
+void server_finish_rpcs(server *self);
 
 /* server_send.c */
 void server_send(server *self);

@@ -48,6 +48,8 @@ void server_free_player(server *self, player *gone) {
     const rtk_allocator *allocator = &self->peer->allocator;
     if (gone->viewer) viewer_destroy(gone->viewer);
     input_buffer_free(&gone->inputs, allocator);
+    rpc_sender_free(&gone->rpcs);
+    rpc_parts_free(&gone->rpc_parts, allocator);
     array_free(&self->peer->allocator, &gone->tenures);
     array_free(&self->peer->allocator, &gone->reports);
     selection_free(&gone->selection, allocator);
@@ -188,6 +190,7 @@ void server_dismiss(server *self, player *gone, const char *reason) {
 }
 
 void server_drop(player *unwanted, const char *reason) {
+    rpc_sender_finish(&unwanted->rpcs);
     if (!unwanted->leaving) link_close(unwanted->link, reason);
     unwanted->leaving = true;
 }
@@ -204,6 +207,7 @@ rtk_result rtk_kick(rtk_peer *peer, rtk_client_id client, const char *reason) {
     const rtk_result result = find_client(peer, client, &found);
     if (result != RTK_OK) return result;
     if (!found->link) return error_set(&peer->world->error, RTK_NOT_ALLOWED, "a host can't kick its own player");
+    if (peer->overrides.kicked) peer->overrides.kicked(peer->overrides.user, client);
     server_drop(found, reason && reason[0] ? reason : "kicked by the server");
     return RTK_OK;
 }

@@ -141,7 +141,7 @@ static void send_snapshot(server *self, player *to) {
     const link_stats *link = link_statistics(to->link);
     const snapshot_request request = {.budget_bytes = budget_bytes,
                                       .packet_overhead_bytes = SNAPSHOT_HEADER_MAX_BYTES,
-                                      .backlog_bytes = link->backlog_bytes,
+                                      .backlog_bytes = rpc_sender_other_backlog(&to->rpcs),
                                       .messages_queued = link->reliable_queued,
                                       .messages_delivered = link->reliable_delivered,
                                       .predicted = self->selector.chosen.items,

@@ -9,6 +9,9 @@ static rtk_client_stats present_stats(const server *self, const player *one) {
     meter current = one->meter;
     meter_update(&current, one->link ? link_statistics(one->link) : NULL, self->peer->now);
     current.stats.join_progress = one->viewer ? viewer_progress(one->viewer) : 1;
+    rpc_sender_report(&one->rpcs, &current.stats);
+    const account *share = fair_share_find(&self->shares, one->id);
+    current.stats.held_bytes = share ? share->held_bytes : 0;
     return current.stats;
 }
 
@@ -31,7 +34,11 @@ bool rtk_get_client_stats(const rtk_peer *peer, uint32_t index, rtk_client_stats
     rtk_client_stats found;
     if (peer->server ? !server_stats(peer->server, index, &found) : index > 0 || !peer->client->has_figures)
         return false;
-    sized_write(stats, size, peer->server ? &found : &peer->client->meter.stats, sizeof found);
+    if (peer->client) {
+        found = peer->client->meter.stats;
+        rpc_sender_report(&peer->client->rpcs, &found);
+    }
+    sized_write(stats, size, &found, sizeof found);
     return true;
 }
 

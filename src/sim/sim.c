@@ -5,6 +5,7 @@
 
 #include "base/hash.h"
 #include "sim/converge.h"
+#include "sim/drops.h"
 #include "sim/network.h"
 
 static const double CONVERGENCE_SECONDS = 2, RECOVERY_SECONDS = 20, CONVERGENCE_CHECK_SECONDS = 0.125;
@@ -42,6 +43,7 @@ void rtk_sim_destroy(rtk_sim *sim) {
     rtk_network_destroy(sim->network);
     checks_free(&sim->checks);
     pictures_free(&sim->pictures);
+    array_free(&allocator, &sim->kicked);
     array_free(&allocator, &sim->nodes);
     memory_free(&allocator, sim);
 }
@@ -63,6 +65,7 @@ static rtk_client_id take_reserved_id(void *user, const rtk_address *address) {
 void rtk_sim_remove(rtk_sim *sim, uint32_t node) {
     if (node >= sim->nodes.count) return;
     pictures_remove_node(&sim->pictures, node);
+    if (node == 0 && sim->nodes.items[0].peer) drops_note_server_removed(sim);
     rtk_peer_destroy(sim->nodes.items[node].peer);
     checks_remove_node(sim->nodes.items[node].checks);
     sim->nodes.items[node] = (sim_node){0};
@@ -92,6 +95,8 @@ rtk_result rtk_sim_add(rtk_sim *sim, uint32_t node, const rtk_peer_def *given, f
     if (result == RTK_OK && sim->def.violation) result = checks_add_node(&sim->checks, node, &def, &watch, error);
     const peer_overrides overrides = {.random_bytes = seeded_bytes,
                                       .choose_id = sim->def.ids_in_order ? take_reserved_id : NULL,
+                                      .kicked = drops_note_kick,
+                                      .dropped = drops_note_drop,
                                       .user = sim,
                                       .tap = watch ? &watch->tap : NULL};
     if (result == RTK_OK) result = peer_create(&def, &overrides, &made, error);
@@ -219,5 +224,6 @@ rtk_result rtk_sim_converge(rtk_sim *sim, rtk_error *error) {
                 result = converge_check(sim->nodes.items[0].peer, sim->nodes.items[node].peer, error);
         if (result == RTK_OK) result = streams_check_drained(&sim->checks.streams, error);
     }
-    return result == RTK_OK ? check_that_a_client_played(sim, error) : result;
+    if (result == RTK_OK) result = check_that_a_client_played(sim, error);
+    return result == RTK_OK ? drops_check(sim, error) : result;
 }

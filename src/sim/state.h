@@ -31,6 +31,7 @@ typedef struct sim_node {
     double fps, first_frame_at;
     uint64_t frames;           /* Since then. Counting keeps a long run free of drift. */
     rtk_client_id reserved_id; /* For its next admission; 0 once that is over. */
+    bool lost_server;          /* Its connection is to a server that was removed. */
     node_faults faults;
     node_checks *checks; /* Null when nothing is checked. */
 } sim_node;
@@ -58,6 +59,8 @@ struct rtk_sim {
     bool had_faults;
     checks checks;
     pictures pictures;
+    ARRAY(rtk_client_id) kicked; /* Clients that have yet to hear of it. */
+    rtk_error first_drop;        /* Of a client that wasn't kicked. */
 };
 
 #endif

@@ -32,6 +32,10 @@ test("promtool accepts /metrics, whose figures are the match's", async (t) => {
     });
     assert.equal(sample(text, "retick_clients"), 1);
     assert.equal(sample(text, "retick_entities"), 3);
+    for (const waiting of ["backlog_bytes", "backlog_seconds", "held_bytes"]) {
+        assert.ok(sample(text, `retick_client_${waiting}{client="1"}`) >= 0, waiting);
+        assert.ok(text.includes(`# TYPE retick_client_${waiting} gauge`), waiting);
+    }
     for (const rising of ["retick_ticks_total", "retick_frame_seconds_sum", 'retick_snapshot_bytes_total{kind="motion"}'])
         assert.ok(sample(text, rising) > sample(empty.text, rising), rising);
     assert.ok(text.includes(String.raw`role="server",project="a \"b\" \\ c\nd"`));

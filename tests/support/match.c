@@ -69,6 +69,7 @@ static void sample_input(rtk_peer *peer, void *user) {
 
 static void keep_event(node *self, const rtk_event *event) {
     self->counts[event->type]++;
+    if (self->game->on_event) self->game->on_event(self, event);
     if (self->event_count == NODE_EVENTS) return;
     heard_event *kept = &self->events[self->event_count++];
     *kept = (heard_event){.event = *event, .first_named = event->entity_count ? event->entities[0] : 0};

@@ -57,6 +57,7 @@ typedef struct match {
     void (*step)(node *self);
     void (*after_physics)(node *self);
     void (*before_tick)(node *self); /* Of a player's peer, to set `input`. */
+    void (*on_event)(node *self, const rtk_event *event);
     void (*after_frame)(node *self);
     void *notes; /* The test's own. */
     node nodes[MATCH_NODES];

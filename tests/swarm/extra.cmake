@@ -1,4 +1,4 @@
-add_library(swarm STATIC swarm/game.c swarm/meddle.c swarm/riders.c swarm/witness.c swarm/swarm.c)
+add_library(swarm STATIC swarm/game.c swarm/greed.c swarm/meddle.c swarm/riders.c swarm/witness.c swarm/swarm.c)
 retick_target(swarm)
 target_link_libraries(swarm PUBLIC test_settings retick::jolt retick::core)
 

@@ -10,7 +10,7 @@
 
 #define ONE_OF(random, ...) ((const float[]){__VA_ARGS__})[pick(random, COUNT_OF(((const float[]){__VA_ARGS__})))]
 
-static const double SLICE_SECONDS = 0.25, LONGEST_HEALING_SECONDS = 30;
+static const double SLICE_SECONDS = 0.25, LONGEST_HEALING_SECONDS = 30, LONGEST_DRAINING_SECONDS = 60;
 
 /* Leaving features out lets the others reach states that a full mix would always disturb first. */
 static uint32_t some_of(uint64_t *random, uint32_t all) {
@@ -22,7 +22,7 @@ static uint32_t some_of(uint64_t *random, uint32_t all) {
 swarm_plan swarm_plan_of(uint64_t seed) {
     uint64_t state = hash_scramble(seed), *random = &state;
     swarm_plan plan = {.seed = seed, .seconds = 5, .max_peer_bytes = 64 << 20};
-    plan.features = some_of(random, ALL_FEATURES);
+    plan.features = some_of(random, ALL_FEATURES) | greed_feature_of(seed);
     plan.faults = some_of(random, RTK_ALL_FAULTS);
     plan.crates = (uint32_t)ONE_OF(random, 1, 4, 4, 8, 8, 20);
     plan.clients = 1 + pick(random, SWARM_NODES - 2);
@@ -68,7 +68,10 @@ static void print_line(void *user, rtk_log_level level, const char *line) {
 static void hear_events(swarm *self, uint32_t number) {
     swarm_node *node = &self->nodes[number];
     for (rtk_event event; rtk_poll_event(node->seat.peer, &event);) {
-        note_mishap(self, number, witness_hear(&node->witness, &node->seat, &event));
+        const char *wrong = NULL;
+        if (!greed_hear(&node->greed, node->seat.peer, &event, &wrong))
+            wrong = witness_hear(&node->witness, &node->seat, &event);
+        note_mishap(self, number, wrong);
         /* The fault that makes clients leave brings them back itself, sooner than this. */
         if (event.type == RTK_EVENT_DISCONNECTED)
             node->retry_at = rtk_sim_now(self->sim) + 0.5 * random_unit(&self->random);
@@ -105,6 +108,7 @@ static void run_frame(void *user, uint32_t number, rtk_peer *peer, double now) {
     }
     if (node->witness.connected) node->retry_at = 0;
     if (self->calm) return;
+    greed_send(&node->greed, peer, node->frame_seconds);
     meddle_between_frames(&node->seat, node->frame_seconds);
     if (self->plan.features & FEATURE_RPCS && chance(&node->seat.random, 8 * node->frame_seconds))
         witness_send(&node->witness, &node->seat);
@@ -133,6 +137,7 @@ static void add_node(swarm *self, uint32_t number) {
     def.logger = plan->verbose ? &node->logger : NULL;
     def.log_rollbacks = plan->verbose && number > 0;
     game_bind(&node->seat, &def);
+    if (plan->features & FEATURE_GREED) greed_init(&node->greed, plan->seed, number, &def);
 
     rtk_error error;
     const rtk_jolt_def small = {.size = sizeof small, .max_bodies = 4096, .max_contacts = 4096};
@@ -224,14 +229,24 @@ static void check_ending(swarm *self, uint32_t number) {
     }
 }
 
+static bool has_settled(const swarm *self) {
+    bool settled = true;
+    for (uint32_t number = 0; number < SWARM_NODES && self->plan.features & FEATURE_GREED; number++)
+        if (self->nodes[number].seat.peer) settled &= greed_settle(self->nodes[number].seat.peer);
+    return settled;
+}
+
 void swarm_finish(swarm *self) {
     if (self->failure[0] || !self->nodes[0].seat.peer) return;
     self->calm = true;
     rtk_sim_set_faults(self->sim, 0);
-    const double deadline = rtk_sim_now(self->sim) + LONGEST_HEALING_SECONDS;
+    const double deadline = rtk_sim_now(self->sim) + LONGEST_HEALING_SECONDS +
+                            (self->plan.features & FEATURE_GREED ? LONGEST_DRAINING_SECONDS : 0);
     do rtk_sim_run(self->sim, 2 * SLICE_SECONDS);
-    while (!all_are_connected(self) && rtk_sim_now(self->sim) < deadline);
+    while (!(has_settled(self) && all_are_connected(self)) && rtk_sim_now(self->sim) < deadline);
     if (!all_are_connected(self)) note_failure(self, 0, "a client couldn't join after the faults ended");
+    /* The witnesses have judged the reason of each drop. */
+    rtk_sim_excuse_drops(self->sim);
     rtk_error error;
     if (rtk_sim_converge(self->sim, &error) != RTK_OK) note_failure(self, 0, error.message);
     for (uint32_t number = 1; number < SWARM_NODES && !self->failure[0]; number++)

@@ -4,6 +4,7 @@
 
 #include <retick/sim.h>
 
+#include "swarm/greed.h"
 #include "swarm/witness.h"
 
 enum { SWARM_NODES = 5 };
@@ -24,6 +25,7 @@ typedef struct swarm_plan {
 typedef struct swarm_node {
     seat seat;
     witness witness;
+    greed greed;
     rtk_physics *physics;
     rtk_logger logger;
     struct swarm *owner;
