@@ -92,7 +92,7 @@ typedef struct rtk_peer_def {
     uint32_t max_kbps;        ///< To each client, headers included. Default 512; 0 for no cap.
     float position_step;      ///< Of interpolated positions. Default 1/512 m.
     float rotation_error_deg; ///< The most that an interpolated rotation may be off. Default 0.55.
-    uint32_t max_predicted;   ///< Awake bodies in a client's predicted set. Default 32.
+    uint32_t max_predicted;   ///< The most awake bodies in a client's predicted set. Default 256.
     float predict_distance;   ///< Bodies due to come this near an owned one join the set. Default 1 m.
     float release_distance;   ///< And leave it beyond this. Default 1.5 m.
     float input_hold_seconds; ///< A missing input repeats this long, then goes neutral. Default 0.25.

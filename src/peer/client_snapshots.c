@@ -4,6 +4,7 @@
 
 #include "peer/client.h"
 #include "peer/wire.h"
+#include "predict/timing.h"
 #include "world/history.h"
 #include "world/replica.h"
 
@@ -90,10 +91,13 @@ static void gather_members(client *self, const predicted_set *set) {
             entity_slot(subject)->stamp == stamp || !record_is_valid(state, world->schema))
             continue;
         entity_slot(subject)->stamp = stamp;
-        if (self->peer->def.predicts && (self->follower.holds_sleepers || record_body_type(state) == RTK_BODY_NONE))
+        if (self->peer->def.predicts && (self->follower.holds_sleepers || record_body_type(state) == RTK_BODY_NONE)) {
+            timing_plan(subject, set->tick, set->members[i].delay, state->asleep);
+            replica_receive_member(world, subject, set->tick, state);
             reconciler_add(&self->reconciler, subject, state);
-        else
+        } else {
             replica_take_owner_fields(world, subject, state);
+        }
     }
     self->meter.stats.predicted = self->reconciler.members.count;
 }

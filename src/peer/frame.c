@@ -3,6 +3,7 @@
 #include "peer/client.h"
 #include "peer/server.h"
 #include "predict/check.h"
+#include "predict/timing.h"
 #include "retick/draw.h"
 #include "world/forget.h"
 
@@ -127,6 +128,7 @@ void rtk_draw(rtk_peer *peer) {
     ticker_settle(&peer->ticker);
     const moment present = {peer->world->tick, (float)fmin(fmax(ticks_behind(peer), 0), 1)};
     const moment past = peer->client ? client_interpolation_moment(peer->client) : present;
-    display_advance(&peer->display, present, past, (float)(peer->now - peer->drawn_at));
+    timing_advance(&peer->display, present, past, peer->client ? peer->client->now.newest : 0,
+                   (float)(peer->now - peer->drawn_at));
     peer->drawn_at = peer->now;
 }

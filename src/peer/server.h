@@ -9,7 +9,6 @@
 #include "peer/meter.h"
 #include "peer/rpc_sender.h"
 #include "predict/selection.h"
-#include "predict/tenure.h"
 #include "replicate/replicate.h"
 
 /* One player. A host's own has no link and no viewer. */
@@ -31,7 +30,7 @@ typedef struct player {
     uint32_t snapshots_skipped;               /* In a row, for want of budget. */
     double message_allowance, silent_seconds; /* The second is since its last packet of input. */
     selection selection;
-    tenures tenures;
+    double full_logged_at; /* When the log last said that its set was full. */
     state_reports reports;
     meter meter;
     rpc_sender rpcs;
@@ -92,6 +91,12 @@ rtk_result server_send_rpc(server *self, const rtk_event *rpc, player *only);
 void server_drop_flooders(server *self);
 /* Before the links are closed. */
 void server_finish_rpcs(server *self);
+
+/* server_set_budget.c: how large a player's predicted set may be. */
+/* Leaves the set in the selector, and says so when it is full. */
+selection_result set_budget_choose(server *self, player *to);
+/* Sizes the next set by the bytes of the one just sent, which had `awake` awake members. */
+void set_budget_fit(const server *self, player *to, uint32_t awake);
 
 /* server_send.c */
 void server_send(server *self);

@@ -37,6 +37,7 @@ rtk_result server_create(rtk_peer *peer, server **created, rtk_error *error) {
     self->shares.peer = peer;
     self->first_scene = peer->def.scene;
     self->selector = (selector){.world = peer->world,
+                                .view_blend_seconds = peer->def.view_blend_seconds,
                                 .enter_distance = peer->def.predict_distance,
                                 .leave_distance = peer->def.release_distance};
     peer->ticker.peer = self;

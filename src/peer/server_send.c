@@ -4,12 +4,8 @@
 #include "peer/wire.h"
 #include "predict/carriers.h"
 
-/* The link's header and tag, and IP and UDP's. */
-enum { PACKET_OVERHEAD_BYTES = 26 + LINK_IP_UDP_HEADER_BYTES };
 /* What a snapshot should have left for shared chunks, after the predicted set. */
 enum { LEAST_SHARED_BYTES = 80 };
-/* The predicted set shrinks when it takes more than this share of the cap, and grows again below the second. */
-static const double SET_SHARE_MOST = 0.6, SET_SHARE_ROOMY = 0.4;
 
 typedef struct outgoing {
     server *self;
@@ -62,8 +58,6 @@ static bool send_message(void *user, const uint8_t *data, uint32_t size) {
     return peer_send_message(peer, sending->to->link, LINK_RELIABLE) == RTK_OK;
 }
 
-static bool can_see(const void *one, const entity *subject) { return viewer_can_see(one, subject); }
-
 /* A source that is already gone is judged by its spawner: a projectile's impact reaches those who saw it fired. */
 static bool hears(const server *self, const player *listener, const effect *raised) {
     const rtk_world *world = self->peer->world;
@@ -81,33 +75,6 @@ static void send_effects(server *self, const player *to) {
     for (uint32_t i = 0; i < peer->effects.list.count; i++)
         if (hears(self, to, &peer->effects.list.items[i])) effect_write(&peer->effects.list.items[i], out);
     if (out->size > 1) (void)peer_send_message(peer, to->link, LINK_RELIABLE);
-}
-
-static uint32_t choose_set(server *self, player *to) {
-    const rtk_peer_def *def = &self->peer->def;
-    const rtk_tick tick = self->peer->world->tick;
-    const double ahead = to->inputs.newest > tick ? (double)(to->inputs.newest - tick) : 0;
-    const double lead =
-        link_statistics(to->link)->rtt_seconds + (ahead + 2.0 * settings_snapshot_ticks(def)) / def->tick_rate;
-    const bool wishes = to->wanted_set_limit && to->wanted_set_limit < to->fitting_set_limit;
-    const selection_request request = {.client = to->id,
-                                       .owned_only = !to->abilities.predicts,
-                                       .bodies = to->abilities.has_physics || !def->physics,
-                                       .max_awake = wishes ? to->wanted_set_limit : to->fitting_set_limit,
-                                       .horizon_seconds = (float)lead,
-                                       .can_see = can_see,
-                                       .viewer = to->viewer};
-    return selector_choose(&self->selector, &to->selection, &request);
-}
-
-static void fit_set_to_cap(const rtk_peer_def *def, player *to, uint32_t awake, uint32_t set_bytes) {
-    const double path_kbps = link_statistics(to->link)->path_kbps;
-    const double kbps = path_kbps > 0 && (path_kbps < def->max_kbps || def->max_kbps == 0) ? path_kbps : def->max_kbps;
-    const double room = kbps * 125 / def->send_rate - PACKET_OVERHEAD_BYTES;
-    if (kbps > 0 && set_bytes > SET_SHARE_MOST * room && awake > 1)
-        to->fitting_set_limit = awake - 1 - awake / 8;
-    else if (to->fitting_set_limit < def->max_predicted && (kbps == 0 || set_bytes < SET_SHARE_ROOMY * room))
-        to->fitting_set_limit++;
 }
 
 /* When the link can't carry every snapshot, a few whole ones serve better than many that hold only headers. */
@@ -135,8 +102,7 @@ static void send_snapshot(server *self, player *to) {
     if (self->peer->effects.list.count) send_effects(self, to);
     const uint32_t budget_bytes = link_payload_budget(to->link);
     if (saves_up(&self->peer->def, to, budget_bytes)) return;
-    const uint32_t awake = choose_set(self, to);
-    tenures_update(&to->tenures, self->peer->world, &self->selector.chosen);
+    const selection_result chosen = set_budget_choose(self, to);
     if (budget_bytes >= LINK_MAX_PAYLOAD) send_upcoming_inputs(self, to);
     const link_stats *link = link_statistics(to->link);
     const snapshot_request request = {.budget_bytes = budget_bytes,
@@ -145,11 +111,12 @@ static void send_snapshot(server *self, player *to) {
                                       .messages_queued = link->reliable_queued,
                                       .messages_delivered = link->reliable_delivered,
                                       .predicted = self->selector.chosen.items,
+                                      .delays = self->selector.delays.items,
                                       .predicted_count = self->selector.chosen.count};
     outgoing sending = {self, to, false};
     to->set_bytes =
         viewer_write(to->viewer, &request, &(snapshot_sink){&sending, begin_packet, end_packet, send_message});
-    fit_set_to_cap(&self->peer->def, to, awake, to->set_bytes);
+    set_budget_fit(self, to, chosen.awake);
     to->meter.stats.predicted = request.predicted_count;
 }
 

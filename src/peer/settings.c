@@ -12,7 +12,7 @@ void rtk_peer_def_init(rtk_peer_def *def, size_t size) {
                                    .max_kbps = 512,
                                    .position_step = 1.0f / 512,
                                    .rotation_error_deg = 0.55f,
-                                   .max_predicted = 32,
+                                   .max_predicted = 256,
                                    .predict_distance = 1,
                                    .release_distance = 1.5f,
                                    .input_hold_seconds = 0.25f,

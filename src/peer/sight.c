@@ -7,6 +7,8 @@
 #include "peer/client.h"
 #include "peer/server.h"
 #include "physics/rewind.h"
+#include "predict/carriers.h"
+#include "predict/path.h"
 
 enum { SEEN_TICKS = 64 };
 static const double RADIANS_PER_DEGREE = 0.017453292519943295;
@@ -47,6 +49,7 @@ typedef struct outlook {
     moment present, past;
     rtk_tick from, to; /* The snapshots that `past` lies between. */
     rtk_tick newest;
+    uint64_t delay_stamp; /* On a server: see selection_rewind. */
     bool clamped;
 } outlook;
 
@@ -71,6 +74,7 @@ static outlook outlook_of(const rtk_peer *peer, const player *remote, const inpu
                           peer->world->tick - self.past.tick + before <= peer->world->history_ticks;
     self.from = self.past.tick - (is_known ? before : 0);
     self.to = self.from + (is_known ? length : 1);
+    if (remote) self.delay_stamp = selection_rewind(&remote->selection, peer->world, self.past);
     return self;
 }
 
@@ -85,9 +89,9 @@ static pose_state pose_in(const record *state) { return (pose_state){state->moti
 
 static bool is_hidden(const record *state) { return record_core_bits(state) & CORE_DISABLED; }
 
-static sighting in_the_present(const outlook *self, const entity *root, pose_state *pose) {
+static sighting in_history(const entity *root, moment when, pose_state *pose) {
     /* A whole tick is drawn as the end of the way to it, so that nothing depends on the tick being stepped. */
-    const moment drawn = self->present.fraction > 0 ? self->present : (moment){self->present.tick - 1, 1};
+    const moment drawn = when.fraction > 0 ? when : (moment){when.tick - 1, 1};
     const record *from = timeline_at(&root->history, drawn.tick), *to = timeline_at(&root->history, drawn.tick + 1);
     if (!to || is_hidden(to)) return root->born > drawn.tick + 1 || to ? SEEN_NOWHERE : SEEN_AS_IT_IS;
     if (record_has(to, SLOT_PARENT)) return SEEN_AS_IT_IS;
@@ -127,16 +131,61 @@ static sighting in_the_past(const outlook *self, const entity *root, pose_state 
     return blend(&start, &end, along, pose);
 }
 
-static bool is_drawn_in_present(const outlook *self, const entity *root) {
-    if (!self->remote) return root->control != CONTROL_FOLLOWER && root->control != CONTROL_SLEEPER;
-    if (!root->networked) return true;
-    if (!self->remote->abilities.predicts || !self->remote->abilities.has_physics) return false;
-    return (record_view(root->state) == RTK_VIEW_FORECAST && record_body_type(root->state) == RTK_BODY_DYNAMIC) ||
-           tenures_hold(&self->remote->tenures, root, self->newest);
+static float delay_of(const outlook *self, const entity *root) {
+    const predict_slot *slot = entity_slot(root);
+    if (!self->remote) return slot->display.delay;
+    if (!root->networked) return 0;
+    if (!self->remote->abilities.predicts || !self->remote->abilities.has_physics) return 1;
+    if (slot->seen_stamp == self->delay_stamp) return slot->seen_delay;
+    const record *state = root->state;
+    return record_view(state) == RTK_VIEW_FORECAST && record_body_type(state) == RTK_BODY_DYNAMIC && !state->carrier
+               ? 0
+               : 1;
+}
+
+/* Where a body is on its own path when it is drawn with that delay. */
+static sighting on_path(const outlook *self, const entity *root, float delay, pose_state *pose) {
+    const moment when =
+        delay == 0 ? self->present
+                   : moment_after(self->past, (double)(1 - delay) * moment_ticks_until(self->past, self->present));
+    if (self->remote ? delay < 1 || !root->networked : delay == 0 || path_is_in_history(root, when))
+        return in_history(root, when, pose);
+    if (delay == 1) return in_the_past(self, root, pose);
+    outlook later = *self;
+    later.past = when;
+    return in_the_past(&later, root, pose);
+}
+
+static const entity *carrier_of(const outlook *self, const entity *root, float delay) {
+    if (!self->remote) {
+        const display_state *drawn = &entity_slot(root)->display;
+        return drawn->at_muzzle ? NULL : world_by_ref(self->world, drawn->anchor);
+    }
+    /* A snapshot names the carrier that the history has from the next tick on. */
+    const record *then = timeline_at(&root->history, (delay == 1 ? self->from : self->newest) + 1);
+    return then ? world_by_ref(self->world, then->carrier) : NULL;
+}
+
+/* A rider is where it was on its carrier, wherever that is drawn. */
+/* NOLINTNEXTLINE(misc-no-recursion): up the carriers, at most MAX_CARRIER_DEPTH deep. */
+static sighting as_drawn(const outlook *self, const entity *root, int depth, pose_state *pose) {
+    const float delay = delay_of(self, root);
+    const sighting seen = on_path(self, root, delay, pose);
+    const entity *carrier = carrier_of(self, root, delay);
+    if (seen != SEEN_ELSEWHERE || !carrier || !carrier->exists || depth == MAX_CARRIER_DEPTH) return seen;
+    pose_state then, now;
+    if (on_path(self, carrier, delay, &then) != SEEN_ELSEWHERE ||
+        as_drawn(self, carrier, depth + 1, &now) != SEEN_ELSEWHERE)
+        return seen;
+    if (vec3_equal(then.position, now.position) && quat_equal(then.rotation, now.rotation)) return seen;
+    const rtk_quat turn = quat_mul(now.rotation, quat_inverse(then.rotation));
+    pose->position = vec3_add(now.position, quat_rotate(turn, vec3_sub(pose->position, then.position)));
+    pose->rotation = quat_normalize(quat_mul(turn, pose->rotation));
+    return seen;
 }
 
 static sighting see(const void *context, const entity *root, pose_state *pose) {
-    return is_drawn_in_present(context, root) ? in_the_present(context, root, pose) : in_the_past(context, root, pose);
+    return as_drawn(context, root, 0, pose);
 }
 
 rtk_result rtk_cast_as_seen(rtk_world *world, rtk_entity shooter, const rtk_query *query, rtk_hit *hit) {

@@ -110,7 +110,6 @@ static bool has_strayed(const rtk_world *world, const entity *rider) {
 
 void carriers_update(rtk_world *world) {
     if (!world->bodies->backend.step) return;
-    bodies_sync(world->bodies);
     const pass run = {world, fresh_stamp(world), fresh_stamp(world)};
     const rtk_vec3 up = vec3_normalize_or(vec3_scale(world->bodies->gravity, -1), vec3_zero());
     offer_contacts(&run, up);

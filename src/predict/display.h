@@ -13,8 +13,22 @@ typedef struct display {
     moment past;    /* The interpolation clock. */
 } display;
 
-/* Moves to a new frame, `elapsed` seconds after the last. */
-void display_advance(display *self, moment present, moment past, float elapsed);
+moment moment_after(moment from, double ticks);
+static inline double moment_ticks_until(moment from, moment to) {
+    return (double)(int64_t)(to.tick - from.tick) + (double)to.fraction - (double)from.fraction;
+}
+/* The present is drawn on the way to the last tick stepped, from the one before. */
+static inline moment display_present(const display *self) {
+    return (moment){self->present.tick - 1, self->present.fraction};
+}
+/* How far apart the two clocks are. */
+static inline double display_span_ticks(const display *self) {
+    const double ticks = moment_ticks_until(self->past, display_present(self));
+    return ticks > 0 ? ticks : 0;
+}
+/* The time at which the entity is drawn. */
+moment display_moment(const display *self, const entity *subject);
+
 rtk_transform display_transform(const display *self, const entity *subject);
 /* The same transform, with the world-space velocities of the time that is drawn. */
 rtk_ease_sample display_sample(const display *self, const entity *subject);
@@ -26,8 +40,11 @@ rtk_result display_set_easing(display *self, entity *subject, const rtk_easing *
 void display_hold(display *self, entity *subject);
 /* Gives every held entity the offset that keeps it where it was; the offsets then fade. */
 void display_release(display *self);
-/* Draws the entity from the other source from now on, without a jump. */
-void display_switch(display *self, entity *subject, bool from_received, bool is_correction);
+/* The same for one entity. A correction fades quickly, and a change of view smoothly. */
+void display_release_one(display *self, entity *subject, bool is_correction);
+/* Lets `elapsed` seconds pass for the entity's offsets. Corrections keep that share of their size. */
+void display_fade(display *self, entity *subject, float elapsed, float keep);
+bool display_has_offsets(const entity *subject);
 /* Takes in new records without a jump, if they are for a time that has been drawn already. */
 void display_catch_up(display *self, entity *subject, bool is_new);
 /* Forgets the entity's offsets. */
@@ -37,6 +54,8 @@ void display_snap(display *self, entity *subject);
 uint64_t display_numbers(const display *self, const entity *subject, float *numbers);
 int32_t display_teleports(const display *self, const entity *subject);
 /* How much of a change of view is still to be made up. */
-float display_view_weight(const display *self, const display_state *state);
+float display_view_weight(const display_state *state);
+/* Null when the entity has no offsets, or has teleported since they were made. */
+const display_state *display_offsets(const entity *subject, const record *in_force);
 
 #endif

@@ -4,6 +4,9 @@
 #include "predict/display.h"
 
 static const float INVISIBLE = 1e-5f;
+/* A large change of view takes longer than `view_blend_seconds`, so as to add no more than this share to a body's
+ * speed; but no more than so many times as long. */
+static const float BLEND_SPEED_SHARE = 0.3f, LONGEST_BLEND = 4;
 
 static void free_numbers(rtk_world *world, number_block *block) {
     pool_give(&world->blocks, block->numbers, block->count * sizeof(float));
@@ -81,8 +84,9 @@ static void add_offset(pose_offset *offset, const rtk_transform *wanted, const r
     offset->turn = rtk_quat_to_vector(quat_normalize(quat_mul(further, rtk_quat_from_vector(offset->turn))));
 }
 
-/* The pose comes first, since a child's velocity depends on where it is drawn. */
-static void offset_motion(display *self, entity *subject, pose_offset *offset, const rtk_ease_sample *wanted) {
+static void correct(display *self, entity *subject, const rtk_ease_sample *wanted) {
+    pose_offset *offset = &entity_slot(subject)->display.correction;
+    /* The pose comes first, since a child's velocity depends on where it is drawn. */
     const rtk_transform placed = display_transform(self, subject);
     add_offset(offset, &wanted->transform, &placed);
     const rtk_ease_sample drawn = display_sample(self, subject);
@@ -91,56 +95,62 @@ static void offset_motion(display *self, entity *subject, pose_offset *offset, c
         vec3_add(offset->angular_velocity, vec3_sub(wanted->angular_velocity, drawn.angular_velocity));
 }
 
-static void release(display *self, entity *subject, bool is_correction) {
+/* All that is left of the old offsets starts over as one. */
+static void change_view(display *self, entity *subject, const rtk_ease_sample *wanted) {
     display_state *state = &entity_slot(subject)->display;
+    state->correction = state->view_change = (pose_offset){0};
+    const rtk_transform placed = display_transform(self, subject);
+    add_offset(&state->view_change, &wanted->transform, &placed);
+    /* The blend is quickest halfway, at one and a half times its mean speed. */
+    const float spare_speed = BLEND_SPEED_SHARE * float_max(vec3_length(wanted->velocity), 1);
+    state->view_change_left = state->view_change_seconds =
+        float_clamp(1.5f * vec3_length(state->view_change.shift) / spare_speed, self->view_blend_seconds,
+                    LONGEST_BLEND * self->view_blend_seconds);
+}
+
+void display_release_one(display *self, entity *subject, bool is_correction) {
+    display_state *state = &entity_slot(subject)->display;
+    if (!state->held) return;
     state->held = false;
     start_fading(self, subject);
     if (subject->exists && state->held_teleports == state->teleports) {
-        if (!is_correction) {
-            /* All that is left of the old offsets starts over as one. */
-            state->correction = state->view_change = (pose_offset){0};
-            state->view_change_seconds = 0;
-        }
-        offset_motion(self, subject, is_correction ? &state->correction : &state->view_change, &state->held_pose);
+        (is_correction ? correct : change_view)(self, subject, &state->held_pose);
         offset_fields(self, subject);
         if (vec3_length(state->correction.shift) > self->snap_distance) display_snap(self, subject);
     }
     free_numbers(self->world, &state->held_fields);
 }
 
-static bool has_held_ancestor(const entity *subject) {
-    for (const entity *above = subject->parent; above; above = above->parent)
-        if (entity_slot(above)->display.held) return true;
+/* An entity is drawn under the offsets of its parents and anchors, so those must be in place first. A server can name
+ * anchors that form a circle, and then the order doesn't matter. */
+static bool must_wait(const display *self, const entity *subject) {
+    bool waits = false;
+    for (int depth = 0; depth <= 2 * MAX_HIERARCHY_DEPTH; depth++) {
+        subject = subject->parent ? subject->parent : world_by_ref(self->world, entity_slot(subject)->display.anchor);
+        if (!subject) return waits;
+        waits |= entity_slot(subject)->display.held;
+    }
     return false;
 }
 
 void display_release(display *self) {
-    /* A child is drawn under its parent's offset, so that must be in place first. */
     for (bool waiting = true; waiting;) {
         waiting = false;
         FOR_EACH_ENTITY (subject, self->world->rosters[ROSTER_FADING]) {
             /* A game that never draws never ends a fade. */
             if (subject->released) display_snap(self, subject);
             if (!entity_slot(subject)->display.held) continue;
-            if (has_held_ancestor(subject))
+            if (must_wait(self, subject))
                 waiting = true;
             else
-                release(self, subject, true);
+                display_release_one(self, subject, true);
         }
     }
 }
 
-void display_switch(display *self, entity *subject, bool from_received, bool is_correction) {
-    display_state *state = &entity_slot(subject)->display;
-    if (state->from_received == from_received) return;
-    display_hold(self, subject);
-    state->from_received = from_received;
-    if (state->held) release(self, subject, is_correction);
-}
-
 void display_catch_up(display *self, entity *subject, bool is_new) {
     display_state *state = &entity_slot(subject)->display;
-    const moment when = self->past;
+    const moment when = display_moment(self, subject);
     const bool on_show = !is_new && state->from_received;
     const rtk_tick heard = coast_heard(subject);
     coast_take_in(self->world, subject, on_show ? &when : NULL,
@@ -162,11 +172,6 @@ void display_catch_up(display *self, entity *subject, bool is_new) {
     add_offset(&state->correction, &was, &now);
 }
 
-typedef struct fading {
-    display *shown;
-    float elapsed, keep;
-} fading;
-
 static pose_offset shrunk(const pose_offset *offset, float keep) {
     return (pose_offset){vec3_scale(offset->shift, keep), vec3_scale(offset->turn, keep),
                          vec3_scale(offset->stretch, keep), vec3_scale(offset->velocity, keep),
@@ -178,27 +183,17 @@ static float size_of(const pose_offset *offset) {
            vec3_length(offset->velocity) + vec3_length(offset->angular_velocity);
 }
 
-static bool fade(void *context, entity *subject) {
-    const fading *frame = context;
-    display_state *state = &entity_slot(subject)->display;
-    state->correction = shrunk(&state->correction, frame->keep);
-    state->view_change_seconds += frame->elapsed;
-    float left = size_of(&state->correction) + size_of(&state->view_change) * display_view_weight(frame->shown, state);
-    for (uint32_t i = 0; i < state->field_offsets.count; i++)
-        left += fabsf(state->field_offsets.numbers[i] *= frame->keep);
-    if (subject->exists && left > INVISIBLE) return true;
-    display_snap(frame->shown, subject);
-    return false;
+bool display_has_offsets(const entity *subject) {
+    const display_state *state = &entity_slot(subject)->display;
+    float left = size_of(&state->correction) + size_of(&state->view_change) * display_view_weight(state);
+    for (uint32_t i = 0; i < state->field_offsets.count; i++) left += fabsf(state->field_offsets.numbers[i]);
+    return left > INVISIBLE;
 }
 
-/* Offsets shrink by time, so a fade looks the same at any frame rate. */
-void display_advance(display *self, moment present, moment past, float elapsed) {
-    FOR_EACH_ENTITY (subject, self->world->rosters[ROSTER_PREDICTED])
-        if (subject->control == CONTROL_PREDICTED) display_switch(self, subject, false, false);
-    self->present = present;
-    self->past = past;
-    if (self->world->rosters[ROSTER_FADING].count == 0) return;
-    fading frame = {self, elapsed,
-                    self->half_life_seconds > 0 ? (float)rtk_pow(0.5, (double)(elapsed / self->half_life_seconds)) : 0};
-    world_sift(self->world, ROSTER_FADING, fade, &frame);
+void display_fade(display *self, entity *subject, float elapsed, float keep) {
+    display_state *state = &entity_slot(subject)->display;
+    state->correction = shrunk(&state->correction, keep);
+    state->view_change_left = float_max(state->view_change_left - elapsed, 0);
+    for (uint32_t i = 0; i < state->field_offsets.count; i++) state->field_offsets.numbers[i] *= keep;
+    if (!subject->exists || !display_has_offsets(subject)) display_snap(self, subject);
 }

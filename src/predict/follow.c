@@ -3,6 +3,7 @@
 
 #include "base/vector.h"
 #include "predict/forecast.h"
+#include "predict/timing.h"
 #include "world/history.h"
 #include "world/replica.h"
 #include "world/spawn.h"
@@ -112,7 +113,7 @@ static void choose_control(follow *self, entity *subject) {
             world_discard(world, subject);
             return;
         }
-        display_switch(self->shown, subject, true, false);
+        timing_jump(self->shown, subject, 1);
         slot->known_from = slot->forecast.heard_tick;
     }
     world_set_control(world, subject, asleep ? CONTROL_SLEEPER : CONTROL_FOLLOWER);
@@ -126,7 +127,7 @@ static void choose_control(follow *self, entity *subject) {
 }
 
 void follow_take_over(follow *self, entity *subject, rtk_tick tick) {
-    if (!subject->exists || !is_forecast(self, subject)) display_switch(self->shown, subject, true, false);
+    timing_leave(self->shown, subject, subject->exists && is_forecast(self, subject));
     entity_slot(subject)->known_from = tick;
     subject->died = TICK_NEVER;
     choose_control(self, subject);
@@ -143,9 +144,10 @@ static void receive(follow *self, entity *subject) {
 
     const bool is_new = subject->unconfirmed || !subject->exists;
     display_catch_up(self->shown, subject, is_new);
+    timing_hear(self->shown, subject);
     if (subject->control == CONTROL_PREDICTED) return;
     if (is_new) {
-        slot->display.from_received = true;
+        timing_begin(self->shown, subject, 1, true);
         slot->known_from = 0;
         if (subject->born > subject->received.oldest->tick) subject->born = subject->received.oldest->tick;
     }

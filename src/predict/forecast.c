@@ -3,6 +3,7 @@
 
 #include "base/vector.h"
 #include "predict/carry.h"
+#include "predict/timing.h"
 #include "world/grid.h"
 #include "world/history.h"
 #include "world/knobs.h"
@@ -97,7 +98,7 @@ void forecast_begin(display *shown, entity *subject) {
     record_buffer state;
     newest_with(world, subject, &goal.motion, goal.asleep, &state.record);
     world_settle(world, subject, 0, &state.record);
-    display_switch(shown, subject, false, false);
+    timing_jump(shown, subject, 0);
     if (subject->born > world->tick) subject->born = world->tick;
     world_set_exists(world, subject, true);
 }

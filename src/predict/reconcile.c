@@ -3,6 +3,7 @@
 
 #include "base/vector.h"
 #include "input/frame.h"
+#include "predict/timing.h"
 #include "world/describe.h"
 #include "world/history.h"
 #include "world/replica.h"
@@ -238,8 +239,7 @@ static void install(reconciler *self, const verified *member, rtk_tick tick) {
         world_rewrite(world, subject, tick, &server.record);
         return;
     }
-    if (subject->control == CONTROL_FORECAST) display_hold(self->shown, subject);
-    if (!subject->exists || subject->unconfirmed) slot->display.from_received = false;
+    timing_join(self->shown, subject, tick);
     subject->unconfirmed = false;
     world_set_control(world, subject, CONTROL_PREDICTED);
     world_settle(world, subject, tick, &server.record);
@@ -262,10 +262,6 @@ static void roll_back(pass *run) {
         run->result.explanation.correction = vec3_distance(before, world_transform(world, avatar).position);
 
     display_release(self->shown);
-    for (uint32_t i = 0; i < self->members.count; i++)
-        if (self->members.items[i].joins) display_switch(self->shown, self->members.items[i].subject, false, false);
-    FOR_EACH_ENTITY (woken, world->rosters[ROSTER_PREDICTED])
-        if (woken->control == CONTROL_PREDICTED) display_switch(self->shown, woken, false, true);
 }
 
 static bool hold_and_review(void *context, entity *subject) {
@@ -298,6 +294,7 @@ static bool stop_predicting(void *context, entity *subject) {
     const pass *run = context;
     if (subject->control == CONTROL_PREDICTED && entity_slot(subject)->stamp != run->stamp) {
         follow_take_over(run->self->follower, subject, 0);
+        timing_jump(run->self->shown, subject, subject->control != CONTROL_FORECAST);
         display_snap(run->self->shown, subject);
     }
     return subject->control == CONTROL_PREDICTED;
@@ -312,10 +309,10 @@ void reconciler_restart(reconciler *self, rtk_tick tick) {
     for (uint32_t i = 0; i < self->members.count; i++) {
         verified *member = &self->members.items[i];
         entity_slot(member->subject)->stamp = run.stamp;
-        entity_slot(member->subject)->display.from_received = false;
         member->subject->died = member->subject->server_died;
         member->joins = true;
         install(self, member, tick);
+        timing_restart(self->shown, member->subject);
         display_snap(self->shown, member->subject);
     }
     world_sift(world, ROSTER_PREDICTED, stop_predicting, &run);

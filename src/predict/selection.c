@@ -1,64 +1,65 @@
-/* On a server: picks each client's predicted set. */
+/* Picks one client's predicted set.
+ *
+ * What the client owns is drawn in the present. Any other body needs to be there only when it meets such a body, so it
+ * is drawn in just early enough to get there at a pace that doesn't show, and drifts back afterwards. A player or a
+ * machine that is on its way draws in what it will meet in turn. A body is in the set for as long as it is drawn ahead
+ * of the snapshots. */
 #include "predict/selection.h"
 
-#include "base/vector.h"
-#include "world/joint.h"
+#include "predict/delay.h"
+#include "world/history.h"
 
 /* A member stays this long after falling asleep: until the client's interpolation has caught up with its rest. */
 static const float LINGER_SECONDS = 0.5f;
-
-/* Another player can steer toward this one, so they join from further off. The bodies in their way join with them:
- * without those they would be predicted to roll on unhindered. Both scale the entering and leaving distances. */
-static const float PLAYER_DISTANCE_SCALE = 2, WAY_DISTANCE_SCALE = 0.25f;
+/* A client that has just joined has seen nothing move yet. */
+static const float JOINING_SECONDS = 0.5f;
+/* Beyond this delay the snapshots are enough to draw a body. */
+static const float MEMBER_DELAY = 0.85f;
+/* How fast steering may close a gap that the velocities alone would not, in m/s: between two players, and between a
+ * player and a loose body. */
+static const float PLAYER_WANDER = 1.5f;
+static const float LOOSE_WANDER = 0.5f;
+/* The share of the entering and leaving distances that holds for what others will meet. */
+static const float OTHERS_DISTANCE_SCALE = 0.25f;
+/* A machine is kept in the present when interpolation would put it this many radians from its place, as seen from the
+ * avatar, and is let go at half of that. */
+static const float MACHINE_ANGLE = 0.02f;
+enum { MOST_MACHINES = 16 };
+/* A plan allows this long for the snapshots' spacing. A body that is behind its plan makes up this share of the
+ * shortfall by the time of the meeting, if it can. */
+static const float NOTICE_SECONDS = 0.05f, HURRY_SHARE = 0.5f;
+/* A loose body that comes this near a leader is struck by it. */
+static const float STRIKING_GAP = 0.05f;
+/* A client carries a slowing body on well enough that it can leave this much sooner. */
+static const float SLOWING_LEAVE_SHARE = 0.5f;
+/* Later than any meeting: the order of what merely drifts back, and then of machines. */
+static const float DRIFTING_SECONDS = 100, MACHINE_SECONDS = 200;
 
 typedef struct choice {
     selector *self;
+    rtk_world *world;
     const selection_request *request;
-    uint64_t was_member, is_member; /* Stamps. */
-    uint32_t awake;
+    uint64_t stamp; /* Marks the candidates. */
+    rtk_tick last_tick;
+    bool is_joining;
+    float per_pace; /* What a pace of 1 does to a delay between the last snapshot and this. */
+    selection_result result;
 } choice;
 
 void selector_free(selector *self) {
     if (!self->world) return;
     const rtk_allocator *allocator = &self->world->allocator;
-    array_free(allocator, &self->movers);
-    array_free(allocator, &self->unsorted);
+    movers_free(&self->moving);
     array_free(allocator, &self->young);
     array_free(allocator, &self->chosen);
-    array_free(allocator, &self->near);
+    array_free(allocator, &self->delays);
+    array_free(allocator, &self->candidates);
     array_free(allocator, &self->order);
 }
 
 void selection_free(selection *self, const rtk_allocator *allocator) {
-    array_free(allocator, &self->members);
-    array_free(allocator, &self->spare);
-}
-
-static bool is_auto(const entity *subject) {
-    return subject->networked && record_view(subject->state) == RTK_VIEW_AUTO &&
-           !record_is_owner_simulated(subject->state);
-}
-
-static mover mover_of(const rtk_world *world, entity *root) {
-    return (mover){root->state->motion.position, root->state->motion.velocity, world_tree_radius(world, root), root};
-}
-
-static void collect_movers(selector *self) {
-    rtk_world *world = self->world;
-    uint32_t count = 0;
-    self->largest_radius = self->largest_speed = 0;
-    FOR_EACH_ENTITY (subject, world->rosters[ROSTER_AWAKE]) {
-        if (!subject->exists || subject->state->asleep || !is_auto(subject) || !record_is_moving_body(subject->state))
-            continue;
-        const mover found = mover_of(world, subject);
-        self->largest_radius = float_max(self->largest_radius, found.radius);
-        self->largest_speed = float_max(self->largest_speed, fabsf(found.velocity.x));
-        self->order.items[count] = (keyed){sort_key_of_float(found.position.x), count};
-        self->unsorted.items[count++] = found;
-    }
-    sort_keyed(self->order.items, count);
-    for (uint32_t i = 0; i < count; i++) self->movers.items[i] = self->unsorted.items[self->order.items[i].index];
-    self->movers.count = count;
+    array_free(allocator, &self->bodies);
+    array_free(allocator, &self->changes);
 }
 
 static bool is_marked(void *context, entity *subject) {
@@ -67,126 +68,185 @@ static bool is_marked(void *context, entity *subject) {
 }
 
 void selector_prepare(selector *self) {
-    rtk_world *world = self->world;
+    rtk_world *world = self->moving.world = self->world;
     const rtk_allocator *allocator = &world->allocator;
     const uint32_t most = world->entities.capacity;
-    self->movers.count = self->young.count = 0;
-    if (!array_reserve(allocator, &self->movers, most) || !array_reserve(allocator, &self->unsorted, most) ||
-        !array_reserve(allocator, &self->order, most) || !array_reserve(allocator, &self->young, most) ||
-        !array_reserve(allocator, &self->near, most) || !array_reserve(allocator, &self->chosen, most)) {
+    self->young.count = 0;
+    if (!movers_collect(&self->moving) || !array_reserve(allocator, &self->young, most) ||
+        !array_reserve(allocator, &self->order, most) || !array_reserve(allocator, &self->chosen, most) ||
+        !array_reserve(allocator, &self->delays, most) || !array_reserve(allocator, &self->candidates, most)) {
         world->out_of_memory = true;
         return;
     }
-    collect_movers(self);
     world_sift(world, ROSTER_MARKED, is_marked, NULL);
     FOR_EACH_ENTITY (subject, world->rosters[ROSTER_MORTAL])
         if (subject->exists && subject->networked && subject->key.spawner)
             self->young.items[self->young.count++] = subject;
+}
 
-    groups_reset(world->bodies, GROUP_JOINTED);
-    FOR_EACH_ENTITY (holder, world->rosters[ROSTER_JOINTS]) {
-        joint_state joint;
-        entity *ends[2];
-        if (!holder->exists || !joint_ends(world, holder, &joint, &ends[0], &ends[1])) continue;
-        /* A static end is the same everywhere, and would tie together all that hangs from it. */
-        for (int i = 0; i < 2; i++)
-            if (ends[i] && record_is_moving_body(entity_root(ends[i])->state))
-                groups_join(world->bodies, GROUP_JOINTED, entity_root(holder), entity_root(ends[i]));
-    }
+static candidate *known(const choice *run, const entity *subject) {
+    return entity_slot(subject)->stamp == run->stamp ? &run->self->candidates.items[entity_slot(subject)->place] : NULL;
+}
+
+/* Null for what the client can't be sent. */
+static candidate *consider(choice *run, entity *subject) {
+    selector *self = run->self;
+    if (known(run, subject)) return known(run, subject);
+    if (!subject->exists || !subject->networked || !run->request->can_see(run->request->viewer, subject)) return NULL;
+    entity_slot(subject)->stamp = run->stamp;
+    entity_slot(subject)->place = self->candidates.count;
+    /* A forecast body is in the present already. */
+    const bool is_forecast = record_view(subject->state) == RTK_VIEW_FORECAST && !subject->state->carrier &&
+                             record_body_type(subject->state) == RTK_BODY_DYNAMIC;
+    candidate *made = &self->candidates.items[self->candidates.count++];
+    *made = (candidate){.subject = subject,
+                        .before = is_forecast ? 0 : 1,
+                        .goal = 1,
+                        .seconds = DRIFTING_SECONDS,
+                        .awake_tick = run->world->tick,
+                        .is_fresh = run->is_joining || subject->born >= run->last_tick || subject->state->asleep};
+    return made;
 }
 
 static bool is_member(const choice *run, const entity *subject) {
-    return entity_slot(subject)->stamp == run->is_member;
+    return known(run, subject) && known(run, subject)->is_member;
 }
 
-static void add_one(choice *run, entity *subject) {
-    entity_list *chosen = &run->self->chosen;
-    if (is_member(run, subject) || !subject->exists || !subject->networked || chosen->count == chosen->capacity ||
-        !run->request->can_see(run->request->viewer, subject))
-        return;
-    entity_slot(subject)->stamp = run->is_member;
-    chosen->items[chosen->count++] = subject;
-    run->awake += !subject->state->asleep;
+static uint32_t span_ticks(const choice *run) {
+    return (uint32_t)(run->request->span_seconds * (float)run->world->tick_rate);
+}
+
+/* Works out this snapshot's delay. A body hurries only if it would else meet another while still behind it. */
+static void place(const choice *run, candidate *body) {
+    if (body->is_placed) return;
+    body->is_placed = true;
+    const float span = run->request->span_seconds;
+    float pace = body->goal == body->before ? 0 : mover_pace(run->world, body->subject, span_ticks(run));
+    if (body->goal < body->before && body->seconds < DRIFTING_SECONDS)
+        pace = float_clamp((body->before - body->goal) * span / float_max(body->seconds, span / 4) * HURRY_SHARE, pace,
+                           float_max(pace, URGENT_PACE));
+    /* A loose body keeps to the time of what is hitting it. The blow hides the change. */
+    if (body->is_struck) pace = 1;
+    /* A view or an owner that the game has set is wanted soon. */
+    if (body->is_pinned || !entity_is_auto(body->subject))
+        pace = float_min(URGENT_PACE, span / float_max(run->self->view_blend_seconds, 1e-3f));
+    body->delay = body->is_fresh ? body->goal : delay_toward(body->before, body->goal, pace * run->per_pace);
+}
+
+static void add_one(choice *run, entity *subject, float delay) {
+    candidate *body = consider(run, subject);
+    if (!body || body->is_member) return;
+    body->is_member = body->is_placed = true;
+    body->delay = delay;
+    run->self->chosen.items[run->self->chosen.count++] = subject;
+    run->result.awake += !subject->state->asleep;
 }
 
 /* With all that can't be parted from it: its root, that root's children, and whatever is jointed to them. */
-static void add_whole(choice *run, entity *subject) {
+static void add_whole(choice *run, entity *subject, float delay) {
     entity *first = entity_root(subject), *root = first;
     if (is_member(run, subject)) return;
     /* Of a static root, such as a level, only this branch is wanted. */
     if (record_body_type(first->state) == RTK_BODY_STATIC && first != subject) {
-        for (entity *part = subject; part; part = entity_next_in_tree(subject, part)) add_one(run, part);
+        for (entity *part = subject; part; part = entity_next_in_tree(subject, part)) add_one(run, part, delay);
         return;
     }
     do {
-        for (entity *part = root; part; part = entity_next_in_tree(root, part)) add_one(run, part);
-        root = group_next(run->self->world->bodies, GROUP_JOINTED, root);
+        for (entity *part = root; part; part = entity_next_in_tree(root, part)) add_one(run, part, delay);
+        root = group_next(run->world->bodies, GROUP_JOINTED, root);
     } while (root != first);
 }
 
 static bool fits(const choice *run, group_kind kind, entity *first) {
-    uint32_t awake = run->awake;
+    uint32_t awake = run->result.awake;
     entity *at = first;
     do {
         awake += !is_member(run, at) && !at->state->asleep;
-        at = group_next(run->self->world->bodies, kind, at);
+        at = group_next(run->world->bodies, kind, at);
     } while (at != first && awake <= run->request->max_awake);
     return awake <= run->request->max_awake;
 }
 
-/* A pile that is predicted in part is nearly always wrong, so a body brings its island when that fits. */
-static void add_island(choice *run, entity *first) {
+/* A pile that is predicted in part is nearly always wrong, so a body brings its island when that fits. They all head
+ * for its delay. */
+static void add_island(choice *run, const candidate *body) {
+    entity *first = body->subject, *at = first;
     if (!fits(run, GROUP_ISLAND, first)) {
-        if (fits(run, GROUP_JOINTED, first)) add_whole(run, first);
+        if (fits(run, GROUP_JOINTED, first)) add_whole(run, first, body->delay);
         return;
     }
-    entity *at = first;
     do {
-        if (at->exists && is_auto(at)) add_whole(run, at);
-        at = group_next(run->self->world->bodies, GROUP_ISLAND, at);
+        candidate *touching = entity_is_auto(at) ? consider(run, at) : NULL;
+        if (touching && !touching->is_placed) {
+            touching->goal = float_min(touching->goal, body->delay);
+            touching->seconds = float_min(touching->seconds, body->seconds);
+            place(run, touching);
+        }
+        if (touching) add_whole(run, at, touching->delay);
+        at = group_next(run->world->bodies, GROUP_ISLAND, at);
     } while (at != first);
 }
 
-/* The least distance between two bounding balls that keep their velocities for `horizon` seconds. */
-static float nearest_gap(const mover *a, const mover *b, float horizon) {
-    const rtk_vec3 apart = vec3_sub(b->position, a->position), closing = vec3_sub(b->velocity, a->velocity);
-    const float speed_squared = vec3_dot(closing, closing);
-    const float when = speed_squared > 1e-9f ? float_clamp(-vec3_dot(apart, closing) / speed_squared, 0, horizon) : 0;
-    return vec3_length(vec3_add_scaled(apart, closing, when)) - a->radius - b->radius;
+/* Gives the bodies that `leader` may meet the goals that bring them to its delay by then. */
+static void draw_in(choice *run, const mover *leader, float delay, float heading, float seconds, bool is_own) {
+    const selector *self = run->self;
+    const movers *moving = &self->moving;
+    const float span = run->request->span_seconds;
+    /* A plan shows on the client when its interpolation clock gets here, and the leader is drawn ahead of that. */
+    const float notice = (1 - delay) * span + NOTICE_SECONDS;
+    const float longest = notice + (1 - delay) * span / GENTLE_PACE;
+    const float reach = leader->radius + moving->largest_radius + 2 * self->leave_distance +
+                        (fabsf(leader->velocity.x) + moving->largest_speed + PLAYER_WANDER) * longest;
+    for (uint32_t i = movers_first_from(moving, leader->position.x - reach); i < moving->by_x.count; i++) {
+        const mover *other = &moving->by_x.items[i];
+        if (other->position.x > leader->position.x + reach) break;
+        const float scale = is_own || other->is_player ? 1 : OTHERS_DISTANCE_SCALE;
+        const float wander = other->is_player ? PLAYER_WANDER : leader->is_player ? LOOSE_WANDER * scale : 0;
+        const float soonest = movers_seconds_to_meet(leader, other, scale * self->leave_distance, wander);
+        if (soonest > longest || other->subject == leader->subject) continue;
+        const candidate *before = known(run, other->subject);
+        const float meeting = before && before->was_member && before->before <= delay
+                                  ? soonest
+                                  : movers_seconds_to_meet(leader, other, scale * self->enter_distance, wander);
+        const float pace = mover_pace(run->world, other->subject, span_ticks(run));
+        const float wait = float_max(meeting - notice, 0);
+        const float goal = delay + wait * pace / span + (other->is_player ? 0 : float_min(heading, 0) * wait);
+        const bool is_struck = !other->is_player && record_body_type(other->subject->state) == RTK_BODY_DYNAMIC &&
+                               !record_has(other->subject->state, SLOT_JOINT) && !other->subject->blueprint.vehicle &&
+                               movers_seconds_to_meet(leader, other, STRIKING_GAP, 0) < notice;
+        candidate *body = goal < (is_struck ? 1 : MEMBER_DELAY) ? consider(run, other->subject) : NULL;
+        if (!body || body->is_placed) continue;
+        if (is_struck ? !body->is_struck || seconds + meeting < body->seconds : !body->is_struck && goal < body->goal)
+            body->goal = is_struck ? delay : float_max(goal, 0);
+        body->is_struck |= is_struck;
+        body->seconds = float_min(body->seconds, seconds + meeting);
+    }
 }
 
-static uint32_t first_mover_from(const selector *self, float x) {
-    uint32_t low = 0, high = self->movers.count;
-    while (low < high) {
-        const uint32_t middle = (low + high) / 2;
-        if (self->movers.items[middle].position.x < x)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+static void lead(choice *run, candidate *body, bool is_own) {
+    if (body->has_led || !run->request->bodies || !record_is_moving_body(body->subject->state)) return;
+    body->has_led = true;
+    const mover leader = mover_of(run->world, body->subject);
+    const float heading = (body->delay - body->before) / (run->per_pace * run->request->span_seconds);
+    if (body->delay < 1)
+        draw_in(run, &leader, body->delay, body->is_fresh ? 0 : heading,
+                is_own ? 0 : float_min(body->seconds, 2) + 0.25f, is_own);
 }
 
-static bool is_player(const entity *subject) { return record_has(subject->state, SLOT_INPUT); }
-
-static void find_near(choice *run, entity *centre, float scale) {
-    selector *self = run->self;
-    const mover own = mover_of(self->world, centre);
-    const float horizon = run->request->horizon_seconds;
-    const float reach = own.radius + self->largest_radius + scale * PLAYER_DISTANCE_SCALE * self->leave_distance +
-                        (fabsf(own.velocity.x) + self->largest_speed) * horizon;
-    for (uint32_t i = first_mover_from(self, own.position.x - reach); i < self->movers.count; i++) {
-        const mover *other = &self->movers.items[i];
-        if (other->position.x > own.position.x + reach || self->near.count == self->near.capacity) break;
-        const float gap = nearest_gap(&own, other, horizon);
-        if (gap > scale * PLAYER_DISTANCE_SCALE * self->leave_distance || is_member(run, other->subject)) continue;
-        const float distance =
-            entity_slot(other->subject)->stamp == run->was_member ? self->leave_distance : self->enter_distance;
-        if (gap > scale * (is_player(other->subject) ? PLAYER_DISTANCE_SCALE : 1) * distance) continue;
-        self->order.items[self->near.count] =
-            (keyed){(uint64_t)!is_player(other->subject) << 32 | sort_key_of_float(gap), self->near.count};
-        self->near.items[self->near.count++] = other->subject;
-    }
+/* What is always in the set, in the present. A client has always had its own avatar there. */
+static void pin(choice *run, entity *subject) {
+    candidate *body = consider(run, subject);
+    if (!body || body->is_member) return;
+    body->goal = body->seconds = 0;
+    body->is_pinned = true;
+    body->is_fresh |=
+        record_core_bits(subject->state) & CORE_AVATAR && record_owner(subject->state) == run->request->client;
+    body->is_fresh |= !record_is_moving_body(entity_root(subject)->state);
+    place(run, body);
+    if (run->request->owned_only)
+        add_one(run, subject, body->delay);
+    else
+        add_whole(run, subject, body->delay);
 }
 
 static bool was_spawned_by(const rtk_world *world, const entity *subject, rtk_client_id client) {
@@ -194,85 +254,229 @@ static bool was_spawned_by(const rtk_world *world, const entity *subject, rtk_cl
     return spawner && record_owner(spawner->state) == client;
 }
 
-/* A client goes on predicting what it spawned for as long as that moves, and keeps members that have just come to rest.
- */
-static void keep_past_members(choice *run, const selection *kept, bool spawns) {
-    const rtk_world *world = run->self->world;
+/* A client goes on predicting what it spawned for as long as that moves. */
+static void add_own_spawns(choice *run) {
+    const rtk_world *world = run->world;
     const rtk_tick linger = (rtk_tick)(LINGER_SECONDS * (float)world->tick_rate);
-    for (uint32_t i = 0; i < kept->members.count; i++) {
-        entity *subject = world_entity(world, kept->members.items[i].handle);
-        if (!subject || subject->parent || is_member(run, subject)) continue;
+    FOR_EACH_ENTITY (spawned, run->self->young)
+        if (was_spawned_by(world, spawned, run->request->client) && fits(run, GROUP_JOINTED, spawned))
+            pin(run, spawned);
+    for (uint32_t i = 0; i < run->self->candidates.count; i++) {
+        const candidate *body = &run->self->candidates.items[i];
+        entity *subject = body->subject;
         const bool lately_moved = subject->history.newest && subject->history.newest->tick + linger > world->tick;
-        const bool wanted = spawns ? lately_moved && was_spawned_by(world, subject, run->request->client)
-                                   : subject->state->asleep && is_auto(subject) &&
-                                         kept->members.items[i].awake_tick + linger > world->tick;
-        if (wanted && fits(run, GROUP_JOINTED, subject)) add_whole(run, subject);
+        if (body->was_member && !subject->parent && lately_moved &&
+            was_spawned_by(world, subject, run->request->client) && fits(run, GROUP_JOINTED, subject))
+            pin(run, subject);
     }
 }
 
-/* Adds what is near the members from `first` up to `end`, or near only the players among them. */
-static void add_near(choice *run, uint32_t first, uint32_t end, bool of_players) {
+/* Machines cost little to predict and are far from their place otherwise, so the most conspicuous stay in the present.
+ * A local one is there anyway. */
+static void want_machines(choice *run) {
     selector *self = run->self;
-    self->near.count = 0;
-    for (uint32_t i = first; i < end; i++) {
-        entity *centre = self->chosen.items[i];
-        if (record_is_moving_body(centre->state) && (!of_players || is_player(centre)))
-            find_near(run, centre, of_players ? WAY_DISTANCE_SCALE : 1);
+    const entity *avatar = world_avatar(run->world, run->request->client);
+    uint32_t count = 0;
+    for (uint32_t i = 0; avatar && i < self->moving.machines.count; i++) {
+        const mover *machine = &self->moving.machines.items[i];
+        const candidate *before = known(run, machine->subject);
+        const float speed = vec3_length(machine->velocity) +
+                            vec3_length(machine->subject->state->motion.angular_velocity) * machine->radius;
+        const float angle = (speed + 1) * run->request->span_seconds * (before && before->before < 0.1f ? 2 : 1) /
+                            (vec3_distance(machine->position, avatar->state->motion.position) + 1);
+        if (angle > MACHINE_ANGLE) self->order.items[count++] = (keyed){sort_key_of_float(-angle), i};
     }
-    sort_keyed(self->order.items, self->near.count);
-    for (uint32_t i = 0; i < self->near.count; i++) {
-        entity *next = self->near.items[self->order.items[i].index];
-        if (!is_member(run, next)) add_island(run, next);
+    sort_keyed(self->order.items, count);
+    for (uint32_t i = 0; i < count && i < MOST_MACHINES; i++) {
+        const mover *machine = &self->moving.machines.items[self->order.items[i].index];
+        candidate *body = consider(run, machine->subject);
+        if (!machine->subject->networked) draw_in(run, machine, 0, 0, MACHINE_SECONDS, false);
+        if (!body || body->is_placed) continue;
+        const record *before = timeline_at(&body->subject->history, run->last_tick);
+        body->is_fresh |= before && before->asleep;
+        body->goal = 0;
+        body->seconds = body->seconds < DRIFTING_SECONDS ? body->seconds : MACHINE_SECONDS + (float)i;
     }
 }
 
-static void add_others(choice *run, const selection *kept) {
+/* Players and machines lead in the order of their goals, so that none holds up one that draws it in. */
+static void lead_in_turn(choice *run) {
+    for (;;) {
+        candidate *next = NULL;
+        for (uint32_t i = 0; i < run->self->candidates.count; i++) {
+            candidate *body = &run->self->candidates.items[i];
+            const bool leads =
+                entity_is_player(body->subject) || body->subject->blueprint.vehicle ||
+                (body->goal == 0 && (body->seconds >= MACHINE_SECONDS || record_has(body->subject->state, SLOT_JOINT) ||
+                                     record_body_type(body->subject->state) == RTK_BODY_KINEMATIC));
+            if (leads && !body->is_placed && !body->subject->state->asleep && (!next || body->goal < next->goal))
+                next = body;
+        }
+        if (!next) return;
+        place(run, next);
+        lead(run, next, false);
+    }
+}
+
+/* A body that a predicted one has just woken, or fired, starts in that one's time. So does the client's guess. */
+static void pass_on_delays(choice *run) {
     selector *self = run->self;
-    const uint32_t owned_count = self->chosen.count;
-    FOR_EACH_ENTITY (marked, self->world->rosters[ROSTER_MARKED]) add_whole(run, marked);
-    FOR_EACH_ENTITY (spawned, self->young)
-        if (was_spawned_by(self->world, spawned, run->request->client) && fits(run, GROUP_JOINTED, spawned))
-            add_whole(run, spawned);
-    keep_past_members(run, kept, true);
-
-    if (run->request->bodies) {
-        const uint32_t first_near = self->chosen.count;
-        add_near(run, 0, owned_count, false);
-        add_near(run, first_near, self->chosen.count, true);
+    const uint32_t count = self->candidates.count;
+    FOR_EACH_ENTITY (woken, self->moving.woken) {
+        const candidate *leader = NULL;
+        float least = WAKING_GAP;
+        for (const candidate *other = self->candidates.items; other < self->candidates.items + count; other++) {
+            if (!other->was_member || other->subject == woken) continue;
+            const float gap = waking_gap(run->world, woken, woken->state, other->subject, other->subject->state);
+            if (gap < least) least = gap, leader = other;
+        }
+        candidate *body = leader ? consider(run, woken) : NULL;
+        if (body && !body->is_placed) body->before = leader->before;
     }
-    keep_past_members(run, kept, false);
+    FOR_EACH_ENTITY (shot, self->young) {
+        entity *spawner = world_by_ref(run->world, shot->key.spawner);
+        const candidate *gun = spawner && spawner->exists ? known(run, entity_root(spawner)) : NULL;
+        if (shot->born < run->last_tick || !gun || !entity_is_auto(shot) || !record_is_moving_body(shot->state) ||
+            !is_at_muzzle(run->world, shot->state, gun->subject, gun->subject->state))
+            continue;
+        candidate *body = consider(run, shot);
+        if (!body || body->is_placed) continue;
+        body->before = float_max(gun->before, run->request->newest_delay);
+        body->is_fresh = false;
+    }
 }
 
-static void remember(selector *self, selection *kept) {
-    const rtk_world *world = self->world;
-    if (!array_reserve(&world->allocator, &kept->spare, self->chosen.count + 64) ||
-        !array_reserve(&world->allocator, &kept->members, self->chosen.count + 64))
-        return;
-    kept->spare.count = 0;
-    FOR_EACH_ENTITY (subject, self->chosen) {
-        past_member member = {subject->handle, world->tick};
-        for (uint32_t i = 0; subject->state->asleep && i < kept->members.count; i++)
-            if (kept->members.items[i].handle == subject->handle) member = kept->members.items[i];
-        kept->spare.items[kept->spare.count++] = member;
+static bool is_wanted(choice *run, candidate *body) {
+    const record *state = body->subject->state;
+    if (body->is_member || body->subject->parent || record_view(state) == RTK_VIEW_SNAP ||
+        record_view(state) == RTK_VIEW_FORECAST)
+        return false;
+    if (state->asleep) {
+        const float rested = (float)(run->world->tick - body->awake_tick) * run->world->dt;
+        body->delay = body->before;
+        body->is_placed = true;
+        return body->was_member && rested < float_max(LINGER_SECONDS, run->request->span_seconds);
     }
-    kept->members.count = kept->spare.count;
-    memcpy(kept->members.items, kept->spare.items, kept->spare.count * sizeof(past_member));
+    /* What the server spawns unannounced is seen from its start, like any other interpolated body. */
+    body->is_fresh &= run->is_joining || (body->goal == 0 && body->seconds >= MACHINE_SECONDS);
+    place(run, body);
+    const bool is_slowing =
+        !entity_is_player(body->subject) && mover_pace(run->world, body->subject, span_ticks(run)) > GENTLE_PACE;
+    return body->goal < 1 || body->delay < run->request->newest_delay * (is_slowing ? SLOWING_LEAVE_SHARE : 1);
 }
 
-uint32_t selector_choose(selector *self, selection *kept, const selection_request *request) {
+static void add_wanted(choice *run) {
+    selector *self = run->self;
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < self->candidates.count; i++) {
+        candidate *body = &self->candidates.items[i];
+        const float rank = body->seconds * (body->was_member ? 0.7f : 1) - (entity_is_player(body->subject) ? 0.5f : 0);
+        if (is_wanted(run, body)) self->order.items[count++] = (keyed){sort_key_of_float(rank), i};
+    }
+    sort_keyed(self->order.items, count);
+    for (uint32_t i = 0; i < count; i++) {
+        const candidate *body = &self->candidates.items[self->order.items[i].index];
+        if (body->is_member) continue;
+        if (body->seconds < DRIFTING_SECONDS)
+            add_island(run, body);
+        else if (fits(run, GROUP_JOINTED, body->subject))
+            add_whole(run, body->subject, body->delay);
+        run->result.left_out += !body->is_member && body->seconds < DRIFTING_SECONDS;
+    }
+}
+
+/* A member can only be predicted to stay on its carrier if that is simulated too. The carrier keeps its own delay. */
+static void add_carriers(choice *run) {
+    FOR_EACH_ENTITY (rider, run->self->chosen) {
+        entity *carrier = world_by_ref(run->world, rider->state->carrier);
+        const candidate *body = carrier ? consider(run, carrier) : NULL;
+        if (body) add_whole(run, carrier, body->is_placed ? body->delay : body->before);
+    }
+}
+
+static void recall(choice *run, const selection *kept) {
+    for (const kept_body *each = kept->bodies.items; each && each < kept->bodies.items + kept->bodies.count; each++) {
+        entity *subject = world_entity(run->world, each->handle);
+        candidate *body = subject ? consider(run, subject) : NULL;
+        if (!body) continue;
+        body->before = each->delay;
+        body->was_member = each->is_member;
+        body->is_fresh = run->is_joining;
+        if (subject->state->asleep) body->awake_tick = each->awake_tick;
+    }
+}
+
+/* What the client does by itself with a body that isn't in the set. */
+static float delay_outside(const choice *run, const candidate *body) {
+    const record *state = body->subject->state;
+    if (state->carrier || !entity_is_auto(body->subject)) return 1;
+    const float pace = delay_leaving_pace(body->before, run->request->newest_delay, state->asleep);
+    return delay_toward(body->before, 1, pace * run->per_pace);
+}
+
+static void remember(choice *run, selection *kept) {
+    selector *self = run->self;
+    rtk_world *world = run->world;
+    kept->bodies.count = 0;
+    delay_log_trim(&kept->changes, world_horizon(world));
+    if (!array_reserve(&world->allocator, &kept->bodies, self->candidates.count + 64)) world->out_of_memory = true;
+    for (uint32_t i = 0; i < self->candidates.count && i < kept->bodies.capacity; i++) {
+        candidate *body = &self->candidates.items[i];
+        if (!body->is_member) body->delay = delay_outside(run, body);
+        /* A client has a spawn of its own before the server tells it anything. */
+        if (body->subject->born < run->last_tick)
+            delay_log_add(
+                &kept->changes, world,
+                (delay_change){body->subject->handle, run->last_tick, world->tick, body->before, body->delay});
+        if (body->is_member || body->delay < 1)
+            kept->bodies.items[kept->bodies.count++] =
+                (kept_body){body->subject->handle, body->awake_tick, body->delay, body->is_member};
+    }
+    for (uint32_t i = 0; i < self->chosen.count; i++) self->delays.items[i] = known(run, self->chosen.items[i])->delay;
+    kept->tick = world->tick;
+}
+
+selection_result selector_choose(selector *self, selection *kept, const selection_request *request) {
     rtk_world *world = self->world;
-    choice run = {self, request, fresh_stamp(world), fresh_stamp(world), 0};
-    self->chosen.count = 0;
-    for (uint32_t i = 0; i < kept->members.count; i++) {
-        const entity *subject = world_entity(world, kept->members.items[i].handle);
-        if (subject) entity_slot(subject)->stamp = run.was_member;
-    }
+    if (!kept->tick) kept->first_tick = world->tick;
+    choice run = {.self = self,
+                  .world = world,
+                  .request = request,
+                  .stamp = fresh_stamp(world),
+                  .last_tick = kept->tick,
+                  .is_joining = (float)(world->tick - kept->first_tick) * world->dt < JOINING_SECONDS,
+                  .per_pace = (float)(world->tick - kept->tick) * world->dt / request->span_seconds};
+    self->chosen.count = self->candidates.count = 0;
+    if (self->candidates.capacity < world->entities.count) return run.result;
+    recall(&run, kept);
     entity *const *owned;
-    for (uint32_t i = 0, count = world_owned_by(world, request->client, &owned); i < count; i++)
-        (request->owned_only ? add_one : add_whole)(&run, owned[i]);
+    for (uint32_t i = 0, count = world_owned_by(world, request->client, &owned); i < count; i++) pin(&run, owned[i]);
     if (!request->owned_only) {
-        add_others(&run, kept);
-        remember(self, kept);
+        const uint32_t owned_count = self->chosen.count;
+        FOR_EACH_ENTITY (marked, world->rosters[ROSTER_MARKED]) pin(&run, marked);
+        const uint32_t pinned_count = self->chosen.count;
+        add_own_spawns(&run);
+        if (request->bodies) {
+            pass_on_delays(&run);
+            for (uint32_t i = 0; i < pinned_count; i++) lead(&run, known(&run, self->chosen.items[i]), i < owned_count);
+            want_machines(&run);
+            lead_in_turn(&run);
+        }
+        add_wanted(&run);
+        if (request->bodies) add_carriers(&run);
     }
-    return run.awake;
+    remember(&run, kept);
+    return run.result;
+}
+
+uint64_t selection_rewind(const selection *self, rtk_world *world, moment past) {
+    const uint64_t stamp = fresh_stamp(world);
+    for (uint32_t i = 0; i < self->bodies.count; i++) {
+        const entity *subject = world_entity(world, self->bodies.items[i].handle);
+        if (!subject) continue;
+        entity_slot(subject)->seen_delay = self->bodies.items[i].delay;
+        entity_slot(subject)->seen_stamp = stamp;
+    }
+    delay_log_rewind(&self->changes, world, past, stamp);
+    return stamp;
 }

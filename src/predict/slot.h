@@ -24,12 +24,33 @@ typedef struct number_block {
     uint64_t components;
 } number_block;
 
+enum { PLAN_STEPS = 8 };
+
+/* The delays that the last few predicted sets gave a member, the newest first. */
+typedef struct delay_plan {
+    rtk_tick tick;             /* Of the newest. */
+    uint16_t ages[PLAN_STEPS]; /* In ticks before that. */
+    float delays[PLAN_STEPS];
+    uint8_t count; /* 0 when the entity isn't a member. */
+    bool asleep;
+} delay_plan;
+
 typedef struct display_state {
+    float delay; /* See delay.h. */
+    float haste; /* How much faster than the clocks its time passed in the last frame, as a share. */
+    delay_plan plan;
+    rtk_entity leader;     /* The body that woke it, whose delay it keeps until the server has planned its own. */
+    rtk_tick history_from; /* The first tick of its history that prediction stands for. */
+    entity_ref anchor;     /* What it is drawn relative to: its carrier, or while `at_muzzle` its spawner. */
+    bool at_muzzle;
+    bool started_late;  /* It appeared behind its plan, and hasn't caught up. */
+    bool has_appeared;  /* A frame has drawn it. */
+    bool is_timed;      /* It has had a delay since it was last a sleeper. */
     bool from_received; /* Whether it is drawn from the server's records, rather than this peer's history. */
     bool held;
     int32_t teleports; /* The count that the offsets were made under; they don't apply across a teleport. */
     pose_offset correction, view_change;
-    float view_change_seconds;
+    float view_change_seconds, view_change_left;
     number_block field_offsets;
     rtk_ease_sample held_pose;
     int32_t held_teleports;
@@ -62,7 +83,11 @@ typedef struct predict_slot {
     uint8_t misses;          /* Up 2 with each snapshot that contradicts it, and down 1 with any other. */
     bool input_changed;      /* Since it last matched, its input turned out to differ from what was assumed. */
     entity_ref next_carrier; /* Scratch, for carriers.c. */
-    uint64_t stamp;          /* Scratch, for marking the entities of one pass. */
+    float unsteadiness;      /* On a server: the share of recent snapshots in which its velocities changed. */
+    float seen_delay;        /* Scratch for one cast, with a stamp of its own: see selection_rewind. */
+    uint64_t seen_stamp;
+    uint32_t place; /* Scratch, with the stamp: its index in a list. */
+    uint64_t stamp; /* Scratch, for marking the entities of one pass. */
 } predict_slot;
 
 enum { ENTITY_ATTACHMENT_BYTES = sizeof(body_slot) + sizeof(predict_slot) };

@@ -45,6 +45,7 @@ typedef struct snapshot_request {
     /* The predicted set, most important first: visible, networked entities that exist. They are spawned before
      * others, and go before shared chunks, whole, as exact records for AUDIENCE_OWNER or AUDIENCE_PREDICTOR. */
     entity *const *predicted;
+    const float *delays; /* Of each member, from 0 to 1; see predict/delay.h. Null for all 0. */
     uint32_t predicted_count;
 } snapshot_request;
 
@@ -83,6 +84,7 @@ typedef struct mirror mirror;
 typedef struct set_member {
     entity_ref ref; /* Its spawn may not have arrived yet. */
     const record *state;
+    float delay;
 } set_member;
 
 typedef struct predicted_set {

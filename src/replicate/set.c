@@ -14,12 +14,13 @@ const set_entry *set_next(set_image image, uint32_t *offset) {
     return entry;
 }
 
-void set_append(byte_writer *image, const record *state, entity_ref ref) {
+void set_append(byte_writer *image, const record *state, entity_ref ref, uint32_t delay) {
     set_entry *entry =
         (void *)write_space(image, sizeof *entry + sizeof(details) + state->word_count * sizeof(int32_t));
     if (!entry) return;
     const grid_motion packed = grid_pack(&state->motion);
     entry->ordinal = ref_ordinal(ref);
+    entry->delay = delay;
     memcpy(&entry->motion, &packed, sizeof packed);
     details_from_record((details *)(entry + 1), state, ref);
 }
@@ -71,8 +72,9 @@ bool set_history_find(const set_history *self, rtk_tick tick, set_image *image) 
 /* Members go in ascending order. Before each of the baseline's comes a run of new ones, each after a flag; then a flag
  * says whether it stays. A last run follows the baseline's last. */
 typedef struct set_model {
-    flag_model is_new, stays;
-    number_model gaps;
+    flag_model is_new, stays, delay_changed, delay_repeats;
+    number_model gaps, delays;
+    uint32_t delay_change; /* The last one that wasn't 0, folded. */
     exact_model motion;
     details_model details;
     uint32_t next_ordinal, motion_bits;
@@ -91,12 +93,33 @@ static void tally(const set_model *self, const set_coding *with, uint32_t bits) 
     with->bytes->framing += bits / 8 > counted ? bits / 8 - counted : 0;
 }
 
+/* Bodies change their delays together, so a change is often the same as the last. A new member's is from 1. */
+static void put_delay(range_encoder *coder, set_model *model, uint32_t delay, const set_entry *before) {
+    const uint32_t old = before ? before->delay : SET_DELAY_STEPS;
+    flag_put(coder, &model->delay_changed, delay != old);
+    if (delay == old) return;
+    const uint32_t change = delay > old ? 2 * (delay - old) - 1 : 2 * (old - delay);
+    flag_put(coder, &model->delay_repeats, change == model->delay_change);
+    if (change != model->delay_change) number_put(coder, &model->delays, change);
+    model->delay_change = change;
+}
+
+static uint32_t take_delay(range_decoder *coder, set_model *model, const set_entry *before) {
+    const uint32_t old = before ? before->delay : SET_DELAY_STEPS;
+    if (!flag_take(coder, &model->delay_changed)) return old;
+    if (!flag_take(coder, &model->delay_repeats)) model->delay_change = number_take(coder, &model->delays);
+    const uint32_t change = model->delay_change, delay = change % 2 ? old + change / 2 + 1 : old - change / 2;
+    if (delay > SET_DELAY_STEPS) coder->failed = true;
+    return delay;
+}
+
 /* A new member's details are coded against those of the member before it. */
 static void put_member(range_encoder *coder, set_model *model, const set_entry *entry, const set_entry *before,
                        const set_entry *previous) {
     const uint32_t start = range_bits_put(coder);
     exact_put(coder, &model->motion, &entry->motion, before ? &before->motion : NULL);
     model->motion_bits += range_bits_put(coder) - start;
+    put_delay(coder, model, entry->delay, before);
     const set_entry *like = before ? before : previous;
     details_put(coder, &model->details, entry_details(entry), like ? entry_details(like) : NULL);
     model->next_ordinal = entry->ordinal + 1;
@@ -132,6 +155,7 @@ static void take_member(range_decoder *coder, set_model *model, uint32_t ordinal
     const uint32_t start = range_bits_taken(coder);
     exact_take(coder, &model->motion, &entry.motion, before ? &before->motion : NULL);
     model->motion_bits += range_bits_taken(coder) - start;
+    entry.delay = take_delay(coder, model, before);
     const set_entry *like = before ? before : set_next((set_image){image->data, image->size}, last_offset);
     details_buffer decoded;
     details_take(coder, &model->details, &decoded.details, like ? entry_details(like) : NULL);

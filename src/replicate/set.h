@@ -5,11 +5,12 @@
 #include "codec/exact.h"
 #include "replicate/details.h"
 
-enum { SET_HISTORY = 32, SET_MAX_MEMBERS = 4096, SET_MAX_BYTES = 4 << 20 };
+enum { SET_HISTORY = 32, SET_MAX_MEMBERS = 4096, SET_MAX_BYTES = 4 << 20, SET_DELAY_STEPS = 1024 };
 
 /* Its details follow it. */
 typedef struct set_entry {
     uint32_t ordinal;
+    uint32_t delay; /* In SET_DELAY_STEPS. */
     exact_motion motion;
 } set_entry;
 
@@ -43,7 +44,7 @@ typedef struct set_coding {
 static inline const details *entry_details(const set_entry *self) { return (const details *)(self + 1); }
 /* The entry at `*offset`, which moves on to the next; null at the end. */
 const set_entry *set_next(set_image image, uint32_t *offset);
-void set_append(byte_writer *image, const record *state, entity_ref ref);
+void set_append(byte_writer *image, const record *state, entity_ref ref, uint32_t delay);
 entity_ref set_entry_to_record(const set_entry *self, record *state);
 
 void set_history_free(set_history *self, const rtk_allocator *allocator);

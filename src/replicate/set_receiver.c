@@ -43,7 +43,7 @@ static bool unpack(set_receiver *self, rtk_tick tick, set_image image) {
     uint32_t at = 0;
     for (const set_entry *entry; (entry = set_next(image, &at));) {
         record *state = (record *)(void *)space;
-        const set_member member = {set_entry_to_record(entry, state), state};
+        const set_member member = {set_entry_to_record(entry, state), state, (float)entry->delay / SET_DELAY_STEPS};
         if (state->detail != DETAIL_EXACT || !record_is_valid(state, self->world->schema) ||
             !array_push(&self->world->allocator, &self->members, member))
             return false;

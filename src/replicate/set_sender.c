@@ -7,7 +7,8 @@ enum { FRAGMENT_HEADER_BYTES = 2, PACKET_HEADERS_GUESS = 14 };
 
 static uint32_t fragments_in(uint32_t size) { return (size + SET_FRAGMENT_BYTES - 1) / SET_FRAGMENT_BYTES; }
 
-/* Leaves the ordinals in `bench->queue`, ascending. A set is small, so they are sorted by insertion. */
+/* Leaves the ordinals in the high halves of `bench->queue`, ascending, and each one's place in the request in the low.
+ * A set is small, so they are sorted by insertion. */
 static bool sort_members(workbench *bench, const sight *view, const snapshot_request *request) {
     const uint32_t most = request->predicted_count < SET_MAX_MEMBERS ? request->predicted_count : SET_MAX_MEMBERS;
     if (!array_reserve(&bench->world->allocator, &bench->queue, most)) return false;
@@ -17,8 +18,8 @@ static bool sort_members(workbench *bench, const sight *view, const snapshot_req
         const uint32_t ordinal = ref_ordinal(request->predicted[i]->ref);
         if (!bitset_has(&view->visible, ordinal)) continue;
         uint32_t at = count++;
-        for (; at > 0 && sorted[at - 1] > ordinal; at--) sorted[at] = sorted[at - 1];
-        sorted[at] = ordinal;
+        for (; at > 0 && sorted[at - 1] >> 32 > ordinal; at--) sorted[at] = sorted[at - 1];
+        sorted[at] = (uint64_t)ordinal << 32 | i;
     }
     bench->queue.count = count;
     return true;
@@ -28,11 +29,12 @@ static bool make_image(set_draft *draft, workbench *bench, const sight *view, co
     writer_clear(&draft->image);
     if (!sort_members(bench, view, request)) return false;
     for (uint32_t i = 0; i < bench->queue.count; i++) {
-        const entity *member = bench->archive->tracks.items[bench->queue.items[i]].subject;
+        const entity *member = bench->archive->tracks.items[bench->queue.items[i] >> 32].subject;
+        const float delay = request->delays ? request->delays[(uint32_t)bench->queue.items[i]] : 0;
         const bool owned = record_owner(member->state) == view->client;
         record_buffer state;
         replica_record(bench->world, member, owned ? AUDIENCE_OWNER : AUDIENCE_PREDICTOR, &state.record);
-        set_append(&draft->image, &state.record, member->ref);
+        set_append(&draft->image, &state.record, member->ref, (uint32_t)(delay * SET_DELAY_STEPS + 0.5f));
     }
     return !draft->image.failed && draft->image.size <= SET_MAX_BYTES;
 }

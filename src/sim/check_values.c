@@ -88,7 +88,7 @@ rtk_result values_decoded(const value_checks *self, const rtk_peer *guest, const
     FOR_EACH_ENTITY (copy, world->changed[CHANGES_WIRE]) {
         const version *each = copy->received.newest;
         for (int i = 0; each && i < RECORDS_A_FRAME && result == RTK_OK; i++, each = each->older)
-            result = compare(self, guest, (set_member){copy->ref, version_record(each)}, each->tick, false, error);
+            result = compare(self, guest, (set_member){copy->ref, version_record(each), 1}, each->tick, false, error);
     }
     return result;
 }

@@ -15,9 +15,10 @@ rtk_flaw_cause flaw_cause_of(const rtk_peer *client, const entity *subject) {
     const version *newest = subject->received.newest;
     const bool corrected = is_noticeable(&state->correction, 1);
     if (subject->control == CONTROL_FORECAST) return RTK_FLAW_CAUSE_FORECAST;
-    if (is_noticeable(&state->view_change, display_view_weight(shown, state))) return RTK_FLAW_CAUSE_VIEW_CHANGE;
+    if (is_noticeable(&state->view_change, display_view_weight(state))) return RTK_FLAW_CAUSE_VIEW_CHANGE;
+    if (state->haste != 0 && !corrected) return RTK_FLAW_CAUSE_VIEW_CHANGE;
     if (!state->from_received) return corrected ? RTK_FLAW_CAUSE_CORRECTION : RTK_FLAW_CAUSE_MISPREDICTION;
-    const bool ran_out = newest && newest->tick <= shown->past.tick;
+    const bool ran_out = newest && newest->tick <= display_moment(shown, subject).tick;
     return corrected || ran_out ? RTK_FLAW_CAUSE_LATE_SNAPSHOTS : RTK_FLAW_CAUSE_INTERPOLATION;
 }
 

@@ -5,10 +5,11 @@
 #include "world/spawn.h"
 
 enum { SPAWN_FROM_SCENE = 1, SPAWN_KEYED = 2, SPAWN_ONCE_FIELDS = 4 };
+/* A set member that has moved less since its newest record has nothing to add to that. */
+static const float MEMBER_NEWS_METRES = 0.01f;
 
-void replica_record(const rtk_world *world, const entity *subject, audience who, record *out) {
-    record_for_audience(out, subject->state, world->schema, who);
-    if (who != AUDIENCE_SHARED) return;
+/* Leaves out of a record what shared chunks don't carry. */
+static void reduce_to_shared(const rtk_world *world, record *out) {
     const int32_t bits = record_core_bits(out);
     if (!(bits & CORE_SYNC_SCALE)) record_remove(out, world->schema, SLOT_SCALE);
     if (bits & CORE_NO_SYNC_ROTATION) {
@@ -21,6 +22,11 @@ void replica_record(const rtk_world *world, const entity *subject, audience who,
         }
     }
     out->detail = (uint8_t)record_shared_detail(out);
+}
+
+void replica_record(const rtk_world *world, const entity *subject, audience who, record *out) {
+    record_for_audience(out, subject->state, world->schema, who);
+    if (who == AUDIENCE_SHARED) reduce_to_shared(world, out);
 }
 
 void replica_complete(const rtk_world *world, const entity *subject, const record *from, audience who, record *out) {
@@ -208,6 +214,24 @@ bool replica_receive(rtk_world *world, entity *subject, rtk_tick tick, rtk_tick 
         return false;
     world_mark_in(world, CHANGES_WIRE, subject, CHANGED_MOTION);
     return true;
+}
+
+void replica_receive_member(rtk_world *world, entity *subject, rtk_tick tick, const record *state) {
+    const version *newest = subject->received.newest;
+    if (!newest || newest->tick >= tick || !record_is_moving_body(state)) return;
+    const record *known = version_record(newest);
+    if (known->asleep == state->asleep &&
+        vec3_distance(known->motion.position, state->motion.position) < MEMBER_NEWS_METRES)
+        return;
+    record_buffer shared, room;
+    record_for_audience(&shared.record, state, world->schema, AUDIENCE_SHARED);
+    reduce_to_shared(world, &shared.record);
+    if (shared.record.detail == DETAIL_POSE)
+        shared.record.motion.velocity = shared.record.motion.angular_velocity = vec3_zero();
+    if (!timeline_put(&subject->received, &world->blocks, tick, known->asleep ? tick - 1 : newest->tick,
+                      with_first_values(world, subject, &shared.record, &room.record)))
+        world->out_of_memory = true;
+    world_mark_in(world, CHANGES_WIRE, subject, CHANGED_MOTION);
 }
 
 void replica_take_owner_fields(rtk_world *world, entity *subject, const record *state) {

@@ -12,6 +12,9 @@ void replica_record(const rtk_world *world, const entity *subject, audience who,
 /* On a client: a received record, with the fields that its audience doesn't get as this client holds them. */
 void replica_complete(const rtk_world *world, const entity *subject, const record *from, audience who, record *out);
 
+/* Keeps a set member's state among the records received, when its chunks are late. The entity then has a recent record
+ * to go on from if it leaves the set. */
+void replica_receive_member(rtk_world *world, entity *subject, rtk_tick tick, const record *state);
 /* For an entity that this client owns but doesn't predict: takes the owner-only fields of its exact record. */
 void replica_take_owner_fields(rtk_world *world, entity *subject, const record *state);
 

@@ -168,11 +168,12 @@ static void a_change_of_view_blends_scale_and_velocity(void **state) {
     const rtk_view views[] = {RTK_VIEW_PREDICTED, RTK_VIEW_INTERPOLATED};
     for (int i = 0; i < 2; i++) {
         assert_ok(rtk_set_view(server->world, node_find(server, "Balloon"), views[i]));
-        const rtk_vec2 largest = largest_steps(game, client, 120);
+        const rtk_vec2 largest = largest_steps(game, client, 150);
         assert_int_equal(rtk_current_view(client->peer, node_find(client, "Balloon")), views[i]);
         /* Both rise by 1 a second, and the two views are about half a second apart. */
         assert_at_most(largest.x, 0.06);
-        assert_at_most(largest.y, 0.25);
+        /* The speed changes by the pace at which the time is made up, and no more. */
+        assert_at_most(largest.y, 0.31 * drawn_motion(client, node_find(client, "Balloon")).velocity.x);
     }
 }
 

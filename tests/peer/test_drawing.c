@@ -75,8 +75,8 @@ static void a_change_of_view_makes_no_jump(void **state) {
     match_run(game, 5);
     assert_int_equal(seen.views, 1 << RTK_VIEW_PREDICTED | 1 << RTK_VIEW_INTERPOLATED);
     assert_int_equal(rtk_current_view(client->peer, node_find(client, "Passer")), RTK_VIEW_INTERPOLATED);
-    /* The two views are 1.5 m apart. Catching up is spread over half a second, at about twice the body's own speed. */
-    assert_at_most(seen.largest, 2.2 * 5 / 60);
+    /* The two views are 1.5 m apart, and the body makes that up at little more than its own speed. */
+    assert_at_most(seen.largest, 1.25 * 5 / 60);
     assert_int_equal(node_stats(client).rollbacks, 0);
 }
 

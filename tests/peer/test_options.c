@@ -98,7 +98,7 @@ static void a_correction_takes_its_half_life_and_snaps_past_snap_distance(void *
 }
 
 static void a_change_of_view_lasts_view_blend_seconds(void **state) {
-    const float lengths[] = {0.25f, 1};
+    const float lengths[] = {1, 1.75f};
     for (int i = 0; i < 2; i++) {
         match *game = fresh_match(state);
         game->def.view_blend_seconds = lengths[i];
@@ -117,7 +117,13 @@ static void a_change_of_view_lasts_view_blend_seconds(void **state) {
     }
 }
 
-static void bodies_join_the_set_at_predict_distance_and_leave_at_release_distance(void **state) {
+/* Whether the client draws the entity where it simulates it, to within a tick's travel at 1 m/s. */
+static bool is_drawn_in_the_present(const node *client, rtk_entity copy) {
+    return rtk_current_view(client->peer, copy) == RTK_VIEW_PREDICTED &&
+           vec3_distance(node_drawn(client, copy), node_position(client, copy)) < 1.1f / 64;
+}
+
+static void bodies_are_in_the_present_from_predict_distance_to_release_distance(void **state) {
     const float distances[][2] = {{1, 1.5f}, {3, 6}};
     for (int i = 0; i < 2; i++) {
         match *game = fresh_match(state);
@@ -127,15 +133,15 @@ static void bodies_join_the_set_at_predict_distance_and_leave_at_release_distanc
         rtk_entity_def def = floating("Passer", vec3(-8, 0.75f, 0.85f));
         def.shape = (rtk_shape){.kind = RTK_SHAPE_SPHERE, .radius = 0.05f};
         def.velocity.x = 1;
-        const rtk_entity passer = node_spawn(game->nodes, &def);
+        node_spawn(game->nodes, &def);
         float joined = 0, left = 0;
         for (int frame = 0; frame < 16 * 60; frame++, match_run(game, FRAME)) {
             const rtk_entity copy = rtk_find(client->world, "Passer");
-            if (!copy || rtk_current_view(client->peer, copy) != RTK_VIEW_PREDICTED) continue;
-            left = vec3_distance(node_position(game->nodes, passer), vec3(0, 0.5f, 0)) - 0.55f;
+            if (!copy || !is_drawn_in_the_present(client, copy)) continue;
+            left = vec3_distance(node_drawn(client, copy), vec3(0, 0.5f, 0)) - 0.55f;
             if (joined == 0) joined = left;
         }
-        assert_near(joined, distances[i][0], 0.3);
+        assert_between(joined, distances[i][0] - 0.1, distances[i][0] + 0.4);
         assert_near(left, distances[i][1], 0.3);
     }
 }
@@ -285,7 +291,7 @@ int main(void) {
         MATCH_TEST(a_field_has_its_own_tolerance_and_smoothing),
         MATCH_TEST(a_correction_takes_its_half_life_and_snaps_past_snap_distance),
         MATCH_TEST(a_change_of_view_lasts_view_blend_seconds),
-        MATCH_TEST(bodies_join_the_set_at_predict_distance_and_leave_at_release_distance),
+        MATCH_TEST(bodies_are_in_the_present_from_predict_distance_to_release_distance),
         MATCH_TEST(max_predicted_bounds_the_set),
         MATCH_TEST(a_body_sleeps_below_sleep_speed_after_sleep_seconds),
         MATCH_TEST(a_missing_input_repeats_for_input_hold_seconds),

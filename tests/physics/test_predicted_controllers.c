@@ -248,6 +248,7 @@ static void a_client_that_interpolates_them_has_options_facing_and_wheels(void *
     options.gear_count = 2;
     def.vehicle = &options;
     def.velocity.z = -10;
+    def.view = RTK_VIEW_INTERPOLATED;
     const rtk_entity car = node_spawn(server, &def);
     match_run(game, 2);
 

@@ -76,6 +76,8 @@ class Player(Client):
                 del left[0]
                 continue
             motion = stream.exact(old, min(65536 * age // self.terms.tick_rate, 262144))
+            if stream.flag("delay changed") and not stream.flag("delay repeats"):
+                stream.number("delay")
             details = stream.details(details, self.terms.slot_words)
             members[last] = motion, details
         self.used["set", age > 0] += 1

@@ -1,0 +1,63 @@
+/* How large a player's predicted set may be: what its share of the link carries, and what the client can replay. */
+#include "base/vector.h"
+#include "peer/server.h"
+
+/* The link's header and tag, and IP and UDP's. */
+enum { PACKET_OVERHEAD_BYTES = 26 + LINK_IP_UDP_HEADER_BYTES };
+/* The share of the cap that the predicted set may take. */
+static const double SET_SHARE = 0.6;
+static const double FULL_LOG_SECONDS = 30;
+
+static bool can_see(const void *one, const entity *subject) { return viewer_can_see(one, subject); }
+
+static void note_full(const server *self, player *to, selection_result chosen, uint32_t most) {
+    const rtk_peer *peer = self->peer;
+    to->meter.stats.full_sets += to->meter.counting;
+    if (!to->meter.counting || (to->meter.stats.full_sets > 1 && peer->now - to->full_logged_at < FULL_LOG_SECONDS))
+        return;
+    to->full_logged_at = peer->now;
+    log_line(&peer->logger, RTK_LOG_INFO,
+             "client %u: the predicted set is full at %u awake bodies, and %u more are interpolated; %s is the limit",
+             to->id, chosen.awake, chosen.left_out,
+             most == peer->def.max_predicted ? "max_predicted"
+             : most == to->fitting_set_limit ? "the link, or max_kbps,"
+                                             : "the client's max_replay_work");
+}
+
+selection_result set_budget_choose(server *self, player *to) {
+    const rtk_peer_def *def = &self->peer->def;
+    const rtk_tick tick = self->peer->world->tick;
+    /* Input says how far apart the client's clocks are. Until it does, and against a wild claim, the link bounds it. */
+    const double ahead = to->inputs.newest > tick ? (double)(to->inputs.newest - tick) : 0;
+    const double lead_ticks = link_statistics(to->link)->rtt_seconds * def->tick_rate + ahead + 1;
+    const double least_ticks = lead_ticks + 1.5 * settings_snapshot_ticks(def);
+    const double said_ticks = (double)to->inputs.last_taken.sight.past_delay / VIEW_STEPS_PER_TICK - 1;
+    const double span_ticks = double_clamp(said_ticks, least_ticks, 2 * least_ticks + def->tick_rate / 2.0);
+    const bool wishes = to->wanted_set_limit && to->wanted_set_limit < to->fitting_set_limit;
+    const selection_request request = {.client = to->id,
+                                       .owned_only = !to->abilities.predicts,
+                                       .bodies = to->abilities.has_physics || !def->physics,
+                                       .max_awake = wishes ? to->wanted_set_limit : to->fitting_set_limit,
+                                       .span_seconds = (float)(span_ticks / def->tick_rate),
+                                       .newest_delay = (float)(lead_ticks / span_ticks),
+                                       .can_see = can_see,
+                                       .viewer = to->viewer};
+    const selection_result chosen = selector_choose(&self->selector, &to->selection, &request);
+    if (chosen.left_out) note_full(self, to, chosen, request.max_awake);
+    return chosen;
+}
+
+void set_budget_fit(const server *self, player *to, uint32_t awake) {
+    const rtk_peer_def *def = &self->peer->def;
+    const double path_kbps = link_statistics(to->link)->path_kbps;
+    const double kbps = path_kbps > 0 && (path_kbps < def->max_kbps || def->max_kbps == 0) ? path_kbps : def->max_kbps;
+    const double room = SET_SHARE * (kbps * 125 / def->send_rate - PACKET_OVERHEAD_BYTES);
+    /* New members cost more than they will a round trip later, so the limit only goes part of the way to what fits. */
+    const double fitting = kbps > 0 && to->set_bytes ? room * (awake + 1) / to->set_bytes : def->max_predicted;
+    double limit = to->fitting_set_limit;
+    if (kbps > 0 && to->set_bytes > room && awake > 1)
+        limit = fmin(awake - 1, (awake + fitting) / 2);
+    else if (fitting > 1.25 * limit)
+        limit += 1 + (fitting - limit) / 16;
+    to->fitting_set_limit = (uint32_t)double_clamp(limit, 1, def->max_predicted);
+}
