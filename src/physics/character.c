@@ -63,7 +63,7 @@ static float grip_speed(const stride *self) { return self->def->grip * self->gra
  * It has to catch up with the rest, as with what it has just landed on. Returns what it was given. */
 static rtk_vec3 follow_ground(stride *self) {
     rtk_character_state *state = &self->state;
-    const rtk_vec3 before = state->ground_velocity;
+    const rtk_vec3 before = state->asleep ? vec3_zero() : state->ground_velocity;
     take_ground_velocity(self);
     if (!state->on_ground) return vec3_zero();
     const rtk_vec3 change = vec3_sub(state->ground_velocity, before);
@@ -224,8 +224,10 @@ void character_step(bodies *physics, entity *subject) {
         if (jumps) take_off(&self);
         if (jumps || !standing) fly(&self);
         state->motion.velocity = vec3_limit(state->motion.velocity, GRID_MAX_SPEED);
-        world_set_motion(physics->world, subject, &state->motion, false,
-                         active || rides ? 0 : (uint16_t)state->rest_ticks);
+        uint16_t rest_ticks = active ? 0 : (uint16_t)state->rest_ticks;
+        if (rides && rest_ticks > self.footing.body->state->rest_ticks)
+            rest_ticks = self.footing.body->state->rest_ticks;
+        world_set_motion(physics->world, subject, &state->motion, false, rest_ticks);
     }
     const character_words words = character_pack(physics->world, state);
     controller_store(physics->world, subject, SLOT_CHARACTER, &words);

@@ -36,7 +36,7 @@ void controllers_step(bodies *self) {
     if (list->count == 0) return;
     world_sift(world, ROSTER_CONTROLLERS, has_controller, NULL);
     sort_by_order(list);
-    /* Characters go first: the velocity that a vehicle's step leaves is not yet that at which it will travel. */
+    /* Characters go first: a vehicle's tyres must know the weight of its passengers. */
     FOR_EACH_ENTITY (subject, *list)
         if (subject->blueprint.character && is_stepped(world, subject)) character_step(self, subject);
     FOR_EACH_ENTITY (subject, *list)

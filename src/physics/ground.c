@@ -80,19 +80,24 @@ bool ground_travel(const bodies *self, const ground *under, rtk_vec3 point, rtk_
     return true;
 }
 
+void ground_add_force(const bodies *self, const entity *body, rtk_vec3 force, rtk_vec3 torque) {
+    body_slot *slot = entity_body(body);
+    if (slot->pushed_run != self->world->run) slot->force = slot->torque = vec3_zero();
+    slot->pushed_run = self->world->run;
+    slot->force = vec3_add(slot->force, force);
+    slot->torque = vec3_add(slot->torque, torque);
+}
+
 void ground_press(bodies *self, const entity *subject, const ground *under, const ground_load *load) {
     entity *body = under->body;
     if (!ground_is_dynamic(under) || (body->state->asleep && !load->wakes)) return;
     /* What only this client has must not move what the server has too. */
     if (world_rolls_back(self->world, body) && !world_rolls_back(self->world, subject)) return;
-    body_slot *slot = entity_body(body);
+    const body_slot *slot = entity_body(body);
     const float mass = entity_body(subject)->mass;
     const rtk_vec3 force = vec3_add(vec3_scale(load->weight, float_min(mass, HEAVIEST_WEIGHT * slot->mass)),
                                     vec3_scale(load->reaction, float_min(mass, HEAVIEST_REACTION * slot->mass)));
-    if (slot->pushed_run != self->world->run) slot->force = slot->torque = vec3_zero();
-    slot->pushed_run = self->world->run;
-    slot->force = vec3_add(slot->force, force);
-    slot->torque = vec3_add(slot->torque, vec3_cross(vec3_sub(under->point, pose_centre(body)), force));
+    ground_add_force(self, body, force, vec3_cross(vec3_sub(under->point, pose_centre(body)), force));
     /* Unlike the game's forces, a steady weight lets the ground fall asleep. */
     world_set_motion(self->world, body, &body->state->motion, false, load->wakes ? 0 : body->state->rest_ticks);
 }

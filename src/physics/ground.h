@@ -40,5 +40,8 @@ typedef struct ground_load {
 } ground_load;
 
 void ground_press(bodies *self, const entity *subject, const ground *under, const ground_load *load);
+/* For the coming physics step. Unlike the game's forces, it doesn't keep the body awake. The caller marks its motion.
+ */
+void ground_add_force(const bodies *self, const entity *body, rtk_vec3 force, rtk_vec3 torque);
 
 #endif

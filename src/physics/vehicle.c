@@ -223,8 +223,21 @@ static void solve(ride *self) {
     }
     for (uint32_t i = 0; i < count; i++)
         self->state.wheel_speeds[i] = solve_motor(self, &self->wheels[i], self->wheels[i].roll.impulse);
-    self->state.motion.velocity = vec3_limit(vec3_sub(self->velocity, fall), GRID_MAX_SPEED);
-    self->state.motion.angular_velocity = vec3_limit(vec3_sub(self->spin, tip), GRID_MAX_SPEED);
+}
+
+/* The wheels act as a force, not as a change of velocity. A backend may step a long tick in parts, and only a force
+ * then balances gravity in each of them. */
+static void push_chassis(const ride *self) {
+    rtk_vec3 impulse = vec3_zero(), turning = vec3_zero();
+    for (const wheel *each = self->wheels; each < self->wheels + self->def->wheel_count; each++) {
+        const push_axis *const axes[] = {&each->spring, &each->roll, &each->side};
+        for (size_t i = 0; i < COUNT_OF(axes); i++) {
+            impulse = vec3_add_scaled(impulse, axes[i]->move, axes[i]->impulse);
+            turning = vec3_add_scaled(turning, axes[i]->lever, axes[i]->impulse);
+        }
+    }
+    const float to_force = entity_body(self->subject)->mass / self->dt;
+    ground_add_force(self->physics, self->subject, vec3_scale(impulse, to_force), vec3_scale(turning, to_force));
 }
 
 static void press_ground(const ride *self, bool wakes) {
@@ -286,6 +299,7 @@ void vehicle_step(bodies *physics, entity *subject) {
         change_gear(&self);
         set_motors(&self);
         solve(&self);
+        push_chassis(&self);
         world_set_motion(physics->world, subject, &state->motion, false, active ? 0 : (uint16_t)state->rest_ticks);
     } else {
         memset(state->wheel_speeds, 0, sizeof state->wheel_speeds);

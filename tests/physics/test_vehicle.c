@@ -98,8 +98,8 @@ static void backward_throttle_brakes_then_reverses_and_the_handbrake_locks_the_r
     assert_at_least(course_motion(self).velocity.z, 5);
 }
 
-static void it_parks_on_a_slope_sleeps_and_notices_its_ground(void **state) {
-    course *self = *state;
+static void park_on_slope(course *self, uint32_t rate) {
+    course_open(self, rate);
     course_slope(self, 0, 15);
     rtk_entity_def def = car_def(vec3(20, 6.3f, 0), 1000);
     def.rotation = quat_mul(rtk_quat_from_vector(vec3(0, 0, 0.26f)), rtk_quat_from_vector(vec3(0, 0.8f, 0)));
@@ -114,6 +114,11 @@ static void it_parks_on_a_slope_sleeps_and_notices_its_ground(void **state) {
     self->drive.throttle = 1;
     course_run(self, 0.5f);
     assert_at_least(speed_of(self), 2);
+}
+
+static void it_parks_on_a_slope_sleeps_and_notices_its_ground(void **state) {
+    static const uint32_t RATES[] = {20, 30, 64, 128};
+    for (size_t i = 0; i < sizeof RATES / sizeof *RATES; i++) park_on_slope(*state, RATES[i]);
 }
 
 static void it_rides_a_moving_deck(void **state) {
