@@ -20,7 +20,7 @@ typedef enum rtk_event_type {
     /// `rollback` explains it, and `text` says the same in a sentence. A server hears of its clients' too, at most a
     /// few a second each.
     RTK_EVENT_ROLLBACK,
-    RTK_EVENT_RESYNC,     ///< The client fell too far behind, and restarted from a snapshot. `text` says why.
+    RTK_EVENT_RESYNC,     ///< The client or its server stalled, so it restarted from a snapshot. `text` says why.
     RTK_EVENT_SET_SHRUNK, ///< A replay passed `max_replay_work`, so the client predicts fewer bodies.
     RTK_EVENT_VIOLATION   ///< `check_rollback` found a tick that doesn't replay; `text` names the entity and field.
 } rtk_event_type;

@@ -51,6 +51,7 @@ rtk_result rtk_receive(rtk_peer *peer, double now) {
     peer->now = peer->now == peer->last_given && elapsed == now - peer->last_given ? now : peer->now + elapsed;
     peer->has_time = true;
     peer->last_given = now;
+    if (peer->server) server_advance_clock(peer->server, elapsed);
     peer->frame_ticks = 0;
 
     ticker_settle(&peer->ticker);
@@ -68,7 +69,7 @@ bool rtk_poll_event(rtk_peer *peer, rtk_event *event) {
 static double ticks_behind(const rtk_peer *self) { return self->position - peer_position_of(self, self->world->tick); }
 
 bool rtk_tick_is_due(const rtk_peer *peer) {
-    return ticks_behind(peer) >= 1 - TICK_EPSILON && peer->frame_ticks < peer->def.max_ticks_per_frame;
+    return ticks_behind(peer) >= 1 - TICK_EPSILON && peer->frame_ticks < peer->frame_tick_limit;
 }
 
 double rtk_seconds_to_next_tick(const rtk_peer *peer) { return fmax(1 - ticks_behind(peer), 0) / peer->def.tick_rate; }

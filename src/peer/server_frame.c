@@ -2,8 +2,6 @@
 #include "peer/server.h"
 #include "peer/sight.h"
 
-/* After a longer stall the server lets the time go, rather than race to make it up. */
-static const double LONGEST_BACKLOG_SECONDS = 1;
 static const double METER_SECONDS = 0.1;
 
 static void give_inputs(void *context) {
@@ -85,16 +83,36 @@ static void load_scene(server *self) {
     server_load_next_scene(self);
 }
 
+/* The count stays apart from what the client has heard, however many stalls it misses. */
+static void note_stall(player *each) {
+    each->stalls = (uint8_t)((each->stalls + 1) % STALL_COUNTS);
+    if (each->stalls == each->stalls_heard) each->stalls = (uint8_t)((each->stalls + 1) % STALL_COUNTS);
+}
+
+void server_advance_clock(server *self, double elapsed) {
+    server_clock_advance(&self->clock, self->peer, elapsed);
+    for (uint32_t i = 0; i < self->players.count && self->clock.skipped_seconds > 0; i++) {
+        player *each = self->players.items[i];
+        each->skipped_seconds += self->clock.skipped_seconds;
+        each->skipped_at = self->peer->now;
+        if (self->clock.has_stalled) note_stall(each);
+    }
+}
+
+/* A client that hears nothing for the whole time-out is gone, so there is no need to repeat it for longer. */
+bool server_report_clock(const server *self, const player *to, clock_report *report) {
+    const rtk_peer *peer = self->peer;
+    *report = (clock_report){.skipped_seconds = to->skipped_seconds,
+                             .slowdown = self->clock.slowdown,
+                             .frame_ticks = self->clock.is_overloaded ? peer->frame_tick_limit : 0,
+                             .stalls = to->stalls};
+    return self->clock.is_overloaded || to->stalls != to->stalls_heard ||
+           (to->skipped_seconds > 0 && peer->now - to->skipped_at < (double)peer->def.timeout_seconds);
+}
+
 void server_receive(server *self, double elapsed) {
     rtk_peer *peer = self->peer;
     fair_share_end_event(&self->shares);
-    const double rate = peer->def.tick_rate, stepped = peer_position_of(peer, peer->world->tick);
-    peer->position += elapsed * rate;
-    if (peer->position - stepped > fmax(LONGEST_BACKLOG_SECONDS * rate, 2)) {
-        log_line(&peer->logger, RTK_LOG_WARNING, "the server fell %.1f s behind, and skips that time",
-                 (peer->position - stepped) / rate);
-        peer->position = stepped + 1;
-    }
     for (uint32_t i = 0; i < self->leavers.count; i++) clear_up_after(peer->world, self->leavers.items[i]);
     self->leavers.count = 0;
     if (self->loads_scene) load_scene(self);

@@ -75,7 +75,8 @@ static bool take_message(server *self, player *from, uint8_t type, byte_reader *
     switch (type) {
     case MESSAGE_RPC: return take_rpc(self, from, in);
     case MESSAGE_FIGURES: return figures_read(&from->meter.stats, in);
-    case MESSAGE_STATES: return custody_receive(peer, &from->reports, from->id, in);
+    case MESSAGE_STATES:
+        return from->stalls != from->stalls_heard || custody_receive(peer, &from->reports, from->id, in);
     case MESSAGE_ROLLBACK:
         if (!rollback_read(peer->world, &rollback, in)) return false;
         peer_explain(peer, from->id, &rollback);
@@ -123,7 +124,8 @@ static void on_message(void *user, peer_link *link, link_channel channel, const 
 
 static void note_delay(const server *self, player *from, uint16_t stamp, double arrival_time) {
     const rtk_peer *peer = self->peer;
-    const double since_welcome = (peer->position - peer_position_of(peer, from->welcome_tick)) / peer->def.tick_rate;
+    const double since_welcome =
+        (peer->position - peer_position_of(peer, from->welcome_tick)) / peer->def.tick_rate + from->skipped_seconds;
     const uint16_t delay = (uint16_t)(stamp_of(since_welcome - (peer->now - arrival_time)) - stamp);
     if (!from->has_delay || (int16_t)(delay - from->delay) > 0) from->delay = delay;
     from->has_delay = true;
@@ -135,6 +137,9 @@ static bool on_payload(void *user, peer_link *link, const uint8_t *data, uint32_
     if (!from) return false;
     byte_reader in = reader_on(data, size);
     const input_header header = input_header_read(&in);
+    /* Until it hears of a stall, a client runs on, and sends input for ticks that are far off. */
+    if (header.stalls != from->stalls) return true;
+    from->stalls_heard = header.stalls;
     if (!input_buffer_read(&from->inputs, self->peer->world->schema, settings_hold_ticks(&self->peer->def), &in)) {
         self->peer->dropped_payloads++;
         return false;

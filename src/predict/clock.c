@@ -4,6 +4,8 @@
 #include "base/vector.h"
 
 static const double MOST_SPEED_CHANGE = 0.05;
+/* When the server's own pace changes, a clock on its unsafe side may change speed by this much. */
+static const double MOST_UNSTEADY_CHANGE = 0.5;
 /* An error beyond this is a stall, or a new path, and too much to make up by speed. */
 static const double JUMP_SECONDS = 0.25;
 /* On its safe side a clock is left alone within this, so that a steady link gives a steady speed. */
@@ -34,6 +36,9 @@ static void hear(delay_window *self, double delay) {
 
 void clocks_hear_uplink(clocks *self, double delay) { hear(&self->up, delay); }
 void clocks_hear_snapshot(clocks *self, double delay) { hear(&self->down, delay); }
+bool clocks_find_late(const clocks *self, double delay) {
+    return self->down.count == 0 || delay > self->down.worst + JUMP_SECONDS;
+}
 bool clocks_are_informed(const clocks *self) { return self->up.count > 0 && self->down.count > 0; }
 
 /* A few samples are unlikely to include the worst. */
@@ -48,7 +53,8 @@ static double losses_to_ride_out(double loss, double chance, double least) {
 }
 
 /* `shortfall` is how far the clock is from its target on the unsafe side; the result points to the safe side. */
-static double speed_change(double shortfall) {
+static double speed_change(const clocks *self, double shortfall) {
+    if (shortfall > 0 && self->server.is_unsteady) return fmin(6 * shortfall + 0.001, MOST_UNSTEADY_CHANGE);
     if (shortfall > 0) return fmin(3 * shortfall + 0.001, MOST_SPEED_CHANGE);
     return shortfall < -SLACK_SECONDS ? fmax(shortfall + SLACK_SECONDS - 0.001, -MOST_SPEED_CHANGE) : 0;
 }
@@ -70,16 +76,19 @@ static double lead_target(const clocks *self, double now, const clock_conditions
     const double packet_seconds = frames_a_packet * self->frame_seconds;
     const double margin =
         self->frame_seconds + packet_seconds * losses_to_ride_out(self->loss_up, LATE_INPUT_CHANCE, 1) + 0.002;
-    const double in_time = now + worst_delay(&self->up, seen->jitter_seconds) + margin - seen->input_delay_seconds;
+    const double in_time =
+        server_tick_time(&self->server, now + worst_delay(&self->up, seen->jitter_seconds) + margin) +
+        self->server.frame_seconds - seen->input_delay_seconds;
     /* Whatever the input delay, a snapshot must find its tick already stepped, and still in the history. */
-    const double newest = now - self->down.best;
+    const double newest = server_tick_time(&self->server, now - self->down.best);
     return double_clamp(in_time, newest + self->frame_seconds + seen->tick_seconds,
                         newest + 0.8 * seen->history_seconds);
 }
 
 static double trail_target(const clocks *self, double now, const clock_conditions *seen) {
     const double snapshots = 1 + losses_to_ride_out(self->loss_down, STARVING_CHANCE, 0.5);
-    const double newest = now - worst_delay(&self->down, seen->jitter_seconds);
+    const double newest = server_tick_time(&self->server, now - worst_delay(&self->down, seen->jitter_seconds)) -
+                          self->server.frame_seconds;
     /* When the cap makes entities wait their turn, the clock waits too: gently, and only as far as casts are rewound.
      */
     const double wait = RECORDS_WAITED * (seen->record_seconds - 1.25 * seen->snapshot_seconds);
@@ -93,7 +102,9 @@ void clocks_update(clocks *self, double now, const clock_conditions *conditions,
     observe(self, conditions);
     if (!clocks_are_informed(self)) return;
     const double lead = lead_target(self, now, conditions), trail = trail_target(self, now, conditions);
-    const double elapsed = conditions->frame_seconds;
+    const double elapsed = conditions->frame_seconds * (1 - self->server.slowdown);
+    /* Each clock keeps at least half the server's pace. */
+    const double steered = fmin(conditions->frame_seconds, LONGEST_FRAME_SECONDS), least = elapsed / 2;
     if (!self->running || restart) {
         self->trail = self->running ? fmax(self->trail, trail - SLACK_SECONDS / 2) : trail - SLACK_SECONDS / 2;
         self->lead = lead + SLACK_SECONDS / 2;
@@ -105,12 +116,11 @@ void clocks_update(clocks *self, double now, const clock_conditions *conditions,
     if (behind > JUMP_SECONDS)
         self->lead = lead;
     else if (!self->paused)
-        self->lead += elapsed + fmin(elapsed, LONGEST_FRAME_SECONDS) * speed_change(behind);
+        self->lead += fmax(elapsed + steered * speed_change(self, behind), least);
 
     const double ahead = self->trail + elapsed - trail;
     if (ahead < -2 * JUMP_SECONDS)
         self->trail = trail;
     else
-        self->trail +=
-            ahead > JUMP_SECONDS ? elapsed / 2 : elapsed - fmin(elapsed, LONGEST_FRAME_SECONDS) * speed_change(ahead);
+        self->trail += ahead > JUMP_SECONDS ? least : fmax(elapsed - steered * speed_change(self, ahead), least);
 }

@@ -16,6 +16,7 @@ class Player(Client):
     def __init__(self, port, game_id, flags, claims=b""):
         super().__init__(port, game_id)
         self.flags, self.read = flags, 0
+        self.skipped_stamps = self.stalls = 0
         self.terms = self.scene = self.epoch = None
         self.parts, self.meshes, self.effects, self.accepted = b"", set(), [], set()
         self.entries = collections.defaultdict(dict)  # By ordinal and tick: the pose and the details.
@@ -87,7 +88,13 @@ class Player(Client):
         flags = data.fixed("B")
         if flags & 7 != self.epoch:
             return False
-        data.take(sum(size for bit, size in [(4, 2), (5, 2), (6, 4), (7, 2)] if flags >> bit & 1))
+        data.take(2 * (flags >> 4 & 1) + 2 * (flags >> 5 & 1))
+        rare = data.fixed("B") if flags & 64 else 0
+        data.take(4 * (rare & 1))
+        if rare & 2:
+            self.skipped_stamps, self.stalls = divmod(data.var(), 4)
+            _ = data.fixed("B"), data.var()
+        data.take(2 * (flags >> 7))
         tick = nearest(data.fixed("H") & 0x7FFF, 15, self.newest)
         self.newest = max(self.newest, tick)
         while data.rest:
@@ -175,4 +182,4 @@ class Player(Client):
             return
         ticks, changes = self.terms.tick_rate // 2, sum(2 << i for i in range(len(words)))
         frames = struct.pack("<BH", ticks, self.newest + 1 & 0xFFFF) + varint(changes << 1 | 1) + bytes([ticks - 1])
-        self.seal(b"\3" + self.ack() + bytes(2) + varint(0) + frames + b"".join(map(svar, words)))
+        self.seal(b"\3" + self.ack() + bytes(2) + varint(self.stalls) + frames + b"".join(map(svar, words)))

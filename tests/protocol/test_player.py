@@ -4,9 +4,11 @@ import json
 import math
 import pathlib
 import re
+import signal
 import subprocess
 import sys
 import tempfile
+import time
 
 FOLDER = pathlib.Path(__file__).parent
 sys.path.insert(0, str(FOLDER.parent / "link"))
@@ -92,8 +94,22 @@ def check(player, truths):
     print(f"checked {checked} states")
 
 
-def play(port):
+def outlast_stall(player, server):
+    """The server then takes no input until the player has answered its report of the stall."""
+    server.send_signal(signal.SIGSTOP)
+    time.sleep(1.2)
+    server.send_signal(signal.SIGCONT)
+    while player.skipped_stamps < 4000:
+        player.hear()
+    assert player.stalls != 0
+
+
+def play(port, server):
     player = Player(port, b"protocol", PREDICTS | ADOPTS | HAS_PHYSICS)
+    while not player.scene:
+        player.hear()
+        player.answer([0] * len(MOVE))
+    outlast_stall(player, server)
     for packet in range(5000):
         # Refusing some varies the baselines' ages.
         player.hear(refuses_payload=packet % 7 == 6)
@@ -115,7 +131,7 @@ def main():
         with subprocess.Popen(command, stdout=printed, stderr=subprocess.PIPE, text=True) as server:
             try:
                 port = next(found for line in server.stderr if (found := re.search(r"listening on .*port (\d+)", line)))
-                player = play(int(port[1]))
+                player = play(int(port[1]), server)
                 server.terminate()
                 assert server.wait(20) == 0
             finally:
