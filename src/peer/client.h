@@ -28,8 +28,11 @@ typedef struct connection {
     rtk_tick first_synced;
     uint64_t restarted_run; /* The world's `run` when it last started from a snapshot. */
     clocks clocks;
-    double started_at; /* The peer's time that its stamps count from. */
-    double clocked_at; /* The peer's time at which the clocks were last moved. */
+    double started_at;   /* The peer's time that its stamps count from. */
+    double clocked_at;   /* The peer's time at which the clocks were last moved. */
+    rtk_tick clock_tick; /* Of the newest snapshot whose report of the server's clock has been taken. */
+    rtk_tick stall_tick; /* Of the snapshot that told of a stall, until the client has restarted; otherwise 0. */
+    uint8_t stalls;
 
     uint64_t messages;                  /* Reliable ones received. */
     rtk_tick newest, settled, compared; /* The newest snapshot; see snapshot_facts; the last set that was compared. */

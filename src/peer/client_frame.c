@@ -146,13 +146,13 @@ static void send_input(client *self) {
     rtk_peer *peer = self->peer;
     connection *now = &self->now;
     const bool has_input = peer->world->schema->slots[SLOT_INPUT]->fields.count > 0 || peer->def.predicts;
-    const bool is_owed = has_input && now->synced && self->inputs.newest > now->acknowledged;
+    const bool is_owed = has_input && now->synced && !now->stall_tick && self->inputs.newest > now->acknowledged;
     const double wait = is_owed || !now->synced ? 0.9 * INPUT_RESEND_SECONDS : STAMP_SECONDS;
     if (peer->now - now->input_sent_at < wait && !(is_owed && self->inputs.newest > now->sent_tick)) return;
     now->input_sent_at = peer->now;
     now->sent_tick = self->inputs.newest;
     byte_writer packet = link_begin_packet(self->link);
-    input_header_write(&(input_header){stamp_of(peer->now - now->started_at), now->set_limit}, &packet);
+    input_header_write(&(input_header){stamp_of(peer->now - now->started_at), now->set_limit, now->stalls}, &packet);
     input_buffer_write(&self->inputs, peer->world->schema, is_owed ? now->acknowledged : TICK_NEVER, &packet);
     (void)link_end_packet(self->link, &packet);
 }
@@ -165,7 +165,8 @@ void client_send(client *self) {
         figures_write(&self->meter.stats, peer_begin_message(peer, MESSAGE_FIGURES));
         (void)peer_send_message(peer, self->link, LINK_UNRELIABLE);
     }
-    if (self->now.synced && !peer->ticker.halted) custody_send(peer, self->link, &self->now.reported_tick);
+    if (self->now.synced && !self->now.stall_tick && !peer->ticker.halted)
+        custody_send(peer, self->link, &self->now.reported_tick);
     rpc_sender_flush(&self->rpcs);
     send_input(self);
 }

@@ -32,10 +32,32 @@ static bool note_tick(connection *now, rtk_tick tick) {
     return true;
 }
 
-static void note_arrival(client *self, rtk_tick tick, double arrival_time) {
+static void take_clock(client *self, const snapshot_header *header, rtk_tick tick) {
+    connection *now = &self->now;
+    server_time *server = &now->clocks.server;
+    if (tick < now->clock_tick) return;
+    if (!header->has_clock) {
+        *server = (server_time){.skipped = server->skipped};
+        return;
+    }
+    const clock_report *told = &header->clock;
+    now->clock_tick = tick;
+    *server = (server_time){.skipped = told->skipped_seconds,
+                            .at = server_seconds(self, tick) + told->skipped_seconds,
+                            .slowdown = told->slowdown,
+                            .is_unsteady = true,
+                            .frame_seconds = (double)told->frame_ticks / self->peer->def.tick_rate};
+    if (told->stalls != now->stalls) now->stall_tick = tick;
+    now->stalls = told->stalls;
+}
+
+static void note_arrival(client *self, rtk_tick tick, bool is_first, double arrival_time) {
     connection *now = &self->now;
     const double at_tick = server_seconds(self, tick);
-    clocks_hear_snapshot(&now->clocks, arrival_time - now->started_at - at_tick);
+    const double delay = arrival_time - now->started_at - at_tick - now->clocks.server.skipped;
+    /* Only a first packet says how much time the server had skipped by its tick. */
+    if (tick >= now->clock_tick && (is_first || !clocks_find_late(&now->clocks, delay)))
+        clocks_hear_snapshot(&now->clocks, delay);
     if (!self->meter.counting || self->phase != CLIENT_PLAYING) return;
     self->meter.stats.snapshots++;
     if (tick == now->newest)
@@ -46,9 +68,9 @@ static void take_report(client *self, const snapshot_header *header, rtk_tick ti
     connection *now = &self->now;
     const rtk_tick acknowledged = header->has_acknowledged ? counter_unwrap(header->acknowledged, 16, tick) : tick;
     if (acknowledged > now->acknowledged) now->acknowledged = acknowledged;
-    if (header->has_delay) {
+    if (header->has_delay && tick >= now->clock_tick) {
         /* The stamp wraps, but the delay is within a round trip of what this snapshot's own timing implies. */
-        const double near = server_seconds(self, tick) - (arrival_time - now->started_at);
+        const double near = server_seconds(self, tick) + now->clocks.server.skipped - (arrival_time - now->started_at);
         clocks_hear_uplink(&now->clocks, near + (double)(int16_t)(header->delay - stamp_of(near)) / STAMPS_PER_SECOND);
     }
     if (header->has_late && (int16_t)(header->late_count - now->late_count) > 0) {
@@ -75,7 +97,8 @@ bool client_take_payload(client *self, const uint8_t *data, uint32_t size, doubl
     now->pending = NULL;
     if (!mirror_packet(now->mirror, &in, &tick)) return false;
     self->peer->snapshot_bytes += size;
-    if (note_tick(now, tick)) note_arrival(self, tick, arrival_time);
+    if (header.is_first) take_clock(self, &header, tick);
+    if (note_tick(now, tick)) note_arrival(self, tick, header.is_first, arrival_time);
     if (header.is_first) take_report(self, &header, tick, arrival_time);
     return true;
 }
@@ -183,10 +206,11 @@ static void compare(client *self, const predicted_set *set) {
 
 static void announce_resync(client *self, rtk_tick tick) {
     rtk_peer *peer = self->peer;
-    char text[128];
+    char text[160];
     const double gap = server_seconds(self, tick) - server_seconds(self, peer->world->tick);
-    (void)snprintf(text, sizeof text, "the client was %.2f s %s the server, so it restarted from tick %" PRIu64,
-                   fabs(gap), gap > 0 ? "behind" : "ahead of", tick);
+    (void)snprintf(text, sizeof text, "%sthe client was %.2f s %s the server, so it restarted from tick %" PRIu64,
+                   self->now.stall_tick ? "the server stalled, and " : "", fabs(gap), gap > 0 ? "behind" : "ahead of",
+                   tick);
     log_line(&peer->logger, RTK_LOG_WARNING, "resync: %s", text);
     peer_announce(peer,
                   &(rtk_event){.type = RTK_EVENT_RESYNC, .client = self->now.terms.id, .tick = tick, .text = text});
@@ -206,7 +230,12 @@ static void start_over(client *self, const predicted_set *set) {
     }
     if (now->synced && set->tick > peer->world->tick) peer->world->age += set->tick - peer->world->tick;
     now->restarted_run = peer->world->run;
-    /* The server steps with what this connection has sent already, whatever the client has had to forget. */
+    /* The server steps with what this connection has sent already, whatever the client has had to forget; but not with
+     * what was sent during a stall. */
+    if (now->stall_tick) {
+        now->clocks.running = false;
+        now->stall_tick = now->sent_tick = 0;
+    }
     (now->clocks.running ? input_buffer_rewind : input_buffer_restart)(&self->inputs, set->tick);
     client_update_clocks(self, 0, true);
     now->synced = now->clocks.running = true;
@@ -230,7 +259,8 @@ void client_take_set(client *self) {
     const bool is_ahead = set->tick > world->tick;
     if (now->synced && is_ahead && set->tick - world->tick <= self->peer->def.max_ticks_per_frame) return;
     now->pending = NULL;
-    if (!now->synced || is_ahead || world->tick - set->tick >= world->history_ticks) {
+    if (set->tick < now->stall_tick) return;
+    if (!now->synced || now->stall_tick || is_ahead || world->tick - set->tick >= world->history_ticks) {
         if (clocks_are_informed(&now->clocks)) start_over(self, set);
     } else if (set->tick > now->compared) {
         compare(self, set);

@@ -101,6 +101,7 @@ static rtk_result assemble(rtk_peer *self, rtk_error *error) {
     rtk_result result = create_world(self, error);
     if (result != RTK_OK) return result;
     self->epoch = self->world->tick;
+    self->frame_tick_limit = def->max_ticks_per_frame;
     self->ticker =
         (ticker){.world = self->world, .step = def->step, .after_physics = def->after_physics, .game = def->user};
     self->display = (display){.world = self->world,

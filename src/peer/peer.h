@@ -72,7 +72,8 @@ struct rtk_peer {
     /* The present is `position` ticks after `epoch`. */
     rtk_tick epoch;
     double position;
-    uint32_t frame_ticks; /* New ticks since the last rtk_receive. */
+    uint32_t frame_ticks;      /* New ticks since the last rtk_receive. */
+    uint32_t frame_tick_limit; /* max_ticks_per_frame, or less on an overloaded server. */
     uint64_t dropped_payloads, snapshot_bytes, events_lost;
     uint64_t void_states;    /* Well-formed, but late or from a former owner, as an honest client's may be. */
     uint64_t last_violation; /* A hash of its entity and field, so that one that lasts is told once. */

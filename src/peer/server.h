@@ -8,6 +8,8 @@
 #include "peer/greeting.h"
 #include "peer/meter.h"
 #include "peer/rpc_sender.h"
+#include "peer/server_clock.h"
+#include "peer/wire.h"
 #include "predict/selection.h"
 #include "replicate/replicate.h"
 
@@ -33,6 +35,8 @@ typedef struct player {
     double full_logged_at; /* When the log last said that its set was full. */
     state_reports reports;
     meter meter;
+    double skipped_seconds, skipped_at; /* What the server has skipped since the welcome, and when it last did. */
+    uint8_t stalls, stalls_heard;       /* While they differ, its input is for ticks that it has to take back. */
     rpc_sender rpcs;
     rpc_parts rpc_parts;
 } player;
@@ -52,12 +56,16 @@ typedef struct server {
     uint32_t send_credit;
     bool snapshot_due;
     double metered_at;
+    server_clock clock;
     fair_share shares;
 } server;
 
 /* server_frame.c */
 rtk_result server_create(rtk_peer *peer, server **created, rtk_error *error);
 void server_destroy(server *self);
+void server_advance_clock(server *self, double elapsed);
+/* What a snapshot tells a player of the time that was skipped. False when there is no need to. */
+bool server_report_clock(const server *self, const player *to, clock_report *report);
 void server_receive(server *self, double elapsed);
 void server_before_tick(server *self);
 void server_after_tick(server *self);

@@ -18,7 +18,11 @@ static snapshot_header first_header(const outgoing *sending) {
     const rtk_world *world = sending->self->peer->world;
     const link_stats *link = link_statistics(to->link);
     const input_buffer *inputs = &to->inputs;
+    clock_report clock;
+    const bool has_clock = server_report_clock(sending->self, to, &clock);
     return (snapshot_header){.epoch = sending->self->scene_epoch,
+                             .has_clock = has_clock,
+                             .clock = clock,
                              .is_first = true,
                              .has_acknowledged = inputs->newest > world->tick,
                              .has_delay = to->has_delay,
@@ -106,7 +110,7 @@ static void send_snapshot(server *self, player *to) {
     if (budget_bytes >= LINK_MAX_PAYLOAD) send_upcoming_inputs(self, to);
     const link_stats *link = link_statistics(to->link);
     const snapshot_request request = {.budget_bytes = budget_bytes,
-                                      .packet_overhead_bytes = SNAPSHOT_HEADER_MAX_BYTES,
+                                      .packet_overhead_bytes = SNAPSHOT_HEADER_BYTES,
                                       .backlog_bytes = rpc_sender_other_backlog(&to->rpcs),
                                       .messages_queued = link->reliable_queued,
                                       .messages_delivered = link->reliable_delivered,

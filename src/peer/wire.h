@@ -26,17 +26,29 @@ enum { MESSAGE_FIRST_OPTIONAL = 64 };
 
 enum { SCENE_EPOCHS = 8, SCENE_PART_BYTES = 32 * 1024, STAMPS_PER_SECOND = 4000 };
 
+enum { STALL_COUNTS = 4 };
+
+/* Sent while a server skips time, and for a while after. */
+typedef struct clock_report {
+    double skipped_seconds; /* Since the welcome. */
+    double slowdown;        /* The share of the time that is being skipped. */
+    uint32_t frame_ticks;   /* How many ticks an overloaded server runs at once; otherwise 0. */
+    uint8_t stalls;         /* Changes, below STALL_COUNTS, when the client has to restart. */
+} clock_report;
+
 /* Comes before the snapshot's bytes in each of the server's packets. All but `epoch` is in the first packet only. */
 typedef struct snapshot_header {
     uint8_t epoch; /* Counts scene loads, so that a packet about the old scene is dropped. */
-    bool is_first, has_acknowledged, has_delay, has_late, has_messages;
+    bool is_first, has_acknowledged, has_delay, has_late, has_messages, has_clock;
     uint16_t acknowledged; /* The tick up to which the server needs no more input. */
     uint16_t delay;        /* The server's clock when an input packet came, less the packet's stamp. */
     uint16_t late_count, last_late;
     uint16_t messages; /* How many reliable ones were sent before; left out once all are acknowledged. */
+    clock_report clock;
 } snapshot_header;
 
-enum { SNAPSHOT_HEADER_MAX_BYTES = 11 };
+/* What a budget sets aside for it. With both of its rare parts it is a little longer. */
+enum { SNAPSHOT_HEADER_BYTES = 11 };
 
 void snapshot_header_write(const snapshot_header *self, byte_writer *out);
 snapshot_header snapshot_header_read(byte_reader *in);
@@ -45,6 +57,7 @@ snapshot_header snapshot_header_read(byte_reader *in);
 typedef struct input_header {
     uint16_t stamp;     /* The client's clock, in STAMPS_PER_SECOND. */
     uint32_t set_limit; /* The most awake bodies that it wants to predict; 0 for no wish. */
+    uint8_t stalls;     /* From the last clock_report. */
 } input_header;
 
 void input_header_write(const input_header *self, byte_writer *out);
