@@ -2,6 +2,7 @@
 #include "session.h"
 
 #include "log.h"
+#include "project/listing.h"
 
 #include <retick/draw.h>
 
@@ -64,6 +65,10 @@ static rtk_result read_file(void *user, const char *name, const char **bytes, si
     *bytes = self->script_file.data;
     *size = self->script_file.size;
     return result;
+}
+
+static void list_files(void *user, void (*found)(void *context, const char *name), void *context) {
+    folder_list(&((session *)user)->game->files, found, context);
 }
 
 static rtk_result load_mesh(void *user, const char *name, const rtk_mesh **mesh, rtk_error *error) {
@@ -129,6 +134,7 @@ static rtk_result create_script(session *self, rtk_error *error) {
     def.address = chosen->address;
     if (chosen->port) def.port = (uint16_t)chosen->port;
     def.read_file = read_file;
+    def.list_files = list_files;
     def.load_mesh = load_mesh;
     def.load_scene = load_scene;
     def.print = print;

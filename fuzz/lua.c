@@ -1,6 +1,6 @@
 /* Fuzzes what a script's peer reads: RPC arguments, chat, and spawn requests with their entity keys. Strings that
  * arrive also go through Lua's patterns, formats and compiler, and tables through `pairs`. The first byte picks the
- * message; the rest is its data. */
+ * message; the rest is its data, and also a module that is searched for `require`. */
 #include <retick/lua.h>
 #include <retick/retick.h>
 #include <stdlib.h>
@@ -8,6 +8,7 @@
 
 static const char SCRIPT[] =
     "function on_spawn_request() return true end\n"
+    "local function never() require 'data' end\n"
     "function on_despawn_request() return true end\n"
     "function on_rpc(...)\n"
     "  for _, args in ipairs{...} do\n"
@@ -27,11 +28,17 @@ static void require(bool condition) {
     if (!condition) abort();
 }
 
+typedef struct text {
+    const char *bytes;
+    size_t size;
+} text;
+
 static rtk_result read_file(void *user, const char *name, const char **bytes, size_t *size, rtk_error *error) {
-    (void)user, (void)error;
-    *bytes = SCRIPT;
-    *size = sizeof SCRIPT - 1;
-    return strcmp(name, "main.lua") == 0 ? RTK_OK : RTK_NOT_FOUND;
+    (void)error;
+    const text file = strcmp(name, "main.lua") == 0 ? (text){SCRIPT, sizeof SCRIPT - 1} : *(const text *)user;
+    *bytes = file.bytes;
+    *size = file.size;
+    return strcmp(name, "main.lua") == 0 || strcmp(name, "data.lua") == 0 ? RTK_OK : RTK_NOT_FOUND;
 }
 
 static rtk_schema *every_kind_of_field(void) {
@@ -71,6 +78,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     if (size == 0) return 0;
     rtk_script_def settings;
     rtk_script_def_init(&settings, sizeof settings);
+    text module = {(const char *)data + 1, size - 1};
+    settings.user = &module;
     settings.read_file = read_file;
     settings.max_instructions = 100000;
     settings.max_bytes = 16 << 20;

@@ -1,5 +1,6 @@
 /* Makes a script, and starts it on a peer. */
 #include "api/api.h"
+#include "modules.h"
 #include "sandbox/sandbox.h"
 
 #include <string.h>
@@ -149,6 +150,10 @@ rtk_result rtk_script_attach(rtk_script *script, rtk_peer *peer, rtk_error *erro
     script->scene = rtk_peer_settings(peer)->scene;
     script->random_state = script->def.seed;
     script->has_run_frame = script->has_switched = false;
+    rtk_error cause;
+    const rtk_result shared = script_share_modules(&script->def, peer, &cause);
+    if (shared == RTK_LIMIT) script_log(script, RTK_LOG_WARNING, "%s", cause.message);
+    if (shared != RTK_OK && shared != RTK_LIMIT) return script_fail(error, shared, "%s", cause.message);
     const rtk_result result = create_reader(script, error);
     if (result != RTK_OK) return result;
     script->lua = sandbox_create(script);

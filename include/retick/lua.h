@@ -101,6 +101,10 @@ typedef struct rtk_script_def {
     void (*disconnect)(void *user);
     /// The action `net_host_server`, on a client: replace the peer by a host that listens there.
     rtk_result (*host)(void *user, const rtk_script_server *server, rtk_error *error);
+
+    /// Calls `found` with the name of each of the project's Lua files, as `read_file` takes it. With it, a module whose
+    /// name a script works out is compared with the server's too. `found` calls `read_file`.
+    void (*list_files)(void *user, void (*found)(void *context, const char *name), void *context);
 } rtk_script_def;
 
 /// Fills in the defaults.
@@ -113,6 +117,7 @@ RTK_API void rtk_script_destroy(rtk_script *script);
 /// Sets `user`, `step`, `after_physics`, `sample_input` and `can_see` in the def of the peer that will run the script.
 RTK_API void rtk_script_bind(rtk_script *script, rtk_peer_def *def);
 /// Runs main.lua and `on_ready` in a new Lua state. Call it again for a peer that replaces this one.
+/// It gives main.lua and its modules, but none in `server/`, to rtk_share_file.
 /// RTK_INVALID when main.lua doesn't load or run, which is also logged and counted; frames then run with no hooks.
 RTK_API rtk_result rtk_script_attach(rtk_script *script, rtk_peer *peer, rtk_error *error);
 /// One frame, in place of rtk_update: receives, delivers the events, runs the ticks that are due, draws, calls

@@ -155,6 +155,13 @@ RTK_API rtk_world *rtk_peer_world(rtk_peer *peer);
 /// The settings in force, with defaults worked out.
 RTK_API const rtk_peer_def *rtk_peer_settings(const rtk_peer *peer);
 
+/// The most files that a peer can give to rtk_share_file.
+enum { RTK_MAX_SHARED_FILES = 2048 };
+/// Declares a text file, such as a script, that must be the same on both sides; null `text` says that this side lacks
+/// it. From then on a client is refused, and told the name, if it and its server declare one name differently. A byte
+/// order mark and CRLF line ends are no difference. Only a hash is kept. It catches mistakes, not cheats.
+RTK_API rtk_result rtk_share_file(rtk_peer *peer, const char *name, const char *text, size_t size);
+
 /// From now on a client connects only to a server that proves `server_key`, and then shows it `token`. Both are
 /// copied, and may be null; but a token needs a key, or whoever answered could take it.
 RTK_API rtk_result rtk_set_credentials(rtk_peer *peer, const rtk_key *server_key, const char *token);

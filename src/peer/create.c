@@ -165,6 +165,7 @@ void rtk_peer_destroy(rtk_peer *peer) {
     rpc_mail_free(&peer->mail, &allocator);
     array_free(&allocator, &peer->charges.all);
     events_free(&peer->events);
+    shared_files_free(&peer->files, &allocator);
     writer_free(&peer->message);
     writer_free(&peer->check_scratch.bytes);
     memory_free(&allocator, peer);

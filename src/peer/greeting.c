@@ -5,7 +5,14 @@
 #include "world/scene.h"
 
 /* Other flags, and bytes after the last field, are left to later releases. */
-enum { HELLO_PREDICTS = 1, HELLO_ADOPTS = 2, HELLO_HAS_PHYSICS = 4, HELLO_HAS_TOKEN = 8 };
+enum {
+    HELLO_PREDICTS = 1,
+    HELLO_ADOPTS = 2,
+    HELLO_HAS_PHYSICS = 4,
+    HELLO_HAS_TOKEN = 8,
+    HELLO_HAS_FIELD_SUMS = 16,
+    HELLO_HAS_FILES = 32
+};
 enum { WELCOME_HAS_PHYSICS = 1 };
 
 static void write_simulation(const rtk_peer_def *def, byte_writer *out) {
@@ -39,15 +46,21 @@ static rtk_result compare_simulation(const rtk_peer_def *ours, const rtk_peer_de
     return RTK_OK;
 }
 
+rtk_result rtk_share_file(rtk_peer *peer, const char *name, const char *text, size_t size) {
+    return shared_files_add(&peer->files, &peer->allocator, name, text, size, &peer->world->error);
+}
+
 void hello_write(const rtk_peer *guest, const char *token, byte_writer *out) {
     const rtk_peer_def *def = &guest->def;
-    write_u8(out, (def->predicts ? HELLO_PREDICTS : 0U) | (def->adopts ? HELLO_ADOPTS : 0U) |
+    write_u8(out, (def->predicts ? HELLO_PREDICTS : 0U) |
+                      (def->adopts ? HELLO_ADOPTS : HELLO_HAS_FIELD_SUMS | HELLO_HAS_FILES) |
                       (def->physics ? HELLO_HAS_PHYSICS : 0U) | (token[0] ? HELLO_HAS_TOKEN : 0U));
     if (token[0]) write_text(out, token);
     if (def->adopts) return;
     write_simulation(def, out);
     schema_write(def->schema, out);
     scene_write_digest(def->scene, out);
+    shared_files_write(&guest->files, out);
 }
 
 rtk_result hello_read(const rtk_peer *host, const rtk_scene *first_scene, byte_reader *in, hello *said,
@@ -70,7 +83,9 @@ rtk_result hello_read(const rtk_peer *host, const rtk_scene *first_scene, byte_r
     if (result == RTK_OK) result = schema_read(&host->allocator, in, &schema, error);
     if (result == RTK_OK) result = schema_compare(host->def.schema, schema, error);
     rtk_schema_destroy(schema);
-    return result != RTK_OK ? result : scene_compare_digest(first_scene, in, error);
+    if (result == RTK_OK) result = scene_compare_digest(first_scene, in, flags & HELLO_HAS_FIELD_SUMS, error);
+    if (result == RTK_OK && flags & HELLO_HAS_FILES) result = shared_files_compare(&host->files, in, error);
+    return result;
 }
 
 void welcome_write(const rtk_peer *host, const welcome *terms, bool with_schema, byte_writer *out) {

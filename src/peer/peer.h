@@ -10,6 +10,7 @@
 #include "message/effects.h"
 #include "message/rpc.h"
 #include "message/rpc_parts.h"
+#include "peer/shared_files.h"
 #include "predict/display.h"
 #include "predict/ticker.h"
 
@@ -48,6 +49,7 @@ struct rtk_peer {
     peer_overrides overrides; /* All null outside the simulator. */
     char game_id[128], player[RTK_MAX_NAME + 1];
     rtk_schema *own_schema; /* One that the peer made or adopted, and destroys. */
+    shared_files files;
 
     rtk_world *world;
     bodies *bodies;

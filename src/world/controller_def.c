@@ -52,6 +52,13 @@ static const option VEHICLE_OPTIONS[] = {
     {VEHICLE(steer_seconds), 0.15f, 0.001f, 10},
 };
 
+const char *controller_option(bool of_vehicle, size_t index, size_t *offset) {
+    if (index >= (of_vehicle ? COUNT_OF(VEHICLE_OPTIONS) : COUNT_OF(CHARACTER_OPTIONS))) return NULL;
+    const option *found = &(of_vehicle ? VEHICLE_OPTIONS : CHARACTER_OPTIONS)[index];
+    *offset = found->offset;
+    return found->name;
+}
+
 static void set_defaults(void *def, const option *options, size_t count) {
     for (size_t i = 0; i < count; i++) memcpy((char *)def + options[i].offset, &options[i].usual, sizeof(float));
 }

@@ -14,6 +14,8 @@ typedef union controller_def {
 /* Checks the def's character or vehicle, points it at the store's copy, and gives it the shape, locks and surface
  * that the controller needs. Doing it twice changes nothing. */
 rtk_result controller_def_adopt(rtk_entity_def *def, assets *store, rtk_error *error);
+/* The name and offset of an option that is one float; null past the last. */
+const char *controller_option(bool of_vehicle, size_t index, size_t *offset);
 /* Writes the one that isn't null, and only what differs from the defaults. */
 void controller_def_write(const rtk_character_def *character, const rtk_vehicle_def *vehicle, byte_writer *out);
 /* Points `def` at `room`, unchecked. */

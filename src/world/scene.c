@@ -75,6 +75,8 @@ rtk_result scene_keep(rtk_scene *self, const char *prefab, const recipe *made, r
     write_text(&out, entry->prefab);
     recipe_write(&entry->recipe, &out);
     entry->hash = hash_bytes(0, bytes, out.size);
+    entry->weight = prefab ? (uint32_t)hash_bytes(0, prefab, strlen(prefab)) : entries->count;
+    field_sums_add(&self->fields, self->schema, &entry->recipe, entry->hash, entry->weight);
     if (prefab)
         self->prefab_hash += entry->hash;
     else

@@ -3,11 +3,13 @@
 #define WORLD_SCENE_H
 
 #include "world/recipe.h"
+#include "world/scene_fields.h"
 
 typedef struct scene_entry {
     recipe recipe;
     char prefab[RTK_MAX_NAME + 1]; /* A prefab's own name. */
     uint64_t hash;
+    uint32_t weight; /* In the scene's `fields`. */
 } scene_entry;
 
 typedef ARRAY(scene_entry *) scene_entries;
@@ -18,6 +20,7 @@ struct rtk_scene {
     assets assets;
     scene_entries entities, prefabs;
     uint64_t entity_hash, prefab_hash; /* The prefabs' doesn't depend on their order. */
+    field_sums fields;
 };
 
 enum { SCENE_TICK_RATE = 1000 };
@@ -35,6 +38,6 @@ rtk_result scene_read(rtk_schema *schema, byte_reader *in, rtk_scene **scene, rt
 /* A digest of at most a few kilobytes, from which the other side can tell where its scene differs. */
 void scene_write_digest(const rtk_scene *self, byte_writer *out);
 /* RTK_MISMATCH names the difference. */
-rtk_result scene_compare_digest(const rtk_scene *server, byte_reader *client, rtk_error *error);
+rtk_result scene_compare_digest(const rtk_scene *server, byte_reader *client, bool has_field_sums, rtk_error *error);
 
 #endif

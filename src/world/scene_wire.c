@@ -4,6 +4,8 @@
 #include "world/recipe_wire.h"
 #include "world/scene.h"
 
+#include <stdio.h>
+
 enum { DIGEST_PARTS = 512 };
 
 static rtk_result read_entry(rtk_scene *self, bool is_prefab, byte_reader *in, rtk_error *error) {
@@ -68,40 +70,86 @@ void scene_write_digest(const rtk_scene *self, byte_writer *out) {
     const uint32_t prefab_count = self->prefabs.count < DIGEST_PARTS ? self->prefabs.count : DIGEST_PARTS;
     write_varint(out, prefab_count);
     for (uint32_t i = 0; i < prefab_count; i++) write_u16(out, (uint16_t)self->prefabs.items[i]->hash);
+    field_sums_write(&self->fields, out);
 }
 
-static rtk_result name_prefab_difference(const rtk_scene *server, byte_reader *in, rtk_error *error) {
-    const uint32_t count = read_count(in, DIGEST_PARTS);
+/* What a client's digest says of its scene, against the server's. */
+typedef struct comparison {
+    uint64_t entity_hash, prefab_hash;
+    uint32_t entity_count, first_part; /* The first entity of the first part that differs, or `entity_count`. */
+    byte_reader prefabs;               /* Their short hashes. */
+    field_sums difference;             /* All 0 when the client sent none. */
+} comparison;
+
+static void compare(comparison *self, const rtk_scene *server, byte_reader *client, bool has_field_sums) {
+    self->entity_hash = read_u64(client);
+    self->prefab_hash = read_u64(client);
+    self->first_part = self->entity_count = read_count(client, REF_MAX_ORDINALS);
+    const uint32_t size = part_size(self->entity_count);
+    for (uint32_t first = 0; first < self->entity_count && !client->failed; first += size)
+        if (read_u16(client) != part_hash(&server->entities, first, size) && first < self->first_part)
+            self->first_part = first;
+    const uint32_t prefab_bytes = 2 * read_count(client, DIGEST_PARTS);
+    self->prefabs = reader_on(read_bytes(client, prefab_bytes), prefab_bytes);
+    if (!has_field_sums) return;
+    self->difference = server->fields;
+    field_sums_subtract(&self->difference, client);
+}
+
+/* Ends a message that has named an entry: ", in mass", or ", and elsewhere, in mass, position". */
+static rtk_result name_fields(const comparison *self, const rtk_scene *server, const scene_entry *entry,
+                              const char *start, rtk_error *error) {
+    char names[200];
+    field_sums_name(&self->difference, server->schema, names, sizeof names);
+    if (!names[0]) return error_set(error, RTK_MISMATCH, "%s", start);
+    return error_set(error, RTK_MISMATCH, "%s%s, in %s", start,
+                     field_sums_blame_only(&self->difference, entry->weight) ? "" : ", and elsewhere", names);
+}
+
+static rtk_result name_prefab_difference(const comparison *self, const rtk_scene *server, rtk_error *error) {
     for (uint32_t i = 0; i < server->prefabs.count; i++) {
-        byte_reader theirs = *in;
+        const scene_entry *ours = server->prefabs.items[i];
         bool found = false;
-        for (uint32_t other = 0; other < count; other++)
-            found |= read_u16(&theirs) == (uint16_t)server->prefabs.items[i]->hash;
-        if (!found)
+        for (byte_reader theirs = self->prefabs; reader_left(&theirs) > 0;)
+            found |= read_u16(&theirs) == (uint16_t)ours->hash;
+        if (found && !field_sums_blame_only(&self->difference, ours->weight)) continue;
+        /* Every field differs if the client lacks it, or calls it something else. */
+        const uint32_t count = server->prefabs.count < DIGEST_PARTS ? server->prefabs.count : DIGEST_PARTS;
+        if (reader_left(&self->prefabs) != 2 * count || !field_sums_blame(&self->difference, ours->weight))
             return error_set(error, RTK_MISMATCH, "the scene differs: the client lacks prefab %s, or has it otherwise",
-                             server->prefabs.items[i]->prefab);
+                             ours->prefab);
+        char start[160];
+        (void)snprintf(start, sizeof start, "the scene differs at prefab %s", ours->prefab);
+        return name_fields(self, server, ours, start, error);
     }
     return error_set(error, RTK_MISMATCH, "the scene differs: the client has a prefab that the server lacks");
 }
 
-rtk_result scene_compare_digest(const rtk_scene *server, byte_reader *client, rtk_error *error) {
+static rtk_result name_entity_difference(const comparison *self, const rtk_scene *server, rtk_error *error) {
+    const uint32_t ours = server->entities.count, theirs = self->entity_count, size = part_size(theirs);
+    uint32_t at = self->first_part;
+    if (at >= ours)
+        return error_set(error, RTK_MISMATCH, "the scene differs: the server has %u entities, and the client %u", ours,
+                         theirs);
+    bool is_exact = size == 1;
+    for (uint32_t i = at; !is_exact && i < self->first_part + size && i < ours; i++) {
+        is_exact = field_sums_blame(&self->difference, server->entities.items[i]->weight);
+        if (is_exact) at = i;
+    }
+    const scene_entry *entry = server->entities.items[at];
+    char start[160];
+    (void)snprintf(start, sizeof start, "the scene differs at %s, entity number %u%s",
+                   subject_name(entry->recipe.blueprint.name), at + 1, is_exact ? "" : ", or soon after");
+    if (ours == theirs) return name_fields(self, server, entry, start, error);
+    return error_set(error, RTK_MISMATCH, "%s; the server has %u entities, and the client %u", start, ours, theirs);
+}
+
+rtk_result scene_compare_digest(const rtk_scene *server, byte_reader *client, bool has_field_sums, rtk_error *error) {
     const rtk_scene empty = {0};
     if (!server) server = &empty;
-    const uint64_t entity_hash = read_u64(client), prefab_hash = read_u64(client);
-    const uint32_t count = read_count(client, REF_MAX_ORDINALS), size = part_size(count), ours = server->entities.count;
+    comparison found = {0};
+    compare(&found, server, client, has_field_sums);
     if (client->failed) return error_set(error, RTK_INVALID, "the client's greeting is malformed");
-    uint32_t differs = UINT32_MAX;
-    for (uint32_t first = 0; first < count; first += size)
-        if (read_u16(client) != part_hash(&server->entities, first, size) && first < differs) differs = first;
-    if (entity_hash == server->entity_hash)
-        return prefab_hash == server->prefab_hash ? RTK_OK : name_prefab_difference(server, client, error);
-
-    if (differs == UINT32_MAX) differs = count;
-    if (differs >= ours)
-        return error_set(error, RTK_MISMATCH, "the scene differs: the server has %u entities, and the client %u", ours,
-                         count);
-    return error_set(error, RTK_MISMATCH,
-                     "the scene differs at %s, entity number %u%s; the server has %u entities, and the client %u",
-                     subject_name(server->entities.items[differs]->recipe.blueprint.name), differs + 1,
-                     size > 1 ? ", or soon after" : "", ours, count);
+    if (found.entity_hash != server->entity_hash) return name_entity_difference(&found, server, error);
+    return found.prefab_hash == server->prefab_hash ? RTK_OK : name_prefab_difference(&found, server, error);
 }

@@ -39,7 +39,7 @@ static void a_greeting_may_have_more_flags_and_more_bytes(void **state) {
     uint8_t bytes[4096];
     byte_writer out = writer_on(bytes, sizeof bytes);
     hello_write(client->peer, "", &out);
-    bytes[0] |= 0xf0;
+    bytes[0] |= 0xc0;
     write_text(&out, "news");
     byte_reader in = reader_on(bytes, out.size);
     hello said;

@@ -7,6 +7,8 @@
 /* The registry's table of what `require` has loaded. */
 #define SANDBOX_MODULES "retick.modules"
 
+enum { SANDBOX_MAX_MODULE_NAME = 255 };
+
 /* limits.c */
 /* An empty state that counts its memory, or null. */
 lua_State *sandbox_create(rtk_script *script);

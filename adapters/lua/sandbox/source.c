@@ -48,7 +48,7 @@ static const char *push_module_path(lua_State *lua) {
     size_t size = 0;
     const char *name = luaL_checklstring(lua, 1, &size);
     const char *path = luaL_gsub(lua, name, ".", "/");
-    if (size > 255 || strlen(name) != size || !sandbox_is_project_file(path))
+    if (size > SANDBOX_MAX_MODULE_NAME || strlen(name) != size || !sandbox_is_project_file(path))
         script_raise(lua, "require: \"%.64s\" is not a module of this project; \"ai.bots\" names ai/bots.lua", name);
     return path;
 }
