@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
 import { randomUUID } from "node:crypto";
-import { readFileSync } from "node:fs";
+import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import test from "node:test";
 
@@ -88,7 +88,13 @@ test("project-files.md makes ten crates", (t) => {
 });
 
 test("security.md signs a token, with which a lobby sends its client on", async (t) => {
-    const files = { "project.toml": BALL_PROJECT, "scene.toml": FLOOR + BALL };
+    const script = `${samplesOf("security", "lua")[0]}
+        function on_connected() print("playing as " .. local_id()) end
+        function on_player_joined(id)
+            local is_lobby, match = pcall(require, "server.match")
+            if is_lobby then rpc("match", match, { to = id }) end
+        end`;
+    const files = { "project.toml": BALL_PROJECT, "scene.toml": FLOOR + BALL, "main.lua": script };
     const game = writeProject(t, files);
     const [serverFile, issuerFile] = [join(game, "server.key"), join(game, "issuer.key")];
     const [serverKey, issuerKey] = [retick("keygen", serverFile), retick("keygen", "--issuer", issuerFile)];
@@ -99,14 +105,12 @@ test("security.md signs a token, with which a lobby sends its client on", async 
     const signing = `return (async () => { ${samplesOf("security", "js")[0]} return token; })()`;
     const token = await new Function(...Object.keys(scope), signing)(...Object.values(scope));
 
-    const script = `${samplesOf("security", "lua")[0]}
-        function on_connected() print("playing as " .. local_id()) end
-        function on_player_joined(id)
-            rpc("match", { address = "127.0.0.1", port = ${port}, token = "${token}", key = "${serverKey}" }, { to = id })
-        end`;
-    const sender = writeProject(t, { ...files, "main.lua": script });
+    const sender = writeProject(t, files);
+    mkdirSync(join(sender, "server"));
+    const ticket = `return { address = "127.0.0.1", port = ${port}, token = "${token}", key = "${serverKey}" }`;
+    writeFileSync(join(sender, "server/match.lua"), ticket);
     const lobby = new Program(t, sender, "--server --port any");
-    const client = new Program(t, sender, `--bot --port ${await lobby.gamePort()}`);
+    const client = new Program(t, game, `--bot --port ${await lobby.gamePort()}`);
     await client.waitFor(/playing as 1\nplaying as 42\n/);
     for (const program of [client, lobby, match]) await program.stop();
 });
