@@ -113,7 +113,8 @@ RTK_API void rtk_query_init(rtk_query *query, size_t size);
 RTK_API rtk_result rtk_cast(rtk_world *world, const rtk_query *query, rtk_hit *hit);
 /// The same against the bodies as the owner of `shooter` drew them when this tick's input was sampled: lag
 /// compensation. The server and that player's prediction get the same answer. It is exact on ticks with a button
-/// down, and else within two ticks. It is rtk_cast when nobody owns `shooter`, and on other clients.
+/// down, and else within two ticks. It passes through what is hidden from that player.
+/// It is rtk_cast when nobody owns `shooter`, and on other clients.
 RTK_API rtk_result rtk_cast_as_seen(rtk_world *world, rtk_entity shooter, const rtk_query *query, rtk_hit *hit);
 /// The bodies that the shape overlaps at its origin, in a fixed order. Valid until the next query.
 RTK_API rtk_result rtk_overlap(rtk_world *world, const rtk_query *query, const rtk_entity **entities, uint32_t *count);

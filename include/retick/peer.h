@@ -100,6 +100,7 @@ typedef struct rtk_peer_def {
     float interest_margin;    ///< And keep seeing it this much further, as a fraction. Default 0.1.
     /// Optional: the game's own rule, on top of rooms and distance. It is asked when an entity comes into question
     /// for a client, and again after rtk_refresh_interest. A client always sees what it owns.
+    /// It is asked about children too, and about what an RPC names or an effect came from. It must only read.
     bool (*can_see)(rtk_world *world, rtk_client_id client, rtk_entity entity, void *user);
     float max_rewind_seconds;         ///< How far back rtk_cast_as_seen may go. Default 0.5; at most 2.
     const rtk_forecast_def *forecast; ///< The project's knobs for the forecast view. May be null; it is copied.

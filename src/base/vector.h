@@ -22,6 +22,12 @@ static inline rtk_vec3 vec3_mul(rtk_vec3 a, rtk_vec3 b) { return vec3(a.x * b.x,
 static inline rtk_vec3 vec3_div(rtk_vec3 a, rtk_vec3 b) { return vec3(a.x / b.x, a.y / b.y, a.z / b.z); }
 static inline rtk_vec3 vec3_scale(rtk_vec3 a, float s) { return vec3(a.x * s, a.y * s, a.z * s); }
 static inline rtk_vec3 vec3_add_scaled(rtk_vec3 a, rtk_vec3 b, float s) { return vec3_add(a, vec3_scale(b, s)); }
+static inline rtk_vec3 vec3_least(rtk_vec3 a, rtk_vec3 b) {
+    return vec3(float_min(a.x, b.x), float_min(a.y, b.y), float_min(a.z, b.z));
+}
+static inline rtk_vec3 vec3_most(rtk_vec3 a, rtk_vec3 b) {
+    return vec3(float_max(a.x, b.x), float_max(a.y, b.y), float_max(a.z, b.z));
+}
 static inline float vec3_dot(rtk_vec3 a, rtk_vec3 b) { return a.x * b.x + a.y * b.y + a.z * b.z; }
 static inline float vec3_length(rtk_vec3 a) { return sqrtf(vec3_dot(a, a)); }
 static inline float vec3_distance(rtk_vec3 a, rtk_vec3 b) { return vec3_length(vec3_sub(a, b)); }

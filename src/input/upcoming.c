@@ -1,16 +1,18 @@
 /* Other players' input for ticks that the server hasn't stepped yet. */
 #include "input/upcoming.h"
 
-void upcoming_write(const input_buffer *inputs, const rtk_schema *schema, entity_ref avatar, byte_writer *out) {
+void upcoming_write(const input_buffer *inputs, const rtk_schema *schema, entity_ref avatar, const ref_filter *filter,
+                    byte_writer *out) {
     const rtk_tick last = input_buffer_acknowledged(inputs);
     /* Input with a field that is for its owner alone stays private. */
     if (last == inputs->taken || schema->filtered_slots >> SLOT_INPUT & 1) return;
     const input_frame present = input_stand_in(&inputs->last_taken, schema, 0, 0);
-    const input_frame newest = input_stand_in(input_buffer_at(inputs, last), schema, 0, 0);
+    input_frame newest = input_stand_in(input_buffer_at(inputs, last), schema, 0, 0);
     if (!input_words_differ(present.words, newest.words, schema)) return;
     rtk_tick first = inputs->taken + 1;
     while (first < last && !input_words_differ(present.words, input_buffer_at(inputs, first)->words, schema)) first++;
 
+    (void)component_redact(schema->slots[SLOT_INPUT], newest.words, filter);
     write_varint(out, avatar);
     write_u16(out, (uint16_t)first);
     for (uint32_t word = INPUT_FIRST_FIELD; word < schema_slot_words(schema, SLOT_INPUT); word++)

@@ -4,6 +4,7 @@
 #define INPUT_UPCOMING_H
 
 #include "input/buffer.h"
+#include "world/redact.h"
 
 enum { UPCOMING_PLAYERS = 8 };
 
@@ -19,7 +20,8 @@ typedef struct upcoming_inputs {
 
 /* Writes the newest buffered input without its presses, as holding from the first tick that differs from the present
  * one. Writes nothing when no change is coming. */
-void upcoming_write(const input_buffer *inputs, const rtk_schema *schema, entity_ref avatar, byte_writer *out);
+void upcoming_write(const input_buffer *inputs, const rtk_schema *schema, entity_ref avatar, const ref_filter *filter,
+                    byte_writer *out);
 /* Reads one, in place of that avatar's last, or else of the oldest. False when it is malformed. */
 bool upcoming_read(upcoming_inputs *self, const rtk_schema *schema, rtk_tick near, byte_reader *in);
 /* Null unless the entity has one for a tick after `tick`. */

@@ -61,7 +61,7 @@ rtk_result rpc_from_def(rtk_world *world, const rtk_rpc_def *given, uint32_t max
     return RTK_OK;
 }
 
-void rpc_write(const rtk_world *world, const rtk_event *rpc, byte_writer *out) {
+void rpc_write(const rtk_world *world, const rtk_event *rpc, const ref_filter *filter, byte_writer *out) {
     write_varint(out, (uint64_t)rpc->client << RPC_FLAG_BITS | rpc->stream % RTK_RPC_STREAMS << RPC_STREAM_SHIFT |
                           (rpc->for_all ? RPC_FOR_ALL : 0U) | (rpc->unreliable ? RPC_UNRELIABLE : 0U));
     write_text(out, rpc->text);
@@ -69,7 +69,8 @@ void rpc_write(const rtk_world *world, const rtk_event *rpc, byte_writer *out) {
     if (rpc->entity_count) write_varint(out, world->tick);
     for (uint32_t i = 0; i < rpc->entity_count; i++) {
         const entity *named = world_entity(world, rpc->entities[i]);
-        write_varint(out, named && is_shared(named) ? named->ref : 0);
+        const entity_ref ref = named && is_shared(named) ? named->ref : 0;
+        write_varint(out, filter ? ref_redacted(ref, filter) : ref);
     }
     write_bytes(out, rpc->data, rpc->data_size);
 }

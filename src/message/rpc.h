@@ -3,6 +3,7 @@
 #define MESSAGE_RPC_H
 
 #include "message/events.h"
+#include "world/redact.h"
 #include "world/world.h"
 
 enum { RPC_MAX_NAME = 255, RPC_MAX_HEADER_BYTES = 64 + RPC_MAX_NAME + 5 * RTK_MAX_RPC_ENTITIES };
@@ -25,7 +26,7 @@ void rpc_mail_free(rpc_mail *self, const rtk_allocator *allocator);
 /* Checks a caller's def, and makes the event that its receivers will get. */
 rtk_result rpc_from_def(rtk_world *world, const rtk_rpc_def *given, uint32_t max_bytes, rtk_event *rpc,
                         rtk_client_id *to);
-void rpc_write(const rtk_world *world, const rtk_event *rpc, byte_writer *out);
+void rpc_write(const rtk_world *world, const rtk_event *rpc, const ref_filter *filter, byte_writer *out);
 
 /* On a server: turns a client's RPC into an event. The message says why not. */
 rtk_result rpc_receive(rpc_mail *self, rtk_world *world, rtk_client_id sender, byte_reader *in, uint32_t max_bytes,

@@ -1,4 +1,5 @@
 /* A server's frame. */
+#include "peer/leaver.h"
 #include "peer/server.h"
 #include "peer/sight.h"
 
@@ -58,17 +59,6 @@ void server_destroy(server *self) {
     memory_free(allocator, self);
 }
 
-/* A player's avatar goes with them; whatever else they owned returns to the server. */
-static void clear_up_after(rtk_world *world, rtk_client_id id) {
-    entity *const *owned;
-    for (uint32_t left = world_owned_by(world, id, &owned); left > 0 && world_owned_by(world, id, &owned) > 0; left--) {
-        if (record_core_bits(owned[0]->state) & CORE_AVATAR)
-            (void)rtk_despawn(world, owned[0]->handle);
-        else
-            (void)rtk_set_owner(world, owned[0]->handle, 0);
-    }
-}
-
 /* After a stall or an outage, all the messages of that time arrive at once. */
 static void allow_messages(const rtk_peer_def *def, player *from, double elapsed) {
     const double rate = def->max_messages_per_second;
@@ -113,7 +103,7 @@ bool server_report_clock(const server *self, const player *to, clock_report *rep
 void server_receive(server *self, double elapsed) {
     rtk_peer *peer = self->peer;
     fair_share_end_event(&self->shares);
-    for (uint32_t i = 0; i < self->leavers.count; i++) clear_up_after(peer->world, self->leavers.items[i]);
+    for (uint32_t i = 0; i < self->leavers.count; i++) leaver_clear_up(peer->world, self->leavers.items[i]);
     self->leavers.count = 0;
     if (self->loads_scene) load_scene(self);
     if (peer->def.role == RTK_HOST && !self->local) self->local = server_admit(self, NULL, &(hello){0});

@@ -1,4 +1,5 @@
 /* A server's RPCs to its clients: who pays for each, and who is dropped when there are too many. */
+#include "peer/rpc_secrecy.h"
 #include "peer/server.h"
 #include "peer/wire.h"
 
@@ -66,7 +67,7 @@ static bool is_receiver(const player *to, const player *only, const rtk_event *r
 
 rtk_result server_send_rpc(server *self, const rtk_event *rpc, player *only) {
     rtk_peer *peer = self->peer;
-    rpc_write(peer->world, rpc, peer_begin_message(peer, MESSAGE_RPC));
+    rpc_write(peer->world, rpc, NULL, peer_begin_message(peer, MESSAGE_RPC));
     if (peer->message.failed) return error_no_memory(&peer->world->error, "an RPC");
 
     fair_share *shares = &self->shares;
@@ -81,6 +82,7 @@ rtk_result server_send_rpc(server *self, const rtk_event *rpc, player *only) {
     for (uint32_t i = 0; i < (only ? 1 : self->players.count); i++) {
         player *to = only ? only : self->players.items[i];
         if (!is_receiver(to, only, rpc)) continue;
+        if (rpc->entity_count) rpc_write_for(peer, to, rpc);
         result = send_to(self, to, label);
         others += to->id != label.payer;
     }

@@ -3,6 +3,7 @@
 #include "peer/server.h"
 #include "peer/wire.h"
 #include "predict/carriers.h"
+#include "replicate/secrecy.h"
 
 /* What a snapshot should have left for shared chunks, after the predicted set. */
 enum { LEAST_SHARED_BYTES = 80 };
@@ -62,15 +63,9 @@ static bool send_message(void *user, const uint8_t *data, uint32_t size) {
     return peer_send_message(peer, sending->to->link, LINK_RELIABLE) == RTK_OK;
 }
 
-/* A source that is already gone is judged by its spawner: a projectile's impact reaches those who saw it fired. */
 static bool hears(const server *self, const player *listener, const effect *raised) {
-    const rtk_world *world = self->peer->world;
-    const entity *source = world_by_ref(world, raised->source);
-    if (!source || !source->networked) return true;
-    if (source->exists) return viewer_can_see(listener->viewer, source);
-    const entity *spawner = world_by_ref(world, source->key.spawner);
-    if (spawner && spawner->exists && spawner->networked) return viewer_can_see(listener->viewer, spawner);
-    return record_room(source->state) == 0 || record_room(source->state) == listener->room;
+    const entity *source = world_by_ref(self->peer->world, raised->source);
+    return !source || secrecy_hears(viewer_sight(listener->viewer), source);
 }
 
 static void send_effects(server *self, const player *to) {
@@ -92,12 +87,13 @@ static bool saves_up(const rtk_peer_def *def, player *to, uint32_t budget_bytes)
 static void send_upcoming_inputs(server *self, const player *to) {
     rtk_peer *peer = self->peer;
     byte_writer *out = peer_begin_message(peer, MESSAGE_UPCOMING);
+    const ref_filter filter = secrecy_filter(viewer_sight(to->viewer));
     uint32_t players = 0;
     FOR_EACH_ENTITY (member, self->selector.chosen) {
         const bool is_avatar = record_core_bits(member->state) & CORE_AVATAR;
         const player *other = is_avatar ? server_find_player(self, record_owner(member->state)) : NULL;
         if (other && other != to && players++ < UPCOMING_PLAYERS)
-            upcoming_write(&other->inputs, peer->world->schema, member->ref, out);
+            upcoming_write(&other->inputs, peer->world->schema, member->ref, &filter, out);
     }
     if (out->size > 1) (void)peer_send_message(peer, to->link, LINK_UNRELIABLE);
 }

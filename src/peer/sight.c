@@ -9,6 +9,7 @@
 #include "physics/rewind.h"
 #include "predict/carriers.h"
 #include "predict/path.h"
+#include "replicate/secrecy.h"
 
 enum { SEEN_TICKS = 64 };
 static const double RADIANS_PER_DEGREE = 0.017453292519943295;
@@ -188,6 +189,12 @@ static sighting see(const void *context, const entity *root, pose_state *pose) {
     return as_drawn(context, root, 0, pose);
 }
 
+static bool was_shown(const void *context, const entity *collider) {
+    const outlook *self = context;
+    return !self->remote || !self->remote->viewer ||
+           secrecy_showed(viewer_sight(self->remote->viewer), collider, self->past.tick, self->newest);
+}
+
 rtk_result rtk_cast_as_seen(rtk_world *world, rtk_entity shooter, const rtk_query *query, rtk_hit *hit) {
     const rtk_peer *peer = world->peer;
     *hit = (rtk_hit){.fraction = 1};
@@ -198,10 +205,10 @@ rtk_result rtk_cast_as_seen(rtk_world *world, rtk_entity shooter, const rtk_quer
     const bool is_local = peer->client && owner && owner == world->local_client;
     const input_buffer *inputs = seer ? &seer->inputs : is_local ? &peer->client->inputs : NULL;
     const input_frame *frame = inputs ? input_buffer_at(inputs, world->tick) : NULL;
-    if (!frame) return rtk_cast(world, query, hit);
+    if (!frame) return rewind_cast(world, query, &(shot){.shooter = subject}, hit);
 
     const outlook view = outlook_of(peer, seer && seer->link ? seer : NULL, &frame->sight);
-    const rtk_result result = rewind_cast(world, query, see, &view, hit);
+    const rtk_result result = rewind_cast(world, query, &(shot){subject, see, was_shown, &view}, hit);
     hit->clamped = view.clamped;
     return result;
 }

@@ -10,8 +10,8 @@ void rtk_query_init(rtk_query *query, size_t size) {
     sized_write(query, size, &defaults, sizeof defaults);
 }
 
-rtk_result query_prepare(rtk_world *world, const rtk_query *given, bool supported, query_filter *filter,
-                         rtk_body_query *query) {
+rtk_result query_prepare(rtk_world *world, const rtk_query *given, bool supported, const entity *shooter,
+                         query_filter *filter, rtk_body_query *query) {
     rtk_query asked;
     rtk_query_init(&asked, sizeof asked);
     rtk_error *error = &world->error;
@@ -36,7 +36,7 @@ rtk_result query_prepare(rtk_world *world, const rtk_query *given, bool supporte
                               .translation = asked.translation,
                               .layers = asked.layers,
                               .ignore = ignored ? entity_body(entity_root(ignored))->id : RTK_NO_BODY};
-    const entity *caster = ignored ? ignored : world->acting;
+    const entity *caster = shooter ? shooter : ignored ? ignored : world->acting;
     room_filter_query(world->bodies, caster, filter, query);
     if (asked.room) filter->from = (presence){asked.room == RTK_EVERY_ROOM ? 0 : asked.room, asked.room};
     return RTK_OK;
@@ -59,7 +59,7 @@ rtk_result rtk_cast(rtk_world *world, const rtk_query *given, rtk_hit *hit) {
     *hit = (rtk_hit){.fraction = 1};
     rtk_body_query query;
     query_filter filter;
-    const rtk_result result = query_prepare(world, given, world->bodies->backend.cast != NULL, &filter, &query);
+    const rtk_result result = query_prepare(world, given, world->bodies->backend.cast != NULL, NULL, &filter, &query);
     if (result == RTK_OK) query_cast(world, &query, hit);
     return result;
 }
@@ -70,7 +70,7 @@ rtk_result rtk_overlap(rtk_world *world, const rtk_query *given, const rtk_entit
     *count = 0;
     rtk_body_query query;
     query_filter filter;
-    const rtk_result result = query_prepare(world, given, self->backend.overlap != NULL, &filter, &query);
+    const rtk_result result = query_prepare(world, given, self->backend.overlap != NULL, NULL, &filter, &query);
     if (result != RTK_OK) return result;
     if (query.shape.kind == RTK_SHAPE_NONE)
         return error_set(&world->error, RTK_INVALID, "the query: an overlap needs a shape");

@@ -41,22 +41,24 @@ static void displace(const sweep *cast, entity *root) {
     world_mark_in(self->world, CHANGES_PHYSICS, root, CHANGED_MOTION);
 }
 
-rtk_result rewind_cast(rtk_world *world, const rtk_query *given, sight_function *sight, const void *context,
-                       rtk_hit *hit) {
+rtk_result rewind_cast(rtk_world *world, const rtk_query *given, const shot *taken, rtk_hit *hit) {
     bodies *self = world->bodies;
     *hit = (rtk_hit){.fraction = 1};
     rtk_body_query query;
     query_filter filter;
-    const rtk_result result = query_prepare(world, given, self->backend.cast != NULL, &filter, &query);
+    const rtk_result result = query_prepare(world, given, self->backend.cast != NULL, taken->shooter, &filter, &query);
     if (result != RTK_OK) return result;
+    filter.is_target = taken->was_shown;
+    filter.context = taken->context;
     if (!array_reserve(&world->allocator, &self->writes, world->entities.capacity))
         return error_no_memory(&world->error, "a cast");
 
-    const sweep cast = {self, &query, blueprint_radius(&(blueprint){.shape = query.shape}), sight, context};
+    const sweep cast = {self, &query, blueprint_radius(&(blueprint){.shape = query.shape}), taken->sight,
+                        taken->context};
     const entity_list *lists[] = {&world->rosters[ROSTER_RECENT], &world->rosters[ROSTER_FOLLOWING],
                                   &world->changed[CHANGES_HISTORY]};
     self->writes.count = 0;
-    for (size_t i = 0; i < COUNT_OF(lists); i++)
+    for (size_t i = 0; taken->sight && i < COUNT_OF(lists); i++)
         FOR_EACH_ENTITY (subject, *lists[i]) displace(&cast, subject);
     if (self->writes.count) self->backend.write_bodies(self->backend.self, self->writes.items, self->writes.count);
     query_cast(world, &query, hit);

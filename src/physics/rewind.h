@@ -13,8 +13,15 @@ typedef enum sighting {
 /* Where a root with a body is to be for the cast. It fills `pose` for SEEN_ELSEWHERE. */
 typedef sighting sight_function(const void *context, const entity *root, pose_state *pose);
 
+/* Who casts, and what they saw. Either function may be null. */
+typedef struct shot {
+    const entity *shooter;
+    sight_function *sight;
+    bool (*was_shown)(const void *context, const entity *collider); /* The cast passes through what wasn't. */
+    const void *context;
+} shot;
+
 /* rtk_cast, asking `sight` about every body that has lately changed. The world's state is left alone. */
-rtk_result rewind_cast(rtk_world *world, const rtk_query *given, sight_function *sight, const void *context,
-                       rtk_hit *hit);
+rtk_result rewind_cast(rtk_world *world, const rtk_query *given, const shot *taken, rtk_hit *hit);
 
 #endif

@@ -2,9 +2,18 @@
 #include "replicate/atlas.h"
 
 enum { BUCKET_BITS = 12, BUCKETS = 1 << BUCKET_BITS };
+/* What a cell has beyond the reach is room for the size of its entities. */
+static const float FINEST_CELL_REACHES = 1.125f;
 
 bool atlas_init(atlas *self, const rtk_allocator *allocator, float reach) {
-    *self = (atlas){.allocator = allocator, .cells_a_metre = 1 / reach};
+    *self = (atlas){.allocator = allocator};
+    float width = reach * FINEST_CELL_REACHES;
+    for (unsigned level = 0; level + 1 < ATLAS_LEVELS; level++) {
+        self->cells_a_metre[level] = 1 / width;
+        self->largest_radius[level] = width - reach;
+        width *= 4;
+    }
+    self->largest_radius[ATLAS_LEVELS - 1] = HUGE_VALF;
     self->buckets = memory_new(allocator, BUCKETS, sizeof *self->buckets);
     return self->buckets && array_reserve(allocator, &self->stirred, BUCKETS);
 }
@@ -24,14 +33,14 @@ bool atlas_begin(atlas *self, uint32_t words) {
            bitset_grow(self->allocator, &self->moved, words);
 }
 
-static uint32_t cell_of(const atlas *self, float metres) {
-    const float cells = float_clamp(metres * self->cells_a_metre, -1e9f, 1e9f);
+static uint32_t cell_of(float cells_a_metre, float metres) {
+    const float cells = float_clamp(metres * cells_a_metre, -1e9f, 1e9f);
     const int32_t toward_zero = (int32_t)cells;
     return (uint32_t)(toward_zero - (cells < (float)toward_zero));
 }
 
-static uint32_t bucket_of(uint32_t x, uint32_t y, uint32_t z) {
-    return (x * 0x9e3779b1U + y * 0x85ebca77U + z * 0xc2b2ae3dU) >> (32 - BUCKET_BITS);
+static uint32_t bucket_of(unsigned level, uint32_t x, uint32_t y, uint32_t z) {
+    return (x * 0x9e3779b1U + y * 0x85ebca77U + z * 0xc2b2ae3dU + level * 0x27d4eb2fU) >> (32 - BUCKET_BITS);
 }
 
 void atlas_remove(atlas *self, uint32_t ordinal) {
@@ -43,8 +52,13 @@ void atlas_remove(atlas *self, uint32_t ordinal) {
     removed->bucket = 0;
 }
 
-void atlas_put(atlas *self, uint32_t ordinal, rtk_vec3 position) {
-    const uint32_t index = bucket_of(cell_of(self, position.x), cell_of(self, position.y), cell_of(self, position.z));
+void atlas_put(atlas *self, uint32_t ordinal, rtk_vec3 position, float radius) {
+    unsigned level = 0;
+    while (radius > self->largest_radius[level]) level++;
+    self->levels |= 1U << level;
+    const float scale = self->cells_a_metre[level];
+    const uint32_t index =
+        bucket_of(level, cell_of(scale, position.x), cell_of(scale, position.y), cell_of(scale, position.z));
     place *placed = &self->places.items[ordinal];
     bucket *home = &self->buckets[index];
     if (placed->bucket != index + 1) {
@@ -54,6 +68,7 @@ void atlas_put(atlas *self, uint32_t ordinal, rtk_vec3 position) {
         home->first = ordinal + 1;
     }
     placed->position = position;
+    placed->radius = radius;
     if (!home->first_mover) self->stirred.items[self->stirred.count++] = index;
     placed->next_mover = home->first_mover;
     home->first_mover = ordinal + 1;
@@ -61,22 +76,24 @@ void atlas_put(atlas *self, uint32_t ordinal, rtk_vec3 position) {
 }
 
 /* The squares of the distances, in cells, to the cell before, the centre's own, and the one after. */
-static void gaps_along(const atlas *self, float metres, float squares[3]) {
-    const float inside = float_clamp(metres * self->cells_a_metre - (float)(int32_t)cell_of(self, metres), 0, 1);
+static void gaps_along(float cells_a_metre, float metres, float squares[3]) {
+    const float inside = float_clamp(metres * cells_a_metre - (float)(int32_t)cell_of(cells_a_metre, metres), 0, 1);
     squares[0] = inside * inside;
     squares[1] = 0;
     squares[2] = (1 - inside) * (1 - inside);
 }
 
-uint32_t atlas_around(const atlas *self, rtk_vec3 centre, bool movers, uint32_t links[ATLAS_NEIGHBOURS]) {
-    const uint32_t x = cell_of(self, centre.x) - 1, y = cell_of(self, centre.y) - 1, z = cell_of(self, centre.z) - 1;
+uint32_t atlas_around(const atlas *self, unsigned level, rtk_vec3 centre, bool movers,
+                      uint32_t links[ATLAS_NEIGHBOURS]) {
+    const float scale = self->cells_a_metre[level];
+    const uint32_t x = cell_of(scale, centre.x) - 1, y = cell_of(scale, centre.y) - 1, z = cell_of(scale, centre.z) - 1;
     float gaps[3][3];
-    gaps_along(self, centre.x, gaps[0]);
-    gaps_along(self, centre.y, gaps[1]);
-    gaps_along(self, centre.z, gaps[2]);
+    gaps_along(scale, centre.x, gaps[0]);
+    gaps_along(scale, centre.y, gaps[1]);
+    gaps_along(scale, centre.z, gaps[2]);
     uint32_t count = 0;
     for (uint32_t i = 0; i < ATLAS_NEIGHBOURS; i++) {
-        const bucket *each = &self->buckets[bucket_of(x + i % 3, y + i / 3 % 3, z + i / 9)];
+        const bucket *each = &self->buckets[bucket_of(level, x + i % 3, y + i / 3 % 3, z + i / 9)];
         links[count] = movers ? each->first_mover : each->first;
         count += (links[count] != 0) & (gaps[0][i % 3] + gaps[1][i / 3 % 3] + gaps[2][i / 9] <= 1.01f);
     }

@@ -5,11 +5,13 @@
 #include "base/vector.h"
 #include "replicate/bitset.h"
 
-enum { ATLAS_NEIGHBOURS = 27 };
+/* Large entities go in coarser grids: each level's cells are four times as wide, and the last level is one cell. */
+enum { ATLAS_NEIGHBOURS = 27, ATLAS_LEVELS = 8 };
 
 /* Links are ordinals plus one, and 0 ends a list. */
 typedef struct place {
     rtk_vec3 position;
+    float radius;
     uint32_t next, previous;
     uint32_t next_mover;
     uint32_t bucket; /* Plus one; 0 for an entity that has no place. */
@@ -21,23 +23,24 @@ typedef struct bucket {
 
 typedef struct atlas {
     const rtk_allocator *allocator;
-    float cells_a_metre;
+    float cells_a_metre[ATLAS_LEVELS], largest_radius[ATLAS_LEVELS];
+    uint32_t levels;     /* A bit for each that has been used. */
     ARRAY(place) places; /* By ordinal. */
     bucket *buckets;
     ARRAY(uint32_t) stirred; /* The buckets that have movers. */
     bitset moved;
 } atlas;
 
-/* A cell is `reach` wide. */
 bool atlas_init(atlas *self, const rtk_allocator *allocator, float reach);
 void atlas_free(atlas *self);
 /* Forgets who moved, and makes room for `words` times 64 ordinals. */
 bool atlas_begin(atlas *self, uint32_t words);
 /* At most one of these two for an ordinal, after each atlas_begin. */
-void atlas_put(atlas *self, uint32_t ordinal, rtk_vec3 position);
+void atlas_put(atlas *self, uint32_t ordinal, rtk_vec3 position, float radius);
 void atlas_remove(atlas *self, uint32_t ordinal);
-/* The first links of lists that hold everything within `reach` of the centre, or every such mover, and more. One may
- * be given twice. Returns how many. */
-uint32_t atlas_around(const atlas *self, rtk_vec3 centre, bool movers, uint32_t links[ATLAS_NEIGHBOURS]);
+/* The first links of lists that hold every ball of that level which comes within `reach` of the centre, or every such
+ * mover, and more. One may be given twice. Returns how many. */
+uint32_t atlas_around(const atlas *self, unsigned level, rtk_vec3 centre, bool movers,
+                      uint32_t links[ATLAS_NEIGHBOURS]);
 
 #endif

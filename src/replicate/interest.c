@@ -1,75 +1,21 @@
 /* Keeping each client's sight up to date. */
 #include "replicate/interest.h"
 
+#include "world/rooms.h"
+#include "world/state.h"
+
 /* Resting entities are measured again once the focus has gone this fraction of the radius, or has moved at all and
  * that many snapshots have passed. They may enter or leave that much late, and never early. */
 #define SURVEY_FRACTION 0.02f
 enum { SURVEY_SNAPSHOTS = 8 };
+/* For priority, an entity smaller than this is taken to be a point. */
+#define POINT_METRES 2.0f
 
-static bool uses_distance(const census *self) { return self->leave_square > 0; }
-
-bool census_init(census *self, rtk_world *world, const archive *past, const replicate_def *def) {
-    *self = (census){.world = world, .archive = past, .def = def};
-    if (!(def->interest_radius > 0)) return true;
-    const float reach = def->interest_radius * (1 + def->interest_margin);
-    self->enter_square = def->interest_radius * def->interest_radius;
-    self->leave_square = reach * reach;
-    return atlas_init(&self->atlas, &world->allocator, reach);
-}
-
-void census_free(census *self) {
-    atlas_free(&self->atlas);
-    array_free(&self->world->allocator, &self->scopes);
-    array_free(&self->world->allocator, &self->events);
-}
-
-bool census_begin(census *self) {
-    const rtk_allocator *allocator = &self->world->allocator;
-    const size_t ordinals = self->archive->tracks.count, changes = self->world->changed[CHANGES_WIRE].count;
-    self->events.count = 0;
-    return array_reserve(allocator, &self->scopes, ordinals) &&
-           array_reserve(allocator, &self->events, 2 * (changes > ordinals ? changes : ordinals)) &&
-           (!uses_distance(self) || atlas_begin(&self->atlas, archive_words(self->archive)));
-}
-
-static const entity *leader_of(const entity *subject) {
-    const entity *leader = subject;
-    for (const entity *above = subject->parent; above; above = above->parent)
-        if (above->networked) leader = above;
-    return leader;
-}
-
-/* Distance doesn't hide the child of an entity that isn't networked, whose moves the census wouldn't hear of. */
-static bool has_place(const entity *subject) { return !subject->parent && !subject->blueprint.placeless; }
-
-static void take_place(census *self, uint32_t ordinal, const entity *subject) {
-    if (!uses_distance(self)) return;
-    if (!subject || !has_place(subject))
-        atlas_remove(&self->atlas, ordinal);
-    else if (!bitset_has(&self->atlas.moved, ordinal))
-        atlas_put(&self->atlas, ordinal, subject->state->motion.position);
-}
-
-void census_take(census *self, const entity *subject, unsigned changes) {
-    const uint32_t ordinal = ref_ordinal(subject->ref);
-    const entity *holder = self->archive->tracks.items[ordinal].subject;
-    take_place(self, ordinal, holder);
-    if (changes == CHANGED_MOTION) return;
-
-    scope *known = &self->scopes.items[ordinal], now = {0, ordinal};
-    if (holder) now = (scope){record_owner(holder->state), ref_ordinal(leader_of(holder)->ref)};
-    const bool same = now.owner == known->owner && now.leader == known->leader;
-    if (!same || changes & (CHANGED_LIFE | CHANGED_SCOPE)) self->events.items[self->events.count++] = ordinal;
-    if (now.leader != known->leader && known->leader != ordinal)
-        self->events.items[self->events.count++] = known->leader;
-    *known = now;
-}
-
-enum { SIGHT_BITSETS = 6 };
+enum { SIGHT_BITSETS = 8 };
 
 static bitset *bitset_of(sight *self, unsigned index) {
-    bitset *const all[SIGHT_BITSETS] = {&self->near,    &self->asked, &self->allowed,
-                                        &self->doubted, &self->ended, &self->visible};
+    bitset *const all[SIGHT_BITSETS] = {&self->near,  &self->asked,     &self->allowed,     &self->doubted,
+                                        &self->ended, &self->disclosed, &self->redisclosed, &self->visible};
     return all[index];
 }
 
@@ -82,7 +28,11 @@ static float square_between(rtk_vec3 a, rtk_vec3 b) { return vec3_dot(vec3_sub(a
 float sight_distance_square(const sight *self, const entity *subject) {
     while (subject->parent) subject = subject->parent;
     if (!self->has_centre || subject->blueprint.placeless) return 0;
-    return square_between(subject->state->motion.position, self->centre);
+    const bool is_known = census_tracks(self->census, subject);
+    const bounds *extent = is_known ? &self->census->scopes.items[ref_ordinal(subject->ref)].bounds : NULL;
+    if (!extent || extent->radius < POINT_METRES) return square_between(subject->state->motion.position, self->centre);
+    const float metres = bounds_distance(extent, &subject->state->motion, self->centre);
+    return metres * metres;
 }
 
 static void note_turn(sight *self, uint32_t ordinal) {
@@ -93,54 +43,80 @@ static void note_turn(sight *self, uint32_t ordinal) {
     self->turned_count++;
 }
 
+static void note_redisclosure(sight *self, uint32_t ordinal) {
+    if (!bitset_has(&self->census->named, ordinal)) return;
+    bitset_put(&self->redisclosed, ordinal, true);
+    self->has_redisclosed = true;
+}
+
 static void set_visible(sight *self, uint32_t ordinal, bool visible) {
-    if (ordinal / 64 >= self->visible.count || bitset_has(&self->visible, ordinal) == visible) return;
+    if (bitset_has(&self->visible, ordinal) == visible) return;
     bitset_put(&self->visible, ordinal, visible);
     self->visible_count = visible ? self->visible_count + 1 : self->visible_count - 1;
     note_turn(self, ordinal);
 }
 
-/* The entity after `member` in a walk through the leader and its descendants. */
-static const entity *next_in_family(const entity *member, const entity *leader) {
-    if (member->first_child) return member->first_child;
-    while (member != leader && !member->next_sibling) member = member->parent;
-    return member == leader ? NULL : member->next_sibling;
+static void decide(sight *self, const entity *subject, bool visible) {
+    const uint32_t ordinal = ref_ordinal(subject->ref);
+    if (!census_tracks(self->census, subject) || bitset_has(&self->visible, ordinal) == visible) return;
+    set_visible(self, ordinal, visible);
+    bitset_put(&self->disclosed, ordinal, visible);
+    note_redisclosure(self, ordinal);
+    self->switches[self->switch_count++ % SIGHT_SWITCHES] =
+        (sight_switch){self->census->world->tick, subject->ref, visible};
 }
 
+/* An entity is no further than its origin, and no nearer than its radius less. */
 static bool is_near(const sight *self, const census *shared, uint32_t ordinal) {
     const place *spot = &shared->atlas.places.items[ordinal];
     const float limit = bitset_has(&self->near, ordinal) ? shared->leave_square : shared->enter_square;
-    return !spot->bucket || square_between(spot->position, self->centre) <= limit;
+    if (!spot->bucket || square_between(spot->position, self->centre) <= limit) return true;
+    const float metres = bounds_distance(&shared->scopes.items[ordinal].bounds,
+                                         &shared->archive->tracks.items[ordinal].subject->state->motion, self->centre);
+    return metres * metres <= limit;
 }
 
-static bool passes(sight *self, const census *shared, const entity *leader) {
-    const uint32_t ordinal = ref_ordinal(leader->ref);
-    const bool measured = uses_distance(shared) && self->has_centre, near = !measured || is_near(self, shared, ordinal);
-    const bool in_question = near && (record_room(leader->state) == 0 || record_room(leader->state) == self->room);
-    bitset_put(&self->near, ordinal, near && measured);
-    if (!shared->def->can_see) return in_question;
+bool sight_owns_any(const sight *self, const entity *top) {
+    for (const entity *part = top; part; part = entity_next_in_tree(top, part))
+        if (sight_owns(self, part)) return true;
+    return false;
+}
+
+/* By its room and the game's rule, whose answer stands while the entity stays in question. */
+static bool passes(sight *self, const entity *subject, uint32_t room, bool in_question) {
+    const census *shared = self->census;
+    const uint32_t ordinal = ref_ordinal(subject->ref);
+    in_question = in_question && (room == 0 || room == self->room);
+    if (!shared->def->can_see || !census_tracks(shared, subject)) return in_question;
     if (in_question && !bitset_has(&self->asked, ordinal)) {
-        const bool allowed = shared->def->can_see(shared->world, self->client, leader->handle, shared->def->user);
+        const bool allowed = shared->def->can_see(shared->world, self->client, subject->handle, shared->def->user);
         bitset_put(&self->allowed, ordinal, allowed);
     }
     bitset_put(&self->asked, ordinal, in_question);
     return in_question && bitset_has(&self->allowed, ordinal);
 }
 
+/* A child is seen only if its parent is. But a client always sees what it owns, and so that one's ancestors, without
+ * which it has no pose; their other children stay hidden. Returns whether it is visible. */
+/* NOLINTNEXTLINE(misc-no-recursion): no deeper than MAX_HIERARCHY_DEPTH. */
+static bool judge_tree(sight *self, const entity *subject, uint32_t room, bool in_question) {
+    const bool open = passes(self, subject, room, in_question) || sight_owns(self, subject);
+    bool visible = open;
+    for (const entity *child = subject->first_child; child; child = child->next_sibling)
+        visible |= judge_tree(self, child, record_room(child->state), open);
+    decide(self, subject, visible);
+    return visible;
+}
+
 /* Decides for the ordinal's whole family. */
 static void judge(sight *self, const census *shared, uint32_t ordinal) {
-    const track *tracks = shared->archive->tracks.items;
-    if (!tracks[ordinal].subject) return;
-    const entity *leader = leader_of(tracks[ordinal].subject);
-    if (ref_ordinal(leader->ref) >= shared->archive->tracks.count) return;
-    bool visible = passes(self, shared, leader);
-    for (const entity *member = leader; member && !visible; member = next_in_family(member, leader))
-        visible = member->networked && record_owner(member->state) == self->client;
-    for (const entity *member = leader; member; member = next_in_family(member, leader)) {
-        const uint32_t each = ref_ordinal(member->ref);
-        if (member->networked && each < shared->archive->tracks.count && tracks[each].subject == member)
-            set_visible(self, each, visible);
-    }
+    if (!shared->archive->tracks.items[ordinal].subject) return;
+    const entity *leader = entity_leader(shared->archive->tracks.items[ordinal].subject);
+    if (!census_tracks(shared, leader)) return;
+    const bool measured = census_measures(shared) && self->has_centre;
+    const bool near = !measured || is_near(self, shared, ref_ordinal(leader->ref));
+    bitset_put(&self->near, ref_ordinal(leader->ref), near && measured);
+    (void)judge_tree(self, leader, entity_room(leader), near || (leader->first_child && sight_owns_any(self, leader)));
 }
 
 static void note_ending(sight *self, const census *shared, uint32_t ordinal) {
@@ -151,6 +127,10 @@ static void note_ending(sight *self, const census *shared, uint32_t ordinal) {
     bitset_put(&self->asked, ordinal, false);
     bitset_put(&self->ended, ordinal, true);
     note_turn(self, ordinal);
+    if (shared->scopes.items[ordinal].since <= self->updated) return;
+    /* The ordinal has a new holder, so the refs of the last one now read as gone. */
+    bitset_put(&self->disclosed, ordinal, false);
+    note_redisclosure(self, ordinal);
 }
 
 static void review(sight *self, const census *shared, const uint32_t *ordinals, uint32_t count) {
@@ -167,39 +147,47 @@ static void review_doubts(sight *self, const census *shared) {
     }
 }
 
-/* Judges what has crossed the distance: among the movers, or among all when the focus itself has moved. */
-static void measure(sight *self, const census *shared, bool all) {
+static void find_leavers(sight *self, const census *shared, bool all) {
     const atlas *map = &shared->atlas;
     bitset_walk walk;
     bitset_walk_begin(&walk, &self->near, all ? NULL : &map->moved, 0, WIRE_ORDINAL_END);
     while (bitset_walk_next(&walk))
-        for (uint32_t i = 0; i < walk.count; i++) {
-            const place *spot = &map->places.items[walk.ordinals[i]];
-            if (square_between(spot->position, self->centre) > shared->leave_square && spot->bucket)
-                judge(self, shared, walk.ordinals[i]);
-        }
+        for (uint32_t i = 0; i < walk.count; i++)
+            if (!is_near(self, shared, walk.ordinals[i])) judge(self, shared, walk.ordinals[i]);
+}
 
-    /* The buckets' lists are walked side by side, so that their loads overlap. */
+/* The buckets' lists are walked side by side, so that their loads overlap. */
+static void find_comers(sight *self, const census *shared, unsigned level, bool all) {
+    const atlas *map = &shared->atlas;
     uint32_t links[ATLAS_NEIGHBOURS];
-    for (uint32_t open = atlas_around(map, self->centre, !all, links); open > 0;) {
+    for (uint32_t open = atlas_around(map, level, self->centre, !all, links); open > 0;) {
         const uint32_t count = open;
         open = 0;
         for (uint32_t i = 0; i < count; i++) {
             const uint32_t ordinal = links[i] - 1;
             const place *spot = &map->places.items[ordinal];
-            const unsigned within = square_between(spot->position, self->centre) <= shared->enter_square;
-            if (within & ~(self->near.items[ordinal / 64] >> ordinal % 64) & 1) judge(self, shared, ordinal);
+            const float reach = shared->def->interest_radius + spot->radius;
+            const unsigned within = square_between(spot->position, self->centre) <= reach * reach;
+            if (within & ~(self->near.items[ordinal / 64] >> ordinal % 64) & 1 && is_near(self, shared, ordinal))
+                judge(self, shared, ordinal);
             links[open] = all ? spot->next : spot->next_mover;
             open += links[open] != 0;
         }
     }
 }
 
+/* Judges what has crossed the distance: among the movers, or among all when the focus itself has moved. */
+static void measure(sight *self, const census *shared, bool all) {
+    find_leavers(self, shared, all);
+    for (uint32_t levels = shared->atlas.levels; levels; levels &= levels - 1)
+        find_comers(self, shared, (unsigned)__builtin_ctz(levels), all);
+}
+
 static void find_centre(sight *self, const census *shared) {
     const entity *focus = self->focus ? world_entity(shared->world, self->focus) : NULL;
     if (!focus) focus = world_avatar(shared->world, self->client);
     const bool has_centre = focus && !focus->blueprint.placeless;
-    if (has_centre != self->has_centre && uses_distance(shared)) self->review_all = true;
+    if (has_centre != self->has_centre && census_measures(shared)) self->review_all = true;
     self->has_centre = has_centre;
     if (has_centre)
         self->centre = focus->parent ? world_transform(shared->world, focus).position : focus->state->motion.position;
@@ -211,7 +199,8 @@ static bool survey_is_due(const sight *self, const census *shared) {
            (square > 0 && shared->archive->now >= self->surveyed + SURVEY_SNAPSHOTS);
 }
 
-bool sight_update(sight *self, const census *shared) {
+bool sight_update(sight *self) {
+    const census *shared = self->census;
     const snapshot_number now = shared->archive->now;
     if (self->updated == now) return true;
     const uint32_t words = archive_words(shared->archive);
@@ -226,7 +215,7 @@ bool sight_update(sight *self, const census *shared) {
     else
         review(self, shared, shared->events.items, shared->events.count);
     if (self->has_doubts) review_doubts(self, shared);
-    if (uses_distance(shared) && self->has_centre) {
+    if (census_measures(shared) && self->has_centre) {
         const bool survey = everything || survey_is_due(self, shared);
         if (!everything) measure(self, shared, survey);
         if (survey) self->surveyed = now, self->surveyed_from = self->centre;
@@ -241,9 +230,11 @@ void sight_forget(sight *self, const entity *subject) {
         self->review_all = true;
         return;
     }
-    const entity *leader = leader_of(subject);
-    if (!leader->networked || !bitset_has(&self->asked, ref_ordinal(leader->ref))) return;
-    bitset_put(&self->asked, ref_ordinal(leader->ref), false);
-    bitset_put(&self->doubted, ref_ordinal(leader->ref), true);
-    self->has_doubts = true;
+    const entity *leader = entity_leader(subject);
+    for (const entity *member = leader; member; member = entity_next_in_tree(leader, member)) {
+        if (!member->networked || !bitset_has(&self->asked, ref_ordinal(member->ref))) continue;
+        bitset_put(&self->asked, ref_ordinal(member->ref), false);
+        bitset_put(&self->doubted, ref_ordinal(member->ref), true);
+        self->has_doubts = true;
+    }
 }

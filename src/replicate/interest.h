@@ -3,27 +3,19 @@
 #ifndef REPLICATE_INTEREST_H
 #define REPLICATE_INTEREST_H
 
-#include "replicate/archive.h"
-#include "replicate/atlas.h"
+#include "replicate/census.h"
 
-typedef struct scope {
-    rtk_client_id owner;
-    uint32_t leader; /* The ordinal of its topmost networked ancestor, or its own. It goes with that one. */
-} scope;
+enum { SIGHT_TURNED = 24, SIGHT_SWITCHES = 128 };
 
-typedef struct census {
-    rtk_world *world;
-    const archive *archive;
-    const replicate_def *def;
-    float enter_square, leave_square; /* Of the distances; 0 when distance hides nothing. */
-    atlas atlas;
-    ARRAY(scope) scopes;    /* By ordinal. */
-    ARRAY(uint32_t) events; /* The ordinals that this capture calls into question for everyone. */
-} census;
-
-enum { SIGHT_TURNED = 24 };
+/* An entity came into sight, or left it while it lived. */
+typedef struct sight_switch {
+    rtk_tick tick;
+    entity_ref ref;
+    bool visible;
+} sight_switch;
 
 typedef struct sight {
+    const census *census;
     rtk_client_id client;
     uint32_t room;
     rtk_entity focus;
@@ -36,26 +28,35 @@ typedef struct sight {
     uint32_t turned_count, turned[SIGHT_TURNED];
     uint32_t visible_count;
 
-    bitset near, asked, allowed; /* Of leaders: within the distance; the game's rule has answered; it said yes. */
+    /* The entities that records may name: the visible, and those that were so when they ended. */
+    bitset disclosed;
+    bitset redisclosed; /* Named ordinals for which that answer has changed. The reader clears them, and the flag. */
+    bool has_redisclosed;
+
+    bitset near, asked, allowed; /* A leader is within the distance; the game's rule has answered; it said yes. */
     snapshot_number updated, surveyed;
     rtk_vec3 surveyed_from;
     bitset doubted; /* What sight_forget named. */
     bool review_all, has_doubts;
+    uint64_t switch_count;
+    sight_switch switches[SIGHT_SWITCHES]; /* The latest, in a ring. */
 } sight;
-
-bool census_init(census *self, rtk_world *world, const archive *past, const replicate_def *def);
-void census_free(census *self);
-/* After archive_begin. */
-bool census_begin(census *self);
-/* After archive_take. */
-void census_take(census *self, const entity *subject, unsigned changes);
 
 void sight_free(sight *self, const rtk_allocator *allocator);
 /* False when memory runs out; the next call catches up. */
-bool sight_update(sight *self, const census *shared);
+bool sight_update(sight *self);
 /* Has the game's rule asked again at the next update. A null entity stands for all. */
 void sight_forget(sight *self, const entity *subject);
-/* The square of the distance from the client's focus; 0 when either has no place. */
+/* The square of the distance from the client's focus to the entity's bounds; 0 when either has no place. */
 float sight_distance_square(const sight *self, const entity *subject);
+
+static inline bool sight_sees(const sight *self, const entity *subject) {
+    return subject->networked && subject->exists && bitset_has(&self->visible, ref_ordinal(subject->ref));
+}
+static inline bool sight_owns(const sight *self, const entity *subject) {
+    return subject->networked && record_owner(subject->state) == self->client;
+}
+/* Whether the client owns it or one of its descendants. */
+bool sight_owns_any(const sight *self, const entity *top);
 
 #endif

@@ -79,9 +79,10 @@ static bool make(press *self, workbench *bench, const roll *members, const chunk
     for (uint32_t most = CHUNK_MAX_ENTRIES;;) {
         const snapshot_number last_move = gather(bench, members, order, most);
         *made = (pressed_chunk){.end = draft->end, .count = draft->count, .last_move = last_move};
+        bench->consulted.count = 0;
         if (draft->count == 0) return true;
         range_encoder coder;
-        if (!workbench_encoder(bench, ENTRY_MAX_BYTES, &coder)) return false;
+        if (!workbench_redact(bench) || !workbench_encoder(bench, ENTRY_MAX_BYTES, &coder)) return false;
         chunk_put(draft, bench->codec, bench->world->schema, &coder, &bench->cost);
         made->size = range_finish(&coder);
         made->data = coder.start;
@@ -104,30 +105,36 @@ static bool same_order(const chunk_order *a, const chunk_order *b) {
 }
 
 /* The shelf that holds the order, or else a free one, or null. */
-static shelved_chunk *find_shelf(press *self, const chunk_order *order, snapshot_number now) {
+static shelved_chunk *find_shelf(press *self, const workbench *bench, const chunk_order *order, snapshot_number now) {
     const snapshot_number *numbers = order->from.numbers;
     const uint64_t key = order->members_hash + order->first + (numbers[0] << 20 ^ numbers[1] << 30 ^ numbers[2] << 40);
     const uint64_t start = hash_scramble(key);
     for (uint64_t probe = 0; order->members_hash && probe < MAX_PROBES; probe++) {
         shelved_chunk *shelf = &self->shelves[(start + probe) % PRESS_SHELVES];
-        if (shelf->number != now || same_order(&shelf->order, order)) return shelf;
+        if (shelf->number != now) return shelf;
+        if (same_order(&shelf->order, order) &&
+            workbench_redacts_alike(bench, self->store.data + shelf->consulted_offset, shelf->consulted_count))
+            return shelf;
     }
     return NULL;
 }
 
-static void shelve(press *self, shelved_chunk *shelf, const chunk_order *order, const pressed_chunk *made,
-                   snapshot_number now) {
+static void shelve(press *self, const workbench *bench, shelved_chunk *shelf, const chunk_order *order,
+                   const pressed_chunk *made, snapshot_number now) {
     const uint32_t offset = self->store.size;
     if (offset > MAX_STORE_BYTES) return;
     write_bytes(&self->store, made->data, made->size);
     if (made->tally) write_bytes(&self->store, made->tally, sizeof(replicate_bytes));
-    if (!self->store.failed) *shelf = (shelved_chunk){now, *order, *made, offset, made->tally != NULL};
+    const uint32_t consulted_offset = self->store.size, consulted = bench->consulted.count;
+    write_bytes(&self->store, bench->consulted.items, consulted * sizeof(uint32_t));
+    if (!self->store.failed)
+        *shelf = (shelved_chunk){now, *order, *made, offset, consulted_offset, consulted, made->tally != NULL};
 }
 
 bool press_chunk(press *self, workbench *bench, const roll *members, const chunk_order *order, uint32_t most_bytes,
                  pressed_chunk *made) {
     const snapshot_number now = bench->archive->now;
-    shelved_chunk *shelf = find_shelf(self, order, now);
+    shelved_chunk *shelf = find_shelf(self, bench, order, now);
     const bool shelved = shelf && shelf->number == now;
     if (shelved && shelf->chunk.size <= most_bytes) {
         *made = shelf->chunk;
@@ -137,7 +144,7 @@ bool press_chunk(press *self, workbench *bench, const roll *members, const chunk
         return true;
     }
     if (!make(self, bench, members, order, most_bytes, made)) return false;
-    if (shelf && !shelved && most_bytes == CHUNK_MAX_BYTES) shelve(self, shelf, order, made, now);
+    if (shelf && !shelved && most_bytes == CHUNK_MAX_BYTES) shelve(self, bench, shelf, order, made, now);
     return true;
 }
 

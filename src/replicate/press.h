@@ -30,6 +30,7 @@ typedef struct shelved_chunk {
     chunk_order order;
     pressed_chunk chunk;
     uint32_t offset;
+    uint32_t consulted_offset, consulted_count; /* What its redaction depends on; see workbench. */
     bool has_tally;
 } shelved_chunk;
 

@@ -67,8 +67,10 @@ void viewer_set_focus(viewer *self, rtk_entity focus);
 void viewer_fetch_ahead(const viewer *next, const viewer *after_next);
 /* Brings the client's interest up to date. Once after each capture, before the next two. */
 void viewer_update_interest(viewer *self);
-/* Whether the client may see the entity; its spawn may still be waiting. A child goes with its root. */
+/* Whether the client may see the entity; its spawn may still be waiting. */
 bool viewer_can_see(const viewer *self, const entity *subject);
+/* For the questions of replicate/secrecy.h. */
+const struct sight *viewer_sight(const viewer *self);
 /* Writes the captured snapshot: first all of its reliable messages, then its packets. There is at least one packet,
  * unless the budget doesn't allow even that. Returns the bytes that the predicted set took, by which the caller
  * fits it to the cap. */

@@ -15,7 +15,7 @@ rtk_result replicator_create(rtk_world *world, const replicate_def *def, replica
     self->bench.world = world;
     self->bench.codec = &self->codec;
     self->bench.archive = &self->archive;
-    self->bench.message = self->bench.coded = self->press.store = writer_growing(allocator);
+    self->bench.message = self->bench.coded = self->bench.redacted = self->press.store = writer_growing(allocator);
     self->draft.image = self->draft.coded = writer_growing(allocator);
     /* The world may be older than its replicator, and its changes already taken. */
     for (uint32_t ordinal = 0; ordinal < world->refs[RANGE_NETWORK].count; ordinal++)
@@ -42,6 +42,8 @@ void replicator_destroy(replicator *self) {
     writer_free(&self->bench.message);
     writer_free(&self->bench.coded);
     writer_free(&self->press.store);
+    writer_free(&self->bench.redacted);
+    array_free(allocator, &self->bench.consulted);
     array_free(allocator, &self->bench.queue);
     array_free(allocator, &self->bench.since);
     memory_free(allocator, self);

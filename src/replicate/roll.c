@@ -2,6 +2,7 @@
 #include "replicate/roll.h"
 
 #include "base/hash.h"
+#include "replicate/secrecy.h"
 #include "world/replica.h"
 
 enum {
@@ -10,21 +11,6 @@ enum {
     FIRST_BYTES_A_SPAWN = 32,
     DESPAWNS_A_MESSAGE = 512
 };
-
-bool post_message(post *self, workbench *bench) {
-    self->failed = self->failed || bench->message.failed ||
-                   !self->sink->send_message(self->sink->user, bench->message.data, bench->message.size);
-    self->count += !self->failed;
-    self->bytes += bench->message.size;
-    return !self->failed;
-}
-
-bool workbench_encoder(workbench *bench, size_t capacity, range_encoder *coder) {
-    writer_clear(&bench->coded);
-    if (!write_space(&bench->coded, capacity + RANGE_SLACK)) return false;
-    *coder = range_encoder_on(bench->coded.data, (uint32_t)capacity);
-    return true;
-}
 
 void roll_free(roll *self, const rtk_allocator *allocator) {
     array_free(allocator, &self->spawned);
@@ -160,18 +146,19 @@ static bool post_spawns(roll *self, const sight *view, workbench *bench, post *o
         if (!send_mesh(self, bench, blueprint_mesh(&known->subject->blueprint), out)) return false;
     }
     range_encoder coder;
-    if (!workbench_encoder(bench, capacity, &coder) ||
+    if (!workbench_redact(bench) || !workbench_encoder(bench, capacity, &coder) ||
         !array_reserve(&bench->world->allocator, &self->newcomers, (size_t)self->newcomers.count + batch->count))
         return false;
     memset(batch->ages, 0, sizeof batch->ages);
     chunk_put_entries(batch, bench->codec, bench->world->schema, &coder, &bench->cost);
 
     const uint32_t waiting = view->visible_count - self->spawned_count - batch->count;
+    const ref_filter filter = secrecy_filter(view);
     begin_message(bench, WIRE_SPAWNS);
     write_varint(&bench->message, waiting);
     write_varint(&bench->message, batch->count);
     for (uint32_t i = 0; i < batch->count; i++)
-        replica_write_spawn(bench->world, tracks[batch->ordinals[i]].subject, &bench->message);
+        replica_write_spawn(bench->world, tracks[batch->ordinals[i]].subject, &filter, &bench->message);
     write_bytes(&bench->message, coder.start, range_finish(&coder));
     if (!post_message(out, bench)) return false;
 
@@ -180,6 +167,33 @@ static bool post_spawns(roll *self, const sight *view, workbench *bench, post *o
     if (batch->count > 0) self->bytes_a_spawn = (self->bytes_a_spawn + bench->message.size / batch->count + 2) / 2;
     self->told_waiting = waiting;
     self->introduced = true;
+    return true;
+}
+
+static bool respawn(roll *self, const sight *view, workbench *bench, post *out) {
+    const chunk *batch = &bench->chunk;
+    if (!array_reserve(&bench->world->allocator, &self->newcomers, (size_t)self->newcomers.count + batch->count))
+        return false;
+    for (uint32_t i = 0; i < batch->count; i++) enrol(self, batch->ordinals[i], false, bench->archive->now);
+    return post_spawns(self, view, bench, out);
+}
+
+/* A spawn of what the client already holds gives it the whole record, and ends the use of older baselines. */
+static bool respawn_outdated(roll *self, sight *view, workbench *bench, post *out) {
+    if (!view->has_redisclosed) return true;
+    chunk *batch = &bench->chunk;
+    batch->count = 0;
+    for (uint32_t word = 0; word < self->spawned.count; word++)
+        for (uint64_t bits = self->spawned.items[word] & view->census->namers.items[word]; bits;) {
+            const uint32_t ordinal = bits_pop(&bits, word);
+            if (secrecy_outdates(view, ordinal, self->updated)) batch->ordinals[batch->count++] = ordinal;
+            if (batch->count < SPAWNS_MAX_ENTRIES) continue;
+            if (!respawn(self, view, bench, out)) return false;
+            batch->count = 0;
+        }
+    if (batch->count > 0 && !respawn(self, view, bench, out)) return false;
+    for (uint32_t word = 0; word < view->redisclosed.count; word++) view->redisclosed.items[word] = 0;
+    view->has_redisclosed = false;
     return true;
 }
 
@@ -260,8 +274,10 @@ bool roll_update(roll *self, sight *view, workbench *bench, const snapshot_reque
         !array_reserve(allocator, &self->receipts, MAX_RECEIPTS) || !tell_room(self, view->room, bench, out))
         return false;
     if (!self->introduced) self->bytes_a_spawn = FIRST_BYTES_A_SPAWN;
-    if (!(view->turned_count > SIGHT_TURNED ? despawn_all_unseen : despawn_turned)(self, view, bench, out))
+    if (!(view->turned_count > SIGHT_TURNED ? despawn_all_unseen : despawn_turned)(self, view, bench, out) ||
+        !respawn_outdated(self, view, bench, out))
         return false;
+    self->updated = bench->archive->now;
     if (self->spawned_count < view->visible_count &&
         !(spawn_predicted(self, view, bench, request, out) && spawn_nearest(self, view, bench, allowance, out)))
         return false;

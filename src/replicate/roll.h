@@ -2,9 +2,8 @@
 #ifndef REPLICATE_ROLL_H
 #define REPLICATE_ROLL_H
 
-#include "replicate/chunk.h"
-#include "replicate/interest.h"
 #include "replicate/ledger.h"
+#include "replicate/workbench.h"
 
 /* A spawn or despawn so recent that it limits which snapshots can be the entity's baselines. */
 typedef struct newcomer {
@@ -30,38 +29,14 @@ typedef struct roll {
     ARRAY(uint64_t) meshes;    /* The hashes of those sent. */
     snapshot_number confirmed; /* The client has the messages of every snapshot up to this one. */
     snapshot_number settled;   /* No newcomer that has been forgotten is later than this. */
+    snapshot_number updated;
 } roll;
-
-/* Scratch memory that every client's turn uses. */
-typedef struct workbench {
-    const rtk_world *world;
-    const codec *codec;
-    const archive *archive;
-    replicate_bytes bytes;
-    chunk chunk;
-    chunk_cost cost;
-    byte_writer message, coded;
-    ARRAY(uint64_t) queue;
-    ARRAY(snapshot_number) since; /* By ordinal: that of the client's newcomers, and 0 for the rest. */
-} workbench;
-
-/* One client's reliable messages in one snapshot. */
-typedef struct post {
-    const snapshot_sink *sink;
-    uint32_t count, bytes;
-    bool failed;
-} post;
-
-/* Sends `bench->message`. */
-bool post_message(post *self, workbench *bench);
-/* An encoder on `bench->coded`, with at least that capacity. False when memory runs out. */
-bool workbench_encoder(workbench *bench, size_t capacity, range_encoder *coder);
 
 void roll_free(roll *self, const rtk_allocator *allocator);
 /* Notes what the link has delivered, and forgets the newcomers that every baseline has passed. */
 void roll_confirm(roll *self, const ledger *acks, uint64_t messages_delivered);
-/* Sends every despawn, then spawns: the predicted set, and the nearest others while `allowance` bytes last. False
- * when memory runs out, and then the snapshot must not be written. */
+/* Sends every despawn, then spawns: again those whose redaction has changed, the predicted set, and the nearest others
+ * while `allowance` bytes last. False when memory runs out, and then the snapshot must not be written. */
 bool roll_update(roll *self, sight *view, workbench *bench, const snapshot_request *request, uint32_t allowance,
                  post *out);
 /* Ends the snapshot's messages. */

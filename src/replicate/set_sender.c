@@ -1,6 +1,7 @@
 /* From the peer's list of entities to fragments in packets. */
 #include "replicate/set_sender.h"
 
+#include "replicate/secrecy.h"
 #include "world/replica.h"
 
 enum { FRAGMENT_HEADER_BYTES = 2, PACKET_HEADERS_GUESS = 14 };
@@ -34,6 +35,7 @@ static bool make_image(set_draft *draft, workbench *bench, const sight *view, co
         const bool owned = record_owner(member->state) == view->client;
         record_buffer state;
         replica_record(bench->world, member, owned ? AUDIENCE_OWNER : AUDIENCE_PREDICTOR, &state.record);
+        secrecy_redact_member(view, &state.record);
         set_append(&draft->image, &state.record, member->ref, (uint32_t)(delay * SET_DELAY_STEPS + 0.5f));
     }
     return !draft->image.failed && draft->image.size <= SET_MAX_BYTES;

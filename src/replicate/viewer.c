@@ -15,7 +15,10 @@ viewer *viewer_create(replicator *owner, rtk_client_id client) {
     viewer *self = memory_new(allocator, 1, sizeof *self);
     if (!self) return NULL;
     const snapshot_number now = owner->archive.now;
-    *self = (viewer){.owner = owner, .sight.client = client, .courier.allocator = allocator, .joined = now};
+    *self = (viewer){.owner = owner,
+                     .sight = {.census = &owner->census, .client = client},
+                     .courier.allocator = allocator,
+                     .joined = now};
     self->bytes_an_entry = FIRST_BYTES_AN_ENTRY;
     if (ledger_init(&self->ledger, allocator, now, archive_tick(&owner->archive, now)) &&
         array_push(allocator, &owner->viewers, self))
@@ -60,12 +63,12 @@ void viewer_fetch_ahead(const viewer *next, const viewer *after_next) {
 }
 
 void viewer_update_interest(viewer *self) {
-    if (self->owner->captured) sight_update(&self->sight, &self->owner->census);
+    if (self->owner->captured) sight_update(&self->sight);
 }
 
-bool viewer_can_see(const viewer *self, const entity *subject) {
-    return subject->networked && subject->exists && bitset_has(&self->sight.visible, ref_ordinal(subject->ref));
-}
+bool viewer_can_see(const viewer *self, const entity *subject) { return sight_sees(&self->sight, subject); }
+
+const struct sight *viewer_sight(const viewer *self) { return &self->sight; }
 
 float viewer_progress(const viewer *self) { return roll_progress(&self->roll, &self->sight); }
 
@@ -246,7 +249,8 @@ static uint32_t spawn_allowance(const viewer *self, const snapshot_request *requ
 uint32_t viewer_write(viewer *self, const snapshot_request *request, const snapshot_sink *sink) {
     replicator *owner = self->owner;
     workbench *bench = &owner->bench;
-    if (!owner->captured || !sight_update(&self->sight, &owner->census)) return 0;
+    if (!owner->captured || !sight_update(&self->sight)) return 0;
+    bench->view = &self->sight;
     const snapshot_number now = owner->archive.now;
     const uint32_t set_bytes = set_sender_draft(&self->sets, &owner->draft, bench, &self->sight, request);
     const bool set_fits = set_bytes <= request->budget_bytes;

@@ -7,6 +7,7 @@
 #include "sim/converge.h"
 #include "world/describe.h"
 #include "world/grid.h"
+#include "world/redact.h"
 #include "world/state.h"
 
 /* A frame may bring several records of one entity, in any order; the newest few are checked. */
@@ -50,10 +51,33 @@ static const record *sent_at(const value_checks *self, entity_ref ref, rtk_tick 
     return kept && kept->ref == ref && tick >= self->horizon ? timeline_at(&kept->states, tick) : NULL;
 }
 
+/* Gives the truth the redactions that the client got. Whether those are the right ones is for convergence to check. */
+static const record *redacted_like(const record *decoded, const record *truth, const rtk_schema *schema, record *made) {
+    record_copy(made, truth);
+    for (uint64_t slots = truth->components & schema_redacted_slots(schema); slots; slots &= slots - 1) {
+        const component *kind = schema->slots[__builtin_ctzll(slots)];
+        const int32_t *told = record_words(decoded, schema, kind->slot);
+        int32_t *words = record_add(made, schema, kind->slot);
+        bool names_networked = false;
+        for (const field *each = kind->fields.items; each < kind->fields.items + kind->fields.count; each++) {
+            const uint32_t at = each->first_word;
+            if (each->def.type != RTK_FIELD_ENTITY || !words[at] ||
+                ref_range_of((entity_ref)words[at]) != RANGE_NETWORK)
+                continue;
+            names_networked = true;
+            if (told && (told[at] == REF_HIDDEN || told[at] == REF_GONE)) words[at] = told[at];
+        }
+        if (!told && names_networked && kind->slot == SLOT_JOINT) record_remove(made, schema, SLOT_JOINT);
+    }
+    return made;
+}
+
 static rtk_result compare(const value_checks *self, const rtk_peer *guest, set_member decoded, rtk_tick tick,
                           bool is_exact, rtk_error *error) {
     const record *truth = sent_at(self, decoded.ref, tick);
     if (!truth) return RTK_OK;
+    record_buffer redacted;
+    truth = redacted_like(decoded.state, truth, guest->world->schema, &redacted.record);
     tolerances within = wire_precision(self->server, truth, guest->world->local_client);
     if (is_exact) {
         /* A member that isn't on the grid, such as a child of one that is, is rounded to it. */

@@ -4,6 +4,7 @@
 #include "base/vector.h"
 #include "peer/client.h"
 #include "peer/server.h"
+#include "replicate/secrecy.h"
 #include "world/describe.h"
 #include "world/replica.h"
 
@@ -30,7 +31,13 @@ tolerances wire_precision(const rtk_peer *host, const record *truth, rtk_client_
 static rtk_result compare(const rtk_peer *host, const rtk_peer *guest, const entity *truth, const entity *copy,
                           rtk_error *error) {
     const rtk_client_id id = guest->world->local_client;
-    const record *expected = truth ? truth->state : NULL, *held = copy ? copy->state : NULL;
+    record_buffer told;
+    if (truth) {
+        const ref_filter filter = secrecy_filter(viewer_sight(server_find_player(host->server, id)->viewer));
+        record_copy(&told.record, truth->state);
+        record_redact(&told.record, host->world->schema, &filter);
+    }
+    const record *expected = truth ? &told.record : NULL, *held = copy ? copy->state : NULL;
     const tolerances within = truth ? wire_precision(host, expected, id) : (tolerances){0};
     const difference found = records_compare(guest->world, held, expected, &within);
     if (found.kind == DIFFERS_NOT) return RTK_OK;

@@ -94,8 +94,11 @@ rtk_result assets_add_mesh(assets *self, const rtk_mesh *data, const char *subje
     memcpy((void *)copy->data.vertices, data->vertices, data->vertex_count * sizeof(rtk_vec3));
     if (data->index_count) memcpy((void *)copy->data.indices, data->indices, data->index_count * sizeof(uint32_t));
     copy->hash = hash;
-    for (uint32_t i = 0; i < data->vertex_count; i++)
+    for (uint32_t i = 0; i < data->vertex_count; i++) {
         copy->radius = float_max(copy->radius, vec3_length(data->vertices[i]));
+        copy->low = vec3_least(i ? copy->low : data->vertices[0], data->vertices[i]);
+        copy->high = vec3_most(i ? copy->high : data->vertices[0], data->vertices[i]);
+    }
     *added = copy;
     return RTK_OK;
 }

@@ -8,8 +8,9 @@
 /* Entities share a mesh with the same contents. */
 typedef struct mesh {
     rtk_mesh data;
-    uint64_t hash; /* Of the contents. It names the mesh on the wire. */
-    float radius;  /* Of a ball about the origin that holds it. */
+    uint64_t hash;      /* Of the contents. It names the mesh on the wire. */
+    float radius;       /* Of a ball about the origin that holds it. */
+    rtk_vec3 low, high; /* The corners of a box that holds it. */
 } mesh;
 
 /* Owns the meshes, model names and controller options that blueprints point to, until it is freed. */

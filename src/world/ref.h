@@ -17,6 +17,8 @@ typedef enum ref_range {
 enum { REF_ORDINAL_BITS = 20, REF_MAX_ORDINALS = 1 << REF_ORDINAL_BITS, REF_MAX_GENERATION = 1023 };
 /* Stands for an entity that is gone for good. It isn't null, which as a joint's end is the world. */
 enum { REF_GONE = RANGE_SCENE << 30 };
+/* Stands, on the wire and on a client, for any entity that the client may not see. No entity has generation 0. */
+enum { REF_HIDDEN = 1 };
 
 /* Generations run from 1. An ordinal isn't reused for several seconds, so one can't come round while in flight. */
 static inline entity_ref ref_make(ref_range range, uint32_t ordinal, uint32_t generation) {

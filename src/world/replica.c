@@ -83,7 +83,7 @@ static void read_once_fields(const rtk_schema *schema, byte_reader *in, record *
     if (!record_is_valid(state, schema)) in->failed = true;
 }
 
-void replica_write_spawn(const rtk_world *world, const entity *subject, byte_writer *out) {
+void replica_write_spawn(const rtk_world *world, const entity *subject, const ref_filter *filter, byte_writer *out) {
     const uint64_t once = slots_with_once_fields(world->schema, subject->state->components);
     const uint32_t flags = (subject->from_scene ? SPAWN_FROM_SCENE : 0U) | (subject->key.ordinal ? SPAWN_KEYED : 0U) |
                            (once ? SPAWN_ONCE_FIELDS : 0U);
@@ -92,12 +92,16 @@ void replica_write_spawn(const rtk_world *world, const entity *subject, byte_wri
         write_varint(out, ref_generation(subject->ref));
         write_varint(out, subject->born);
         if (subject->key.ordinal) {
-            write_varint(out, subject->key.spawner);
+            write_varint(out, ref_redacted(subject->key.spawner, filter));
             write_varint(out, subject->key.ordinal);
         }
         blueprint_write(&subject->blueprint, out);
     }
-    if (once) write_once_fields(world->schema, subject->state, once, out);
+    if (!once) return;
+    record_buffer state;
+    record_copy(&state.record, subject->state);
+    record_redact(&state.record, world->schema, filter);
+    write_once_fields(world->schema, &state.record, once, out);
 }
 
 static bool awaits_match(const entity *candidate) { return entity_is_unmatched(candidate) && !candidate->released; }

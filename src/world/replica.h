@@ -2,6 +2,7 @@
 #ifndef WORLD_REPLICA_H
 #define WORLD_REPLICA_H
 
+#include "world/redact.h"
 #include "world/world.h"
 
 /* The record as an audience may know it; see record_for_audience. It also applies `sync_scale`, and for shared
@@ -20,7 +21,7 @@ void replica_take_owner_fields(rtk_world *world, entity *subject, const record *
 
 /* What a client needs before an entity's first record: its ref, birth, spawn key, blueprint and once-only fields.
  * A scene entity that is as the scene made it takes about three bytes. Any mesh must have been sent before. */
-void replica_write_spawn(const rtk_world *world, const entity *subject, byte_writer *out);
+void replica_write_spawn(const rtk_world *world, const entity *subject, const ref_filter *filter, byte_writer *out);
 /* Makes the replica, or takes over the scene's copy or the predicted spawn that it matches. It comes to exist only
  * after its first record. Null when the bytes are malformed or a limit is passed; the world's error says which. */
 entity *replica_read_spawn(rtk_world *world, byte_reader *in);

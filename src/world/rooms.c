@@ -27,7 +27,6 @@ rtk_result rtk_set_room(rtk_world *world, rtk_entity handle, uint32_t room) {
     entity *subject;
     const rtk_result result = world_governable(world, handle, "change its room", &subject);
     if (result != RTK_OK || record_room(subject->state) == room) return result;
-    world_mark(world, subject, CHANGED_SCOPE);
     disturb(world, subject);
     return world_set_core(world, subject, CORE_ROOM, ~0, (int32_t)room);
 }

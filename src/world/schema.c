@@ -229,6 +229,7 @@ void schema_freeze(rtk_schema *self) {
         for (uint32_t at = 0; at < placed->fields.count; at++) {
             const rtk_field_def *def = &placed->fields.items[at].def;
             if (def->send != RTK_SEND_ALWAYS) self->filtered_slots |= bit;
+            if (def->type == RTK_FIELD_ENTITY) self->naming_slots |= bit;
             if (def->smooth && i >= SLOT_FIRST_GAME) self->smooth_slots |= bit;
         }
     }

@@ -30,9 +30,10 @@ struct rtk_schema {
     uint32_t game_count;
     component declared[SLOT_COUNT]; /* The built-in ones, then the game's as declared. */
     component *slots[SLOT_COUNT];   /* The same by slot, once frozen; null past the last. */
-    uint64_t known_slots;           /* These four have a bit a slot. */
+    uint64_t known_slots;           /* These five have a bit a slot. */
     uint64_t predictor_slots;       /* Those that are `predictors_only`. */
     uint64_t filtered_slots;        /* Those with a field that isn't RTK_SEND_ALWAYS. */
+    uint64_t naming_slots;          /* Those with an entity field. */
     uint64_t smooth_slots;          /* The game's, with a field that is smoothed. */
 };
 

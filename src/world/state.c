@@ -95,7 +95,16 @@ entity *world_avatar(const rtk_world *self, rtk_client_id client) {
 
 /* A change of an entity's shape, place in the hierarchy or settings is a change of its root's body. */
 static void mark_root(rtk_world *self, entity *subject) {
-    if (self->bodies) world_mark_in(self, CHANGES_PHYSICS, entity_root(subject), CHANGED_BODY);
+    entity *root = entity_root(subject);
+    if (self->bodies) world_mark_in(self, CHANGES_PHYSICS, root, CHANGED_BODY);
+    /* Interest measures to the root's bounds. */
+    if (self->authority && root->networked) world_mark_in(self, CHANGES_WIRE, root, CHANGED_BODY);
+}
+
+/* Who may see an entity depends on all its ancestors. */
+static void mark_scopes(rtk_world *self, entity *top) {
+    for (entity *part = top; self->authority && part; part = entity_next_in_tree(top, part))
+        if (part->networked) world_mark_in(self, CHANGES_WIRE, part, CHANGED_SCOPE);
 }
 
 static bool try_to_attach(rtk_world *self, entity *child) {
@@ -106,6 +115,7 @@ static bool try_to_attach(rtk_world *self, entity *child) {
     child->next_sibling = *link;
     child->parent = parent;
     *link = child;
+    if (child->born == self->tick) child->first_parent = parent->ref;
     mark_root(self, child);
     return true;
 }
@@ -247,6 +257,7 @@ bool world_assign(rtk_world *self, entity *subject, const record *state) {
         const bool body = body_words_differ(self->schema, old, state);
         const bool owner = subject->exists && record_owner(old) != record_owner(state);
         const bool parent = subject->exists && (record_parent(old, self->schema) != record_parent(state, self->schema));
+        if (parent || record_room(old) != record_room(state)) mark_scopes(self, subject);
         if (owner) remove_owned(self, subject);
         if (parent) detach(self, subject);
         subject->state->components = state->components;

@@ -99,6 +99,7 @@ rtk_entity world_resolve(const rtk_world *self, entity_ref ref) {
     const entity *found = world_by_ref(self, ref);
     if (found && found->exists) return found->handle;
     if (!ref || self->authority || ref_range_of(ref) != RANGE_NETWORK) return 0;
+    if (ref == REF_HIDDEN) return RTK_PENDING;
     if (found) return found->died == TICK_NEVER ? RTK_PENDING : 0;
     const ref_slot *slot = slot_of(self, RANGE_NETWORK, ref_ordinal(ref));
     const uint32_t ahead = (ref_generation(ref) - (slot ? slot->generation : 0)) & REF_MAX_GENERATION;

@@ -18,7 +18,8 @@ static void distance_has_hysteresis_whichever_of_the_two_moves(void **state) {
         rtk_entity focus;
         const rig_client *client = join_with_focus(game, &focus);
         const rtk_entity crate = spawn_at(game, focus_moves ? 0 : 30);
-        const float metres[] = {30, 20.1f, 19.5f, 21.9f, 22.5f, 21, 5, 5000, -19, -23};
+        /* Between the origins. The crate is a ball of 0.5 m. */
+        const float metres[] = {30, 20.6f, 20, 22.4f, 23, 21.5f, 5, 5000, -19, -23};
         const bool seen[] = {false, false, true, true, false, false, true, false, true, false};
         for (size_t i = 0; i < COUNT_OF(metres); i++) {
             rig_move(game, focus_moves ? focus : crate, vec3(metres[i], 0, 0));
@@ -45,13 +46,85 @@ static void the_grid_agrees_with_measuring_every_entity(void **state) {
         for (uint32_t i = 0; i < people.count; i++) {
             const entity *each = world_entity(game->world, people.members[i]);
             const bool seen = viewer_can_see(client->viewer, each), owned = record_owner(each->state) == client->id;
-            const float metres = vec3_distance(each->state->motion.position, centre);
+            const float metres = vec3_distance(each->state->motion.position, centre) - 0.5f;
             assert_true(seen ? owned || metres < 22.45f : !owned && metres > 19.55f);
             seen_count += seen;
         }
     }
     assert_between(seen_count / 200.0, 10, 100);
     rig_converge(game);
+    rig_destroy(game);
+}
+
+static float distance_to_box(rtk_vec3 point, const rtk_motion *pose, rtk_vec3 size) {
+    const rtk_vec3 local = quat_rotate(quat_inverse(pose->rotation), vec3_sub(point, pose->position));
+    return vec3_length(vec3(float_max(0, fabsf(local.x) - size.x / 2), float_max(0, fabsf(local.y) - size.y / 2),
+                            float_max(0, fabsf(local.z) - size.z / 2)));
+}
+
+/* Beams from 1 m to 16 km long, at any angle. Half of them turn about their origins, which never move. */
+static void distance_is_to_the_bounds_whatever_the_size(void **state) {
+    (void)state;
+    enum { BEAMS = 120 };
+    rig *game = rig_create((rig_def){.seed = 3, .interest_radius = 20});
+    rtk_entity focus, beams[BEAMS];
+    const rig_client *client = join_with_focus(game, &focus);
+    for (uint32_t i = 0; i < BEAMS; i++) {
+        const float length = (float)(1U << i % 15);
+        rtk_entity_def def = rig_body(draw_vec3(&game->seed, 30), RTK_VIEW_INTERPOLATED);
+        def.rotation = quat_turn(quat_identity(), draw_vec3(&game->seed, 3));
+        def.position = vec3_add(def.position, quat_rotate(def.rotation, vec3(0.45f * length, 0, 0)));
+        def.shape = (rtk_shape){.kind = RTK_SHAPE_BOX, .size = {1, 1, 1}};
+        def.scale = vec3(i % 2 ? 1 : float_min(length, 64), 1, 1);
+        def.sync_scale = true;
+        def.shape.size.x = length / def.scale.x;
+        assert_int_equal(rtk_spawn(game->world, &def, &beams[i]), RTK_OK);
+    }
+    uint32_t seen_from_afar = 0, unseen = 0;
+    for (uint32_t step = 0; step < 150; step++) {
+        const rtk_vec3 centre = vec3(-60 + 0.8f * (float)step, 0, 0);
+        rig_move(game, focus, centre);
+        for (uint32_t i = 0; i < BEAMS; i += 2) {
+            entity *beam = world_entity(game->world, beams[i]);
+            rtk_motion turned = beam->state->motion;
+            turned.rotation = quat_turn(turned.rotation, vec3(0, 0.001f, 0));
+            world_set_motion(game->world, beam, &turned, false, 0);
+        }
+        rig_step(game);
+        for (uint32_t i = 0; i < BEAMS; i++) {
+            const entity *beam = world_entity(game->world, beams[i]);
+            const float metres = distance_to_box(centre, &beam->state->motion, vec3((float)(1U << i % 15), 1, 1));
+            const bool seen = viewer_can_see(client->viewer, beam);
+            assert_true(seen ? metres < 22.05f : metres > 19.95f);
+            seen_from_afar += seen && vec3_distance(beam->state->motion.position, centre) > 100;
+            unseen += !seen;
+        }
+    }
+    assert_at_least(seen_from_afar, 500);
+    assert_at_least(unseen, 500);
+    rig_destroy(game);
+}
+
+static void bounds_hold_a_mesh_and_follow_children_that_are_not_networked(void **state) {
+    (void)state;
+    static const rtk_vec3 CORNERS[] = {{-90, 0, 0}, {-80, 0, 0}, {-85, 0, 5}, {-85, 5, 0}};
+    static const rtk_mesh ROCK = {CORNERS, NULL, COUNT_OF(CORNERS), 0};
+    rig *game = rig_create((rig_def){.interest_radius = 20});
+    rtk_entity focus, jetty;
+    const rig_client *client = join_with_focus(game, &focus);
+    const rtk_entity ship = spawn_at(game, 100);
+    rig_step(game);
+    assert_null(rig_held(client, ship));
+    rtk_entity_def def = rig_body(vec3_zero(), RTK_VIEW_AUTO);
+    def.networked = false;
+    def.parent = ship;
+    def.shape = (rtk_shape){.kind = RTK_SHAPE_HULL, .mesh = &ROCK};
+    assert_int_equal(rtk_spawn(game->world, &def, &jetty), RTK_OK);
+    rig_step(game);
+    assert_non_null(rig_held(client, ship));
+    assert_int_equal(rtk_despawn(game->world, jetty), RTK_OK);
+    rig_step(game);
+    assert_null(rig_held(client, ship));
     rig_destroy(game);
 }
 
@@ -125,9 +198,10 @@ static void a_child_goes_with_its_root_and_the_placeless_go_everywhere(void **st
     rig_step(game);
     assert_true(rig_held(client, flag) && !rig_held(client, mast));
     assert_int_equal(rtk_set_parent(game->world, flag, mast), RTK_OK);
+    rig_move(game, mast, vec3(200, 0, 0));
     rig_step(game);
     assert_null(rig_held(client, flag));
-    rig_move(game, focus, vec3(95, 0, 0));
+    rig_move(game, focus, vec3(195, 0, 0));
     rig_step(game);
     assert_true(rig_held(client, flag) && rig_held(client, mast) && rig_held(client, board));
     assert_int_equal(rtk_set_parent(game->world, flag, 0), RTK_OK);
@@ -198,6 +272,8 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(distance_has_hysteresis_whichever_of_the_two_moves),
         cmocka_unit_test(the_grid_agrees_with_measuring_every_entity),
+        cmocka_unit_test(distance_is_to_the_bounds_whatever_the_size),
+        cmocka_unit_test(bounds_hold_a_mesh_and_follow_children_that_are_not_networked),
         cmocka_unit_test(a_client_sees_its_room_and_room_zero),
         cmocka_unit_test(the_games_rule_is_asked_once_and_again_on_request),
         cmocka_unit_test(a_child_goes_with_its_root_and_the_placeless_go_everywhere),

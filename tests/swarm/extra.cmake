@@ -1,4 +1,5 @@
-add_library(swarm STATIC swarm/game.c swarm/greed.c swarm/meddle.c swarm/riders.c swarm/witness.c swarm/swarm.c)
+add_library(swarm STATIC swarm/game.c swarm/greed.c swarm/meddle.c swarm/riders.c swarm/secrets.c
+    swarm/witness.c swarm/swarm.c)
 retick_target(swarm)
 target_link_libraries(swarm PUBLIC test_settings retick::jolt retick::core)
 
@@ -20,6 +21,7 @@ foreach(target IN LISTS folder_targets)
     target_link_libraries(${target} PRIVATE swarm)
 endforeach()
 foreach(function IN ITEMS stream_receiver_store mirror_packet arrivals_accept departures_add replica_receive
-        grid_unpack timeline_drop_before)
+        grid_unpack timeline_drop_before workbench_redact secrecy_redact_member secrecy_hears secrecy_showed
+        secrecy_conceals sight_forget)
     target_link_options(test_swarm_plants PRIVATE LINKER:--wrap=${function})
 endforeach()

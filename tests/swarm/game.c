@@ -5,6 +5,7 @@
 
 #include "base/memory.h"
 #include "base/vector.h"
+#include "swarm/secrets.h"
 
 static rtk_result declare(game *self) {
     rtk_result result = rtk_schema_add_input(self->schema, sizeof(controls), NULL);
@@ -115,6 +116,19 @@ static void shoot(const game *self, rtk_world *world, rtk_entity shooter) {
     (void)rtk_spawn(world, &def, NULL);
 }
 
+/* Toward the middle, where the crates are. */
+static void take_aim(const seat *player, rtk_world *world, rtk_entity shooter) {
+    rtk_query query;
+    rtk_query_init(&query, sizeof query);
+    query.shape = (rtk_shape){.kind = RTK_SHAPE_SPHERE, .radius = 0.3f};
+    query.origin = rtk_get_motion(world, shooter).position;
+    query.translation = vec3(-3 * query.origin.x, 0, -3 * query.origin.z);
+    query.ignore = shooter;
+    rtk_hit hit;
+    if (rtk_cast_as_seen(world, shooter, &query, &hit) == RTK_OK && rtk_is_authority(world))
+        secrets_check_hit(player, rtk_owner(world, shooter), hit.collider);
+}
+
 /* Picks the target up or ties it on, or lets it go. */
 static void grab(const game *self, rtk_world *world, rtk_entity player, rtk_entity target) {
     rtk_joint_def rope;
@@ -149,6 +163,7 @@ static void drive(seat *player, rtk_world *world, rtk_entity driven, float dt) {
         worn.cooldown = 0.1f;
         worn.heat += dt + 1;
         worn.secret++;
+        if (self->features & FEATURE_HIDDEN) take_aim(player, world, driven);
         if (self->features & FEATURE_SHOTS) shoot(self, world, driven);
         if (self->features & FEATURE_EFFECTS) (void)rtk_effect(world, "bang", driven, motion.position, 1);
     }
@@ -212,6 +227,7 @@ void game_bind(seat *player, rtk_peer_def *def) {
     def->schema = player->game->schema;
     def->scene = player->game->scenes[0];
     def->player = "Player";
+    if (player->game->features & FEATURE_HIDDEN) def->can_see = secrets_rule;
     def->step = step;
     def->after_physics = after_physics;
 }

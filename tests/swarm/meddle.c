@@ -155,6 +155,10 @@ static void meddle_with_players(seat *player, double frame_seconds) {
     const rtk_client_id id = ids[pick(random, count)];
     if (features & FEATURE_ROOMS && chance(random, 2 * frame_seconds))
         (void)rtk_set_client_room(player->peer, id, pick(random, 3));
+    if (features & FEATURE_HIDDEN && chance(random, 1.5 * frame_seconds)) {
+        player->rule_salt++;
+        (void)rtk_refresh_interest(player->peer, 0, 0);
+    }
     if (features & FEATURE_RADIUS && chance(random, 0.5 * frame_seconds))
         (void)rtk_set_client_focus(player->peer, id, any_entity(rtk_peer_world(player->peer), random));
     if (features & FEATURE_CHURN && chance(random, 0.1 * frame_seconds)) (void)rtk_kick(player->peer, id, "kicked");

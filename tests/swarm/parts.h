@@ -30,7 +30,8 @@ typedef enum feature {
     FEATURE_CHARACTERS = 1 << 20, /* These two need Jolt. */
     FEATURE_VEHICLES = 1 << 21,
     FEATURE_PAUSES = 1 << 22, /* Clients that never draw, and at times only receive and flush. */
-    ALL_FEATURES = (1 << 23) - 1
+    FEATURE_HIDDEN = 1 << 23, /* A rule that hides a changing third of the entities from each client. */
+    ALL_FEATURES = (1 << 24) - 1
 } feature;
 
 typedef struct controls {
@@ -77,7 +78,9 @@ typedef struct seat {
     uint64_t random;
     controls input;
     bool latch;
-    int64_t entity_balance; /* Calls of the `created` hook, less those of `destroyed`. */
+    uint64_t rule_salt;      /* On a server: picks what the rule hides. */
+    struct secrets *secrets; /* The match's; null when nothing is hidden. */
+    int64_t entity_balance;  /* Calls of the `created` hook, less those of `destroyed`. */
 } seat;
 
 static inline uint32_t pick(uint64_t *random, uint32_t count) { return (uint32_t)(random_next(random) % count); }

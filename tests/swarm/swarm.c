@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "base/memory.h"
+#include "swarm/secrets.h"
 
 #define ONE_OF(random, ...) ((const float[]){__VA_ARGS__})[pick(random, COUNT_OF(((const float[]){__VA_ARGS__})))]
 
@@ -99,6 +100,7 @@ static void run_frame(void *user, uint32_t number, rtk_peer *peer, double now) {
     rtk_peer_stats stats;
     rtk_get_peer_stats(peer, &stats, sizeof stats);
     if (stats.entities != node->seat.entity_balance) note_failure(self, number, "the hooks lost count of the entities");
+    note_failure(self, number, secrets_leak(self->secrets));
     note_failure(self, number, riders_check_wheels(&node->seat));
 
     if (node->retry_at > 0 && rtk_sim_now(self->sim) > node->retry_at && !node->witness.connected) {
@@ -125,8 +127,9 @@ static void add_node(swarm *self, uint32_t number) {
     const swarm_plan *plan = &self->plan;
     uint64_t *random = &self->random;
     swarm_node *node = &self->nodes[number];
-    *node = (swarm_node){
-        .seat = {.game = &self->game, .random = random_next(random)}, .owner = self, .logger = {print_line, node}};
+    *node = (swarm_node){.seat = {.game = &self->game, .random = random_next(random), .secrets = self->secrets},
+                         .owner = self,
+                         .logger = {print_line, node}};
     rtk_peer_def def = plan->def;
     def.role = number > 0 ? RTK_CLIENT : plan->features & FEATURE_HOST ? RTK_HOST : RTK_SERVER;
     const bool is_viewer = number > 0 && plan->features & FEATURE_VIEWERS;
@@ -153,6 +156,7 @@ static void add_node(swarm *self, uint32_t number) {
         note_mishap(self, number, error.message);
         swarm_remove_node(self, number);
     }
+    if (node->seat.peer && self->secrets) secrets_watch(&node->seat);
     if (number == 0) return;
     rtk_conditions link;
     rtk_conditions_init(&link, sizeof link);
@@ -179,6 +183,7 @@ swarm *swarm_start(const swarm_plan *plan) {
         note_mishap(self, 0, "the game couldn't be made");
         return self;
     }
+    if (plan->features & (FEATURE_ROOMS | FEATURE_HIDDEN)) self->secrets = secrets_create();
     self->game.forgets_latch = plan->forgets_latch;
     for (uint32_t number = 0; number <= plan->clients; number++) add_node(self, number);
     return self;
@@ -257,6 +262,7 @@ void swarm_destroy(swarm *self) {
     for (uint32_t number = 0; number < SWARM_NODES; number++) swarm_remove_node(self, number);
     rtk_sim_destroy(self->sim);
     game_destroy(&self->game);
+    secrets_destroy(self->secrets);
     free(self);
 }
 

@@ -36,6 +36,7 @@ typedef struct swarm {
     swarm_plan plan;
     game game;
     rtk_sim *sim;
+    struct secrets *secrets;
     uint64_t random;
     bool calm;          /* Nobody meddles or leaves any more. */
     char failure[1024]; /* The first; empty while there is none. */

@@ -4,6 +4,8 @@
 
 #include "link/state.h"
 #include "replicate/replicate.h"
+#include "replicate/secrecy.h"
+#include "replicate/workbench.h"
 #include "support/test.h"
 #include "swarm/swarm.h"
 #include "world/grid.h"
@@ -18,7 +20,13 @@ typedef enum plant {
     PLANT_WRONG_VALUE,
     PLANT_NAN,
     PLANT_NO_PRUNING,
-    PLANT_LATCH
+    PLANT_LATCH,
+    PLANT_STALE_RULE,
+    PLANT_WHOLE_CHUNKS,
+    PLANT_OPEN_INPUT,
+    PLANT_LOUD_EFFECTS,
+    PLANT_OPEN_RPCS,
+    PLANT_BLIND_HITS
 } plant;
 
 static plant planted;
@@ -35,6 +43,12 @@ WRAP(departures_add);
 WRAP(replica_receive);
 WRAP(grid_unpack);
 WRAP(timeline_drop_before);
+WRAP(sight_forget);
+WRAP(workbench_redact);
+WRAP(secrecy_redact_member);
+WRAP(secrecy_hears);
+WRAP(secrecy_conceals);
+WRAP(secrecy_showed);
 
 void __wrap_arrivals_accept(arrivals *self, uint64_t counter) {
     if (!skips_next_ack) __real_arrivals_accept(self, counter);
@@ -80,13 +94,42 @@ rtk_motion __wrap_grid_unpack(const grid_motion *packed) {
 void __wrap_timeline_drop_before(timeline *self, pool *blocks, rtk_tick tick) {
     if (planted != PLANT_NO_PRUNING) __real_timeline_drop_before(self, blocks, tick);
 }
+
+void __wrap_sight_forget(sight *self, const entity *subject) {
+    if (planted != PLANT_STALE_RULE) __real_sight_forget(self, subject);
+}
+
+bool __wrap_workbench_redact(workbench *bench) {
+    return planted == PLANT_WHOLE_CHUNKS || __real_workbench_redact(bench);
+}
+
+void __wrap_secrecy_redact_member(const sight *view, record *state) {
+    const ref_filter filter = secrecy_filter(view);
+    if (planted == PLANT_OPEN_INPUT)
+        record_redact(state, view->census->world->schema, &filter);
+    else
+        __real_secrecy_redact_member(view, state);
+}
+
+bool __wrap_secrecy_hears(const sight *view, const entity *source) {
+    return planted == PLANT_LOUD_EFFECTS || __real_secrecy_hears(view, source);
+}
+
+bool __wrap_secrecy_conceals(const sight *view, const entity *subject) {
+    return planted != PLANT_OPEN_RPCS && __real_secrecy_conceals(view, subject);
+}
+
+bool __wrap_secrecy_showed(const sight *view, const entity *subject, rtk_tick one, rtk_tick other) {
+    return planted == PLANT_BLIND_HITS || __real_secrecy_showed(view, subject, one, other);
+}
 /* NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
 
 /* One of the seeds that CI runs must fail in that way, and pass without the plant. */
 static void assert_caught(plant fault, const char *part) {
     for (uint64_t seed = 1; seed <= 200; seed++) {
         swarm_plan plan = swarm_plan_of(seed);
-        plan.features &= ~(uint32_t)FEATURE_JOLT;
+        if (fault != PLANT_BLIND_HITS) plan.features &= ~(uint32_t)FEATURE_JOLT;
+        if (fault >= PLANT_STALE_RULE && !(plan.features & FEATURE_HIDDEN)) continue;
         plan.forgets_latch = fault == PLANT_LATCH;
         char failure[1024];
         planted = fault;
@@ -117,6 +160,13 @@ CAUGHT(a_reused_nonce_is_caught, PLANT_NONCE, "nonce")
 CAUGHT(a_wrongly_decoded_value_is_caught, PLANT_WRONG_VALUE, "position at tick")
 CAUGHT(a_value_that_is_not_finite_is_caught, PLANT_NAN, "not finite")
 CAUGHT(a_history_that_grows_for_ever_is_caught, PLANT_NO_PRUNING, "never pruned")
+CAUGHT(a_hidden_entity_that_is_sent_is_caught, PLANT_STALE_RULE, "a hidden entity was sent")
+CAUGHT(a_field_that_names_a_hidden_entity_is_caught, PLANT_WHOLE_CHUNKS, "a field named a hidden")
+CAUGHT(a_joint_to_a_hidden_entity_is_caught, PLANT_WHOLE_CHUNKS, "a joint to a hidden")
+CAUGHT(a_hidden_players_input_is_caught, PLANT_OPEN_INPUT, "hidden player's input")
+CAUGHT(a_hidden_entitys_effect_is_caught, PLANT_LOUD_EFFECTS, "effect was sent")
+CAUGHT(an_rpc_that_names_a_hidden_entity_is_caught, PLANT_OPEN_RPCS, "an RPC named a hidden")
+CAUGHT(a_hit_on_a_hidden_entity_is_caught, PLANT_BLIND_HITS, "cast hit a hidden")
 
 static void a_peer_over_its_memory_is_caught(void **state) {
     (void)state;
@@ -138,6 +188,13 @@ int main(void) {
         cmocka_unit_test(a_wrongly_decoded_value_is_caught),
         cmocka_unit_test(a_value_that_is_not_finite_is_caught),
         cmocka_unit_test(a_history_that_grows_for_ever_is_caught),
+        cmocka_unit_test(a_hidden_entity_that_is_sent_is_caught),
+        cmocka_unit_test(a_field_that_names_a_hidden_entity_is_caught),
+        cmocka_unit_test(a_joint_to_a_hidden_entity_is_caught),
+        cmocka_unit_test(a_hidden_players_input_is_caught),
+        cmocka_unit_test(a_hidden_entitys_effect_is_caught),
+        cmocka_unit_test(an_rpc_that_names_a_hidden_entity_is_caught),
+        cmocka_unit_test(a_hit_on_a_hidden_entity_is_caught),
         cmocka_unit_test(a_peer_over_its_memory_is_caught),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -4,10 +4,12 @@
 #include <string.h>
 
 #include "base/memory.h"
+#include "swarm/secrets.h"
 
 typedef struct letter {
     uint32_t number;
-    int32_t mark; /* Of the entity that it names. */
+    int32_t mark;       /* Of the entity that it names. */
+    uint32_t is_hidden; /* Whether that one is, from the receiver. */
     uint8_t filling[6000];
 } letter;
 
@@ -32,6 +34,7 @@ void witness_send(witness *self, seat *player) {
     def.entities = &named;
     def.unreliable = chance(&player->random, 0.3);
     letter sent = {.number = self->sent[def.to % WITNESS_CLIENTS], .mark = worn.mark};
+    sent.is_hidden = !secrets_permit(player, def.to, named);
     const uint32_t filled = pick(&player->random, chance(&player->random, 0.05) ? sizeof sent.filling : 40);
     for (size_t at = 0; at < filled; at++) sent.filling[at] = filling_at(&sent, at);
     def.name = "letter";
@@ -50,6 +53,7 @@ static const char *hear_rpc(witness *self, const seat *player, const rtk_event *
         if (heard.filling[at] != filling_at(&heard, at)) return "an RPC was altered";
     if (!event->unreliable && heard.number != self->heard[event->client % WITNESS_CLIENTS]++)
         return "a reliable RPC was lost, repeated or overtaken";
+    if (heard.is_hidden && event->entity_count && event->entities[0]) return "an RPC named a hidden entity";
     /* A scene's entities keep their handles when it is loaded again, and their marks too. */
     badge worn;
     const bool is_named = event->entity_count && read_badge(player, event->entities[0], &worn);

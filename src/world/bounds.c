@@ -1,0 +1,52 @@
+/* Boxes around shapes, and distances to them. */
+#include "world/bounds.h"
+
+#include "base/vector.h"
+#include "world/state.h"
+
+static void enclose(bounds *self, rtk_vec3 point) {
+    self->low = vec3_least(self->low, point);
+    self->high = vec3_most(self->high, point);
+}
+
+static bounds box_of_shape(const blueprint *made_of) {
+    const rtk_shape *shape = &made_of->shape;
+    if (shape->mesh) return (bounds){blueprint_mesh(made_of)->low, blueprint_mesh(made_of)->high, 0};
+    const rtk_vec3 half =
+        vec3_add_scaled(vec3(shape->radius, shape->radius + shape->half_height, shape->radius), shape->size, 0.5f);
+    return (bounds){vec3_scale(half, -1), half, 0};
+}
+
+/* In the frame of the root's origin and rotation, so with the root's scale. */
+static rtk_transform place_in_root(const rtk_world *world, const entity *root, const entity *part) {
+    rtk_transform placed = transform_identity();
+    for (; part != root; part = part->parent) {
+        const rtk_transform local = record_local(part->state, world->schema);
+        placed = transform_compose(&local, &placed);
+    }
+    const rtk_transform scaled = {vec3_zero(), quat_identity(), record_scale(root->state, world->schema)};
+    return transform_compose(&scaled, &placed);
+}
+
+bounds bounds_of_tree(const rtk_world *world, const entity *root) {
+    bounds self = {.radius = 0};
+    for (const entity *part = root; part; part = entity_next_in_tree(root, part)) {
+        const bounds box = box_of_shape(&part->blueprint);
+        rtk_transform placed = place_in_root(world, root, part);
+        const float largest = float_max(placed.scale.x, float_max(placed.scale.y, placed.scale.z));
+        if (part->blueprint.shape.radius > 0) placed.scale = vec3(largest, largest, largest);
+        for (unsigned corner = 0; corner < 8; corner++)
+            enclose(&self, transform_point(&placed, vec3(corner & 1 ? box.high.x : box.low.x,
+                                                         corner & 2 ? box.high.y : box.low.y,
+                                                         corner & 4 ? box.high.z : box.low.z)));
+        self.radius =
+            float_max(self.radius, vec3_length(placed.position) + largest * blueprint_radius(&part->blueprint));
+    }
+    return self;
+}
+
+float bounds_distance(const bounds *self, const rtk_motion *pose, rtk_vec3 point) {
+    const rtk_vec3 local = quat_rotate(quat_inverse(pose->rotation), vec3_sub(point, pose->position));
+    const rtk_vec3 nearest = vec3_least(vec3_most(local, self->low), self->high);
+    return float_max(vec3_distance(local, nearest), vec3_length(local) - self->radius);
+}

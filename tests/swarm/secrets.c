@@ -1,0 +1,212 @@
+/* What each client may know, and whether it is told more. */
+#include "swarm/secrets.h"
+
+#include <stdlib.h>
+
+#include "peer/client.h"
+#include "peer/server.h"
+#include "world/state.h"
+
+enum { KEPT_SNAPSHOTS = 512, MOST_CLIENTS = 16, MOST_ORDINALS = 512 };
+
+/* The last holder of an ordinal, and a bit for each client that may know of it, or that might when it ended. */
+typedef struct permit {
+    entity_ref ref;
+    uint16_t clients;
+    bool exists;
+} permit;
+
+typedef struct snapshot {
+    rtk_tick tick;
+    uint32_t scene_generation, ordinals;
+    rtk_client_id clients[MOST_CLIENTS];
+    entity_ref avatars[MOST_CLIENTS];
+    permit permits[MOST_ORDINALS];
+} snapshot;
+
+struct secrets {
+    const char *leak;
+    peer_tap inner, taps[MOST_CLIENTS];
+    const seat *tapped[MOST_CLIENTS];
+    uint64_t count;
+    snapshot kept[KEPT_SNAPSHOTS];
+};
+
+secrets *secrets_create(void) {
+    secrets *self = calloc(1, sizeof *self);
+    if (!self) abort();
+    return self;
+}
+
+void secrets_destroy(secrets *self) { free(self); }
+
+const char *secrets_leak(const secrets *self) { return self ? self->leak : NULL; }
+
+static void note_leak(secrets *self, const char *text) {
+    if (!self->leak) self->leak = text;
+}
+
+bool secrets_rule(rtk_world *world, rtk_client_id client, rtk_entity entity, void *user) {
+    return hash_mix(hash_mix(((const seat *)user)->rule_salt, client), rtk_network_id(world, entity)) % 3 != 0;
+}
+
+static bool is_open(const seat *host, const player *to, const entity *subject) {
+    for (; subject && record_owner(subject->state) != to->id; subject = subject->parent) {
+        if (record_room(subject->state) && record_room(subject->state) != to->room) return false;
+        if (host->game->features & FEATURE_HIDDEN && subject->networked &&
+            !secrets_rule(host->peer->world, to->id, subject->handle, (void *)host))
+            return false;
+    }
+    return true;
+}
+
+static bool is_permitted(const seat *host, const player *to, const entity *subject) {
+    for (const entity *part = subject; part; part = entity_next_in_tree(subject, part))
+        if (record_owner(part->state) == to->id) return true;
+    return is_open(host, to, subject);
+}
+
+bool secrets_permit(const seat *host, rtk_client_id client, rtk_entity handle) {
+    const player *to = host->peer->server ? server_find_player(host->peer->server, client) : NULL;
+    const entity *subject = world_entity(host->peer->world, handle);
+    return !to || !subject || is_permitted(host, to, subject);
+}
+
+static snapshot *kept_back(secrets *self, uint64_t back) {
+    return back < self->count && back < KEPT_SNAPSHOTS ? &self->kept[(self->count - 1 - back) % KEPT_SNAPSHOTS] : NULL;
+}
+
+static uint16_t bit_of(const snapshot *taken, rtk_client_id client) {
+    for (unsigned i = 0; client && i < MOST_CLIENTS; i++)
+        if (taken->clients[i] == client) return (uint16_t)(1U << i);
+    return 0;
+}
+
+static permit inherited(const snapshot *before, const snapshot *taken, uint32_t ordinal) {
+    if (!before || before->scene_generation != taken->scene_generation || ordinal >= before->ordinals)
+        return (permit){0};
+    permit gone = {.ref = before->permits[ordinal].ref};
+    for (unsigned i = 0; i < MOST_CLIENTS; i++)
+        if (before->permits[ordinal].clients & bit_of(before, taken->clients[i])) gone.clients |= (uint16_t)(1U << i);
+    return gone;
+}
+
+static void on_captured(void *user, const rtk_peer *peer) {
+    const seat *host = peer->def.user;
+    secrets *self = host->secrets;
+    self->inner.captured(user, peer);
+    const rtk_world *world = peer->world;
+    const snapshot *before = kept_back(self, 0);
+    snapshot *taken = &self->kept[self->count++ % KEPT_SNAPSHOTS];
+    player *const *players = peer->server->players.items;
+    const uint32_t count = peer->server->players.count, ordinals = world->refs[RANGE_NETWORK].count;
+    taken->tick = world->tick;
+    taken->scene_generation = world->scene_generation;
+    taken->ordinals = ordinals < MOST_ORDINALS ? ordinals : MOST_ORDINALS;
+    for (uint32_t i = 0; i < MOST_CLIENTS; i++) {
+        const entity *avatar = i < count ? world_avatar(world, players[i]->id) : NULL;
+        taken->clients[i] = i < count ? players[i]->id : 0;
+        taken->avatars[i] = avatar ? avatar->ref : 0;
+    }
+    for (uint32_t ordinal = 0; ordinal < taken->ordinals; ordinal++) {
+        const entity *subject = world_networked(world, ordinal);
+        permit *made = &taken->permits[ordinal];
+        *made = subject && subject->exists ? (permit){subject->ref, 0, true} : inherited(before, taken, ordinal);
+        for (uint32_t i = 0; made->exists && i < count && i < MOST_CLIENTS; i++)
+            if (is_permitted(host, players[i], subject)) made->clients |= (uint16_t)(1U << i);
+    }
+}
+
+/* The first at or after the tick, if that is kept and is for this client. */
+static const snapshot *snapshot_from(secrets *self, const rtk_world *guest, rtk_tick tick) {
+    uint64_t back = 0;
+    while (kept_back(self, back) && kept_back(self, back)->tick >= tick) back++;
+    const snapshot *found = back > 0 && kept_back(self, back) ? kept_back(self, back - 1) : NULL;
+    return found && found->scene_generation == guest->scene_generation && bit_of(found, guest->local_client) ? found
+                                                                                                             : NULL;
+}
+
+static const permit *permit_for(const snapshot *taken, entity_ref ref) {
+    const bool is_listed = ref && ref_range_of(ref) == RANGE_NETWORK && ref_ordinal(ref) < taken->ordinals;
+    return is_listed && taken->permits[ref_ordinal(ref)].ref == ref ? &taken->permits[ref_ordinal(ref)] : NULL;
+}
+
+static bool is_secret(const snapshot *taken, rtk_client_id client, entity_ref ref) {
+    return permit_for(taken, ref) && !(permit_for(taken, ref)->clients & bit_of(taken, client));
+}
+
+static const char *find_leak(const snapshot *taken, const rtk_world *guest, entity_ref ref, const record *state) {
+    const rtk_client_id client = guest->local_client;
+    if (is_secret(taken, client, ref)) return "a hidden entity was sent";
+    if (is_secret(taken, client, state->carrier)) return "a hidden entity was named as a carrier";
+    for (uint64_t slots = state->components; slots; slots &= slots - 1) {
+        const component *kind = guest->schema->slots[__builtin_ctzll(slots)];
+        const int32_t *words = record_words(state, guest->schema, kind->slot);
+        for (const field *each = kind->fields.items; each < kind->fields.items + kind->fields.count; each++)
+            if (each->def.type == RTK_FIELD_ENTITY && is_secret(taken, client, (entity_ref)words[each->first_word]))
+                return kind->slot == SLOT_JOINT ? "a joint to a hidden entity was sent"
+                                                : "a field named a hidden entity";
+    }
+    for (unsigned i = 0; record_has(state, SLOT_INPUT) && record_owner(state) && i < MOST_CLIENTS; i++)
+        if (taken->clients[i] == record_owner(state) && is_secret(taken, client, taken->avatars[i]))
+            return "a hidden player's input was sent";
+    return NULL;
+}
+
+static void check_record(secrets *self, const rtk_world *guest, entity_ref ref, rtk_tick tick, const record *state) {
+    const snapshot *taken = snapshot_from(self, guest, tick);
+    if (taken && taken->tick == tick) note_leak(self, find_leak(taken, guest, ref, state));
+}
+
+/* A server's effect goes with the next snapshot. One whose source is gone by then has no permit to be held to. */
+static void check_effects(secrets *self, const rtk_peer *guest) {
+    for (uint32_t i = 0; i < guest->effects.list.count; i++) {
+        const effect *heard = &guest->effects.list.items[i];
+        const snapshot *taken = heard->confirmed && !heard->claimed && !heard->replayed && !heard->started
+                                    ? snapshot_from(self, guest->world, heard->tick)
+                                    : NULL;
+        if (taken && is_secret(taken, guest->world->local_client, heard->source) &&
+            permit_for(taken, heard->source)->exists)
+            note_leak(self, "a hidden entity's effect was sent");
+    }
+}
+
+static void on_decoded(void *user, const rtk_peer *peer, const predicted_set *set) {
+    secrets *self = ((const seat *)peer->def.user)->secrets;
+    const rtk_world *world = peer->world;
+    self->inner.decoded(user, peer, set);
+    for (uint32_t i = 0; set && i < set->count; i++)
+        check_record(self, world, set->members[i].ref, set->tick, set->members[i].state);
+    FOR_EACH_ENTITY (copy, world->changed[CHANGES_WIRE]) {
+        const version *each = copy->received.newest;
+        for (int i = 0; each && i < 3; i++, each = each->older)
+            check_record(self, world, copy->ref, each->tick, version_record(each));
+    }
+    check_effects(self, peer);
+}
+
+void secrets_check_hit(const seat *host, rtk_client_id client, rtk_entity collider) {
+    secrets *self = host->secrets;
+    const rtk_world *world = host->peer->world;
+    const entity *hit = world_entity(world, collider);
+    if (!self || !hit || client == world->local_client) return;
+    const rtk_tick reach = (rtk_tick)(host->peer->def.max_rewind_seconds * (float)world->tick_rate) + 1;
+    for (uint64_t back = 0; kept_back(self, back); back++) {
+        const snapshot *taken = kept_back(self, back);
+        if (!bit_of(taken, client) || !is_secret(taken, client, hit->ref)) return;
+        if (taken->tick + reach > world->tick) continue;
+        note_leak(self, "a lag-compensated cast hit a hidden entity");
+        return;
+    }
+}
+
+void secrets_watch(const seat *player) {
+    secrets *self = player->secrets;
+    unsigned at = 0;
+    while (self->tapped[at] && self->tapped[at] != player) at++;
+    self->tapped[at] = player;
+    self->inner = self->taps[at] = *player->peer->tap;
+    self->taps[at].captured = on_captured;
+    self->taps[at].decoded = on_decoded;
+    player->peer->tap = &self->taps[at];
+}
