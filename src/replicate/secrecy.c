@@ -103,7 +103,7 @@ void secrecy_redact_member(const sight *view, record *state) {
         return;
     const entity *player = world_avatar(world, record_owner(state));
     if (player && !sight_sees(view, player) && secrecy_conceals(view, player))
-        record_remove(state, world->schema, SLOT_INPUT);
+        record_write(state, world->schema, SLOT_INPUT, (const int32_t[INPUT_MAX_WORDS]){INPUT_MISSING});
 }
 
 void secrecy_redact_details(const sight *view, const details *from, const ref_filter *filter, details *to) {

@@ -20,7 +20,7 @@ bool secrecy_hears(const struct sight *view, const entity *source);
 /* Whether the client had the entity in the snapshot of one of two ticks. It asks the game nothing. */
 bool secrecy_showed(const struct sight *view, const entity *subject, rtk_tick one, rtk_tick other);
 
-/* Redacts a member of the predicted set. It loses its input too if that is a concealed player's. */
+/* Redacts a member of the predicted set. Its input becomes neutral if that is a concealed player's. */
 void secrecy_redact_member(const struct sight *view, record *state);
 /* Shared details as this client gets them. `to` has the room of `from`. */
 void secrecy_redact_details(const struct sight *view, const details *from, const ref_filter *filter, details *to);

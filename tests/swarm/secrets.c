@@ -147,7 +147,8 @@ static const char *find_leak(const snapshot *taken, const rtk_world *guest, enti
                 return kind->slot == SLOT_JOINT ? "a joint to a hidden entity was sent"
                                                 : "a field named a hidden entity";
     }
-    for (unsigned i = 0; record_has(state, SLOT_INPUT) && record_owner(state) && i < MOST_CLIENTS; i++)
+    const bool has_input = input_words_differ(record_words(state, guest->schema, SLOT_INPUT), NULL, guest->schema);
+    for (unsigned i = 0; has_input && record_owner(state) && i < MOST_CLIENTS; i++)
         if (taken->clients[i] == record_owner(state) && is_secret(taken, client, taken->avatars[i]))
             return "a hidden player's input was sent";
     return NULL;
