@@ -1,4 +1,5 @@
 /* A scripted peer's frame, and the callbacks that the peer makes during it. */
+#include "actor.h"
 #include "api/api.h"
 #include "script.h"
 
@@ -12,6 +13,7 @@ static void run_tick_hook(rtk_script *script, script_hook hook, script_task *tas
     const bool watched = rtk_peer_settings(script->peer)->check_rollback && !rtk_is_replaying(script->world);
     double seconds = (double)dt;
     if (watched) script_watch_begin(script);
+    actor_begin_hook(script, 0);
     script->in_step = true;
     script_call_hook(script, hook, task, &seconds);
     script->in_step = false;

@@ -99,6 +99,14 @@ typedef struct script_easing {
     int functions[3];
 } script_easing;
 
+/* actor.c */
+typedef struct script_actor {
+    rtk_entity subject;  /* Of the hook. */
+    rtk_entity input_of; /* Whose input was read last, */
+    uint32_t loop_count; /* inside how many loops, */
+    uint64_t turn;       /* and in which turn of them. */
+} script_actor;
+
 struct rtk_script {
     int64_t countdown; /* See sandbox/hooks.h. */
     rtk_script_def def;
@@ -116,6 +124,7 @@ struct rtk_script {
     uint64_t random_state;
     double last_now;
     bool has_run_frame;
+    script_actor actor;
     bool in_step;
     bool in_input;
     uint32_t input_samples; /* In this frame. */

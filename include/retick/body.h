@@ -81,6 +81,9 @@ typedef struct rtk_contact {
 /// The contacts of the latest physics step, one a pair, in a fixed order. Pairs that sleep are left out, and don't
 /// end. Valid until the next step.
 RTK_API uint32_t rtk_contacts(const rtk_world *world, const rtk_contact **contacts);
+/// The body to give rtk_set_actor while handling a contact: a player's, else the networked one, else the one that
+/// moves. Every peer picks the same.
+RTK_API rtk_entity rtk_contact_actor(const rtk_world *world, const rtk_contact *contact);
 /// Whether two bodies touched in the latest physics step, or sleep in contact.
 RTK_API bool rtk_touching(const rtk_world *world, rtk_entity a, rtk_entity b);
 

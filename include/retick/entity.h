@@ -90,7 +90,7 @@ typedef struct rtk_entity_def {
     const rtk_forecast_def *forecast; ///< Its own knobs for the forecast view, over its prefab's. May be null.
     bool owner_simulates;             ///< See rtk_set_owner_simulates.
     /// The entity whose action this spawn is, by which a client's predicted copy is matched with the server's.
-    /// Default: the entity whose input the step read last.
+    /// Default: the actor; see rtk_set_actor.
     rtk_entity spawner;
 
     uint32_t color;    ///< 0xRRGGBBAA, for the renderer. 0 leaves the choice to it.

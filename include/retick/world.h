@@ -115,8 +115,12 @@ RTK_API bool rtk_input_is_missing(const rtk_world *world, rtk_entity entity);
 /// Gives an entity that nobody owns its input, until the next call. Clients that predict it get it too.
 RTK_API rtk_result rtk_supply_input(rtk_world *world, rtk_entity entity, const void *input);
 
+/// Says which entity the step is dealing with: the default random stream, spawner and caster. Null is none, as at the
+/// start of `step` and `after_physics`. Reading an entity's input makes it the actor, and so does the outermost loop
+/// over rtk_entities, rtk_entities_with or rtk_simulated_*. Each such loop ends the actors that its last turn named.
+RTK_API void rtk_set_actor(rtk_world *world, rtk_entity actor);
 /// 64 random bits that the server, a prediction and a replay agree on. Each entity has a stream of its own, so it
-/// doesn't matter what else a peer simulates. Null: the entity whose input the step read last, else the world's.
+/// doesn't matter what else a peer simulates. Null: the actor's, or with no actor the world's.
 RTK_API uint64_t rtk_random(rtk_world *world, rtk_entity stream);
 
 /// Raises a sound, particle or the like from inside a tick; see RTK_EVENT_EFFECT_START. `source` may be null.

@@ -2,6 +2,7 @@
 #include "predict/ticker.h"
 
 #include "input/frame.h"
+#include "world/actor.h"
 #include "world/history.h"
 
 void ticker_settle(ticker *self) {
@@ -27,6 +28,7 @@ void ticker_step(ticker *self) {
         if (self->step) self->step(world, world->dt, self->game);
         bodies_step(world->bodies);
         if (self->end_physics) self->end_physics(self->peer);
+        world_begin_after_physics(world);
         if (self->after_physics) self->after_physics(world, world->dt, self->game);
         bodies_wake_unsupported(world->bodies);
     }

@@ -1,5 +1,4 @@
 /* The public calls on the world, and on an entity's identity and settings. */
-#include "base/hash.h"
 #include "world/recipe.h"
 #include "world/state.h"
 
@@ -146,22 +145,4 @@ rtk_result rtk_set_color(rtk_world *world, rtk_entity handle, uint32_t color) {
     entity *subject;
     const rtk_result result = world_writable(world, handle, &subject);
     return result != RTK_OK ? result : world_set_core(world, subject, CORE_COLOR, ~0, (int32_t)color);
-}
-
-uint64_t rtk_random(rtk_world *world, rtk_entity stream) {
-    entity *subject = stream ? world_entity(world, stream) : world->acting;
-    uint64_t identity = 0;
-    uint32_t *count = &world->random_count;
-    if (subject) {
-        if (subject->random_run != world->run) subject->random_count = 0;
-        subject->random_run = world->run;
-        count = &subject->random_count;
-        /* A predicted spawn has the server's key long before it has the server's ref. */
-        const char *name = subject->blueprint.name;
-        identity = !subject->key.ordinal
-                       ? subject->ref
-                       : hash_mix(hash_mix(hash_bytes(subject->born, name, strlen(name)), subject->key.spawner),
-                                  subject->key.ordinal);
-    }
-    return hash_mix(hash_mix(hash_mix(world->seed, world->tick), identity), (*count)++);
 }

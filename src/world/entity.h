@@ -74,6 +74,7 @@ typedef struct entity {
     uint64_t free_at;    /* The world's age from which a released entity may be freed. */
     uint64_t random_run; /* The run of a tick that `random_count` counts in. */
     uint32_t random_count;
+    uint32_t stream;      /* Names the random stream of a spawn inside a tick. */
     uint32_t input_place; /* Among the world's input copies. */
     blueprint blueprint;
 } entity;

@@ -2,6 +2,7 @@
  * exist meanwhile are passed over, since where they would fall differs from peer to peer. */
 #include "world/iterate.h"
 
+#include "world/actor.h"
 #include "world/state.h"
 
 typedef struct cursor {
@@ -9,8 +10,13 @@ typedef struct cursor {
     const entity *(*advance)(struct cursor *self);
     bool (*accepts)(const entity *candidate, const void *argument);
     const void *argument;
-    rtk_entity parent;
-    uint64_t serial, place;
+    union {
+        rtk_entity parent;
+        rtk_entity outer_actor; /* With `sets_actor`: the actor when the loop began. */
+    };
+    uint64_t serial;
+    uint32_t place;
+    bool sets_actor;
 } cursor;
 
 _Static_assert(sizeof(cursor) <= sizeof((rtk_iter){0}).internal, "a cursor must fit an iterator");
@@ -22,6 +28,14 @@ static rtk_iter iterator_of(cursor state) {
     return iter;
 }
 
+/* In a tick, the entity of the outermost loop is the actor, and none that was named inside a loop outlasts its turn. */
+static rtk_iter step_iterator_of(const rtk_world *world, cursor state) {
+    state.world = world;
+    state.sets_actor = world->in_tick;
+    state.outer_actor = world->acting ? world->acting->handle : 0;
+    return iterator_of(state);
+}
+
 bool rtk_next(rtk_iter *iter) {
     cursor state;
     memcpy(&state, iter->internal, sizeof state);
@@ -30,15 +44,15 @@ bool rtk_next(rtk_iter *iter) {
         if (found->serial <= state.serial && (!state.accepts || state.accepts(found, state.argument))) break;
     memcpy(iter->internal, &state, sizeof state);
     iter->entity = found ? found->handle : 0;
+    if (state.sets_actor) rtk_set_actor((rtk_world *)state.world, state.outer_actor ? state.outer_actor : iter->entity);
     return found != NULL;
 }
 
 static const entity *next_by_ref(cursor *self) {
     while (self->place >> REF_ORDINAL_BITS < RANGE_COUNT) {
-        const uint32_t range = (uint32_t)(self->place >> REF_ORDINAL_BITS),
-                       ordinal = ref_ordinal((uint32_t)self->place);
+        const uint32_t range = self->place >> REF_ORDINAL_BITS, ordinal = ref_ordinal(self->place);
         if (ordinal >= self->world->refs[range].count) {
-            self->place = (uint64_t)(range + 1) << REF_ORDINAL_BITS;
+            self->place = (range + 1) << REF_ORDINAL_BITS;
             continue;
         }
         self->place++;
@@ -52,16 +66,15 @@ rtk_iter world_iterate(const rtk_world *self, bool (*accepts)(const entity *, co
     return iterator_of((cursor){.world = self, .advance = next_by_ref, .accepts = accepts, .argument = argument});
 }
 
-rtk_iter rtk_entities(rtk_world *world) { return world_iterate(world, NULL, NULL); }
+rtk_iter rtk_entities(rtk_world *world) { return step_iterator_of(world, (cursor){.advance = next_by_ref}); }
 
 /* `argument` is the component. */
 static const entity *next_holder(cursor *self) {
     const component *kind = self->argument;
     while (kind && self->place >> REF_ORDINAL_BITS < RANGE_COUNT) {
         const ref_range range = (ref_range)(self->place >> REF_ORDINAL_BITS);
-        const uint32_t ordinal =
-            holders_next(&self->world->holders, kind->slot, range, ref_ordinal((uint32_t)self->place));
-        self->place = ((uint64_t)range << REF_ORDINAL_BITS) + ordinal;
+        const uint32_t ordinal = holders_next(&self->world->holders, kind->slot, range, ref_ordinal(self->place));
+        self->place = ((uint32_t)range << REF_ORDINAL_BITS) + ordinal;
         if (ordinal == REF_MAX_ORDINALS) continue;
         self->place++;
         const entity *holder =
@@ -74,8 +87,8 @@ static const entity *next_holder(cursor *self) {
 }
 
 rtk_iter rtk_entities_with(rtk_world *world, rtk_component id) {
-    return iterator_of(
-        (cursor){.world = world, .advance = next_holder, .argument = schema_game_component(world->schema, id)});
+    return step_iterator_of(world,
+                            (cursor){.advance = next_holder, .argument = schema_game_component(world->schema, id)});
 }
 
 static bool is_simulated(const entity *candidate, const void *argument) {
@@ -84,10 +97,9 @@ static bool is_simulated(const entity *candidate, const void *argument) {
 }
 
 rtk_iter rtk_simulated_with(rtk_world *world, rtk_component id) {
-    return iterator_of((cursor){.world = world,
-                                .advance = next_holder,
-                                .accepts = is_simulated,
-                                .argument = schema_game_component(world->schema, id)});
+    return step_iterator_of(world, (cursor){.advance = next_holder,
+                                            .accepts = is_simulated,
+                                            .argument = schema_game_component(world->schema, id)});
 }
 
 /* `place` is the last owner that was visited. */
@@ -95,7 +107,7 @@ static const entity *next_player(cursor *self) {
     if (self->place == UINT32_MAX) return NULL;
     const entity_list *owned = &self->world->owned;
     entity *const *first;
-    (void)world_owned_by(self->world, (rtk_client_id)self->place + 1, &first);
+    (void)world_owned_by(self->world, self->place + 1, &first);
     for (size_t i = owned->count ? (size_t)(first - owned->items) : 0; i < owned->count; i++) {
         const entity *candidate = owned->items[i];
         if (!(record_core_bits(candidate->state) & CORE_AVATAR)) continue;
@@ -106,15 +118,13 @@ static const entity *next_player(cursor *self) {
     return NULL;
 }
 
-rtk_iter rtk_simulated_players(rtk_world *world) {
-    return iterator_of((cursor){.world = world, .advance = next_player});
-}
+rtk_iter rtk_simulated_players(rtk_world *world) { return step_iterator_of(world, (cursor){.advance = next_player}); }
 
 static const entity *next_child(cursor *self) {
     const entity *parent = world_entity(self->world, self->parent);
     for (const entity *child = parent ? parent->first_child : NULL; child; child = child->next_sibling) {
         if (entity_order(child) < self->place) continue;
-        self->place = (uint64_t)entity_order(child) + 1;
+        self->place = entity_order(child) + 1;
         return child;
     }
     return NULL;

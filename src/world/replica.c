@@ -94,6 +94,7 @@ void replica_write_spawn(const rtk_world *world, const entity *subject, const re
         if (subject->key.ordinal) {
             write_varint(out, ref_redacted(subject->key.spawner, filter));
             write_varint(out, subject->key.ordinal);
+            write_u32(out, subject->stream);
         }
         blueprint_write(&subject->blueprint, out);
     }
@@ -126,9 +127,11 @@ static entity *read_runtime_spawn(rtk_world *world, byte_reader *in, uint32_t or
     const uint32_t generation = read_count(in, REF_MAX_GENERATION);
     const rtk_tick born = read_varint(in);
     spawn_key key = {0};
+    uint32_t stream = 0;
     if (keyed) {
         key.spawner = read_count(in, UINT32_MAX);
         key.ordinal = read_count(in, UINT32_MAX);
+        stream = read_u32(in);
     }
     blueprint made;
     if (generation == 0) in->failed = true;
@@ -153,6 +156,7 @@ static entity *read_runtime_spawn(rtk_world *world, byte_reader *in, uint32_t or
     subject->blueprint = made;
     subject->born = born;
     subject->key = key;
+    subject->stream = stream;
     world_index(world, subject);
     world_enlist(world, ROSTER_MORTAL, subject);
     return subject;

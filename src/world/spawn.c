@@ -1,6 +1,7 @@
 /* Spawning and despawning, in a way that a replay repeats. */
 #include "world/spawn.h"
 
+#include "world/actor.h"
 #include "world/bind.h"
 #include "world/joint.h"
 #include "world/scene.h"
@@ -96,6 +97,7 @@ static rtk_result spawn(rtk_world *self, const recipe *made, const entity *spawn
     const rtk_result result = *spawned ? entity_follow_recipe(self, *spawned, made) : add_spawn(self, made, spawned);
     if (result != RTK_OK) return result;
     (*spawned)->key = key;
+    (*spawned)->stream = world_stream_of_spawn(self, spawner, made->blueprint.name, key.ordinal);
     if (self->in_tick) self->spawned.items[self->spawned.count++] = *spawned;
     world_enlist(self, ROSTER_MORTAL, *spawned);
     world_set_exists(self, *spawned, true);
@@ -177,7 +179,8 @@ rtk_result rtk_spawn(rtk_world *world, const rtk_entity_def *given, rtk_entity *
     result = recipe_from_def(&made, &def, world->schema, &world->assets, &context, &world->error);
     entity *spawned = NULL;
     if (result == RTK_OK)
-        result = spawn(world, &made, def.spawner ? world_entity(world, def.spawner) : world->acting, &spawned);
+        result = spawn(world, &made,
+                       def.spawner ? world_recent_entity(world, def.spawner) : world_default_spawner(world), &spawned);
     if (result != RTK_OK) return result;
 
     const rtk_joint_def *joint = def.joint ? &made.joint : &prefab_joint;

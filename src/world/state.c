@@ -192,7 +192,6 @@ void world_set_exists(rtk_world *self, entity *subject, bool exists) {
     if (subject->exists == exists) return;
     if (!exists && self->hooks.destroyed) self->hooks.destroyed(self, subject->handle, self->user);
     world_unindex(self, subject);
-    if (self->acting == subject) self->acting = NULL;
     subject->exists = exists;
     subject->serial = ++self->serial;
     const uint32_t step = exists ? 1 : UINT32_MAX;

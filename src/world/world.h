@@ -83,7 +83,7 @@ struct rtk_world {
     bool in_tick, replaying;
     bool predicts;      /* A client that is connected, and may predict spawns. */
     bool out_of_memory; /* Something was lost in a place that couldn't say so. The peer reports and clears it. */
-    entity *acting;     /* Whose input the step read last. */
+    entity *acting;     /* See actor.h. */
     uint32_t random_count;
     entity_list spawned; /* In this run of the tick. */
 

@@ -115,6 +115,7 @@ def read_spawn(data, terms, scene, meshes):
         spawn = SimpleNamespace(generation=scene.generation, blueprint=scene.networked[head >> 3])
     else:
         spawn = SimpleNamespace(generation=data.var(), born=data.var(), key=head & 2 and (data.var(), data.var()))
+        spawn.stream = head & 2 and data.fixed("I")
         spawn.blueprint = read_blueprint(data, meshes)
     spawn.once = {
         name: [data.svar() for _ in range(field.words.start, field.words.stop)]

@@ -1,4 +1,5 @@
 /* Components and input, as tables of fields. */
+#include "actor.h"
 #include "api/api.h"
 
 #include <string.h>
@@ -137,7 +138,15 @@ static int simulated(lua_State *lua) {
     return api_give_entities(lua, rtk_simulated_with(api_world(lua), check_component(lua, 1)));
 }
 
-static int input(lua_State *lua) { return push_fields(lua, RTK_INPUT, rtk_input_of(api_world(lua), api_self(lua))); }
+static rtk_entity self_as_actor(lua_State *lua) {
+    const rtk_entity entity = api_self(lua);
+    actor_note_input(lua, entity);
+    return entity;
+}
+
+static int input(lua_State *lua) {
+    return push_fields(lua, RTK_INPUT, rtk_input_of(api_world(lua), self_as_actor(lua)));
+}
 
 static const char *check_button(lua_State *lua) {
     const rtk_field_def *field = check_field(lua, RTK_INPUT, luaL_checkstring(lua, 2));
@@ -147,12 +156,12 @@ static const char *check_button(lua_State *lua) {
 }
 
 static int pressed(lua_State *lua) {
-    const rtk_entity entity = api_self(lua);
+    const rtk_entity entity = self_as_actor(lua);
     return api_give_bool(lua, rtk_pressed(api_world(lua), entity, check_button(lua)));
 }
 
 static int released(lua_State *lua) {
-    const rtk_entity entity = api_self(lua);
+    const rtk_entity entity = self_as_actor(lua);
     return api_give_bool(lua, rtk_released(api_world(lua), entity, check_button(lua)));
 }
 

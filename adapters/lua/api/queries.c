@@ -1,4 +1,5 @@
 /* Contacts, casts and overlaps. */
+#include "actor.h"
 #include "api/api.h"
 #include "sandbox/sandbox.h"
 
@@ -58,6 +59,7 @@ void api_report_contacts(lua_State *lua, void *data) {
         /* An earlier call may have despawned one of the pair. */
         if (list[i].phase != RTK_CONTACT_BEGIN || !rtk_exists(world, list[i].a) || !rtk_exists(world, list[i].b))
             continue;
+        actor_begin_hook(script_of(lua), rtk_contact_actor(world, &list[i]));
         lua_pushvalue(lua, 1);
         api_push_entity(lua, list[i].a);
         api_push_entity(lua, list[i].b);
@@ -97,6 +99,7 @@ static script_query read_query(lua_State *lua, const char *function, const key_s
     if (!key_find(api_read_keys(lua, (api_argument){1, function, 0}, specs, &query), required))
         script_raise(lua, "%s needs a %s", function, required);
     sandbox_charge(lua, INSTRUCTIONS_A_QUERY);
+    actor_choose(lua);
     return query;
 }
 

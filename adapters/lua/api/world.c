@@ -1,4 +1,5 @@
 /* The world as a whole: ticks, finding, spawning, effects and scenes. */
+#include "actor.h"
 #include "api/api.h"
 #include "sandbox/sandbox.h"
 
@@ -71,6 +72,7 @@ rtk_entity api_spawn(lua_State *lua, int index, bool networked, rtk_client_id ow
     const bool overrides = def.prefab && key_find(keys, "components");
     if (overrides) def.component_count = 0;
     rtk_entity entity = 0;
+    actor_choose(lua);
     const rtk_result result = rtk_spawn(world, &def, &entity);
     /* A client that doesn't predict leaves the spawn to the server. */
     if (result == RTK_NOT_SIMULATED) return 0;

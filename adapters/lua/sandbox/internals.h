@@ -8,14 +8,17 @@
 #include <ldo.h>
 #include <lgc.h>
 #include <lstate.h>
+#include <lstring.h>
 #include <ltable.h>
 #include <lvm.h>
 
-/* The top of the stack of a state or a call. */
+/* The top of the stack of a state or a call, and the slot of a call's function. */
 #if LUA_VERSION_RELEASE_NUM >= 50405
 #define TOP_OF(holder) ((holder)->top.p)
+#define FUNCTION_OF(call) ((call)->func.p)
 #else
 #define TOP_OF(holder) ((holder)->top)
+#define FUNCTION_OF(call) ((call)->func)
 #endif
 
 static inline Table *table_at(lua_State *lua, int index) { return (Table *)lua_topointer(lua, index); }

@@ -1,4 +1,5 @@
 /* Lua's `math` on Retick's own functions, also outside ticks: a constant worked out at load is used inside them. */
+#include "actor.h"
 #include "retick/math.h"
 #include "sandbox/sandbox.h"
 
@@ -41,6 +42,7 @@ static uint64_t draw(rtk_script *script, rtk_entity stream) {
 int sandbox_random(lua_State *lua, int first, rtk_entity stream) {
     rtk_script *script = script_of(lua);
     const int count = lua_gettop(lua) - first + 1;
+    if (!stream) actor_choose(lua);
     if (count == 0) return give(lua, (double)(draw(script, stream) >> 11) * 0x1p-53);
     if (count > 2) script_raise(lua, "wrong number of arguments");
     lua_Integer low = count == 2 ? luaL_checkinteger(lua, first) : 1;
