@@ -2,7 +2,9 @@
 
 pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET GLOBAL jansson)
 pkg_check_modules(TOML REQUIRED IMPORTED_TARGET tomlplusplus)
-pkg_check_modules(ASSIMP REQUIRED IMPORTED_TARGET assimp)
+pkg_check_modules(MODELS REQUIRED IMPORTED_TARGET GLOBAL assimp tinygltf draco)
+find_library(MESHOPTIMIZER_LIBRARY meshoptimizer REQUIRED)
+target_link_libraries(PkgConfig::MODELS INTERFACE ${MESHOPTIMIZER_LIBRARY})
 pkg_check_modules(ZLIB REQUIRED IMPORTED_TARGET GLOBAL zlib)
 pkg_check_modules(WEBSOCKETS REQUIRED IMPORTED_TARGET libwebsockets)
 
@@ -26,7 +28,7 @@ endfunction()
 embed_files(template.inc TEMPLATE_FILES template *)
 embed_files(monitor_page.inc MONITOR_PAGE_FILES monitor/page *.html *.css *.js *.svg)
 
-file(GLOB sources CONFIGURE_DEPENDS *.c project/*.c project/*.cpp http/*.c monitor/*.c hosting/*.c
+file(GLOB sources CONFIGURE_DEPENDS *.c project/*.c project/*.cpp model/*.cpp http/*.c monitor/*.c hosting/*.c
     admission/*.c recording/*.c)
 add_executable(retick ${sources})
 retick_source_target(retick)
@@ -38,7 +40,7 @@ foreach(adapter IN ITEMS websocket webtransport)
 endforeach()
 target_include_directories(retick PRIVATE ${CMAKE_CURRENT_SOURCE_DIR} ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(retick PRIVATE
-    retick::lua retick::jolt retick::udp retick::core PkgConfig::JANSSON PkgConfig::TOML PkgConfig::ASSIMP
+    retick::lua retick::jolt retick::udp retick::core PkgConfig::JANSSON PkgConfig::TOML PkgConfig::MODELS
     PkgConfig::WEBSOCKETS PkgConfig::ZLIB retick::token PkgConfig::SODIUM m)
 
 if(RETICK_WINDOW)

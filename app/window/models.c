@@ -1,109 +1,101 @@
-/* Turns a project's model file into batches: one for each material, with its colour and texture. */
+/* Turns a project's model file into batches: one for each texture. */
 #include "window/models.h"
 
 #include "log.h"
-#include "project/model.h"
+#include "model/model.h"
 #include "window/gl.h"
 
-#include <assimp/cimport.h>
-#include <assimp/material.h>
-#include <assimp/postprocess.h>
-#include <assimp/scene.h>
 #include <stb_image.h>
+#include <webp/decode.h>
 
 #include <limits.h>
 #include <stdlib.h>
-#include <string.h>
 
 enum { MAX_TEXTURE_SIDE = 8192 };
 
-typedef struct model_file {
-    const folder *files;
-    const char *name;
-    const struct aiScene *scene;
-} model_file;
+typedef struct image {
+    uint8_t *pixels; /* RGBA. Null when the file can't be used. */
+    int width, height;
+    void (*release)(void *pixels);
+} image;
 
-static GLuint decode_texture(const void *bytes, size_t size, rtk_error *error) {
-    int width = 0, height = 0, channels = 0;
-    const bool fits = size <= INT_MAX && stbi_info_from_memory(bytes, (int)size, &width, &height, &channels) &&
-                      width <= MAX_TEXTURE_SIDE && height <= MAX_TEXTURE_SIDE;
-    stbi_uc *pixels = fits ? stbi_load_from_memory(bytes, (int)size, &width, &height, &channels, 4) : NULL;
-    if (!pixels) {
-        fail(error, "it isn't a PNG or JPEG of at most %d pixels a side; export it as one", MAX_TEXTURE_SIDE);
-        return 0;
-    }
-    const GLuint texture = gl_texture(GL_REPEAT);
-    glTexImage2D(GL_TEXTURE_2D, 0, GL_SRGB8_ALPHA8, width, height, 0, GL_RGBA, GL_UNSIGNED_BYTE, pixels);
-    glGenerateMipmap(GL_TEXTURE_2D);
-    glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MIN_FILTER, GL_LINEAR_MIPMAP_LINEAR);
-    stbi_image_free(pixels);
-    return texture;
-}
+static bool fits(const image *self) { return self->width <= MAX_TEXTURE_SIDE && self->height <= MAX_TEXTURE_SIDE; }
 
-/* "*N" names an image inside the model; anything else, a file beside it. */
-static GLuint read_texture(const model_file *model, const char *path, rtk_error *error) {
-    if (path[0] == '*') {
-        const unsigned long index = strtoul(path + 1, NULL, 10);
-        const struct aiTexture *image = index < model->scene->mNumTextures ? model->scene->mTextures[index] : NULL;
-        /* With no height, the width counts the bytes of a compressed image. */
-        if (image && image->mHeight == 0) return decode_texture(image->pcData, image->mWidth, error);
-        return decode_texture("", 0, error);
-    }
-    char name[2048];
-    const char *slash = strrchr(model->name, '/');
-    (void)snprintf(name, sizeof name, "%.*s%s", slash ? (int)(slash + 1 - model->name) : 0, model->name, path);
-    file_bytes file;
-    if (folder_read(model->files, name, &file, error) != RTK_OK) return 0;
-    const GLuint texture = decode_texture(file.data, file.size, error);
-    free(file.data);
-    return texture;
-}
-
-static GLuint texture_of(const model_file *model, const struct aiMaterial *material) {
-    struct aiString path;
-    if (aiGetMaterialString(material, AI_MATKEY_TEXTURE_DIFFUSE(0), &path) != aiReturn_SUCCESS) return 0;
-    rtk_error error;
-    const GLuint texture = read_texture(model, path.data, &error);
-    if (!texture)
-        log_print("", RTK_LOG_WARNING, "%s is drawn without its texture \"%.200s\": %s", model->name, path.data,
-                  error.message);
-    return texture;
-}
-
-static vertex vertex_at(const struct aiMesh *part, unsigned index, vec3s color) {
-    const struct aiVector3D at = part->mVertices[index];
-    const struct aiVector3D normal = part->mNormals ? part->mNormals[index] : (struct aiVector3D){0, 1, 0};
-    vertex made = {.position = {{at.x, at.y, at.z}}, .normal = {{normal.x, normal.y, normal.z}}, .color = color};
-    if (part->mTextureCoords[0])
-        made.uv = (vec2s){{part->mTextureCoords[0][index].x, 1 - part->mTextureCoords[0][index].y}};
-    if (part->mColors[0]) {
-        const struct aiColor4D painted = part->mColors[0][index];
-        made.color = glms_vec3_mul(color, (vec3s){{painted.r, painted.g, painted.b}});
+static image decode_image(const file_bytes *file) {
+    const uint8_t *bytes = (const uint8_t *)file->data;
+    image made = {.release = stbi_image_free};
+    int channels = 0;
+    if (WebPGetInfo(bytes, file->size, &made.width, &made.height)) {
+        made.release = WebPFree;
+        if (fits(&made)) made.pixels = WebPDecodeRGBA(bytes, file->size, &made.width, &made.height);
+    } else if (file->size <= INT_MAX &&
+               stbi_info_from_memory(bytes, (int)file->size, &made.width, &made.height, &channels) && fits(&made)) {
+        made.pixels = stbi_load_from_memory(bytes, (int)file->size, &made.width, &made.height, &channels, 4);
     }
     return made;
 }
 
-static batch *load_part(const model_file *model, const struct aiMesh *part) {
-    const struct aiMaterial *material = model->scene->mMaterials[part->mMaterialIndex];
-    struct aiColor4D color = {1, 1, 1, 1};
-    aiGetMaterialColor(material, AI_MATKEY_COLOR_DIFFUSE, &color);
-    geometry triangles = {calloc(3 * (size_t)part->mNumFaces + 1, sizeof(vertex)), 0};
-    for (unsigned i = 0; triangles.vertices && i < part->mNumFaces; i++)
-        for (unsigned corner = 0; part->mFaces[i].mNumIndices == 3 && corner < 3; corner++)
-            triangles.vertices[triangles.count++] =
-                vertex_at(part, part->mFaces[i].mIndices[corner], (vec3s){{color.r, color.g, color.b}});
+static GLuint upload_texture(const image *source, const model_part *part) {
+    static const GLint WRAPS[] = {
+        [MODEL_REPEAT] = GL_REPEAT, [MODEL_CLAMP] = GL_CLAMP_TO_EDGE, [MODEL_MIRROR] = GL_MIRRORED_REPEAT};
+    const GLuint texture = gl_texture(WRAPS[part->wrap_u]);
+    glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_WRAP_T, WRAPS[part->wrap_v]);
+    glTexImage2D(GL_TEXTURE_2D, 0, GL_SRGB8_ALPHA8, source->width, source->height, 0, GL_RGBA, GL_UNSIGNED_BYTE,
+                 source->pixels);
+    glGenerateMipmap(GL_TEXTURE_2D);
+    glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MIN_FILTER, GL_LINEAR_MIPMAP_LINEAR);
+    if (part->pixelated) glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MAG_FILTER, GL_NEAREST);
+    return texture;
+}
+
+static GLuint read_texture(const model *source, size_t index, rtk_error *error) {
+    file_bytes file;
+    if (!model_read_image(source, index, &file, error)) return 0;
+    const image decoded = decode_image(&file);
+    free(file.data);
+    if (!decoded.pixels) {
+        fail(error, "it isn't a PNG, JPEG or WebP of at most %d pixels a side; export it as one", MAX_TEXTURE_SIDE);
+        return 0;
+    }
+    const model_part part = model_part_at(source, index);
+    const GLuint texture = upload_texture(&decoded, &part);
+    decoded.release(decoded.pixels);
+    return texture;
+}
+
+/* Where the file gives no normals, the triangle is flat. */
+static void fill_triangle(vertex corners[3], const model_part *part, const uint32_t indices[3]) {
+    for (int i = 0; i < 3; i++) {
+        const model_vertex *given = &part->vertices[indices[i]];
+        corners[i] = (vertex){
+            to_vec3s(given->position), to_vec3s(given->normal), {{given->uv.x, given->uv.y}}, to_vec3s(given->color)};
+    }
+    const vec3s flat = glms_vec3_normalize(glms_vec3_cross(glms_vec3_sub(corners[1].position, corners[0].position),
+                                                           glms_vec3_sub(corners[2].position, corners[0].position)));
+    for (int i = 0; i < 3; i++)
+        if (glms_vec3_norm2(corners[i].normal) == 0) corners[i].normal = flat;
+}
+
+static batch *load_part(const model *source, size_t index, const char *name) {
+    const model_part part = model_part_at(source, index);
+    const geometry triangles = {calloc(part.index_count, sizeof(vertex)), part.index_count};
+    for (uint32_t i = 0; triangles.vertices && i < part.index_count; i += 3)
+        fill_triangle(&triangles.vertices[i], &part, &part.indices[i]);
     batch *made = batch_create(triangles, true);
-    if (made) made->texture = texture_of(model, material);
+    if (!made || !part.image) return made;
+    rtk_error error;
+    made->texture = read_texture(source, index, &error);
+    if (!made->texture)
+        log_print("", RTK_LOG_WARNING, "%s is drawn without its texture \"%.200s\": %s", name, part.image,
+                  error.message);
     return made;
 }
 
 batch *model_load(const folder *files, const char *name, rtk_error *error) {
-    const model_file model = {files, name, model_import(files, name, aiProcess_GenNormals, error)};
-    if (!model.scene) return NULL;
+    model *source = model_read(files, name, error);
     batch *first = NULL;
-    if (model.scene->mNumMeshes == 0) fail(error, "%s: the model has no triangles; export it with its faces", name);
-    for (unsigned i = 0; i < model.scene->mNumMeshes; i++) {
-        batch *part = load_part(&model, model.scene->mMeshes[i]);
+    for (size_t i = 0; source && i < model_part_count(source); i++) {
+        batch *part = load_part(source, i, name);
         if (!part) {
             fail_with(error, RTK_NO_MEMORY, "%s: out of memory", name);
             batch_destroy(first);
@@ -113,6 +105,6 @@ batch *model_load(const folder *files, const char *name, rtk_error *error) {
         part->next = first;
         first = part;
     }
-    aiReleaseImport(model.scene);
+    model_destroy(source);
     return first;
 }

@@ -1,4 +1,4 @@
-/* Turns a project's model file into batches: one for each material, with its colour and texture. */
+/* Turns a project's model file into batches: one for each texture. */
 #ifndef APP_WINDOW_MODELS_H
 #define APP_WINDOW_MODELS_H
 

@@ -94,6 +94,29 @@ static void a_gltf_model_shows_the_image_inside_it_the_right_way_up(void **state
     free(shot.pixels);
 }
 
+static void a_textured_model_looks_the_same_however_it_was_saved(void **state) {
+    (void)state;
+    scratch_link("tests/models", "models");
+    program_finish(program_start("/usr/bin/env", "python3 -B models/signs.py game/art"), 0);
+    const picture shot = shoot("", FROM_ABOVE "for i = 0, 11 do\n"
+                                              "  local kind = i < 2 and '.gltf' or i < 10 and '.glb' or '.obj'\n"
+                                              "  spawn({ model = 'art/' .. i .. kind, color = '#ffffff',\n"
+                                              "          position = { i % 4 * 3 - 4.5, 0, i // 4 * 3 - 3 } })\n"
+                                              "end\n");
+    assert_lacks(last_run->err, "is drawn");
+    assert_true(is_red(pixel_at(&shot, 60, 50)) && is_green(pixel_at(&shot, 80, 50)));
+    assert_true(is_blue(pixel_at(&shot, 60, 70)) && is_white(pixel_at(&shot, 80, 70)));
+    for (int i = 1; i < 12; i++)
+        for (int sample = 0; sample < 16; sample++) {
+            const int x = 55 + sample % 4 * 10, y = 45 + sample / 4 * 10;
+            const stbi_uc *first = pixel_at(&shot, x, y), *other = pixel_at(&shot, x + i % 4 * 60, y + i / 4 * 60);
+            if (abs(first[0] - other[0]) + abs(first[1] - other[1]) + abs(first[2] - other[2]) > 24)
+                fail_msg("sign %d is (%d, %d, %d) where the first is (%d, %d, %d)", i, other[0], other[1], other[2],
+                         first[0], first[1], first[2]);
+        }
+    free(shot.pixels);
+}
+
 static void a_hull_fills_the_notch_that_a_mesh_leaves(void **state) {
     (void)state;
     scratch_write("game/notch.obj",
@@ -156,6 +179,7 @@ int main(void) {
         screen_test(shapes_have_their_place_size_colour_and_shadow),
         screen_test(a_model_has_its_materials_and_a_broken_one_falls_back_on_its_shape),
         screen_test(a_gltf_model_shows_the_image_inside_it_the_right_way_up),
+        screen_test(a_textured_model_looks_the_same_however_it_was_saved),
         screen_test(a_hull_fills_the_notch_that_a_mesh_leaves),
         screen_test(text_is_drawn_by_characters_where_the_script_puts_it),
         scratch_test(with_no_display_it_says_so_and_suggests_headless),
