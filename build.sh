@@ -4,10 +4,11 @@ set -euo pipefail
 
 # Debian 12 package names.
 BUILD_PACKAGES="cmake ninja-build g++ pkg-config libsodium-dev dpkg-dev libtomlplusplus-dev libjansson-dev
-    libassimp-dev libwebsockets-dev libcmocka-dev libcglm-dev zlib1g-dev python3 ca-certificates"
-WINDOW_PACKAGES="libsdl2-dev libepoxy-dev libstb-dev libgl1-mesa-dri fonts-dejavu-core"
+    libassimp-dev libtinygltf-dev libmeshoptimizer-dev libdraco-dev
+    libwebsockets-dev libcmocka-dev libcglm-dev zlib1g-dev python3 ca-certificates"
+WINDOW_PACKAGES="libsdl2-dev libepoxy-dev libstb-dev libwebp-dev libgl1-mesa-dri fonts-dejavu-core"
 TEST_PACKAGES="chromium xvfb xdotool python3-dissononce xz-utils qemu-user gcc-aarch64-linux-gnu
-    libc6-dev-arm64-cross groff-base"
+    libc6-dev-arm64-cross groff-base gltfpack draco webp"
 LINT_PACKAGES="git clang-format clang-tidy lua-check shellcheck flake8 mypy"
 TRANSPORT_PACKAGES="libngtcp2-dev libngtcp2-crypto-gnutls-dev libnghttp3-dev libgnutls28-dev"
 WEB_PACKAGES="clang lld wasi-libc libclang-rt-dev-wasm32"

@@ -1,6 +1,7 @@
 /* Fuzzes what a user writes. The first byte says what the rest is: project.toml, scene.toml, a command line with an
- * argument on each line, or a key file. A game that loads is then served for a few ticks. */
+ * argument on each line, a key file, or a glTF or OBJ model. A game that loads is then served for a few ticks. */
 #include "admission/key_file.h"
+#include "model/model.h"
 #include "stage.h"
 
 #include <string.h>
@@ -90,6 +91,34 @@ static void try_key_file(void) {
     close(file);
 }
 
+static void require_usable(const model *loaded, size_t index) {
+    const model_part part = model_part_at(loaded, index);
+    require(part.index_count > 0 && part.index_count % 3 == 0);
+    for (uint32_t i = 0; i < part.index_count; i++) require(part.indices[i] < part.vertex_count);
+    file_bytes image = {0};
+    rtk_error error = {0};
+    if (part.image) require_explained(model_read_image(loaded, index, &image, &error), &error);
+    free(image.data);
+}
+
+/* As the window reads it, then as a shape. */
+static void try_model(const char *name) {
+    input.name = name;
+    folder files;
+    rtk_error error = {0};
+    require(folder_open(&files, FUZZ_GAME, &error));
+    files.max_file_bytes = LARGEST_SERVED;
+    model *loaded = model_read(&files, name, &error);
+    require_explained(loaded != NULL, &error);
+    for (size_t i = 0; loaded && i < model_part_count(loaded); i++) require_usable(loaded, i);
+    mesh_cache *cache = NULL;
+    const rtk_mesh *mesh;
+    if (loaded) require(mesh_cache_load(&cache, &files, name, &mesh, &error) == RTK_OK);
+    mesh_cache_destroy(cache);
+    model_destroy(loaded);
+    folder_close(&files);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     if (size == 0) return 0;
     input.size = size - 1;
@@ -100,6 +129,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     if (input.name) try_project((options){.command = COMMAND_SIM});
     if (data[0] == 'C') try_command_line();
     if (data[0] == 'K') try_key_file();
+    if (data[0] == 'G') try_model("fuzzed.gltf");
+    if (data[0] == 'O') try_model("fuzzed.obj");
     free(input.text);
     return 0;
 }
