@@ -88,7 +88,7 @@ if(TARGET retick)
     add_dependencies(retick_installed retick)
     install(TARGETS retick)
     install(FILES docs/retick.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
-    install(FILES README.md CONTRIBUTING.md TYPE DOC)
+    install(FILES README.md CHANGELOG.md CONTRIBUTING.md TYPE DOC)
     install(DIRECTORY deploy docs examples TYPE DOC PATTERN *.1 EXCLUDE PATTERN __pycache__ EXCLUDE)
 
     # `./build.sh web` makes the browser's page.

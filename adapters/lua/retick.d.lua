@@ -43,7 +43,7 @@
 ---@field anchor_a? Vector In the space of `a`.
 ---@field anchor_b? Vector In the space of `b`.
 ---@field axis? Vector A hinge's, in the space of `a`.
----@field limits? number[] The lowest and highest angle of a hinge or ball joint, in radians; or a distance joint's lengths.
+---@field limits? number[] The least and most radians of a hinge or ball joint, or a distance joint's lengths.
 ---@field collide? boolean Whether the two bodies still touch each other.
 
 ---@class EntityKeys

@@ -34,7 +34,7 @@ def gather(build: Path) -> dict[str, set[str]]:
 
 
 def broken(listed: set[str], current: set[str]) -> dict[str, str]:
-    """Each way in which a program written against `listed` would stop working, in words, by the fact that it is about."""
+    """Each way in which a program written against `listed` would stop working, by the fact that it is about."""
     now = {fact.partition(": ")[0]: fact for fact in current}
     faults = {}
     for fact in sorted(listed - current):

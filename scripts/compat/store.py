@@ -34,7 +34,7 @@ def playback(retick: Path, recording: Path) -> dict[str, int | str]:
 
 def record(retick: Path, project: Path, folder: Path) -> None:
     log = folder / "log"
-    command = [retick, project, "--server", "--port", "any", "--record", folder / "server.rec"]
+    command: list[str | Path] = [retick, project, "--server", "--port", "any", "--record", folder / "server.rec"]
     with program.running(command, log) as server:
         port = program.await_line(server, log, r"listening on \S+ port (\d+)")
         output(retick, project, "--bot", "--port", port, "--rtt", "80", "--loss", "2", "--seconds", RECORDED_SECONDS,

@@ -1,6 +1,7 @@
 """The projects, keys and recordings of every release still open whole, and its examples run.
 
-usage: test_stored.py RETICK MINIMAL, the second built from the stored C example. The keys are public, and guard nothing."""
+usage: test_stored.py RETICK MINIMAL, the second built from the stored C example.
+The keys are public, and guard nothing."""
 
 import json
 import pathlib

@@ -25,7 +25,7 @@ test("the manual's links hold in an installed copy", () => {
     const manual = readdirSync(join(ROOT, "docs")).filter((name) => name.endsWith(".md"));
     const broken = [];
     let count = 0;
-    for (const page of ["README.md", "CONTRIBUTING.md", ...manual.map((name) => `docs/${name}`)]) {
+    for (const page of ["README.md", "CHANGELOG.md", "CONTRIBUTING.md", ...manual.map((name) => `docs/${name}`)]) {
         const prose = proseOf(page).replace(/`[^`\n]*`/g, "");
         for (const link of prose.match(/(?<=\]\()(?![a-z]+:)[^)\s]+/g) ?? []) {
             const [path, anchor] = link.split("#");

@@ -39,7 +39,7 @@ class Readers(unittest.TestCase):
         return process
 
     def serve(self, **streams: Any) -> subprocess.Popen[str]:
-        """Returns once the script has printed all, which the ticks show. The log may be stuck, so it can't say the port."""
+        """Returns once the script has printed all. The log may be stuck, so it can't say the port."""
         with socket.create_server(("127.0.0.1", 0)) as free:
             self.port = free.getsockname()[1]
         server = self.start(self.folder, "--server", "--port", "any", "--metrics", str(self.port), **streams)
