@@ -58,6 +58,13 @@ static void choose_mode(const rtk_world *world, const entity *subject, rtk_body_
     }
 }
 
+static void warn_of_unused(rtk_world *world, const entity *root, const entity *child) {
+    if (child->blueprint.shape.kind == RTK_SHAPE_NONE || !record_collides_with(child->state)) return;
+    const bool has_body = record_body_type(child->state) != RTK_BODY_NONE;
+    unused_warn(&world->told_of_unused, &world->logger, unused_in_child(&child->blueprint, has_body, &root->blueprint),
+                subject_name(child->blueprint.name));
+}
+
 /* False when the entity should have no body. */
 static bool describe_body(bodies *self, const entity *root, rtk_body_def *def) {
     const record *state = root->state;
@@ -84,6 +91,7 @@ static bool describe_body(bodies *self, const entity *root, rtk_body_def *def) {
     room_filter_body(self, root, def);
     self->colliders.count = 0;
     for (const entity *part = root; part; part = entity_next_in_tree(root, part)) {
+        if (part != root) warn_of_unused(self->world, root, part);
         if (!is_collider(self, root, part)) continue;
         const rtk_collider collider =
             capsule_stretch((rtk_collider){part->blueprint.shape, offset_in_body(self->world, part)});

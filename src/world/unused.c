@@ -16,6 +16,8 @@ typedef enum unused_kind {
     UNUSED_POSITION,
     UNUSED_CHARACTER_SHAPE,
     UNUSED_CHARACTER_DRAG,
+    UNUSED_CHILD_SENSOR,
+    UNUSED_CHILD_SURFACE,
     UNUSED_KINDS
 } unused_kind;
 
@@ -36,6 +38,12 @@ static const struct {
                                 "The shape is ignored"},
     [UNUSED_CHARACTER_DRAG] = {"a character has no friction or linear_damping; use its accelerate_seconds",
                                "They are ignored"},
+    [UNUSED_CHILD_SENSOR] = {"a body is all sensor or all solid, and this child differs from its root; give it a body "
+                             "of its own and no parent, or an empty collides_with",
+                             "It is only drawn"},
+    [UNUSED_CHILD_SURFACE] =
+        {"a child has its root's friction and restitution; leave them out, or give it a body of its own and no parent",
+         "They are ignored"},
 };
 
 static unused_set bit_if(bool holds, unused_kind kind) { return (unused_set)holds << kind; }
@@ -86,6 +94,16 @@ unused_set unused_in_entity(const rtk_entity_def *given, const rtk_shape *shape)
     return unused_in_scale(shape->kind, given->scale) | bit_if(moves && is_held, UNUSED_VELOCITY) |
            bit_if(given->placeless && !given->parent && !vec3_is_zero(given->position), UNUSED_POSITION) |
            (given->character ? unused_in_character(given, shape) : 0);
+}
+
+unused_set unused_in_child(const blueprint *child, bool has_body, const blueprint *root) {
+    if (child->sensor != root->sensor) return bit_if(true, UNUSED_CHILD_SENSOR);
+    if (has_body || (child->friction == root->friction && child->restitution == root->restitution)) return 0;
+    rtk_entity_def usual;
+    rtk_entity_def_init(&usual, sizeof usual);
+    return bit_if((child->friction != root->friction && child->friction != usual.friction) ||
+                      (child->restitution != root->restitution && child->restitution != usual.restitution),
+                  UNUSED_CHILD_SURFACE);
 }
 
 rtk_result unused_refuse(unused_set found, const char *subject, rtk_error *error) {

@@ -4,7 +4,7 @@
 #ifndef WORLD_UNUSED_H
 #define WORLD_UNUSED_H
 
-#include "retick/entity.h"
+#include "world/blueprint.h"
 
 /* A bit for each kind of value that is left out. */
 typedef uint32_t unused_set;
@@ -25,6 +25,8 @@ unused_set unused_in_joint(const rtk_joint_def *def);
 unused_set unused_in_scale(rtk_shape_kind kind, rtk_vec3 scale);
 /* `given` is as the game wrote it, and `shape` what the entity got. The joint is left to unused_in_joint. */
 unused_set unused_in_entity(const rtk_entity_def *given, const rtk_shape *shape);
+/* For a child whose shape would be a collider of `root`. One with a body has use for its friction once detached. */
+unused_set unused_in_child(const blueprint *child, bool has_body, const blueprint *root);
 
 /* RTK_OK for an empty set, and for a spare axis, which one def that serves several kinds of joint may well have. */
 rtk_result unused_refuse(unused_set found, const char *subject, rtk_error *error);

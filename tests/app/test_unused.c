@@ -38,6 +38,20 @@ static void a_key_without_effect_is_named_once_in_a_scene_a_prefab_and_a_spawn(v
     }
 }
 
+static void a_child_that_cannot_have_its_own_surface_is_named(void **state) {
+    (void)state;
+    const char *log =
+        run_with("", "[[entity]]\nname = 'Floor'\nbody = 'static'\nshape = {box = [9, 1, 9]}\nfriction = 0.8\n",
+                 "function on_ready() local floor, ball = find 'Floor', {sphere = 1}\n"
+                 "  spawn {name = 'Ice', parent = floor, shape = ball, friction = 0}\n"
+                 "  spawn {name = 'Trap', parent = floor, shape = ball, sensor = true}\n"
+                 "  spawn {name = 'Plain', parent = floor, shape = ball}\n"
+                 "  spawn {name = 'Glow', parent = floor, shape = ball, sensor = true, collides_with = {}} end");
+    assert_contains(log, "warning: Ice: a child has its root's friction");
+    assert_contains(log, "warning: Trap: a body is all sensor or all solid");
+    assert_int_equal(count_occurrences(log, "warning"), 2);
+}
+
 static void keys_that_take_effect_bring_no_warning(void **state) {
     (void)state;
     assert_lacks(run_with("[component.Health]\npoints = {type = 'int', min = 0, smooth = true}\n",
@@ -71,6 +85,7 @@ static void a_script_that_sets_such_a_value_gets_an_error(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         scratch_test(a_key_without_effect_is_named_once_in_a_scene_a_prefab_and_a_spawn),
+        scratch_test(a_child_that_cannot_have_its_own_surface_is_named),
         scratch_test(keys_that_take_effect_bring_no_warning),
         scratch_test(a_field_option_without_effect_is_named_with_its_line),
         scratch_test(a_script_that_sets_such_a_value_gets_an_error),
