@@ -21,15 +21,14 @@ void events_free(event_queue *self) {
     writer_free(&self->polled);
 }
 
-bool events_push(event_queue *self, const rtk_event *event) {
-    /* Joins, leaves and the like have room of their own, so that a flood of other events can't hide one. */
-    const uint64_t scale = event->type < RTK_EVENT_RPC || event->type == RTK_EVENT_SCENE_LOADED ? 2 : 1;
+/* `halves` is how many halves of the limits it may fill. */
+static bool push(event_queue *self, const rtk_event *event, uint64_t halves) {
     const char *text = event->text ? event->text : "";
     const size_t text_size = strlen(text) + 1, entities_size = event->entity_count * sizeof(rtk_entity);
     const size_t rollback_size = event->rollback ? sizeof *event->rollback : 0;
     const size_t size = sizeof *event + rollback_size + entities_size + event->data_size + text_size;
-    const bool fits =
-        self->waiting.count < scale * self->max_count && queue_size(&self->waiting) + size <= scale * self->max_bytes;
+    const bool fits = self->waiting.count < halves * self->max_count / 2 &&
+                      queue_size(&self->waiting) + size <= halves * self->max_bytes / 2;
     uint8_t *item = fits ? queue_push(&self->waiting, size) : NULL;
     if (!item) {
         self->lost++;
@@ -41,6 +40,21 @@ bool events_push(event_queue *self, const rtk_event *event) {
     write_bytes(&out, event->entities, entities_size);
     write_bytes(&out, event->data, event->data_size);
     write_bytes(&out, text, text_size);
+    return true;
+}
+
+/* Joins, leaves and the like have room of their own, so that a flood of other events can't hide one. */
+bool events_push(event_queue *self, const rtk_event *event) {
+    return push(self, event, event->type < RTK_EVENT_RPC || event->type == RTK_EVENT_SCENE_LOADED ? 4 : 2);
+}
+
+bool events_push_from(event_queue *self, const rtk_event *event, event_use *sender, uint32_t sender_count) {
+    const uint32_t before = queue_size(&self->waiting), shares = 2 * sender_count;
+    const bool is_modest = sender->count < self->max_count / shares &&
+                           (uint64_t)sender->bytes + event->data_size < self->max_bytes / shares;
+    if (!push(self, event, is_modest ? 3 : 2)) return false;
+    sender->count++;
+    sender->bytes += queue_size(&self->waiting) - before;
     return true;
 }
 

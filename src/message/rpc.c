@@ -108,13 +108,12 @@ static rtk_result parse(rpc_mail *self, rtk_world *world, byte_reader *in, parse
     return in->failed ? error_set(error, RTK_INVALID, "an RPC was malformed") : RTK_OK;
 }
 
-static rtk_result announce(event_queue *events, const rtk_event *event, rtk_error *error) {
-    if (events_push(events, event)) return RTK_OK;
+static rtk_result refuse_event(const event_queue *events, rtk_error *error) {
     return error_set(error, RTK_LIMIT, "RPCs came faster than the game polled them: max_events is %u",
                      events->max_count);
 }
 
-rtk_result rpc_receive(rpc_mail *self, rtk_world *world, rtk_client_id sender, byte_reader *in, uint32_t max_bytes,
+rtk_result rpc_receive(rpc_mail *self, rtk_world *world, const rpc_origin *sender, byte_reader *in, uint32_t max_bytes,
                        event_queue *events, rtk_error *error) {
     parsed_rpc rpc;
     const rtk_result result = parse(self, world, in, &rpc, error);
@@ -122,9 +121,10 @@ rtk_result rpc_receive(rpc_mail *self, rtk_world *world, rtk_client_id sender, b
     if (rpc.event.data_size > max_bytes)
         return error_set(error, RTK_LIMIT, "an RPC had %u bytes, but max_message_bytes is %u", rpc.event.data_size,
                          max_bytes);
-    rpc.event.client = sender;
+    rpc.event.client = sender->client;
     rpc.event.tick = world->tick;
-    return announce(events, &rpc.event, error);
+    return events_push_from(events, &rpc.event, sender->use, sender->player_count) ? RTK_OK
+                                                                                   : refuse_event(events, error);
 }
 
 rtk_result rpc_hold(rpc_mail *self, const byte_reader *in, uint32_t max_bytes, rtk_error *error) {
@@ -163,7 +163,7 @@ rtk_result rpc_deliver(rpc_mail *self, rtk_world *world, rtk_tick settled, event
             rtk_result result = parse(self, world, &in, &rpc, error);
             const bool waits = result == RTK_OK && must_wait(&rpc, world, settled);
             if (waits) blocked[blocked_count++] = order;
-            if (result == RTK_OK && !waits) result = announce(events, &rpc.event, error);
+            if (result == RTK_OK && !waits && !events_push(events, &rpc.event)) result = refuse_event(events, error);
             if (result != RTK_OK) return result;
             *is_delivered = !waits;
         }

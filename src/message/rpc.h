@@ -28,8 +28,14 @@ rtk_result rpc_from_def(rtk_world *world, const rtk_rpc_def *given, uint32_t max
                         rtk_client_id *to);
 void rpc_write(const rtk_world *world, const rtk_event *rpc, const ref_filter *filter, byte_writer *out);
 
+typedef struct rpc_origin {
+    rtk_client_id client;
+    event_use *use;
+    uint32_t player_count;
+} rpc_origin;
+
 /* On a server: turns a client's RPC into an event. The message says why not. */
-rtk_result rpc_receive(rpc_mail *self, rtk_world *world, rtk_client_id sender, byte_reader *in, uint32_t max_bytes,
+rtk_result rpc_receive(rpc_mail *self, rtk_world *world, const rpc_origin *sender, byte_reader *in, uint32_t max_bytes,
                        event_queue *events, rtk_error *error);
 /* On a server: brings an event that was held back up to the present. `entities` are its own. */
 void rpc_renew(const rtk_world *world, rtk_event *rpc, rtk_entity *entities);

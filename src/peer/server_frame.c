@@ -113,6 +113,7 @@ void server_receive(server *self, double elapsed) {
     for (uint32_t i = 0; i < self->players.count; i++) {
         player *each = self->players.items[i];
         allow_messages(&peer->def, each, elapsed);
+        if (peer->events.waiting.count == 0) each->events = (event_use){0};
         rpc_parts_trim(&each->rpc_parts);
         if (meters) meter_update(&each->meter, each->link ? link_statistics(each->link) : NULL, peer->now);
     }

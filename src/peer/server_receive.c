@@ -63,7 +63,8 @@ static void greet(server *self, peer_link *link, link_channel channel, uint8_t t
 static bool take_rpc(server *self, player *from, byte_reader *in) {
     rtk_peer *peer = self->peer;
     rtk_error why;
-    if (rpc_receive(&peer->mail, peer->world, from->id, in, peer->def.max_message_bytes, &peer->events, &why) == RTK_OK)
+    const rpc_origin origin = {from->id, &from->events, self->players.count};
+    if (rpc_receive(&peer->mail, peer->world, &origin, in, peer->def.max_message_bytes, &peer->events, &why) == RTK_OK)
         return true;
     server_drop(from, why.message);
     return false;

@@ -62,10 +62,32 @@ static void the_sim_fails_when_a_client_is_dropped_that_the_game_did_not_kick(vo
     assert_contains(run->err, "the game didn't kick it: the backlog");
 }
 
+/* Each RPC that the server's game hears moves a ball, so the poses show when it was heard. */
+static void a_server_s_recording_replays_with_the_same_rpcs_held_back(void **state) {
+    (void)state;
+    write_ball_game("local heard = 0\n"
+                    "function on_connected() if local_id() == 2 then\n"
+                    "  for _ = 1, 30 do rpc('junk', {('x'):rep(4000)}) end\n"
+                    "end end\n"
+                    "function on_rpc(_, _, from) if net_is_server() then\n"
+                    "  heard = heard + 1\n"
+                    "  avatar(from):teleport({heard, 5, 9})\n"
+                    "  if heard == 30 then print('all heard') end\n"
+                    "end end\n");
+    program *server = retick_start("game --server --port any --record out.rec");
+    const unsigned port = retick_port(server);
+    program_wait_for(retick_start("game --headless --connect --port %u", port), "connected as client 1");
+    retick_start("game --headless --connect --port %u", port);
+    program_wait_for(server, "all heard");
+    assert_contains(program_stop(server)->err, "client 2 is being slowed");
+    retick_run(0, "replay out.rec --headless --check --project game");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         scratch_test(a_flood_of_rpcs_chat_or_broadcasts_from_a_hook_costs_only_its_sender),
         scratch_test(a_large_rpc_holds_up_neither_chat_nor_another_stream_and_shows_in_net_stats),
+        scratch_test(a_server_s_recording_replays_with_the_same_rpcs_held_back),
         scratch_test(the_sim_fails_when_a_client_is_dropped_that_the_game_did_not_kick),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

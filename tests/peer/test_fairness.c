@@ -55,8 +55,6 @@ static void hear(node *self, const rtk_event *event) {
     double sent_at;
     memcpy(&sent_at, event->data, sizeof sent_at);
     seen->longest_seconds = fmax(seen->longest_seconds, rtk_sim_now(self->game->sim) - sent_at);
-    if (getenv("DBG") && seen->kind.quiet_down_kbps)
-        printf("%.1f:%.2f ", sent_at, rtk_sim_now(self->game->sim) - sent_at); // DBG
     ++*(event->client ? &seen->words_heard : &seen->news_heard);
 }
 
@@ -190,6 +188,20 @@ static void a_flooder_s_large_echo_is_overtaken_once_it_is_dropped(void **state)
     assert_int_equal(seen.junk_heard[1], 1);
 }
 
+static void a_client_that_fills_the_server_s_events_gets_no_other_dropped(void **state) {
+    match *game = *state;
+    game->def.max_events = 16;
+    node *greedy = match_begin(game), *quiet = match_join(game);
+    rtk_sim_stall(game->sim, 0, 0.5);
+    for (int i = 0; i < 17; i++) assert_ok(node_rpc(greedy, "junk", 0));
+    match_run(game, 0.2);
+    assert_ok(node_rpc(quiet, "word", 0));
+    match_run(game, 1);
+    assert_mentions(node_last(greedy, RTK_EVENT_DISCONNECTED)->text, "max_events is 16");
+    assert_true(rtk_is_connected(quiet->peer));
+    assert_string_equal(node_last(&game->nodes[0], RTK_EVENT_RPC)->text, "word");
+}
+
 static void stir(node *self) {
     if (self->number != 0) return;
     uint32_t count = (uint32_t)rtk_current_tick(self->world);
@@ -248,6 +260,7 @@ int main(void) {
         MATCH_TEST(steady_relays_that_fit_go_on_when_a_receiver_falls_silent),
         MATCH_TEST(a_backlog_that_another_client_fills_drops_that_client),
         MATCH_TEST(a_flooder_s_large_echo_is_overtaken_once_it_is_dropped),
+        MATCH_TEST(a_client_that_fills_the_server_s_events_gets_no_other_dropped),
         MATCH_TEST(snapshots_that_need_the_whole_cap_keep_most_of_it),
         MATCH_TEST(the_sim_fails_for_a_drop_that_the_game_did_not_ask_for),
     };
