@@ -39,6 +39,7 @@ typedef struct player {
     uint8_t stalls, stalls_heard;       /* While they differ, its input is for ticks that it has to take back. */
     rpc_sender rpcs;
     rpc_parts rpc_parts;
+    event_use events;
 } player;
 
 typedef struct server {
