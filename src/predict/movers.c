@@ -55,6 +55,16 @@ static void join_jointed(rtk_world *world) {
     }
 }
 
+void movers_find_woken(movers *self, rtk_tick since) {
+    if (since == self->woken_since) return;
+    self->woken_since = since;
+    self->woken.count = 0;
+    for (const mover *each = self->by_x.items; each && each < self->by_x.items + self->by_x.count; each++) {
+        const record *before = timeline_at(&each->subject->history, since);
+        if (before && before->asleep) self->woken.items[self->woken.count++] = each->subject;
+    }
+}
+
 bool movers_collect(movers *self) {
     rtk_world *world = self->world;
     const rtk_allocator *allocator = &world->allocator;
@@ -65,6 +75,7 @@ bool movers_collect(movers *self) {
         !array_reserve(allocator, &self->woken, most))
         return false;
     uint32_t count = 0;
+    self->woken_since = self->tick;
     self->largest_radius = self->largest_speed = 0;
     FOR_EACH_ENTITY (subject, world->rosters[ROSTER_AWAKE]) {
         const record *state = subject->state;

@@ -19,6 +19,7 @@ typedef struct movers {
     ARRAY(keyed) order;
     float largest_radius, largest_speed;
     ARRAY(mover) machines; /* Vehicles, and kinematic or jointed bodies that move steadily; local ones too. */
+    rtk_tick woken_since;  /* The tick of the last snapshot. */
     entity_list woken;     /* Of `by_x`: those that were asleep at the last snapshot. */
     rtk_tick tick;         /* Of this snapshot. */
 } movers;
@@ -26,6 +27,8 @@ typedef struct movers {
 void movers_free(movers *self);
 /* Once a snapshot. False when memory runs out. */
 bool movers_collect(movers *self);
+/* Makes `woken` those that were asleep at `since`, for a client that has been sent no snapshot after that. */
+void movers_find_woken(movers *self, rtk_tick since);
 mover mover_of(const rtk_world *world, entity *root);
 /* The index in `by_x` of the first at or beyond `x`. */
 uint32_t movers_first_from(const movers *self, float x);

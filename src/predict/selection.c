@@ -322,6 +322,7 @@ static void lead_in_turn(choice *run) {
 static void pass_on_delays(choice *run) {
     selector *self = run->self;
     const uint32_t count = self->candidates.count;
+    movers_find_woken(&self->moving, run->last_tick);
     FOR_EACH_ENTITY (woken, self->moving.woken) {
         const candidate *leader = NULL;
         float least = WAKING_GAP;
