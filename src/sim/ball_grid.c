@@ -66,27 +66,31 @@ bool ball_grid_put(ball_grid *self, const rtk_allocator *allocator, uint32_t id,
     return true;
 }
 
-static void keep_if_near(ball_grid *self, uint32_t id, uint32_t candidate, float least) {
-    const filed_ball *a = &self->balls.items[id], *b = &self->balls.items[candidate];
-    const rtk_vec3 apart = vec3_sub(a->centre, b->centre);
-    const float reach = a->radius + b->radius - least;
-    if (candidate != id && vec3_dot(apart, apart) < reach * reach) self->found.items[self->found.count++] = candidate;
-}
+typedef struct probe {
+    rtk_vec3 centre;
+    float radius;
+} probe;
 
-static void search_cell(ball_grid *self, uint32_t id, const int32_t cell[3], uint32_t level, float least) {
-    for (uint32_t each = *bucket_of(self, cell, level); each; each = self->balls.items[each].next)
-        if (is_in_cell(&self->balls.items[each], cell, level)) keep_if_near(self, id, each, least);
-}
-
-static void search_level(ball_grid *self, uint32_t id, uint32_t level, float least) {
+static void keep_if_near(ball_grid *self, const probe *sought, uint32_t id) {
     const filed_ball *ball = &self->balls.items[id];
+    const rtk_vec3 apart = vec3_sub(sought->centre, ball->centre);
+    const float reach = sought->radius + ball->radius;
+    if (vec3_dot(apart, apart) < reach * reach) self->found.items[self->found.count++] = id;
+}
+
+static void search_cell(ball_grid *self, const probe *sought, const int32_t cell[3], uint32_t level) {
+    for (uint32_t each = *bucket_of(self, cell, level); each; each = self->balls.items[each].next)
+        if (is_in_cell(&self->balls.items[each], cell, level)) keep_if_near(self, sought, each);
+}
+
+static void search_level(ball_grid *self, const probe *sought, uint32_t level) {
     const ball_ids *all = &self->levels[level];
-    const float reach = ball->radius + self->largest_radius[level] - least, across = 1 + 2 * reach / cell_width(level);
+    const float reach = sought->radius + self->largest_radius[level], across = 1 + 2 * reach / cell_width(level);
     if (across * across * across > (float)all->count) {
-        for (uint32_t i = 0; i < all->count; i++) keep_if_near(self, id, all->items[i], least);
+        for (uint32_t i = 0; i < all->count; i++) keep_if_near(self, sought, all->items[i]);
         return;
     }
-    const float centre[3] = {ball->centre.x, ball->centre.y, ball->centre.z};
+    const float centre[3] = {sought->centre.x, sought->centre.y, sought->centre.z};
     int32_t low[3], high[3], cell[3];
     for (int axis = 0; axis < 3; axis++) {
         low[axis] = cell_of(centre[axis] - reach, level);
@@ -94,13 +98,18 @@ static void search_level(ball_grid *self, uint32_t id, uint32_t level, float lea
     }
     for (cell[0] = low[0]; cell[0] <= high[0]; cell[0]++)
         for (cell[1] = low[1]; cell[1] <= high[1]; cell[1]++)
-            for (cell[2] = low[2]; cell[2] <= high[2]; cell[2]++) search_cell(self, id, cell, level, least);
+            for (cell[2] = low[2]; cell[2] <= high[2]; cell[2]++) search_cell(self, sought, cell, level);
+}
+
+const ball_ids *ball_grid_search(ball_grid *self, rtk_vec3 centre, float radius) {
+    self->found.count = 0;
+    for (uint32_t level = BALL_GRID_LEVELS; level-- > 0;)
+        if (self->levels[level].count) search_level(self, &(probe){centre, radius}, level);
+    return &self->found;
 }
 
 const ball_ids *ball_grid_overlaps(ball_grid *self, uint32_t id, float least) {
     self->found.count = 0;
     if (id >= self->balls.count || !self->balls.items[id].rank) return &self->found;
-    for (uint32_t level = BALL_GRID_LEVELS; level-- > 0;)
-        if (self->levels[level].count) search_level(self, id, level, least);
-    return &self->found;
+    return ball_grid_search(self, self->balls.items[id].centre, self->balls.items[id].radius - least);
 }

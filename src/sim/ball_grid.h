@@ -30,7 +30,9 @@ void ball_grid_free(ball_grid *self, const rtk_allocator *allocator);
 /* Adds or moves a ball. False when memory runs out. */
 bool ball_grid_put(ball_grid *self, const rtk_allocator *allocator, uint32_t id, rtk_vec3 centre, float radius);
 void ball_grid_remove(ball_grid *self, uint32_t id);
-/* The other balls that overlap a filed one by more than `least`, the largest first. Valid until the next call. */
+/* The balls that overlap this one, roughly the largest first. Valid until the next call. */
+const ball_ids *ball_grid_search(ball_grid *self, rtk_vec3 centre, float radius);
+/* The same for those that overlap a filed one by more than `least`, which may include itself. */
 const ball_ids *ball_grid_overlaps(ball_grid *self, uint32_t id, float least);
 
 #endif

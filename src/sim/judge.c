@@ -3,7 +3,6 @@
 
 #include "base/vector.h"
 #include "sim/flaw_cause.h"
-#include "sim/penetration.h"
 
 /* A longer frame is a stall, over which a mean speed says nothing. */
 static const float LONGEST_FRAME_SECONDS = 0.26f;
@@ -21,6 +20,7 @@ tick_window judge_window(const drawn_frame *frame, uint32_t tick_rate) {
 typedef struct hearing {
     drawn_frame *frame;
     truth *server;
+    mesh_grids *meshes;
     flaw_tally *tally;
     tick_window window;
 } hearing;
@@ -52,7 +52,7 @@ static void count(const hearing *self, const sighting *seen, rtk_flaw flaw, cons
 static finding compare(const hearing *self, const sighting *seen, const path_survey *path) {
     const float seconds = self->frame->seconds;
     finding found = {.amounts[RTK_FLAW_OFF_PATH] = path->distance, .cause = seen->cause};
-    found.amounts[RTK_FLAW_FROZEN] = path->rested_there ? 0 : seen->hanging_seconds;
+    found.amounts[RTK_FLAW_FROZEN] = path->rested_there || path->teleported ? 0 : seen->hanging_seconds;
     found.has_speed = seen->has_before && !path->teleported && seconds < LONGEST_FRAME_SECONDS;
     found.has_spin = found.has_speed && path->most_spin * seconds < LARGEST_TURN;
     if (!found.has_speed) return found;
@@ -132,7 +132,8 @@ static float false_depth(const hearing *self, const drawn_overlap *overlap) {
             shapes[i].pose.position = pose.position;
             shapes[i].pose.rotation = pose.rotation;
         }
-        deepest = float_max(deepest, penetration_depth(&shapes[0], &shapes[1], float_max(deepest, VISIBLE_METRES / 2)));
+        deepest = float_max(
+            deepest, mesh_grids_depth(self->meshes, &shapes[0], &shapes[1], float_max(deepest, VISIBLE_METRES / 2)));
         if (overlap->depth - deepest <= VISIBLE_METRES) return 0;
     }
     return overlap->depth - deepest;
@@ -151,8 +152,8 @@ static void judge_depth(const hearing *self, const sighting *seen) {
     count(self, seen, RTK_FLAW_INSIDE, &found);
 }
 
-void judge_frame(drawn_frame *frame, truth *server, flaw_tally *tally) {
-    const hearing self = {frame, server, tally, judge_window(frame, server->world->tick_rate)};
+void judge_frame(drawn_frame *frame, truth *server, mesh_grids *meshes, flaw_tally *tally) {
+    const hearing self = {frame, server, meshes, tally, judge_window(frame, server->world->tick_rate)};
     tally->frames++;
     for (uint32_t i = frame->overlaps.count; i-- > 0;) {
         frame->overlaps.items[i].depth = false_depth(&self, &frame->overlaps.items[i]);

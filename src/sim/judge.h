@@ -8,6 +8,6 @@
 /* The ticks in which anything that the frame shows may rightly have happened. */
 tick_window judge_window(const drawn_frame *frame, uint32_t tick_rate);
 /* The server must be past the end of the window. */
-void judge_frame(drawn_frame *frame, truth *server, flaw_tally *tally);
+void judge_frame(drawn_frame *frame, truth *server, mesh_grids *meshes, flaw_tally *tally);
 
 #endif

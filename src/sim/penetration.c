@@ -47,14 +47,18 @@ static float overlap_along(const placed_shape *a, const placed_shape *b, rtk_vec
     return vec3_dot(difference_support(a, b, direction), direction);
 }
 
-/* The least overlap along the axes of `a`, if it is a box. It stops at one that is `least` or less. */
+/* The least overlap along the axes of `a`, if it is a box or a triangle. It stops once that is `least` or less. */
 static float overlap_along_faces(const placed_shape *a, const placed_shape *b, float bound, float least) {
     const rtk_vec3 toward = vec3_sub(b->pose.position, a->pose.position);
     for (size_t i = 0; a->shape->kind == RTK_SHAPE_BOX && i < COUNT_OF(AXES) && bound > least; i++) {
         const rtk_vec3 axis = quat_rotate(a->pose.rotation, AXES[i]);
         bound = float_min(bound, overlap_along(a, b, vec3_scale(axis, copysignf(1, vec3_dot(axis, toward)))));
     }
-    return bound;
+    if (a->shape->kind != RTK_SHAPE_HULL || a->shape->mesh->vertex_count != 3) return bound;
+    const rtk_vec3 *at = a->shape->mesh->vertices;
+    const rtk_vec3 across = vec3_div(vec3_cross(vec3_sub(at[1], at[0]), vec3_sub(at[2], at[0])), a->pose.scale);
+    const rtk_vec3 normal = quat_rotate(a->pose.rotation, vec3_normalize_or(across, AXES[0]));
+    return float_min(bound, float_min(overlap_along(a, b, normal), overlap_along(a, b, vec3_scale(normal, -1))));
 }
 
 typedef struct face {
@@ -131,7 +135,6 @@ static float expand(const placed_shape *a, const placed_shape *b, float bound, f
 }
 
 float penetration_depth(const placed_shape *a, const placed_shape *b, float least) {
-    if (a->shape->kind == RTK_SHAPE_MESH || b->shape->kind == RTK_SHAPE_MESH) return 0;
     float bound = overlap_along_faces(b, a, INFINITY, least);
     bound = overlap_along_faces(a, b, bound, least);
     if (bound > least)

@@ -11,8 +11,8 @@ typedef struct placed_shape {
     float margin; /* Makes it that much larger all round. */
 } placed_shape;
 
-/* The shortest move that parts them, to about 1%, when that is more than `least`; else 0. A triangle mesh counts as
- * empty. */
+/* The shortest move that parts them, to about 1%, when that is more than `least`; else 0. Both are convex, and one
+ * may be flat. */
 float penetration_depth(const placed_shape *a, const placed_shape *b, float least);
 
 #endif

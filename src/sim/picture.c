@@ -12,7 +12,7 @@ static const double FULL_SET_SECONDS = 0.5;
 enum { KEPT_SECONDS = 4 };
 
 void pictures_init(pictures *self, const rtk_allocator *allocator) {
-    *self = (pictures){.allocator = allocator, .server.allocator = allocator};
+    *self = (pictures){.allocator = allocator, .server.allocator = allocator, .meshes.allocator = allocator};
 }
 
 static void drop_oldest(pictures *self, node_picture *node) {
@@ -25,6 +25,7 @@ static void drop_oldest(pictures *self, node_picture *node) {
 static void start_over(pictures *self, node_picture *node) {
     while (node->oldest) drop_oldest(self, node);
     node->screen.allocator = self->allocator;
+    node->screen.meshes = &self->meshes;
     screen_reset(&node->screen);
 }
 
@@ -33,7 +34,9 @@ void pictures_remove_node(pictures *self, uint32_t node) {
     for (uint32_t i = 0; i < self->nodes.count; i++) {
         if (node != 0 && i != node) continue;
         start_over(self, &self->nodes.items[i]);
-        self->nodes.items[i].tally = NULL;
+        /* A client takes a while to notice that its server is gone, and has nothing to do with the next. */
+        self->nodes.items[i].judged_from = INFINITY;
+        if (i == node) self->nodes.items[i].tally = NULL;
     }
 }
 
@@ -49,6 +52,7 @@ void pictures_free(pictures *self) {
     for (uint32_t i = 0; i < self->tallies.count; i++) memory_free(self->allocator, self->tallies.items[i]);
     array_free(self->allocator, &self->tallies);
     array_free(self->allocator, &self->nodes);
+    mesh_grids_free(&self->meshes);
 }
 
 static void after_server_frame(pictures *self, const rtk_world *world) {
@@ -56,13 +60,13 @@ static void after_server_frame(pictures *self, const rtk_world *world) {
     const rtk_tick keep_from = world->tick > kept ? world->tick - kept : 0;
     self->server.world = world;
     truth_note(&self->server, keep_from);
-    self->out_of_memory |= self->server.out_of_memory;
+    self->out_of_memory |= self->server.out_of_memory || self->meshes.out_of_memory;
     for (uint32_t i = 0; i < self->nodes.count; i++) {
         node_picture *node = &self->nodes.items[i];
         for (; node->oldest; drop_oldest(self, node)) {
             const tick_window window = judge_window(node->oldest, world->tick_rate);
             if (window.to > world->tick) break;
-            if (window.from >= keep_from) judge_frame(node->oldest, &self->server, node->tally);
+            if (window.from >= keep_from) judge_frame(node->oldest, &self->server, &self->meshes, node->tally);
         }
     }
 }
@@ -96,7 +100,7 @@ static bool follow_figures(pictures *self, node_picture *node, const rtk_client_
     if (stats->resyncs != node->resyncs) {
         start_over(self, node);
         node->resyncs = stats->resyncs;
-        node->judged_from = now + RESYNC_SECONDS;
+        node->judged_from = fmax(node->judged_from, now + RESYNC_SECONDS);
     }
     return stats->seconds > 0 && now >= node->judged_from;
 }

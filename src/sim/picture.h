@@ -17,6 +17,7 @@ typedef struct node_picture {
 typedef struct pictures {
     const rtk_allocator *allocator;
     truth server;
+    mesh_grids meshes;
     ARRAY(node_picture) nodes;
     ARRAY(flaw_tally *) tallies;
     drawn_frame *spare;

@@ -4,7 +4,6 @@
 #include "base/vector.h"
 #include "retick/draw.h"
 #include "sim/flaw_cause.h"
-#include "sim/penetration.h"
 #include "world/recipe.h"
 
 static const float IN_PLACE_METRES = 0.02f, TOUCHING_METRES = 0.03f;
@@ -13,7 +12,7 @@ void screen_reset(screen *self) {
     array_free(self->allocator, &self->entities);
     array_free(self->allocator, &self->watched);
     ball_grid_free(&self->grid, self->allocator);
-    *self = (screen){.allocator = self->allocator, .out_of_memory = self->out_of_memory};
+    *self = (screen){.allocator = self->allocator, .meshes = self->meshes, .out_of_memory = self->out_of_memory};
 }
 
 static void watch(screen *self, entity_ref ref) {
@@ -138,7 +137,7 @@ static bool touches_anything(screen *self, const rtk_world *world, entity *subje
         entity *other = entity_of_ball(self, world, near->items[i]);
         if (!other || entity_root(other) == entity_root(subject)) continue;
         const placed_shape theirs = drawn_shape(self, other, 0);
-        if (penetration_depth(&own, &theirs, 0) > 0) return true;
+        if (mesh_grids_depth(self->meshes, &own, &theirs, 0) > 0) return true;
     }
     return false;
 }
@@ -155,7 +154,7 @@ static void find_overlaps(screen *self, const rtk_peer *client, entity *subject,
         const entity *other_body = other ? entity_root(other) : body;
         if (other_body == body || !can_collide(body, other_body)) continue;
         const placed_shape theirs = drawn_shape(self, other, 0);
-        const float depth = penetration_depth(&own, &theirs, VISIBLE_METRES);
+        const float depth = mesh_grids_depth(self->meshes, &own, &theirs, VISIBLE_METRES);
         if (depth == 0 || !shown_entity(client, other->ref)) continue;
         /* What never moves is the same at any time, so it is never the cause. */
         const entity *second_cause = record_body_type(other_body->state) == RTK_BODY_STATIC ? body : other_body;

@@ -5,7 +5,7 @@
 
 #include "peer/peer.h"
 #include "retick/picture.h"
-#include "sim/ball_grid.h"
+#include "sim/mesh_depth.h"
 #include "sim/truth.h"
 
 /* Bodies that touch are always a little inside one another, and nobody sees it. */
@@ -46,6 +46,7 @@ typedef struct drawn_entity {
 
 typedef struct screen {
     const rtk_allocator *allocator;
+    mesh_grids *meshes;
     ARRAY(drawn_entity) entities; /* By shared_index, as are the grid's balls. */
     ARRAY(entity_ref) watched;
     ball_grid grid;
