@@ -42,28 +42,61 @@ static float metres_a_tick(const version *at) {
     return most;
 }
 
-/* Whether a body that was moving on the server, and that this client didn't simulate, was near enough to touch. */
-static bool had_unsimulated_neighbour(const evidence *self, const entity *subject, const record *server) {
+static void keep_nearer(verified *nearest, const verified *other, const record *server) {
+    const rtk_vec3 place = server->motion.position;
+    if (!nearest->subject ||
+        vec3_distance(other->state->motion.position, place) < vec3_distance(nearest->state->motion.position, place))
+        *nearest = *other;
+}
+
+/* A body that was moving on the server, that this client didn't simulate, and that was near enough to touch. */
+static verified unsimulated_neighbour(const evidence *self, const entity *subject, const record *server) {
+    verified nearest = {0};
     for (uint32_t i = 0; i < self->member_count; i++)
-        if (self->members[i].joins && member_could_touch(self, subject, server, &self->members[i])) return true;
+        if (self->members[i].joins && member_could_touch(self, subject, server, &self->members[i]))
+            keep_nearer(&nearest, &self->members[i], server);
     FOR_EACH_ENTITY (other, self->world->rosters[ROSTER_FOLLOWING]) {
         const version *then =
             entity_slot(other)->stamp == self->member_stamp ? NULL : timeline_version_at(&other->received, self->tick);
         if (then && !version_record(then)->asleep &&
             could_touch(self->world, subject, server, other, version_record(then),
                         metres_a_tick(then) * (float)self->unseen_ticks))
-            return true;
+            keep_nearer(&nearest, &(verified){other, version_record(then), true}, server);
     }
+    return nearest;
+}
+
+/* A player who only looked another way has pushed nothing. One whose button changed may have, from where they stand. */
+static bool acted_otherwise(const evidence *self, const verified *player) {
+    const rtk_schema *schema = self->world->schema;
+    const record *predicted = timeline_at(&player->subject->history, self->tick);
+    if (!predicted || !vec3_equal(predicted->motion.position, player->state->motion.position) ||
+        !vec3_equal(predicted->motion.velocity, player->state->motion.velocity))
+        return true;
+    const component *kind = schema->slots[SLOT_INPUT];
+    const int32_t *assumed = record_words(predicted, schema, SLOT_INPUT),
+                  *actual = record_words(player->state, schema, SLOT_INPUT);
+    for (uint32_t i = 0; assumed && actual && i < kind->fields.count; i++)
+        if (!field_is_real(&kind->fields.items[i]) &&
+            field_differs(self->world, &kind->fields.items[i], assumed, actual, true))
+            return true;
     return false;
 }
 
-static bool had_steered_neighbour(const evidence *self, const entity *subject, const record *server) {
+static verified steered_neighbour(const evidence *self, const entity *subject, const record *server) {
+    verified nearest = {0};
     for (uint32_t i = 0; i < self->member_count; i++) {
         const verified *member = &self->members[i];
-        if (entity_slot(member->subject)->input_changed && member_could_touch(self, subject, server, member))
-            return true;
+        if (entity_slot(member->subject)->input_changed && member_could_touch(self, subject, server, member) &&
+            acted_otherwise(self, member))
+            keep_nearer(&nearest, member, server);
     }
-    return false;
+    return nearest;
+}
+
+verified cause_neighbour(const evidence *self, const entity *subject, const record *server, rtk_cause cause) {
+    if (cause == RTK_CAUSE_REMOTE_INPUT) return steered_neighbour(self, subject, server);
+    return cause == RTK_CAUSE_UNPREDICTED_CONTACT ? unsimulated_neighbour(self, subject, server) : (verified){0};
 }
 
 typedef struct touches {
@@ -88,15 +121,15 @@ static touches touches_before(const evidence *self, const entity *subject) {
     return found;
 }
 
-/* A contact that only the server had is in no history here. A moving member close by stands for it, if that was off
- * already, or is off now: a hit changes both bodies. */
+/* A contact that only the server had is in no history here. A moving member close by stands for it, if that is off
+ * too: a hit changes both bodies. */
 static void add_near_misses(const evidence *self, const entity *subject, const record *server, touches *found) {
     for (uint32_t i = 0; i < self->member_count; i++) {
         const verified *member = &self->members[i];
         if (member->state->asleep || !member_could_touch(self, subject, server, member)) continue;
         const record *predicted = timeline_at(&member->subject->history, self->tick);
         const bool drifting = entity_slot(member->subject)->drifting;
-        if (!drifting && (!predicted || motion_equal(&predicted->motion, &member->state->motion))) continue;
+        if (predicted ? motion_equal(&predicted->motion, &member->state->motion) : !drifting) continue;
         *found = (touches){true, true, found->drifting_body || drifting};
     }
 }
@@ -121,8 +154,8 @@ rtk_cause cause_find(const evidence *self, const entity *subject, difference fou
                    ? RTK_CAUSE_REMOTE_INPUT
                    : RTK_CAUSE_SERVER_CHANGE;
 
-    if (had_steered_neighbour(self, subject, server)) return RTK_CAUSE_REMOTE_INPUT;
-    if (had_unsimulated_neighbour(self, subject, server)) return RTK_CAUSE_UNPREDICTED_CONTACT;
+    if (steered_neighbour(self, subject, server).subject) return RTK_CAUSE_REMOTE_INPUT;
+    if (unsimulated_neighbour(self, subject, server).subject) return RTK_CAUSE_UNPREDICTED_CONTACT;
     touches touched = touches_before(self, subject);
     add_near_misses(self, subject, server, &touched);
     const bool drifting = entity_slot(subject)->drifting || touched.drifting_body;

@@ -28,5 +28,7 @@ typedef struct evidence {
 /* Either record may be null. */
 rtk_cause cause_find(const evidence *self, const entity *subject, difference found, const record *predicted,
                      const record *server);
+/* The nearest body that such a cause points to; its `subject` is null when there is none. */
+verified cause_neighbour(const evidence *self, const entity *subject, const record *server, rtk_cause cause);
 
 #endif

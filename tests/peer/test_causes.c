@@ -95,6 +95,7 @@ static void a_hit_by_an_interpolated_body_is_unpredicted_contact(void **state) {
     node_spawn(&game->nodes[0], &thrown);
     match_run(game, 1);
     assert_int_equal(first_rollback(client)->cause, RTK_CAUSE_UNPREDICTED_CONTACT);
+    assert_int_equal(first_rollback(client)->entity, node_find(client, "Thrown"));
 }
 
 static void blow_on_the_server(node *self) {
