@@ -3,6 +3,7 @@
 
 #include "base/vector.h"
 #include "input/frame.h"
+#include "predict/blame.h"
 #include "predict/timing.h"
 #include "world/describe.h"
 #include "world/history.h"
@@ -16,6 +17,7 @@ typedef struct pass {
     uint64_t stamp; /* Marks the members. */
     outcome result;
     bool has_joins;
+    blame blame;
 } pass;
 
 void reconciler_free(reconciler *self) {
@@ -56,19 +58,24 @@ static const record *predicted_at(const entity *subject, rtk_tick tick) {
     return subject->died > tick ? timeline_at(&subject->history, tick) : NULL;
 }
 
+static evidence evidence_of(const pass *run) {
+    const reconciler *self = run->self;
+    return (evidence){.world = self->world,
+                      .members = self->members.items,
+                      .member_count = self->members.count,
+                      .member_stamp = run->stamp,
+                      .tick = run->facts->tick,
+                      .unseen_ticks = (uint32_t)(run->facts->tick - self->compared),
+                      .grace_ticks = self->grace_ticks,
+                      .own_input_suspect = self->own_input_suspect};
+}
+
 /* Of several differences, the one whose cause is the most definite explains the rollback: the others may follow from
- * it. */
+ * it. If the replay then moves the player, what did that is named instead. */
 static void note_mismatch(pass *run, const entity *subject, difference found, const record *predicted,
                           const record *server) {
-    const reconciler *self = run->self;
-    const evidence known = {.world = self->world,
-                            .members = self->members.items,
-                            .member_count = self->members.count,
-                            .member_stamp = run->stamp,
-                            .tick = run->facts->tick,
-                            .unseen_ticks = (uint32_t)(run->facts->tick - self->compared),
-                            .grace_ticks = self->grace_ticks,
-                            .own_input_suspect = self->own_input_suspect};
+    const evidence known = evidence_of(run);
+    blame_note(&run->blame, &known, subject, found, predicted, server);
     const rtk_cause cause = cause_find(&known, subject, found, predicted, server);
     rtk_rollback *explanation = &run->result.explanation;
     const bool is_source = cause == RTK_CAUSE_REMOTE_INPUT && entity_slot(subject)->input_changed;
@@ -252,6 +259,8 @@ static void roll_back(pass *run) {
     const entity *avatar = world_avatar(world, world->local_client);
     const bool measured = avatar && avatar->control == CONTROL_PREDICTED;
     const rtk_vec3 before = measured ? world_transform(world, avatar).position : vec3_zero();
+    const evidence known = evidence_of(run);
+    blame_before_replay(&run->blame, &known);
     for (uint32_t i = 0; i < self->members.count; i++) install(self, &self->members.items[i], run->facts->tick);
 
     run->result.explanation.replayed_ticks = (uint32_t)(world->tick - run->facts->tick);
@@ -260,6 +269,7 @@ static void roll_back(pass *run) {
     self->own_input_suspect = false;
     if (measured && avatar->exists)
         run->result.explanation.correction = vec3_distance(before, world_transform(world, avatar).position);
+    blame_after_replay(&run->blame, &known, &run->result.explanation);
 
     display_release(self->shown);
 }
