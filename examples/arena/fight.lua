@@ -1,7 +1,11 @@
 -- Weapons, damage and respawns. All of it runs in the tick. A client predicts its shots and grenades, and leaves
--- damage to the server.
+-- damage to the server. Whatever moves a hero is known to its client in time to be predicted.
 
 local fight = { RANGE_METRES = 40, BLAST_METRES = 3.5 }
+
+-- A client is ahead of the server, and hears of a death a round trip too late to predict it. So the server only starts
+-- a timer, and the hero falls when that ends, on every peer at the same tick. It must outlast a player's `lead_ms`.
+local FALL_SECONDS = 0.5
 
 local STARTS = { { -6, 1, 3 }, { 0, 1, 5 }, { 6, 1, -3 }, { -12, 3, -11 }, { 6, 1, 3 }, { 12, 3, -11 }, { 0, 1, -6 } }
 
@@ -19,10 +23,16 @@ end
 
 -- The place follows from the player and the tick, so a client predicts its own respawn.
 function fight.respawn(hero)
-    hero:set("Fighter", { health = 100 })
+    hero:set("Fighter", { health = 100, down = false })
     hero:set_enabled(true)
     hero:set_velocity({ 0, 0, 0 })
     hero:teleport(STARTS[(hero:owner() + tick() // 512) % #STARTS + 1])
+end
+
+function fight.fall(hero)
+    hero:set("Fighter", { down = true, respawn = 2 })
+    hero:set_enabled(false)
+    effect("down", { source = hero, position = hero:position() })
 end
 
 local function hurt(victim, points, attacker)
@@ -30,9 +40,7 @@ local function hurt(victim, points, attacker)
     if not (fighter and net_is_server()) or fighter.health == 0 then return end
     victim:set("Fighter", { health = math.max(0, fighter.health - points) })
     if fighter.health > points then return end
-    victim:set("Fighter", { respawn = 2 })
-    victim:set_enabled(false)
-    effect("down", { source = victim, position = victim:position() })
+    victim:set("Fighter", { fall = FALL_SECONDS })
     if attacker and attacker ~= victim then attacker:set("Fighter", { score = attacker:get("Fighter").score + 1 }) end
 end
 

@@ -41,10 +41,12 @@ local function move_door(door, dt)
     door:set_position({ 0, 1.25 - DOOR_METRES * door:get("Door").open, 10 })
 end
 
-local function play(hero)
+-- A hero with no health left is about to fall. It still moves as its player predicts, but can't fight or heal.
+local function play(hero, health)
     local input = hero:input()
     local aim = { x = input.aim.x, z = -input.aim.y }
     hero:move({ x = input.move.x, z = -input.move.y }, input.jump, { run = input.run, forward = aim })
+    if health == 0 then return end
     if input.fire then fight.shoot(hero) end
     if hero:pressed("throw") then fight.throw(hero) end
     if hero:touching(find("Medicine")) then hero:set("Fighter", { health = 100 }) end
@@ -66,8 +68,10 @@ function on_fixed_update(dt)
     for _, door in ipairs(simulated("Door")) do move_door(door, dt) end
     for _, hero in ipairs(players()) do
         local fighter = hero:get("Fighter")
-        if fighter.health > 0 then
-            play(hero)
+        if fighter.health > 0 or fighter.fall > 0 then
+            play(hero, fighter.health)
+        elseif not fighter.down then
+            fight.fall(hero)
         elseif fighter.respawn == 0 then
             fight.respawn(hero)
         end
