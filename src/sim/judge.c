@@ -65,9 +65,16 @@ static finding compare(const hearing *self, const sighting *seen, const path_sur
     return found;
 }
 
-static const sighting *sighting_of(const drawn_frame *frame, entity_ref ref) {
-    for (uint32_t i = 0; i < frame->sightings.count; i++)
-        if (frame->sightings.items[i].ref == ref) return &frame->sightings.items[i];
+static sighting *sighting_of(const drawn_frame *frame, entity_ref ref) {
+    for (uint32_t low = 0, high = frame->by_ref.count; low < high;) {
+        const uint32_t middle = (low + high) / 2;
+        const keyed *each = &frame->by_ref.items[middle];
+        if (each->key == ref) return &frame->sightings.items[each->index];
+        if (each->key < ref)
+            low = middle + 1;
+        else
+            high = middle;
+    }
     return NULL;
 }
 
@@ -119,10 +126,13 @@ static bool judge_motion(const hearing *self, const sighting *seen, const entity
 /* How much deeper the two are drawn than they ever were; 0 unless that is visible. */
 static float false_depth(const hearing *self, const drawn_overlap *overlap) {
     placed_shape shapes[2];
+    float reach = 0;
     for (int i = 0; i < 2; i++) {
         const entity *part = truth_entity(self->server, overlap->shapes[i]);
         if (!part) return 0;
         shapes[i] = (placed_shape){&part->blueprint.shape, world_transform(self->server->world, part), 0};
+        const rtk_vec3 scale = shapes[i].pose.scale;
+        reach += blueprint_radius(&part->blueprint) * float_max(scale.x, float_max(scale.y, scale.z));
     }
     /* Where they merely touched, they count as apart. */
     float deepest = 0;
@@ -132,6 +142,7 @@ static float false_depth(const hearing *self, const drawn_overlap *overlap) {
             shapes[i].pose.position = pose.position;
             shapes[i].pose.rotation = pose.rotation;
         }
+        if (vec3_distance(shapes[0].pose.position, shapes[1].pose.position) > reach) continue;
         deepest = float_max(
             deepest, mesh_grids_depth(self->meshes, &shapes[0], &shapes[1], float_max(deepest, VISIBLE_METRES / 2)));
         if (overlap->depth - deepest <= VISIBLE_METRES) return 0;
@@ -139,15 +150,22 @@ static float false_depth(const hearing *self, const drawn_overlap *overlap) {
     return overlap->depth - deepest;
 }
 
+/* Leaves each body with the deepest of its false overlaps. */
+static void judge_overlap(const hearing *self, drawn_overlap *overlap) {
+    overlap->depth = false_depth(self, overlap);
+    for (int side = 0; side < 2 && overlap->depth > 0; side++) {
+        sighting *seen = sighting_of(self->frame, overlap->bodies[side]);
+        if (seen && (!seen->deepest || overlap->depth > seen->deepest->depth)) seen->deepest = overlap;
+    }
+}
+
 static void judge_depth(const hearing *self, const sighting *seen) {
+    const drawn_overlap *overlap = seen->deepest;
     finding found = {0};
-    for (uint32_t i = 0; i < self->frame->overlaps.count; i++) {
-        const drawn_overlap *each = &self->frame->overlaps.items[i];
-        if (each->bodies[0] != seen->ref && each->bodies[1] != seen->ref) continue;
-        if (each->depth <= found.amounts[RTK_FLAW_INSIDE]) continue;
-        found.amounts[RTK_FLAW_INSIDE] = each->depth;
-        found.cause = flaw_cause_of_pair(each->causes[0], each->causes[1], self->frame->set_is_full);
-        found.other = each->bodies[each->bodies[0] == seen->ref];
+    if (overlap) {
+        found.amounts[RTK_FLAW_INSIDE] = overlap->depth;
+        found.cause = flaw_cause_of_pair(overlap->causes[0], overlap->causes[1], self->frame->set_is_full);
+        found.other = overlap->bodies[overlap->bodies[0] == seen->ref];
     }
     count(self, seen, RTK_FLAW_INSIDE, &found);
 }
@@ -155,10 +173,7 @@ static void judge_depth(const hearing *self, const sighting *seen) {
 void judge_frame(drawn_frame *frame, truth *server, mesh_grids *meshes, flaw_tally *tally) {
     const hearing self = {frame, server, meshes, tally, judge_window(frame, server->world->tick_rate)};
     tally->frames++;
-    for (uint32_t i = frame->overlaps.count; i-- > 0;) {
-        frame->overlaps.items[i].depth = false_depth(&self, &frame->overlaps.items[i]);
-        if (frame->overlaps.items[i].depth == 0) array_remove_swap(&frame->overlaps, i);
-    }
+    for (uint32_t i = 0; i < frame->overlaps.count; i++) judge_overlap(&self, &frame->overlaps.items[i]);
     for (uint32_t i = 0; i < frame->sightings.count; i++) {
         const sighting *seen = &frame->sightings.items[i];
         /* What is about to be despawned is drawn a little past its end, and no peer can help that. */

@@ -46,6 +46,7 @@ void pictures_free(pictures *self) {
         drawn_frame *frame = self->spare;
         self->spare = frame->next;
         array_free(self->allocator, &frame->sightings);
+        array_free(self->allocator, &frame->by_ref);
         array_free(self->allocator, &frame->overlaps);
         memory_free(self->allocator, frame);
     }
@@ -88,7 +89,7 @@ static drawn_frame *queue_frame(pictures *self, node_picture *node) {
     if (!frame) return NULL;
     self->spare = frame->next;
     frame->next = NULL;
-    frame->sightings.count = frame->overlaps.count = 0;
+    frame->sightings.count = frame->by_ref.count = frame->overlaps.count = 0;
     *(node->oldest ? &node->newest->next : &node->oldest) = frame;
     return node->newest = frame;
 }

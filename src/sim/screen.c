@@ -99,6 +99,10 @@ static bool look_at(screen *self, rtk_peer *client, const truth *server, entity_
     if (!vec3_is_finite(seen.pose.position) || !quat_is_usable(seen.pose.rotation)) return true;
     const bool stands = seen.has_before && vec3_equal(seen.pose.position, seen.before.position);
     seen.moved = seen.has_before && !(stands && quat_equal(seen.pose.rotation, seen.before.rotation));
+    /* Too large an error isn't faded, so the frame that ends a wait can jump and leave no trace. */
+    const bool is_late = seen.cause == RTK_FLAW_CAUSE_LATE_SNAPSHOTS;
+    if (drawn->was_late && seen.cause == RTK_FLAW_CAUSE_INTERPOLATION) seen.cause = RTK_FLAW_CAUSE_LATE_SNAPSHOTS;
+    drawn->was_late = is_late;
     drawn->ref = ref;
     drawn->pose = seen.pose;
     drawn->still_seconds = stands ? drawn->still_seconds + frame->seconds : 0;
@@ -189,5 +193,10 @@ void screen_look(screen *self, rtk_peer *client, const truth *server, drawn_fram
             self->entities.items[shared_index(ref)].watched = false;
     }
     self->watched.count = kept;
-    for (uint32_t i = 0; i < frame->sightings.count; i++) look_around(self, client, &frame->sightings.items[i], frame);
+    for (uint32_t i = 0; i < frame->sightings.count; i++) {
+        look_around(self, client, &frame->sightings.items[i], frame);
+        const keyed entry = {frame->sightings.items[i].ref, i};
+        if (!array_push(self->allocator, &frame->by_ref, entry)) self->out_of_memory = true;
+    }
+    sort_keyed(frame->by_ref.items, frame->by_ref.count);
 }

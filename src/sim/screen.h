@@ -3,6 +3,7 @@
 #ifndef SIM_SCREEN_H
 #define SIM_SCREEN_H
 
+#include "base/sort.h"
 #include "peer/peer.h"
 #include "retick/picture.h"
 #include "sim/mesh_depth.h"
@@ -18,6 +19,7 @@ typedef struct sighting {
     bool has_before, moved;
     float hanging_seconds; /* How long it has been still, and touching nothing. */
     rtk_transform pose, before;
+    const struct drawn_overlap *deepest; /* For the judge to fill in. */
 } sighting;
 
 /* Two shapes that are drawn inside one another, and the bodies that they are part of. */
@@ -33,12 +35,13 @@ typedef struct drawn_frame {
     float seconds;            /* Since the frame before. */
     bool set_is_full;
     ARRAY(sighting) sightings;
+    ARRAY(keyed) by_ref; /* Their indices. */
     ARRAY(drawn_overlap) overlaps;
 } drawn_frame;
 
 typedef struct drawn_entity {
     entity_ref ref; /* Null when it isn't drawn. */
-    bool watched, in_air;
+    bool watched, in_air, was_late;
     float still_seconds;
     uint64_t moved_frame;
     rtk_transform pose;
