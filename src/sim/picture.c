@@ -6,7 +6,7 @@
 
 /* A resync starts the picture over, with a jump that the client's figures already count. */
 static const double RESYNC_SECONDS = 1;
-/* The server tells a client only now and then that its set was full. */
+/* What a full set leaves out is drawn a while later. */
 static const double FULL_SET_SECONDS = 0.5;
 /* A frame whose window is longer than this, or that far from the server's present, isn't judged. */
 enum { KEPT_SECONDS = 4 };
@@ -94,10 +94,27 @@ static drawn_frame *queue_frame(pictures *self, node_picture *node) {
     return node->newest = frame;
 }
 
+/* It is the server that fills a set, so its count is the exact one. */
+static uint64_t count_full_sets(const pictures *self, node_picture *node) {
+    const rtk_peer *server = self->server.world->peer;
+    rtk_client_stats stats;
+    if (rtk_get_client_stats(server, node->server_index, &stats, sizeof stats) && stats.id == node->tally->client)
+        return stats.full_sets;
+    for (uint32_t i = 0; rtk_get_client_stats(server, i, &stats, sizeof stats); i++) {
+        if (stats.id != node->tally->client || !stats.connected) continue;
+        node->server_index = i;
+        return stats.full_sets;
+    }
+    return 0;
+}
+
 /* Returns whether the frame is one to judge. */
 static bool follow_figures(pictures *self, node_picture *node, const rtk_client_stats *stats, double now) {
-    if (stats->full_sets != node->tally->full_sets) node->full_until = now + FULL_SET_SECONDS;
-    node->tally->full_sets = stats->full_sets;
+    const uint64_t full_sets = count_full_sets(self, node);
+    if (full_sets > node->tally->full_sets) {
+        node->tally->full_sets = full_sets;
+        node->full_until = now + FULL_SET_SECONDS;
+    }
     if (stats->resyncs != node->resyncs) {
         start_over(self, node);
         node->resyncs = stats->resyncs;

@@ -12,6 +12,7 @@ typedef struct node_picture {
     drawn_frame *oldest, *newest;
     double drawn_at, judged_from, full_until; /* By the peer's clock. */
     uint64_t resyncs;
+    uint32_t server_index; /* Where the server last had its figures. */
 } node_picture;
 
 typedef struct pictures {

@@ -247,11 +247,11 @@ static void move_deck(node *self) {
 static const node *ride(match *game, float *aside) {
     rtk_entity_def deck = crate_def("Deck", vec3(0, 0.1f, 0));
     deck.body = RTK_BODY_KINEMATIC;
-    deck.shape.size = vec3(12, 0.2f, 12);
+    deck.shape.size = vec3(30, 0.2f, 30);
     deck.networked = false;
     match_add(game, &deck);
-    rtk_entity_def cargo = crate_def("Cargo", vec3(0, 0.45f, 4));
-    cargo.view = RTK_VIEW_INTERPOLATED;
+    rtk_entity_def cargo = glider("Cargo", RTK_VIEW_INTERPOLATED, vec3(5, 0.45f, 0), vec3(1, 0, 2));
+    cargo.gravity_scale = 1;
     match_add(game, &cargo);
     game->avatar.shape = (rtk_shape){.kind = RTK_SHAPE_BOX, .size = {1, 1, 1}};
     game->avatar.position.y = 0.7f;
@@ -275,9 +275,12 @@ static void a_rider_in_its_place_has_no_flaw(void **state) {
     assert_flaws(ride(*state, &(float){0}), RTK_PICTURE_AVATAR, 0);
 }
 
+/* The cargo slides across the deck. Its place on the deck is that of the past, and the deck's that of the present. */
 static void a_rider_that_is_drawn_on_its_carrier_may_leave_its_own_path(void **state) {
-    const node *viewer = ride(*state, &(float){1});
-    assert_between(node_drawn(viewer, node_find(viewer, "Cargo")).z, 4.95, 5.05);
+    const node *viewer = ride(*state, &(float){0});
+    const rtk_vec3 drawn = node_drawn(viewer, node_find(viewer, "Cargo"));
+    const float from_its_own_path = fabsf(2 * (drawn.x - 5) - drawn.z) / sqrtf(5);
+    assert_at_least(from_its_own_path, 0.12);
     assert_flaws(viewer, RTK_PICTURE_BODIES, 0);
 }
 
