@@ -35,7 +35,7 @@ static void visit(walk *self, const char *name, const void *value, size_t size) 
     const uint32_t next = self->field++, at = next < SCENE_FIELDS ? next : SCENE_FIELDS - 1;
     if (self->difference && at != WHOLE_ENTRY && differs(self->difference, at)) add_name(self, name);
     if (!self->sums || !value) return;
-    const uint32_t hash = (uint32_t)hash_bytes((uint64_t)next << 32 | self->weight, value, size);
+    const uint32_t hash = (uint32_t)hash_bytes(hash_mix(next, self->weight), value, size);
     self->sums->plain[at] += hash;
     self->sums->weighted[at] += hash * self->weight;
 }
