@@ -66,7 +66,11 @@ static bool can_see(rtk_world *world, rtk_client_id client, rtk_entity entity, v
     sight question = {client, entity, false};
     const char *outer = script->observer;
     script->observer = SCRIPT_HOOKS[HOOK_CAN_SEE];
+    /* It may be asked inside the server's step, of which it must be no part: clients don't run it. */
+    const bool in_step = script->in_step;
+    script->in_step = false;
     script_call_hook(script, HOOK_CAN_SEE, ask_sight, &question);
+    script->in_step = in_step;
     script->observer = outer;
     return question.visible;
 }

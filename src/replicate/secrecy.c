@@ -27,11 +27,13 @@ static bool rule_allows(const sight *view, const entity *subject) {
     if (is_judged(view, subject) && bitset_has(&view->asked, ref_ordinal(subject->ref)))
         return bitset_has(&view->allowed, ref_ordinal(subject->ref));
     /* One that has just gone keeps its state, and the rule must be able to read it. */
-    entity *asked = view->census->world->entities.items[subject->index];
+    rtk_world *world = view->census->world;
+    entity *asked = world->entities.items[subject->index], *actor = world->acting;
     const bool exists = asked->exists;
     asked->exists = true;
-    const bool allowed = def->can_see(view->census->world, view->client, asked->handle, def->user);
+    const bool allowed = def->can_see(world, view->client, asked->handle, def->user);
     asked->exists = exists;
+    world->acting = actor;
     return allowed;
 }
 
