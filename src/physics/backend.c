@@ -8,30 +8,6 @@
 #include "world/joint.h"
 #include "world/recipe.h"
 
-static bool is_enabled_under(const entity *root, const entity *part) {
-    for (; part != root; part = part->parent)
-        if (record_core_bits(part->state) & CORE_DISABLED) return false;
-    return true;
-}
-
-static bool is_collider(const bodies *self, const entity *root, const entity *part) {
-    const rtk_shape_kind kind = part->blueprint.shape.kind;
-    if (kind == RTK_SHAPE_NONE) return false;
-    if (part == root) return true;
-    /* The server's body lacks what only this client has. */
-    if (!self->world->authority && root->networked && !part->networked && !part->from_scene) return false;
-    return !part->unconfirmed && part->blueprint.sensor == root->blueprint.sensor &&
-           record_collides_with(part->state) && is_enabled_under(root, part) &&
-           (kind != RTK_SHAPE_MESH || record_body_type(root->state) != RTK_BODY_DYNAMIC);
-}
-
-const entity *backend_collider(const bodies *self, const entity *root, uint32_t index) {
-    if (!root->first_child) return root;
-    for (const entity *part = root; part; part = entity_next_in_tree(root, part))
-        if (is_collider(self, root, part) && index-- == 0) return part;
-    return root;
-}
-
 /* Relative to the root's origin and rotation, so with the root's scale. */
 static rtk_transform offset_in_body(const rtk_world *world, const entity *part) {
     rtk_transform offset = transform_identity();
@@ -92,7 +68,7 @@ static bool describe_body(bodies *self, const entity *root, rtk_body_def *def) {
     self->colliders.count = 0;
     for (const entity *part = root; part; part = entity_next_in_tree(root, part)) {
         if (part != root) warn_of_unused(self->world, root, part);
-        if (!is_collider(self, root, part)) continue;
+        if (!backend_is_collider(self, root, part)) continue;
         const rtk_collider collider =
             capsule_stretch((rtk_collider){part->blueprint.shape, offset_in_body(self->world, part)});
         if (!array_push(&self->world->allocator, &self->colliders, collider)) self->world->out_of_memory = true;

@@ -2,12 +2,10 @@
 #ifndef PHYSICS_BACKEND_H
 #define PHYSICS_BACKEND_H
 
-#include "physics/state.h"
+#include "physics/colliders.h"
 
 /* Makes and destroys bodies and joints for the entities in CHANGES_PHYSICS, as they now are. */
 void backend_reconcile(bodies *self);
 void backend_destroy_all(bodies *self);
-/* The entity behind a body's collider number. */
-const entity *backend_collider(const bodies *self, const entity *root, uint32_t index);
 
 #endif

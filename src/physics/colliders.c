@@ -1,0 +1,28 @@
+/* Which entities of a tree are its body's colliders. */
+#include "physics/colliders.h"
+
+#include "world/recipe.h"
+
+static bool is_enabled_under(const entity *root, const entity *part) {
+    for (; part != root; part = part->parent)
+        if (record_core_bits(part->state) & CORE_DISABLED) return false;
+    return true;
+}
+
+bool backend_is_collider(const bodies *self, const entity *root, const entity *part) {
+    const rtk_shape_kind kind = part->blueprint.shape.kind;
+    if (kind == RTK_SHAPE_NONE) return false;
+    if (part == root) return true;
+    /* The server's body lacks what only this client has. */
+    if (!self->world->authority && root->networked && !part->networked && !part->from_scene) return false;
+    return !part->unconfirmed && part->blueprint.sensor == root->blueprint.sensor &&
+           record_collides_with(part->state) && is_enabled_under(root, part) &&
+           (kind != RTK_SHAPE_MESH || record_body_type(root->state) != RTK_BODY_DYNAMIC);
+}
+
+const entity *backend_collider(const bodies *self, const entity *root, uint32_t index) {
+    if (!root->first_child) return root;
+    for (const entity *part = root; part; part = entity_next_in_tree(root, part))
+        if (backend_is_collider(self, root, part) && index-- == 0) return part;
+    return root;
+}
