@@ -66,11 +66,15 @@ static void decide(sight *self, const entity *subject, bool visible) {
         (sight_switch){self->census->world->tick, subject->ref, visible};
 }
 
-/* An entity is no further than its origin, and no nearer than its radius less. */
+/* Most entities are told by the ball around them, which spares fetching their bounds. */
 static bool is_near(const sight *self, const census *shared, uint32_t ordinal) {
     const place *spot = &shared->atlas.places.items[ordinal];
     const float limit = bitset_has(&self->near, ordinal) ? shared->leave_square : shared->enter_square;
-    if (!spot->bucket || square_between(spot->position, self->centre) <= limit) return true;
+    const float square = square_between(spot->position, self->centre);
+    if (!spot->bucket || square <= limit) return true;
+    const float to_ball = float_max(sqrtf(square) - spot->radius, 0);
+    if (to_ball * to_ball > limit) return false;
+    if (spot->radius <= SURVEY_FRACTION * shared->def->interest_radius) return true;
     const float metres = bounds_distance(&shared->scopes.items[ordinal].bounds,
                                          &shared->archive->tracks.items[ordinal].subject->state->motion, self->centre);
     return metres * metres <= limit;
