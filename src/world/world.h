@@ -73,9 +73,9 @@ struct rtk_world {
     float dt;
     uint64_t seed;
     rtk_client_id local_client;
+    uint32_t local_room;
     /* A server knows every client's room, and a client only its own. */
     uint32_t (*room_of_client)(const rtk_peer *peer, rtk_client_id client);
-    uint32_t local_room;
 
     rtk_tick tick;
     uint64_t age; /* Counts new ticks, and those that a resync skips. Unlike `tick`, it never goes back. */

@@ -9,7 +9,7 @@ static void a_body_stays_awake_for_all_of_a_long_sleep_seconds(void **state) {
     crate.view = RTK_VIEW_PREDICTED;
     match_add(game, &crate);
     const node *server = match_serve(game, RTK_SERVER), *client = match_join(game);
-    match_run_to(game, game->def.first_tick + 29 * game->def.tick_rate);
+    match_run_to(game, game->def.first_tick + 29 * (rtk_tick)game->def.tick_rate);
     assert_false(rtk_is_asleep(server->world, node_find(server, "Crate")));
     assert_false(rtk_is_asleep(client->world, node_find(client, "Crate")));
     match_run(game, 2);
