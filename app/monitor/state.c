@@ -16,6 +16,7 @@ static json_t *client_row(const rtk_client_stats *stats) {
     report_put(&row, "lead_ms", report_number((double)stats->lead_ms));
     report_put(&row, "correction_max_m", report_number((double)stats->correction_max_m));
     report_put(&row, "predicted", report_count(stats->predicted));
+    report_put(&row, "full_sets", report_count(stats->full_sets));
     report_put(&row, "late_inputs", report_count(stats->late_inputs));
     report_put(&row, "rollbacks", report_count(stats->rollbacks));
     return row;

@@ -152,6 +152,11 @@ static rtk_result take_message(client *self, uint8_t type, byte_reader *in, rtk_
             if (!upcoming_read(&self->reconciler.upcoming, peer->world->schema, self->now.newest, in))
                 return error_set(error, RTK_INVALID, "another player's input from the server was malformed");
         return RTK_OK;
+    case MESSAGE_FULL_SETS: {
+        const uint64_t count = read_count(in, UINT32_MAX);
+        if (count > self->meter.stats.full_sets) self->meter.stats.full_sets = count;
+        return in->failed ? error_set(error, RTK_INVALID, "a count from the server was malformed") : RTK_OK;
+    }
     case MESSAGE_EFFECTS:
         while (reader_left(in) > 0)
             if (!effects_read(&peer->effects, in))
@@ -168,7 +173,7 @@ static void on_message(void *user, peer_link *link, link_channel channel, const 
     byte_reader in = reader_on(data, size);
     const uint8_t type = read_u8(&in);
     /* What travels unreliably may overtake the welcome. */
-    const bool may_be_unreliable = (type == MESSAGE_RPC || type == MESSAGE_UPCOMING) && self->phase != CLIENT_DIALLING;
+    const bool may_be_unreliable = (type == MESSAGE_RPC || type == MESSAGE_UPCOMING || type == MESSAGE_FULL_SETS) && self->phase != CLIENT_DIALLING;
     if (link != self->link || (channel == LINK_UNRELIABLE && !may_be_unreliable)) return;
     rtk_error why;
     if (take_message(self, type, &in, &why) != RTK_OK) {

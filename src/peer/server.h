@@ -32,7 +32,8 @@ typedef struct player {
     uint32_t snapshots_skipped;               /* In a row, for want of budget. */
     double message_allowance, silent_seconds; /* The second is since its last packet of input. */
     selection selection;
-    double full_logged_at; /* When the log last said that its set was full. */
+    double full_logged_at, full_told_at; /* When the log, and the client, last heard that its set was full. */
+    uint64_t full_sets_told;
     state_reports reports;
     meter meter;
     double skipped_seconds, skipped_at; /* What the server has skipped since the welcome, and when it last did. */

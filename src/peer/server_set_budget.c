@@ -1,6 +1,7 @@
 /* How large a player's predicted set may be: what its share of the link carries, and what the client can replay. */
 #include "base/vector.h"
 #include "peer/server.h"
+#include "peer/wire.h"
 
 /* The link's header and tag, and IP and UDP's. */
 enum { PACKET_OVERHEAD_BYTES = 26 + LINK_IP_UDP_HEADER_BYTES };
@@ -24,6 +25,15 @@ static void note_full(const server *self, player *to, selection_result chosen, u
                                              : "the client's max_replay_work");
 }
 
+/* The client's own figures have the count too. It goes once a second while it grows. */
+static void tell_full_sets(rtk_peer *peer, player *to) {
+    if (to->full_sets_told == to->meter.stats.full_sets || peer->now - to->full_told_at < 1) return;
+    to->full_sets_told = to->meter.stats.full_sets;
+    to->full_told_at = peer->now;
+    write_varint(peer_begin_message(peer, MESSAGE_FULL_SETS), to->full_sets_told);
+    (void)peer_send_message(peer, to->link, LINK_UNRELIABLE);
+}
+
 selection_result set_budget_choose(server *self, player *to) {
     const rtk_peer_def *def = &self->peer->def;
     const rtk_tick tick = self->peer->world->tick;
@@ -44,6 +54,7 @@ selection_result set_budget_choose(server *self, player *to) {
                                        .viewer = to->viewer};
     const selection_result chosen = selector_choose(&self->selector, &to->selection, &request);
     if (chosen.left_out) note_full(self, to, chosen, request.max_awake);
+    tell_full_sets(self->peer, to);
     return chosen;
 }
 

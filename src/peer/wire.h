@@ -18,7 +18,8 @@ typedef enum message_type {
     MESSAGE_ROLLBACK, /* To the server: one explanation. */
     MESSAGE_STATES,   /* To the server: bodies that the client simulates. */
     MESSAGE_UPCOMING, /* To the client: input that other players in its set have sent ahead. */
-    MESSAGE_RPC_PART  /* Some bytes of a MESSAGE_RPC that takes turns with others. */
+    MESSAGE_RPC_PART, /* Some bytes of a MESSAGE_RPC that takes turns with others. */
+    MESSAGE_FULL_SETS /* To the client: in how many snapshots its predicted set has been full. */
 } message_type;
 
 /* A peer skips an unknown message of this type or above, so a later release can add some within this version. */

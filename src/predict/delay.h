@@ -10,7 +10,7 @@
 
 /* How much faster or slower than the truth a steadily moving body is drawn while its delay changes. The second is for
  * when it would else be drawn through something, or past all that is known of it. */
-#define GENTLE_PACE 0.15f
+#define GENTLE_PACE 0.14f
 #define URGENT_PACE 0.3f
 
 /* A body that wakes this near a predicted one takes its delay. */
@@ -33,7 +33,7 @@ static inline float delay_toward(float delay, float goal, float most) {
 /* The pace at which a body that isn't predicted goes back to the interpolation clock. `newest` is the delay of the
  * newest snapshot. At rest, its time may simply stand still. */
 static inline float delay_leaving_pace(float delay, float newest, bool at_rest) {
-    return at_rest ? 1 : delay < newest ? URGENT_PACE : GENTLE_PACE;
+    return at_rest ? 1 : delay < newest - 0.2f ? URGENT_PACE : GENTLE_PACE;
 }
 
 /* Whether an entity came out of its spawner, as a shot does. Both records are of the tick of its spawn. */

@@ -22,7 +22,7 @@ void movers_free(movers *self) {
 
 mover mover_of(const rtk_world *world, entity *root) {
     return (mover){root->state->motion.position, root->state->motion.velocity, world_tree_radius(world, root),
-                   entity_is_player(root), root};
+                   entity_is_player(world, root), root};
 }
 
 static bool is_machine(const movers *self, entity *subject, const record *before) {
@@ -135,12 +135,12 @@ static float level_speed(const rtk_world *world, const entity *subject, const re
 /* A loose body that is slowing down anyway hides a change of pace of that size. */
 float mover_pace(const rtk_world *world, const entity *subject, uint32_t span_ticks) {
     const record *before = timeline_at(&subject->history, world->tick > span_ticks ? world->tick - span_ticks : 0);
-    if (before && entity_is_player(subject) && !subject->blueprint.vehicle) {
+    if (before && entity_is_player(world, subject) && !subject->blueprint.vehicle) {
         const float change = vec3_distance(before->motion.velocity, subject->state->motion.velocity);
         const float speed = vec3_length(subject->state->motion.velocity) + CREEPING_SPEED;
         return float_clamp(change / speed, GENTLE_PACE, URGENT_PACE);
     }
-    if (!before || entity_is_player(subject) || record_body_type(subject->state) != RTK_BODY_DYNAMIC)
+    if (!before || entity_is_player(world, subject) || record_body_type(subject->state) != RTK_BODY_DYNAMIC)
         return GENTLE_PACE;
     const float was = level_speed(world, subject, before), is = level_speed(world, subject, subject->state);
     if (was + is + vec3_length(before->motion.velocity) + vec3_length(subject->state->motion.velocity) <

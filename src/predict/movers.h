@@ -37,7 +37,13 @@ static inline bool entity_is_auto(const entity *subject) {
     return subject->networked && record_view(subject->state) == RTK_VIEW_AUTO &&
            !record_is_owner_simulated(subject->state);
 }
-static inline bool entity_is_player(const entity *subject) { return record_has(subject->state, SLOT_INPUT); }
+/* Whether a player steers it, rather than just owning it, as one may own a crate that they carry. */
+static inline bool entity_is_player(const rtk_world *world, const entity *subject) {
+    const record *state = subject->state;
+    return record_has(state, SLOT_INPUT) &&
+           (record_core_bits(state) & CORE_AVATAR || blueprint_has_controller(&subject->blueprint) ||
+            !world_avatar(world, record_owner(state)));
+}
 
 /* The seconds until two balls that keep their velocities are within `gap` of each other, if steering widens that gap
  * at `wander` m/s. Infinite when they never are. */

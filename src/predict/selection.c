@@ -187,6 +187,17 @@ static void add_island(choice *run, const candidate *body) {
     } while (at != first);
 }
 
+/* Whether a body must keep to the leader's time: it is loose and about to be struck, or it is being carried along. */
+static bool goes_with(const mover *leader, const mover *other, float notice, float reach) {
+    const entity *subject = other->subject;
+    if (other->is_player || subject->blueprint.vehicle) return false;
+    if (record_body_type(subject->state) == RTK_BODY_DYNAMIC && !record_has(subject->state, SLOT_JOINT) &&
+        movers_seconds_to_meet(leader, other, STRIKING_GAP, 0) < notice)
+        return true;
+    return other->radius < 2 * leader->radius && movers_seconds_to_meet(leader, other, reach, 0) == 0 &&
+           vec3_distance(leader->velocity, other->velocity) < 0.15f * vec3_length(leader->velocity);
+}
+
 /* Gives the bodies that `leader` may meet the goals that bring them to its delay by then. */
 static void draw_in(choice *run, const mover *leader, float delay, float heading, float seconds, bool is_own) {
     const selector *self = run->self;
@@ -211,9 +222,7 @@ static void draw_in(choice *run, const mover *leader, float delay, float heading
         const float pace = mover_pace(run->world, other->subject, span_ticks(run));
         const float wait = float_max(meeting - notice, 0);
         const float goal = delay + wait * pace / span + (other->is_player ? 0 : float_min(heading, 0) * wait);
-        const bool is_struck = !other->is_player && record_body_type(other->subject->state) == RTK_BODY_DYNAMIC &&
-                               !record_has(other->subject->state, SLOT_JOINT) && !other->subject->blueprint.vehicle &&
-                               movers_seconds_to_meet(leader, other, STRIKING_GAP, 0) < notice;
+        const bool is_struck = goes_with(leader, other, notice, self->enter_distance);
         candidate *body = goal < (is_struck ? 1 : MEMBER_DELAY) ? consider(run, other->subject) : NULL;
         if (!body || body->is_placed) continue;
         if (is_struck ? !body->is_struck || seconds + meeting < body->seconds : !body->is_struck && goal < body->goal)
@@ -306,7 +315,7 @@ static void lead_in_turn(choice *run) {
         for (uint32_t i = 0; i < run->self->candidates.count; i++) {
             candidate *body = &run->self->candidates.items[i];
             const bool leads =
-                entity_is_player(body->subject) || body->subject->blueprint.vehicle ||
+                entity_is_player(run->world, body->subject) || body->subject->blueprint.vehicle ||
                 (body->goal == 0 && (body->seconds >= MACHINE_SECONDS || record_has(body->subject->state, SLOT_JOINT) ||
                                      record_body_type(body->subject->state) == RTK_BODY_KINEMATIC));
             if (leads && !body->is_placed && !body->subject->state->asleep && (!next || body->goal < next->goal))
@@ -362,7 +371,7 @@ static bool is_wanted(choice *run, candidate *body) {
     body->is_fresh &= run->is_joining || (body->goal == 0 && body->seconds >= MACHINE_SECONDS);
     place(run, body);
     const bool is_slowing =
-        !entity_is_player(body->subject) && mover_pace(run->world, body->subject, span_ticks(run)) > GENTLE_PACE;
+        !entity_is_player(run->world, body->subject) && mover_pace(run->world, body->subject, span_ticks(run)) > GENTLE_PACE;
     return body->goal < 1 || body->delay < run->request->newest_delay * (is_slowing ? SLOWING_LEAVE_SHARE : 1);
 }
 
@@ -371,7 +380,7 @@ static void add_wanted(choice *run) {
     uint32_t count = 0;
     for (uint32_t i = 0; i < self->candidates.count; i++) {
         candidate *body = &self->candidates.items[i];
-        const float rank = body->seconds * (body->was_member ? 0.7f : 1) - (entity_is_player(body->subject) ? 0.5f : 0);
+        const float rank = body->seconds * (body->was_member ? 0.7f : 1) - (entity_is_player(run->world, body->subject) ? 0.5f : 0);
         if (is_wanted(run, body)) self->order.items[count++] = (keyed){sort_key_of_float(rank), i};
     }
     sort_keyed(self->order.items, count);

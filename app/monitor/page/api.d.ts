@@ -19,6 +19,7 @@ interface Client {
     lead_ms: Figure;
     correction_max_m: Figure;
     predicted: number;
+    full_sets: number;
     late_inputs: number;
     rollbacks: number;
 }

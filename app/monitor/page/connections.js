@@ -56,6 +56,7 @@ function rowOf(client) {
             figure(client.up_kbps, 1, "kbit/s"),
             figure(client.lead_ms, 0, "ms"),
             figure(client.predicted),
+            figure(client.full_sets),
             figure(client.late_inputs),
             figure(client.rollbacks),
             centimetres(client.correction_max_m),
