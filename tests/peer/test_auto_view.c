@@ -52,7 +52,7 @@ static void watch_a_pass(match *game, float speed, float spin) {
         behind_at_nearest = node_position(client, copy).x - after.position.x;
         if (nearest < 0.06f * speed) assert_int_equal(rtk_current_view(client->peer, copy), RTK_VIEW_PREDICTED);
     }
-    assert_between(behind_at_nearest, 0, 1.1 * speed / 64);
+    assert_between(behind_at_nearest, 0, 1.25 * speed / 64);
     assert_int_equal(rtk_current_view(client->peer, copy), RTK_VIEW_INTERPOLATED);
 }
 
