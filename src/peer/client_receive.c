@@ -173,7 +173,8 @@ static void on_message(void *user, peer_link *link, link_channel channel, const 
     byte_reader in = reader_on(data, size);
     const uint8_t type = read_u8(&in);
     /* What travels unreliably may overtake the welcome. */
-    const bool may_be_unreliable = (type == MESSAGE_RPC || type == MESSAGE_UPCOMING || type == MESSAGE_FULL_SETS) && self->phase != CLIENT_DIALLING;
+    const bool may_be_unreliable = (type == MESSAGE_RPC || type == MESSAGE_UPCOMING || type == MESSAGE_FULL_SETS) &&
+                                   self->phase != CLIENT_DIALLING;
     if (link != self->link || (channel == LINK_UNRELIABLE && !may_be_unreliable)) return;
     rtk_error why;
     if (take_message(self, type, &in, &why) != RTK_OK) {

@@ -50,7 +50,6 @@ void server_free_player(server *self, player *gone) {
     input_buffer_free(&gone->inputs, allocator);
     rpc_sender_free(&gone->rpcs);
     rpc_parts_free(&gone->rpc_parts, allocator);
-
     array_free(&self->peer->allocator, &gone->reports);
     selection_free(&gone->selection, allocator);
     memory_free(allocator, gone);

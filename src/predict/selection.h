@@ -2,31 +2,7 @@
 #ifndef PREDICT_SELECTION_H
 #define PREDICT_SELECTION_H
 
-#include "predict/delay_log.h"
-#include "predict/movers.h"
-
-/* A body that one client draws, or may soon draw, ahead of its interpolation clock. */
-typedef struct candidate {
-    entity *subject;
-    float before, goal, delay; /* At the last snapshot; what it heads for; and at this one. */
-    float seconds;             /* Until it may meet a body that draws it in. The least goes first. */
-    rtk_tick awake_tick;
-    bool was_member, is_member;
-    bool is_fresh; /* The client has yet to see it move, so it can start at any delay. */
-    bool is_struck, is_pinned, is_placed, has_led;
-} candidate;
-
-/* What all clients' selections share in one snapshot. */
-typedef struct selector {
-    rtk_world *world;
-    float enter_distance, leave_distance, view_blend_seconds;
-    movers moving;
-    entity_list young;   /* Recent spawns that a client may have predicted. */
-    entity_list chosen;  /* The last selection, most important first, */
-    ARRAY(float) delays; /* and their delays. */
-    ARRAY(candidate) candidates;
-    ARRAY(keyed) order;
-} selector;
+#include "predict/selection_state.h"
 
 typedef struct kept_body {
     rtk_entity handle;
@@ -42,17 +18,6 @@ typedef struct selection {
     rtk_tick tick; /* Of the last snapshot; 0 before the first. */
     rtk_tick first_tick;
 } selection;
-
-typedef struct selection_request {
-    rtk_client_id client;
-    bool owned_only;
-    bool bodies; /* Whether the client can simulate them. */
-    uint32_t max_awake;
-    float span_seconds; /* From the client's interpolation clock to its present. */
-    float newest_delay; /* The delay at which its snapshots end. */
-    bool (*can_see)(const void *viewer, const entity *subject);
-    const void *viewer;
-} selection_request;
 
 typedef struct selection_result {
     uint32_t awake;

@@ -126,6 +126,8 @@ static const entity *find_leader(const rtk_world *world, const entity *woken) {
     const version *first = woken->history.newest;
     while (first && first->older && !version_record(first->older)->asleep) first = first->older;
     if (!first) return NULL;
+    entity *actor = woken->handled_tick == first->tick ? world_by_ref(world, woken->handled_by) : NULL;
+    if (actor && actor != woken && actor->control == CONTROL_PREDICTED) return entity_root(actor);
     const entity *leader = NULL;
     float least = WAKING_GAP;
     FOR_EACH_ENTITY (other, world->rosters[ROSTER_PREDICTED]) {

@@ -74,8 +74,10 @@ typedef struct entity {
     uint64_t free_at;    /* The world's age from which a released entity may be freed. */
     uint64_t random_run; /* The run of a tick that `random_count` counts in. */
     uint32_t random_count;
-    uint32_t stream;      /* Names the random stream of a spawn inside a tick. */
-    uint32_t input_place; /* Among the world's input copies. */
+    uint32_t stream;       /* Names the random stream of a spawn inside a tick. */
+    entity_ref handled_by; /* The actor of the step that last wrote to it while it slept, */
+    rtk_tick handled_tick; /* and when. Only drawing reads them. */
+    uint32_t input_place;  /* Among the world's input copies. */
     blueprint blueprint;
 } entity;
 

@@ -299,6 +299,10 @@ rtk_result world_writable(rtk_world *self, rtk_entity handle, entity **subject) 
     if ((*subject)->control != CONTROL_OWN && !self->in_tick)
         return error_set(&self->error, RTK_NOT_SIMULATED,
                          "%s: a client can write to a networked entity only inside a tick", entity_label(*subject));
+    if (self->in_tick && self->acting && (*subject)->state->asleep) {
+        (*subject)->handled_by = self->acting->ref;
+        (*subject)->handled_tick = self->tick;
+    }
     return RTK_OK;
 }
 

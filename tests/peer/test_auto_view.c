@@ -23,10 +23,10 @@ static rtk_entity_def drifter(const char *name, rtk_vec3 position, rtk_vec3 velo
     return def;
 }
 
-/* The body takes five seconds to reach the avatar, just misses it, and goes on for as long. */
+/* The body takes seven seconds to reach the avatar, just misses it, and goes on for as long. */
 static void watch_a_pass(match *game, float speed, float spin) {
     const node *client = match_begin(game);
-    rtk_entity_def def = drifter("Passer", vec3(-5 * speed - 2, 0.75f, 1.2f), vec3(speed, 0, 0));
+    rtk_entity_def def = drifter("Passer", vec3(-7 * speed - 2, 0.75f, 1.2f), vec3(speed, 0, 0));
     def.angular_velocity.y = spin;
     node_spawn(game->nodes, &def);
     match_run(game, 1);
@@ -34,7 +34,7 @@ static void watch_a_pass(match *game, float speed, float spin) {
     assert_int_equal(rtk_current_view(client->peer, copy), RTK_VIEW_INTERPOLATED);
     float nearest = HUGE_VALF, behind_at_nearest = 0;
     /* Over six frames, so that the rounding of poses doesn't count. */
-    for (int step = 0; step < 130; step++) {
+    for (int step = 0; step < 160; step++) {
         const rtk_motion before = rtk_drawn_motion(client->peer, copy);
         rtk_vec3 said = vec3_zero();
         for (int frame = 0; frame < 6; frame++) {
@@ -58,8 +58,7 @@ static void watch_a_pass(match *game, float speed, float spin) {
 
 static void a_passing_body_keeps_its_speed_and_spin_and_is_in_the_present_when_near(void **state) {
     const float speeds[] = {1, 6, 40}, round_trips[] = {50, 150, 300};
-    for (int i = 0; i < 9; i++)
-        watch_a_pass(fresh_match(state, round_trips[i / 3]), speeds[i % 3], i % 2 ? 4 : 0);
+    for (int i = 0; i < 9; i++) watch_a_pass(fresh_match(state, round_trips[i / 3]), speeds[i % 3], i % 2 ? 4 : 0);
 }
 
 static void a_body_that_hits_the_avatar_is_never_drawn_inside_it(void **state) {

@@ -6,8 +6,8 @@ static const double FRAME = 1.0 / 60;
 enum { LOCAL = -1, SHOT_EVERY = 16 };
 
 typedef struct ride {
-    float spin;       /* Of the deck, which else swings along x. */
-    bool is_secret;   /* Only the server's step moves the deck. */
+    float spin;     /* Of the deck, which else swings along x. */
+    bool is_secret; /* Only the server's step moves the deck. */
     bool shoots;
     rtk_vec3 aims[2]; /* Where the client drew the rider, for the last two shots. */
     uint32_t shots, hits[2];
@@ -168,7 +168,8 @@ typedef struct gunnery {
 
 static void run_and_fire(node *self) {
     self->input.move.x = self->number == 1;
-    self->input.fire = self->number == 1 && rtk_current_tick(self->world) > 300 && rtk_current_tick(self->world) % 48 == 0;
+    self->input.fire =
+        self->number == 1 && rtk_current_tick(self->world) > 300 && rtk_current_tick(self->world) % 48 == 0;
 }
 
 static void fire_shots(node *self) {
@@ -210,9 +211,11 @@ static void another_players_shot_is_first_drawn_at_the_gun(void **state) {
         game->step = fire_shots;
         game->after_frame = watch_the_muzzle;
         match_run_to(game, 700);
-        /* A spawn is first sent with the next snapshot, after a flight of up to two ticks, and then drawn in a frame. */
+        /* A spawn is first sent with the next snapshot, after a flight of up to two ticks, and then drawn in a frame.
+         */
         if (notes.count < 6 || notes.worst > 0.6f)
-            fail_msg("mix %d: %u shots were first drawn up to %.2f m from the gun", i, notes.count, (double)notes.worst);
+            fail_msg("mix %d: %u shots were first drawn up to %.2f m from the gun", i, notes.count,
+                     (double)notes.worst);
     }
 }
 
