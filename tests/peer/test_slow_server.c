@@ -61,7 +61,7 @@ static double assert_follows(match *game, const node *client, double most_ahead_
     const rtk_client_stats after = node_stats(client);
     assert_int_equal(after.late_inputs, before.late_inputs);
     assert_int_equal(after.rollbacks, before.rollbacks);
-    assert_at_most(after.starved_frames - before.starved_frames, work->frames / 50);
+    assert_at_most(after.starved_frames - before.starved_frames, 0.02 * work->frames);
     assert_int_equal(work->still_frames, 0);
     return (double)(rtk_current_tick(server->world) - first) / SECONDS;
 }
