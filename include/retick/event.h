@@ -94,6 +94,7 @@ typedef struct rtk_rpc_def {
     /// its own player, and then hears the RPC itself.
     rtk_client_id to;
     bool unreliable; ///< It may be lost, or overtake others.
+    uint32_t reserved;
     /// Below RTK_RPC_STREAMS; default 0. One sender's reliable RPCs on one stream arrive in order, and don't wait for
     /// those of another stream or sender. So give large ones a stream of their own.
     uint32_t stream;

@@ -174,6 +174,26 @@ static void a_backlog_that_another_client_fills_drops_that_client(void **state) 
     assert_mentions(node_last(&game->nodes[3], RTK_EVENT_DISCONNECTED)->text, "flooding");
 }
 
+/* A narrow link slows the sender for only as long as the time-out, and then overflows. */
+static void a_full_backlog_loses_what_the_flooder_caused_and_nothing_else(void **state) {
+    match *game = *state;
+    game->def.max_backlog_bytes = 256 << 10;
+    game->def.timeout_seconds = 1;
+    watch seen = {
+        .kind = {.greedy_clients = 1, .rpcs_a_frame = 1, .bytes = 700, .max_kbps = 512, .quiet_down_kbps = 128}};
+    begin(game, &seen);
+    seen.is_flooding = true;
+    play(game, 12);
+    assert_true(rtk_is_connected(game->nodes[1].peer));
+    assert_mentions(node_last(&game->nodes[3], RTK_EVENT_DISCONNECTED)->text, "flooding");
+    rtk_client_stats stats;
+    assert_true(rtk_get_client_stats(game->nodes[0].peer, 0, &stats, sizeof stats));
+    assert_at_most(stats.backlog_bytes, 1000);
+    assert_at_least(seen.junk_heard[2] - seen.junk_heard[1], 200);
+    assert_int_equal(seen.news_heard, 24);
+    assert_int_equal(seen.words_heard, 24);
+}
+
 static void a_flooder_s_large_echo_is_overtaken_once_it_is_dropped(void **state) {
     match *game = *state;
     watch seen = {
@@ -259,6 +279,7 @@ int main(void) {
         MATCH_TEST(a_burst_is_slowed_and_all_of_it_arrives),
         MATCH_TEST(steady_relays_that_fit_go_on_when_a_receiver_falls_silent),
         MATCH_TEST(a_backlog_that_another_client_fills_drops_that_client),
+        MATCH_TEST(a_full_backlog_loses_what_the_flooder_caused_and_nothing_else),
         MATCH_TEST(a_flooder_s_large_echo_is_overtaken_once_it_is_dropped),
         MATCH_TEST(a_client_that_fills_the_server_s_events_gets_no_other_dropped),
         MATCH_TEST(snapshots_that_need_the_whole_cap_keep_most_of_it),
