@@ -2,7 +2,7 @@
 #ifndef APP_MODEL_BUILDER_HPP
 #define APP_MODEL_BUILDER_HPP
 
-#include "model/model.h"
+#include "model/part.h"
 
 #include <assimp/types.h>
 

@@ -1,8 +1,6 @@
 /* Reads OBJ files through assimp, which also reads glTF's first version. */
 #include "model/obj.hpp"
 
-#include "model/source.hpp"
-
 #include <assimp/IOSystem.hpp>
 #include <assimp/Importer.hpp>
 #include <assimp/MemoryIOWrapper.h>

@@ -3,6 +3,7 @@
 #define APP_MODEL_OBJ_HPP
 
 #include "model/builder.hpp"
+#include "model/source.hpp"
 
 namespace models {
 

@@ -96,7 +96,8 @@ class Gltf:
     def glb(self, padding: bytes = b" ") -> bytes:
         text = json.dumps({**self.json, "buffers": [{"byteLength": len(self.data)}]}).encode()
         text += padding * (4 - len(text) % 4)
-        chunks = struct.pack("<I4s", len(text), b"JSON") + text + struct.pack("<I4s", len(self.data), b"BIN") + self.data
+        chunks = struct.pack("<I4s", len(text), b"JSON") + text
+        chunks += struct.pack("<I4s", len(self.data), b"BIN") + self.data
         return struct.pack("<4sII", b"glTF", 2, 12 + len(chunks)) + chunks
 
     def pack(self, path: Path, *flags: str) -> None:

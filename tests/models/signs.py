@@ -55,7 +55,8 @@ def write_gltf_signs(folder: Path) -> None:
     (folder / "7.glb").write_bytes(webp.glb())
 
     glossy = sign()
-    glossy.json["materials"] = [{"extensions": {"KHR_materials_pbrSpecularGlossiness": {"diffuseTexture": {"index": 0}}}}]
+    diffuse = {"diffuseTexture": {"index": 0}}
+    glossy.json["materials"] = [{"extensions": {"KHR_materials_pbrSpecularGlossiness": diffuse}}]
     glossy.require("KHR_materials_pbrSpecularGlossiness")
     (folder / "8.glb").write_bytes(glossy.glb())
 

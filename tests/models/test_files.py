@@ -185,7 +185,8 @@ class Accepted(Case):
             "SCALE": file.accessor([(1, 1, 1), (1, 2, 1), (-1, 1, 1)])}}}
         nodes = solid()
         nodes.json["nodes"] = [{"mesh": 0, "translation": [0, 1, 0]},
-                               {"mesh": 0, "translation": [20, 1, 0], "rotation": [0, HALF, 0, HALF], "scale": [1, 2, 1]},
+                               {"mesh": 0, "translation": [20, 1, 0], "rotation": [0, HALF, 0, HALF],
+                                "scale": [1, 2, 1]},
                                {"mesh": 0, "translation": [40, 1, 0], "scale": [-1, 1, 1]}]
         nodes.json["scenes"] = [{"nodes": [0, 1, 2]}]
         expected = [1 + top(3, 2), 1 + 2 * top(3, 2), 1 + top(3, 2), -1]
