@@ -79,6 +79,7 @@ std::unique_ptr<BodyInfo> describe(const rtk_body_def &def) {
     info->written.motion.position = def.position;
     info->written.motion.rotation = def.rotation;
     info->is_static = def.type == RTK_BODY_STATIC;
+    info->gravity_scale = def.gravity_scale;
     info->continuous = def.continuous;
     info->has_triangles = has_shape(def, RTK_SHAPE_MESH);
     info->role = def.role;
@@ -170,6 +171,8 @@ void write_body(World &world, const rtk_body_state &state) {
     info->written = state;
     info->start = body.GetCenterOfMassPosition();
     info->stepped = false;
+    // The listener hides it for the rest of a step in which the body bounces.
+    body.GetMotionProperties()->SetGravityFactor(info->gravity_scale);
     info->awake = state.awake;
     info->woken_by_engine.store(false, std::memory_order_relaxed);
     // A body that is not placed yet wakes when it is.

@@ -10,10 +10,36 @@ namespace {
 /// A bounce that gravity, or a force, would end sooner than twice this is left out, so that bouncy bodies come to rest.
 constexpr float shortest_rise_seconds = 0.025F;
 
-JPH::Vec3 acceleration(const JPH::Body &body, JPH::Vec3Arg gravity) {
-    if (!body.IsDynamic()) return JPH::Vec3::sZero();
-    const JPH::MotionProperties &motion = *body.GetMotionProperties();
-    return motion.GetGravityFactor() * gravity + motion.GetInverseMass() * motion.GetAccumulatedForce();
+/// How deep two bodies may rest in each other: a share of the smaller dynamic one's inner radius.
+constexpr float least_slop_metres = 0.001F, slop_share = 0.1F;
+
+/// Only in a world of our own, which has one thread.
+JPH::MotionProperties &motion_to_change(const JPH::Body &body) {
+    return *const_cast<JPH::Body &>(body).GetMotionProperties();
+}
+
+JPH::Vec3 pushing(const JPH::Body &body) {
+    return body.IsDynamic() ? body.GetMotionProperties()->GetInverseMass() * body.GetAccumulatedForce()
+                            : JPH::Vec3::sZero();
+}
+
+/* Jolt lets every contact rest up to one depth, which keeps a stack of crates still but would swallow a die. A point
+ * that is deeper than its own pair allows is made to look that much deeper, so that Jolt pushes it out. Jolt makes the
+ * contact from these points after the call. */
+void tighten_slop(const JPH::Body &a, const JPH::Body &b, const JPH::ContactManifold &manifold, float jolt_slop) {
+    const auto radius = [](const JPH::Body &body) {
+        return body.IsDynamic() ? body.GetShape()->GetInnerRadius() : FLT_MAX;
+    };
+    const float slop = std::max(least_slop_metres, slop_share * std::min(radius(a), radius(b)));
+    if (slop >= jolt_slop || manifold.mPenetrationDepth <= slop) return;
+    const JPH::Vec3 half = 0.5F * (jolt_slop - slop) * manifold.mWorldSpaceNormal;
+    auto &changed = const_cast<JPH::ContactManifold &>(manifold);
+    for (JPH::uint i = 0; i < changed.mRelativeContactPointsOn1.size(); i++) {
+        JPH::Vec3 &on_a = changed.mRelativeContactPointsOn1[i], &on_b = changed.mRelativeContactPointsOn2[i];
+        if ((on_a - on_b).Dot(manifold.mWorldSpaceNormal) <= slop) continue;
+        on_a += half;
+        on_b -= half;
+    }
 }
 
 } // namespace
@@ -76,12 +102,25 @@ bool Listener::shields(const JPH::Body &body, rtk_body_id id, rtk_body_id other)
     return world_.role(other) == RTK_ROLE_LOCAL && world_.role(id) == RTK_ROLE_SOLID && body.IsDynamic();
 }
 
-/// The speeds that it is compared with have this step's acceleration in them already.
-float Listener::slowest_bounce(const JPH::Body &a, const JPH::Body &b, JPH::Vec3Arg normal) const {
-    const JPH::Vec3 gravity = world_.system().GetGravity();
-    const float pressing =
-        std::max({0.0F, acceleration(a, gravity).Dot(normal), -acceleration(b, gravity).Dot(normal)});
-    return pressing * (dt_ + shortest_rise_seconds);
+JPH::Vec3 Listener::falling(const JPH::Body &body) const {
+    if (!body.IsDynamic()) return JPH::Vec3::sZero();
+    const BodyInfo *own = info(body);
+    return (own != nullptr ? own->gravity_scale : body.GetMotionProperties()->GetGravityFactor()) *
+           world_.system().GetGravity();
+}
+
+/// `speed` has this step's acceleration in it already.
+void Listener::set_bounce(const JPH::Body &a, const JPH::Body &b, JPH::Vec3Arg normal, float speed,
+                          float &restitution) const {
+    const float fall_a = falling(a).Dot(normal), fall_b = falling(b).Dot(normal);
+    const float pressing = std::max({0.0F, fall_a + pushing(a).Dot(normal), -fall_b - pushing(b).Dot(normal)});
+    if (speed <= pressing * (dt_ + shortest_rise_seconds)) restitution = 0;
+    if (restitution == 0 || !world_.own) return;
+    // Jolt 5.5.0 means to take the step's gravity out of a bounce, but can add it again, so that a ball never settles.
+    // Gravity has been applied by now, so it is hidden from Jolt until the next write, and taken out here.
+    for (const JPH::Body *body : {&a, &b})
+        if (!body->IsStatic()) motion_to_change(*body).SetGravityFactor(0);
+    restitution *= std::max(0.0F, 1 - std::max(0.0F, fall_a - fall_b) * dt_ / speed);
 }
 
 void Listener::touch(const JPH::Body &a, const JPH::Body &b, const JPH::ContactManifold &manifold,
@@ -109,8 +148,11 @@ void Listener::touch(const JPH::Body &a, const JPH::Body &b, const JPH::ContactM
     const auto corners = static_cast<float>(std::max(1U, manifold.mRelativeContactPointsOn1.size()));
     const JPH::RVec3 point = manifold.mBaseOffset + sum / corners;
     const float speed = (a.GetPointVelocity(point) - b.GetPointVelocity(point)).Dot(normal);
-    if (settings.mCombinedRestitution > 0 && speed < slowest_bounce(a, b, normal)) settings.mCombinedRestitution = 0;
+    if (settings.mCombinedRestitution > 0 && !settings.mIsSensor)
+        set_bounce(a, b, normal, speed, settings.mCombinedRestitution);
 
+    if (world_.own && !settings.mIsSensor)
+        tighten_slop(a, b, manifold, world_.system().GetPhysicsSettings().mPenetrationSlop);
     const uint32_t index = contacts.count.fetch_add(1, std::memory_order_relaxed);
     if (world_.own) note_demand(world_, index - first_contact_ + 1);
     if (index >= contacts.capacity) return;

@@ -26,7 +26,8 @@ class Listener final : public JPH::ContactListener {
     bool tells_engine() const;
     BodyInfo *info(const JPH::Body &body) const { return world_.info(world_.retick_id(body.GetID())); }
     bool shields(const JPH::Body &body, rtk_body_id id, rtk_body_id other) const;
-    float slowest_bounce(const JPH::Body &a, const JPH::Body &b, JPH::Vec3Arg normal) const;
+    JPH::Vec3 falling(const JPH::Body &body) const;
+    void set_bounce(const JPH::Body &a, const JPH::Body &b, JPH::Vec3Arg normal, float speed, float &restitution) const;
     void touch(const JPH::Body &a, const JPH::Body &b, const JPH::ContactManifold &manifold,
                JPH::ContactSettings &settings);
 

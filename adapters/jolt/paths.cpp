@@ -4,7 +4,9 @@
 
 #include "rooms.hpp"
 
+#include <Jolt/Physics/Collision/CastResult.h>
 #include <Jolt/Physics/Collision/CollisionDispatch.h>
+#include <Jolt/Physics/Collision/RayCast.h>
 #include <Jolt/Physics/Collision/ShapeCast.h>
 #include <Jolt/Physics/Collision/SimShapeFilter.h>
 
@@ -14,6 +16,8 @@ namespace {
 constexpr float deepest_safe_metres = 0.15F;
 /// Of a part's inner radius: the ball at its middle that never enters another body.
 constexpr float core_share = 0.5F;
+/// Nearer than this, two bodies had a contact in the step.
+constexpr float touching_metres = 0.001F;
 constexpr int most_pieces = 16;
 
 bool is_ball(const JPH::Body &body) { return body.GetShape()->GetSubType() == JPH::EShapeSubType::Sphere; }
@@ -27,6 +31,7 @@ float outer_radius(const JPH::Body &body) {
 struct Piece {
     JPH::Vec3 from, shift;
     float first_fraction, share;
+    JPH::Vec3 last = JPH::Vec3::sZero(); ///< Where the whole path ends.
 
     JPH::Vec3 at(float fraction) const { return from + fraction * shift; }
     float of_step(float fraction) const { return first_fraction + fraction * share; }
@@ -54,29 +59,44 @@ class RelativePath {
         }
     }
 
-    /// Calls `visit` with every hit of a shape whose centre is `offset` from the mover's.
-    template <typename Visit>
-    void cast(const JPH::Shape &shape, JPH::Vec3Arg offset, const Piece &piece, const Visit &visit) const {
-        struct Collector final : JPH::CastShapeCollector {
-            explicit Collector(const Visit &given) : visit(given) {}
-            void AddHit(const JPH::ShapeCastResult &found) override {
-                JPH::ShapeCastResult hit = found;
-                hit.mPenetrationAxis = found.mPenetrationAxis.NormalizedOr(JPH::Vec3::sZero());
-                visit(hit);
-            }
-            const Visit &visit;
-        } collector(visit);
+    /// Calls `visit` with every hit of the shape.
+    template <typename Visit> void cast(const JPH::Shape &shape, const Piece &piece, const Visit &visit) const {
+        auto collector = each_hit<JPH::CastShapeCollector>([&](JPH::ShapeCastResult hit) {
+            hit.mPenetrationAxis = hit.mPenetrationAxis.NormalizedOr(JPH::Vec3::sZero());
+            visit(hit);
+        });
         JPH::ShapeCastSettings settings;
         settings.mUseShrunkenShapeAndConvexRadius = true;
         settings.mReturnDeepestPoint = true;
         settings.mCollectFacesMode = JPH::ECollectFacesMode::CollectFaces;
-        const auto start = JPH::Mat44::sRotationTranslation(mover_.body.GetRotation(), piece.from + offset);
+        const auto start = JPH::Mat44::sRotationTranslation(mover_.body.GetRotation(), piece.from);
         JPH::CollisionDispatch::sCastShapeVsShapeWorldSpace(
             JPH::ShapeCast(&shape, JPH::Vec3::sOne(), start, piece.shift), settings, obstacle_.body.GetShape(),
             JPH::Vec3::sOne(), {}, JPH::Mat44::sRotationTranslation(obstacle_.body.GetRotation(), pivot_), {}, {},
             collector);
     }
 
+    /// The same for a ray, which hits only from outside.
+    template <typename Visit> void trace(const Piece &piece, const Visit &visit) const {
+        JPH::RayCastSettings settings;
+        settings.mTreatConvexAsSolid = false;
+        const JPH::TransformedShape placed(JPH::RVec3(pivot_), obstacle().GetRotation(), obstacle().GetShape(),
+                                           obstacle().GetID());
+        auto collector = each_hit<JPH::CastRayCollector>([&](const JPH::RayCastResult &found) {
+            const JPH::Vec3 point = piece.at(found.mFraction);
+            const JPH::Vec3 normal = placed.GetWorldSpaceSurfaceNormal(found.mSubShapeID2, JPH::RVec3(point));
+            JPH::ShapeCastResult hit(found.mFraction, point, point, -normal, false, {}, found.mSubShapeID2,
+                                     found.mBodyID);
+            if (normal.Dot(piece.shift) < 0) visit(hit);
+        });
+        placed.CastRay({JPH::RVec3(piece.from), piece.shift}, settings, collector);
+    }
+
+    JPH::Quat rotation_at(float fraction) const {
+        const float angle = mover_.turn.Length();
+        if (angle == 0) return mover().GetRotation();
+        return JPH::Quat::sRotation(mover_.turn / angle, (fraction - 1) * angle) * mover().GetRotation();
+    }
     const JPH::Body &mover() const { return mover_.body; }
     const JPH::Body &obstacle() const { return obstacle_.body; }
     JPH::RVec3 base() const { return base_; }
@@ -113,7 +133,7 @@ bool is_accepted(const World &world, const RelativePath &path, const JPH::ShapeC
 
 /// How far past the hit the step ends, along its normal.
 float overshoot(const Piece &piece, const JPH::ShapeCastResult &hit) {
-    return std::max(-piece.at(hit.mFraction).Dot(hit.mPenetrationAxis),
+    return std::max((piece.last - piece.at(hit.mFraction)).Dot(hit.mPenetrationAxis),
                     (1 - hit.mFraction) * piece.shift.Dot(hit.mPenetrationAxis));
 }
 
@@ -121,28 +141,86 @@ void keep_earlier(std::optional<Impact> &first, float fraction, JPH::Vec3Arg cor
     if (!first || fraction < first->fraction) first = Impact{fraction, correction};
 }
 
+/// Calls `visit` with each convex part of the mover, its id, and its centre's piece of the path.
+template <typename Visit> void each_part(const RelativePath &path, const Piece &piece, const Visit &visit) {
+    const JPH::Shape &shape = *path.mover().GetShape();
+    if (shape.GetType() != JPH::EShapeType::Compound) return visit(shape, JPH::SubShapeID(), piece);
+    const auto &compound = static_cast<const JPH::CompoundShape &>(shape);
+    const JPH::Quat before = path.rotation_at(piece.of_step(0)), after = path.rotation_at(piece.of_step(1));
+    for (JPH::uint i = 0; i < compound.GetNumSubShapes(); i++) {
+        const JPH::CompoundShape::SubShape &part = compound.GetSubShape(i);
+        const JPH::Vec3 offset = part.GetPositionCOM(), last = path.mover().GetRotation() * offset;
+        const Piece own = {piece.from + before * offset, piece.shift + after * offset - before * offset,
+                           piece.first_fraction, piece.share, last};
+        visit(*part.mShape, compound.GetSubShapeIDFromIndex(static_cast<int>(i), {}).GetID(), own);
+    }
+}
+
 /* The solver has had its say on what touched when the step began, but a hit on a corner only sets a body spinning, and
  * its middle goes on. To stop it there would hold it for ever, so it slides along the surface. */
 void keep_cores_out(const World &world, const RelativePath &path, const Piece &piece, std::optional<Impact> &first) {
-    const auto cast_core = [&](const JPH::Shape &part, JPH::Vec3Arg offset, JPH::SubShapeID id) {
+    each_part(path, piece, [&](const JPH::Shape &part, JPH::SubShapeID id, const Piece &own) {
         const JPH::SphereShape core(core_share * part.GetInnerRadius());
         core.SetEmbedded();
-        path.cast(core, path.mover().GetRotation() * offset, piece, [&](JPH::ShapeCastResult &hit) {
-            const float depth = overshoot(piece, hit);
+        path.cast(core, own, [&](JPH::ShapeCastResult &hit) {
+            const float depth = overshoot(own, hit);
             const bool began_inside = hit.mPenetrationDepth > core.GetRadius();
             hit.mSubShapeID1 = id;
             if (!began_inside && depth > 0.02F * core.GetRadius() && is_accepted(world, path, hit))
-                keep_earlier(first, piece.of_step(hit.mFraction), -depth * hit.mPenetrationAxis);
+                keep_earlier(first, own.of_step(hit.mFraction), -depth * hit.mPenetrationAxis);
         });
-    };
-    const JPH::Shape &shape = *path.mover().GetShape();
-    if (shape.GetType() != JPH::EShapeType::Compound) return cast_core(shape, JPH::Vec3::sZero(), {});
-    const auto &compound = static_cast<const JPH::CompoundShape &>(shape);
-    for (JPH::uint i = 0; i < compound.GetNumSubShapes(); i++) {
-        const JPH::CompoundShape::SubShape &part = compound.GetSubShape(i);
-        cast_core(*part.mShape, part.GetPositionCOM(),
-                  compound.GetSubShapeIDFromIndex(static_cast<int>(i), {}).GetID());
-    }
+    });
+}
+
+/* A cast of a small shape can miss a very large one by rounding error. A ray doesn't. */
+void keep_centres_out(const World &world, const RelativePath &path, const Piece &piece, std::optional<Impact> &first) {
+    each_part(path, piece, [&](const JPH::Shape &part, JPH::SubShapeID id, const Piece &own) {
+        path.trace(own, [&](JPH::ShapeCastResult &hit) {
+            const float depth = overshoot(own, hit) + core_share * part.GetInnerRadius();
+            hit.mSubShapeID1 = id;
+            if (is_accepted(world, path, hit))
+                keep_earlier(first, own.of_step(hit.mFraction), -depth * hit.mPenetrationAxis);
+        });
+    });
+}
+
+/// The correction is for the path's mover.
+std::optional<Impact> first_impact(const World &world, const RelativePath &path, float safe) {
+    std::optional<Impact> first;
+    if (path.length() <= safe) return first;
+    path.each_piece(safe, [&](const Piece &piece) {
+        bool touched_already = false;
+        path.cast(*path.mover().GetShape(), piece, [&](JPH::ShapeCastResult &hit) {
+            const auto is_safe = [&] { return hit.mPenetrationDepth + overshoot(piece, hit) <= safe; };
+            if (is_safe()) return;
+            const float gap = hit.mFraction * piece.shift.Dot(hit.mPenetrationAxis);
+            if (piece.first_fraction == 0 ? gap < touching_metres : hit.mFraction <= 0) {
+                touched_already = true;
+                return;
+            }
+            if (first && first->fraction <= piece.of_step(hit.mFraction)) return;
+            if (may_have_seams(path.obstacle()))
+                level_seam(world, {path.mover(), path.obstacle(), path.base(), piece.at(hit.mFraction)}, hit);
+            if (!is_safe() && is_accepted(world, path, hit))
+                keep_earlier(first, piece.of_step(hit.mFraction), piece.at(hit.mFraction));
+        });
+        if (touched_already) keep_cores_out(world, path, piece, first);
+        keep_centres_out(world, path, piece, first);
+        return first.has_value();
+    });
+    return first;
+}
+
+bool can_be_cast(const World &world, const JPH::Body &body) {
+    const BodyInfo *info = world.info(world.retick_id(body.GetID()));
+    return info != nullptr && !info->has_triangles;
+}
+
+/// The larger body's turn matters more, so the smaller one is cast. A static body needs no path.
+bool is_better_cast(const World &world, const JPH::Body &body, const JPH::Body &other) {
+    if (!can_be_cast(world, body) || !can_be_cast(world, other)) return can_be_cast(world, body);
+    if (body.IsStatic() || other.IsStatic()) return other.IsStatic();
+    return outer_radius(body) < outer_radius(other);
 }
 
 } // namespace
@@ -173,43 +251,25 @@ float safe_depth(const JPH::Body &body) {
 }
 
 std::optional<Impact> find_impact(const World &world, const Path &mover, const Path &obstacle) {
-    const RelativePath path(mover, obstacle);
-    const float safe = safe_depth(mover.body);
-    std::optional<Impact> first;
-    if (path.length() <= safe) return first;
-    path.each_piece(safe, [&](const Piece &piece) {
-        bool touched_already = false;
-        path.cast(*mover.body.GetShape(), JPH::Vec3::sZero(), piece, [&](JPH::ShapeCastResult &hit) {
-            const auto is_safe = [&] { return hit.mPenetrationDepth + overshoot(piece, hit) <= safe; };
-            if (is_safe()) return;
-            if (piece.of_step(hit.mFraction) <= 0) {
-                touched_already = true;
-                return;
-            }
-            if (first && first->fraction <= piece.of_step(hit.mFraction)) return;
-            if (may_have_seams(obstacle.body))
-                level_seam(world, {mover.body, obstacle.body, path.base(), piece.at(hit.mFraction)}, hit);
-            if (!is_safe() && is_accepted(world, path, hit))
-                keep_earlier(first, piece.of_step(hit.mFraction), piece.at(hit.mFraction));
-        });
-        if (touched_already) keep_cores_out(world, path, piece, first);
-        return first.has_value();
-    });
-    return first;
+    if (!is_better_cast(world, obstacle.body, mover.body))
+        return first_impact(world, {mover, obstacle}, safe_depth(mover.body));
+    const float safe = std::min(safe_depth(mover.body), safe_depth(obstacle.body));
+    std::optional<Impact> impact = first_impact(world, {obstacle, mover}, safe);
+    if (impact) impact->correction = -impact->correction;
+    return impact;
 }
 
 std::optional<rtk_body_contact> find_crossing(const World &world, const Path &one, const Path &other, float dt) {
-    const BodyInfo *info = world.info(world.retick_id(one.body.GetID()));
-    const bool cast_one = info != nullptr && !info->has_triangles;
+    const bool cast_one = is_better_cast(world, one.body, other.body);
     const RelativePath path(cast_one ? one : other, cast_one ? other : one);
     const JPH::Body &a = path.mover(), &b = path.obstacle();
     const rtk_body_id id_a = world.retick_id(a.GetID()), id_b = world.retick_id(b.GetID());
     std::optional<rtk_body_contact> crossing;
-    if (id_a == RTK_NO_BODY || world.info(id_a)->has_triangles) return crossing;
+    if (!can_be_cast(world, a)) return crossing;
 
     path.each_piece(safe_depth(a), [&](const Piece &piece) {
         float first = FLT_MAX;
-        path.cast(*a.GetShape(), JPH::Vec3::sZero(), piece, [&](const JPH::ShapeCastResult &hit) {
+        path.cast(*a.GetShape(), piece, [&](const JPH::ShapeCastResult &hit) {
             if (piece.of_step(hit.mFraction) <= 0 || hit.mFraction >= first || !is_accepted(world, path, hit)) return;
             first = hit.mFraction;
             crossing = {id_a,

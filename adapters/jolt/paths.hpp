@@ -8,6 +8,19 @@
 
 namespace retick::jolt {
 
+/// A collector of one of Jolt's kinds that calls `visit` with every hit, so their order can't hide any.
+template <typename Base, typename Visit> auto each_hit(Visit visit) {
+    class Collector final : public Base {
+      public:
+        explicit Collector(Visit given) : visit_(given) {}
+        void AddHit(const typename Base::ResultType &hit) override { visit_(hit); }
+
+      private:
+        Visit visit_;
+    };
+    return Collector(visit);
+}
+
 /// A straight line of the centre of mass, and a steady turn, that end at the body's present pose.
 struct Path {
     Path(const World &world, const JPH::Body &moved, float dt);

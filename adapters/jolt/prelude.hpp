@@ -24,6 +24,7 @@
 #include <map>
 #include <memory>
 #include <new>
+#include <tuple>
 #include <utility>
 #include <vector>
 

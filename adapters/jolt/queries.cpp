@@ -108,7 +108,7 @@ template <typename Use> void with_shape(World &world, const rtk_body_query &quer
         use_from_stack(JPH::SphereShape(shape.radius));
     } else {
         try {
-            if (const auto hull = world.meshes.cook(shape); hull.IsValid())
+            if (const auto hull = world.meshes.cook(shape, body_rounding_metres); hull.IsValid())
                 use(*hull.Get(), pose.PreTranslated(hull.Get()->GetCenterOfMass()));
         } catch (const std::bad_alloc &) {
             return;

@@ -14,16 +14,15 @@ namespace {
 
 /// Parts count as one surface up to this gap between them, and this step.
 constexpr float widest_gap_metres = 0.003F, highest_step_metres = 0.002F;
-constexpr float cosine_of_one_degree = 0.999848F;
+constexpr float cosine_of_one_degree = 0.999848F, cosine_of_worst_error = 0.9F;
 /// A normal with less than this much along a face is the face's own.
 constexpr float least_tilt = 1e-4F;
 /// Jolt rounds edges, which puts a contact with one this far inside the faces that meet there.
-constexpr float rounding_metres = JPH::cDefaultConvexRadius + 0.001F;
+constexpr float rounding_metres = body_rounding_metres + 0.001F;
 
-/// One convex part of a body, placed relative to the contact's base.
+/// One collider of a body, placed relative to the contact's base.
 struct Part {
     Part(const JPH::Body &body, JPH::Vec3Arg centre, JPH::SubShapeID id) {
-        JPH::SubShapeID rest;
         placed = body.GetShape()->GetSubShapeTransformedShape(id, centre, body.GetRotation(), JPH::Vec3::sOne(), rest);
         pose = JPH::Mat44::sRotationTranslation(placed.mShapeRotation, JPH::Vec3(placed.mShapePositionCOM));
     }
@@ -49,11 +48,12 @@ struct Part {
     /// The face that looks along `normal`.
     void face_toward(JPH::Vec3Arg normal, JPH::CollideShapeResult::Face &face) const {
         face.clear();
-        placed.mShape->GetSupportingFace({}, pose.Multiply3x3Transposed(-normal), placed.GetShapeScale(), pose, face);
+        placed.mShape->GetSupportingFace(rest, pose.Multiply3x3Transposed(-normal), placed.GetShapeScale(), pose, face);
     }
 
     JPH::TransformedShape placed;
     JPH::Mat44 pose;
+    JPH::SubShapeID rest; ///< Of a mesh, the triangle.
 };
 
 /// Asks whether anything that holds the rider up lies in a given plane. Any hit will do, so their order can't matter.
@@ -115,6 +115,8 @@ class Leveller {
             });
             return seam;
         }
+        // A ball's cast doesn't give the triangle.
+        if (corners.empty()) ground_.face_toward(normal_, hit_.mShape2Face);
         if (corners.size() != 3) return Seam::none;
         const JPH::Vec3 up = (corners[1] - corners[0]).Cross(corners[2] - corners[0]).NormalizedOr(JPH::Vec3::sZero());
         const JPH::Plane face = JPH::Plane::sFromPointAndNormal(corners[0], up);
@@ -145,8 +147,10 @@ class Leveller {
     JPH::Vec3 rider_point(JPH::Vec3Arg up) const {
         JPH::SubShapeID rest;
         const JPH::Shape &part = *meeting_.rider.GetShape()->GetLeafShape(hit_.mSubShapeID1, rest);
-        const bool round =
-            part.GetSubType() == JPH::EShapeSubType::Sphere || part.GetSubType() == JPH::EShapeSubType::Capsule;
+        if (part.GetSubType() == JPH::EShapeSubType::Sphere)
+            return Part(meeting_.rider, meeting_.rider_centre, hit_.mSubShapeID1).pose.GetTranslation() -
+                   part.GetInnerRadius() * up;
+        const bool round = part.GetSubType() == JPH::EShapeSubType::Capsule;
         return hit_.mContactPointOn1 + (round ? part.GetInnerRadius() : 0) * (normal_ - up);
     }
 
@@ -160,14 +164,21 @@ class Leveller {
     Seam level_to(const JPH::Plane &face) {
         const JPH::Vec3 up = face.GetNormal();
         const JPH::Vec3 tilt = normal_ - up.Dot(normal_) * up;
-        if (tilt.LengthSq() < least_tilt * least_tilt) return Seam::none;
+        if (tilt.LengthSq() < least_tilt * least_tilt) {
+            turn_to(face, rider_point(up));
+            return Seam::levelled;
+        }
         const JPH::Vec3 outward = tilt.Normalized();
         const JPH::Vec3 point = face.ProjectPointOnPlane(hit_.mContactPointOn2);
         const float past_edge = distance_to_edge(point, outward) + widest_gap_metres;
         const JPH::Vec3 on_rider = rider_point(up);
         const bool over_face = (on_rider - point).Dot(outward) <= past_edge;
-        // A tilt this small, on the face itself, is the search's rounding error.
-        const bool rounding_error = over_face && up.Dot(normal_) > cosine_of_one_degree;
+        // On the face itself, a tilt is the search's rounding error, which grows with the ground's size.
+        const bool on_face = over_face && (ground_.kind() == JPH::EShapeSubType::Box ||
+                                           -face.SignedDistance(hit_.mContactPointOn2) < highest_step_metres);
+        const bool rounding_error =
+            on_face &&
+            up.Dot(normal_) > (past_edge > 2 * rounding_metres ? cosine_of_worst_error : cosine_of_one_degree);
         if (!rounding_error &&
             (past_edge > 2 * rounding_metres ||
              !PlaneProbe(world_, meeting_, hit_.mSubShapeID1, point + past_edge * outward, up).found()))

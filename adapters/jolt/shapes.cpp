@@ -29,9 +29,9 @@ ShapeResult refuse(const char *fault) {
     return result;
 }
 
-ShapeResult cook_hull(const rtk_mesh &mesh) {
+ShapeResult cook_hull(const rtk_mesh &mesh, float rounding) {
     JPH::ConvexHullShapeSettings settings;
-    settings.mMaxConvexRadius = JPH::cDefaultConvexRadius;
+    settings.mMaxConvexRadius = rounding;
     for (uint32_t i = 0; i < mesh.vertex_count; i++) settings.mPoints.push_back(to_jolt(mesh.vertices[i]));
     ShapeResult result = settings.Create();
     if (result.HasError()) return refuse(("the hull is degenerate: " + result.GetError()).c_str());
@@ -62,7 +62,7 @@ ShapeResult cook_triangles(const rtk_mesh &mesh) {
     return settings.Create();
 }
 
-ShapeResult build_collider(MeshCache &meshes, const rtk_collider &collider, rtk_body_type type) {
+ShapeResult build_collider(MeshCache &meshes, const rtk_collider &collider, const rtk_body_def &def) {
     const rtk_shape &shape = collider.shape;
     const JPH::Vec3 scale = to_jolt(collider.offset.scale);
     if (const char *fault = shape_fault(shape)) return refuse(fault);
@@ -70,28 +70,29 @@ ShapeResult build_collider(MeshCache &meshes, const rtk_collider &collider, rtk_
         return refuse("its offset needs a finite position and a unit quaternion");
     if (!is_finite(collider.offset.scale) || scale.Abs().ReduceMin() < smallest_scale)
         return refuse("its scale must be finite, and not 0 on any axis");
-    if (shape.kind == RTK_SHAPE_MESH && type == RTK_BODY_DYNAMIC)
+    if (shape.kind == RTK_SHAPE_MESH && def.type == RTK_BODY_DYNAMIC)
         return refuse("a dynamic body can't have a triangle mesh; use a hull");
 
+    const float rounding = def.scenery || def.type == RTK_BODY_STATIC ? scenery_rounding_metres : body_rounding_metres;
     const float largest = scale.Abs().ReduceMax();
     if (shape.kind == RTK_SHAPE_BOX) {
         const JPH::Vec3 half_size = 0.5F * to_jolt(shape.size) * scale.Abs();
-        return JPH::BoxShapeSettings(half_size, box_convex_radius(half_size)).Create();
+        return JPH::BoxShapeSettings(half_size, box_convex_radius(half_size, rounding)).Create();
     }
     if (shape.kind == RTK_SHAPE_SPHERE && largest > most_round_ratio * scale.Abs().ReduceMin())
         return JPH::ScaledShapeSettings(meshes.unit_ball(), shape.radius * scale.Abs()).Create();
     if (shape.kind == RTK_SHAPE_SPHERE) return JPH::SphereShapeSettings(shape.radius * largest).Create();
     if (shape.kind == RTK_SHAPE_CAPSULE)
         return JPH::CapsuleShapeSettings(shape.half_height * largest, shape.radius * largest).Create();
-    ShapeResult cooked = meshes.cook(shape);
+    ShapeResult cooked = meshes.cook(shape, rounding);
     if (cooked.HasError() || scale == JPH::Vec3::sOne()) return cooked;
     return JPH::ScaledShapeSettings(cooked.Get(), scale).Create();
 }
 
 } // namespace
 
-ShapeResult MeshCache::cook(const rtk_shape &shape) {
-    const auto key = std::make_pair(shape.mesh, shape.kind);
+ShapeResult MeshCache::cook(const rtk_shape &shape, float rounding) {
+    const auto key = std::make_tuple(shape.mesh, shape.kind, shape.kind == RTK_SHAPE_HULL ? rounding : 0);
     ShapeResult result;
     if (const auto found = cooked_.find(key); found != cooked_.end()) {
         result.Set(found->second);
@@ -100,7 +101,7 @@ ShapeResult MeshCache::cook(const rtk_shape &shape) {
     const rtk_mesh &mesh = *shape.mesh;
     if (!std::all_of(mesh.vertices, mesh.vertices + mesh.vertex_count, is_finite))
         return refuse("the mesh has a vertex that is not finite");
-    result = shape.kind == RTK_SHAPE_HULL ? cook_hull(mesh) : cook_triangles(mesh);
+    result = shape.kind == RTK_SHAPE_HULL ? cook_hull(mesh, rounding) : cook_triangles(mesh);
     if (result.IsValid()) cooked_.emplace(key, result.Get());
     return result;
 }
@@ -144,15 +145,15 @@ const char *shape_fault(const rtk_shape &shape) {
     }
 }
 
-float box_convex_radius(JPH::Vec3Arg half_size) {
-    return std::min(JPH::cDefaultConvexRadius, 0.2F * half_size.ReduceMin());
+float box_convex_radius(JPH::Vec3Arg half_size, float rounding) {
+    return std::min(rounding, 0.2F * half_size.ReduceMin());
 }
 
 rtk_result build_shape(MeshCache &meshes, const rtk_body_def &def, ShapeRef &shape, rtk_error *error) {
     JPH::StaticCompoundShapeSettings compound;
     for (uint32_t i = 0; i < def.collider_count; i++) {
         const rtk_collider &collider = def.colliders[i];
-        const ShapeResult part = build_collider(meshes, collider, def.type);
+        const ShapeResult part = build_collider(meshes, collider, def);
         if (part.HasError())
             return adapter_fail(error, RTK_INVALID, "body %u, collider %u: %s", def.id, i, part.GetError().c_str());
         compound.AddShape(to_jolt(collider.offset.position), to_jolt(collider.offset.rotation).Normalized(),

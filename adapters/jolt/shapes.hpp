@@ -10,10 +10,14 @@ namespace retick::jolt {
 
 using ShapeRef = JPH::RefConst<JPH::Shape>;
 
+/// The most that Jolt rounds the edges of a box or hull, which makes its tests faster. Scenery is nearly sharp, so that
+/// tiles have no groove between them for a die to fall in.
+constexpr float body_rounding_metres = JPH::cDefaultConvexRadius, scenery_rounding_metres = 0.002F;
+
 /// Cooks a mesh once for all the bodies that use it.
 class MeshCache {
   public:
-    JPH::ShapeSettings::ShapeResult cook(const rtk_shape &shape);
+    JPH::ShapeSettings::ShapeResult cook(const rtk_shape &shape, float rounding);
     /// Call when a user has gone: the mesh may then be freed, and another made at its address.
     void forget_unused();
     /// A hull that stands in for a sphere of radius 1, since Jolt can't stretch a true one.
@@ -21,13 +25,13 @@ class MeshCache {
 
   private:
     ShapeRef unit_ball_;
-    std::map<std::pair<const rtk_mesh *, rtk_shape_kind>, JPH::Ref<JPH::Shape>> cooked_;
+    std::map<std::tuple<const rtk_mesh *, rtk_shape_kind, float>, JPH::Ref<JPH::Shape>> cooked_;
 };
 
 /// What is wrong with the shape's measures, or null.
 const char *shape_fault(const rtk_shape &shape);
 /// Jolt rounds a box's edges by this much, which must stay well inside the box.
-float box_convex_radius(JPH::Vec3Arg half_size);
+float box_convex_radius(JPH::Vec3Arg half_size, float rounding = body_rounding_metres);
 rtk_result build_shape(MeshCache &meshes, const rtk_body_def &def, ShapeRef &shape, rtk_error *error);
 /// Which collider of a shape from build_shape holds the part.
 uint32_t collider_index(const JPH::Shape &shape, const JPH::SubShapeID &part);

@@ -29,10 +29,10 @@ JPH::Body *make_placeholder(World &world) {
     return world.bodies().CreateBodyWithoutID(settings);
 }
 
-/// Jolt's defaults suit bodies of 10 cm and more, and let none bounce below 1 m/s.
+/// By default Jolt lets nothing bounce below 1 m/s. The listener has a rule of its own for that.
 JPH::PhysicsSettings solver_settings() {
     JPH::PhysicsSettings settings;
-    settings.mPenetrationSlop = 0.001F;
+
     settings.mMinVelocityForRestitution = 0.01F;
     return settings;
 }

@@ -37,15 +37,10 @@ bool can_meet(const World &world, const JPH::Body &a, const JPH::Body &b) {
 template <typename Visit>
 void each_body_in(const World &world, const JPH::AABox &bounds, const JPH::Body &seeker, const Visit &visit) {
     const JPH::PhysicsSystem &system = world.system();
-    const auto check = [&](JPH::BodyID id) {
+    auto collector = each_hit<JPH::CollideShapeBodyCollector>([&](JPH::BodyID id) {
         JPH::Body &body = *system.GetBodyLockInterfaceNoLock().TryGetBody(id);
         if (bounds.Overlaps(body.GetWorldSpaceBounds()) && can_meet(world, seeker, body)) visit(body);
-    };
-    struct Collector final : JPH::CollideShapeBodyCollector {
-        explicit Collector(decltype(check) &given) : visit(given) {}
-        void AddHit(const JPH::BodyID &id) override { visit(id); }
-        decltype(check) &visit;
-    } collector(check);
+    });
     const JPH::ObjectLayer layer = seeker.GetObjectLayer();
     system.GetBroadPhaseQuery().CollideAABox(bounds, collector, system.GetDefaultBroadPhaseLayerFilter(layer),
                                              system.GetDefaultLayerFilter(layer));

@@ -17,6 +17,7 @@ struct BodyInfo {
     rtk_body_state written{};               ///< Only a write puts a body to sleep, so this is a sleeper's state.
     JPH::RVec3 start = JPH::RVec3::sZero(); ///< The centre of mass, as written.
     rtk_vec3 inverse_inertia{};
+    float gravity_scale = 1;
     rtk_body_role role = RTK_ROLE_SOLID;
     uint32_t layer = 0, collides_with = 0;
     decltype(rtk_body_def::meets) meets = nullptr;

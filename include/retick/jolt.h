@@ -7,7 +7,7 @@
 typedef struct rtk_jolt_def {
     uint32_t size;
     uint32_t max_bodies;   ///< Body ids stay below this. The default is enough for 65,536 entities.
-    uint32_t max_contacts; ///< Touching pairs of shapes in one step. A step with more fails with RTK_LIMIT.
+    uint32_t max_contacts; ///< The room for touching pairs grows up to this. Past it a step fails, and nothing moves.
 } rtk_jolt_def;
 
 /// Fills in the defaults.

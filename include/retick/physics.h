@@ -83,12 +83,13 @@ typedef struct rtk_body_def {
     uint32_t locks;         ///< rtk_lock bits.
     uint32_t layer;         ///< Two bodies touch when each one's layer is in the other's `collides_with`.
     uint32_t collides_with; ///< A bit a layer.
-    bool sensor;            ///< Reports contacts with awake bodies, and pushes nothing.
+    bool sensor;            ///< Reports contacts with awake bodies, and while awake with sleepers. It pushes nothing.
     bool continuous;        ///< Sweeps its motion, so that it can't pass through thin things.
     /// Set on a body that is in a room. Where either of two bodies has it, two of their colliders touch, or set off a
     /// sensor, only if it says so. Ask with RTK_WHOLE_BODY to drop a pair early. Any thread may call it in a step.
     bool (*meets)(const void *user, rtk_body_id a, uint32_t collider_a, rtk_body_id b, uint32_t collider_b);
     const void *meets_user;
+    bool scenery; ///< Static or kinematic on the server too, and for as long as the body lasts.
 } rtk_body_def;
 
 /// `motion.position` is the body's origin; `motion.velocity` is that of its centre of mass.

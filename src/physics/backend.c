@@ -62,7 +62,8 @@ static bool describe_body(bodies *self, const entity *root, rtk_body_def *def) {
                           .layer = record_layer(state),
                           .collides_with = record_collides_with(state),
                           .sensor = made_of->sensor,
-                          .continuous = made_of->continuous};
+                          .continuous = made_of->continuous,
+                          .scenery = record_body_type(state) != RTK_BODY_DYNAMIC};
     choose_mode(self->world, root, def);
     room_filter_body(self, root, def);
     self->colliders.count = 0;
@@ -88,6 +89,7 @@ static uint64_t signature_of(const rtk_body_def *def) {
                                  def->locks,
                                  def->layer,
                                  def->collides_with,
+                                 def->scenery,
                                  def->sensor,
                                  def->meets != NULL,
                                  def->continuous};

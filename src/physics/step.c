@@ -176,14 +176,15 @@ void bodies_step(bodies *self) {
     }
     controllers_finish(self);
     self->stepped_run = world->run;
+    FOR_EACH_ENTITY (subject, world->rosters[ROSTER_AWAKE])
+        if (is_awake(NULL, subject) && !entity_body(subject)->id) drift(world, subject);
+    contacts_update(self);
+    /* Only now: a pair of sleepers never ends, and a sensor that has just stopped may have left one behind. */
     FOR_EACH_ENTITY (subject, world->rosters[ROSTER_AWAKE]) {
         const record *state = subject->state;
-        if (!is_awake(NULL, subject)) continue;
-        if (!entity_body(subject)->id)
-            drift(world, subject);
-        else if (record_body_type(state) != RTK_BODY_DYNAMIC && motion_is_still(&state->motion))
+        if (is_awake(NULL, subject) && entity_body(subject)->id && record_body_type(state) != RTK_BODY_DYNAMIC &&
+            motion_is_still(&state->motion))
             world_set_motion(world, subject, &state->motion, true, 0);
     }
-    contacts_update(self);
     sleep_resting_islands(self);
 }

@@ -3,6 +3,7 @@
 #include "base/vector.h"
 #include "physics/pose.h"
 #include "world/grid.h"
+#include "world/joint.h"
 #include "world/recipe.h"
 
 rtk_entity rtk_parent(const rtk_world *world, rtk_entity handle) {
@@ -16,6 +17,7 @@ bool rtk_is_asleep(const rtk_world *world, rtk_entity handle) {
 }
 
 static void disturb(rtk_world *world, entity *subject) {
+    joint_wake_ends(world, subject);
     world_mark(world, entity_root(subject), CHANGED_SUPPORT);
     world_wake(world, entity_root(subject));
 }
