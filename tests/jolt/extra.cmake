@@ -1,4 +1,4 @@
-# The rig that these tests share, and Jolt itself for the one that plays an engine.
+# The rig that these tests share, and Jolt itself for those that play an engine or count its memory.
 
 add_library(test_jolt_rig STATIC ${CMAKE_CURRENT_LIST_DIR}/rig.c)
 retick_target(test_jolt_rig)
@@ -7,6 +7,7 @@ foreach(target IN LISTS folder_targets)
     target_link_libraries(${target} PRIVATE test_jolt_rig)
 endforeach()
 target_link_libraries(test_jolt_adoption PRIVATE Jolt::Jolt)
+target_link_libraries(test_jolt_capacity PRIVATE Jolt::Jolt)
 target_link_options(test_jolt_allocation PRIVATE LINKER:--wrap=_Znwm)
 
 find_program(QEMU_X86_64 qemu-x86_64)

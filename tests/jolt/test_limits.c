@@ -91,6 +91,12 @@ static void too_many_contacts_fail_the_step_by_name(void **state) {
     for (rtk_body_id id = 2; id < 200; id++) rig_add_awake(world, cube(id, (float)id, 0.25F, 0));
     assert_int_equal(physics->step(world->self, 0.01F, world->gravity, &error), RTK_LIMIT);
     assert_says(&error, "rtk_jolt_def.max_contacts");
+    assert_says(&error, "max_contacts under [limits] in project.toml");
+    for (int tick = 0; tick < 50; tick++)
+        assert_int_equal(physics->step(world->self, 0.05F, world->gravity, NULL), RTK_LIMIT);
+    const rtk_body_state *states = NULL;
+    assert_int_equal(physics->read_bodies(world->self, &states), 198);
+    for (int i = 0; i < 198; i++) assert_near(states[i].motion.position.y, 0.25, 0);
     for (rtk_body_id id = 100; id < 200; id++) rig_remove(world, id);
     rig_run(world, 2);
     assert_true(rig_touching(world, 99, FLOOR, NULL));

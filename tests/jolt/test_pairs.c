@@ -103,6 +103,38 @@ static void a_local_body_leaves_solid_ones_as_the_server_has_them(void **state) 
     rig_close(client);
 }
 
+/* Light or heavy, at rest or coming the other way, debris gives way. */
+static void local_bodies_do_not_change_a_fast_solid_bodys_path(void **state) {
+    (void)state;
+    rig *server = rig_open(), *client = rig_open();
+    for (int peer = 0; peer < 2; peer++) {
+        rig *world = peer ? client : server;
+        rig_body shot = ball(2, 0, 0, 0), wall = as(cube(3, 30, 0, 0), RTK_BODY_STATIC, RTK_ROLE_SOLID);
+        shot.def.continuous = true;
+        world->gravity.y = 0;
+        rig_add(world, shot);
+        rig_add(world, wall);
+        rig_launch(world, 2, 150, 0, 0);
+    }
+    for (rtk_body_id id = 4; id < 8; id++) {
+        rig_body debris =
+            as(cube(id, 1.3F * (float)id + (id > 5 ? 9.0F : 0), 0.3F, 0), RTK_BODY_DYNAMIC, RTK_ROLE_LOCAL);
+        debris.def.continuous = true;
+        debris.def.mass = id % 2 ? 1000 : 0.1F;
+        rig_add(client, debris);
+        if (id > 5) rig_launch(client, id, -80, 0, 0);
+    }
+    for (int tick = 0; tick < 20; tick++) {
+        rig_run(server, 1);
+        rig_run(client, 1);
+        assert_true(same_bodies(server->bodies, client->bodies));
+    }
+    assert_near(server->bodies[2].motion.position.x, 29.5, 0.01);
+    assert_true(client->bodies[4].awake);
+    rig_close(server);
+    rig_close(client);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         rig_test(both_bodies_must_accept_the_others_layer),
@@ -110,6 +142,7 @@ int main(void) {
         rig_test(a_ghost_stops_local_bodies_only_until_it_turns_solid),
         rig_test(an_awake_ghost_wakes_no_sleeper),
         cmocka_unit_test(a_local_body_leaves_solid_ones_as_the_server_has_them),
+        cmocka_unit_test(local_bodies_do_not_change_a_fast_solid_bodys_path),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
