@@ -73,7 +73,7 @@ typedef struct rtk_entity_def {
     uint32_t locks;                        ///< rtk_lock bits; RTK_PLANE_XY makes a 2D game.
     uint32_t layer, collides_with;         ///< See rtk_set_layer. By default it is in layer 0, and touches all.
     bool sensor;                           ///< It reports contacts, and pushes nothing.
-    bool continuous;                       ///< Its motion is swept, so that it can't pass through thin things.
+    bool continuous;                       ///< Swept when fast, so that it can't pass through things. Default true.
     bool enabled;                          ///< Default true; see rtk_set_enabled.
     const rtk_joint_def *joint;            ///< May be null; see rtk_set_joint.
     /// One of these makes it a character or a vehicle, and dynamic unless `body` is set. See their own headers.
