@@ -75,6 +75,8 @@ const struct sight *viewer_sight(const viewer *self);
  * unless the budget doesn't allow even that. Returns the bytes that the predicted set took, by which the caller
  * fits it to the cap. */
 uint32_t viewer_write(viewer *self, const snapshot_request *request, const snapshot_sink *sink);
+/* Whether the budget has lately been too short for all that changed. */
+bool viewer_is_rationed(const viewer *self);
 void viewer_acked(viewer *self, uint64_t sequence);
 /* 0 to 1: how much of what the client can see has been spawned, and acknowledged at least once. */
 float viewer_progress(const viewer *self);

@@ -18,6 +18,7 @@ void schedule_free(schedule *self, const rtk_allocator *allocator) {
     array_free(allocator, &self->cut);
     array_free(allocator, &self->ranks);
     array_free(allocator, &self->keys.ordinals);
+    array_free(allocator, &self->predicted);
 }
 
 static uint32_t count_bits(uint64_t bits) {
@@ -105,20 +106,20 @@ bool schedule_shared(schedule *self, const workbench *bench, const roll *members
 static void add_section(schedule *self, const appraisal *judge, uint32_t first, uint32_t end, bool is_key) {
     if (first == end) return;
     const uint32_t word = first / 64;
-    const uint64_t mask = (((uint64_t)1 << (end - first)) - 1) << first % 64;
-    const uint64_t warm = judge->members->spawned.items[word] & judge->archive->warm.members.items[word] & mask;
+    const uint64_t hash =
+        hash_of_word(judge->members->spawned.items[word] & judge->archive->warm.members.items[word], word);
     const need found = appraise(judge, first, end);
     section *added = &self->sections.items[self->sections.count];
     if (found.worth == 0 && self->sections.count > 0 && added[-1].urgency == 0) {
         added[-1].end = end;
-        added[-1].members_hash += hash_of_word(warm, word);
+        added[-1].members_hash += hash;
         return;
     }
     snapshot_number sent;
     *added = (section){.first = first,
                        .end = end,
                        .start = ledger_stalest(judge->acks, first, end, &sent),
-                       .members_hash = 1 + hash_of_word(warm, word),
+                       .members_hash = 1 + hash,
                        .is_key = is_key,
                        .entries = found.entries,
                        .urgency = found.worth};
@@ -131,10 +132,12 @@ static void cut_blocks(schedule *self, const appraisal *judge) {
     const bitset *spawned = &judge->members->spawned;
     self->sections.count = 0;
     for (uint32_t first = 0; first < spawned->count * 64; first += RATION_BLOCK) {
-        const uint32_t word = first / 64, end = first + RATION_BLOCK;
-        const uint32_t keys = (uint32_t)((self->keys.ordinals.items[word] & spawned->items[word]) >> first % 64);
-        const uint32_t keys_first = keys ? first + (uint32_t)__builtin_ctz(keys) : end;
-        const uint32_t keys_end = keys ? first + bit_length(keys) : end;
+        const uint32_t end = first + RATION_BLOCK;
+        bitset_walk keys;
+        bitset_walk_begin(&keys, spawned, &self->keys.ordinals, first, end);
+        const bool has_keys = bitset_walk_next(&keys) && keys.count > 0;
+        const uint32_t keys_first = has_keys ? keys.ordinals[0] : end;
+        const uint32_t keys_end = has_keys ? keys.ordinals[keys.count - 1] + 1 : end;
         add_section(self, judge, first, keys_first, false);
         add_section(self, judge, keys_first, keys_end, true);
         add_section(self, judge, keys_end, end, false);
@@ -191,12 +194,20 @@ static void join_into_cut(schedule *self, const ration *given) {
     }
 }
 
+static void mark_predicted(schedule *self, const ration *given, bool marked) {
+    for (uint32_t i = 0; i < given->predicted_count; i++)
+        bitset_put(&self->predicted, ref_ordinal(given->predicted[i]->ref), marked);
+}
+
 bool schedule_rationed(schedule *self, const workbench *bench, const roll *members, const sight *view,
                        const ledger *acks, ration given) {
     if (members->spawned.count == 0) return schedule_whole(self, bench, members);
     if (!reserve(self, bench, most_sections(members)) || !key_entities_update(&self->keys, bench)) return false;
-    const appraisal judge = appraisal_begin(bench, members, view, acks, given.newest_acked);
+    if (!bitset_grow(&bench->world->allocator, &self->predicted, archive_words(bench->archive))) return false;
+    const appraisal judge = appraisal_begin(bench, members, view, acks, given.newest_acked, &self->predicted);
+    mark_predicted(self, &given, true);
     cut_blocks(self, &judge);
+    mark_predicted(self, &given, false);
     note_newcomers(self, members);
     choose(self, &given);
     join_into_cut(self, &given);

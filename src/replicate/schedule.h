@@ -29,12 +29,15 @@ typedef struct schedule {
     uint64_t cut_for;
     ARRAY(keyed) ranks;
     key_entities keys;
+    bitset predicted;
 } schedule;
 
 typedef struct ration {
     uint32_t bytes;
     float bytes_an_entry; /* What this client's chunks have lately taken. */
     snapshot_number newest_acked;
+    entity *const *predicted; /* The set that goes with this snapshot. */
+    uint32_t predicted_count;
 } ration;
 
 void schedule_free(schedule *self, const rtk_allocator *allocator);

@@ -4,11 +4,11 @@
 #include "base/hash.h"
 
 /* An entity this far from the client's focus counts half. */
-static const float HALF_WEIGHT_METRES = 8;
+static const float HALF_WEIGHT_METRES = 40;
 /* An avatar counts this much more, and so does what lies within reach of one. */
-static const float AVATAR_WEIGHT = 32, REACHED_WEIGHT = 4, REACH_METRES = 1.5f;
+static const float AVATAR_WEIGHT = 16, REACHED_WEIGHT = 16, REACH_METRES = 0.8f;
 /* What counts as the error of a changed component, and of a change that is drawn well or is already on its way. */
-static const float DETAILS_METRES = 0.1f, LEAST_METRES = 0.004f;
+static const float DETAILS_METRES = 0.03f, LEAST_METRES = 0.004f;
 /* Bounds on an error and a weight, so that the least of entities waits a bounded time. */
 static const float MOST_METRES = 2, LEAST_WEIGHT = 1.0f / 64, MOST_WEIGHT = 256;
 
@@ -33,8 +33,8 @@ bool key_entities_update(key_entities *self, const workbench *bench) {
 }
 
 appraisal appraisal_begin(const workbench *bench, const roll *members, const sight *view, const ledger *acks,
-                          snapshot_number newest_acked) {
-    appraisal self = {bench->archive, bench->codec, members, view, acks, .newest_acked = newest_acked};
+                          snapshot_number newest_acked, const bitset *predicted) {
+    appraisal self = {bench->archive, bench->codec, members, view, acks, newest_acked, .predicted = predicted};
     float squares[WATCHED_PLAYERS];
     FOR_EACH_ENTITY (owned, bench->world->owned) {
         if (!owned->networked || !is_avatar(owned) || !bitset_has(&members->spawned, ref_ordinal(owned->ref))) continue;
@@ -131,21 +131,26 @@ static float worth_of(const appraisal *self, const track *known, const span *of)
 need appraise(const appraisal *self, uint32_t first, uint32_t end) {
     const archive *past = self->archive;
     const span *of = ledger_find(self->acks, first), *spans_end = self->acks->spans.items + self->acks->spans.count;
-    const uint32_t word = first / 64;
-    uint64_t bits = self->members->spawned.items[word] & (((uint64_t)1 << (end - first)) - 1) << first % 64;
-    if (ledger_previous(self->acks, first, end) + ARCHIVE_DEPTH > past->now) bits &= past->warm.members.items[word];
+    const bool is_recent = ledger_previous(self->acks, first, end) + ARCHIVE_DEPTH > past->now;
+    bitset_walk walk;
+    bitset_walk_begin(&walk, &self->members->spawned, is_recent ? &past->warm.members : NULL, first, end);
+    if (!bitset_walk_next(&walk)) return (need){0};
 
-    const track *tracks[64];
-    const span *spans[64];
+    const track *tracks[MOST_APPRAISED];
+    const span *spans[MOST_APPRAISED];
     uint32_t count = 0;
     need found = {0};
-    while (bits) {
-        const uint32_t ordinal = bits_pop(&bits, word);
+    for (uint32_t i = 0; i < walk.count; i++) {
+        const uint32_t ordinal = walk.ordinals[i];
         const track *known = &past->tracks.items[ordinal];
         while (of + 1 < spans_end && of[1].first <= ordinal) of++;
         const bool is_entry = known->changed > known_until(of->newest, past->now);
         if (!is_entry && (known->moved <= span_previous(of) || known->moved == known->born)) continue;
         found.entries += is_entry;
+        if (bitset_has(self->predicted, ordinal)) {
+            found.worth += LEAST_METRES * (float)(past->now - of->sent);
+            continue;
+        }
         tracks[count] = known;
         spans[count++] = of;
     }

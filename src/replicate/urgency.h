@@ -11,7 +11,7 @@ typedef struct key_entities {
     snapshot_number updated;
 } key_entities;
 
-enum { WATCHED_PLAYERS = 16 };
+enum { WATCHED_PLAYERS = 16, MOST_APPRAISED = 64 };
 
 typedef struct appraisal {
     const archive *archive;
@@ -20,6 +20,7 @@ typedef struct appraisal {
     const sight *view;
     const ledger *acks;
     snapshot_number newest_acked;
+    const bitset *predicted; /* The client's set, which brings it those entities anyway. */
     uint32_t player_count;
     rtk_vec3 players[WATCHED_PLAYERS]; /* Where the avatars nearest to the client's focus are. */
 } appraisal;
@@ -33,8 +34,8 @@ typedef struct need {
 bool key_entities_update(key_entities *self, const workbench *bench);
 /* `newest_acked` is the newest snapshot of which the client has acknowledged any packet. */
 appraisal appraisal_begin(const workbench *bench, const roll *members, const sight *view, const ledger *acks,
-                          snapshot_number newest_acked);
-/* The range lies within one word of a bitset, and is shorter. */
+                          snapshot_number newest_acked, const bitset *predicted);
+/* The range has at most MOST_APPRAISED ordinals. */
 need appraise(const appraisal *self, uint32_t first, uint32_t end);
 
 #endif

@@ -72,6 +72,8 @@ const struct sight *viewer_sight(const viewer *self) { return &self->sight; }
 
 float viewer_progress(const viewer *self) { return roll_progress(&self->roll, &self->sight); }
 
+bool viewer_is_rationed(const viewer *self) { return self->rationed > 0; }
+
 void viewer_acked(viewer *self, uint64_t sequence) {
     for (parcel acked; courier_take_acked(&self->courier, sequence, &acked);) {
         if (acked.end == 0)
@@ -214,19 +216,20 @@ static bool send_sections(viewer *self) {
     return whole;
 }
 
-static bool plan_sections(const viewer *self) {
+static bool plan_sections(const viewer *self, const snapshot_request *request) {
     replicator *owner = self->owner;
     if (self->rationed)
-        return schedule_rationed(
-            &owner->schedule, &owner->bench, &self->roll, &self->sight, &self->ledger,
-            (ration){courier_room(&self->courier), self->bytes_an_entry, self->courier.newest_acked});
+        return schedule_rationed(&owner->schedule, &owner->bench, &self->roll, &self->sight, &self->ledger,
+                                 (ration){courier_room(&self->courier), self->bytes_an_entry,
+                                          self->courier.newest_acked, request->predicted,
+                                          self->sets_missed ? 0 : request->predicted_count});
     const bool is_slight =
         self->chunk_bytes < CHUNK_MAX_BYTES / 2 && self->roll.spawned_count < owner->archive.tracks.count / 2;
     return (is_slight ? schedule_whole : schedule_shared)(&owner->schedule, &owner->bench, &self->roll);
 }
 
-static void send_chunks(viewer *self) {
-    const bool planned = plan_sections(self);
+static void send_chunks(viewer *self, const snapshot_request *request) {
+    const bool planned = plan_sections(self, request);
     self->chunk_bytes = 0;
     if (!planned) return;
     lend_newcomers(self, true);
@@ -274,7 +277,7 @@ uint32_t viewer_write(viewer *self, const snapshot_request *request, const snaps
     courier_begin(&self->courier, sink, now, archive_tick(&owner->archive, now), budget, request->packet_overhead_bytes,
                   request->predicted_count == 0);
     if (set_fits && owner->draft.size > 0) set_sender_send(&self->sets, &owner->draft, bench, &self->courier);
-    if (!saving) send_chunks(self);
+    if (!saving) send_chunks(self, request);
     bench->bytes.framing += courier_end(&self->courier);
     return set_bytes;
 }
