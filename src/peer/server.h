@@ -107,6 +107,10 @@ void server_finish_rpcs(server *self);
 selection_result set_budget_choose(server *self, player *to);
 /* Sizes the next set by the bytes of the one just sent, which had `awake` awake members. */
 void set_budget_fit(const server *self, player *to, uint32_t awake);
+/* When the link is short of bytes, one snapshot in this many is sent. */
+uint32_t set_budget_stride(const rtk_peer_def *def, const player *to);
+/* What each of those may hold, if they are to come evenly. */
+uint32_t set_budget_even_bytes(const rtk_peer_def *def, const player *to);
 
 /* server_send.c */
 void server_send(server *self);

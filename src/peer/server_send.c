@@ -79,9 +79,19 @@ static void send_effects(server *self, const player *to) {
 /* When the link can't carry every snapshot, a few whole ones serve better than many that hold only headers. */
 static bool saves_up(const rtk_peer_def *def, player *to, uint32_t budget_bytes) {
     const uint32_t wanted = to->set_bytes + LEAST_SHARED_BYTES;
-    if (budget_bytes < wanted && to->snapshots_skipped++ < def->send_rate / 2) return true;
+    const bool is_early = viewer_is_rationed(to->viewer) && to->snapshots_skipped + 1 < set_budget_stride(def, to);
+    if ((is_early || budget_bytes < wanted) && to->snapshots_skipped++ < def->send_rate / 2) return true;
     to->snapshots_skipped = 0;
     return false;
+}
+
+/* One large snapshot would use up the cap's second and leave a gap, and then do so again a second later. */
+static uint32_t snapshot_budget(const rtk_peer_def *def, const player *to) {
+    const uint32_t offered = link_payload_budget(to->link);
+    if (!viewer_is_rationed(to->viewer) || set_budget_stride(def, to) == 1) return offered;
+    const uint32_t even = set_budget_even_bytes(def, to), wanted = to->set_bytes + 2 * LEAST_SHARED_BYTES;
+    const uint32_t most = even > wanted ? even : wanted;
+    return offered < most ? offered : most;
 }
 
 static void send_upcoming_inputs(server *self, const player *to) {
@@ -100,7 +110,7 @@ static void send_upcoming_inputs(server *self, const player *to) {
 
 static void send_snapshot(server *self, player *to) {
     if (self->peer->effects.list.count) send_effects(self, to);
-    const uint32_t budget_bytes = link_payload_budget(to->link);
+    const uint32_t budget_bytes = snapshot_budget(&self->peer->def, to);
     if (saves_up(&self->peer->def, to, budget_bytes)) return;
     const selection_result chosen = set_budget_choose(self, to);
     if (budget_bytes >= LINK_MAX_PAYLOAD) send_upcoming_inputs(self, to);

@@ -7,6 +7,12 @@
 enum { PACKET_OVERHEAD_BYTES = 26 + LINK_IP_UDP_HEADER_BYTES };
 /* The share of the cap that the predicted set may take. */
 static const double SET_SHARE = 0.6;
+/* A link that is short of bytes is sent snapshots of about this size, but at least so many a second. Smaller ones would
+ * go mostly on headers and on the same few members of the set. */
+static const double WORTHWHILE_BYTES = 700;
+enum { LEAST_SNAPSHOT_RATE = 6 };
+/* The cap holds over every second, so it has room for such snapshots only if each stays a little under its share. */
+static const double EVEN_SHARE = 0.92;
 static const double FULL_LOG_SECONDS = 30;
 
 static bool can_see(const void *one, const entity *subject) { return viewer_can_see(one, subject); }
@@ -58,11 +64,27 @@ selection_result set_budget_choose(server *self, player *to) {
     return chosen;
 }
 
+/* 0 when nothing limits it. */
+static double link_kbps(const rtk_peer_def *def, const player *to) {
+    const double path_kbps = link_statistics(to->link)->path_kbps;
+    return path_kbps > 0 && (path_kbps < def->max_kbps || def->max_kbps == 0) ? path_kbps : def->max_kbps;
+}
+
+uint32_t set_budget_stride(const rtk_peer_def *def, const player *to) {
+    const double bytes = link_kbps(def, to) * 125 / def->send_rate;
+    const uint32_t most = def->send_rate / LEAST_SNAPSHOT_RATE;
+    return bytes > 0 && most > 1 ? (uint32_t)fmin(ceil(WORTHWHILE_BYTES / bytes), most) : 1;
+}
+
+uint32_t set_budget_even_bytes(const rtk_peer_def *def, const player *to) {
+    const double bytes = EVEN_SHARE * link_kbps(def, to) * 125 * set_budget_stride(def, to) / def->send_rate;
+    return (uint32_t)fmax(bytes - PACKET_OVERHEAD_BYTES, 0);
+}
+
 void set_budget_fit(const server *self, player *to, uint32_t awake) {
     const rtk_peer_def *def = &self->peer->def;
-    const double path_kbps = link_statistics(to->link)->path_kbps;
-    const double kbps = path_kbps > 0 && (path_kbps < def->max_kbps || def->max_kbps == 0) ? path_kbps : def->max_kbps;
-    const double room = SET_SHARE * (kbps * 125 / def->send_rate - PACKET_OVERHEAD_BYTES);
+    const double kbps = link_kbps(def, to);
+    const double room = SET_SHARE * (kbps * 125 * set_budget_stride(def, to) / def->send_rate - PACKET_OVERHEAD_BYTES);
     /* New members cost more than they will a round trip later, so the limit only goes part of the way to what fits. */
     const double fitting = kbps > 0 && to->set_bytes ? room * (awake + 1) / to->set_bytes : def->max_predicted;
     double limit = to->fitting_set_limit;
