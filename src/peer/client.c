@@ -137,6 +137,12 @@ rtk_result rtk_connect(rtk_peer *peer, const char *host, uint16_t port) {
 
 double client_trail_position(const client *self) { return self->now.clocks.trail * self->peer->def.tick_rate; }
 
+bool client_is_rationed(const client *self) {
+    const rtk_peer_def *def = &self->peer->def;
+    return self->now.mirror &&
+           (double)mirror_gap_seconds(self->now.mirror) * def->tick_rate > 2.0 * settings_snapshot_ticks(def);
+}
+
 moment client_interpolation_moment(const client *self) {
     return self->now.clocks.running ? peer_moment(self->peer, client_trail_position(self)) : self->peer->display.past;
 }

@@ -77,6 +77,8 @@ void client_end_connection(client *self, const char *reason);
 void client_close_mirror(client *self);
 double client_trail_position(const client *self);
 void client_update_clocks(client *self, double elapsed, bool restart);
+/* Whether entities' records have been missing every other snapshot, or more. */
+bool client_is_rationed(const client *self);
 moment client_interpolation_moment(const client *self);
 
 /* client_receive.c */

@@ -131,5 +131,7 @@ void rtk_draw(rtk_peer *peer) {
     const moment past = peer->client ? client_interpolation_moment(peer->client) : present;
     timing_advance(&peer->display, present, past, peer->client ? peer->client->now.newest : 0,
                    (float)(peer->now - peer->drawn_at));
+    if (peer->client)
+        display_note_players(&peer->display, client_is_rationed(peer->client), (float)(peer->now - peer->drawn_at));
     peer->drawn_at = peer->now;
 }

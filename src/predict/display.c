@@ -138,7 +138,11 @@ static rtk_transform placed(const display *self, const entity *subject, int dept
     return result;
 }
 
-rtk_transform display_transform(const display *self, const entity *subject) { return placed(self, subject, 0); }
+rtk_transform display_transform(const display *self, const entity *subject) {
+    rtk_ease_sample drawn = {.transform = placed(self, subject, 0)};
+    shove_aside(&self->players, self->world, subject, &drawn);
+    return drawn.transform;
+}
 
 /* The velocity of the point of a body that is at `point`. */
 static rtk_vec3 velocity_at(const entity *body, const rtk_ease_sample *moving, rtk_vec3 point) {
@@ -171,7 +175,7 @@ static rtk_ease_sample root_sample(const display *self, const entity *subject, s
 /* NOLINTNEXTLINE(misc-no-recursion): up the hierarchy, at most MAX_HIERARCHY_DEPTH deep. */
 static rtk_ease_sample sampled(const display *self, const entity *subject, int depth) {
     const span drawn = path_drawn(self, subject);
-    rtk_ease_sample result = {.transform = display_transform(self, subject)};
+    rtk_ease_sample result = {.transform = placed(self, subject, 0)};
     /* While it is being attached or detached, it moves with the parent that it has at either end. */
     const record *attached = record_has(drawn.to, SLOT_PARENT) ? drawn.to : drawn.from;
     const entity *parent = world_by_ref(self->world, record_parent(attached, self->world->schema));
@@ -193,7 +197,22 @@ static rtk_ease_sample sampled(const display *self, const entity *subject, int d
     return result;
 }
 
-rtk_ease_sample display_sample(const display *self, const entity *subject) { return sampled(self, subject, 0); }
+rtk_ease_sample display_sample(const display *self, const entity *subject) {
+    rtk_ease_sample drawn = sampled(self, subject, 0);
+    shove_aside(&self->players, self->world, subject, &drawn);
+    return drawn;
+}
+
+void display_note_players(display *self, bool is_rationed, float elapsed) {
+    if (!shove_begin(&self->players, self->world, is_rationed, elapsed)) return;
+    for (int own = 1; own >= 0; own--)
+        FOR_EACH_ENTITY (owned, self->world->owned) {
+            if ((record_owner(owned->state) == self->world->local_client) != own || !shove_wants(&self->players, owned))
+                continue;
+            const rtk_ease_sample drawn = sampled(self, owned, 0);
+            shove_add(&self->players, self->world, owned, &drawn);
+        }
+}
 
 /* A predicted spawn with no delay is drawn in the frame that makes it, a fraction of a tick early. */
 static bool is_unborn(const display *self, const entity *subject) {

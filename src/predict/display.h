@@ -3,6 +3,7 @@
 #ifndef PREDICT_DISPLAY_H
 #define PREDICT_DISPLAY_H
 
+#include "predict/shove.h"
 #include "predict/slot.h"
 
 typedef struct display {
@@ -11,6 +12,7 @@ typedef struct display {
     rtk_easing easing;
     moment present; /* The last tick stepped, and how far the next is along. */
     moment past;    /* The interpolation clock. */
+    shovers players;
 } display;
 
 moment moment_after(moment from, double ticks);
@@ -32,6 +34,8 @@ moment display_moment(const display *self, const entity *subject);
 rtk_transform display_transform(const display *self, const entity *subject);
 /* The same transform, with the world-space velocities of the time that is drawn. */
 rtk_ease_sample display_sample(const display *self, const entity *subject);
+/* Once a frame, when the clocks have moved: notes where the avatars are drawn, if late bodies are to give way. */
+void display_note_players(display *self, bool is_rationed, float elapsed);
 bool display_shows(const display *self, const entity *subject);
 void display_component(const display *self, const entity *subject, const component *kind, void *data);
 rtk_result display_set_easing(display *self, entity *subject, const rtk_easing *easing);
