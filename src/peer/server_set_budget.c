@@ -5,8 +5,8 @@
 
 /* The link's header and tag, and IP and UDP's. */
 enum { PACKET_OVERHEAD_BYTES = 26 + LINK_IP_UDP_HEADER_BYTES };
-/* The share of the cap that the predicted set may take. */
-static const double SET_SHARE = 0.6;
+/* The share of the cap that the predicted set may take; the second where chunks would else be left too little. */
+static const double SET_SHARE = 0.6, NARROW_SET_SHARE = 0.45;
 /* A link that is short of bytes is sent snapshots of about this size, but at least so many a second. Smaller ones would
  * go mostly on headers and on the same few members of the set. */
 static const double WORTHWHILE_BYTES = 700;
@@ -84,7 +84,9 @@ uint32_t set_budget_even_bytes(const rtk_peer_def *def, const player *to) {
 void set_budget_fit(const server *self, player *to, uint32_t awake) {
     const rtk_peer_def *def = &self->peer->def;
     const double kbps = link_kbps(def, to);
-    const double room = SET_SHARE * (kbps * 125 * set_budget_stride(def, to) / def->send_rate - PACKET_OVERHEAD_BYTES);
+    const uint32_t stride = set_budget_stride(def, to);
+    const double share = stride > 1 && viewer_is_rationed(to->viewer) ? NARROW_SET_SHARE : SET_SHARE;
+    const double room = share * (kbps * 125 * stride / def->send_rate - PACKET_OVERHEAD_BYTES);
     /* New members cost more than they will a round trip later, so the limit only goes part of the way to what fits. */
     const double fitting = kbps > 0 && to->set_bytes ? room * (awake + 1) / to->set_bytes : def->max_predicted;
     double limit = to->fitting_set_limit;

@@ -188,7 +188,8 @@ static bool on_path(rtk_world *world, const entity *subject, moment when, rtk_mo
         return from->newer != NULL;
     }
     const version *to = from->newer;
-    const rtk_tick start = to ? version_span_start(from) : TICK_NEVER;
+    if (!to) return false;
+    const rtk_tick start = version_span_start(from);
     if (when.tick < start || (float)(to->tick - start) * world->dt <= FAR_APART_SECONDS ||
         is_placed_by_records(version_record(to)))
         return false;

@@ -27,7 +27,7 @@ typedef struct contest {
 } contest;
 
 static float key_toward(float distance, float whole) {
-    return fabsf(distance) < 0.38f * whole ? 0 : distance > 0 ? 1 : -1;
+    return fabsf(distance) < 0.38f * whole ? 0 : copysignf(1, distance);
 }
 
 /* A bot heads for some place, and looks again a few times a second. */
@@ -119,8 +119,8 @@ static void a_crowded_game_stays_playable_at_64_kbps(void **state) {
     game->after_frame = judge_frame;
     match_run(game, 8);
     assert_at_least(seen.balls_seen, 1000);
-    assert_at_most(seen.balls_with_a_cube_inside, seen.balls_seen / 10);
-    assert_at_most(seen.rushed_steps, seen.steps / 100);
+    assert_at_most(seen.balls_with_a_cube_inside, seen.balls_seen / 10.0);
+    assert_at_most(seen.rushed_steps, seen.steps / 100.0);
     for (int i = 1; i <= WATCHERS; i++) {
         const rtk_client_stats stats = node_stats(&game->nodes[i]);
         assert_between((double)stats.snapshots / stats.seconds, 9, 13);
