@@ -192,7 +192,7 @@ test("Lua reads and returns every kind of argument, and mistakes are named", asy
     const sent = { yes: true, no: false, numbers: [0, -1, 2 ** 53 - 1, -0.25], text: "é\0😀", deep: { empty: {} } };
     const results = await page.evaluate(async (args) => {
         const client = await join();
-        client.rpc("echo", { ...args, raw: Uint8Array.of(255, 0) }, { to: "server" });
+        client.rpc("echo", { ...args, raw: Uint8Array.of(255, 0) }, { to: "server", stream: 3 });
         const { raw, ...echoed } = (await until(() => client.heard[0])).args;
         const mistakes = [
             () => client.setInput({ mvoe: true }),
@@ -200,6 +200,7 @@ test("Lua reads and returns every kind of argument, and mistakes are named", asy
             () => client.setInput({ move: { x: NaN, y: 0 } }),
             () => client.world.get(client.avatar, "Talley"),
             () => client.rpcBytes("large", new Uint8Array(2 ** 21)),
+            () => client.rpc("lost", {}, { stream: 16 }),
         ].map((mistake) => {
             try {
                 return `no error: ${mistake()}`;
@@ -218,6 +219,7 @@ test("Lua reads and returns every kind of argument, and mistakes are named", asy
         /move/,
         /"Talley"; it has: Tally/,
         /max_message_bytes|limit/,
+        /stream is 16; use 0 to 15/,
     ].forEach((pattern, index) => assert.match(results.mistakes[index], pattern));
     await server.waitFor(/player 1 left/);
 });
