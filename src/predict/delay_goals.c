@@ -94,8 +94,11 @@ static void draw_in_one(choice *run, const leader *ahead, const mover *other, fl
     if (!has_arrived) meeting = movers_seconds_to_meet(&ahead->body, other, scale * self->enter_distance, wander);
 
     const float wait = float_max(meeting - ahead->notice, 0), seconds = ahead->seconds + meeting;
-    const float rate = mover_pace(run->world, other->subject, choice_span_ticks(run)) / run->request->span_seconds;
     if (wait > longest) return;
+    /* A body sets off from 1 when its goal is already nearer. One that mustn't hurry allows for that. */
+    const float pace = mover_pace(run->world, other->subject, choice_span_ticks(run));
+    const float head_start = pace == GENTLE_PACE && !other->is_player ? FURTHEST_GOAL : 1;
+    const float rate = pace * head_start / run->request->span_seconds;
     const float goal = float_max(ahead->delay + wait * (rate - (other->is_player ? 0 : ahead->heading)), 0);
     const bool is_struck = goes_with(&ahead->body, other, ahead->notice, self->enter_distance);
     candidate *body = goal < (is_struck ? 1 : FURTHEST_GOAL) ? candidate_add(run, other->subject) : NULL;
