@@ -29,3 +29,5 @@ apt=(apt-get -qq -o "Dir::Etc::sourcelist=$work/sources.list" -o "Dir::Etc::sour
 (cd "$work" && "${apt[@]}" source lua5.4 >/dev/null)
 rm -rf "$target"
 mv "$work"/lua5.4-*/src "$target"
+# Debian's luaconf.h includes this, which only Debian's own build writes. It names a folder of C modules.
+printf '#define DEB_HOST_MULTIARCH "%s"\n' "$(dpkg-architecture -qDEB_HOST_MULTIARCH)" >"$target/lua5.4-deb-multiarch.h"
