@@ -271,7 +271,10 @@ static bool advance_one(void *context, entity *subject) {
             state->from_received = !path_is_in_history(subject, display_moment(shown, subject));
     }
     move_anchor(shown, subject);
-    return display_has_offsets(subject) || !is_settled(shown, subject);
+    if (display_has_offsets(subject) || !is_settled(shown, subject)) return true;
+    /* Moving it may have left offsets of nothing, whose memory nobody would give back. */
+    display_snap(shown, subject);
+    return false;
 }
 
 /* Offsets shrink by time, so a fade looks the same at any frame rate. */
