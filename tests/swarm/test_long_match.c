@@ -50,6 +50,8 @@ static void rush(swarm *match) {
                 rtk_entity_def def = game_crate(&match->game, &player->random);
                 def.networked = number == 0;
                 def.room = 0;
+                /* What a player owns is predicted, so the rush has the largest predicted set too. */
+                if (def.networked && round == 0) def.owner = rtk_local_client(match->nodes[1].seat.peer, 0);
                 def.velocity.x = 0.1f;
                 assert_int_equal(rtk_spawn(world, &def, NULL), RTK_OK);
                 for (int letter = 0; letter < 4; letter++) witness_send(&match->nodes[number].witness, player);
