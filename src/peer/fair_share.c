@@ -154,7 +154,7 @@ uint32_t fair_share_charge(fair_share *self, account *payer, uint32_t cause_stre
 void fair_share_end_event(fair_share *self) {
     if (!self->payer) return;
     const rtk_peer *peer = self->peer;
-    const double changes = fabs((double)peer->world->networked_count - self->networked_before) +
+    const double changes = (double)(peer->world->networked_turnover - self->turnover_before) +
                            fmax((double)peer->effects.list.count - self->effects_before, 0);
     self->payer->credit_bytes -= changes * WORLD_CHANGE_BYTES;
     self->payer->world_bytes += changes * WORLD_CHANGE_BYTES;
@@ -165,7 +165,7 @@ void fair_share_end_event(fair_share *self) {
 static void begin_event(fair_share *self, account *payer, const rtk_event *rpc) {
     self->payer = payer;
     self->payer_stream = rpc_stream_of(rpc);
-    self->networked_before = self->peer->world->networked_count;
+    self->turnover_before = self->peer->world->networked_turnover;
     self->effects_before = self->peer->effects.list.count;
 }
 

@@ -36,7 +36,7 @@ typedef struct fair_share {
     bool is_crowded;           /* Some link's backlog has had its fill of what clients cause. The server sets it. */
     /* Whose RPC the game is handling, or null; its stream; and the world before it. */
     account *payer;
-    uint32_t payer_stream, networked_before, effects_before;
+    uint32_t payer_stream, turnover_before, effects_before;
 } fair_share;
 
 void fair_share_free(fair_share *self);

@@ -197,6 +197,7 @@ void world_set_exists(rtk_world *self, entity *subject, bool exists) {
     const uint32_t step = exists ? 1 : UINT32_MAX;
     self->live_count += step;
     if (subject->networked) self->networked_count += step;
+    self->networked_turnover += subject->networked;
     world_mark(self, subject, CHANGED_LIFE | CHANGED_BODY | CHANGED_MOTION);
     world_index(self, subject);
     if (exists && self->hooks.created) self->hooks.created(self, subject->handle, self->user);

@@ -98,6 +98,7 @@ struct rtk_world {
     number_source ordinals[RANGE_COUNT];
     uint32_t scene_generation;
     uint32_t live_count, networked_count; /* That exist. */
+    uint32_t networked_turnover;          /* Spawns and despawns so far; it wraps. */
     uint32_t unmatched_count;             /* Predicted spawns that wait for the server's. */
     uint32_t next_to_search;              /* For refs of what is gone: an index. */
     uint64_t serial;

@@ -1,7 +1,7 @@
 /* What a client makes the server do for others is charged to that client. */
 #include "support/match.h"
 
-typedef enum reaction { RELAYS, ECHOES, AMPLIFIES, SPAWNS } reaction;
+typedef enum reaction { RELAYS, ECHOES, AMPLIFIES, SPAWNS, REPLACES } reaction;
 
 /* Clients 1 and 2 are quiet. The greedy ones follow. */
 typedef struct flood {
@@ -34,7 +34,8 @@ static rtk_rpc_def rpc_of(const char *name, const void *data, uint32_t size) {
 static void react(node *server, const watch *seen, const rtk_event *event) {
     if (seen->kind.reaction == RELAYS || strcmp(event->text, "junk") != 0) {
         assert_ok(rtk_relay_rpc(server->peer, event));
-    } else if (seen->kind.reaction == SPAWNS) {
+    } else if (seen->kind.reaction == SPAWNS || seen->kind.reaction == REPLACES) {
+        if (seen->kind.reaction == REPLACES) (void)rtk_despawn(server->world, rtk_find(server->world, "Mark"));
         rtk_entity_def mark = crate_def("Mark", vec3(50, 50, 0));
         mark.body = RTK_BODY_NONE;
         mark.shape = (rtk_shape){0};
@@ -109,6 +110,7 @@ static void only_the_greedy_suffer(void **state) {
         {"echoes", ECHOES, 3, 1, 4000, 512, .streams = 16, .longest_seconds = 0.5},
         {"small requests for large broadcasts", AMPLIFIES, 1, 15, 0, 512, .longest_seconds = 0.5},
         {"spawns", SPAWNS, 1, 15, 0, 512, .longest_seconds = 0.3},
+        {"a spawn for each despawn", REPLACES, 1, 15, 0, 512, .longest_seconds = 0.3},
     };
     enum { SECONDS = 24 };
     for (size_t i = 0; i < sizeof FLOODS / sizeof *FLOODS; i++, match_teardown(state), match_setup(state)) {
