@@ -21,6 +21,7 @@ typedef struct snapshot {
     uint32_t scene_generation, ordinals;
     rtk_client_id clients[MOST_CLIENTS];
     entity_ref avatars[MOST_CLIENTS];
+    rtk_tick input_ends[MOST_CLIENTS]; /* The last tick for which the server had each one's input. */
     permit permits[MOST_ORDINALS];
 } snapshot;
 
@@ -107,6 +108,7 @@ static void on_captured(void *user, const rtk_peer *peer) {
         const entity *avatar = i < count ? world_avatar(world, players[i]->id) : NULL;
         taken->clients[i] = i < count ? players[i]->id : 0;
         taken->avatars[i] = avatar ? avatar->ref : 0;
+        taken->input_ends[i] = i < count ? input_buffer_acknowledged(&players[i]->inputs) : 0;
     }
     for (uint32_t ordinal = 0; ordinal < taken->ordinals; ordinal++) {
         const entity *subject = world_networked(world, ordinal);
@@ -172,6 +174,24 @@ static void check_effects(secrets *self, const rtk_peer *guest) {
     }
 }
 
+static bool could_forward(const snapshot *taken, const upcoming_input *heard) {
+    for (unsigned i = 0; i < MOST_CLIENTS; i++)
+        if (taken->avatars[i] == heard->avatar) return taken->tick < heard->tick && heard->tick <= taken->input_ends[i];
+    return false;
+}
+
+/* Input that is forwarded early names no snapshot, so it is held to every one that it could have come with. */
+static void check_upcoming_input(secrets *self, const rtk_world *guest, const upcoming_input *heard) {
+    bool was_secret = false;
+    for (uint64_t back = 0; heard->avatar && kept_back(self, back); back++) {
+        const snapshot *taken = kept_back(self, back);
+        if (!bit_of(taken, guest->local_client) || !could_forward(taken, heard)) continue;
+        if (!is_secret(taken, guest->local_client, heard->avatar)) return;
+        was_secret = true;
+    }
+    if (was_secret) note_leak(self, "a hidden player's next input was sent");
+}
+
 static void on_decoded(void *user, const rtk_peer *peer, const predicted_set *set) {
     secrets *self = ((const seat *)peer->def.user)->secrets;
     const rtk_world *world = peer->world;
@@ -184,6 +204,10 @@ static void on_decoded(void *user, const rtk_peer *peer, const predicted_set *se
             check_record(self, world, copy->ref, each->tick, version_record(each));
     }
     check_effects(self, peer);
+    for (int i = 0; i < UPCOMING_PLAYERS; i++) {
+        const upcoming_input *heard = &peer->client->reconciler.upcoming.entries[i];
+        if (heard->tick >= peer->client->now.newest) check_upcoming_input(self, world, heard);
+    }
 }
 
 void secrets_check_hit(const seat *host, rtk_client_id client, rtk_entity collider) {

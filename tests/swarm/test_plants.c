@@ -24,6 +24,7 @@ typedef enum plant {
     PLANT_STALE_RULE,
     PLANT_WHOLE_CHUNKS,
     PLANT_OPEN_INPUT,
+    PLANT_BLIND_SELECTION,
     PLANT_LOUD_EFFECTS,
     PLANT_OPEN_RPCS,
     PLANT_BLIND_HITS
@@ -46,6 +47,7 @@ WRAP(timeline_drop_before);
 WRAP(sight_forget);
 WRAP(workbench_redact);
 WRAP(secrecy_redact_member);
+WRAP(viewer_can_see);
 WRAP(secrecy_hears);
 WRAP(secrecy_conceals);
 WRAP(secrecy_showed);
@@ -111,6 +113,10 @@ void __wrap_secrecy_redact_member(const sight *view, record *state) {
         __real_secrecy_redact_member(view, state);
 }
 
+bool __wrap_viewer_can_see(const viewer *self, const entity *subject) {
+    return planted == PLANT_BLIND_SELECTION || __real_viewer_can_see(self, subject);
+}
+
 bool __wrap_secrecy_hears(const sight *view, const entity *source) {
     return planted == PLANT_LOUD_EFFECTS || __real_secrecy_hears(view, source);
 }
@@ -164,6 +170,7 @@ CAUGHT(a_hidden_entity_that_is_sent_is_caught, PLANT_STALE_RULE, "a hidden entit
 CAUGHT(a_field_that_names_a_hidden_entity_is_caught, PLANT_WHOLE_CHUNKS, "a field named a hidden")
 CAUGHT(a_joint_to_a_hidden_entity_is_caught, PLANT_WHOLE_CHUNKS, "a joint to a hidden")
 CAUGHT(a_hidden_players_input_is_caught, PLANT_OPEN_INPUT, "hidden player's input")
+CAUGHT(a_hidden_players_next_input_is_caught, PLANT_BLIND_SELECTION, "hidden player's next input")
 CAUGHT(a_hidden_entitys_effect_is_caught, PLANT_LOUD_EFFECTS, "effect was sent")
 CAUGHT(an_rpc_that_names_a_hidden_entity_is_caught, PLANT_OPEN_RPCS, "an RPC named a hidden")
 CAUGHT(a_hit_on_a_hidden_entity_is_caught, PLANT_BLIND_HITS, "cast hit a hidden")
@@ -192,6 +199,7 @@ int main(void) {
         cmocka_unit_test(a_field_that_names_a_hidden_entity_is_caught),
         cmocka_unit_test(a_joint_to_a_hidden_entity_is_caught),
         cmocka_unit_test(a_hidden_players_input_is_caught),
+        cmocka_unit_test(a_hidden_players_next_input_is_caught),
         cmocka_unit_test(a_hidden_entitys_effect_is_caught),
         cmocka_unit_test(an_rpc_that_names_a_hidden_entity_is_caught),
         cmocka_unit_test(a_hit_on_a_hidden_entity_is_caught),
