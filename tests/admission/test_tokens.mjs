@@ -97,30 +97,36 @@ test("a server admits each good token once, and says why it refuses the rest", a
     assert.ok(!server.err.includes(signature));
 });
 
+// The tokens are issued once the server runs. A module whose name is worked out may be the client's alone.
+const TRIES_EACH = `
+    local attempts, module = {}, "attempts"
+    local function try_next() action("net_connect", table.remove(attempts, 1)) end
+    function on_ready()
+        if net_is_server() or is_bot() then return end
+        attempts = require(module)
+        print(select(2, pcall(action, "net_connect", { server_key = "abc" })))
+        print(select(2, pcall(action, "net_connect", { token = attempts[3].token, server_key = attempts[1].server_key })))
+        try_next()
+    end
+    function on_disconnected(reason) print(reason) if #attempts > 0 then try_next() end end
+    function on_connected() print("playing as " .. local_id()) if #attempts > 0 then action("net_disconnect") end end`;
+
 test("a script connects with a token and a key of its own, and a drain refuses any token", async (t) => {
-    const game = writeProject(t, GAME);
+    const files = { ...GAME, "main.lua": TRIES_EACH };
+    const game = writeProject(t, files);
     const [serverFile, issuerFile] = [join(game, "server.key"), join(game, "issuer.key")];
     const [serverKey, issuerKey] = [retick(0, "keygen", serverFile), retick(0, "keygen", "--issuer", issuerFile)];
     const keys = `--key ${serverFile} --issuer-key ${issuerKey}`;
     const server = new Program(t, game, `--server --port any --drain 3600 ${keys}`);
     const port = await server.gamePort();
     const token = (id) => retick(0, "token", "--key", issuerFile, "--server-key", serverKey, "--client", id);
-    const script = `
-        local attempts = {
-            { server_key = "${issuerKey}" },
-            { server_key = "${serverKey.toUpperCase()}" },
-            { token = "${token("7")}" },
-            { token = "${token("8")}", server_key = "${serverKey}" },
-        }
-        local function try_next() action("net_connect", table.remove(attempts, 1)) end
-        function on_ready()
-            print(select(2, pcall(action, "net_connect", { server_key = "abc" })))
-            print(select(2, pcall(action, "net_connect", { token = attempts[3].token, server_key = "${issuerKey}" })))
-            try_next()
-        end
-        function on_disconnected(reason) print(reason) if #attempts > 0 then try_next() end end
-        function on_connected() print("playing as " .. local_id()) if #attempts > 0 then action("net_disconnect") end end`;
-    const client = new Program(t, writeProject(t, { ...GAME, "main.lua": script }), `--headless --port ${port}`);
+    const attempts = `return {
+        { server_key = "${issuerKey}" },
+        { server_key = "${serverKey.toUpperCase()}" },
+        { token = "${token("7")}" },
+        { token = "${token("8")}", server_key = "${serverKey}" },
+    }`;
+    const client = new Program(t, writeProject(t, { ...files, "attempts.lua": attempts }), `--headless --port ${port}`);
     await client.waitFor(/playing as 8/);
     assert.match(client.out, /isn't a public key.*\n.*another server.*\n.*pinned key.*\n.*needs a connect token/);
     assert.match(client.out, /playing as 7\n/);
