@@ -49,6 +49,28 @@ test("promtool accepts /metrics, whose figures are the match's", async (t) => {
     await server.stop();
 });
 
+test("a flood shows as its receiver's backlog, and as its sender's held RPCs", async (t) => {
+    const script = `
+        function on_update()
+            if local_id() ~= 2 or flooded or not net_is_client() then return end
+            flooded = true
+            for _ = 1, 2 do rpc("junk", { ("x"):rep(300000) }) end
+        end`;
+    const { server, join } = await serveYard(t, "--metrics any", { script });
+    const url = `${await server.metricsUrl()}/metrics`;
+    const bots = [await join(), await join()];
+    const text = await eventually("a backlog of a second, and a held RPC", async () => {
+        const { text } = await request(url);
+        const waited = sample(text, 'retick_client_backlog_seconds{client="1"}');
+        return waited > 1 && sample(text, 'retick_client_held_bytes{client="2"}') > 300000 && text;
+    });
+    assert.ok(sample(text, 'retick_client_backlog_seconds{client="1"}') < 60);
+    assert.ok(sample(text, 'retick_client_backlog_bytes{client="1"}') > 100000);
+    assert.ok(sample(text, 'retick_client_backlog_bytes{client="2"}') < 10000);
+    assert.equal(sample(text, 'retick_client_held_bytes{client="1"}'), 0);
+    for (const each of [...bots, server]) await each.stop();
+});
+
 test("--metrics serves two paths to any Host, and nothing of the monitor", async (t) => {
     const { server } = await serveYard(t, "--metrics any --metrics-addr 127.0.0.2 --monitor any --monitor-edit");
     const url = await server.metricsUrl();
