@@ -43,29 +43,27 @@ Triangles &Builder::part_for(const Texture &texture) {
     return parts[place->second].triangles;
 }
 
-void Builder::add(const Triangles &mesh, const Texture &texture, const std::vector<Matrix> &placements) {
+void Builder::add(const Triangles &mesh, const Texture &texture, const Matrix &placement) {
     if (mesh.indices.empty()) return;
-    const auto placement = [&](size_t vertex) -> const Matrix & {
-        return placements[placements.size() == 1 ? 0 : vertex];
-    };
+    const Axes axes(placement);
     Triangles &part = part_for(texture);
     const auto first = static_cast<uint32_t>(part.vertices.size());
     for (size_t i = 0; i < mesh.vertices.size(); i++) {
         model_vertex placed = mesh.vertices[i];
-        placed.position = narrow(placement(i) * widen(placed.position));
-        placed.normal = place_normal(Axes(placement(i)), placed.normal);
+        placed.position = narrow(placement * widen(placed.position));
+        placed.normal = place_normal(axes, placed.normal);
         if (!std::isfinite(placed.position.x + placed.position.y + placed.position.z))
             throw Refusal("a vertex is not finite; mend the model, and export it again");
         part.vertices.push_back(placed);
     }
+    /* A mirror turns a triangle inside out, unless two of its corners change places. */
+    const bool mirrored = axes.mirrors();
     for (size_t i = 0; i + 2 < mesh.indices.size(); i += 3) {
         const uint32_t a = mesh.indices[i], b = mesh.indices[i + 1], c = mesh.indices[i + 2];
         if (std::max({a, b, c}) >= mesh.vertices.size()) {
             dropped_triangles++;
             continue;
         }
-        /* A mirror turns a triangle inside out, unless two of its corners change places. */
-        const bool mirrored = Axes(placement(a)).mirrors();
         part.indices.insert(part.indices.end(), {first + a, first + (mirrored ? c : b), first + (mirrored ? b : c)});
     }
 }

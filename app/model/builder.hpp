@@ -48,8 +48,7 @@ class Budget {
 
 class Builder {
   public:
-    /* `placements` has one matrix for the whole mesh, or one for each vertex. */
-    void add(const Triangles &mesh, const Texture &texture, const std::vector<Matrix> &placements);
+    void add(const Triangles &mesh, const Texture &texture, const Matrix &placement);
 
     std::vector<Part> parts;
     size_t dropped_triangles = 0; /* For naming a vertex that isn't there. */

@@ -1,9 +1,10 @@
-/* Places the meshes of a glTF file's scene as a viewer shows them at rest: by their nodes, instances and skins. */
+/* Places the meshes of a glTF file's scene by their nodes and instances, and those with skins in their bind pose. */
 #include "model/gltf_scene.hpp"
 
 #include "model/gltf_data.hpp"
 #include "model/gltf_material.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 namespace models {
@@ -73,28 +74,10 @@ Triangles painted(const PrimitiveData &data, const Surface &surface) {
     return made;
 }
 
-/* Each vertex's blend of its joints' matrices. Empty when the mesh has no weights. */
-std::vector<Matrix> skinned(const PrimitiveData &data, const std::vector<Matrix> &joints) {
-    const size_t count = data.attributes.at("POSITION").count();
-    std::vector<Matrix> blends;
-    for (int set = 0;; set++) {
-        const Table *names = find_table(data.attributes, "JOINTS_" + std::to_string(set), count, 4);
-        const Table *weights = find_table(data.attributes, "WEIGHTS_" + std::to_string(set), count, 4);
-        if (names == nullptr || weights == nullptr) break;
-        blends.resize(count, Matrix() * 0.0);
-        for (size_t i = 0; i < count; i++)
-            for (size_t j = 0; j < 4; j++) {
-                const double joint = names->row(i)[j], weight = weights->row(i)[j];
-                if (weight == 0) continue;
-                if (!(joint >= 0 && joint < static_cast<double>(joints.size())))
-                    refuse_broken("a vertex names a joint that isn't there");
-                blends[i] = blends[i] + joints[static_cast<size_t>(joint)] * weight;
-            }
-    }
-    /* The last element is the sum of the weights, which rounding leaves a little off 1. */
-    for (Matrix &blend : blends) blend = blend.d4 > 0 ? blend * (1 / blend.d4) : joints[0];
-    return blends;
-}
+struct PlacedNode {
+    size_t rank = SIZE_MAX; /* Lower, the nearer it is to a root. */
+    Matrix placement;
+};
 
 class SceneReader {
   public:
@@ -105,26 +88,24 @@ class SceneReader {
           visits_(file->files->max_file_bytes / 64, "nodes and instances") {}
 
     void read() {
-        place_all_nodes();
+        if (!model_.skins.empty()) place_all_nodes();
         const int scene = std::max(model_.defaultScene, 0);
         const auto shown = walk(model_.scenes.empty() ? roots() : item_at(model_.scenes, scene, "scene").nodes);
         /* The nodes that show a mesh alike share its decoding. */
-        std::map<std::tuple<int, int, std::vector<double>>, std::vector<Matrix>> copies;
+        std::map<std::pair<int, std::vector<double>>, std::vector<Matrix>> copies;
         for (const auto &[index, placement] : shown) {
             const tinygltf::Node &node = model_.nodes[static_cast<size_t>(index)];
             if (node.mesh < 0) continue;
             const std::vector<double> &usual = item_at(model_.meshes, node.mesh, "mesh").weights;
             const std::vector<double> &weights = node.weights.empty() ? usual : node.weights;
             visits_.spend(weights.size());
-            add_instances(node, placement, copies[{node.mesh, node.skin, weights}]);
+            /* A skin places its mesh, and the mesh's own node doesn't. */
+            add_instances(node, has_skin(node) ? bind_placement(node.skin) : placement, copies[{node.mesh, weights}]);
         }
-        for (const auto &[use, placements] : copies) reserve(mesh_at(std::get<0>(use)), placements.size());
-        for (const auto &[use, placements] : copies) {
-            const auto &[mesh, skin, weights] = use;
-            const std::vector<Matrix> joints = skin < 0 ? std::vector<Matrix>() : joint_matrices(skin);
-            for (const tinygltf::Primitive &primitive : mesh_at(mesh).primitives)
-                if (draws_triangles(primitive)) add_primitive(primitive, weights, joints, placements);
-        }
+        for (const auto &[use, placements] : copies) reserve(mesh_at(use.first), placements.size());
+        for (const auto &[use, placements] : copies)
+            for (const tinygltf::Primitive &primitive : mesh_at(use.first).primitives)
+                if (draws_triangles(primitive)) add_primitive(primitive, use.second, placements);
     }
 
   private:
@@ -162,22 +143,34 @@ class SceneReader {
 
     /* A skin's joints need not be in the scene. */
     void place_all_nodes() {
-        if (model_.skins.empty()) return;
-        node_matrices_.resize(model_.nodes.size());
-        for (const auto &[index, placement] : walk(roots())) node_matrices_[static_cast<size_t>(index)] = placement;
+        nodes_.resize(model_.nodes.size());
+        size_t rank = 0;
+        for (const auto &[index, placement] : walk(roots())) nodes_[static_cast<size_t>(index)] = {rank++, placement};
     }
 
-    std::vector<Matrix> joint_matrices(int skin_index) {
+    bool has_skin(const tinygltf::Node &node) {
+        if (node.skin < 0 || item_at(model_.skins, node.skin, "skin").joints.empty()) return false;
+        const std::vector<tinygltf::Primitive> &primitives = mesh_at(node.mesh).primitives;
+        visits_.spend(primitives.size() / 16);
+        return std::any_of(primitives.begin(), primitives.end(),
+                           [](const tinygltf::Primitive &each) { return each.attributes.count("WEIGHTS_0") != 0; });
+    }
+
+    /* A mesh's vertices are its bind pose, but only its joints say where that stands, and in which units. In that pose
+     * they all agree. A file may be saved in another, so the topmost speaks for them. */
+    Matrix bind_placement(int skin_index) {
+        if (const auto known = bind_placements_.find(skin_index); known != bind_placements_.end()) return known->second;
         const tinygltf::Skin &skin = item_at(model_.skins, skin_index, "skin");
         visits_.spend(skin.joints.size());
+        const auto top = std::min_element(skin.joints.begin(), skin.joints.end(), [this](int a, int b) {
+            return item_at(nodes_, a, "node").rank < item_at(nodes_, b, "node").rank;
+        });
         std::map<std::string, Table> tables;
         if (skin.inverseBindMatrices >= 0) tables["inverseBindMatrices"] = data_.accessor(skin.inverseBindMatrices);
-        const Table *unbind = find_table(tables, "inverseBindMatrices", skin.joints.size(), 16);
-        std::vector<Matrix> joints;
-        for (const int node : skin.joints)
-            joints.push_back(item_at(node_matrices_, node, "node") *
-                             (unbind != nullptr ? matrix_from(unbind->row(joints.size())) : Matrix()));
-        return joints;
+        Matrix placement = item_at(nodes_, *top, "node").placement;
+        if (const Table *unbind = find_table(tables, "inverseBindMatrices", skin.joints.size(), 16))
+            placement *= matrix_from(unbind->row(static_cast<size_t>(top - skin.joints.begin())));
+        return bind_placements_[skin_index] = placement;
     }
 
     void add_instances(const tinygltf::Node &node, const Matrix &placement, std::vector<Matrix> &placements) {
@@ -222,10 +215,9 @@ class SceneReader {
     }
 
     void add_primitive(const tinygltf::Primitive &primitive, const std::vector<double> &weights,
-                       const std::vector<Matrix> &joints, const std::vector<Matrix> &placements) {
+                       const std::vector<Matrix> &placements) {
         const Surface surface = gltf_surface(file_, primitive.material);
         PrimitiveData data = data_.primitive(primitive, [&](const std::string &name) {
-            if (name.rfind("JOINTS_", 0) == 0 || name.rfind("WEIGHTS_", 0) == 0) return !joints.empty();
             if (name == surface.uv_attribute) return !surface.texture.name.empty();
             return name == "POSITION" || name == "NORMAL" || name == "COLOR_0";
         });
@@ -235,11 +227,7 @@ class SceneReader {
         triangles_.spend(data.indices.size() / 3, placements.size());
         morph(primitive, weights, data);
         const Triangles mesh = painted(data, surface);
-        /* A skin's joints place it, and its own node doesn't. */
-        if (const std::vector<Matrix> blends = skinned(data, joints); !blends.empty())
-            builder_.add(mesh, surface.texture, blends);
-        else
-            for (const Matrix &placement : placements) builder_.add(mesh, surface.texture, {placement});
+        for (const Matrix &placement : placements) builder_.add(mesh, surface.texture, placement);
     }
 
     std::shared_ptr<const GltfFile> file_;
@@ -247,7 +235,8 @@ class SceneReader {
     GltfData data_;
     Builder &builder_;
     Budget vertices_, triangles_, visits_;
-    std::vector<Matrix> node_matrices_;
+    std::vector<PlacedNode> nodes_;
+    std::map<int, Matrix> bind_placements_; /* By skin. */
 };
 
 } // namespace

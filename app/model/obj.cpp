@@ -103,7 +103,7 @@ void add_obj(const folder &files, const std::string &name, Builder &builder) {
             const aiMesh &mesh = *scene->mMeshes[node.mMeshes[i]];
             const aiMaterial &material = *scene->mMaterials[mesh.mMaterialIndex];
             const Texture texture = texture_of(files, name, *scene, material);
-            builder.add(triangles_of(mesh, color_of(material, !texture.name.empty())), texture, {placement});
+            builder.add(triangles_of(mesh, color_of(material, !texture.name.empty())), texture, placement);
         }
     }
 }

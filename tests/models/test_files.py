@@ -176,6 +176,14 @@ class Accepted(Case):
     def test_a_skin_is_in_its_bind_pose(self) -> None:
         self.assert_solid(self.write("skin.glb", skinned().glb()), self.pack("packed.glb", skinned(), "-cc"))
 
+    def test_a_skin_that_was_saved_in_another_pose_is_in_its_bind_pose_too(self) -> None:
+        file = skinned()
+        file.json["nodes"][3].update(translation=[70, 500, 0], rotation=[HALF, 0, 0, HALF])
+        self.assert_solid(self.write("bent.glb", file.glb()), self.pack("packed.glb", file, "-cc"))
+        file.json["skins"][0] = {"joints": [3, 2],
+                                 "inverseBindMatrices": file.accessor([scaling(100, -300), scaling(100, -100)])}
+        self.assert_solid(self.write("child first.glb", file.glb()))
+
     def test_instances_each_have_their_place(self) -> None:
         file = solid(translation=[0, 1, 0])
         file.require("EXT_mesh_gpu_instancing")
