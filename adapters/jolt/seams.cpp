@@ -2,7 +2,8 @@
  *
  * Jolt looks at one part at a time, so a body that nears the next part meets its edge, and is thrown up or stopped.
  * An edge is a seam when a short ray just past it finds the same plane going on. A contact with a seam is turned to
- * the plane's normal, or dropped while the body is still over the neighbour. True edges stay as they are. */
+ * the plane's normal, or dropped while the body is still over the neighbour. True edges stay as they are. A
+ * triangle that lies under such a plane, as the side of a block that is a mesh does, has no contact at all. */
 #include "rooms.hpp"
 
 #include <Jolt/Physics/Collision/CastResult.h>
@@ -20,10 +21,19 @@ constexpr float least_tilt = 1e-4F;
 /// Jolt rounds edges, which puts a contact with one this far inside the faces that meet there.
 constexpr float rounding_metres = body_rounding_metres + 0.001F;
 
+/// How far from a contact with a triangle the surface that covers it is looked for.
+constexpr float cover_reach_metres = 0.2F;
+
+JPH::Plane plane_of(JPH::Vec3Arg a, JPH::Vec3Arg b, JPH::Vec3Arg c) {
+    return JPH::Plane::sFromPointAndNormal(a, (b - a).Cross(c - a).NormalizedOr(JPH::Vec3::sZero()));
+}
+
 /// One collider of a body, placed relative to the contact's base.
 struct Part {
     Part(const JPH::Body &body, JPH::Vec3Arg centre, JPH::SubShapeID id) {
         placed = body.GetShape()->GetSubShapeTransformedShape(id, centre, body.GetRotation(), JPH::Vec3::sOne(), rest);
+        // That call leaves out the triangle.
+        body.GetShape()->GetLeafShape(id, rest);
         pose = JPH::Mat44::sRotationTranslation(placed.mShapeRotation, JPH::Vec3(placed.mShapePositionCOM));
     }
     JPH::EShapeSubType kind() const { return placed.mShape->GetSubType(); }
@@ -43,6 +53,18 @@ struct Part {
             for (const JPH::Plane &face : static_cast<const JPH::ConvexHullShape &>(*placed.mShape).GetPlanes())
                 visit(face.Scaled(scale).GetTransformed(pose));
         }
+    }
+
+    /// Of a mesh: calls `visit` with the plane of each triangle in the box, and of some near it, until it returns true.
+    template <typename Visit> bool any_triangle(const JPH::AABox &box, const Visit &visit) const {
+        constexpr int batch = JPH::Shape::cGetTrianglesMinTrianglesRequested;
+        JPH::Shape::GetTrianglesContext context;
+        JPH::Float3 corners[3 * batch];
+        placed.GetTrianglesStart(context, box, JPH::RVec3::sZero());
+        for (int count = 0; (count = placed.GetTrianglesNext(context, batch, corners)) > 0;)
+            for (const JPH::Float3 *first = corners; count-- > 0; first += 3)
+                if (visit(plane_of(JPH::Vec3(first[0]), JPH::Vec3(first[1]), JPH::Vec3(first[2])))) return true;
+        return false;
     }
 
     /// The face that looks along `normal`.
@@ -118,8 +140,9 @@ class Leveller {
         // A ball's cast doesn't give the triangle.
         if (corners.empty()) ground_.face_toward(normal_, hit_.mShape2Face);
         if (corners.size() != 3) return Seam::none;
-        const JPH::Vec3 up = (corners[1] - corners[0]).Cross(corners[2] - corners[0]).NormalizedOr(JPH::Vec3::sZero());
-        const JPH::Plane face = JPH::Plane::sFromPointAndNormal(corners[0], up);
+        const JPH::Plane face = plane_of(corners[0], corners[1], corners[2]);
+        const JPH::Vec3 up = face.GetNormal();
+        if (turn_to_cover(up)) return Seam::ahead;
         if (up.Dot(normal_) < cosine_of_one_degree) return may_skim(face) ? level_to(face) : Seam::none;
         turn_to(face, rider_point(up));
         return Seam::levelled;
@@ -131,6 +154,30 @@ class Leveller {
         const float height = face.SignedDistance(meeting_.rider_centre);
         if (height <= 0 || face.GetNormal().Dot(normal_) < -0.5F) return false;
         return -face.SignedDistance(hit_.mContactPointOn2) < rounding_metres + 0.5F * height;
+    }
+
+    /// Whether the triangle that was hit, which looks along `front`, is under a face that goes on in front of it.
+    bool turn_to_cover(JPH::Vec3Arg front) {
+        const auto &corners = hit_.mShape2Face;
+        const JPH::Vec3 middle = (corners[0] + corners[1] + corners[2]) / 3;
+        const float reach = std::min(cover_reach_metres, 2 * meeting_.rider.GetShape()->GetInnerRadius());
+        return ground_.any_triangle(JPH::AABox(hit_.mContactPointOn2, reach), [&](const JPH::Plane &face) {
+            const JPH::Vec3 up = face.GetNormal();
+            const auto is_under = [&](JPH::Vec3Arg corner) {
+                return face.SignedDistance(corner) < highest_step_metres;
+            };
+            if (std::abs(up.Dot(front)) > cosine_of_worst_error || !may_skim(face) ||
+                !std::all_of(corners.begin(), corners.end(), is_under))
+                return false;
+            // A little toward the triangle's middle, since its corner is where four blocks meet.
+            const JPH::Vec3 point = face.ProjectPointOnPlane(hit_.mContactPointOn2);
+            const JPH::Vec3 outward = (front - up.Dot(front) * up).Normalized(), along = up.Cross(outward);
+            const JPH::Vec3 beyond =
+                point + widest_gap_metres * (outward + 0.5F * JPH::Sign(along.Dot(middle - point)) * along);
+            if (!PlaneProbe(world_, meeting_, hit_.mSubShapeID1, beyond, up).found()) return false;
+            turn_to(face, rider_point(up));
+            return true;
+        });
     }
 
     /// How far it is from a point on the face to its edge. A contact with a triangle's edge is on it already.

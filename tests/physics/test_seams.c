@@ -7,6 +7,7 @@ typedef enum paving {
     THIN_BOXES,
     HULLS,
     MESHES,
+    MESH_BLOCKS,
     ONE_MESH_WITH_SEAMS,
     CHILD_BOXES,
     KINEMATIC_BOXES,
@@ -36,6 +37,15 @@ static void lay_mesh_with_seams(course *self) {
     course_spawn(self, &def);
 }
 
+/* A closed cube, as in a kit of pieces that a level is built from. */
+static rtk_shape mesh_block(void) {
+    static const uint32_t INDICES[] = {0, 1, 5, 0, 5, 4, 2, 6, 7, 2, 7, 3, 0, 2, 3, 0, 3, 1,
+                                       4, 5, 7, 4, 7, 6, 0, 4, 6, 0, 6, 2, 1, 3, 7, 1, 7, 5};
+    static rtk_mesh block;
+    block = (rtk_mesh){unit_cube()->vertices, INDICES, 8, COUNT_OF(INDICES)};
+    return (rtk_shape){.kind = RTK_SHAPE_MESH, .mesh = &block};
+}
+
 static void pave(course *self, paving kind) {
     if (kind == ONE_BOX) course_block(self, "Level", vec3(0, TOP - 0.5f, 0), vec3(140, 1, 40));
     if (kind == ONE_MESH_WITH_SEAMS) lay_mesh_with_seams(self);
@@ -44,12 +54,13 @@ static void pave(course *self, paving kind) {
     level.shape.kind = RTK_SHAPE_NONE;
     const rtk_entity parent = kind == CHILD_BOXES ? course_spawn(self, &level) : 0;
     for (uint32_t i = 0; i < TILES; i++) {
-        const make made = kind == MIXED    ? (make)((i + i / ROWS) % MAKES)
-                          : kind == HULLS  ? MAKE_HULL
-                          : kind == MESHES ? MAKE_MESH
-                                           : MAKE_BOX;
+        const make made = kind == MIXED                          ? (make)((i + i / ROWS) % MAKES)
+                          : kind == HULLS || kind == MESH_BLOCKS ? MAKE_HULL
+                          : kind == MESHES                       ? MAKE_MESH
+                                                                 : MAKE_BOX;
         const float width = TILE_METRES + (kind == OVERLAPPING_BOXES ? 0.3f : 0);
         rtk_entity_def def = slab_def(made, tile_top(i), vec3(width, kind == THIN_BOXES ? 0.02f : 1, width));
+        if (kind == MESH_BLOCKS) def.shape = mesh_block();
         if (kind == KINEMATIC_BOXES) def.body = RTK_BODY_KINEMATIC;
         def.parent = parent;
         course_spawn(self, &def);
@@ -114,6 +125,26 @@ static void bodies_cross_any_paving_as_they_cross_one_box(void **state) {
 
 static void bodies_that_land_while_moving_do_too(void **state) { assert_int_equal(count_faults(*state, 30, 0.3f), 0); }
 
+/* Such a ball is swept in every step, and its cast doesn't say which way a triangle faces. */
+static void a_very_fast_ball_that_lies_deep_crosses_meshes_at_full_speed(void **state) {
+    static const paving KINDS[] = {MESHES, MESH_BLOCKS, ONE_MESH_WITH_SEAMS, MIXED};
+    course *self = *state;
+    int faults = 0;
+    for (uint32_t run = 0; run < COUNT_OF(KINDS) * COUNT_OF(SIZES); run++) {
+        course_open(self, 64);
+        pave(self, KINDS[run / COUNT_OF(SIZES)]);
+        const float size = SIZES[run % COUNT_OF(SIZES)];
+        rtk_entity_def def = thing_def(FORM_BALL, size, vec3(0.1f, TOP + 0.485f * size, 1.3f));
+        def.friction = def.linear_damping = 0;
+        def.velocity = vec3(200, 0, 11);
+        const rtk_entity ball = course_spawn(self, &def);
+        course_run(self, 0.25f);
+        const float astray = vec3_distance(place_of(self, ball), vec3_add_scaled(def.position, def.velocity, 0.25f));
+        expect(faults, astray < 0.02f, "run %u: a ball of %g m strays %g m", run, (double)size, (double)astray);
+    }
+    assert_int_equal(faults, 0);
+}
+
 static void a_low_step_still_stops_a_box(void **state) {
     course *self = *state;
     course_block(self, "Step", vec3(3, 0.005f, 0), vec3(2, 0.01f, 2));
@@ -166,6 +197,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         COURSE_TEST(bodies_cross_any_paving_as_they_cross_one_box),
         COURSE_TEST(bodies_that_land_while_moving_do_too),
+        COURSE_TEST(a_very_fast_ball_that_lies_deep_crosses_meshes_at_full_speed),
         COURSE_TEST(a_low_step_still_stops_a_box),
         COURSE_TEST(a_ball_by_a_seam_falls_when_its_tile_goes),
         COURSE_TEST(a_ball_rolls_along_a_dynamic_deck_of_boxes),
