@@ -175,6 +175,7 @@ void write_body(World &world, const rtk_body_state &state) {
     body.GetMotionProperties()->SetGravityFactor(info->gravity_scale);
     info->awake = state.awake;
     info->woken_by_engine.store(false, std::memory_order_relaxed);
+    info->pressed.store(false, std::memory_order_relaxed);
     // A body that is not placed yet wakes when it is.
     if (state.awake && !body.IsActive() && body.IsInBroadPhase()) world.bodies().ActivateBody(body.GetID());
     if (!state.awake && body.IsActive()) world.bodies().DeactivateBody(body.GetID());

@@ -13,6 +13,12 @@ constexpr float shortest_rise_seconds = 0.025F;
 /// How deep two bodies may rest in each other: a share of the smaller dynamic one's inner radius.
 constexpr float least_slop_metres = 0.001F, slop_share = 0.1F;
 
+/// Deeper than this share of its inner radius, a body is being pressed into its ground.
+constexpr float pressed_share = 0.25F;
+
+/// A little over a step of the grid that Retick snaps positions to.
+constexpr float closed_gap_metres = 0.0003F;
+
 /// Only in a world of our own, which has one thread.
 JPH::MotionProperties &motion_to_change(const JPH::Body &body) {
     return *const_cast<JPH::Body &>(body).GetMotionProperties();
@@ -42,14 +48,32 @@ void tighten_slop(const JPH::Body &a, const JPH::Body &b, const JPH::ContactMani
     }
 }
 
+/* Snapping to the grid opens tiny gaps under a resting body. It would drop into them, be lifted out by the next snap,
+ * and so rock a stack for ever. A point that is this near to touching is made to look just inside. */
+void close_gaps(const JPH::ContactManifold &manifold) {
+    auto &changed = const_cast<JPH::ContactManifold &>(manifold);
+    for (JPH::uint i = 0; i < changed.mRelativeContactPointsOn1.size(); i++) {
+        JPH::Vec3 &on_a = changed.mRelativeContactPointsOn1[i], &on_b = changed.mRelativeContactPointsOn2[i];
+        const float depth = (on_a - on_b).Dot(manifold.mWorldSpaceNormal);
+        if (std::abs(depth) >= closed_gap_metres) continue;
+        const JPH::Vec3 half = 0.5F * (closed_gap_metres - depth) * manifold.mWorldSpaceNormal;
+        on_a += half;
+        on_b -= half;
+    }
+}
+
 } // namespace
 
 Listener::Listener(World &world, float dt)
     : world_(world), engine_(world.system().GetContactListener()), dt_(dt), first_contact_(world.contacts.count) {
     world.system().SetContactListener(this);
+    begin_stacks(world);
 }
 
-Listener::~Listener() { world_.system().SetContactListener(engine_); }
+Listener::~Listener() {
+    end_stacks(world_, dt_);
+    world_.system().SetContactListener(engine_);
+}
 
 JPH::ValidateResult Listener::OnContactValidate(const JPH::Body &a, const JPH::Body &b, JPH::RVec3Arg base,
                                                 const JPH::CollideShapeResult &result) {
@@ -123,6 +147,11 @@ void Listener::set_bounce(const JPH::Body &a, const JPH::Body &b, JPH::Vec3Arg n
     restitution *= std::max(0.0F, 1 - std::max(0.0F, fall_a - fall_b) * dt_ / speed);
 }
 
+void Listener::note_depth(const JPH::Body &body, float depth) const {
+    if (depth > least_slop_metres && depth > pressed_share * body.GetShape()->GetInnerRadius() && info(body) != nullptr)
+        info(body)->pressed = true;
+}
+
 void Listener::touch(const JPH::Body &a, const JPH::Body &b, const JPH::ContactManifold &manifold,
                      JPH::ContactSettings &settings) {
     const rtk_body_id id_a = world_.retick_id(a.GetID());
@@ -151,8 +180,13 @@ void Listener::touch(const JPH::Body &a, const JPH::Body &b, const JPH::ContactM
     if (settings.mCombinedRestitution > 0 && !settings.mIsSensor)
         set_bounce(a, b, normal, speed, settings.mCombinedRestitution);
 
-    if (world_.own && !settings.mIsSensor)
+    if (!settings.mIsSensor && a.IsDynamic() != b.IsDynamic())
+        note_depth(a.IsDynamic() ? a : b, manifold.mPenetrationDepth);
+    if (world_.own && !settings.mIsSensor) {
         tighten_slop(a, b, manifold, world_.system().GetPhysicsSettings().mPenetrationSlop);
+        close_gaps(manifold);
+        if (a.IsDynamic() && b.IsDynamic()) note_stacked(world_, id_a, id_b, dt_);
+    }
     const uint32_t index = contacts.count.fetch_add(1, std::memory_order_relaxed);
     if (world_.own) note_demand(world_, index - first_contact_ + 1);
     if (index >= contacts.capacity) return;

@@ -28,6 +28,7 @@ class Listener final : public JPH::ContactListener {
     bool shields(const JPH::Body &body, rtk_body_id id, rtk_body_id other) const;
     JPH::Vec3 falling(const JPH::Body &body) const;
     void set_bounce(const JPH::Body &a, const JPH::Body &b, JPH::Vec3Arg normal, float speed, float &restitution) const;
+    void note_depth(const JPH::Body &body, float depth) const;
     void touch(const JPH::Body &a, const JPH::Body &b, const JPH::ContactManifold &manifold,
                JPH::ContactSettings &settings);
 

@@ -16,8 +16,12 @@ namespace {
 constexpr float deepest_safe_metres = 0.15F;
 /// Of a part's inner radius: the ball at its middle that never enters another body.
 constexpr float core_share = 0.5F;
+/// Of that ball's radius: how far it may enter all the same.
+constexpr float core_tolerance = 0.02F;
 /// Nearer than this, two bodies had a contact in the step.
 constexpr float touching_metres = 0.001F;
+/// A body with a smaller inner radius is tiny.
+constexpr float tiny_metres = 0.0125F;
 constexpr int most_pieces = 16;
 
 bool is_ball(const JPH::Body &body) { return body.GetShape()->GetSubType() == JPH::EShapeSubType::Sphere; }
@@ -76,23 +80,26 @@ class RelativePath {
             collector);
     }
 
-    /// The same for a ray, which hits only from outside.
-    template <typename Visit> void trace(const Piece &piece, const Visit &visit) const {
+    /// The same for a ray, which hits only from outside. It goes on past the piece's end by `beyond` metres.
+    template <typename Visit> void trace(const Piece &piece, float beyond, const Visit &visit) const {
+        if (piece.shift.IsNearZero()) return;
+        const float stretch = 1 + beyond / piece.shift.Length();
         JPH::RayCastSettings settings;
         settings.mTreatConvexAsSolid = false;
         const JPH::TransformedShape placed(JPH::RVec3(pivot_), obstacle().GetRotation(), obstacle().GetShape(),
                                            obstacle().GetID());
         auto collector = each_hit<JPH::CastRayCollector>([&](const JPH::RayCastResult &found) {
-            const JPH::Vec3 point = piece.at(found.mFraction);
+            const float fraction = stretch * found.mFraction;
+            const JPH::Vec3 point = piece.at(fraction);
             const JPH::Vec3 normal = placed.GetWorldSpaceSurfaceNormal(found.mSubShapeID2, JPH::RVec3(point));
-            JPH::ShapeCastResult hit(found.mFraction, point, point, -normal, false, {}, found.mSubShapeID2,
-                                     found.mBodyID);
+            JPH::ShapeCastResult hit(fraction, point, point, -normal, false, {}, found.mSubShapeID2, found.mBodyID);
             if (normal.Dot(piece.shift) < 0) visit(hit);
         });
-        placed.CastRay({JPH::RVec3(piece.from), piece.shift}, settings, collector);
+        placed.CastRay({JPH::RVec3(piece.from), stretch * piece.shift}, settings, collector);
     }
 
     JPH::Quat rotation_at(float fraction) const {
+        if (fraction == 0) return mover_.first_rotation;
         const float angle = mover_.turn.Length();
         if (angle == 0) return mover().GetRotation();
         return JPH::Quat::sRotation(mover_.turn / angle, (fraction - 1) * angle) * mover().GetRotation();
@@ -163,10 +170,10 @@ void keep_cores_out(const World &world, const RelativePath &path, const Piece &p
         const JPH::SphereShape core(core_share * part.GetInnerRadius());
         core.SetEmbedded();
         path.cast(core, own, [&](JPH::ShapeCastResult &hit) {
-            const float depth = overshoot(own, hit);
+            const float depth = overshoot(own, hit) + std::max(0.0F, hit.mPenetrationDepth);
             const bool began_inside = hit.mPenetrationDepth > core.GetRadius();
             hit.mSubShapeID1 = id;
-            if (!began_inside && depth > 0.02F * core.GetRadius() && is_accepted(world, path, hit))
+            if (!began_inside && depth > core_tolerance * core.GetRadius() && is_accepted(world, path, hit))
                 keep_earlier(first, own.of_step(hit.mFraction), -depth * hit.mPenetrationAxis);
         });
     });
@@ -175,11 +182,12 @@ void keep_cores_out(const World &world, const RelativePath &path, const Piece &p
 /* A cast of a small shape can miss a very large one by rounding error. A ray doesn't. */
 void keep_centres_out(const World &world, const RelativePath &path, const Piece &piece, std::optional<Impact> &first) {
     each_part(path, piece, [&](const JPH::Shape &part, JPH::SubShapeID id, const Piece &own) {
-        path.trace(own, [&](JPH::ShapeCastResult &hit) {
-            const float depth = overshoot(own, hit) + core_share * part.GetInnerRadius();
+        const float core = core_share * part.GetInnerRadius();
+        path.trace(own, core, [&](JPH::ShapeCastResult &hit) {
+            const float depth = overshoot(own, hit) + core;
             hit.mSubShapeID1 = id;
-            if (is_accepted(world, path, hit))
-                keep_earlier(first, own.of_step(hit.mFraction), -depth * hit.mPenetrationAxis);
+            if (depth > core_tolerance * core && is_accepted(world, path, hit))
+                keep_earlier(first, own.of_step(std::min(hit.mFraction, 1.0F)), -depth * hit.mPenetrationAxis);
         });
     });
 }
@@ -187,9 +195,10 @@ void keep_centres_out(const World &world, const RelativePath &path, const Piece 
 /// The correction is for the path's mover.
 std::optional<Impact> first_impact(const World &world, const RelativePath &path, float safe) {
     std::optional<Impact> first;
-    if (path.length() <= safe) return first;
+    const bool seeps = !path.obstacle().IsDynamic() && may_seep(world, path.mover());
+    if (path.length() <= safe && !seeps) return first;
     path.each_piece(safe, [&](const Piece &piece) {
-        bool touched_already = false;
+        bool touched_already = seeps;
         path.cast(*path.mover().GetShape(), piece, [&](JPH::ShapeCastResult &hit) {
             const auto is_safe = [&] { return hit.mPenetrationDepth + overshoot(piece, hit) <= safe; };
             if (is_safe()) return;
@@ -225,10 +234,11 @@ bool is_better_cast(const World &world, const JPH::Body &body, const JPH::Body &
 
 } // namespace
 
-Path::Path(const World &world, const JPH::Body &moved, float dt) : body(moved) {
+Path::Path(const World &world, const JPH::Body &moved, float dt) : body(moved), first_rotation(moved.GetRotation()) {
     if (!body.IsActive()) return;
     if (!is_ball(body)) turn = dt * body.GetAngularVelocity();
     const BodyInfo *info = world.info(world.retick_id(body.GetID()));
+    if (info != nullptr) first_rotation = to_jolt(info->written.motion.rotation);
     shift = info != nullptr ? JPH::Vec3(body.GetCenterOfMassPosition() - info->start) : dt * body.GetLinearVelocity();
 }
 
@@ -248,6 +258,11 @@ JPH::AABox Path::bounds() const {
 
 float safe_depth(const JPH::Body &body) {
     return std::clamp(core_share * body.GetShape()->GetInnerRadius(), 1e-4F, deepest_safe_metres);
+}
+
+bool may_seep(const World &world, const JPH::Body &body) {
+    const BodyInfo *info = world.info(world.retick_id(body.GetID()));
+    return info != nullptr && body.IsDynamic() && (info->pressed || body.GetShape()->GetInnerRadius() < tiny_metres);
 }
 
 std::optional<Impact> find_impact(const World &world, const Path &mover, const Path &obstacle) {

@@ -30,12 +30,16 @@ struct Path {
     JPH::AABox bounds() const;
 
     const JPH::Body &body;
+    JPH::Quat first_rotation; ///< The solver also turns a body to push it out of another, which `turn` leaves out.
     JPH::Vec3 shift = JPH::Vec3::sZero();
     JPH::Vec3 turn = JPH::Vec3::sZero(); ///< The axis times the angle.
 };
 
 /// How deep a step may take the body into another and leave the rest to the solver.
 float safe_depth(const JPH::Body &body);
+/// Whether it might pass through its ground at any speed: a weight presses it in, or it is so small that rounding can
+/// lose its contact.
+bool may_seep(const World &world, const JPH::Body &body);
 
 struct Impact {
     float fraction;       ///< Of the step.

@@ -32,7 +32,6 @@ JPH::Body *make_placeholder(World &world) {
 /// By default Jolt lets nothing bounce below 1 m/s. The listener has a rule of its own for that.
 JPH::PhysicsSettings solver_settings() {
     JPH::PhysicsSettings settings;
-
     settings.mMinVelocityForRestitution = 0.01F;
     return settings;
 }
@@ -41,7 +40,8 @@ void reserve_lists(World &world, size_t count) {
     if (count <= world.slots.capacity()) return;
     const size_t room = std::max(count, 2 * world.slots.capacity());
     Placement &placement = world.placement;
-    for (auto *list : {&placement.misplaced, &placement.moved, &placement.restless, &world.stale, &world.replay.held})
+    for (auto *list : {&placement.misplaced, &placement.moved, &placement.restless, &world.stale, &world.replay.held,
+                       &world.stacks.members})
         list->reserve(room);
     placement.batch.reserve(room);
     world.states.reserve(room);

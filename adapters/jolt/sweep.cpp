@@ -52,7 +52,7 @@ void find_fast_bodies(World &world, float dt) {
         if (!world.info(id)->continuous) return;
         JPH::Body &body = *world.slots[id].body;
         const Path path(world, body, dt);
-        if (path.shift.Length() + path.swing_metres() > safe_depth(body))
+        if (path.shift.Length() + path.swing_metres() > safe_depth(body) || may_seep(world, body))
             world.sweep.fast.push_back({path.bounds(), &body});
     });
 }
@@ -129,6 +129,17 @@ void move_by(World &world, JPH::Body &body, JPH::Vec3Arg correction) {
     mark_moved(world, world.retick_id(body.GetID()));
 }
 
+/// Takes the body back along its path. A turn moves the parts of a compound too, so that goes all the way back.
+void hold_back(World &world, JPH::Body &body, float fraction, float dt) {
+    const Path path(world, body, dt);
+    if (body.GetShape()->GetType() != JPH::EShapeType::Compound)
+        return move_by(world, body, (fraction - 1) * path.shift);
+    const JPH::RVec3 centre = body.GetCenterOfMassPosition();
+    body.SetPositionAndRotationInternal(centre - path.first_rotation * body.GetShape()->GetCenterOfMass(),
+                                        path.first_rotation, false);
+    move_by(world, body, -path.shift);
+}
+
 /// `first` to `last` are the pairs in which one body gives way.
 void correct(World &world, const SweptPair *first, const SweptPair *last, float dt) {
     JPH::Body &body = *first->yielding;
@@ -140,8 +151,8 @@ void correct(World &world, const SweptPair *first, const SweptPair *last, float 
         if (round > 0)
             search.consider_near([](const JPH::Body &other) { return !other.IsDynamic() && !other.IsActive(); });
         if (!search.impact) return;
-        move_by(world, body,
-                final ? (search.impact->fraction - 1) * Path(world, body, dt).shift : search.impact->correction);
+        if (final) return hold_back(world, body, search.impact->fraction, dt);
+        move_by(world, body, search.impact->correction);
     }
 }
 

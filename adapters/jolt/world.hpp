@@ -12,10 +12,21 @@
 
 namespace retick::jolt {
 
+/// A dynamic body's place in a group of those that touch, during a step. The root has the whole group's figures.
+struct Stack {
+    rtk_body_id parent = RTK_NO_BODY; ///< The root's is itself. None, outside any group.
+    uint32_t bodies = 0, contacts = 0;
+    uint64_t thickness_sum = 0; ///< An integer, so that the order of adding can't matter.
+    float top = 0, bottom = 0;  ///< Of the bodies' centres, along gravity.
+    bool on_solid = false;      ///< Its bodies are local, and touch a solid one.
+    bool moving = false;
+};
+
 /// What Jolt doesn't hold about a body.
 struct BodyInfo {
     rtk_body_state written{};               ///< Only a write puts a body to sleep, so this is a sleeper's state.
     JPH::RVec3 start = JPH::RVec3::sZero(); ///< The centre of mass, as written.
+    Stack stack;
     rtk_vec3 inverse_inertia{};
     float gravity_scale = 1;
     rtk_body_role role = RTK_ROLE_SOLID;
@@ -32,6 +43,7 @@ struct BodyInfo {
     bool disturbed = false; ///< Woken in this step by nothing but local bodies.
     std::atomic<bool> woken_by_engine{false};
     std::atomic<bool> let_through{false}; ///< In this step, the engine's listener turned off one of its contacts.
+    std::atomic<bool> pressed{false};     ///< It began this step deep in a static or kinematic body.
 };
 
 /// One body id. A free one holds a placeholder, which keeps an engine from taking its index and keeps Jolt's list of
@@ -82,6 +94,12 @@ struct Capacity {
     bool counting = false, list_was_full = false;
     bool can_undo = false; ///< Whether `solver_before` is from the start of the last step.
     Bytes solver_before;
+};
+
+struct Stacks {
+    std::vector<rtk_body_id> members; ///< Of all groups. It has room for every id.
+    JPH::Vec3 down = JPH::Vec3::sZero();
+    float gravity = 0;
 };
 
 struct FastBody {
@@ -149,6 +167,7 @@ struct World {
     std::vector<uint64_t> parted_pairs; ///< Sorted; once for each joint that turns off collision.
     Contacts contacts;
     Capacity capacity;
+    Stacks stacks;
     Sweep sweep;
     Replay replay;
     Bytes scratch;
@@ -231,6 +250,12 @@ inline bool may_have_seams(const JPH::Body &body) {
     return !body.IsDynamic() || body.GetShape()->GetType() == JPH::EShapeType::Compound;
 }
 Seam level_seam(const World &world, const Meeting &meeting, JPH::CollideShapeResult &hit);
+
+// stacks.cpp
+/// In a step of an own system, call `note_stacked` for each contact of two dynamic bodies, between the other two.
+void begin_stacks(World &world);
+void note_stacked(World &world, rtk_body_id a, rtk_body_id b, float dt);
+void end_stacks(World &world, float dt);
 
 // sweep.cpp
 void sweep_fast_bodies(World &world, float dt);

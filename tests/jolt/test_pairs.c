@@ -103,6 +103,28 @@ static void a_local_body_leaves_solid_ones_as_the_server_has_them(void **state) 
     rig_close(client);
 }
 
+/* A tall stack is solved more often than other bodies, and the solid ones under it share its island. */
+static void a_local_tower_does_not_change_how_solid_bodies_are_solved(void **state) {
+    (void)state;
+    rig *server = rig_open(), *client = rig_open();
+    for (int peer = 0; peer < 2; peer++) {
+        rig *world = peer ? client : server;
+        rig_add_floor(world);
+        rig_add_awake(world, cube(2, 0, 0.25F, 0));
+        rig_add_awake(world, cube(3, 0.1F, 0.75F, 0));
+    }
+    for (rtk_body_id id = 4; id < 12; id++)
+        rig_add_awake(client, as(cube(id, 0.1F, 0.5F * (float)id - 0.75F, 0), RTK_BODY_DYNAMIC, RTK_ROLE_LOCAL));
+    for (int tick = 0; tick < 20; tick++) {
+        rig_run(server, 1);
+        rig_run(client, 1);
+        assert_true(rig_touching(client, 3, 4, NULL));
+        assert_true(same_bodies(server->bodies, client->bodies));
+    }
+    rig_close(server);
+    rig_close(client);
+}
+
 /* Light or heavy, at rest or coming the other way, debris gives way. */
 static void local_bodies_do_not_change_a_fast_solid_bodys_path(void **state) {
     (void)state;
@@ -142,6 +164,7 @@ int main(void) {
         rig_test(a_ghost_stops_local_bodies_only_until_it_turns_solid),
         rig_test(an_awake_ghost_wakes_no_sleeper),
         cmocka_unit_test(a_local_body_leaves_solid_ones_as_the_server_has_them),
+        cmocka_unit_test(a_local_tower_does_not_change_how_solid_bodies_are_solved),
         cmocka_unit_test(local_bodies_do_not_change_a_fast_solid_bodys_path),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,29 +1,62 @@
 /* Results hold from 20 to 128 ticks a second, and at low speeds. */
 #include "things.h"
 
+typedef enum laying { EXACTLY, DROPPED, ASKEW, LAYINGS } laying;
+
+/* Returns the top one. */
+static rtk_entity build_tower(course *self, form kind, float size, int levels, laying how, rtk_vec3 foot) {
+    rtk_entity top = 0;
+    for (int level = 0; level < levels; level++) {
+        const float up = (float)level, aside = how == ASKEW ? 0.02f : 0;
+        const rtk_vec3 place =
+            vec3(aside * sinf(5 * up), 0.5f + up * (how == DROPPED ? 1.04f : 1), aside * cosf(3 * up));
+        const rtk_entity_def def = thing_def(kind, size, vec3_add_scaled(foot, place, size));
+        top = course_spawn(self, &def);
+    }
+    return top;
+}
+
 static void stacks_stand_and_sleep(void **state) {
-    static const float SIZES[] = {0.1f, 0.25f, 0.5f, 2};
+    static const struct {
+        float size;
+        int levels;
+    } TOWERS[] = {{0.05f, 8}, {0.1f, 10}, {0.3f, 10}, {0.5f, 5}, {0.5f, 10}, {0.5f, 15}, {1, 12}, {2, 10}};
     course *self = *state;
     int faults = 0;
     for (uint32_t run = 0; run < COUNT_OF(RATES); run++) {
         course_open(self, RATES[run]);
-        rtk_entity tops[2 * COUNT_OF(SIZES)];
-        for (uint32_t i = 0; i < COUNT_OF(tops); i++)
-            for (int level = 0; level < (SIZES[i / 2] < 0.5f ? 5 : 10); level++) {
-                const float size = SIZES[i / 2];
-                const rtk_entity_def def =
-                    thing_def(i % 2 ? FORM_HULL : FORM_BOX, size, vec3(5 * (float)i, size * ((float)level + 0.5f), 0));
-                tops[i] = course_spawn(self, &def);
+        rtk_entity tops[COUNT_OF(TOWERS)][2 * LAYINGS];
+        for (uint32_t i = 0; i < COUNT_OF(TOWERS); i++)
+            for (uint32_t j = 0; j < 2 * LAYINGS; j++)
+                tops[i][j] = build_tower(self, j % 2 ? FORM_HULL : FORM_BOX, TOWERS[i].size, TOWERS[i].levels,
+                                         (laying)(j / 2), vec3(5.3f * (float)i, 0, 7.1f * (float)j));
+        course_run(self, 10);
+        for (uint32_t i = 0; i < COUNT_OF(TOWERS); i++)
+            for (uint32_t j = 0; j < 2 * LAYINGS; j++) {
+                const float height = place_of(self, tops[i][j]).y / TOWERS[i].size;
+                const bool asleep = rtk_is_asleep(self->world, tops[i][j]);
+                expect(faults, height > (float)TOWERS[i].levels - 0.7f && asleep,
+                       "%u Hz: tower %u, built in way %u, is %g high, asleep %d", self->rate, i, j, (double)height,
+                       asleep);
             }
-        course_run(self, 15);
-        for (uint32_t i = 0; i < COUNT_OF(tops); i++) {
-            const float size = SIZES[i / 2], height = place_of(self, tops[i]).y / size;
-            const bool asleep = rtk_is_asleep(self->world, tops[i]);
-            expect(faults, height > (size < 0.5f ? 4.3f : 9.1f) && asleep, "%u Hz: stack %u is %g high, asleep %d",
-                   self->rate, i, (double)height, asleep);
-        }
     }
     assert_int_equal(faults, 0);
+}
+
+static void towers_that_are_knocked_down_replay_exactly(void **state) {
+    course *self = *state;
+    for (uint32_t run = 0; run < 2; run++) {
+        course_start(self, run ? 30 : 64, true);
+        const rtk_entity top = build_tower(self, FORM_BOX, 0.3f, 12, ASKEW, vec3_zero());
+        build_tower(self, FORM_HULL, 0.2f, 9, DROPPED, vec3(0.5f, 0, 0));
+        rtk_entity_def def = thing_def(FORM_BALL, 0.5f, vec3(-8, 0.25f, 0.1f));
+        def.mass = 20;
+        def.velocity.x = 6;
+        course_spawn(self, &def);
+        course_run(self, 5);
+        assert_at_most(place_of(self, top).y, 1);
+        assert_replays_held(self);
+    }
 }
 
 static void push(course *self) {
@@ -93,7 +126,6 @@ static void a_dropped_ball_comes_back_to_the_same_height(void **state) {
         float highest = 0;
         for (uint32_t tick = 0; tick < self->rate; tick++) {
             course_tick(self);
-
             highest = fmaxf(highest, place_of(self, ball).y - 0.1f);
         }
         assert_near(highest, 0.64f * drop, 0.012f + 0.04f * drop);
@@ -132,6 +164,7 @@ static void bouncy_bodies_come_to_rest_on_the_floor_and_sleep(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         COURSE_TEST(stacks_stand_and_sleep),
+        COURSE_TEST(towers_that_are_knocked_down_replay_exactly),
         COURSE_TEST(a_force_acts_for_the_whole_tick),
         COURSE_TEST(slow_bodies_bounce_off_a_cushion_and_each_other),
         COURSE_TEST(a_dropped_ball_comes_back_to_the_same_height),

@@ -104,6 +104,38 @@ static void nothing_passes_through_a_moving_plate(void **state) {
     assert_int_equal(faults, 0);
 }
 
+/* Each is a thousand times or more as heavy as what it lands on, and then lies on. */
+static void a_weight_presses_nothing_through_the_floor(void **state) {
+    static const float MASSES[] = {10, 300, 8000}, DROPS[] = {0.01f, 4};
+    enum { PRESSED = FORMS * 3 * COUNT_OF(MASSES) * COUNT_OF(DROPS) };
+    course *self = *state;
+    int faults = 0;
+    for (uint32_t run = 0; run < 3 * MAKES; run++) {
+        course_open(self, run / MAKES == 0 ? 20 : 64 * (run / MAKES));
+        const rtk_entity_def floor = slab_def((make)(run % MAKES), vec3(0, 10, 0), vec3(390, 0.02f, 390));
+        course_spawn(self, &floor);
+        rtk_entity pressed[PRESSED];
+        for (uint32_t i = 0; i < PRESSED; i++) {
+            const uint32_t column = i % 11, row = i / 11;
+            const float size = SIZES[i / FORMS % 3];
+            const rtk_vec3 place = vec3(7 * (float)column - 30, 10 + size / 2, 7 * (float)row - 33);
+            rtk_entity_def def = thing_def((form)(i % FORMS), size, place);
+            def.mass = 0.01f;
+            pressed[i] = thing_spawn(self, &def);
+            def = thing_def(FORM_BOX, 1, vec3_add(place, vec3(0.1f, 0.5f + size / 2 + DROPS[2 * i / PRESSED], 0)));
+            def.mass = MASSES[i / FORMS / 3 % COUNT_OF(MASSES)];
+            course_spawn(self, &def);
+        }
+        course_run(self, 2.5f);
+        for (uint32_t i = 0; i < PRESSED; i++) {
+            const rtk_vec3 at = place_of(self, pressed[i]);
+            expect(faults, at.y > 10 || fmaxf(fabsf(at.x), fabsf(at.z)) > 195, "%u Hz: body %u ends at %g m on make %u",
+                   self->rate, i, (double)at.y - 10, run % MAKES);
+        }
+    }
+    assert_int_equal(faults, 0);
+}
+
 static void a_swung_bat_hits_a_sleeping_ball(void **state) {
     course *self = *state;
     static const float SWINGS[] = {10, 25, 60};
@@ -247,6 +279,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         COURSE_TEST(nothing_passes_through_a_thin_floor_of_any_make),
         COURSE_TEST(nothing_passes_through_a_moving_plate),
+        COURSE_TEST(a_weight_presses_nothing_through_the_floor),
         COURSE_TEST(a_swung_bat_hits_a_sleeping_ball),
         COURSE_TEST(a_truck_is_stopped_by_a_pole_and_not_slowed_by_pebbles),
         COURSE_TEST(bodies_on_crossing_paths_meet),
