@@ -147,14 +147,19 @@ static void a_very_fast_ball_that_lies_deep_crosses_meshes_at_full_speed(void **
 
 static void a_low_step_still_stops_a_box(void **state) {
     course *self = *state;
-    course_block(self, "Step", vec3(3, 0.005f, 0), vec3(2, 0.01f, 2));
-    rtk_entity_def def = thing_def(FORM_BOX, 0.016f, vec3(1.5f, 0.008f, 0));
-    def.friction = 0;
-    def.locks = RTK_LOCK_TURNING;
-    def.velocity.x = 2;
-    const rtk_entity die = course_spawn(self, &def);
-    course_run(self, 1);
-    assert_near(place_of(self, die).x, 1.992, 0.003);
+    for (int kind = 0; kind < MAKES; kind++) {
+        course_open(self, 64);
+        rtk_entity_def def = slab_def(kind == MAKE_BOX ? MAKE_BOX : MAKE_HULL, vec3(3, 0.01f, 0), vec3(2, 0.01f, 2));
+        if (kind == MAKE_MESH) def.shape = mesh_block();
+        course_spawn(self, &def);
+        def = thing_def(FORM_BOX, 0.016f, vec3(1.5f, 0.008f, 0));
+        def.friction = 0;
+        def.locks = RTK_LOCK_TURNING;
+        def.velocity.x = 2;
+        const rtk_entity die = course_spawn(self, &def);
+        course_run(self, 1);
+        assert_near(place_of(self, die).x, 1.992, 0.003);
+    }
 }
 
 static void a_ball_by_a_seam_falls_when_its_tile_goes(void **state) {
