@@ -7,10 +7,34 @@
 #include <assimp/postprocess.h>
 #include <assimp/scene.h>
 
+#include <algorithm>
 #include <deque>
 
 namespace models {
 namespace {
+
+/* assimp skips an indented line and a number such as .5 without a word, and trips over a comment after a face. */
+std::string tidy_obj(std::string_view text) {
+    std::string tidied;
+    tidied.reserve(text.size());
+    for (bool continued = false; !text.empty();) {
+        std::string_view line = text.substr(0, text.find_first_of("\r\n"));
+        text.remove_prefix(std::min(text.size(), line.size() + (text.substr(line.size(), 2) == "\r\n" ? 2 : 1)));
+        if (!continued) line.remove_prefix(std::min(line.size(), line.find_first_not_of(" \t")));
+        /* Other lines hold names, which may have any character. */
+        const bool has_numbers = continued || line.substr(0, 1) == "v" || line.substr(0, 1) == "f";
+        char before = ' ';
+        for (const char next : line) {
+            const bool starts_word = has_numbers && (before == ' ' || before == '\t');
+            if (starts_word && next == '#') break; /* Within a word it is Windows' not-a-number: 1.#QNAN. */
+            if (starts_word && next == '.') tidied += '0';
+            tidied += before = next;
+        }
+        tidied += '\n';
+        continued = has_numbers && before == '\\';
+    }
+    return tidied;
+}
 
 /* assimp opens the model, and the files that the model names, through this alone. */
 class ProjectFiles final : public Assimp::IOSystem {
@@ -36,6 +60,7 @@ class ProjectFiles final : public Assimp::IOSystem {
             std::string bytes = read_file(files_, name);
             /* assimp would take a byte-order mark for part of the first word, and drop that line. */
             if (!has_extension(name, ".bin")) bytes = std::string(without_mark(bytes));
+            if (has_extension(name, ".obj")) bytes = tidy_obj(bytes);
             return &(loaded_[name] = std::move(bytes));
         } catch (const Refusal &refusal) {
             refusal_ = refusal.what();

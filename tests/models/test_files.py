@@ -142,6 +142,17 @@ class Accepted(Case):
                           self.write("windows.obj", text.replace("\n", "\r\n").rstrip().encode()),
                           self.write("tabs.obj", text.replace(" ", "\t").encode()))
 
+    def test_an_obj_with_indents_comments_and_short_numbers(self) -> None:
+        lines = obj(POINTS, TRIANGLES).splitlines()
+        # A vertex that was skipped would shift the numbers of all the rest.
+        faces = [" ".join(["f"] + [str(int(word) + 1) for word in line.split()[1:]]) for line in lines if line[0] == "f"]
+        plain = ["v .5 .25 -.5"] + [line for line in lines if line[0] == "v"] + faces
+        ways = {"short": plain, "indented": [" \t"[:i % 3] + line for i, line in enumerate(plain)],
+                "remarks": [line + " # 1 2 3" for line in plain],
+                "no number": ["vt -1.#IND00 1.#QNAN"] + plain,
+                "continued": [line.replace(" ", " \\\r\n ", 1) for line in plain]}
+        self.assert_solid(*(self.write(f"{way}.obj", "\r\n".join(text).encode()) for way, text in ways.items()))
+
     def test_buffers_are_found_by_their_uris(self) -> None:
         file = solid()
         for i, (stored, uri) in enumerate([
