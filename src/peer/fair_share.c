@@ -97,7 +97,8 @@ static void note_flood(fair_share *self, account *flooder) {
     fair_share_close(self, flooder);
 }
 
-/* RPCs that pile up behind one large one are no flood, so only a period in which some were served counts. */
+/* RPCs that pile up behind one large one are no flood, so only a period in which some were served counts. Nor
+ * does one in which slowing the clients never cleared the server's own backlog, which may then be the game's doing. */
 static void judge_held(fair_share *self, account *slowed) {
     const rtk_peer *peer = self->peer;
     if (!slowed->was_logged && peer->now - slowed->held_since >= WARNING_SECONDS) {
@@ -107,7 +108,8 @@ static void judge_held(fair_share *self, account *slowed) {
                  slowed->id);
     }
     if (peer->now - slowed->period_start < PERIOD_SECONDS) return;
-    const bool has_grown = slowed->was_served && slowed->held_bytes > slowed->period_held_bytes;
+    const bool is_excused = self->pressure.limit_bytes > 0 && self->pressure.behind_seconds >= PERIOD_SECONDS;
+    const bool has_grown = !is_excused && slowed->was_served && slowed->held_bytes > slowed->period_held_bytes;
     slowed->growing_periods = has_grown ? slowed->growing_periods + 1 : 0;
     slowed->period_start = peer->now;
     slowed->period_held_bytes = slowed->held_bytes;
@@ -137,8 +139,19 @@ void fair_share_advance(fair_share *self, double elapsed) {
             each->credit_bytes = fmin(fmax(each->credit_bytes, least_credit_bytes(each, full)) +
                                           fair_share_credit_rate_bytes(def) * elapsed / earners,
                                       full);
+        back_pressure_refill(&self->pressure, &each->pace, each->held_bytes, elapsed);
         if (each->held_bytes > 0) judge_held(self, each);
     }
+}
+
+void fair_share_adjust_pressure(fair_share *self, const load_survey *survey) {
+    double heaviest_bytes = 0;
+    for (uint32_t i = 0; i < self->accounts.count; i++) {
+        sender_pace *pace = &self->accounts.items[i]->pace;
+        heaviest_bytes = fmax(heaviest_bytes, pace->period_bytes);
+        pace->period_bytes = 0;
+    }
+    back_pressure_adjust(&self->pressure, survey, heaviest_bytes, self->holding > 0);
 }
 
 uint32_t fair_share_charge(fair_share *self, account *payer, uint32_t cause_stream, uint32_t server_stream) {
@@ -163,6 +176,7 @@ void fair_share_end_event(fair_share *self) {
 }
 
 static void begin_event(fair_share *self, account *payer, const rtk_event *rpc) {
+    back_pressure_spend(&payer->pace, rpc->data_size);
     self->payer = payer;
     self->payer_stream = rpc_stream_of(rpc);
     self->turnover_before = self->peer->world->networked_turnover;
@@ -172,6 +186,7 @@ static void begin_event(fair_share *self, account *payer, const rtk_event *rpc) 
 /* What hooks send waits in the server's own streams, in front of everything else there, so all clients share one
  * allowance for each of those. Hooks use stream 0 unless they say otherwise. */
 static bool may_pass(const fair_share *self, const account *sender, uint32_t stream, uint32_t data_size) {
+    if (!back_pressure_allows(&self->pressure, &sender->pace)) return false;
     if (sender->credit_bytes >= data_size) return true;
     const rtk_peer_def *def = &self->peer->def;
     const charges *all = &self->peer->charges;

@@ -3,10 +3,12 @@
  * The cost of a client's RPC isn't known until the game has handled it. So what the game relays, sends, spawns or
  * raises between polling that RPC and polling the next event is charged to the client, and it is the client's later
  * RPCs that wait. Each client has a small credit, within which its RPCs never wait. Beyond that it may use the room
- * that the others' links have to spare. A client whose waiting RPCs keep growing is a flooder, and is dropped. */
+ * that the others' links have to spare. A client whose waiting RPCs keep growing is a flooder, and is dropped.
+ * What the game does later can't be charged, and is left to back_pressure.h. */
 #ifndef PEER_FAIR_SHARE_H
 #define PEER_FAIR_SHARE_H
 
+#include "peer/back_pressure.h"
 #include "peer/peer.h"
 #include "retick/stats.h"
 
@@ -15,6 +17,7 @@ typedef struct account {
     double credit_bytes;
     client_debt debt;
     double world_bytes; /* An estimate of its spawns, despawns and effects that have yet to leave. */
+    sender_pace pace;
     event_queue held[RPC_STREAMS];
     uint32_t held_bytes;
     uint32_t next_stream;
@@ -34,6 +37,7 @@ typedef struct fair_share {
     uint32_t holding;          /* Accounts with held RPCs. */
     double world_bytes;        /* Of all accounts. */
     bool is_crowded;           /* Some link's backlog has had its fill of what clients cause. The server sets it. */
+    back_pressure pressure;
     /* Whose RPC the game is handling, or null; its stream; and the world before it. */
     account *payer;
     uint32_t payer_stream, turnover_before, effects_before;
@@ -43,6 +47,8 @@ void fair_share_free(fair_share *self);
 /* Null when there is none. A host's own player has none. */
 account *fair_share_find(const fair_share *self, rtk_client_id id);
 void fair_share_advance(fair_share *self, double elapsed);
+/* When a period of `pressure` is over. */
+void fair_share_adjust_pressure(fair_share *self, const load_survey *survey);
 
 /* The server's next event. */
 bool fair_share_poll(fair_share *self, rtk_event *event);

@@ -108,6 +108,7 @@ static rtk_result give(rpc_sender *self, link_channel channel, rtk_client_id pay
     const uint32_t size = self->peer->message.size;
     const rtk_result result = peer_send_message(self->peer, self->link, channel);
     self->room_bytes -= size;
+    self->passed_bytes += size;
     if (payer) self->paid_room_bytes -= size;
     if (channel == LINK_UNRELIABLE) return result;
     if (self->given_bytes == 0) forget_acknowledged(self);
@@ -156,6 +157,7 @@ rtk_result rpc_sender_send(rpc_sender *self, const rpc_label *label) {
     if (unreliable && !label->payer && size <= PLAIN_UNRELIABLE_BYTES)
         return peer_send_message(peer, self->link, LINK_UNRELIABLE);
     if (!rpc_sender_has_room(self)) return refuse(self, unreliable, RTK_LIMIT);
+    if (!label->payer && !label->is_reply) self->own_bytes += size;
     if (self->queue.busy == 0 && size <= self->room_bytes && (!label->payer || size <= self->paid_room_bytes))
         return give(self, unreliable ? LINK_UNRELIABLE : LINK_RELIABLE, label->payer);
 
@@ -230,6 +232,16 @@ static bool keep_anothers(void *user, queued_rpc *rpc, const rpc_lane *begun) {
 
 void rpc_sender_discard(rpc_sender *self, rtk_client_id payer) {
     rpc_queue_filter(&self->queue, keep_anothers, &(discarding){self, payer});
+}
+
+/* Effects, spawns and despawns go straight to the link, so they are what it has had from elsewhere. */
+link_load rpc_sender_load(const rpc_sender *self) {
+    const link_outlook *link = &self->outlook;
+    const uint64_t all = link->sent_bytes + link->unsent_bytes + self->own_bytes;
+    const uint32_t beyond_burst = link->unsent_bytes > link->burst_bytes ? link->unsent_bytes - link->burst_bytes : 0;
+    return (link_load){.added_bytes = all > self->passed_bytes ? all - self->passed_bytes : 0,
+                       .sent_bytes = link->sent_bytes,
+                       .waiting_bytes = self->queue.bytes - self->queue.paid_bytes + beyond_burst};
 }
 
 void rpc_sender_report(const rpc_sender *self, rtk_client_stats *stats) {

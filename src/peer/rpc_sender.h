@@ -3,6 +3,7 @@
 #ifndef PEER_RPC_SENDER_H
 #define PEER_RPC_SENDER_H
 
+#include "peer/back_pressure.h"
 #include "peer/peer.h"
 #include "peer/rpc_queue.h"
 #include "retick/stats.h"
@@ -28,6 +29,8 @@ typedef struct rpc_sender {
     double paid_room_bytes; /* The same for what clients caused. */
     double paid_rate_bytes; /* What that is held to, a second, since it congested the path; or 0. */
     uint32_t given_bytes;   /* In this frame. */
+    uint64_t own_bytes;     /* So far, of the RPCs that are neither charged to a client nor replies to this one. */
+    uint64_t passed_bytes;  /* So far, of all that it gave the link. */
     double frame_time, busy_time;
     double roomy_time;     /* When clients last had less than their part of the backlog. */
     double warned_seconds; /* The wait that the log last told of, or 0. */
@@ -40,6 +43,7 @@ typedef struct rpc_label {
     rtk_client_id sender, payer;
     uint32_t stream;
     uint32_t charge; /* See message/charges.h; 0 for none. */
+    bool is_reply;   /* The receiver itself caused it. */
 } rpc_label;
 
 void rpc_sender_free(rpc_sender *self);
@@ -63,6 +67,8 @@ void rpc_sender_discard(rpc_sender *self, rtk_client_id payer);
 
 /* The link's unacknowledged reliable data, without the RPCs. */
 uint32_t rpc_sender_other_backlog(rpc_sender *self);
+/* Right after rpc_sender_begin_frame. */
+link_load rpc_sender_load(const rpc_sender *self);
 void rpc_sender_report(const rpc_sender *self, rtk_client_stats *stats);
 
 #endif

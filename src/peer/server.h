@@ -39,6 +39,7 @@ typedef struct player {
     double skipped_seconds, skipped_at; /* What the server has skipped since the welcome, and when it last did. */
     uint8_t stalls, stalls_heard;       /* While they differ, its input is for ticks that it has to take back. */
     rpc_sender rpcs;
+    link_load surveyed_load; /* At the end of the last period of back-pressure. */
     rpc_parts rpc_parts;
     event_use events;
 } player;

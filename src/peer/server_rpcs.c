@@ -3,6 +3,20 @@
 #include "peer/server.h"
 #include "peer/wire.h"
 
+/* A link that has gone quiet says nothing of what the server sends. */
+static void survey_links(server *self) {
+    load_survey survey = {0};
+    for (uint32_t i = 0; i < self->players.count; i++) {
+        player *each = self->players.items[i];
+        if (!each->link || each->leaving) continue;
+        const link_load load = rpc_sender_load(&each->rpcs);
+        if (!each->rpcs.outlook.is_quiet)
+            back_pressure_survey(&self->shares.pressure, &self->peer->def, &each->surveyed_load, &load, &survey);
+        each->surveyed_load = load;
+    }
+    fair_share_adjust_pressure(&self->shares, &survey);
+}
+
 void server_begin_rpcs(server *self, double elapsed) {
     self->shares.is_crowded = false;
     for (uint32_t i = 0; i < self->players.count; i++) {
@@ -11,6 +25,7 @@ void server_begin_rpcs(server *self, double elapsed) {
         rpc_sender_begin_frame(&each->rpcs, self->peer, each->link, each->id);
         self->shares.is_crowded |= rpc_sender_is_crowded(&each->rpcs);
     }
+    if (back_pressure_advance(&self->shares.pressure, elapsed)) survey_links(self);
     fair_share_advance(&self->shares, elapsed);
 }
 
@@ -54,7 +69,8 @@ static void make_room(server *self, player *to) {
 
 static rtk_result send_to(server *self, player *to, rpc_label label) {
     /* What a client makes the server send back to it costs nobody else anything. */
-    if (label.payer == to->id) label.payer = label.charge = 0;
+    label.is_reply = label.payer == to->id;
+    if (label.is_reply) label.payer = label.charge = 0;
     if (label.stream != RPC_UNRELIABLE_STREAM) make_room(self, to);
     const rtk_result result = rpc_sender_send(&to->rpcs, &label);
     self->shares.is_crowded |= rpc_sender_is_crowded(&to->rpcs);
@@ -73,7 +89,11 @@ rtk_result server_send_rpc(server *self, const rtk_event *rpc, player *only) {
     fair_share *shares = &self->shares;
     const bool is_relay = rpc->client != 0 && rpc->client != peer->world->local_client;
     account *payer = is_relay ? fair_share_find(shares, rpc->client) : shares->payer;
-    rpc_label label = {rpc->client, is_relay ? rpc->client : payer ? payer->id : 0, rpc_stream_of(rpc), 0};
+    rpc_label label = {.sender = rpc->client,
+                       .payer = is_relay ? rpc->client
+                                : payer  ? payer->id
+                                         : 0,
+                       .stream = rpc_stream_of(rpc)};
     if (label.payer && !(only && only->id == label.payer))
         label.charge = fair_share_charge(shares, payer, is_relay ? label.stream : shares->payer_stream,
                                          is_relay || rpc->unreliable ? RPC_STREAMS : label.stream);

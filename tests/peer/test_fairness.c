@@ -1,7 +1,7 @@
 /* What a client makes the server do for others is charged to that client. */
 #include "support/match.h"
 
-typedef enum reaction { RELAYS, ECHOES, AMPLIFIES, SPAWNS, REPLACES } reaction;
+typedef enum reaction { RELAYS, ECHOES, AMPLIFIES, SPAWNS, REPLACES, RAISES, WRITES, IGNORES } reaction;
 
 /* Clients 1 and 2 are quiet. The greedy ones follow. */
 typedef struct flood {
@@ -10,14 +10,18 @@ typedef struct flood {
     uint32_t greedy_clients, rpcs_a_frame, bytes, max_kbps, streams;
     float quiet_down_kbps; /* Of client 1's path. */
     bool unreliable;
+    uint32_t later_ticks;   /* The server saves the junk, and reacts to it in one tick of this many. */
     double longest_seconds; /* That the server's news, or a quiet client's word, may take. */
 } flood;
 
 typedef struct watch {
     flood kind;
-    bool is_flooding;
+    bool is_flooding, was_told_of_flooding[MATCH_NODES];
     uint32_t sent, news_heard, words_heard, junk_heard[MATCH_NODES];
-    double longest_seconds;
+    uint32_t saved;     /* Pieces of junk that the server has yet to react to. */
+    uint32_t own_bytes; /* What the server broadcasts each tick, unasked. */
+    rtk_component sign;
+    double longest_seconds, longest_inbound_seconds;
 } watch;
 
 static uint8_t bulk[1 << 20];
@@ -31,9 +35,14 @@ static rtk_rpc_def rpc_of(const char *name, const void *data, uint32_t size) {
     return def;
 }
 
-static void react(node *server, const watch *seen, const rtk_event *event) {
-    if (seen->kind.reaction == RELAYS || strcmp(event->text, "junk") != 0) {
-        assert_ok(rtk_relay_rpc(server->peer, event));
+static void react_to_junk(node *server, const watch *seen) {
+    if (seen->kind.reaction == RAISES) {
+        for (int i = 0; i < 8; i++) assert_ok(rtk_effect(server->world, "a_shower_of_sparks", 0, vec3_zero(), 1));
+    } else if (seen->kind.reaction == WRITES) {
+        char text[256] = {0};
+        for (size_t i = 0; i + 1 < sizeof text; i++) text[i] = (char)('a' + rtk_random(server->world, 0) % 26);
+        const rtk_entity avatar = rtk_avatar(server->world, 1 + (rtk_client_id)(rtk_random(server->world, 0) % 3));
+        if (avatar) assert_ok(rtk_set(server->world, avatar, seen->sign, text));
     } else if (seen->kind.reaction == SPAWNS || seen->kind.reaction == REPLACES) {
         if (seen->kind.reaction == REPLACES) (void)rtk_despawn(server->world, rtk_find(server->world, "Mark"));
         rtk_entity_def mark = crate_def("Mark", vec3(50, 50, 0));
@@ -41,22 +50,43 @@ static void react(node *server, const watch *seen, const rtk_event *event) {
         mark.shape = (rtk_shape){0};
         node_spawn(server, &mark);
     } else {
-        const rtk_rpc_def echo = rpc_of("junk", bulk, seen->kind.reaction == ECHOES ? event->data_size : 4000);
+        const rtk_rpc_def echo = rpc_of("junk", bulk, seen->kind.reaction == ECHOES ? seen->kind.bytes : 4000);
         assert_ok(rtk_send_rpc(server->peer, &echo));
     }
 }
 
+static void react(node *server, watch *seen, const rtk_event *event) {
+    if (seen->kind.reaction == RELAYS || strcmp(event->text, "junk") != 0)
+        assert_ok(rtk_relay_rpc(server->peer, event));
+    else if (seen->kind.later_ticks)
+        seen->saved++;
+    else if (seen->kind.reaction != IGNORES)
+        react_to_junk(server, seen);
+}
+
+static void react_later(node *self) {
+    watch *seen = self->game->notes;
+    if (self->number != 0) return;
+    const rtk_rpc_def own = rpc_of("junk", bulk, seen->own_bytes);
+    if (seen->own_bytes) assert_ok(rtk_send_rpc(self->peer, &own));
+    for (; seen->saved && rtk_current_tick(self->world) % seen->kind.later_ticks == 0; seen->saved--)
+        react_to_junk(self, seen);
+}
+
 static void hear(node *self, const rtk_event *event) {
     watch *seen = self->game->notes;
+    if (event->type == RTK_EVENT_DISCONNECTED)
+        seen->was_told_of_flooding[self->number] = strstr(event->text, "flooding");
     if (event->type != RTK_EVENT_RPC) return;
     const bool is_junk = strcmp(event->text, "junk") == 0;
     seen->junk_heard[self->number] += is_junk;
     if (self->number == 0) react(self, seen, event);
-    if (self->number != 1 || is_junk) return;
+    if (self->number > 1 || is_junk) return;
     double sent_at;
     memcpy(&sent_at, event->data, sizeof sent_at);
-    seen->longest_seconds = fmax(seen->longest_seconds, rtk_sim_now(self->game->sim) - sent_at);
-    ++*(event->client ? &seen->words_heard : &seen->news_heard);
+    double *longest = self->number == 0 ? &seen->longest_inbound_seconds : &seen->longest_seconds;
+    *longest = fmax(*longest, rtk_sim_now(self->game->sim) - sent_at);
+    if (self->number == 1) ++*(event->client ? &seen->words_heard : &seen->news_heard);
 }
 
 static void send_junk(node *self) {
@@ -70,11 +100,23 @@ static void send_junk(node *self) {
     }
 }
 
+static rtk_component add_sign(match *game) {
+    rtk_field_def text;
+    rtk_field_def_init(&text, sizeof text, "text", RTK_FIELD_STRING, 0);
+    text.capacity = 256;
+    rtk_component sign;
+    assert_ok(rtk_schema_add_component(game->schema, "Sign", text.capacity, &sign, NULL));
+    assert_ok(rtk_schema_add_field(game->schema, sign, &text, NULL));
+    return sign;
+}
+
 static void begin(match *game, watch *seen) {
     game->notes = seen;
     game->no_physics = true;
     game->on_event = hear;
     game->after_frame = send_junk;
+    if (!game->step) game->step = react_later;
+    if (seen->kind.reaction == WRITES) seen->sign = add_sign(game);
     game->def.max_kbps = seen->kind.max_kbps;
     game->conditions.rtt_ms = 50;
     match_serve(game, RTK_SERVER);
@@ -111,6 +153,11 @@ static void only_the_greedy_suffer(void **state) {
         {"small requests for large broadcasts", AMPLIFIES, 1, 15, 0, 512, .longest_seconds = 0.5},
         {"spawns", SPAWNS, 1, 15, 0, 512, .longest_seconds = 0.3},
         {"a spawn for each despawn", REPLACES, 1, 15, 0, 512, .longest_seconds = 0.3},
+        {"echoes from the next tick", ECHOES, 1, 3, 4000, 512, .later_ticks = 1, .longest_seconds = 2.5},
+        {"three at once, from the next tick", ECHOES, 3, 1, 4000, 512, .later_ticks = 1, .longest_seconds = 2.5},
+        {"large broadcasts from the next tick", AMPLIFIES, 1, 3, 0, 512, .later_ticks = 1, .longest_seconds = 2.5},
+        {"echoes four times a second", ECHOES, 1, 1, 4000, 512, .later_ticks = 16, .longest_seconds = 2.5},
+        {"effects from the next tick", RAISES, 1, 15, 0, 512, .later_ticks = 1, .longest_seconds = 2.5},
     };
     enum { SECONDS = 24 };
     for (size_t i = 0; i < sizeof FLOODS / sizeof *FLOODS; i++, match_teardown(state), match_setup(state)) {
@@ -124,11 +171,64 @@ static void only_the_greedy_suffer(void **state) {
         assert_int_equal(seen.news_heard, 2 * SECONDS);
         assert_int_equal(seen.words_heard, 2 * SECONDS);
         assert_at_most(seen.longest_seconds, seen.kind.longest_seconds);
+        if (seen.kind.later_ticks) assert_at_most(seen.longest_inbound_seconds, 0.07);
         assert_int_equal(game->nodes[0].counts[RTK_EVENT_PLAYER_LEFT], seen.kind.greedy_clients);
         for (uint32_t greedy = 3; greedy < 3 + seen.kind.greedy_clients; greedy++)
-            assert_mentions(node_last(&game->nodes[greedy], RTK_EVENT_DISCONNECTED)->text, "flooding");
+            assert_true(seen.was_told_of_flooding[greedy]);
         assert_converges(game);
     }
+}
+
+/* Only a field's latest value is sent, so there is nothing to pile up. */
+static void a_flood_of_changes_to_a_string_delays_nobody(void **state) {
+    match *game = *state;
+    watch seen = {.kind = {"strings", WRITES, 1, 15, 0, 512, .later_ticks = 1}};
+    begin(game, &seen);
+    seen.is_flooding = true;
+    play(game, 24);
+    print_message("strings: at most %.2f s\n", seen.longest_seconds);
+    assert_int_equal(seen.news_heard, 48);
+    assert_at_most(seen.longest_seconds, 0.2);
+    assert_int_equal(game->nodes[0].counts[RTK_EVENT_PLAYER_LEFT], 0);
+}
+
+/* Client 2 is light. Client 3 sends a little in every frame, which the game ignores. */
+static void a_game_that_floods_by_itself_gets_no_client_blamed(void **state) {
+    match *game = *state;
+    watch seen = {.kind = {"own", IGNORES, 1, 1, 20, 512}};
+    begin(game, &seen);
+    seen.is_flooding = true;
+    seen.own_bytes = 1400;
+    play(game, 45);
+    rtk_client_stats stats;
+    assert_true(rtk_get_client_stats(game->nodes[0].peer, 0, &stats, sizeof stats));
+    assert_at_least(stats.backlog_ms, 5000);
+    assert_at_most(seen.longest_inbound_seconds, 0.07);
+    seen.own_bytes = 0;
+    play(game, 45);
+    assert_int_equal(game->nodes[0].counts[RTK_EVENT_PLAYER_LEFT], 0);
+    assert_at_least(seen.junk_heard[0], 90 * 60 - 8);
+}
+
+static void one_narrow_path_slows_no_other_sender(void **state) {
+    match *game = *state;
+    watch seen = {.kind = {"narrow", ECHOES, 1, 1, 500, 512, .quiet_down_kbps = 96, .later_ticks = 1}};
+    begin(game, &seen);
+    seen.is_flooding = true;
+    play(game, 10);
+    assert_at_least(seen.longest_seconds, 3);
+    assert_at_least(seen.junk_heard[2], 10 * 60 - 8);
+}
+
+static void one_large_broadcast_slows_no_sender(void **state) {
+    match *game = *state;
+    watch seen = {.kind = {"map", IGNORES, 1, 1, 500, 512}};
+    begin(game, &seen);
+    seen.is_flooding = true;
+    const rtk_rpc_def map = rpc_of("junk", bulk, 900000);
+    assert_ok(rtk_send_rpc(game->nodes[0].peer, &map));
+    play(game, 5);
+    assert_at_least(seen.junk_heard[0], 5 * 60 - 8);
 }
 
 static void a_burst_is_slowed_and_all_of_it_arrives(void **state) {
@@ -278,6 +378,10 @@ static void the_sim_fails_for_a_drop_that_the_game_did_not_ask_for(void **state)
 int main(void) {
     const struct CMUnitTest tests[] = {
         MATCH_TEST(only_the_greedy_suffer),
+        MATCH_TEST(a_flood_of_changes_to_a_string_delays_nobody),
+        MATCH_TEST(a_game_that_floods_by_itself_gets_no_client_blamed),
+        MATCH_TEST(one_narrow_path_slows_no_other_sender),
+        MATCH_TEST(one_large_broadcast_slows_no_sender),
         MATCH_TEST(a_burst_is_slowed_and_all_of_it_arrives),
         MATCH_TEST(steady_relays_that_fit_go_on_when_a_receiver_falls_silent),
         MATCH_TEST(a_backlog_that_another_client_fills_drops_that_client),
