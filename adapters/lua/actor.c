@@ -12,7 +12,7 @@ typedef struct loop_walk {
     const script_actor *noted;
     uint32_t count;
     uint64_t turn; /* A hash of which loops those are, and where each has got to. */
-    bool is_in_noted_turn;
+    bool is_in_noted_turn, is_in_noted_while;
     rtk_entity outermost;
     uint32_t locals; /* Looked at so far. */
 } loop_walk;
@@ -40,6 +40,8 @@ static void walk_frame(loop_walk *walk, const CallInfo *frame) {
     const int at = pcRel(frame->u.l.savedpc, code);
     StkId slot = FUNCTION_OF(frame);
     int variables_left = 0;
+    const script_while_loop *noted = &walk->noted->while_loop;
+    walk->is_in_noted_while |= noted->code == code && noted->first <= at && at <= noted->last;
     for (int i = 0; i < code->sizelocvars && code->locvars[i].startpc <= at; i++, walk->locals++) {
         const LocVar *local = &code->locvars[i];
         if (at >= local->endpc) continue;
@@ -73,6 +75,23 @@ static loop_walk walk_loops(lua_State *lua) {
     return walk;
 }
 
+/* `while`, `repeat` and `goto` have no hidden locals, and show only as jumps back over the current instruction. */
+static script_while_loop innermost_while_loop(lua_State *lua) {
+    script_while_loop found = {0};
+    for (const CallInfo *frame = lua->ci; frame != &lua->base_ci && !found.code; frame = frame->previous) {
+        if (!isLua(frame)) continue;
+        const Proto *code = ci_func(frame)->p;
+        const int at = pcRel(frame->u.l.savedpc, code);
+        for (int i = at; i < code->sizecode; i++) {
+            if (GET_OPCODE(code->code[i]) != OP_JMP) continue;
+            const int target = i + 1 + GETARG_sJ(code->code[i]);
+            if (target <= at && target >= found.first) found = (script_while_loop){code, target, i};
+        }
+        sandbox_charge(lua, 1 + (uint32_t)(code->sizecode - at) / LOCALS_AN_INSTRUCTION);
+    }
+    return found;
+}
+
 void actor_begin_hook(rtk_script *script, rtk_entity subject) {
     script->actor = (script_actor){.subject = subject};
     rtk_set_actor(script->world, subject);
@@ -82,7 +101,9 @@ void actor_note_input(lua_State *lua, rtk_entity read) {
     rtk_script *script = script_of(lua);
     if (!script->in_step) return;
     const loop_walk walk = walk_loops(lua);
-    script->actor = (script_actor){script->actor.subject, read, walk.count, walk.turn};
+    script->actor =
+        (script_actor){.subject = script->actor.subject, .input_of = read, .loop_count = walk.count, .turn = walk.turn};
+    if (walk.count == 0) script->actor.while_loop = innermost_while_loop(lua);
 }
 
 void actor_choose(lua_State *lua) {
@@ -90,6 +111,8 @@ void actor_choose(lua_State *lua) {
     const script_actor *noted = &script->actor;
     if (!script->in_step) return;
     const loop_walk walk = walk_loops(lua);
-    const bool input_counts = noted->input_of && (noted->loop_count == 0 || walk.is_in_noted_turn);
+    const bool input_counts =
+        noted->input_of &&
+        (noted->loop_count > 0 ? walk.is_in_noted_turn : !noted->while_loop.code || walk.is_in_noted_while);
     rtk_set_actor(script->world, input_counts ? noted->input_of : noted->subject ? noted->subject : walk.outermost);
 }

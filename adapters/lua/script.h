@@ -100,11 +100,17 @@ typedef struct script_easing {
 } script_easing;
 
 /* actor.c */
+typedef struct script_while_loop {
+    const void *code; /* The function's; null for no loop. It is only compared, since it may have been collected. */
+    int first, last;  /* Instructions. */
+} script_while_loop;
+
 typedef struct script_actor {
-    rtk_entity subject;  /* Of the hook. */
-    rtk_entity input_of; /* Whose input was read last, */
-    uint32_t loop_count; /* inside how many loops, */
-    uint64_t turn;       /* and in which turn of them. */
+    rtk_entity subject;           /* Of the hook. */
+    rtk_entity input_of;          /* Whose input was read last, */
+    uint32_t loop_count;          /* inside how many loops, */
+    uint64_t turn;                /* and in which turn of them. */
+    script_while_loop while_loop; /* With no `for` loop: the innermost of another kind. */
 } script_actor;
 
 struct rtk_script {

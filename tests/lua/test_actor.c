@@ -25,6 +25,9 @@ static void a_draw_after_the_loop_is_not_the_last_players(void **state) {
         "for _, p in ipairs(players()) do p:input() show('in', p) end",
         "for _, p in pairs(players()) do p:input() show('in', p) if p:owner() == 2 then break end end",
         "local all = players() for i = 1, #all do all[i]:input() show('in', all[i]) end",
+        "local all, i = players(), 1 while all[i] do all[i]:input() show('in', all[i]) i = i + 1 end",
+        "local a, i = players(), 0 while i < #a do i = i + 1 a[i]:input() if i < 2 then show('in', a[i]) end end",
+        "local all = players() repeat local p = table.remove(all, 1) if p then p:input() show('in', p) end until not p",
         "for _, p in ipairs(players()) do for _ = 1, 2 do p:input() end show('in', p) end"};
     for (size_t i = 0; i < sizeof LOOPS / sizeof *LOOPS; i++) {
         char hooks[512];

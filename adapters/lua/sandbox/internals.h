@@ -7,6 +7,7 @@
 #include <ldebug.h>
 #include <ldo.h>
 #include <lgc.h>
+#include <lopcodes.h>
 #include <lstate.h>
 #include <lstring.h>
 #include <ltable.h>
