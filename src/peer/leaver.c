@@ -9,16 +9,10 @@ static bool belongs_to_parent(const entity *child, rtk_client_id leaver) {
     return !child->from_scene && child->first_parent == child->parent->ref && (!owner || owner == leaver);
 }
 
-/* The entity after the tree under `at`, in a walk of the tree under `top`. */
-static entity *after_branch(const entity *top, const entity *at) {
-    while (at != top && !at->next_sibling) at = at->parent;
-    return at == top ? NULL : at->next_sibling;
-}
-
 static void drop_what_is_held(rtk_world *world, const entity *avatar, rtk_client_id leaver) {
     for (entity *part = avatar->first_child, *next; part; part = next) {
         const bool stays = belongs_to_parent(part, leaver);
-        next = stays ? entity_next_in_tree(avatar, part) : after_branch(avatar, part);
+        next = stays ? entity_next_in_tree(avatar, part) : entity_after_branch(avatar, part);
         if (!stays) (void)rtk_set_parent(world, part->handle, 0);
     }
 }

@@ -83,6 +83,7 @@ bool follow_init(follow *self, rtk_world *world, display *shown) {
 }
 
 void follow_free(follow *self) {
+    if (self->world) dropped_free(&self->dropped, self->world);
     if (self->world) memory_free(&self->world->allocator, self->moments);
 }
 
@@ -91,6 +92,11 @@ const version *follow_sleeper_record(const follow *self, const entity *subject) 
     if (!self->holds_sleepers || !newest || subject->server_died != TICK_NEVER) return NULL;
     const record *state = version_record(newest);
     return state->detail == DETAIL_EXACT && state->asleep && record_view(state) == RTK_VIEW_AUTO ? newest : NULL;
+}
+
+void follow_discard(follow *self, entity *subject) {
+    dropped_let_go(&self->dropped, self->world, subject);
+    world_discard(self->world, subject);
 }
 
 static bool is_forecast(const follow *self, entity *subject) {
@@ -110,7 +116,7 @@ static void choose_control(follow *self, entity *subject) {
     if (subject->control == CONTROL_FORECAST) {
         /* It was drawn in the present, so a despawn is already overdue. */
         if (subject->server_died != TICK_NEVER) {
-            world_discard(world, subject);
+            follow_discard(self, subject);
             return;
         }
         timing_jump(self->shown, subject, 1);
@@ -183,7 +189,7 @@ static bool advance_one(void *context, entity *subject) {
     if (subject->control == CONTROL_FOLLOWER) {
         const bool at_once = !newest || record_view(version_record(newest)) == RTK_VIEW_SNAP;
         if (subject->server_died != TICK_NEVER && (at_once || subject->server_died <= to->past.tick)) {
-            world_discard(world, subject);
+            follow_discard(self, subject);
             return false;
         }
         if (!newest) return false;
@@ -197,6 +203,7 @@ static bool advance_one(void *context, entity *subject) {
 void follow_advance(follow *self, moment past) {
     self->moments[self->world->tick % self->moment_count] = past;
     world_sift(self->world, ROSTER_FOLLOWING, advance_one, &(advance){self, past});
+    dropped_give_back(&self->dropped, self->world);
 }
 
 void follow_show_all(follow *self) {

@@ -4,6 +4,7 @@
 #define PREDICT_FOLLOW_H
 
 #include "predict/display.h"
+#include "predict/dropped.h"
 
 typedef struct follow {
     rtk_world *world;
@@ -12,6 +13,7 @@ typedef struct follow {
     moment *moments;     /* By tick: the interpolation time that each was stepped with, for replays. */
     uint32_t moment_count;
     uint64_t ghosts_run; /* The run of a replayed tick for which ghosts were last placed; 0 outside a replay. */
+    dropped_entities dropped;
 } follow;
 
 bool follow_init(follow *self, rtk_world *world, display *shown);
@@ -23,6 +25,8 @@ void follow_receive(follow *self);
 void follow_advance(follow *self, moment past);
 /* Lets every spawn that has arrived take effect now, as a client that has just joined should see them. */
 void follow_show_all(follow *self);
+/* Takes a networked entity out of the world, and leaves the scene's own entities on it where they are. */
+void follow_discard(follow *self, entity *subject);
 /* Stops predicting an entity whose state was known up to `tick`. */
 void follow_take_over(follow *self, entity *subject, rtk_tick tick);
 /* The newest received record, if it makes the entity a sleeper. */

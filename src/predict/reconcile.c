@@ -207,14 +207,13 @@ static bool check_woken(pass *run, entity *subject, const version *asleep) {
 /* An entity that the client predicts, and that isn't in the set. False once it is no longer predicted. */
 static bool review(void *context, entity *subject) {
     pass *run = context;
-    rtk_world *world = run->self->world;
     const rtk_tick tick = run->facts->tick;
     if (subject->control != CONTROL_PREDICTED) return false;
     if (entity_slot(subject)->stamp == run->stamp || subject->born > tick) return true;
 
     if (entity_is_unmatched(subject) ? subject->born <= run->facts->settled : subject->server_died <= tick) {
         (void)differs(run, subject, predicted_at(subject, tick), NULL, false);
-        world_discard(world, subject);
+        follow_discard(run->self->follower, subject);
         return false;
     }
     if (!subject->received.newest) return true;

@@ -137,10 +137,13 @@ static bool stays_orphan(void *context, entity *child) {
     return child->exists && !child->parent && record_has(child->state, SLOT_PARENT) && !try_to_attach(context, child);
 }
 
-entity *entity_next_in_tree(const entity *top, const entity *at) {
-    if (at->first_child) return at->first_child;
+entity *entity_after_branch(const entity *top, const entity *at) {
     while (at != top && !at->next_sibling) at = at->parent;
     return at == top ? NULL : at->next_sibling;
+}
+
+entity *entity_next_in_tree(const entity *top, const entity *at) {
+    return at->first_child ? at->first_child : entity_after_branch(top, at);
 }
 
 rtk_transform world_transform(const rtk_world *self, const entity *subject) {

@@ -57,6 +57,8 @@ static inline uint32_t entity_order(const entity *self) {
 }
 /* The entity after `at` in a walk of the tree under `top`, parents first; null at the end. */
 entity *entity_next_in_tree(const entity *top, const entity *at);
+/* The entity after the tree under `at`, in a walk of the tree under `top`. */
+entity *entity_after_branch(const entity *top, const entity *at);
 /* The radius of a ball about the root's origin that holds all of its colliders. */
 float world_tree_radius(const rtk_world *world, const entity *root);
 

@@ -54,6 +54,48 @@ static void what_was_picked_up_drops_and_what_was_spawned_on_the_avatar_goes(voi
     }
 }
 
+/* Each peer hangs its own copy of the scene's lamp 2 m above the first player. Returns the one who watches. */
+static node *hang_lamp(match *game, rtk_body_type body, bool is_by_hand) {
+    rtk_entity_def lamp = crate_def("Lamp", vec3(9, 0.25f, 0));
+    lamp.networked = false;
+    lamp.body = body;
+    match_add(game, &lamp);
+    node *carrier = match_begin(game), *server = game->nodes;
+    assert_ok(rtk_teleport(server->world, node_avatar(server, carrier), vec3(6, 0.5f, 5)));
+    if (is_by_hand) spawn_on(server, "Hand", node_avatar(server, carrier));
+    node *watcher = match_join(game);
+    match_run(game, 2);
+    for (node *each = server; each; each = each == server ? watcher : NULL) {
+        const rtk_entity holder = is_by_hand ? node_find(each, "Hand") : node_avatar(each, carrier);
+        assert_ok(rtk_teleport(each->world, node_find(each, "Lamp"), vec3(6, 2.5f, 5)));
+        assert_ok(rtk_set_parent(each->world, node_find(each, "Lamp"), holder));
+    }
+    return watcher;
+}
+
+static void a_scene_entity_that_is_not_networked_drops_in_the_same_place_on_clients(void **state) {
+    for (int kind = 0; kind < 3; kind++, match_teardown(state), match_setup(state)) {
+        match *game = *state;
+        const bool falls = kind == 2;
+        const node *watcher = hang_lamp(game, falls ? RTK_BODY_DYNAMIC : RTK_BODY_KINEMATIC, kind == 1);
+        leave(game, &game->nodes[1]);
+        for (const node *each = game->nodes; each; each = each == game->nodes ? watcher : NULL)
+            assert_vec3_near(node_position(each, node_find(each, "Lamp")), vec3(6, falls ? 0.25f : 2.5f, 5), 0.1);
+    }
+}
+
+static void a_carrier_that_was_only_out_of_interest_still_has_it(void **state) {
+    match *game = *state;
+    game->def.interest_radius = 15;
+    const node *watcher = hang_lamp(game, RTK_BODY_KINEMATIC, false), *server = game->nodes;
+    assert_ok(rtk_teleport(server->world, rtk_avatar(server->world, 2), vec3(-12, 0.5f, -12)));
+    match_run(game, 2);
+    assert_false(rtk_avatar(watcher->world, 1));
+    assert_ok(rtk_teleport(server->world, rtk_avatar(server->world, 1), vec3(-8, 0.5f, -8)));
+    match_run(game, 2);
+    assert_vec3_near(node_position(watcher, node_find(watcher, "Lamp")), vec3(-8, 2.5f, -8), 0.1);
+}
+
 static void a_player_who_is_carried_outlasts_the_carrier(void **state) {
     match *game = *state;
     node *leaver = match_begin(game), *server = game->nodes, *rider = match_join(game);
@@ -77,6 +119,8 @@ static void an_avatar_that_the_scene_made_returns_to_the_server(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         MATCH_TEST(what_was_picked_up_drops_and_what_was_spawned_on_the_avatar_goes),
+        MATCH_TEST(a_scene_entity_that_is_not_networked_drops_in_the_same_place_on_clients),
+        MATCH_TEST(a_carrier_that_was_only_out_of_interest_still_has_it),
         MATCH_TEST(a_player_who_is_carried_outlasts_the_carrier),
         MATCH_TEST(an_avatar_that_the_scene_made_returns_to_the_server),
     };
