@@ -8,7 +8,7 @@
 
 /// How clients show a networked entity. Its owner always predicts it.
 typedef enum rtk_view {
-    RTK_VIEW_AUTO,         ///< Predicted while a client's own bodies are about to touch it, else interpolated.
+    RTK_VIEW_AUTO,         ///< Interpolated, but eased into the present before it meets what is drawn there.
     RTK_VIEW_PREDICTED,    ///< In the client's present; rolled back and replayed.
     RTK_VIEW_FORECAST,     ///< In the client's present; steered toward an extrapolated target.
     RTK_VIEW_INTERPOLATED, ///< In the recent past, between two snapshots.

@@ -93,8 +93,8 @@ typedef struct rtk_peer_def {
     float position_step;      ///< Of interpolated positions. Default 1/512 m.
     float rotation_error_deg; ///< The most that an interpolated rotation may be off. Default 0.55.
     uint32_t max_predicted;   ///< The most awake bodies in a client's predicted set. Default 256.
-    float predict_distance;   ///< Bodies due to come this near an owned one join the set. Default 1 m.
-    float release_distance;   ///< And leave it beyond this. Default 1.5 m.
+    float predict_distance;   ///< Bodies due to come this near an owned one are predicted by then. Default 1 m.
+    float release_distance;   ///< And are let go beyond this. Default 1.5 m.
     float input_hold_seconds; ///< A missing input repeats this long, then goes neutral. Default 0.25.
     float interest_radius;    ///< Clients see what is this near their avatar. 0, the default, is everything.
     float interest_margin;    ///< And keep seeing it this much further, as a fraction. Default 0.1.
@@ -125,7 +125,7 @@ typedef struct rtk_peer_def {
     float rotation_tolerance;   ///< Default 0.01 rad, and rad/s.
     float correction_half_life; ///< Of the visible error after a rollback. Default 0.06 s.
     float snap_distance;        ///< A larger correction isn't smoothed. Default 4 m.
-    float view_blend_seconds;   ///< How long a change of view takes on screen. Default 0.5.
+    float view_blend_seconds;   ///< The least time that a change of view takes on screen. Default 0.5.
     float history_seconds;      ///< How far back it can roll; past that it resyncs. Default 2.
     uint32_t max_replay_work;   ///< Awake bodies times ticks in one replay; past it the set shrinks. Default 2,048.
 
