@@ -29,6 +29,7 @@ typedef struct player {
     uint16_t delay; /* The worst since the last snapshot; see snapshot_header. */
     uint32_t wanted_set_limit, fitting_set_limit;
     uint32_t set_bytes;                       /* Of the last predicted set. */
+    bool skips_set;                           /* In the next snapshot. */
     uint32_t snapshots_skipped;               /* In a row, for want of budget. */
     double message_allowance, silent_seconds; /* The second is since its last packet of input. */
     selection selection;
@@ -106,8 +107,8 @@ void server_finish_rpcs(server *self);
 /* server_set_budget.c: how large a player's predicted set may be. */
 /* Leaves the set in the selector, and says so when it is full. */
 selection_result set_budget_choose(server *self, player *to);
-/* Sizes the next set by the bytes of the one just sent, which had `awake` awake members. */
-void set_budget_fit(const server *self, player *to, uint32_t awake);
+/* Sizes the next set by the bytes of the one just sent, and says whether the next snapshot leaves it out. */
+void set_budget_fit(const server *self, player *to, selection_result chosen);
 /* When the link is short of bytes, one snapshot in this many is sent. */
 uint32_t set_budget_stride(const rtk_peer_def *def, const player *to);
 /* What each of those may hold, if they are to come evenly. */

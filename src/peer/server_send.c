@@ -112,22 +112,27 @@ static void send_snapshot(server *self, player *to) {
     if (self->peer->effects.list.count) send_effects(self, to);
     const uint32_t budget_bytes = snapshot_budget(&self->peer->def, to);
     if (saves_up(&self->peer->def, to, budget_bytes)) return;
-    const selection_result chosen = set_budget_choose(self, to);
-    if (budget_bytes >= LINK_MAX_PAYLOAD) send_upcoming_inputs(self, to);
     const link_stats *link = link_statistics(to->link);
-    const snapshot_request request = {.budget_bytes = budget_bytes,
-                                      .packet_overhead_bytes = SNAPSHOT_HEADER_BYTES,
-                                      .backlog_bytes = rpc_sender_other_backlog(&to->rpcs),
-                                      .messages_queued = link->reliable_queued,
-                                      .messages_delivered = link->reliable_delivered,
-                                      .predicted = self->selector.chosen.items,
-                                      .delays = self->selector.delays.items,
-                                      .predicted_count = self->selector.chosen.count};
+    snapshot_request request = {.budget_bytes = budget_bytes,
+                                .packet_overhead_bytes = SNAPSHOT_HEADER_BYTES,
+                                .backlog_bytes = rpc_sender_other_backlog(&to->rpcs),
+                                .messages_queued = link->reliable_queued,
+                                .messages_delivered = link->reliable_delivered,
+                                .skips_set = to->skips_set};
     outgoing sending = {self, to, false};
-    to->set_bytes =
-        viewer_write(to->viewer, &request, &(snapshot_sink){&sending, begin_packet, end_packet, send_message});
-    set_budget_fit(self, to, chosen.awake);
-    to->meter.stats.predicted = request.predicted_count;
+    const snapshot_sink sink = {&sending, begin_packet, end_packet, send_message};
+    to->skips_set = false;
+    if (request.skips_set) {
+        (void)viewer_write(to->viewer, &request, &sink);
+        return;
+    }
+    const selection_result chosen = set_budget_choose(self, to);
+    if (budget_bytes >= LINK_MAX_PAYLOAD || chosen.is_contested) send_upcoming_inputs(self, to);
+    request.predicted = self->selector.chosen.items;
+    request.delays = self->selector.delays.items;
+    request.predicted_count = to->meter.stats.predicted = self->selector.chosen.count;
+    to->set_bytes = viewer_write(to->viewer, &request, &sink);
+    set_budget_fit(self, to, chosen);
 }
 
 static const viewer *viewer_at(const server *self, uint32_t index) {

@@ -6,13 +6,17 @@
 /* The link's header and tag, and IP and UDP's. */
 enum { PACKET_OVERHEAD_BYTES = 26 + LINK_IP_UDP_HEADER_BYTES };
 /* The share of the cap that the predicted set may take; the second where chunks would else be left too little. */
-static const double SET_SHARE = 0.6, NARROW_SET_SHARE = 0.45;
+static const double SET_SHARE = 0.6, NARROW_SET_SHARE = 0.5;
 /* A link that is short of bytes is sent snapshots of about this size, but at least so many a second. Smaller ones would
  * go mostly on headers and on the same few members of the set. */
-static const double WORTHWHILE_BYTES = 700;
+static const double WORTHWHILE_BYTES = 950;
 enum { LEAST_SNAPSHOT_RATE = 6 };
 /* The cap holds over every second, so it has room for such snapshots only if each stays a little under its share. */
-static const double EVEN_SHARE = 0.92;
+static const double EVEN_SHARE = 0.96;
+/* A set above this size goes in every other snapshot, if that leaves at least so many a second. Most of it
+ * is bodies that the client gets right by itself; another player close by is not. */
+static const double LARGE_SET_BYTES = 250;
+enum { LEAST_LARGE_SET_RATE = 15 };
 static const double FULL_LOG_SECONDS = 30;
 
 static bool can_see(const void *one, const entity *subject) { return viewer_can_see(one, subject); }
@@ -81,12 +85,16 @@ uint32_t set_budget_even_bytes(const rtk_peer_def *def, const player *to) {
     return (uint32_t)fmax(bytes - PACKET_OVERHEAD_BYTES, 0);
 }
 
-void set_budget_fit(const server *self, player *to, uint32_t awake) {
+void set_budget_fit(const server *self, player *to, selection_result chosen) {
     const rtk_peer_def *def = &self->peer->def;
     const double kbps = link_kbps(def, to);
     const uint32_t stride = set_budget_stride(def, to);
     const double share = stride > 1 && viewer_is_rationed(to->viewer) ? NARROW_SET_SHARE : SET_SHARE;
-    const double room = share * (kbps * 125 * stride / def->send_rate - PACKET_OVERHEAD_BYTES);
+    const bool is_large = to->set_bytes > LARGE_SET_BYTES && def->send_rate >= 2 * LEAST_LARGE_SET_RATE &&
+                          !viewer_is_rationed(to->viewer);
+    to->skips_set = is_large && !chosen.is_contested;
+    const uint32_t awake = chosen.awake;
+    const double room = share * (1 + is_large) * (kbps * 125 * stride / def->send_rate - PACKET_OVERHEAD_BYTES);
     /* New members cost more than they will a round trip later, so the limit only goes part of the way to what fits. */
     const double fitting = kbps > 0 && to->set_bytes ? room * (awake + 1) / to->set_bytes : def->max_predicted;
     double limit = to->fitting_set_limit;

@@ -11,6 +11,8 @@ static const float PLAYER_WANDER = 1.5f;
 static const float LOOSE_WANDER = 0.5f;
 /* The share of the entering and leaving distances that holds for what others will meet. */
 static const float OTHERS_DISTANCE_SCALE = 0.25f;
+/* What others will meet ranks as if it were so many times as far off. */
+static const float OTHERS_RANK_SCALE = 3;
 /* A machine is kept in the present when interpolation would put it this many radians from its place, as seen from the
  * avatar, and is let go at half of that. */
 static const float MACHINE_ANGLE = 0.02f;
@@ -35,6 +37,7 @@ candidate *candidate_add(choice *run, entity *subject) {
                         .before = is_forecast ? 0 : 1,
                         .goal = 1,
                         .seconds = DRIFTING_SECONDS,
+                        .rank = DRIFTING_SECONDS,
                         .awake_tick = run->world->tick,
                         .is_fresh = run->is_joining};
     return made;
@@ -109,6 +112,8 @@ static void draw_in_one(choice *run, const leader *ahead, const mover *other, fl
         body->goal = float_min(body->goal, goal);
     body->is_struck |= is_struck;
     body->seconds = float_min(body->seconds, seconds);
+    const float touching = movers_seconds_to_meet(&ahead->body, other, 0, PLAYER_WANDER);
+    body->rank = float_min(body->rank, ahead->seconds * OTHERS_RANK_SCALE + float_min(touching, meeting + 1));
 }
 
 static void draw_in(choice *run, leader ahead) {
@@ -237,6 +242,7 @@ static void strike_islands(choice *run) {
             touching->is_struck = true;
             touching->goal = struck->goal;
             touching->seconds = float_min(touching->seconds, struck->seconds + NOTICE_SECONDS);
+            touching->rank = float_min(touching->rank, struck->rank + 2 * NOTICE_SECONDS);
         }
     }
 }

@@ -227,6 +227,9 @@ static bool review(void *context, entity *subject) {
     if (asleep) return check_woken(run, subject, asleep);
     /* A despawn that is predicted, or on its way, is seen through. */
     if (subject->died != TICK_NEVER) return true;
+    /* A later snapshot has said that it woke. Only that one's set can say whether it joins. */
+    const record *then = timeline_at(&subject->received, tick);
+    if (then && then->asleep && !version_record(subject->received.newest)->asleep) return true;
     follow_take_over(run->self->follower, subject, tick);
     return false;
 }

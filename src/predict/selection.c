@@ -10,6 +10,8 @@
 static const float LINGER_SECONDS = 0.5f;
 /* A client that has just joined has seen nothing move yet. */
 static const float JOINING_SECONDS = 0.5f;
+/* For a place in the set, a member counts as this much of its rank, and a player as due so much sooner. */
+static const float MEMBER_RANK_SHARE = 0.7f, PLAYER_HEAD_START_SECONDS = 0.4f;
 /* A client carries a slowing body on well enough that it can leave this much sooner. */
 static const float SLOWING_LEAVE_SHARE = 0.5f;
 
@@ -170,8 +172,9 @@ static void add_wanted(choice *run) {
     uint32_t count = 0;
     for (uint32_t i = 0; i < self->candidates.count; i++) {
         candidate *body = &self->candidates.items[i];
-        const float rank =
-            body->seconds * (body->was_member ? 0.7f : 1) - (entity_is_player(run->world, body->subject) ? 0.5f : 0);
+        const float soon = body->seconds < DRIFTING_SECONDS ? body->rank : body->seconds;
+        const float rank = soon * (body->was_member ? MEMBER_RANK_SHARE : 1) -
+                           (entity_is_player(run->world, body->subject) ? PLAYER_HEAD_START_SECONDS : 0);
         if (is_wanted(run, body)) self->order.items[count++] = (keyed){sort_key_of_float(rank), i};
     }
     sort_keyed(self->order.items, count);
@@ -237,6 +240,19 @@ static void remember(choice *run, selection *kept) {
     kept->tick = world->tick;
 }
 
+static bool is_contested(const choice *run) {
+    entity *avatar = world_avatar(run->world, run->request->client);
+    if (!avatar) return false;
+    const mover own = mover_of(run->world, entity_root(avatar));
+    FOR_EACH_ENTITY (member, run->self->chosen) {
+        if (member == own.subject || member->parent || !entity_is_player(run->world, member)) continue;
+        const mover other = mover_of(run->world, member);
+        if (movers_seconds_to_meet(&own, &other, run->self->enter_distance / 2, 0) < run->request->span_seconds)
+            return true;
+    }
+    return false;
+}
+
 selection_result selector_choose(selector *self, selection *kept, const selection_request *request) {
     rtk_world *world = self->world;
     if (!kept->tick) kept->first_tick = world->tick;
@@ -262,7 +278,7 @@ selection_result selector_choose(selector *self, selection *kept, const selectio
         if (request->bodies) add_carriers(&run);
     }
     remember(&run, kept);
-    return (selection_result){run.awake, run.left_out};
+    return (selection_result){run.awake, run.left_out, is_contested(&run)};
 }
 
 uint64_t selection_rewind(const selection *self, rtk_world *world, moment past) {

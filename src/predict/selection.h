@@ -22,6 +22,7 @@ typedef struct selection {
 typedef struct selection_result {
     uint32_t awake;
     uint32_t left_out; /* Bodies that are about to meet a predicted one, and found no room. */
+    bool is_contested; /* Another player, whose next move the client can't know, is about to meet its avatar. */
 } selection_result;
 
 void selector_free(selector *self);

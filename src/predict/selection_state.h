@@ -14,7 +14,8 @@
 typedef struct candidate {
     entity *subject;
     float before, goal, delay; /* At the last snapshot; what it heads for; and at this one. */
-    float seconds;             /* Until it may meet a body that draws it in. The least goes first. */
+    float seconds;             /* Until it may come near a body that draws it in. */
+    float rank;                /* Until it may touch one; the least is the first to get room in the set. */
     rtk_tick awake_tick;
     bool was_member, is_member;
     bool is_fresh;   /* The client has yet to see it move, so it can start at any delay. */

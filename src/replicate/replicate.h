@@ -47,6 +47,7 @@ typedef struct snapshot_request {
     entity *const *predicted;
     const float *delays; /* Of each member, from 0 to 1; see predict/delay.h. Null for all 0. */
     uint32_t predicted_count;
+    bool skips_set; /* There is a set, but this snapshot leaves it out. */
 } snapshot_request;
 
 rtk_result replicator_create(rtk_world *world, const replicate_def *def, replicator **created, rtk_error *error);

@@ -9,6 +9,9 @@ static const float HALF_WEIGHT_METRES = 40;
 static const float AVATAR_WEIGHT = 16, REACHED_WEIGHT = 16, REACH_METRES = 0.8f;
 /* What counts as the error of a changed component, and of a change that is drawn well or is already on its way. */
 static const float DETAILS_METRES = 0.03f, LEAST_METRES = 0.004f;
+/* This near the client's focus a change of details counts for far more. It may be that a body has gone to sleep, and
+ * until the client knows that, its predicted avatar passes through it. */
+static const float NEAR_METRES = 4, NEAR_DETAILS_METRES = 4;
 /* Bounds on an error and a weight, so that the least of entities waits a bounded time. */
 static const float MOST_METRES = 2, LEAST_WEIGHT = 1.0f / 64, MOST_WEIGHT = 256;
 
@@ -124,7 +127,10 @@ static float pose_error(const appraisal *self, const track *known, heard got) {
 
 static float worth_of(const appraisal *self, const track *known, const span *of) {
     const heard got = heard_of(self, of);
-    const float error = pose_error(self, known, got) + (known->detailed > got.last ? DETAILS_METRES : 0);
+    float error = pose_error(self, known, got);
+    if (known->detailed > got.last)
+        error += sight_distance_square(self->view, known->subject) < NEAR_METRES * NEAR_METRES ? NEAR_DETAILS_METRES
+                                                                                               : DETAILS_METRES;
     return weight_of(self, known->subject) * (error + LEAST_METRES) * (float)(self->archive->now - got.last);
 }
 

@@ -275,7 +275,7 @@ uint32_t viewer_write(viewer *self, const snapshot_request *request, const snaps
     uint32_t budget = less(request->budget_bytes, messages.bytes);
     if (budget < least) budget = least < request->budget_bytes ? least : request->budget_bytes;
     courier_begin(&self->courier, sink, now, archive_tick(&owner->archive, now), budget, request->packet_overhead_bytes,
-                  request->predicted_count == 0);
+                  request->predicted_count == 0 && !request->skips_set);
     if (set_fits && owner->draft.size > 0) set_sender_send(&self->sets, &owner->draft, bench, &self->courier);
     if (!saving) send_chunks(self, request);
     bench->bytes.framing += courier_end(&self->courier);
