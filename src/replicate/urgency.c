@@ -13,7 +13,7 @@ static const float DETAILS_METRES = 0.03f, LEAST_METRES = 0.004f;
  * until the client knows that, its predicted avatar passes through it. */
 static const float NEAR_METRES = 4, NEAR_DETAILS_METRES = 4;
 /* Bounds on an error and a weight, so that the least of entities waits a bounded time. */
-static const float MOST_METRES = 2, LEAST_WEIGHT = 1.0f / 64, MOST_WEIGHT = 256;
+static const float MOST_METRES = 2, LEAST_WEIGHT = 1.0f / 32, MOST_WEIGHT = 256;
 
 /* Of a range's entities, about this many are looked at in one snapshot, in turn. */
 enum { SAMPLED_ENTITIES = 8 };

@@ -89,8 +89,9 @@ static void judge_frame(node *self) {
 static void add_cubes(match *game) {
     for (int row = 0; row < ROW; row++)
         for (int column = 0; column < ROW; column++) {
-            const rtk_entity_def cube =
+            rtk_entity_def cube =
                 crate_def("Cube", vec3(1.2f * (float)column - 17.4f, 0.25f, 1.2f * (float)row - 17.4f));
+            cube.mass = 1;
             match_add(game, &cube);
         }
 }
@@ -123,9 +124,9 @@ static void a_crowded_game_stays_playable_at_64_kbps(void **state) {
     assert_at_most(seen.rushed_steps, seen.steps / 100.0);
     for (int i = 1; i <= WATCHERS; i++) {
         const rtk_client_stats stats = node_stats(&game->nodes[i]);
-        assert_between((double)stats.snapshots / stats.seconds, 9, 13);
+        assert_between((double)stats.snapshots / stats.seconds, 7, 9);
         assert_at_most(stats.down_kbps, 64);
-        assert_at_most(stats.correction_p99_m, 0.3);
+        assert_at_most(stats.correction_p99_m, 0.2);
     }
 }
 
