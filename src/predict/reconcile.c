@@ -306,7 +306,7 @@ static bool stop_predicting(void *context, entity *subject) {
     const pass *run = context;
     if (subject->control == CONTROL_PREDICTED && entity_slot(subject)->stamp != run->stamp) {
         follow_take_over(run->self->follower, subject, 0);
-        timing_jump(run->self->shown, subject, subject->control != CONTROL_FORECAST);
+        timing_jump(run->self->shown, subject, subject->control == CONTROL_FORECAST ? 0 : 1);
         display_snap(run->self->shown, subject);
     }
     return subject->control == CONTROL_PREDICTED;

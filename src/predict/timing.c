@@ -51,11 +51,12 @@ static float planned_delay(const frame *now, const delay_plan *plan, float delay
     const float age = (float)moment_ticks_until(now->shown->past, (moment){plan->tick, 0});
     if (age <= 0) return plan->delays[0];
     for (int i = 1; i < plan->count; i++)
-        if (age <= plan->ages[i])
-            return plan->delays[i - 1] + (plan->delays[i] - plan->delays[i - 1]) * (age - plan->ages[i - 1]) /
+        if (age <= (float)plan->ages[i])
+            return plan->delays[i - 1] + (plan->delays[i] - plan->delays[i - 1]) * (age - (float)plan->ages[i - 1]) /
                                              (float)(plan->ages[i] - plan->ages[i - 1]);
     const int first = plan->count - 1;
-    return delay + (plan->delays[first] - delay) * now->elapsed_ticks / (age - plan->ages[first] + now->elapsed_ticks);
+    return delay +
+           (plan->delays[first] - delay) * now->elapsed_ticks / (age - (float)plan->ages[first] + now->elapsed_ticks);
 }
 
 static bool is_at_rest(const display *shown, const entity *subject) {
@@ -212,7 +213,7 @@ static void move_delay(const frame *now, entity *subject) {
     display_state *state = state_of(subject);
     if (subject->control == CONTROL_FORECAST) {
         /* Its own simulation would leave it behind a carrier that is drawn in another time. */
-        timing_jump(now->shown, subject, carrier_of(now->shown, subject) != NULL);
+        timing_jump(now->shown, subject, carrier_of(now->shown, subject) ? 1 : 0);
         return;
     }
     if (now->elapsed_ticks == 0 || now->span_ticks == 0) return;

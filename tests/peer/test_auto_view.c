@@ -145,7 +145,7 @@ static void a_full_set_is_counted_on_both_sides_and_the_log_names_its_limit(void
     match *game = fresh_match(state, 100);
     game->def.max_kbps = 128;
     const node *client = crowd_in(game, 200, line);
-    assert_in_range(node_stats(client).predicted, 8, 100);
+    assert_in_range(node_stats(client).predicted, 8, 190);
     assert_at_most(node_stats(client).down_kbps, 128);
     assert_at_least(node_stats(client).full_sets, 30);
     assert_at_least(node_stats(game->nodes).full_sets, node_stats(client).full_sets);

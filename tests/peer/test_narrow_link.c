@@ -89,9 +89,8 @@ static void judge_frame(node *self) {
 static void add_cubes(match *game) {
     for (int row = 0; row < ROW; row++)
         for (int column = 0; column < ROW; column++) {
-            rtk_entity_def cube =
+            const rtk_entity_def cube =
                 crate_def("Cube", vec3(1.2f * (float)column - 17.4f, 0.25f, 1.2f * (float)row - 17.4f));
-            cube.mass = 1;
             match_add(game, &cube);
         }
 }
@@ -118,13 +117,15 @@ static void a_crowded_game_stays_playable_at_64_kbps(void **state) {
     game->after_physics = note_speeds;
     match_run(game, 2);
     game->after_frame = judge_frame;
+    uint64_t snapshots[WATCHERS + 1];
+    for (int i = 1; i <= WATCHERS; i++) snapshots[i] = node_stats(&game->nodes[i]).snapshots;
     match_run(game, 8);
     assert_at_least(seen.balls_seen, 1000);
     assert_at_most(seen.balls_with_a_cube_inside, seen.balls_seen / 10.0);
     assert_at_most(seen.rushed_steps, seen.steps / 100.0);
     for (int i = 1; i <= WATCHERS; i++) {
         const rtk_client_stats stats = node_stats(&game->nodes[i]);
-        assert_between((double)stats.snapshots / stats.seconds, 7, 9);
+        assert_between((double)(stats.snapshots - snapshots[i]) / 8, 7, 9);
         assert_at_most(stats.down_kbps, 64);
         assert_at_most(stats.correction_p99_m, 0.2);
     }

@@ -199,7 +199,8 @@ static void p6_jointed_bodies_in_different_packets_are_replayed_from_one_tick(vo
     seen.checks = true;
     match_run(game, 1.5);
     assert_int_equal(node_stats(client).predicted, 121);
-    assert_at_least(datagrams, 2 * 64);
+    /* Of the 64 snapshots, every other one has the set, which must take more than one datagram. */
+    assert_at_least(datagrams, 64 + 32);
     assert_between(seen.replays_checked, 20, 47);
 }
 
