@@ -143,10 +143,8 @@ class Accepted(Case):
                           self.write("tabs.obj", text.replace(" ", "\t").encode()))
 
     def test_an_obj_with_indents_comments_and_short_numbers(self) -> None:
-        lines = obj(POINTS, TRIANGLES).splitlines()
         # A vertex that was skipped would shift the numbers of all the rest.
-        faces = [" ".join(["f"] + [str(int(word) + 1) for word in line.split()[1:]]) for line in lines if line[0] == "f"]
-        plain = ["v .5 .25 -.5"] + [line for line in lines if line[0] == "v"] + faces
+        plain = ["v .5 .25 -.5"] + obj(POINTS, [[i + 1 for i in face] for face in TRIANGLES]).splitlines()
         ways = {"short": plain, "indented": [" \t"[:i % 3] + line for i, line in enumerate(plain)],
                 "remarks": [line + " # 1 2 3" for line in plain],
                 "no number": ["vt -1.#IND00 1.#QNAN"] + plain,

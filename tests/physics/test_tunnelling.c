@@ -107,7 +107,7 @@ static void nothing_passes_through_a_moving_plate(void **state) {
 /* Each is a thousand times or more as heavy as what it lands on, and then lies on. */
 static void a_weight_presses_nothing_through_the_floor(void **state) {
     static const float MASSES[] = {10, 300, 8000}, DROPS[] = {0.01f, 4};
-    enum { PRESSED = FORMS * 3 * COUNT_OF(MASSES) * COUNT_OF(DROPS) };
+    enum { PRESSED = COUNT_OF(MASSES) * COUNT_OF(DROPS) * FORMS * 3 };
     course *self = *state;
     int faults = 0;
     for (uint32_t run = 0; run < 3 * MAKES; run++) {
@@ -198,7 +198,7 @@ static void a_bouncing_shot_stays_in_its_box_and_replays_exactly(void **state) {
         course_start(self, run ? 20 : 64, true);
         for (int wall = 0; wall < 6; wall++) {
             const float out = wall < 3 ? 2 : -2;
-            const rtk_vec3 axis = vec3(wall % 3 == 0, wall % 3 == 1, wall % 3 == 2);
+            const rtk_vec3 axis = vec3((float)(wall % 3 == 0), (float)(wall % 3 == 1), (float)(wall % 3 == 2));
             course_block(self, "Wall", vec3_add_scaled(vec3(0, 10, 0), axis, out),
                          vec3_add_scaled(vec3(4.02f, 4.02f, 4.02f), axis, -4));
         }
