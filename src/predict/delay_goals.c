@@ -150,7 +150,7 @@ static void want_machines(choice *run) {
         const candidate *before = candidate_of(run, machine->subject);
         const float speed = vec3_length(machine->velocity) +
                             vec3_length(machine->subject->state->motion.angular_velocity) * machine->radius;
-        const float angle = (speed + 1) * run->request->span_seconds * (before && before->before < 0.1f ? 2 : 1) /
+        const float angle = (speed + 1) * run->request->span_seconds * (before && before->before < 0.1f ? 2.0f : 1) /
                             (vec3_distance(machine->position, avatar->state->motion.position) + 1);
         if (angle > MACHINE_ANGLE) self->order.items[count++] = (keyed){sort_key_of_float(-angle), i};
     }
