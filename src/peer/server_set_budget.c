@@ -6,7 +6,7 @@
 /* The link's header and tag, and IP and UDP's. */
 enum { PACKET_OVERHEAD_BYTES = 26 + LINK_IP_UDP_HEADER_BYTES };
 /* The share of the cap that the predicted set may take; the second where chunks would else be left too little. */
-static const double SET_SHARE = 0.6, NARROW_SET_SHARE = 0.5;
+static const double SET_SHARE = 0.6, NARROW_SET_SHARE = 0.53;
 /* A link that is short of bytes is sent snapshots of about this size, but at least so many a second. Smaller ones would
  * go mostly on headers and on the same few members of the set. */
 static const double WORTHWHILE_BYTES = 950;

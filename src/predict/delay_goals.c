@@ -12,7 +12,9 @@ static const float LOOSE_WANDER = 0.5f;
 /* The share of the entering and leaving distances that holds for what others will meet. */
 static const float OTHERS_DISTANCE_SCALE = 0.25f;
 /* What others will meet ranks as if it were so many times as far off. */
-static const float OTHERS_RANK_SCALE = 3;
+static const float OTHERS_RANK_SCALE = 6;
+/* A rank supposes that any gap may close this much faster, in m/s, so that of two bodies the nearer goes first. */
+static const float RANK_WANDER = 2.5f;
 /* A machine is kept in the present when interpolation would put it this many radians from its place, as seen from the
  * avatar, and is let go at half of that. */
 static const float MACHINE_ANGLE = 0.02f;
@@ -112,7 +114,7 @@ static void draw_in_one(choice *run, const leader *ahead, const mover *other, fl
         body->goal = float_min(body->goal, goal);
     body->is_struck |= is_struck;
     body->seconds = float_min(body->seconds, seconds);
-    const float touching = movers_seconds_to_meet(&ahead->body, other, 0, PLAYER_WANDER);
+    const float touching = movers_seconds_to_meet(&ahead->body, other, 0, RANK_WANDER);
     body->rank = float_min(body->rank, ahead->seconds * OTHERS_RANK_SCALE + float_min(touching, meeting + 1));
 }
 
