@@ -122,6 +122,12 @@ void rpc_queue_take(rpc_queue *self, rpc_lane *lane, const rpc_part *part) {
     retire_if_empty(self, lane);
 }
 
+uint32_t rpc_queue_taken_bytes(const rpc_queue *self) {
+    uint32_t bytes = 0;
+    for (uint32_t i = 0; i < self->busy; i++) bytes += self->lanes.items[i].taken_bytes;
+    return bytes;
+}
+
 double rpc_queue_oldest_time(const rpc_queue *self, double now) {
     for (uint32_t i = 0; i < self->busy; i++) now = fmin(now, rpc_at(&self->lanes.items[i], 0).time);
     return now;

@@ -59,6 +59,8 @@ rpc_part rpc_queue_peek(const rpc_queue *self, const rpc_lane *lane, uint32_t pa
 /* Removes what was peeked at. `lane` may then be another one. */
 void rpc_queue_take(rpc_queue *self, rpc_lane *lane, const rpc_part *part);
 
+/* The part of `bytes` that has left already. */
+uint32_t rpc_queue_taken_bytes(const rpc_queue *self);
 /* When the longest-waiting RPC was queued; `now` if there is none. */
 double rpc_queue_oldest_time(const rpc_queue *self, double now);
 

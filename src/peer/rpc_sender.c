@@ -33,8 +33,13 @@ void rpc_sender_free(rpc_sender *self) {
     *self = (rpc_sender){0};
 }
 
-static uint64_t backlog_bytes(const rpc_sender *self) {
+/* What the limit bounds: an RPC is stored whole until its last part leaves. */
+static uint64_t stored_bytes(const rpc_sender *self) {
     return (uint64_t)self->outlook.backlog_bytes + self->given_bytes + self->queue.bytes;
+}
+
+static uint64_t backlog_bytes(const rpc_sender *self) {
+    return stored_bytes(self) - rpc_queue_taken_bytes(&self->queue);
 }
 
 static double backlog_seconds(const rpc_sender *self) {
@@ -130,7 +135,7 @@ uint32_t rpc_sender_other_backlog(rpc_sender *self) {
 }
 
 bool rpc_sender_has_room(const rpc_sender *self) {
-    return backlog_bytes(self) + self->peer->message.size <= self->peer->def.max_backlog_bytes;
+    return stored_bytes(self) + self->peer->message.size <= self->peer->def.max_backlog_bytes;
 }
 
 bool rpc_sender_is_crowded(const rpc_sender *self) {

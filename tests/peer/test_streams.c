@@ -244,6 +244,18 @@ static void unfinished_rpcs_are_bounded_and_an_abandoned_one_is_forgotten(void *
     rpc_parts_free(&parts, &allocator);
 }
 
+static void the_backlog_falls_as_a_large_rpc_leaves(void **state) {
+    match *game = *state;
+    const node *client = match_begin(game);
+    assert_ok(send_on(game->nodes, 1, "huge", HUGE_BYTES));
+    for (int i = 0; i < 3; i++) {
+        const uint64_t before = stats_on_server(game, 0).backlog_bytes;
+        match_run(game, 2);
+        assert_at_most(stats_on_server(game, 0).backlog_bytes + 50000, before);
+    }
+    assert_int_equal(client->counts[RTK_EVENT_RPC], 0);
+}
+
 int main(void) {
     for (size_t i = 0; i < sizeof bulk; i++) bulk[i] = (uint8_t)hash_scramble(i);
     const struct CMUnitTest tests[] = {
@@ -258,6 +270,7 @@ int main(void) {
         MATCH_TEST(a_growing_backlog_shows_in_the_stats_and_the_log),
         MATCH_TEST(a_stream_past_the_last_is_refused),
         cmocka_unit_test(unfinished_rpcs_are_bounded_and_an_abandoned_one_is_forgotten),
+        MATCH_TEST(the_backlog_falls_as_a_large_rpc_leaves),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
