@@ -47,7 +47,10 @@ void effects_clear(effects *self) {
         if (self->list.items[i].started && !self->list.items[i].confirmed)
             announce(self, &self->list.items[i], RTK_EVENT_EFFECT_CANCEL);
     self->list.count = 0;
+    self->is_held = false;
 }
+
+void effects_hold(effects *self) { self->is_held = true; }
 
 /* A source that lived too briefly to be sent is unknown here, and stands for any predicted spawn. */
 static bool same_source(const rtk_world *world, entity_ref a, entity_ref b) {
@@ -107,11 +110,12 @@ rtk_result rtk_effect(rtk_world *world, const char *name, rtk_entity source, rtk
     effect *known = world->authority || !world->in_tick ? NULL : nearest(self, &raised, false);
     if (known) {
         known->claimed = true;
-        start(self, known);
+        if (!self->is_held) start(self, known);
         return RTK_OK;
     }
     const bool is_kept = world->authority ? !is_private : world->in_tick;
     if (is_kept && keep(self, &raised) != RTK_OK) return world->error.code;
+    if (is_kept && self->is_held) return RTK_OK;
     start(self, is_kept ? &self->list.items[self->list.count - 1] : &raised);
     return RTK_OK;
 }
@@ -137,8 +141,8 @@ bool effects_read(effects *self, byte_reader *in) {
     effect *known = nearest(self, &heard, true);
     if (known) {
         known->confirmed = true;
-        announce(self, known, RTK_EVENT_EFFECT_CONFIRM);
-    } else if (keep(self, &heard) != RTK_OK) {
+        if (known->started) announce(self, known, RTK_EVENT_EFFECT_CONFIRM);
+    } else if (keep(self, &heard) != RTK_OK && !self->is_held) {
         start(self, &heard);
     }
     return true;
@@ -169,13 +173,17 @@ static bool update(effects *self, effect *subject, rtk_tick shown, rtk_tick sett
                (last_chance >= world_horizon(world) && subject->tick <= world->tick + world->history_ticks);
     }
     const bool undone = subject->replayed && !subject->claimed && last_chance <= world->tick;
-    if (!undone && last_chance > settled) return true;
-    announce(self, subject, RTK_EVENT_EFFECT_CANCEL);
+    if (!undone && last_chance > settled) {
+        start(self, subject);
+        return true;
+    }
+    if (subject->started) announce(self, subject, RTK_EVENT_EFFECT_CANCEL);
     return false;
 }
 
 void effects_update(effects *self, rtk_tick shown, rtk_tick settled) {
     uint32_t kept = 0;
+    self->is_held = false;
     for (uint32_t i = 0; i < self->list.count; i++)
         if (update(self, &self->list.items[i], shown, settled)) self->list.items[kept++] = self->list.items[i];
     self->list.count = kept;

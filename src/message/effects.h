@@ -25,12 +25,16 @@ typedef struct effects {
     uint64_t last_id;
     /* A server's wait for the next snapshot. A client's stay for as long as a replay could raise them again. */
     ARRAY(effect) list;
+    bool is_held;
 } effects;
 
 void effects_init(effects *self, rtk_world *world, event_queue *events);
 void effects_free(effects *self);
 /* Cancels what isn't confirmed, and forgets all. */
 void effects_clear(effects *self);
+/* No effect of a tick starts until the next effects_update, so that a joining client first hears that it is connected.
+ */
+void effects_hold(effects *self);
 
 void effect_write(const effect *self, byte_writer *out);
 /* On a client: takes the server's effect. False when it is malformed. */

@@ -99,6 +99,7 @@ static rtk_result take_scene(client *self, byte_reader *in, rtk_error *error) {
     if (self->phase == CLIENT_PLAYING) result = rpc_deliver(&peer->mail, peer->world, TICK_NEVER, &peer->events, error);
     client_close_mirror(self);
     effects_clear(&peer->effects);
+    if (self->phase != CLIENT_PLAYING) effects_hold(&peer->effects);
     const rtk_scene *scene = sent ? sent : is_first ? def->scene : peer->world->scene;
     if ((is_first ? world_stage(peer->world, scene, generation, STAGE_REPLICAS)
                   : stage_again(peer->world, scene, generation)) != RTK_OK) {
