@@ -60,7 +60,7 @@ RTK_API rtk_result rtk_body_add_impulse_at(rtk_world *world, rtk_entity entity, 
 RTK_API rtk_vec3 rtk_body_velocity_at(rtk_world *world, rtk_entity entity, rtk_vec3 point);
 
 /// A joint is state of the entity that holds it, one each; hold further ones on entities with no body. It lasts
-/// until it is replaced, or removed by a null `def`, and acts while both ends have a body.
+/// until it is replaced, removed by a null `def`, or an end is despawned. It acts while both ends have a body.
 RTK_API rtk_result rtk_set_joint(rtk_world *world, rtk_entity holder, const rtk_joint_def *def);
 /// The joint that the entity holds; RTK_NOT_FOUND when it holds none.
 RTK_API rtk_result rtk_get_joint(rtk_world *world, rtk_entity holder, rtk_joint_def *def, size_t size);

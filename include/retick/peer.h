@@ -171,7 +171,8 @@ RTK_API rtk_result rtk_set_credentials(rtk_peer *peer, const rtk_key *server_key
 RTK_API rtk_result rtk_connect(rtk_peer *peer, const char *host, uint16_t port);
 /// Leaves the server, and tells it so. The client may connect again.
 RTK_API void rtk_disconnect(rtk_peer *peer);
-/// Drops a client, and tells it why.
+/// Drops a client, and tells it why. Like every call that names a client, it succeeds and does nothing for one that has
+/// left, until the game has polled its RTK_EVENT_PLAYER_LEFT.
 RTK_API rtk_result rtk_kick(rtk_peer *peer, rtk_client_id client, const char *reason);
 /// Always true on a server or host.
 RTK_API bool rtk_is_connected(const rtk_peer *peer);

@@ -79,7 +79,8 @@ RTK_API rtk_result rtk_set_owner_simulates(rtk_world *world, rtk_entity entity, 
 /// The client's avatar, or null.
 RTK_API rtk_entity rtk_avatar(const rtk_world *world, rtk_client_id client);
 /// Server only. Makes a networked entity the avatar of its owner, in place of any other. When that player leaves, it
-/// is despawned with the children that were spawned on it, and what it picked up drops. One of the scene's stays.
+/// is despawned with the children that were spawned on it and never left it. What rtk_set_parent attached from
+/// elsewhere drops, in the room that it was in. One of the scene's stays.
 RTK_API rtk_result rtk_set_avatar(rtk_world *world, rtk_entity entity);
 /// Server only. Changes how clients show the entity; they blend the change.
 RTK_API rtk_result rtk_set_view(rtk_world *world, rtk_entity entity, rtk_view view);

@@ -2,18 +2,25 @@
 #include "peer/leaver.h"
 
 #include "retick/body.h"
+#include "world/rooms.h"
 #include "world/state.h"
 
 static bool belongs_to_parent(const entity *child, rtk_client_id leaver) {
     const rtk_client_id owner = record_owner(child->state);
-    return !child->from_scene && child->first_parent == child->parent->ref && (!owner || owner == leaver);
+    return !child->from_scene && child->is_built_in && (!owner || owner == leaver);
+}
+
+/* An item that had its room from its holder would otherwise land in room 0, for every room to see. */
+static void drop(rtk_world *world, const entity *item) {
+    (void)rtk_set_room(world, item->handle, entity_room(item));
+    (void)rtk_set_parent(world, item->handle, 0);
 }
 
 static void drop_what_is_held(rtk_world *world, const entity *avatar, rtk_client_id leaver) {
     for (entity *part = avatar->first_child, *next; part; part = next) {
         const bool stays = belongs_to_parent(part, leaver);
         next = stays ? entity_next_in_tree(avatar, part) : entity_after_branch(avatar, part);
-        if (!stays) (void)rtk_set_parent(world, part->handle, 0);
+        if (!stays) drop(world, part);
     }
 }
 

@@ -20,9 +20,10 @@ static rtk_result send_from_server(rtk_peer *self, rtk_event *rpc, rtk_client_id
         rpc->client = self->world->local_client;
         return hear_here(self, rpc);
     }
-    player *receiver = server_find_player(self->server, to);
-    if (!receiver || receiver->leaving)
+    if (!server_game_may_name(self->server, to))
         return error_set(error, RTK_NOT_FOUND, "RPC %s: there is no client %u", rpc->text, to);
+    player *receiver = server_find_player(self->server, to);
+    if (!receiver || receiver->leaving) return RTK_OK;
     return receiver->link ? server_send_rpc(self->server, rpc, receiver) : hear_here(self, rpc);
 }
 

@@ -79,6 +79,8 @@ void server_flush(server *self);
 player *server_find_player(const server *self, rtk_client_id id);
 /* A leaver's id is taken until its entities have been dealt with. */
 bool server_id_is_free(const server *self, rtk_client_id id);
+/* Whether it is a player, or left so lately that the game may not know. A call that names the latter does nothing. */
+bool server_game_may_name(const server *self, rtk_client_id id);
 /* `link` is null for a host's own player. Null when the player can't be admitted; the link is then closed. */
 player *server_admit(server *self, peer_link *link, const hello *abilities);
 void server_dismiss(server *self, player *gone, const char *reason);

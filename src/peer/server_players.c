@@ -21,10 +21,19 @@ player *server_find_player(const server *self, rtk_client_id id) {
     return NULL;
 }
 
-bool server_id_is_free(const server *self, rtk_client_id id) {
+static bool is_leaver(const server *self, rtk_client_id id) {
     for (uint32_t i = 0; i < self->leavers.count; i++)
-        if (self->leavers.items[i] == id) return false;
-    return id != 0 && id != RTK_TO_ALL && !server_find_player(self, id);
+        if (self->leavers.items[i] == id) return true;
+    return false;
+}
+
+bool server_id_is_free(const server *self, rtk_client_id id) {
+    return id != 0 && id != RTK_TO_ALL && !is_leaver(self, id) && !server_find_player(self, id);
+}
+
+/* An account lasts from when the game polls the join until it polls the leave. */
+bool server_game_may_name(const server *self, rtk_client_id id) {
+    return server_find_player(self, id) || is_leaver(self, id) || fair_share_find(&self->shares, id);
 }
 
 static rtk_client_id next_id(server *self, peer_link *link) {
@@ -194,17 +203,19 @@ void server_drop(player *unwanted, const char *reason) {
     unwanted->leaving = true;
 }
 
+/* Succeeds with null for a client that has just left. */
 static rtk_result find_client(rtk_peer *peer, rtk_client_id id, player **found) {
     if (!peer->server)
         return error_set(&peer->world->error, RTK_NOT_ALLOWED, "only the server can do that to a client");
     *found = server_find_player(peer->server, id);
-    return *found ? RTK_OK : error_set(&peer->world->error, RTK_NOT_FOUND, "there is no client %u", id);
+    if (server_game_may_name(peer->server, id)) return RTK_OK;
+    return error_set(&peer->world->error, RTK_NOT_FOUND, "there is no client %u", id);
 }
 
 rtk_result rtk_kick(rtk_peer *peer, rtk_client_id client, const char *reason) {
     player *found = NULL;
     const rtk_result result = find_client(peer, client, &found);
-    if (result != RTK_OK) return result;
+    if (result != RTK_OK || !found) return result;
     if (!found->link) return error_set(&peer->world->error, RTK_NOT_ALLOWED, "a host can't kick its own player");
     if (peer->overrides.kicked) peer->overrides.kicked(peer->overrides.user, client);
     server_drop(found, reason && reason[0] ? reason : "kicked by the server");
@@ -225,7 +236,7 @@ static uint32_t room_of_client(const rtk_peer *peer, rtk_client_id client) {
 rtk_result rtk_set_client_room(rtk_peer *peer, rtk_client_id client, uint32_t room) {
     player *found = NULL;
     const rtk_result result = find_client(peer, client, &found);
-    if (result != RTK_OK) return result;
+    if (result != RTK_OK || !found) return result;
     if (found->room != room) world_client_changed_room(peer->world, client);
     found->room = room;
     peer->world->room_of_client = room_of_client;
@@ -238,7 +249,7 @@ rtk_result rtk_set_client_focus(rtk_peer *peer, rtk_client_id client, rtk_entity
     entity *subject;
     rtk_result result = find_client(peer, client, &found);
     if (result == RTK_OK && focus) result = world_readable(peer->world, focus, &subject);
-    if (result == RTK_OK && found->viewer) viewer_set_focus(found->viewer, focus);
+    if (result == RTK_OK && found && found->viewer) viewer_set_focus(found->viewer, focus);
     return result;
 }
 
@@ -247,7 +258,7 @@ rtk_result rtk_refresh_interest(rtk_peer *peer, rtk_client_id client, rtk_entity
     entity *subject = NULL;
     rtk_result result = client || !peer->server ? find_client(peer, client, &found) : RTK_OK;
     if (result == RTK_OK && handle) result = world_readable(peer->world, handle, &subject);
-    if (result != RTK_OK || (found && !found->viewer) || (subject && !subject->networked)) return result;
+    if (result != RTK_OK || (client && (!found || !found->viewer)) || (subject && !subject->networked)) return result;
     if (peer->server->replicator)
         replicator_refresh_interest(peer->server->replicator, found ? found->viewer : NULL, subject);
     return RTK_OK;

@@ -43,6 +43,11 @@ static rtk_result check_parent(rtk_world *world, const entity *child, const enti
     return RTK_OK;
 }
 
+static const entity *whole_of(const entity *part) {
+    while (part->is_built_in && part->parent) part = part->parent;
+    return part;
+}
+
 rtk_result rtk_set_parent(rtk_world *world, rtk_entity handle, rtk_entity parent_handle) {
     entity *subject, *parent = NULL;
     rtk_result result = world_writable(world, handle, &subject);
@@ -73,7 +78,9 @@ rtk_result rtk_set_parent(rtk_world *world, rtk_entity handle, rtk_entity parent
     record_set_scale(state, world->schema, local.scale);
     if (subject->parent) disturb(world, subject);
     world_mark(world, subject, CHANGED_SUPPORT);
+    const bool stays_built_in = parent && whole_of(parent) == whole_of(subject);
     result = world_write(world, subject, state);
+    if (result == RTK_OK) subject->is_built_in = stays_built_in;
     disturb(world, subject);
     return result;
 }

@@ -64,8 +64,8 @@ typedef struct entity {
     rtk_tick stopped_at; /* Of a received record that is known to have held for longer than its own tick. */
 
     struct entity *parent, *first_child, *next_sibling; /* As SLOT_PARENT says, among entities that exist. */
-    entity_ref first_parent;                            /* The one that it had in the tick of its birth. */
-    struct entity *next_named, **named_from;            /* The chain of its name's bucket. */
+    bool is_built_in; /* It was spawned on its parent, or on another built-in part of the same whole, and never left. */
+    struct entity *next_named, **named_from; /* The chain of its name's bucket. */
     rtk_tick uneased_tick; /* After which the `uneased` properties were written from outside a tick. */
     uint8_t uneased;
     float priority;

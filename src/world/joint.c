@@ -117,6 +117,10 @@ rtk_result rtk_get_joint(rtk_world *world, rtk_entity holder, rtk_joint_def *def
                           .low = joint.low,
                           .high = joint.high,
                           .collide = joint.collide};
+    /* The record keeps such a joint, idle, since a rollback may undo the despawn. */
+    if (!held.a || (joint.b && !held.b))
+        return error_set(&world->error, RTK_NOT_FOUND, "%s: its joint went with one of its ends",
+                         entity_label(subject));
     if (!joint_has_axis(&held)) held.axis = vec3(0, 1, 0);
     sized_write(def, size, &held, sizeof held);
     return RTK_OK;

@@ -23,6 +23,7 @@ rtk_result entity_follow_recipe(rtk_world *self, entity *subject, const recipe *
     }
     subject->awaits_respawn = false;
     subject->born = self->tick;
+    subject->is_built_in = record_has(from->state, SLOT_PARENT);
     unused_warn(&self->told_of_unused, &self->logger, from->unused, subject_name(from->blueprint.name));
     return RTK_OK;
 }

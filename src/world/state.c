@@ -115,7 +115,6 @@ static bool try_to_attach(rtk_world *self, entity *child) {
     child->next_sibling = *link;
     child->parent = parent;
     *link = child;
-    if (child->born == self->tick) child->first_parent = parent->ref;
     mark_root(self, child);
     return true;
 }

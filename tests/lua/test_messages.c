@@ -241,6 +241,18 @@ static void the_scene_restarts_with_everybody_connected(void **state) {
     assert_printed(match, 1, "false\nentity \"Crate\"\tentity \"Hero\"\ttrue\n");
 }
 
+static void a_hook_can_answer_a_client_that_has_just_left(void **state) {
+    game *match = *state;
+    game_play(match,
+              "function on_connected() rpc('bye', nil, {to = 'server'}) action 'net_disconnect' end\n"
+              "function on_rpc(_, _, from)\n"
+              "  rpc('reply', nil, {to = from})\n"
+              "  print(#net_clients(), set_client_room(from, 2), kick(from))\n"
+              "end\n",
+              1, 3);
+    assert_printed(match, 0, "0\ttrue\ttrue\n");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         game_test(rpcs_are_ordered_relayed_with_their_sender_and_can_be_vetoed),
@@ -255,6 +267,7 @@ int main(void) {
         game_test(a_script_connects_leaves_and_is_kicked),
         game_test(rooms_and_the_interest_hook_hide_entities),
         game_test(the_scene_restarts_with_everybody_connected),
+        game_test(a_hook_can_answer_a_client_that_has_just_left),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

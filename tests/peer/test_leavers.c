@@ -116,6 +116,94 @@ static void an_avatar_that_the_scene_made_returns_to_the_server(void **state) {
     assert_dropped(server, "Kart", 9);
 }
 
+static void only_what_was_spawned_on_the_avatar_and_never_left_it_goes(void **state) {
+    match *game = *state;
+    node *leaver = match_begin(game), *server = game->nodes, *other = match_join(game);
+    const rtk_entity avatar = node_avatar(server, leaver), regained = spawn_on(server, "Regained", avatar);
+    const rtk_entity bag = spawn_on(server, "Bag", 0), back = spawn_on(server, "Back", avatar);
+    pick_up(server, bag, avatar, 2);
+    pick_up(server, spawn_on(server, "Gift", node_avatar(server, other)), avatar, 4);
+    pick_up(server, spawn_on(server, "Coin", bag), avatar, 6);
+    match_run(game, 0.5);
+    assert_ok(rtk_set_parent(server->world, regained, 0));
+    pick_up(server, regained, avatar, 8);
+    const rtk_entity gun = spawn_on(server, "Gun", avatar);
+    match_run(game, 0.5);
+    assert_ok(rtk_set_parent(server->world, gun, back));
+    leave(game, leaver);
+
+    assert_false(rtk_exists(server->world, gun) || rtk_exists(server->world, back));
+    const char *const kept[] = {"Bag", "Gift", "Coin", "Regained"};
+    for (int i = 0; i < 4; i++) assert_int_equal(rtk_parent(other->world, node_find(other, kept[i])), 0);
+}
+
+static void what_drops_stays_in_the_room_that_it_was_in(void **state) {
+    match *game = *state;
+    node *leaver = match_begin(game), *server = game->nodes, *mate = match_join(game), *stranger = match_join(game);
+    assert_ok(rtk_set_room(server->world, node_avatar(server, leaver), 7));
+    assert_ok(rtk_set_client_room(server->peer, 2, 7));
+    const rtk_entity loot = spawn_on(server, "Loot", 0);
+    match_run(game, 0.5);
+    pick_up(server, loot, node_avatar(server, leaver), 3);
+    leave(game, leaver);
+    assert_int_equal(rtk_parent(mate->world, node_find(mate, "Loot")), 0);
+    assert_false(rtk_find(stranger->world, "Loot"));
+}
+
+static void a_joint_goes_with_either_of_its_ends(void **state) {
+    match *game = *state;
+    node *leaver = match_begin(game), *server = game->nodes, *watcher = match_join(game);
+    rtk_joint_def joint;
+    rtk_joint_def_init(&joint, sizeof joint);
+    joint.kind = RTK_JOINT_DISTANCE;
+    joint.b = node_avatar(server, leaver);
+    assert_ok(rtk_set_joint(server->world, spawn_on(server, "Tied", 0), &joint));
+    joint.a = joint.b;
+    joint.b = 0;
+    assert_ok(rtk_set_joint(server->world, spawn_on(server, "Holder", 0), &joint));
+    match_run(game, 1);
+    assert_ok(rtk_get_joint(watcher->world, node_find(watcher, "Tied"), &joint, sizeof joint));
+    rtk_disconnect(leaver->peer);
+    for (int seconds = 1; seconds <= 8; seconds++) {
+        match_run(game, 1);
+        for (const node *each = server; each; each = each == server ? watcher : NULL) {
+            assert_int_equal(rtk_get_joint(each->world, node_find(each, "Tied"), &joint, sizeof joint), RTK_NOT_FOUND);
+            assert_int_equal(rtk_get_joint(each->world, node_find(each, "Holder"), &joint, sizeof joint),
+                             RTK_NOT_FOUND);
+        }
+    }
+}
+
+static void assert_calls_give(node *server, rtk_client_id id, rtk_result expected) {
+    rtk_rpc_def rpc;
+    rtk_rpc_def_init(&rpc, sizeof rpc);
+    rpc.name = "hello";
+    rpc.to = id;
+    assert_int_equal(rtk_send_rpc(server->peer, &rpc), expected);
+    assert_int_equal(rtk_set_client_room(server->peer, id, 2), expected);
+    assert_int_equal(rtk_set_client_focus(server->peer, id, 0), expected);
+    assert_int_equal(rtk_refresh_interest(server->peer, id, 0), expected);
+    assert_int_equal(rtk_kick(server->peer, id, NULL), expected);
+}
+
+static void a_client_can_be_named_until_the_game_has_heard_that_it_left(void **state) {
+    match *game = *state;
+    match_begin(game);
+    node *server = game->nodes;
+    assert_ok(rtk_kick(server->peer, 1, NULL));
+    /* Frames in which the game polls nothing. */
+    for (int frame = 0; frame < 3; frame++) {
+        assert_calls_give(server, 1, RTK_OK);
+        rtk_flush(server->peer);
+        assert_ok(rtk_receive(server->peer, rtk_sim_now(game->sim)));
+    }
+    assert_int_equal(rtk_clients(server->peer, NULL, 0), 0);
+    assert_calls_give(server, 2, RTK_NOT_FOUND);
+    match_run(game, 1);
+    assert_int_equal(server->counts[RTK_EVENT_PLAYER_LEFT], 1);
+    assert_calls_give(server, 1, RTK_NOT_FOUND);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         MATCH_TEST(what_was_picked_up_drops_and_what_was_spawned_on_the_avatar_goes),
@@ -123,6 +211,10 @@ int main(void) {
         MATCH_TEST(a_carrier_that_was_only_out_of_interest_still_has_it),
         MATCH_TEST(a_player_who_is_carried_outlasts_the_carrier),
         MATCH_TEST(an_avatar_that_the_scene_made_returns_to_the_server),
+        MATCH_TEST(only_what_was_spawned_on_the_avatar_and_never_left_it_goes),
+        MATCH_TEST(what_drops_stays_in_the_room_that_it_was_in),
+        MATCH_TEST(a_joint_goes_with_either_of_its_ends),
+        MATCH_TEST(a_client_can_be_named_until_the_game_has_heard_that_it_left),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -78,12 +78,6 @@ static void r5_entities_that_name_each_other_resolve_in_either_order(void **stat
     }
 }
 
-static rtk_entity joint_end(node *self, const char *holder) {
-    rtk_joint_def joint;
-    assert_ok(rtk_get_joint(self->world, node_find(self, holder), &joint, sizeof joint));
-    return joint.b;
-}
-
 static void a_reference_to_an_entity_that_died_unseen_becomes_null(void **state) {
     match *game = *state;
     node *early = match_begin(game), *server = &game->nodes[0];
@@ -105,7 +99,7 @@ static void a_reference_to_an_entity_that_died_unseen_becomes_null(void **state)
 
     node *late = match_join(game);
     assert_int_equal(node_tally(late, node_find(late, "Holder")).other, 0);
-    assert_int_equal(joint_end(late, "Holder"), 0);
+    assert_int_equal(rtk_get_joint(late->world, node_find(late, "Holder"), &rope, sizeof rope), RTK_NOT_FOUND);
     assert_ok(node_rpc(server, "mourn", target));
     match_run(game, 0.5);
     assert_int_equal(node_last(late, RTK_EVENT_RPC)->first_named, 0);
@@ -228,6 +222,32 @@ static void a_client_can_t_send_before_connecting_or_from_a_tick(void **state) {
     assert_mentions(rtk_last_error(client->world)->message, "effect");
 }
 
+static void raise_each_tick(node *self) {
+    const rtk_entity avatar = rtk_avatar(self->world, 1);
+    if (avatar) assert_ok(rtk_effect(self->world, "step", avatar, vec3_zero(), 1));
+}
+
+static void assert_effects_follow_connecting(node *self, const rtk_event *event) {
+    if (self->number == 0) return;
+    bool *has_connected = self->game->notes;
+    *has_connected |= event->type == RTK_EVENT_CONNECTED;
+    if (event->type >= RTK_EVENT_EFFECT_START && event->type <= RTK_EVENT_EFFECT_CANCEL) assert_true(*has_connected);
+}
+
+static void a_client_hears_no_effect_of_the_match_before_it_has_connected(void **state) {
+    match *game = *state;
+    bool has_connected = false;
+    game->notes = &has_connected;
+    game->step = raise_each_tick;
+    game->on_event = assert_effects_follow_connecting;
+    node *client = match_begin(game);
+    game->step = NULL;
+    match_run(game, 2);
+    assert_at_least(client->counts[RTK_EVENT_EFFECT_START], 30);
+    assert_int_equal(client->counts[RTK_EVENT_EFFECT_START],
+                     client->counts[RTK_EVENT_EFFECT_CONFIRM] + client->counts[RTK_EVENT_EFFECT_CANCEL]);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         MATCH_TEST(r4_a_late_message_about_a_dead_entity_reaches_no_other),
@@ -239,6 +259,7 @@ int main(void) {
         MATCH_TEST(c2_c3_messages_up_to_the_limit_cross_a_path_of_small_datagrams),
         MATCH_TEST(a_relayed_rpc_keeps_its_sender_and_is_not_echoed),
         MATCH_TEST(a_client_can_t_send_before_connecting_or_from_a_tick),
+        MATCH_TEST(a_client_hears_no_effect_of_the_match_before_it_has_connected),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
