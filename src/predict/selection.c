@@ -91,8 +91,8 @@ static bool fits(const choice *run, group_kind kind, entity *first) {
     return awake <= run->request->max_awake;
 }
 
-/* A pile that is predicted in part is nearly always wrong, so a body brings its island when that fits. They all head
- * for its delay. */
+/* A pile that is predicted in part is nearly always wrong, and its top falls through the rest. So a body brings its
+ * island when that fits. They all head for its delay, and those that have just woken start from there. */
 static void add_island(choice *run, const candidate *body) {
     entity *first = body->subject, *at = first;
     if (!fits(run, GROUP_ISLAND, first)) {
@@ -102,6 +102,8 @@ static void add_island(choice *run, const candidate *body) {
     do {
         candidate *touching = entity_is_auto(at) ? candidate_add(run, at) : NULL;
         if (touching && !touching->is_placed) {
+            const record *last = timeline_at(&at->history, run->last_tick);
+            if (last && last->asleep) touching->before = body->before;
             touching->goal = float_min(touching->goal, body->delay);
             touching->seconds = float_min(touching->seconds, body->seconds);
             candidate_place(run, touching);
@@ -162,6 +164,8 @@ static bool is_wanted(choice *run, candidate *body) {
         return body->was_member && rested < float_max(LINGER_SECONDS, run->request->span_seconds);
     }
     candidate_place(run, body);
+    /* One that is about to fall asleep costs little, and stays solid meanwhile. */
+    if (body->was_member && state->rest_ticks > 0) return true;
     const bool is_slowing = !entity_is_player(run->world, body->subject) &&
                             mover_pace(run->world, body->subject, choice_span_ticks(run)) > GENTLE_PACE;
     return body->goal < 1 || body->delay < run->request->newest_delay * (is_slowing ? SLOWING_LEAVE_SHARE : 1);
@@ -181,10 +185,7 @@ static void add_wanted(choice *run) {
     for (uint32_t i = 0; i < count; i++) {
         const candidate *body = &self->candidates.items[self->order.items[i].index];
         if (body->is_member) continue;
-        if (body->seconds < DRIFTING_SECONDS)
-            add_island(run, body);
-        else if (fits(run, GROUP_JOINTED, body->subject))
-            add_whole(run, body->subject, body->delay);
+        add_island(run, body);
         run->left_out += !body->is_member && body->seconds < DRIFTING_SECONDS;
     }
 }
