@@ -13,9 +13,9 @@ static const double WORTHWHILE_BYTES = 950;
 enum { LEAST_SNAPSHOT_RATE = 6 };
 /* The cap holds over every second, so it has room for such snapshots only if each stays a little under its share. */
 static const double EVEN_SHARE = 0.96;
-/* A set above this size goes in every other snapshot, if that leaves at least so many a second. Most of it
- * is bodies that the client gets right by itself; another player close by is not. */
-static const double LARGE_SET_BYTES = 250;
+/* A set above the first size goes in every other snapshot, if that leaves at least so many a second. Most of it is
+ * bodies that the client gets right by itself. Another player close by is not, and then the second size holds. */
+static const double LARGE_SET_BYTES = 250, LARGE_CONTESTED_SET_BYTES = 700;
 enum { LEAST_LARGE_SET_RATE = 15 };
 static const double FULL_LOG_SECONDS = 30;
 
@@ -92,7 +92,7 @@ void set_budget_fit(const server *self, player *to, selection_result chosen) {
     const double share = stride > 1 && viewer_is_rationed(to->viewer) ? NARROW_SET_SHARE : SET_SHARE;
     const bool is_large = to->set_bytes > LARGE_SET_BYTES && def->send_rate >= 2 * LEAST_LARGE_SET_RATE &&
                           !viewer_is_rationed(to->viewer);
-    to->skips_set = is_large && !chosen.is_contested;
+    to->skips_set = is_large && (!chosen.is_contested || to->set_bytes > LARGE_CONTESTED_SET_BYTES);
     const uint32_t awake = chosen.awake;
     const double room = share * (1 + is_large) * (kbps * 125 * stride / def->send_rate - PACKET_OVERHEAD_BYTES);
     /* New members cost more than they will a round trip later, so the limit only goes part of the way to what fits. */

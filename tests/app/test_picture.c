@@ -190,6 +190,27 @@ static void the_docs_table_is_printed_for_the_ring(void **state) {
     assert_at_least(number_after(run->out, "| ring, 16 players | 150 | "), 1);
 }
 
+static void a_stack_that_the_player_s_shots_wake_is_drawn_standing(void **state) {
+    (void)state;
+    scratch_write("game/project.toml", "[project]\nplayer = 'Hero'\n[input]\nthrow = 'button'\n");
+    scratch_write("game/scene.toml",
+                  "[[entity]]\nbody = 'static'\nshape = { box = [60, 1, 60] }\nposition = [0, -0.5, 0]\n"
+                  "[[entity]]\nbody = 'dynamic'\nshape = { box = [0.6, 0.6, 0.6] }\nmass = 15\nnetworked = true\n"
+                  "position = [-0.6, 0.3, 0]\ngrid = { count = [2, 5, 1], spacing = 0.6 }\n"
+                  "[prefab.Hero]\ncharacter = {}\nposition = [10, 1, 0]\n"
+                  "[prefab.Pellet]\nbody = 'dynamic'\nshape = { sphere = 0.05 }\nmass = 0.05\nnetworked = true\n");
+    scratch_write("game/main.lua",
+                  "function on_input() return { throw = tick() > 190 and tick() % 64 < 6 } end\n"
+                  "function on_fixed_update()\n"
+                  "  for _, hero in ipairs(players()) do\n"
+                  "    if hero:pressed('throw') then\n"
+                  "      spawn({ prefab = 'Pellet', position = { 9.4, 1.35, 0 }, velocity = { -20, 3, 0.4 } })\n"
+                  "    end\n"
+                  "  end\n"
+                  "end\n");
+    retick_run(0, "sim game --seconds 8 --rtt 300 --jitter 20 --loss 5 --limit bodies.off_path.max=0.02");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         scratch_test(a_flaw_is_in_the_report_and_the_table_with_its_worst_moment),
@@ -198,6 +219,7 @@ int main(void) {
         scratch_test(a_bad_limit_is_refused_before_the_run),
         scratch_test(the_report_agrees_with_a_count_from_the_script_s_own_getters),
         scratch_test(no_verdict_of_the_arena_s_server_moves_a_hero),
+        scratch_test(a_stack_that_the_player_s_shots_wake_is_drawn_standing),
         scratch_test(the_docs_table_is_printed_for_the_ring),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
