@@ -191,7 +191,7 @@ void duel_run(uint32_t victim, const uint8_t *data, size_t size) {
     const bool has_jolt = duel.variant == WITH_JOLT || duel.variant == WITH_RIDERS;
     const uint32_t features = (~left_out & (FEATURE_VIEWERS - 2)) | (has_jolt ? FEATURE_JOLT : 0) |
                               (duel.variant == WITH_RIDERS ? FEATURE_CHARACTERS | FEATURE_VEHICLES : 0) |
-                              (options & 8 ? FEATURE_CUSTODY : 0);
+                              (options & 8 ? FEATURE_OWNER_STATES : 0);
     const rtk_sim_def settings = {.size = sizeof settings, .seed = 1, .frame = run_frame};
     if (game_create(&rules, features, 4, NULL) != RTK_OK || rtk_sim_create(&settings, &duel.sim, NULL) != RTK_OK)
         abort();

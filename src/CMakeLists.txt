@@ -11,7 +11,7 @@ retick_layers(ease ABOUT "Easing between ticks, and deterministic maths" SOURCES
 
 if(RETICK_CORE)
     pkg_check_modules(SODIUM REQUIRED IMPORTED_TARGET GLOBAL libsodium)
-    file(GLOB core_sources CONFIGURE_DEPENDS */*.c)
+    file(GLOB core_sources CONFIGURE_DEPENDS */*.c */*/*.c)
     list(REMOVE_ITEM core_sources ${ease_sources})
     retick_layers(core ABOUT "${PROJECT_DESCRIPTION}" SOURCES ${core_sources}
         USES ease BORROWS retick_ease PACKAGES SODIUM)

@@ -2,7 +2,7 @@
 #include "recording/recorder.h"
 
 #include "log.h"
-#include "recording/scribe.h"
+#include "recording/frame_encoder.h"
 
 #include <jansson.h>
 #include <zlib.h>
@@ -22,7 +22,7 @@ typedef struct recorder {
     rtk_error failure;
     rtk_tape tape;
     rtk_script_def devices; /* The callbacks that this one stands in front of. */
-    scribe frames;
+    frame_encoder frames;
     buffer block, body, packed;
     double written_at;
     bool has_started;
@@ -58,7 +58,7 @@ static void write_block(recorder *self) {
 }
 
 static void add_record(recorder *self, record_kind kind) {
-    if (self->failure.code == RTK_OK) scribe_record(&self->block, kind, &self->body);
+    if (self->failure.code == RTK_OK) frame_encoder_record(&self->block, kind, &self->body);
     self->body.size = 0;
 }
 
@@ -132,7 +132,7 @@ static void open_file(recorder *self) {
 static void note_event(void *state, session *owner, const rtk_event *event) {
     (void)owner;
     recorder *self = state;
-    if (census_note(&self->body, event)) add_record(self, RECORD_NOTE);
+    if (drawn_frame_note(&self->body, event)) add_record(self, RECORD_NOTE);
 }
 
 static void after_frame(void *state, session *owner, double now) {
@@ -140,7 +140,7 @@ static void after_frame(void *state, session *owner, double now) {
     const bool is_first = !self->has_started;
     if (is_first) open_file(self);
     if (!self->file) return;
-    scribe_frame(&self->frames, owner->peer, now, &self->block);
+    frame_encoder_frame(&self->frames, owner->peer, now, &self->block);
     if (!is_first && self->block.size < BLOCK_BYTES && now - self->written_at < BLOCK_SECONDS) return;
     write_block(self);
     self->written_at = now;
@@ -161,7 +161,7 @@ bool recorder_finish(const session *owner, rtk_error *error) {
 static void destroy(void *state) {
     recorder *self = state;
     if (self->file) (void)fclose(self->file);
-    scribe_destroy(&self->frames);
+    frame_encoder_destroy(&self->frames);
     free(self->block.data);
     free(self->body.data);
     free(self->packed.data);

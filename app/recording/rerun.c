@@ -1,7 +1,7 @@
 /* Runs the project again on what a recording received, and compares what it draws. */
 #include "recording/rerun.h"
 
-#include "recording/census.h"
+#include "recording/drawn_frame.h"
 #include "session.h"
 #include "text.h"
 
@@ -21,7 +21,7 @@ struct rerun {
     session match;
     rtk_tape tape;
     rtk_transport silence;
-    census drawn;
+    drawn_frame drawn;
     buffer note;
     cursor unmatched_notes;
     bool notes_differ;
@@ -86,7 +86,7 @@ static void compare_note(void *state, session *owner, const rtk_event *event) {
     rerun *self = state;
     cursor stored;
     self->note.size = 0;
-    if (!census_note(&self->note, event) || self->note.failed) return;
+    if (!drawn_frame_note(&self->note, event) || self->note.failed) return;
     self->notes_differ |= !take_record(&self->unmatched_notes, RECORD_NOTE, &stored) ||
                           stored.size != self->note.size || memcmp(stored.data, self->note.data, stored.size) != 0;
 }
@@ -94,7 +94,7 @@ static void compare_note(void *state, session *owner, const rtk_event *event) {
 /* The drawn poses are taken before a change of role replaces the peer, as the recorder takes them. */
 static void after_frame(void *state, session *owner, double now) {
     (void)now;
-    (void)census_collect(&((rerun *)state)->drawn, owner->peer);
+    (void)drawn_frame_collect(&((rerun *)state)->drawn, owner->peer);
 }
 
 static bool read_info(rerun *self, uint64_t *seed, uint32_t *node, rtk_error *error) {
@@ -167,7 +167,7 @@ static void describe_difference(const rerun *self, char *text, size_t capacity) 
     if (self->drawn.count != source->actor_count) return;
     (void)snprintf(text, capacity, "a pose differs by less than the file's precision");
     for (size_t i = self->drawn.count; i-- > 0;) {
-        const sighting *seen = &self->drawn.seen[i];
+        const drawn_entity *seen = &self->drawn.seen[i];
         const actor *stored = &source->actors[i];
         uint64_t words[POSE_WORDS];
         pose_to_words(&seen->pose, words);

@@ -1,7 +1,7 @@
 /* The last lines of chat, and the one that the user is typing. */
 #include "window/chat.h"
 
-#include "window/stage.h"
+#include "window/draw_list.h"
 
 #include <stdio.h>
 #include <string.h>

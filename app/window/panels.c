@@ -149,7 +149,7 @@ static void add_clients(table *figures, const session *match) {
     if (count > MAX_CLIENT_ROWS) add_row(figures, "Others", "%u", count - MAX_CLIENT_ROWS);
 }
 
-void panels_draw_network(overlay *pen, const canvas *target, const session *match, const stage *shown, float fps) {
+void panels_draw_network(overlay *pen, const canvas *target, const session *match, const draw_list *shown, float fps) {
     static const char *const VIEW_NAMES[] = {"", "Predicted", "Forecast", "Interpolated", "Snap"};
     table figures = {0};
     if (match->role == RTK_CLIENT)

@@ -3,8 +3,8 @@
 #define APP_WINDOW_PANELS_H
 
 #include "session.h"
+#include "window/draw_list.h"
 #include "window/overlay.h"
-#include "window/stage.h"
 
 /* The height of a line of the window's own text. */
 float panels_line_size(const canvas *target);
@@ -14,6 +14,6 @@ void panels_draw_help(overlay *pen, const canvas *target, const session *match, 
 /* Says why there is no game, while a client has no server. */
 void panels_draw_status(overlay *pen, const canvas *target, const session *match);
 /* The link's figures, and the legend of the stage's colours. */
-void panels_draw_network(overlay *pen, const canvas *target, const session *match, const stage *shown, float fps);
+void panels_draw_network(overlay *pen, const canvas *target, const session *match, const draw_list *shown, float fps);
 
 #endif

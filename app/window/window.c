@@ -20,7 +20,7 @@ typedef struct window {
     overlay *pen;
     controls input;
     camera lens;
-    stage shown;
+    draw_list shown;
     captions texts;
     chat_box chat;
     void (*log_chat)(void *user, rtk_client_id from, const char *text);
@@ -143,7 +143,7 @@ static void before_frame(void *state, session *owner, double now) {
 
 static void draw_scene(window *self, const session *owner, const canvas *target, float frame_seconds) {
     rtk_peer *peer = owner->peer;
-    stage_collect(&self->shown, peer, self->inspecting);
+    draw_list_collect(&self->shown, peer, self->inspecting);
     const rtk_client_id player = rtk_local_client(peer, 0);
     if (!camera_follow(&self->lens, peer, player ? rtk_avatar(rtk_peer_world(peer), player) : 0, frame_seconds))
         camera_survey(&self->lens, self->shown.shapes, self->shown.count);
@@ -204,7 +204,7 @@ static void peer_stopping(void *state, session *owner) {
 
 static void destroy(void *state) {
     window *self = state;
-    stage_destroy(&self->shown);
+    draw_list_destroy(&self->shown);
     overlay_destroy(self->pen);
     renderer_destroy(self->painter);
     display_close(self->screen);

@@ -68,7 +68,7 @@ rtk_tick input_buffer_acknowledged(const input_buffer *self) {
 
 /* A bit for the sight, then one a word. The flags never travel: the client sends no stand-ins. */
 static uint64_t changes_between(const input_frame *before, const input_frame *frame, uint32_t word_count) {
-    uint64_t changes = memcmp(&before->sight, &frame->sight, sizeof frame->sight) != 0;
+    uint64_t changes = memcmp(&before->clocks_seen, &frame->clocks_seen, sizeof frame->clocks_seen) != 0;
     for (uint32_t word = INPUT_FIRST_FIELD; word < word_count; word++)
         changes |= (uint64_t)(before->words[word] != frame->words[word]) << word;
     return changes;
@@ -78,11 +78,11 @@ static void write_change(byte_writer *out, uint32_t before, uint32_t value) {
     write_signed(out, (int32_t)(value - before));
 }
 
-static void write_sight(byte_writer *out, const input_sight *before, const input_sight *sight) {
-    write_change(out, before->past_delay, sight->past_delay);
-    write_change(out, before->present_delay, sight->present_delay);
-    write_change(out, before->snapshot_age, sight->snapshot_age);
-    write_change(out, before->span, sight->span);
+static void write_seen_clocks(byte_writer *out, const seen_clocks *before, const seen_clocks *clocks_seen) {
+    write_change(out, before->past_delay, clocks_seen->past_delay);
+    write_change(out, before->present_delay, clocks_seen->present_delay);
+    write_change(out, before->snapshot_age, clocks_seen->snapshot_age);
+    write_change(out, before->span, clocks_seen->span);
 }
 
 static void write_frames(const input_buffer *self, uint32_t word_count, uint32_t count, byte_writer *out) {
@@ -97,7 +97,7 @@ static void write_frames(const input_buffer *self, uint32_t word_count, uint32_t
         for (; i < count && !changes_between(frame, input_buffer_at(self, first + i), word_count); i++) repeats++;
         write_varint(out, changes << 1 | (repeats > 0));
         if (repeats) write_u8(out, repeats);
-        if (changes & 1) write_sight(out, &before->sight, &frame->sight);
+        if (changes & 1) write_seen_clocks(out, &before->clocks_seen, &frame->clocks_seen);
         for (uint32_t word = INPUT_FIRST_FIELD; word < word_count; word++)
             if (changes >> word & 1) write_change(out, (uint32_t)before->words[word], (uint32_t)frame->words[word]);
         before = frame;
@@ -119,11 +119,12 @@ void input_buffer_write(const input_buffer *self, const rtk_schema *schema, rtk_
 
 static uint32_t read_change(byte_reader *in, uint32_t before) { return before + (uint32_t)read_signed(in); }
 
-static void read_sight(byte_reader *in, input_sight *sight) {
-    uint32_t *const numbers[] = {&sight->past_delay, &sight->present_delay, &sight->snapshot_age, &sight->span};
+static void read_seen_clocks(byte_reader *in, seen_clocks *clocks_seen) {
+    uint32_t *const numbers[] = {&clocks_seen->past_delay, &clocks_seen->present_delay, &clocks_seen->snapshot_age,
+                                 &clocks_seen->span};
     for (size_t i = 0; i < COUNT_OF(numbers); i++) {
         *numbers[i] = read_change(in, *numbers[i]);
-        if (*numbers[i] > MAX_SIGHT_STEPS) in->failed = true;
+        if (*numbers[i] > MAX_SEEN_STEPS) in->failed = true;
     }
 }
 
@@ -145,7 +146,7 @@ bool input_buffer_read(input_buffer *self, const rtk_schema *schema, uint32_t ho
     for (uint32_t i = 0; i < count;) {
         const uint64_t head = read_varint(in), changes = head >> 1;
         const uint32_t end = i + 1 + (head & 1 ? read_u8(in) : 0U);
-        if (changes & 1) read_sight(in, &frame.sight);
+        if (changes & 1) read_seen_clocks(in, &frame.clocks_seen);
         for (uint32_t word = INPUT_FIRST_FIELD; word < kind->word_count; word++)
             if (changes >> word & 1) frame.words[word] = (int32_t)read_change(in, (uint32_t)frame.words[word]);
         if (in->failed || end > count || changes >> kind->word_count || !component_words_are_valid(kind, frame.words))

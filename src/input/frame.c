@@ -52,7 +52,7 @@ static void clear_edges(int32_t *words, const rtk_schema *schema) {
 
 input_frame input_stand_in(const input_frame *before, const rtk_schema *schema, uint32_t missing_ticks,
                            uint32_t hold_ticks) {
-    input_frame frame = missing_ticks > hold_ticks ? (input_frame){.sight = before->sight} : *before;
+    input_frame frame = missing_ticks > hold_ticks ? (input_frame){.clocks_seen = before->clocks_seen} : *before;
     clear_edges(frame.words, schema);
     frame.words[INPUT_FLAGS] = INPUT_MISSING;
     return frame;

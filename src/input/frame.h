@@ -4,19 +4,19 @@
 
 #include "world/state.h"
 
-enum { VIEW_STEPS_PER_TICK = 1024, PRESENT_STEPS_PER_TICK = 256, MAX_SIGHT_STEPS = 1 << 24 };
+enum { VIEW_STEPS_PER_TICK = 1024, PRESENT_STEPS_PER_TICK = 256, MAX_SEEN_STEPS = 1 << 24 };
 
 /* What the player saw, counted back from the input's tick; see peer/sight.c. */
-typedef struct input_sight {
+typedef struct seen_clocks {
     uint32_t past_delay;    /* Of interpolated entities, in VIEW_STEPS_PER_TICK. */
     uint32_t present_delay; /* Of predicted ones, in PRESENT_STEPS_PER_TICK. */
     uint32_t snapshot_age;  /* Of the newest snapshot, in ticks. */
     uint32_t span;          /* The snapshots around the past: 64 times their distance, plus the first one's from it. */
-} input_sight;
+} seen_clocks;
 
 typedef struct input_frame {
     int32_t words[INPUT_MAX_WORDS]; /* Those of SLOT_INPUT; the rest are zero. */
-    input_sight sight;
+    seen_clocks clocks_seen;
 } input_frame;
 
 /* Turns what the game sets, at any frame rate, into one frame a tick. */

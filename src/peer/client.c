@@ -16,9 +16,9 @@ rtk_result client_create(rtk_peer *peer, client **created, rtk_error *error) {
     return RTK_OK;
 }
 
-void client_close_mirror(client *self) {
-    if (self->now.mirror) mirror_destroy(self->now.mirror);
-    self->now.mirror = NULL;
+void client_close_receiver(client *self) {
+    if (self->now.snapshot_receiver) receiver_destroy(self->now.snapshot_receiver);
+    self->now.snapshot_receiver = NULL;
     self->now.pending = NULL;
     self->now.synced = self->peer->world->predicts = false;
 }
@@ -26,7 +26,7 @@ void client_close_mirror(client *self) {
 void client_destroy(client *self) {
     if (!self) return;
     const rtk_allocator *allocator = &self->peer->allocator;
-    client_close_mirror(self);
+    client_close_receiver(self);
     rtk_scene_destroy(self->sent_scene);
     writer_free(&self->scene_bytes);
     rpc_sender_free(&self->rpcs);
@@ -51,7 +51,7 @@ static void end_connection(client *self, const char *reason) {
     else
         log_line(&peer->logger, RTK_LOG_DEBUG, "couldn't connect: %s", reason);
     if (self->now.synced) reconciler_restart(&self->reconciler, peer->world->tick);
-    client_close_mirror(self);
+    client_close_receiver(self);
     effects_clear(&peer->effects);
     queue_clear(&peer->mail.waiting);
     rpc_sender_free(&self->rpcs);
@@ -139,8 +139,8 @@ double client_trail_position(const client *self) { return self->now.clocks.trail
 
 bool client_is_rationed(const client *self) {
     const rtk_peer_def *def = &self->peer->def;
-    return self->now.mirror &&
-           (double)mirror_gap_seconds(self->now.mirror) * def->tick_rate > 2.0 * settings_snapshot_ticks(def);
+    return self->now.snapshot_receiver && (double)receiver_gap_seconds(self->now.snapshot_receiver) * def->tick_rate >
+                                              2.0 * settings_snapshot_ticks(def);
 }
 
 moment client_interpolation_moment(const client *self) {
@@ -151,17 +151,17 @@ void client_update_clocks(client *self, double elapsed, bool restart) {
     const rtk_peer *peer = self->peer;
     const link_stats *link = link_statistics(self->link);
     const double tick_seconds = 1.0 / peer->def.tick_rate;
-    const clock_conditions conditions = {.frame_seconds = elapsed,
-                                         .loss_up = link->loss_out,
-                                         .loss_down = link->loss_in,
-                                         .jitter_seconds = link->jitter_seconds,
-                                         .tick_seconds = tick_seconds,
-                                         .snapshot_seconds = settings_snapshot_ticks(&peer->def) * tick_seconds,
-                                         .record_seconds =
-                                             self->now.mirror ? (double)mirror_gap_seconds(self->now.mirror) : 0,
-                                         .rewind_seconds = (double)peer->def.max_rewind_seconds,
-                                         .input_delay_seconds = peer->def.input_delay_ticks * tick_seconds,
-                                         .history_seconds = peer->world->history_ticks * tick_seconds};
+    const clock_conditions conditions = {
+        .frame_seconds = elapsed,
+        .loss_up = link->loss_out,
+        .loss_down = link->loss_in,
+        .jitter_seconds = link->jitter_seconds,
+        .tick_seconds = tick_seconds,
+        .snapshot_seconds = settings_snapshot_ticks(&peer->def) * tick_seconds,
+        .record_seconds = self->now.snapshot_receiver ? (double)receiver_gap_seconds(self->now.snapshot_receiver) : 0,
+        .rewind_seconds = (double)peer->def.max_rewind_seconds,
+        .input_delay_seconds = peer->def.input_delay_ticks * tick_seconds,
+        .history_seconds = peer->world->history_ticks * tick_seconds};
     clocks_update(&self->now.clocks, peer->now - self->now.started_at, &conditions, restart);
     self->now.clocked_at = peer->now;
 }

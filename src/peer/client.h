@@ -20,7 +20,7 @@ typedef enum client_phase {
 /* What holds for one connection, and is zeroed for the next. */
 typedef struct connection {
     welcome terms;
-    mirror *mirror; /* Null until the server has named its scene. */
+    snapshot_receiver *snapshot_receiver; /* Null until the server has named its scene. */
     uint8_t scene_epoch;
     bool synced;          /* Its world has started from a snapshot of this scene. */
     bool scene_announced; /* The game has been told of this scene. */
@@ -44,7 +44,7 @@ typedef struct connection {
     rtk_tick acknowledged, sent_tick, last_late, reported_tick;
     uint16_t late_count;
     bool stand_in_differed; /* At the last set's tick, the server used another input than this client's. */
-    input_sight sight;
+    seen_clocks clocks_seen;
     double input_sent_at, figures_sent_at, explained_at, set_grown_at;
     uint32_t set_limit;
 } connection;
@@ -74,7 +74,7 @@ void client_destroy(client *self);
 void client_hang_up(client *self, const char *reason);
 /* The same, when the link has already ended. */
 void client_end_connection(client *self, const char *reason);
-void client_close_mirror(client *self);
+void client_close_receiver(client *self);
 double client_trail_position(const client *self);
 void client_update_clocks(client *self, double elapsed, bool restart);
 /* Whether entities' records have been missing every other snapshot, or more. */

@@ -1,7 +1,7 @@
 /* A client's frame: its part in each tick, and what it sends. */
 #include "peer/client.h"
-#include "peer/custody.h"
-#include "peer/sight.h"
+#include "peer/lag_compensation.h"
+#include "peer/owner_states.h"
 #include "peer/wire.h"
 #include "predict/forecast.h"
 
@@ -10,12 +10,12 @@ static const double LONGEST_JOIN_SECONDS = 1;
 static const double FIGURES_SECONDS = 1, STAMP_SECONDS = 0.25;
 
 /* A change costs bytes in every packet that repeats it, so it is kept exact only while a button could be firing. */
-static input_sight sight_for(client *self, const input_frame *frame, rtk_tick tick) {
-    const input_sight exact = sight_of_last_frame(self->peer, tick);
-    const double drift = fabs((double)exact.past_delay - self->now.sight.past_delay);
+static seen_clocks seen_clocks_for(client *self, const input_frame *frame, rtk_tick tick) {
+    const seen_clocks exact = seen_clocks_of_last_frame(self->peer, tick);
+    const double drift = fabs((double)exact.past_delay - self->now.clocks_seen.past_delay);
     if (input_has_buttons_down(frame, self->peer->world->schema) || drift > 2 * VIEW_STEPS_PER_TICK)
-        self->now.sight = exact;
-    return self->now.sight;
+        self->now.clocks_seen = exact;
+    return self->now.clocks_seen;
 }
 
 /* While catching up, a tick's input can't reach the server in time. The client then predicts the server's stand-in,
@@ -27,7 +27,7 @@ static void sample_input(client *self) {
     if (self->now.synced && peer_position_of(peer, tick) < arrival * peer->def.tick_rate) return;
     if (input_buffer_at(&self->inputs, tick)) return;
     input_frame frame = input_sampler_take(&peer->sampler, peer->world->schema);
-    frame.sight = sight_for(self, &frame, tick);
+    frame.clocks_seen = seen_clocks_for(self, &frame, tick);
     input_buffer_put(&self->inputs, tick, &frame);
 }
 
@@ -98,7 +98,7 @@ static void announce_scene(client *self) {
 static void tell_game(client *self) {
     rtk_peer *peer = self->peer;
     connection *now = &self->now;
-    const float progress = mirror_progress(now->mirror);
+    const float progress = receiver_progress(now->snapshot_receiver);
     /* Waiting a frame lets the ticks from the first snapshot up to the present be stepped first. */
     const bool has_arrived = progress >= 1 && now->settled >= now->first_synced && peer->now > now->synced_at;
     if (!now->scene_announced && (has_arrived || peer->now - now->synced_at > LONGEST_JOIN_SECONDS))
@@ -133,8 +133,8 @@ void client_receive(client *self, double elapsed) {
     rpc_parts_trim(&self->rpc_parts);
     client_update_clocks(self, elapsed, false);
     if (now->synced) peer->position = now->clocks.lead * peer->def.tick_rate;
-    if (!now->mirror) return;
-    const predicted_set *arrived = mirror_take_set(now->mirror);
+    if (!now->snapshot_receiver) return;
+    const predicted_set *arrived = receiver_take_set(now->snapshot_receiver);
     if (peer->tap) peer->tap->decoded(peer->tap->link.user, peer, arrived);
     follow_receive(&self->follower);
     if (arrived) now->pending = arrived;
@@ -166,7 +166,7 @@ void client_send(client *self) {
         (void)peer_send_message(peer, self->link, LINK_UNRELIABLE);
     }
     if (self->now.synced && !self->now.stall_tick && !peer->ticker.halted)
-        custody_send(peer, self->link, &self->now.reported_tick);
+        owner_states_send(peer, self->link, &self->now.reported_tick);
     rpc_sender_flush(&self->rpcs);
     send_input(self);
 }

@@ -3,7 +3,7 @@
 #include "peer/wire.h"
 #include "world/history.h"
 #include "world/knobs.h"
-#include "world/stage.h"
+#include "world/scene_load.h"
 
 enum { MAX_SCENE_BYTES = 256 << 20, MAX_UNFINISHED_RPCS = 1 << 16 };
 
@@ -85,7 +85,7 @@ static rtk_result take_scene(client *self, byte_reader *in, rtk_error *error) {
     const rtk_tick tick = read_varint(in);
     if (in->failed || generation == 0 || tick - self->now.terms.tick > UINT64_MAX >> 20)
         return error_set(error, RTK_INVALID, "the server named its scene wrongly");
-    const bool is_first = !self->now.mirror;
+    const bool is_first = !self->now.snapshot_receiver;
     rtk_scene *sent = NULL;
     byte_reader bytes = reader_on(self->scene_bytes.data, self->scene_bytes.size);
     rtk_result result = bytes.size ? scene_read(def->schema, &bytes, &sent, error) : RTK_OK;
@@ -97,7 +97,7 @@ static rtk_result take_scene(client *self, byte_reader *in, rtk_error *error) {
     }
 
     if (self->phase == CLIENT_PLAYING) result = rpc_deliver(&peer->mail, peer->world, TICK_NEVER, &peer->events, error);
-    client_close_mirror(self);
+    client_close_receiver(self);
     effects_clear(&peer->effects);
     if (self->phase != CLIENT_PLAYING) effects_hold(&peer->effects);
     const rtk_scene *scene = sent ? sent : is_first ? def->scene : peer->world->scene;
@@ -116,7 +116,8 @@ static rtk_result take_scene(client *self, byte_reader *in, rtk_error *error) {
                                     .rotation_error_deg = def->rotation_error_deg,
                                     .gravity = def->gravity,
                                     .send_rate = def->send_rate};
-    return result != RTK_OK ? result : mirror_create(peer->world, &settings, tick, &self->now.mirror, error);
+    return result != RTK_OK ? result
+                            : receiver_create(peer->world, &settings, tick, &self->now.snapshot_receiver, error);
 }
 
 static rtk_result take_rpc_part(client *self, byte_reader *in, rtk_error *error) {
@@ -145,7 +146,8 @@ static rtk_result take_message(client *self, uint8_t type, byte_reader *in, rtk_
     case MESSAGE_REPLICATION:
         peer->snapshot_bytes += size + 1;
         error_write(&peer->world->error, RTK_INVALID, "it was malformed");
-        if (self->now.mirror && mirror_message(self->now.mirror, in->data + in->at, size)) return RTK_OK;
+        if (self->now.snapshot_receiver && receiver_message(self->now.snapshot_receiver, in->data + in->at, size))
+            return RTK_OK;
         return error_set(error, RTK_INVALID, "a spawn from the server couldn't be used: %.400s",
                          peer->world->error.message);
     case MESSAGE_UPCOMING:
@@ -188,7 +190,7 @@ static void on_message(void *user, peer_link *link, link_channel channel, const 
 
 static bool on_payload(void *user, peer_link *link, const uint8_t *data, uint32_t size, double arrival_time) {
     client *self = user;
-    return link == self->link && self->now.mirror && client_take_payload(self, data, size, arrival_time);
+    return link == self->link && self->now.snapshot_receiver && client_take_payload(self, data, size, arrival_time);
 }
 
 static void on_acked(void *user, peer_link *link, uint64_t sequence) { (void)user, (void)link, (void)sequence; }

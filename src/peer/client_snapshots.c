@@ -95,7 +95,7 @@ bool client_take_payload(client *self, const uint8_t *data, uint32_t size, doubl
     rtk_tick tick = 0;
     if (in.failed || header.epoch != now->scene_epoch) return false;
     now->pending = NULL;
-    if (!mirror_packet(now->mirror, &in, &tick)) return false;
+    if (!receiver_packet(now->snapshot_receiver, &in, &tick)) return false;
     self->peer->snapshot_bytes += size;
     if (header.is_first) take_clock(self, &header, tick);
     if (note_tick(now, tick)) note_arrival(self, tick, header.is_first, arrival_time);

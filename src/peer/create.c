@@ -3,7 +3,7 @@
 #include "peer/server.h"
 #include "predict/coast.h"
 #include "world/knobs.h"
-#include "world/stage.h"
+#include "world/scene_load.h"
 
 /* A server keeps enough for knowing which spawns a client may have predicted, and for the longest rewind with the
  * snapshot before it. */

@@ -2,20 +2,23 @@
 #include "peer/rpc_secrecy.h"
 
 #include "peer/wire.h"
-#include "replicate/secrecy.h"
+#include "replicate/server/secrecy.h"
 
 typedef struct addressee {
     const rtk_world *world;
-    const viewer *viewer;
+    const snapshot_sender *snapshot_sender;
 } addressee;
 
 /* One that is merely far is named, since it may be near by the next snapshot. */
 static entity_ref name_unless_concealed(void *context, entity_ref ref) {
     const addressee *to = context;
-    return to->viewer && !secrecy_conceals(viewer_sight(to->viewer), world_by_ref(to->world, ref)) ? ref : 0;
+    return to->snapshot_sender &&
+                   !secrecy_conceals(sender_visibility(to->snapshot_sender), world_by_ref(to->world, ref))
+               ? ref
+               : 0;
 }
 
 void rpc_write_for(rtk_peer *peer, const player *to, const rtk_event *rpc) {
-    const ref_filter filter = {name_unless_concealed, &(addressee){peer->world, to->viewer}};
+    const ref_filter filter = {name_unless_concealed, &(addressee){peer->world, to->snapshot_sender}};
     rpc_write(peer->world, rpc, &filter, peer_begin_message(peer, MESSAGE_RPC));
 }

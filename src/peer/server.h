@@ -3,21 +3,21 @@
 #define PEER_SERVER_H
 
 #include "input/buffer.h"
-#include "peer/custody.h"
 #include "peer/fair_share.h"
 #include "peer/greeting.h"
 #include "peer/meter.h"
+#include "peer/owner_states.h"
 #include "peer/rpc_sender.h"
 #include "peer/server_clock.h"
 #include "peer/wire.h"
 #include "predict/selection.h"
 #include "replicate/replicate.h"
 
-/* One player. A host's own has no link and no viewer. */
+/* One player. A host's own has no link and no snapshot sender. */
 typedef struct player {
     rtk_client_id id;
     peer_link *link;
-    viewer *viewer;
+    snapshot_sender *snapshot_sender;
     bool leaving; /* Its link is closing; nothing more is sent or taken. */
     hello abilities;
     rtk_tick welcome_tick;

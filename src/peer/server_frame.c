@@ -1,7 +1,7 @@
 /* A server's frame. */
+#include "peer/lag_compensation.h"
 #include "peer/leaver.h"
 #include "peer/server.h"
-#include "peer/sight.h"
 
 static const double METER_SECONDS = 0.1;
 
@@ -11,7 +11,7 @@ static void give_inputs(void *context) {
     rtk_world *world = peer->world;
     if (self->local && !world->replaying) {
         input_frame sampled = input_sampler_take(&peer->sampler, world->schema);
-        sampled.sight = sight_of_last_frame(peer, world->tick + peer->def.input_delay_ticks);
+        sampled.clocks_seen = seen_clocks_of_last_frame(peer, world->tick + peer->def.input_delay_ticks);
         input_buffer_put(&self->local->inputs, world->tick + peer->def.input_delay_ticks, &sampled);
     }
     for (uint32_t i = 0; i < self->players.count; i++) {
@@ -24,7 +24,7 @@ static void give_inputs(void *context) {
 static void take_reported_states(void *context) {
     server *self = context;
     for (uint32_t i = 0; i < self->players.count; i++)
-        custody_apply(self->peer, &self->players.items[i]->reports, self->players.items[i]->id);
+        owner_states_apply(self->peer, &self->players.items[i]->reports, self->players.items[i]->id);
 }
 
 static void no_part_in_replay(void *context) { (void)context; }

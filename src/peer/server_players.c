@@ -55,7 +55,7 @@ static void forget_figures(server *self, rtk_client_id id) {
 void server_free_player(server *self, player *gone) {
     if (!gone) return;
     const rtk_allocator *allocator = &self->peer->allocator;
-    if (gone->viewer) viewer_destroy(gone->viewer);
+    if (gone->snapshot_sender) sender_destroy(gone->snapshot_sender);
     input_buffer_free(&gone->inputs, allocator);
     rpc_sender_free(&gone->rpcs);
     rpc_parts_free(&gone->rpc_parts, allocator);
@@ -124,9 +124,9 @@ bool server_show_scene(server *self, player *to) {
     write_u8(out, self->scene_epoch);
     write_varint(out, peer->world->scene_generation);
     write_varint(out, peer->world->tick);
-    to->viewer = self->replicator ? viewer_create(self->replicator, to->id) : NULL;
-    if (to->viewer) viewer_set_room(to->viewer, to->room);
-    return to->viewer && peer_send_message(peer, to->link, LINK_RELIABLE) == RTK_OK;
+    to->snapshot_sender = self->replicator ? sender_create(self->replicator, to->id) : NULL;
+    if (to->snapshot_sender) sender_set_room(to->snapshot_sender, to->room);
+    return to->snapshot_sender && peer_send_message(peer, to->link, LINK_RELIABLE) == RTK_OK;
 }
 
 static bool send_welcome(server *self, player *to) {
@@ -240,7 +240,7 @@ rtk_result rtk_set_client_room(rtk_peer *peer, rtk_client_id client, uint32_t ro
     if (found->room != room) world_client_changed_room(peer->world, client);
     found->room = room;
     peer->world->room_of_client = room_of_client;
-    if (found->viewer) viewer_set_room(found->viewer, room);
+    if (found->snapshot_sender) sender_set_room(found->snapshot_sender, room);
     return RTK_OK;
 }
 
@@ -249,7 +249,7 @@ rtk_result rtk_set_client_focus(rtk_peer *peer, rtk_client_id client, rtk_entity
     entity *subject;
     rtk_result result = find_client(peer, client, &found);
     if (result == RTK_OK && focus) result = world_readable(peer->world, focus, &subject);
-    if (result == RTK_OK && found && found->viewer) viewer_set_focus(found->viewer, focus);
+    if (result == RTK_OK && found && found->snapshot_sender) sender_set_focus(found->snapshot_sender, focus);
     return result;
 }
 
@@ -258,8 +258,9 @@ rtk_result rtk_refresh_interest(rtk_peer *peer, rtk_client_id client, rtk_entity
     entity *subject = NULL;
     rtk_result result = client || !peer->server ? find_client(peer, client, &found) : RTK_OK;
     if (result == RTK_OK && handle) result = world_readable(peer->world, handle, &subject);
-    if (result != RTK_OK || (client && (!found || !found->viewer)) || (subject && !subject->networked)) return result;
+    if (result != RTK_OK || (client && (!found || !found->snapshot_sender)) || (subject && !subject->networked))
+        return result;
     if (peer->server->replicator)
-        replicator_refresh_interest(peer->server->replicator, found ? found->viewer : NULL, subject);
+        replicator_refresh_interest(peer->server->replicator, found ? found->snapshot_sender : NULL, subject);
     return RTK_OK;
 }

@@ -77,7 +77,7 @@ static bool take_message(server *self, player *from, uint8_t type, byte_reader *
     case MESSAGE_RPC: return take_rpc(self, from, in);
     case MESSAGE_FIGURES: return figures_read(&from->meter.stats, in);
     case MESSAGE_STATES:
-        return from->stalls != from->stalls_heard || custody_receive(peer, &from->reports, from->id, in);
+        return from->stalls != from->stalls_heard || owner_states_receive(peer, &from->reports, from->id, in);
     case MESSAGE_ROLLBACK:
         if (!rollback_read(peer->world, &rollback, in)) return false;
         peer_explain(peer, from->id, &rollback);
@@ -154,7 +154,7 @@ static bool on_payload(void *user, peer_link *link, const uint8_t *data, uint32_
 static void on_acked(void *user, peer_link *link, uint64_t sequence) {
     (void)user;
     const player *from = link_user(link);
-    if (from && from->viewer) viewer_acked(from->viewer, sequence);
+    if (from && from->snapshot_sender) sender_acked(from->snapshot_sender, sequence);
 }
 
 link_handlers server_handlers(server *self) {

@@ -1,7 +1,7 @@
 /* Changes a server's scene, and starts its replication afresh. */
 #include "peer/server.h"
 #include "peer/wire.h"
-#include "world/stage.h"
+#include "world/scene_load.h"
 
 rtk_result server_start_replicating(server *self, rtk_error *error) {
     const rtk_peer_def *def = &self->peer->def;
@@ -34,7 +34,7 @@ void server_load_next_scene(server *self) {
     if (self->replicator) replicator_destroy(self->replicator);
     self->replicator = NULL;
     peer->effects.list.count = 0;
-    for (uint32_t i = 0; i < self->players.count; i++) self->players.items[i]->viewer = NULL;
+    for (uint32_t i = 0; i < self->players.count; i++) self->players.items[i]->snapshot_sender = NULL;
     peer->def.scene = self->next_scene;
     rtk_result result = world_stage(world, self->next_scene, next_scene_generation(world), STAGE_ALL);
     if (result != RTK_NO_MEMORY && server_start_replicating(self, &world->error) != RTK_OK) result = RTK_NO_MEMORY;

@@ -3,7 +3,7 @@
 #include "peer/server.h"
 #include "peer/wire.h"
 #include "predict/carriers.h"
-#include "replicate/secrecy.h"
+#include "replicate/server/secrecy.h"
 
 /* What a snapshot should have left for shared chunks, after the predicted set. */
 enum { LEAST_SHARED_BYTES = 80 };
@@ -65,7 +65,7 @@ static bool send_message(void *user, const uint8_t *data, uint32_t size) {
 
 static bool hears(const server *self, const player *listener, const effect *raised) {
     const entity *source = world_by_ref(self->peer->world, raised->source);
-    return !source || secrecy_hears(viewer_sight(listener->viewer), source);
+    return !source || secrecy_hears(sender_visibility(listener->snapshot_sender), source);
 }
 
 static void send_effects(server *self, const player *to) {
@@ -79,7 +79,8 @@ static void send_effects(server *self, const player *to) {
 /* When the link can't carry every snapshot, a few whole ones serve better than many that hold only headers. */
 static bool saves_up(const rtk_peer_def *def, player *to, uint32_t budget_bytes) {
     const uint32_t wanted = to->set_bytes + LEAST_SHARED_BYTES;
-    const bool is_early = viewer_is_rationed(to->viewer) && to->snapshots_skipped + 1 < set_budget_stride(def, to);
+    const bool is_early =
+        sender_is_rationed(to->snapshot_sender) && to->snapshots_skipped + 1 < set_budget_stride(def, to);
     if ((is_early || budget_bytes < wanted) && to->snapshots_skipped++ < def->send_rate / 2) return true;
     to->snapshots_skipped = 0;
     return false;
@@ -88,7 +89,7 @@ static bool saves_up(const rtk_peer_def *def, player *to, uint32_t budget_bytes)
 /* One large snapshot would use up the cap's second and leave a gap, and then do so again a second later. */
 static uint32_t snapshot_budget(const rtk_peer_def *def, const player *to) {
     const uint32_t offered = link_payload_budget(to->link);
-    if (!viewer_is_rationed(to->viewer) || set_budget_stride(def, to) == 1) return offered;
+    if (!sender_is_rationed(to->snapshot_sender) || set_budget_stride(def, to) == 1) return offered;
     const uint32_t even = set_budget_even_bytes(def, to), wanted = to->set_bytes + 2 * LEAST_SHARED_BYTES;
     const uint32_t most = even > wanted ? even : wanted;
     return offered < most ? offered : most;
@@ -97,7 +98,7 @@ static uint32_t snapshot_budget(const rtk_peer_def *def, const player *to) {
 static void send_upcoming_inputs(server *self, const player *to) {
     rtk_peer *peer = self->peer;
     byte_writer *out = peer_begin_message(peer, MESSAGE_UPCOMING);
-    const ref_filter filter = secrecy_filter(viewer_sight(to->viewer));
+    const ref_filter filter = secrecy_filter(sender_visibility(to->snapshot_sender));
     uint32_t players = 0;
     FOR_EACH_ENTITY (member, self->selector.chosen) {
         const bool is_avatar = record_core_bits(member->state) & CORE_AVATAR;
@@ -123,7 +124,7 @@ static void send_snapshot(server *self, player *to) {
     const snapshot_sink sink = {&sending, begin_packet, end_packet, send_message};
     to->skips_set = false;
     if (request.skips_set) {
-        (void)viewer_write(to->viewer, &request, &sink);
+        (void)sender_write(to->snapshot_sender, &request, &sink);
         return;
     }
     const selection_result chosen = set_budget_choose(self, to);
@@ -131,12 +132,12 @@ static void send_snapshot(server *self, player *to) {
     request.predicted = self->selector.chosen.items;
     request.delays = self->selector.delays.items;
     request.predicted_count = to->meter.stats.predicted = self->selector.chosen.count;
-    to->set_bytes = viewer_write(to->viewer, &request, &sink);
+    to->set_bytes = sender_write(to->snapshot_sender, &request, &sink);
     set_budget_fit(self, to, chosen);
 }
 
-static const viewer *viewer_at(const server *self, uint32_t index) {
-    return index < self->players.count ? self->players.items[index]->viewer : NULL;
+static const snapshot_sender *sender_at(const server *self, uint32_t index) {
+    return index < self->players.count ? self->players.items[index]->snapshot_sender : NULL;
 }
 
 void server_send(server *self) {
@@ -151,9 +152,9 @@ void server_send(server *self) {
         if (self->players.count > (self->local != NULL)) selector_prepare(&self->selector);
         for (uint32_t i = 0; i < self->players.count; i++) {
             player *to = self->players.items[i];
-            viewer_fetch_ahead(viewer_at(self, i + 1), viewer_at(self, i + 2));
-            if (to->viewer) viewer_update_interest(to->viewer);
-            if (to->viewer && !to->leaving) send_snapshot(self, to);
+            sender_fetch_ahead(sender_at(self, i + 1), sender_at(self, i + 2));
+            if (to->snapshot_sender) sender_update_interest(to->snapshot_sender);
+            if (to->snapshot_sender && !to->leaving) send_snapshot(self, to);
         }
     }
     peer->effects.list.count = 0;

@@ -19,7 +19,7 @@ static const double LARGE_SET_BYTES = 250, LARGE_CONTESTED_SET_BYTES = 700;
 enum { LEAST_LARGE_SET_RATE = 15 };
 static const double FULL_LOG_SECONDS = 30;
 
-static bool can_see(const void *one, const entity *subject) { return viewer_can_see(one, subject); }
+static bool can_see(const void *one, const entity *subject) { return sender_can_see(one, subject); }
 
 static void note_full(const server *self, player *to, selection_result chosen, uint32_t most) {
     const rtk_peer *peer = self->peer;
@@ -51,7 +51,7 @@ selection_result set_budget_choose(server *self, player *to) {
     const double ahead = to->inputs.newest > tick ? (double)(to->inputs.newest - tick) : 0;
     const double lead_ticks = link_statistics(to->link)->rtt_seconds * def->tick_rate + ahead + 1;
     const double least_ticks = lead_ticks + 1.5 * settings_snapshot_ticks(def);
-    const double said_ticks = (double)to->inputs.last_taken.sight.past_delay / VIEW_STEPS_PER_TICK - 1;
+    const double said_ticks = (double)to->inputs.last_taken.clocks_seen.past_delay / VIEW_STEPS_PER_TICK - 1;
     const double span_ticks = double_clamp(said_ticks, least_ticks, 2 * least_ticks + def->tick_rate / 2.0);
     const bool wishes = to->wanted_set_limit && to->wanted_set_limit < to->fitting_set_limit;
     const selection_request request = {.client = to->id,
@@ -61,7 +61,7 @@ selection_result set_budget_choose(server *self, player *to) {
                                        .span_seconds = (float)(span_ticks / def->tick_rate),
                                        .newest_delay = (float)(lead_ticks / span_ticks),
                                        .can_see = can_see,
-                                       .viewer = to->viewer};
+                                       .snapshot_sender = to->snapshot_sender};
     const selection_result chosen = selector_choose(&self->selector, &to->selection, &request);
     if (chosen.left_out) note_full(self, to, chosen, request.max_awake);
     tell_full_sets(self->peer, to);
@@ -89,9 +89,9 @@ void set_budget_fit(const server *self, player *to, selection_result chosen) {
     const rtk_peer_def *def = &self->peer->def;
     const double kbps = link_kbps(def, to);
     const uint32_t stride = set_budget_stride(def, to);
-    const double share = stride > 1 && viewer_is_rationed(to->viewer) ? NARROW_SET_SHARE : SET_SHARE;
+    const double share = stride > 1 && sender_is_rationed(to->snapshot_sender) ? NARROW_SET_SHARE : SET_SHARE;
     const bool is_large = to->set_bytes > LARGE_SET_BYTES && def->send_rate >= 2 * LEAST_LARGE_SET_RATE &&
-                          !viewer_is_rationed(to->viewer);
+                          !sender_is_rationed(to->snapshot_sender);
     to->skips_set = is_large && (!chosen.is_contested || to->set_bytes > LARGE_CONTESTED_SET_BYTES);
     const uint32_t awake = chosen.awake;
     const double room = share * (1 + is_large) * (kbps * 125 * stride / def->send_rate - PACKET_OVERHEAD_BYTES);

@@ -8,7 +8,7 @@ enum { LONGEST_CHECKED_REPLAY = 10 };
 static rtk_client_stats present_stats(const server *self, const player *one) {
     meter current = one->meter;
     meter_update(&current, one->link ? link_statistics(one->link) : NULL, self->peer->now);
-    current.stats.join_progress = one->viewer ? viewer_progress(one->viewer) : 1;
+    current.stats.join_progress = one->snapshot_sender ? sender_progress(one->snapshot_sender) : 1;
     rpc_sender_report(&one->rpcs, &current.stats);
     const account *share = fair_share_find(&self->shares, one->id);
     current.stats.held_bytes = share ? share->held_bytes : 0;
@@ -59,7 +59,8 @@ void rtk_get_peer_stats(const rtk_peer *peer, rtk_peer_stats *stats, size_t size
 bool rtk_get_bytes_by_kind(const rtk_peer *peer, uint32_t index, const char **name, uint64_t *bytes) {
     const replicate_bytes none = {0}, *split = &none;
     if (peer->server && peer->server->replicator) split = replicator_bytes(peer->server->replicator);
-    if (peer->client && peer->client->now.mirror) split = mirror_bytes(peer->client->now.mirror);
+    if (peer->client && peer->client->now.snapshot_receiver)
+        split = receiver_bytes(peer->client->now.snapshot_receiver);
     if (index < 2) {
         *name = index == 0 ? "motion" : "framing";
         *bytes = index == 0 ? split->motion : split->framing;

@@ -11,12 +11,12 @@ typedef enum sighting {
 } sighting;
 
 /* Where a root with a body is to be for the cast. It fills `pose` for SEEN_ELSEWHERE. */
-typedef sighting sight_function(const void *context, const entity *root, pose_state *pose);
+typedef sighting seen_pose_function(const void *context, const entity *root, pose_state *pose);
 
 /* Who casts, and what they saw. Either function may be null. */
 typedef struct shot {
     const entity *shooter;
-    sight_function *sight;
+    seen_pose_function *clocks_seen;
     bool (*was_shown)(const void *context, const entity *collider); /* The cast passes through what wasn't. */
     const void *context;
 } shot;

@@ -28,7 +28,8 @@ static const float STRIKING_GAP = 0.05f;
 candidate *candidate_add(choice *run, entity *subject) {
     selector *self = run->self;
     if (candidate_of(run, subject)) return candidate_of(run, subject);
-    if (!subject->exists || !subject->networked || !run->request->can_see(run->request->viewer, subject)) return NULL;
+    if (!subject->exists || !subject->networked || !run->request->can_see(run->request->snapshot_sender, subject))
+        return NULL;
     entity_slot(subject)->stamp = run->stamp;
     entity_slot(subject)->place = self->candidates.count;
     /* A forecast body is in the present already. */

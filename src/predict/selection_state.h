@@ -44,8 +44,8 @@ typedef struct selection_request {
     uint32_t max_awake;
     float span_seconds; /* From the client's interpolation clock to its present. */
     float newest_delay; /* The delay at which its snapshots end. */
-    bool (*can_see)(const void *viewer, const entity *subject);
-    const void *viewer;
+    bool (*can_see)(const void *snapshot_sender, const entity *subject);
+    const void *snapshot_sender;
 } selection_request;
 
 /* One client's turn. */

@@ -4,7 +4,7 @@
 #include "base/vector.h"
 #include "peer/client.h"
 #include "peer/server.h"
-#include "replicate/secrecy.h"
+#include "replicate/server/secrecy.h"
 #include "world/describe.h"
 #include "world/replica.h"
 
@@ -33,7 +33,8 @@ static rtk_result compare(const rtk_peer *host, const rtk_peer *guest, const ent
     const rtk_client_id id = guest->world->local_client;
     record_buffer told;
     if (truth) {
-        const ref_filter filter = secrecy_filter(viewer_sight(server_find_player(host->server, id)->viewer));
+        const ref_filter filter =
+            secrecy_filter(sender_visibility(server_find_player(host->server, id)->snapshot_sender));
         record_copy(&told.record, truth->state);
         record_redact(&told.record, host->world->schema, &filter);
     }
@@ -55,18 +56,20 @@ static const entity *if_it_exists(const entity *subject) { return subject && sub
 rtk_result converge_check(const rtk_peer *host, const rtk_peer *guest, rtk_error *error) {
     if (guest->client->phase == CLIENT_IDLE) return RTK_OK;
     const player *known = server_find_player(host->server, guest->world->local_client);
-    if (guest->client->phase != CLIENT_PLAYING || !guest->client->now.scene_announced || !known || !known->viewer)
+    if (guest->client->phase != CLIENT_PLAYING || !guest->client->now.scene_announced || !known ||
+        !known->snapshot_sender)
         return error_set(error, RTK_MISMATCH,
                          "a client didn't converge: it is still connecting, or the server has dropped it");
 
     rtk_result result = RTK_OK;
     FOR_EACH_ENTITY (truth, host->world->entities)
-        if (result == RTK_OK && truth->exists && truth->networked && viewer_can_see(known->viewer, truth))
+        if (result == RTK_OK && truth->exists && truth->networked && sender_can_see(known->snapshot_sender, truth))
             result = compare(host, guest, truth, if_it_exists(world_by_ref(guest->world, truth->ref)), error);
     FOR_EACH_ENTITY (copy, guest->world->entities) {
         const entity *truth =
             copy->exists && copy->networked ? if_it_exists(world_by_ref(host->world, copy->ref)) : NULL;
-        if (result == RTK_OK && copy->exists && copy->networked && !(truth && viewer_can_see(known->viewer, truth)))
+        if (result == RTK_OK && copy->exists && copy->networked &&
+            !(truth && sender_can_see(known->snapshot_sender, truth)))
             result = compare(host, guest, NULL, copy, error);
     }
     return result;

@@ -46,7 +46,7 @@ static void interpolation_takes_the_shorter_arc_at_a_steady_rate(void **state) {
     }
 }
 
-static void p14_a_tilted_spinning_body_extrapolates_onto_its_next_tick(void **state) {
+static void a_tilted_spinning_body_extrapolates_onto_its_next_tick(void **state) {
     const rtk_easing easing = all_of(RTK_EASE_EXTRAPOLATE);
     const rtk_vec3 up = vec3(0, 1, 0);
     for (int radians_a_second = 1; radians_a_second < 1000; radians_a_second *= 3) {
@@ -208,7 +208,7 @@ static void fields_past_a_shorter_structs_size_are_not_read(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(interpolation_takes_the_shorter_arc_at_a_steady_rate),
-        cmocka_unit_test(p14_a_tilted_spinning_body_extrapolates_onto_its_next_tick),
+        cmocka_unit_test(a_tilted_spinning_body_extrapolates_onto_its_next_tick),
         cmocka_unit_test(extrapolation_moves_on_from_the_latest_tick_but_holds_scale),
         cmocka_unit_test(hermite_follows_a_thrown_body_exactly),
         cmocka_unit_test(hermite_meets_both_ticks_at_their_spins),

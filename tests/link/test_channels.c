@@ -9,7 +9,7 @@ static double drop_large_datagrams(void *user, uint32_t from, uint32_t to, const
     return is_large ? -1 : 0;
 }
 
-static void c2_joining_and_a_mebibyte_fit_a_1200_byte_path(void **state) {
+static void joining_and_a_mebibyte_fit_a_1200_byte_path(void **state) {
     rig *r = *state;
     uint32_t dropped = 0;
     rtk_network_set_filter(r->network, drop_large_datagrams, &dropped);
@@ -24,7 +24,7 @@ static void c2_joining_and_a_mebibyte_fit_a_1200_byte_path(void **state) {
     assert_int_equal(dropped, 0);
 }
 
-static void c3_only_the_message_over_the_limit_fails(void **state) {
+static void only_the_message_over_the_limit_fails(void **state) {
     rig *r = *state;
     rig_set(r, 1, rig_conditions(40, 5, 2));
     rig_connect(r, 1);
@@ -41,7 +41,7 @@ static void send_to_four_clients(rig *r) {
         if (r->down[node].link) rig_send(&r->down[node], LINK_RELIABLE, 2000);
 }
 
-static void c4_only_the_client_that_stops_acknowledging_is_dropped(void **state) {
+static void only_the_client_that_stops_acknowledging_is_dropped(void **state) {
     rig *r = *state;
     r->def.max_backlog_bytes = 256 * 1024;
     for (uint32_t node = 1; node <= 4; node++) rig_connect(r, node);
@@ -235,9 +235,9 @@ static void nothing_is_lost_repeated_or_reordered_under_any_faults(void **state)
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        rig_test(c2_joining_and_a_mebibyte_fit_a_1200_byte_path),
-        rig_test(c3_only_the_message_over_the_limit_fails),
-        rig_test(c4_only_the_client_that_stops_acknowledging_is_dropped),
+        rig_test(joining_and_a_mebibyte_fit_a_1200_byte_path),
+        rig_test(only_the_message_over_the_limit_fails),
+        rig_test(only_the_client_that_stops_acknowledging_is_dropped),
         rig_test(thousands_of_small_messages_pack_densely),
         rig_test(a_lost_message_is_resent_promptly),
         rig_test(unreliable_messages_of_every_size_arrive_on_a_clean_link),

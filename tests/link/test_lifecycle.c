@@ -40,7 +40,7 @@ static void chat(rig *r) {
     if (r->down[1].link) rig_send(&r->down[1], LINK_RELIABLE, 10);
 }
 
-static void c1_no_key_and_nonce_cover_two_messages(void **state) {
+static void no_key_and_nonce_cover_two_messages(void **state) {
     rig *r = *state;
     const uint8_t secret[LINK_KEY_BYTES] = {7};
     r->def.secret_key = secret;
@@ -65,7 +65,7 @@ static void c1_no_key_and_nonce_cover_two_messages(void **state) {
                 assert_int_equal(seen.packets[i].message, seen.packets[j].message);
 }
 
-static void c6_play_goes_on_at_a_new_address(void **state) {
+static void play_goes_on_at_a_new_address(void **state) {
     rig *r = *state;
     rig_set(r, 1, rig_conditions(100, 10, 5));
     rig_connect(r, 1);
@@ -296,8 +296,8 @@ static void steady_play_allocates_nothing(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        rig_test(c1_no_key_and_nonce_cover_two_messages),
-        rig_test(c6_play_goes_on_at_a_new_address),
+        rig_test(no_key_and_nonce_cover_two_messages),
+        rig_test(play_goes_on_at_a_new_address),
         rig_test(a_full_server_says_so_and_has_room_again_later),
         rig_test(two_who_race_for_the_last_place_do_not_both_get_it),
         rig_test(another_game_is_refused),

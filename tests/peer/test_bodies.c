@@ -175,7 +175,7 @@ static void assert_refused(const node *self, rtk_result result, const char *mess
     assert_mentions(rtk_last_error(self->world)->message, message);
 }
 
-static void c5_bad_values_and_times_are_refused_and_all_stays_finite(void **state) {
+static void bad_values_and_times_are_refused_and_all_stays_finite(void **state) {
     match *game = *state;
     node *client = match_begin(game), *server = &game->nodes[0];
     rtk_world *world = server->world;
@@ -246,7 +246,7 @@ int main(void) {
         MATCH_TEST(a_moved_kinematic_body_carries_its_rider_without_rollbacks),
         MATCH_TEST(body_type_layer_and_enabled_replicate),
         MATCH_TEST(a_contact_lasts_through_sleep_and_a_stack_falls_when_its_base_goes),
-        MATCH_TEST(c5_bad_values_and_times_are_refused_and_all_stays_finite),
+        MATCH_TEST(bad_values_and_times_are_refused_and_all_stays_finite),
         MATCH_TEST(a_write_to_what_a_client_doesn_t_simulate_changes_nothing),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

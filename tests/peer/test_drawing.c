@@ -80,7 +80,7 @@ static void a_change_of_view_makes_no_jump(void **state) {
     assert_int_equal(node_stats(client).rollbacks, 0);
 }
 
-static void p12_queries_use_the_simulated_pose_and_drawing_the_smoothed_one(void **state) {
+static void queries_use_the_simulated_pose_and_drawing_the_smoothed_one(void **state) {
     match *game = *state;
     game->avatar.gravity_scale = game->avatar.angular_damping = 0;
     game->avatar.position.y = 5;
@@ -122,7 +122,7 @@ static void p12_queries_use_the_simulated_pose_and_drawing_the_smoothed_one(void
     assert_false(hit.hit);
 }
 
-static void p13_attaching_and_detaching_far_from_the_origin_makes_no_jump(void **state) {
+static void attaching_and_detaching_far_from_the_origin_makes_no_jump(void **state) {
     match *game = *state;
     rtk_entity_def truck = crate_def("Truck", vec3(500, 1, 0)), crate = crate_def("Crate", vec3(503, 2.5f, 0));
     truck.body = RTK_BODY_KINEMATIC;
@@ -254,8 +254,8 @@ int main(void) {
         MATCH_TEST(a_correction_fades_by_time_at_any_frame_rate),
         MATCH_TEST(a_teleport_is_never_drawn_between_its_ends_even_with_loss),
         MATCH_TEST(a_change_of_view_makes_no_jump),
-        MATCH_TEST(p12_queries_use_the_simulated_pose_and_drawing_the_smoothed_one),
-        MATCH_TEST(p13_attaching_and_detaching_far_from_the_origin_makes_no_jump),
+        MATCH_TEST(queries_use_the_simulated_pose_and_drawing_the_smoothed_one),
+        MATCH_TEST(attaching_and_detaching_far_from_the_origin_makes_no_jump),
         MATCH_TEST(a_game_without_physics_predicts_and_corrects_its_components),
         MATCH_TEST(a_write_from_outside_a_tick_is_drawn_at_once_and_only_that_property),
         MATCH_TEST(spawns_despawns_and_discrete_changes_wait_for_the_interpolation_clock),

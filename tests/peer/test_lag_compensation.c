@@ -88,7 +88,7 @@ static void assert_all_hit(match *game, const range *notes, float within) {
     }
 }
 
-static void p15_the_rewound_target_is_where_the_shooter_saw_it(void **state) {
+static void the_rewound_target_is_where_the_shooter_saw_it(void **state) {
     match *game = *state;
     range notes = {.shooter = 1};
     game->conditions.rtt_ms = 200;
@@ -202,7 +202,7 @@ static void rewinding_leaves_the_simulation_as_it_was(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        MATCH_TEST(p15_the_rewound_target_is_where_the_shooter_saw_it),
+        MATCH_TEST(the_rewound_target_is_where_the_shooter_saw_it),
         MATCH_TEST(a_shape_hits_between_sparse_and_lost_snapshots),
         MATCH_TEST(a_predicted_target_is_where_it_was_predicted),
         MATCH_TEST(a_host_hits_what_it_drew),

@@ -183,7 +183,7 @@ static void *measuring_resize(void *user, void *block, size_t size) {
     return resized + 2;
 }
 
-static void c4_only_the_client_that_stops_acknowledging_is_dropped_and_memory_is_bounded(void **state) {
+static void only_the_client_that_stops_acknowledging_is_dropped_and_memory_is_bounded(void **state) {
     static tape_measure memory;
     match *game = *state;
     static const rtk_allocator MEASURED = {measuring_resize, &memory};
@@ -218,7 +218,7 @@ static void c4_only_the_client_that_stops_acknowledging_is_dropped_and_memory_is
     assert_converges(game);
 }
 
-static void c6_play_goes_on_at_a_new_address_once_that_is_proven(void **state) {
+static void play_goes_on_at_a_new_address_once_that_is_proven(void **state) {
     match *game = *state;
     node *client = match_begin(game), *server = &game->nodes[0];
     const rtk_client_id id = rtk_local_client(client->peer, 0);
@@ -251,8 +251,8 @@ int main(void) {
         MATCH_TEST(a_client_may_send_1000_messages_a_second_and_is_dropped_for_more),
         MATCH_TEST(an_outage_doesn_t_make_a_client_within_the_rate_look_like_a_flood),
         MATCH_TEST(rpcs_that_are_never_polled_end_the_link_by_name),
-        MATCH_TEST(c4_only_the_client_that_stops_acknowledging_is_dropped_and_memory_is_bounded),
-        MATCH_TEST(c6_play_goes_on_at_a_new_address_once_that_is_proven),
+        MATCH_TEST(only_the_client_that_stops_acknowledging_is_dropped_and_memory_is_bounded),
+        MATCH_TEST(play_goes_on_at_a_new_address_once_that_is_proven),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -7,7 +7,7 @@ static void set_uplink_blocked(match *game, const node *client, bool blocked) {
     match_set_conditions(game, client, &conditions);
 }
 
-static void r4_a_late_message_about_a_dead_entity_reaches_no_other(void **state) {
+static void a_late_message_about_a_dead_entity_reaches_no_other(void **state) {
     match *game = *state;
     node *client = match_begin(game), *server = &game->nodes[0];
     const rtk_entity_def first = crate_def("A", vec3(5, 0.25f, 0)), second = crate_def("B", vec3(7, 0.25f, 0));
@@ -55,7 +55,7 @@ static void a_message_from_before_a_scene_load_names_nothing_of_the_new_scene(vo
     rtk_scene_destroy(next);
 }
 
-static void r5_entities_that_name_each_other_resolve_in_either_order(void **state) {
+static void entities_that_name_each_other_resolve_in_either_order(void **state) {
     match *game = *state;
     node *client = match_begin(game), *server = &game->nodes[0];
     for (int first = 0; first < 2; first++) {
@@ -164,7 +164,7 @@ static double drop_large(void *user, uint32_t from, uint32_t to, const uint8_t *
     return size + 48 > 1200 ? -1 : 0;
 }
 
-static void c2_c3_messages_up_to_the_limit_cross_a_path_of_small_datagrams(void **state) {
+static void messages_up_to_the_limit_cross_a_path_of_small_datagrams(void **state) {
     match *game = *state;
     rtk_network_set_filter(rtk_sim_network(game->sim), drop_large, NULL);
     game->def.max_kbps = 0;
@@ -250,13 +250,13 @@ static void a_client_hears_no_effect_of_the_match_before_it_has_connected(void *
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        MATCH_TEST(r4_a_late_message_about_a_dead_entity_reaches_no_other),
+        MATCH_TEST(a_late_message_about_a_dead_entity_reaches_no_other),
         MATCH_TEST(a_message_from_before_a_scene_load_names_nothing_of_the_new_scene),
-        MATCH_TEST(r5_entities_that_name_each_other_resolve_in_either_order),
+        MATCH_TEST(entities_that_name_each_other_resolve_in_either_order),
         MATCH_TEST(a_reference_to_an_entity_that_died_unseen_becomes_null),
         MATCH_TEST(a_reference_to_a_dead_entity_outlasts_every_generation_of_its_id),
         MATCH_TEST(an_rpc_waits_for_the_entity_that_it_names_and_keeps_its_place),
-        MATCH_TEST(c2_c3_messages_up_to_the_limit_cross_a_path_of_small_datagrams),
+        MATCH_TEST(messages_up_to_the_limit_cross_a_path_of_small_datagrams),
         MATCH_TEST(a_relayed_rpc_keeps_its_sender_and_is_not_echoed),
         MATCH_TEST(a_client_can_t_send_before_connecting_or_from_a_tick),
         MATCH_TEST(a_client_hears_no_effect_of_the_match_before_it_has_connected),

@@ -116,7 +116,7 @@ static void a_client_cannot_move_what_the_server_simulates(void **state) {
     }
 }
 
-static void r11_momentum_carries_over_and_the_old_owner_is_ignored(void **state) {
+static void momentum_carries_over_and_the_old_owner_is_ignored(void **state) {
     match *game = *state;
     court notes = {0};
     begin(game, &notes, RTK_VIEW_FORECAST, true);
@@ -217,7 +217,7 @@ int main(void) {
         MATCH_TEST(the_owner_decides_the_motion_without_rollbacks),
         MATCH_TEST(states_that_come_late_are_carried_forward),
         MATCH_TEST(a_client_cannot_move_what_the_server_simulates),
-        MATCH_TEST(r11_momentum_carries_over_and_the_old_owner_is_ignored),
+        MATCH_TEST(momentum_carries_over_and_the_old_owner_is_ignored),
         MATCH_TEST(packets_from_an_earlier_term_of_the_same_owner_are_ignored),
         MATCH_TEST(a_refused_state_corrects_its_owner),
         MATCH_TEST(foreign_and_malformed_states_are_dropped_and_counted),

@@ -103,7 +103,7 @@ static void grabbing_carrying_and_throwing_rolls_back_on_at_most_2_percent(void 
     assert_at_most(rollback_share(client), 0.02);
 }
 
-static void r6_500_crates_sleep_on_the_client_within_a_second_and_stay_asleep(void **state) {
+static void many_crates_sleep_on_the_client_within_a_second_and_stay_asleep(void **state) {
     match *game = *state;
     for (int i = 0; i < 500; i++) {
         const int row = i / 25;
@@ -167,7 +167,7 @@ static double count_datagrams(void *user, uint32_t from, uint32_t to, const uint
     return 0;
 }
 
-static void p6_jointed_bodies_in_different_packets_are_replayed_from_one_tick(void **state) {
+static void jointed_bodies_in_different_packets_are_replayed_from_one_tick(void **state) {
     match *game = *state;
     static towing seen;
     game->def.max_kbps = 0;
@@ -211,7 +211,7 @@ static void kick_crate(node *self) {
             assert_ok(rtk_body_add_impulse(self->world, node_find(self, "Crate"), vec3(3, 3, 0)));
 }
 
-static void p7_a_hit_that_only_one_side_makes_ends_as_the_server_has_it(void **state) {
+static void a_hit_that_only_one_side_makes_ends_as_the_server_has_it(void **state) {
     match *game = *state;
     uint32_t kicker = 1;
     add_row(game, 1);
@@ -257,7 +257,7 @@ static void hash_tick(node *self) {
                                            vec3_add(vec3(0, 2, 0), vec3_scale(node_position(self, it.entity), -1))));
 }
 
-static void p8_the_order_of_spawns_and_local_entities_leave_the_hashes_the_same(void **state) {
+static void the_order_of_spawns_and_local_entities_leave_the_hashes_the_same(void **state) {
     match *game = *state;
     static hashes seen;
     game->def.player = NULL;
@@ -307,7 +307,7 @@ static void watch_drop(node *self) {
             seen->landed[side] = seen->ticks[side];
 }
 
-static void p10_a_local_ball_falls_as_it_would_without_rollbacks(void **state) {
+static void a_local_ball_falls_as_it_would_without_rollbacks(void **state) {
     match *game = *state;
     static drop seen;
     game->forces_rollbacks = true;
@@ -369,11 +369,11 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         MATCH_TEST(pushing_five_crates_rolls_back_on_at_most_2_percent_of_snapshots),
         MATCH_TEST(grabbing_carrying_and_throwing_rolls_back_on_at_most_2_percent),
-        MATCH_TEST(r6_500_crates_sleep_on_the_client_within_a_second_and_stay_asleep),
-        MATCH_TEST(p6_jointed_bodies_in_different_packets_are_replayed_from_one_tick),
-        MATCH_TEST(p7_a_hit_that_only_one_side_makes_ends_as_the_server_has_it),
-        MATCH_TEST(p8_the_order_of_spawns_and_local_entities_leave_the_hashes_the_same),
-        MATCH_TEST(p10_a_local_ball_falls_as_it_would_without_rollbacks),
+        MATCH_TEST(many_crates_sleep_on_the_client_within_a_second_and_stay_asleep),
+        MATCH_TEST(jointed_bodies_in_different_packets_are_replayed_from_one_tick),
+        MATCH_TEST(a_hit_that_only_one_side_makes_ends_as_the_server_has_it),
+        MATCH_TEST(the_order_of_spawns_and_local_entities_leave_the_hashes_the_same),
+        MATCH_TEST(a_local_ball_falls_as_it_would_without_rollbacks),
         MATCH_TEST(a_replay_past_its_cap_shrinks_the_set_and_says_so),
         MATCH_TEST(steady_frames_with_rollbacks_allocate_nothing),
     };

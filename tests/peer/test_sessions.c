@@ -40,7 +40,7 @@ static void change_world(node *server, int first_gone) {
     node_spawn(server, &added[1]);
 }
 
-static void r9_a_client_that_reconnects_equals_a_fresh_one(void **state) {
+static void a_client_that_reconnects_equals_a_fresh_one(void **state) {
     match *game = *state;
     add_crates(game, 6);
     node *client = match_begin(game);
@@ -105,7 +105,7 @@ static rtk_schema *schema_of(const variant *shape) {
     return schema;
 }
 
-static void r10_a_schema_matches_in_any_order_and_a_difference_is_named(void **state) {
+static void a_schema_matches_in_any_order_and_a_difference_is_named(void **state) {
     match *game = *state;
     const variant variants[] = {
         {false, RTK_FIELD_INT, 0.5f, 64, NULL},
@@ -287,9 +287,9 @@ static void a_bad_setting_is_refused_by_name(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        MATCH_TEST(r9_a_client_that_reconnects_equals_a_fresh_one),
+        MATCH_TEST(a_client_that_reconnects_equals_a_fresh_one),
         MATCH_TEST(a_late_joiner_never_sees_what_was_destroyed),
-        MATCH_TEST(r10_a_schema_matches_in_any_order_and_a_difference_is_named),
+        MATCH_TEST(a_schema_matches_in_any_order_and_a_difference_is_named),
         MATCH_TEST(another_scene_is_refused_by_the_entity_that_differs),
         MATCH_TEST(a_host_s_player_counts_toward_a_full_server),
         MATCH_TEST(a_kicked_client_is_told_why_and_its_things_are_cleared_up),

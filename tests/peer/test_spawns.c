@@ -64,7 +64,7 @@ static void tap(match *game, node *client) {
     client->input.fire = false;
 }
 
-static void p1_a_shot_keeps_its_handle_and_path_through_rollbacks(void **state) {
+static void a_shot_keeps_its_handle_and_path_through_rollbacks(void **state) {
     match *game = *state;
     shots seen = {.life_ticks = TICKS_FOR_EVER};
     game->forces_rollbacks = true;
@@ -81,7 +81,7 @@ static void p1_a_shot_keeps_its_handle_and_path_through_rollbacks(void **state) 
     assert_converges(game);
 }
 
-static void p2_a_shot_that_dies_unconfirmed_stays_dead_without_a_rollback(void **state) {
+static void a_shot_that_dies_unconfirmed_stays_dead_without_a_rollback(void **state) {
     match *game = *state;
     shots seen = {0};
     game->conditions.rtt_ms = 200;
@@ -138,7 +138,7 @@ static void smash_crate(node *self) {
             assert_ok(rtk_despawn(self->world, node_find(self, "Crate")));
 }
 
-static void p3_a_crate_that_the_server_keeps_comes_back_whole(void **state) {
+static void a_crate_that_the_server_keeps_comes_back_whole(void **state) {
     match *game = *state;
     bool server_agrees = false;
     const rtk_entity_def def = crate_def("Crate", vec3(3, 0.25f, 0));
@@ -197,7 +197,7 @@ static void watch_ball(node *self) {
     if (self->number != 0 && run->passed_at) assert_at_least(node_position(self, node_avatar(self, self)).x, 6);
 }
 
-static void p4_a_replay_doesn_t_hit_a_wall_that_was_raised_later(void **state) {
+static void a_replay_doesn_t_hit_a_wall_that_was_raised_later(void **state) {
     match *game = *state;
     wall_run run = {0};
     game->notes = &run;
@@ -249,7 +249,7 @@ static void assert_effect(const node *listener, const char *name, uint32_t start
                  counts[RTK_EVENT_EFFECT_CONFIRM], counts[RTK_EVENT_EFFECT_CANCEL]);
 }
 
-static void p11_an_effect_starts_once_and_is_confirmed_or_cancelled_once(void **state) {
+static void an_effect_starts_once_and_is_confirmed_or_cancelled_once(void **state) {
     match *game = *state;
     impacts plan = {0};
     game->notes = &plan;
@@ -273,14 +273,14 @@ static void p11_an_effect_starts_once_and_is_confirmed_or_cancelled_once(void **
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        MATCH_TEST(p1_a_shot_keeps_its_handle_and_path_through_rollbacks),
-        MATCH_TEST(p2_a_shot_that_dies_unconfirmed_stays_dead_without_a_rollback),
+        MATCH_TEST(a_shot_keeps_its_handle_and_path_through_rollbacks),
+        MATCH_TEST(a_shot_that_dies_unconfirmed_stays_dead_without_a_rollback),
         MATCH_TEST(a_shot_that_the_server_never_fires_expires),
         MATCH_TEST(a_shot_is_matched_over_a_bad_link),
         MATCH_TEST(a_client_can_t_spawn_a_networked_entity_outside_a_tick),
-        MATCH_TEST(p3_a_crate_that_the_server_keeps_comes_back_whole),
-        MATCH_TEST(p4_a_replay_doesn_t_hit_a_wall_that_was_raised_later),
-        MATCH_TEST(p11_an_effect_starts_once_and_is_confirmed_or_cancelled_once),
+        MATCH_TEST(a_crate_that_the_server_keeps_comes_back_whole),
+        MATCH_TEST(a_replay_doesn_t_hit_a_wall_that_was_raised_later),
+        MATCH_TEST(an_effect_starts_once_and_is_confirmed_or_cancelled_once),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

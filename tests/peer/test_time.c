@@ -51,7 +51,7 @@ static void the_lead_on_a_bad_link_is_within_the_round_trip_and_100_ms(void **st
     assert_near(stats.loss_pct, 5, 1.5);
 }
 
-static void t1_a_suspended_client_resyncs_once_and_has_control_within_a_second(void **state) {
+static void a_suspended_client_resyncs_once_and_has_control_within_a_second(void **state) {
     match *game = *state;
     node *client = match_begin(game), *server = &game->nodes[0];
     rtk_sim_stall(game->sim, client->number, 3);
@@ -104,7 +104,7 @@ static void watch_gliders(match *game, const node *watcher, speeds *seen) {
     game->after_frame = watch_speeds;
 }
 
-static void t2_a_step_in_latency_changes_the_drawn_speed_by_under_a_tenth(void **state) {
+static void a_step_in_latency_changes_the_drawn_speed_by_under_a_tenth(void **state) {
     match *game = *state;
     add_gliders(game, 1);
     game->conditions.rtt_ms = 150;
@@ -120,7 +120,7 @@ static void t2_a_step_in_latency_changes_the_drawn_speed_by_under_a_tenth(void *
     assert_at_most(node_stats(client).lead_ms, lead_before - 70);
 }
 
-static void t7_ten_ticks_a_second_are_drawn_evenly_at_144_fps(void **state) {
+static void ten_ticks_a_second_are_drawn_evenly_at_144_fps(void **state) {
     match *game = *state;
     add_gliders(game, 2);
     game->def.tick_rate = 10;
@@ -175,7 +175,7 @@ static double drop_first_with_press(void *user, uint32_t from, uint32_t to, cons
     return -1;
 }
 
-static void t3_a_press_counts_once_and_on_the_same_tick_on_both_sides(void **state) {
+static void a_press_counts_once_and_on_the_same_tick_on_both_sides(void **state) {
     const uint32_t delays[] = {0, 1, 5};
     for (int run = 0; run < 12; run++, restart(state)) {
         match *game = *state;
@@ -203,7 +203,7 @@ static void t3_a_press_counts_once_and_on_the_same_tick_on_both_sides(void **sta
     }
 }
 
-static void t4_a_cut_uplink_is_flagged_goes_neutral_and_repeats_no_press(void **state) {
+static void a_cut_uplink_is_flagged_goes_neutral_and_repeats_no_press(void **state) {
     match *game = *state;
     node *client = match_begin(game);
     edges seen = {0};
@@ -300,7 +300,7 @@ static void a_client_that_only_receives_and_flushes_resyncs_once_and_frees_what_
     assert_converges(game);
 }
 
-static void t5_slow_steps_and_a_stall_leave_no_growing_backlog(void **state) {
+static void slow_steps_and_a_stall_leave_no_growing_backlog(void **state) {
     match *game = *state;
     load work = {0};
     game->notes = &work;
@@ -372,7 +372,7 @@ static void play(void **state, rtk_role role, float fps, playthrough *run) {
     restart(state);
 }
 
-static void t6_a_host_and_a_dedicated_server_give_the_same_hashes_and_rpcs(void **state) {
+static void a_host_and_a_dedicated_server_give_the_same_hashes_and_rpcs(void **state) {
     static playthrough hosted, dedicated;
     play(state, RTK_HOST, 60, &hosted);
     play(state, RTK_SERVER, 60, &dedicated);
@@ -414,16 +414,16 @@ int main(void) {
         MATCH_TEST(a_lone_ball_never_rolls_back_and_its_input_is_never_late),
         MATCH_TEST(input_shows_in_the_next_tick),
         MATCH_TEST(the_lead_on_a_bad_link_is_within_the_round_trip_and_100_ms),
-        MATCH_TEST(t1_a_suspended_client_resyncs_once_and_has_control_within_a_second),
-        MATCH_TEST(t2_a_step_in_latency_changes_the_drawn_speed_by_under_a_tenth),
-        MATCH_TEST(t7_ten_ticks_a_second_are_drawn_evenly_at_144_fps),
-        MATCH_TEST(t3_a_press_counts_once_and_on_the_same_tick_on_both_sides),
-        MATCH_TEST(t4_a_cut_uplink_is_flagged_goes_neutral_and_repeats_no_press),
+        MATCH_TEST(a_suspended_client_resyncs_once_and_has_control_within_a_second),
+        MATCH_TEST(a_step_in_latency_changes_the_drawn_speed_by_under_a_tenth),
+        MATCH_TEST(ten_ticks_a_second_are_drawn_evenly_at_144_fps),
+        MATCH_TEST(a_press_counts_once_and_on_the_same_tick_on_both_sides),
+        MATCH_TEST(a_cut_uplink_is_flagged_goes_neutral_and_repeats_no_press),
         MATCH_TEST(a_late_press_still_counts_once),
         MATCH_TEST(no_press_is_lost_when_the_frame_rate_collapses),
         MATCH_TEST(a_client_that_only_receives_and_flushes_resyncs_once_and_frees_what_is_despawned),
-        MATCH_TEST(t5_slow_steps_and_a_stall_leave_no_growing_backlog),
-        MATCH_TEST(t6_a_host_and_a_dedicated_server_give_the_same_hashes_and_rpcs),
+        MATCH_TEST(slow_steps_and_a_stall_leave_no_growing_backlog),
+        MATCH_TEST(a_host_and_a_dedicated_server_give_the_same_hashes_and_rpcs),
         MATCH_TEST(the_frame_rate_leaves_the_state_hash_unchanged),
         MATCH_TEST(the_lowest_rates_converge_whenever_the_match_ends),
     };

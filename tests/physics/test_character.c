@@ -393,7 +393,7 @@ static void wander(course *self) {
                                        .jump = rtk_current_tick(self->world) % 150 > 140};
 }
 
-static void p9_walking_through_loose_boxes_replays_ten_ticks_at_every_tick(void **state) {
+static void walking_through_loose_boxes_replays_ten_ticks_at_every_tick(void **state) {
     course *self = *state;
     course_start(self, 64, true);
     rtk_entity boxes[24];
@@ -489,7 +489,7 @@ int main(void) {
         COURSE_TEST(with_a_ray_and_in_two_dimensions_it_still_climbs_stairs),
         COURSE_TEST(it_falls_through_what_ignores_its_layer),
         COURSE_TEST(it_replays_bit_for_bit_from_the_sync_state_of_any_tick),
-        COURSE_TEST(p9_walking_through_loose_boxes_replays_ten_ticks_at_every_tick),
+        COURSE_TEST(walking_through_loose_boxes_replays_ten_ticks_at_every_tick),
         COURSE_TEST(steady_ticks_allocate_nothing),
         COURSE_TEST(bad_options_and_calls_are_refused_by_name),
     };

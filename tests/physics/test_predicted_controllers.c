@@ -225,11 +225,11 @@ static void stand_through_rollbacks(match *game, bool networked) {
     assert_at_most(drift, 0.01);
 }
 
-static void p5_standing_on_a_networked_platform_survives_a_rollback_every_tick(void **state) {
+static void standing_on_a_networked_platform_survives_a_rollback_every_tick(void **state) {
     stand_through_rollbacks(*state, true);
 }
 
-static void p5_standing_on_a_scene_platform_survives_a_rollback_every_tick(void **state) {
+static void standing_on_a_scene_platform_survives_a_rollback_every_tick(void **state) {
     stand_through_rollbacks(*state, false);
 }
 
@@ -275,8 +275,8 @@ int main(void) {
         MATCH_TEST(boarding_and_leaving_a_scene_platform_seldom_rolls_back),
         MATCH_TEST(the_rider_of_a_predicted_dynamic_body_never_rolls_back),
         MATCH_TEST(a_character_in_a_crevice_never_rolls_back),
-        MATCH_TEST(p5_standing_on_a_networked_platform_survives_a_rollback_every_tick),
-        MATCH_TEST(p5_standing_on_a_scene_platform_survives_a_rollback_every_tick),
+        MATCH_TEST(standing_on_a_networked_platform_survives_a_rollback_every_tick),
+        MATCH_TEST(standing_on_a_scene_platform_survives_a_rollback_every_tick),
         MATCH_TEST(a_client_that_interpolates_them_has_options_facing_and_wheels),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -70,7 +70,7 @@ void rig_destroy(rig *self) {
     for (rig_client *client = self->clients; client < self->clients + self->client_count; client++) {
         for (uint32_t i = 0; i < client->flights.count; i++) free(client->flights.items[i].data);
         free(client->flights.items);
-        mirror_destroy(client->mirror);
+        receiver_destroy(client->snapshot_receiver);
         world_destroy(client->world);
     }
     replicator_destroy(self->replicator);
@@ -84,9 +84,10 @@ rig_client *rig_join(rig *self, uint32_t delay) {
     rig_client *client = &self->clients[self->client_count++];
     *client =
         (rig_client){.rig = self, .id = self->client_count, .delay = delay, .world = make_world(self, false, NULL)};
-    client->viewer = viewer_create(self->replicator, client->id);
-    assert_true(client->world && (client->viewer || self->may_fail));
-    assert_int_equal(mirror_create(client->world, &self->def, self->world->tick, &client->mirror, NULL), RTK_OK);
+    client->snapshot_sender = sender_create(self->replicator, client->id);
+    assert_true(client->world && (client->snapshot_sender || self->may_fail));
+    assert_int_equal(receiver_create(client->world, &self->def, self->world->tick, &client->snapshot_receiver, NULL),
+                     RTK_OK);
     return client;
 }
 
@@ -110,7 +111,8 @@ static void log_facts(rig *self) {
         replica_record(self->world, subject, AUDIENCE_SHARED, &state.record);
         *known = (fact){subject->ref, state.record.detail, 0, state.record.motion, words_hash(&state.record), 0, 0};
         for (uint32_t i = 0; i < self->client_count; i++)
-            if (self->clients[i].viewer) known->seen_by |= viewer_can_see(self->clients[i].viewer, subject) << i;
+            if (self->clients[i].snapshot_sender)
+                known->seen_by |= sender_can_see(self->clients[i].snapshot_sender, subject) << i;
         replica_record(self->world, subject, AUDIENCE_PREDICTOR, &state.record);
         known->predictor_hash = words_hash(&state.record);
         replica_record(self->world, subject, AUDIENCE_OWNER, &state.record);
@@ -158,7 +160,7 @@ static void check_set(rig_client *client, const predicted_set *set) {
 
 static void check_received(rig_client *client) {
     const entity_list *changed = &client->world->changed[CHANGES_WIRE];
-    const predicted_set *set = mirror_take_set(client->mirror);
+    const predicted_set *set = receiver_take_set(client->snapshot_receiver);
     if (set && !client->rig->unchecked) check_set(client, set);
     for (uint32_t i = 0; i < changed->count; i++) {
         entity *replica = changed->items[i];
@@ -195,17 +197,17 @@ static void launch(rig_client *client, flight_kind kind, uint64_t sequence, cons
 static void land(rig_client *client, const flight *item) {
     byte_reader in = reader_on(item->data, item->size);
     rtk_tick tick;
-    if (item->kind == FLIGHT_PACKET && mirror_packet(client->mirror, &in, &tick)) {
+    if (item->kind == FLIGHT_PACKET && receiver_packet(client->snapshot_receiver, &in, &tick)) {
         launch(client, FLIGHT_ACK, item->sequence, NULL, 0);
     } else if (item->kind == FLIGHT_PACKET) {
         client->refused++;
     } else if (item->kind == FLIGHT_MESSAGE) {
-        const bool taken = mirror_message(client->mirror, item->data, item->size);
+        const bool taken = receiver_message(client->snapshot_receiver, item->data, item->size);
         assert_true(taken || client->rig->unchecked);
         client->refused += !taken;
         launch(client, FLIGHT_RECEIPT, item->sequence, NULL, item->size);
     } else if (item->kind == FLIGHT_ACK) {
-        viewer_acked(client->viewer, item->sequence);
+        sender_acked(client->snapshot_sender, item->sequence);
     } else {
         client->backlog -= item->size < client->backlog ? item->size : client->backlog;
         if (item->sequence > client->messages_delivered) client->messages_delivered = item->sequence;
@@ -257,11 +259,11 @@ static void write_snapshot(rig_client *client) {
                                 .predicted = predicted};
     for (uint32_t i = 0; i < client->predicted_count; i++) {
         entity *member = world_entity(client->rig->world, client->predicted[i]);
-        if (member && viewer_can_see(client->viewer, member)) predicted[request.predicted_count++] = member;
+        if (member && sender_can_see(client->snapshot_sender, member)) predicted[request.predicted_count++] = member;
     }
     client->packet_bytes = client->message_bytes = 0;
-    client->set_bytes =
-        viewer_write(client->viewer, &request, &(snapshot_sink){client, begin_packet, end_packet, send_message});
+    client->set_bytes = sender_write(client->snapshot_sender, &request,
+                                     &(snapshot_sink){client, begin_packet, end_packet, send_message});
     assert_at_most(client->packet_bytes, request.budget_bytes);
     const uint32_t spent = client->packet_bytes + client->message_bytes;
     client->saved -= spent < client->saved ? spent : client->saved;
@@ -276,10 +278,10 @@ void rig_step(rig *self) {
     self->step++;
     assert_true(replicator_capture(self->replicator, NULL) == RTK_OK || self->may_fail);
     for (uint32_t i = 0; i < self->client_count; i++)
-        if (self->clients[i].viewer) viewer_update_interest(self->clients[i].viewer);
+        if (self->clients[i].snapshot_sender) sender_update_interest(self->clients[i].snapshot_sender);
     log_facts(self);
     for (rig_client *client = self->clients; client < self->clients + self->client_count; client++) {
-        if (client->viewer) write_snapshot(client);
+        if (client->snapshot_sender) write_snapshot(client);
         land_due(client);
     }
 }
@@ -304,10 +306,10 @@ static void check_converged(const rig_client *client) {
     for (uint32_t ordinal = 0; ordinal < world->refs[RANGE_NETWORK].count; ordinal++) {
         const entity *subject = world_networked(world, ordinal), *replica = world_networked(client->world, ordinal);
         const version *held = replica ? held_by_ref(client, replica->ref) : NULL;
-        assert_int_equal(held != NULL, subject && viewer_can_see(client->viewer, subject));
+        assert_int_equal(held != NULL, subject && sender_can_see(client->snapshot_sender, subject));
         if (held) check_shared(client, replica, version_record(held), world->tick);
     }
-    assert_true(mirror_progress(client->mirror) == 1 && viewer_progress(client->viewer) == 1);
+    assert_true(receiver_progress(client->snapshot_receiver) == 1 && sender_progress(client->snapshot_sender) == 1);
     assert_int_equal(client->message_bytes, 0);
     assert_int_equal(client->packet_bytes, 2 + RIG_OVERHEAD);
 }
@@ -321,7 +323,7 @@ void rig_converge(rig *self) {
     }
     rig_run(self, 64 + 6 * longest);
     for (uint32_t i = 0; i < self->client_count; i++)
-        if (self->clients[i].viewer) check_converged(&self->clients[i]);
+        if (self->clients[i].snapshot_sender) check_converged(&self->clients[i]);
 }
 
 rtk_entity_def rig_body(rtk_vec3 position, rtk_view view) {

@@ -33,8 +33,8 @@ typedef struct rig_client {
     struct rig *rig;
     rtk_client_id id;
     rtk_world *world;
-    mirror *mirror;
-    viewer *viewer;
+    snapshot_receiver *snapshot_receiver;
+    snapshot_sender *snapshot_sender;
 
     /* Conditions, in snapshots and bytes, each way. */
     uint32_t delay, jitter, budget;

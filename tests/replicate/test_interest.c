@@ -7,7 +7,7 @@ static rtk_entity spawn_at(rig *game, float x) { return rig_spawn(game, vec3(x, 
 static rig_client *join_with_focus(rig *game, rtk_entity *focus) {
     rig_client *client = rig_join(game, 0);
     *focus = spawn_at(game, 0);
-    viewer_set_focus(client->viewer, *focus);
+    sender_set_focus(client->snapshot_sender, *focus);
     return client;
 }
 
@@ -45,7 +45,8 @@ static void the_grid_agrees_with_measuring_every_entity(void **state) {
         rig_step(game);
         for (uint32_t i = 0; i < people.count; i++) {
             const entity *each = world_entity(game->world, people.members[i]);
-            const bool seen = viewer_can_see(client->viewer, each), owned = record_owner(each->state) == client->id;
+            const bool seen = sender_can_see(client->snapshot_sender, each),
+                       owned = record_owner(each->state) == client->id;
             const float metres = vec3_distance(each->state->motion.position, centre) - 0.5f;
             assert_true(seen ? owned || metres < 22.45f : !owned && metres > 19.55f);
             seen_count += seen;
@@ -94,7 +95,7 @@ static void distance_is_to_the_bounds_whatever_the_size(void **state) {
         for (uint32_t i = 0; i < BEAMS; i++) {
             const entity *beam = world_entity(game->world, beams[i]);
             const float metres = distance_to_box(centre, &beam->state->motion, vec3((float)(1U << i % 15), 1, 1));
-            const bool seen = viewer_can_see(client->viewer, beam);
+            const bool seen = sender_can_see(client->snapshot_sender, beam);
             assert_true(seen ? metres < 22.05f : metres > 19.95f);
             seen_from_afar += seen && vec3_distance(beam->state->motion.position, centre) > 100;
             unseen += !seen;
@@ -135,10 +136,10 @@ static void a_client_sees_its_room_and_room_zero(void **state) {
     assert_int_equal(rtk_set_room(game->world, attic, 1), RTK_OK);
     assert_int_equal(rtk_set_room(game->world, cellar, 2), RTK_OK);
     rig_client *client = rig_join(game, 0);
-    viewer_set_room(client->viewer, 1);
+    sender_set_room(client->snapshot_sender, 1);
     rig_step(game);
     assert_true(rig_held(client, hall) && rig_held(client, attic) && !rig_held(client, cellar));
-    viewer_set_room(client->viewer, 2);
+    sender_set_room(client->snapshot_sender, 2);
     rig_step(game);
     assert_true(rig_held(client, hall) && !rig_held(client, attic) && rig_held(client, cellar));
     assert_int_equal(rtk_set_room(game->world, hall, 7), RTK_OK);
@@ -173,7 +174,7 @@ static void the_games_rule_is_asked_once_and_again_on_request(void **state) {
     assert_int_equal(law.asked, 4);
 
     law.hidden = guard;
-    replicator_refresh_interest(game->replicator, fooled->viewer, world_entity(game->world, spy));
+    replicator_refresh_interest(game->replicator, fooled->snapshot_sender, world_entity(game->world, spy));
     rig_step(game);
     assert_true(rig_held(fooled, spy) && rig_held(fooled, guard));
     replicator_refresh_interest(game->replicator, NULL, NULL);
@@ -222,9 +223,9 @@ static void a_late_join_streams_nearest_first_with_progress(void **state) {
     uint32_t steps = 0;
     for (float progress = 0; progress < 1 && steps < 200; steps++) {
         rig_step(game);
-        assert_true(mirror_progress(client->mirror) > progress);
-        progress = mirror_progress(client->mirror);
-        assert_at_most(viewer_progress(client->viewer), progress);
+        assert_true(receiver_progress(client->snapshot_receiver) > progress);
+        progress = receiver_progress(client->snapshot_receiver);
+        assert_at_most(sender_progress(client->snapshot_sender), progress);
         float farthest_held = 0, nearest_missing = INFINITY;
         for (uint32_t i = 0; i < people.count; i++) {
             const float metres = vec3_length(rtk_get_motion(game->world, people.members[i]).position);

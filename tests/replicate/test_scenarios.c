@@ -80,17 +80,17 @@ static void move_after_a_long_rest(match *game, rtk_tick rest_ticks) {
     assert_vec3_near(as_received(client, "Crate").position, vec3(4, 1, 2), 0);
 }
 
-static void r1_the_first_snapshot_after_70000_ticks_of_rest_is_applied(void **state) {
+static void the_first_snapshot_after_70000_ticks_of_rest_is_applied(void **state) {
     move_after_a_long_rest(*state, 70000);
 }
 
-static void r1_so_it_is_when_every_counter_wraps(void **state) {
+static void so_it_is_when_every_counter_wraps(void **state) {
     match *game = *state;
     game->def.first_tick = UINT32_MAX - 300ULL;
     move_after_a_long_rest(game, 70000);
 }
 
-static void r2_a_crate_whose_last_snapshots_are_lost_comes_to_rest_and_then_costs_nothing(void **state) {
+static void a_crate_whose_last_snapshots_are_lost_comes_to_rest_and_then_costs_nothing(void **state) {
     match *game = *state;
     game->def.player = NULL;
     game->def.sleep_seconds = 0.05f;
@@ -138,8 +138,8 @@ static void turn_then_move(match *game, double second_arrives_later_by) {
     assert_at_most(true_angle_between(as_received(client, "Crate").rotation, turned), 0.01);
 }
 
-static void r3_a_turn_and_a_later_move_in_one_frame_are_both_right(void **state) { turn_then_move(*state, 0.005); }
-static void r3_so_they_are_in_the_other_order(void **state) { turn_then_move(*state, -0.005); }
+static void a_turn_and_a_later_move_in_one_frame_are_both_right(void **state) { turn_then_move(*state, 0.005); }
+static void so_they_are_in_the_other_order(void **state) { turn_then_move(*state, -0.005); }
 
 typedef struct spinning {
     rtk_tick first_tick;
@@ -173,7 +173,7 @@ static void follow_drawn_crate(node *self) {
     notes->has_drawn = true;
 }
 
-static void r7_the_identity_is_exact_the_sign_is_nothing_and_a_full_turn_has_no_jump(void **state) {
+static void the_identity_is_exact_the_sign_is_nothing_and_a_full_turn_has_no_jump(void **state) {
     match *game = *state;
     static spinning notes;
     game->notes = &notes;
@@ -245,7 +245,7 @@ static bool arrives_nearest_first(const node *server, const node *client, const 
     return farthest_held < nearest_missing + 2.5f;
 }
 
-static void r8_a_changing_world_of_10000_streams_in_within_the_cap_and_disturbs_nobody(void **state) {
+static void a_changing_world_of_10000_streams_in_within_the_cap_and_disturbs_nobody(void **state) {
     match *game = *state;
     static big_world notes;
     game->notes = &notes;
@@ -307,13 +307,13 @@ static void a_field_of_cubes_stays_within_64_kbps_in_every_second_and_converges(
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        MATCH_TEST(r1_the_first_snapshot_after_70000_ticks_of_rest_is_applied),
-        MATCH_TEST(r1_so_it_is_when_every_counter_wraps),
-        MATCH_TEST(r2_a_crate_whose_last_snapshots_are_lost_comes_to_rest_and_then_costs_nothing),
-        MATCH_TEST(r3_a_turn_and_a_later_move_in_one_frame_are_both_right),
-        MATCH_TEST(r3_so_they_are_in_the_other_order),
-        MATCH_TEST(r7_the_identity_is_exact_the_sign_is_nothing_and_a_full_turn_has_no_jump),
-        MATCH_TEST(r8_a_changing_world_of_10000_streams_in_within_the_cap_and_disturbs_nobody),
+        MATCH_TEST(the_first_snapshot_after_70000_ticks_of_rest_is_applied),
+        MATCH_TEST(so_it_is_when_every_counter_wraps),
+        MATCH_TEST(a_crate_whose_last_snapshots_are_lost_comes_to_rest_and_then_costs_nothing),
+        MATCH_TEST(a_turn_and_a_later_move_in_one_frame_are_both_right),
+        MATCH_TEST(so_they_are_in_the_other_order),
+        MATCH_TEST(the_identity_is_exact_the_sign_is_nothing_and_a_full_turn_has_no_jump),
+        MATCH_TEST(a_changing_world_of_10000_streams_in_within_the_cap_and_disturbs_nobody),
         MATCH_TEST(a_field_of_cubes_stays_within_64_kbps_in_every_second_and_converges),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -29,7 +29,7 @@ static void every_record_is_the_servers_under_any_conditions(void **state) {
         for (uint32_t i = 0; i < RIG_CLIENTS; i++) {
             rig_client *client = rig_join(game, (uint32_t)(random_next(&game->seed) % 5));
             if (i > 0) worsen(client, &game->seed);
-            viewer_set_focus(client->viewer, people.members[i]);
+            sender_set_focus(client->snapshot_sender, people.members[i]);
             for (uint32_t each = 0; each < 4 * i; each++)
                 if (world_entity(game->world, people.members[each]) &&
                     entity_is_on_grid(world_entity(game->world, people.members[each])) &&
@@ -250,7 +250,7 @@ static void the_server_recovers_from_any_refused_allocation(void **state) {
             crowd_fill(&people, game, 70, 10, 0.01);
             rig_client *client = rig_join(game, 1);
             client->predicted[client->predicted_count++] = rig_spawn(game, vec3_zero(), RTK_VIEW_PREDICTED);
-            if (client->viewer) viewer_set_focus(client->viewer, client->predicted[0]);
+            if (client->snapshot_sender) sender_set_focus(client->snapshot_sender, client->predicted[0]);
             run_crowd(&people, 12);
             reached = counts.requests >= refused;
             counts.refuse_from = 0;

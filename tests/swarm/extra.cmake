@@ -20,8 +20,8 @@ endforeach()
 foreach(target IN LISTS folder_targets)
     target_link_libraries(${target} PRIVATE swarm)
 endforeach()
-foreach(function IN ITEMS stream_receiver_store mirror_packet arrivals_accept departures_add replica_receive
-        grid_unpack timeline_drop_before workbench_redact secrecy_redact_member secrecy_hears secrecy_showed
-        secrecy_conceals sight_forget viewer_can_see)
+foreach(function IN ITEMS stream_receiver_store receiver_packet arrivals_accept departures_add replica_receive
+        grid_unpack timeline_drop_before send_scratch_redact secrecy_redact_member secrecy_hears secrecy_showed
+        secrecy_conceals visibility_forget sender_can_see)
     target_link_options(test_swarm_plants PRIVATE LINKER:--wrap=${function})
 endforeach()

@@ -61,7 +61,7 @@ static rtk_result furnish(const game *self, rtk_scene *scene, uint32_t crates, u
     def.shape = (rtk_shape){.kind = RTK_SHAPE_SPHERE, .radius = 0.5f};
     def.mass = 5;
     riders_equip(self, &def, 0.9, &random);
-    def.owner_simulates = self->features & FEATURE_CUSTODY;
+    def.owner_simulates = self->features & FEATURE_OWNER_STATES;
     def.components = &wears;
     def.component_count = 1;
     if (result == RTK_OK) result = rtk_scene_add_prefab(scene, "Player", &def, NULL);

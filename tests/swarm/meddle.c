@@ -117,7 +117,7 @@ static void change_owner(const meddling *at) {
     uint32_t count = 1;
     for (rtk_iter it = rtk_simulated_players(at->world); rtk_next(&it);)
         if (pick(at->random, ++count) == 0) owner = rtk_owner(at->world, it.entity);
-    if (at->game->features & FEATURE_CUSTODY)
+    if (at->game->features & FEATURE_OWNER_STATES)
         (void)rtk_set_owner_simulates(at->world, at->subject, chance(at->random, 0.6));
     if (rtk_avatar(at->world, rtk_owner(at->world, at->subject)) == at->subject) return;
     (void)rtk_set_owner(at->world, at->subject, owner);

@@ -26,8 +26,8 @@ typedef enum feature {
     FEATURE_CHURN = 1 << 16,   /* Peers that come and go for good, and kicks. */
     FEATURE_HOST = 1 << 17,
     FEATURE_REPLAY_CHECK = 1 << 18,
-    FEATURE_CUSTODY = 1 << 19,    /* Bodies that their owners simulate. */
-    FEATURE_CHARACTERS = 1 << 20, /* These two need Jolt. */
+    FEATURE_OWNER_STATES = 1 << 19, /* Bodies that their owners simulate. */
+    FEATURE_CHARACTERS = 1 << 20,   /* These two need Jolt. */
     FEATURE_VEHICLES = 1 << 21,
     FEATURE_PAUSES = 1 << 22, /* Clients that never draw, and at times only receive and flush. */
     FEATURE_HIDDEN = 1 << 23, /* A rule that hides a changing third of the entities from each client. */

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 
 #include "peer/server.h"
-#include "replicate/server.h"
+#include "replicate/server/state.h"
 #include "sim/state.h"
 #include "support/test.h"
 #include "swarm/swarm.h"
@@ -34,7 +34,7 @@ static void assert_empty(const rtk_peer *peer) {
         blocks += 1 + records;
     }
     assert_int_equal(world->blocks.taken, blocks);
-    if (peer->server) assert_int_equal(peer->server->replicator->archive.blocks.taken, 0);
+    if (peer->server) assert_int_equal(peer->server->replicator->capture_log.blocks.taken, 0);
 }
 
 static void despawn_all(rtk_world *world) {

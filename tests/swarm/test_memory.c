@@ -71,7 +71,7 @@ static void any_one_allocation_may_fail(void **state) {
 
 static void memory_may_run_out_at_any_point_and_come_back(void **state) {
     (void)state;
-    sweep(4, PLAIN | FEATURE_JOLT | FEATURE_CHARACTERS | FEATURE_VEHICLES | FEATURE_CUSTODY, 20);
+    sweep(4, PLAIN | FEATURE_JOLT | FEATURE_CHARACTERS | FEATURE_VEHICLES | FEATURE_OWNER_STATES, 20);
     sweep(5, PLAIN | FEATURE_VIEWERS, SIZE_MAX);
 }
 

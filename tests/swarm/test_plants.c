@@ -4,8 +4,8 @@
 
 #include "link/state.h"
 #include "replicate/replicate.h"
-#include "replicate/secrecy.h"
-#include "replicate/workbench.h"
+#include "replicate/server/secrecy.h"
+#include "replicate/server/send_scratch.h"
 #include "support/test.h"
 #include "swarm/swarm.h"
 #include "world/grid.h"
@@ -38,16 +38,16 @@ static bool skips_next_ack;
 /* NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp): the linker's names. */
 #define WRAP(function) __typeof__(function) __real_##function, __wrap_##function
 WRAP(arrivals_accept);
-WRAP(mirror_packet);
+WRAP(receiver_packet);
 WRAP(stream_receiver_store);
 WRAP(departures_add);
 WRAP(replica_receive);
 WRAP(grid_unpack);
 WRAP(timeline_drop_before);
-WRAP(sight_forget);
-WRAP(workbench_redact);
+WRAP(visibility_forget);
+WRAP(send_scratch_redact);
 WRAP(secrecy_redact_member);
-WRAP(viewer_can_see);
+WRAP(sender_can_see);
 WRAP(secrecy_hears);
 WRAP(secrecy_conceals);
 WRAP(secrecy_showed);
@@ -68,9 +68,9 @@ bool __wrap_stream_receiver_store(stream_receiver *self, const rtk_allocator *al
     return __real_stream_receiver_store(self, allocator, frame, ahead_bytes);
 }
 
-bool __wrap_mirror_packet(mirror *self, byte_reader *in, rtk_tick *tick) {
+bool __wrap_receiver_packet(snapshot_receiver *self, byte_reader *in, rtk_tick *tick) {
     if (planted == PLANT_ACK_WITHOUT_SNAPSHOT && ++calls % 5 == 0) in->size = in->at + 2;
-    return __real_mirror_packet(self, in, tick);
+    return __real_receiver_packet(self, in, tick);
 }
 
 uint64_t __wrap_departures_add(departures *self, const rtk_allocator *allocator, const departure *sent,
@@ -97,35 +97,35 @@ void __wrap_timeline_drop_before(timeline *self, pool *blocks, rtk_tick tick) {
     if (planted != PLANT_NO_PRUNING) __real_timeline_drop_before(self, blocks, tick);
 }
 
-void __wrap_sight_forget(sight *self, const entity *subject) {
-    if (planted != PLANT_STALE_RULE) __real_sight_forget(self, subject);
+void __wrap_visibility_forget(visibility *self, const entity *subject) {
+    if (planted != PLANT_STALE_RULE) __real_visibility_forget(self, subject);
 }
 
-bool __wrap_workbench_redact(workbench *bench) {
-    return planted == PLANT_WHOLE_CHUNKS || __real_workbench_redact(bench);
+bool __wrap_send_scratch_redact(send_scratch *bench) {
+    return planted == PLANT_WHOLE_CHUNKS || __real_send_scratch_redact(bench);
 }
 
-void __wrap_secrecy_redact_member(const sight *view, record *state) {
+void __wrap_secrecy_redact_member(const visibility *view, record *state) {
     const ref_filter filter = secrecy_filter(view);
     if (planted == PLANT_OPEN_INPUT)
-        record_redact(state, view->census->world->schema, &filter);
+        record_redact(state, view->interest_index->world->schema, &filter);
     else
         __real_secrecy_redact_member(view, state);
 }
 
-bool __wrap_viewer_can_see(const viewer *self, const entity *subject) {
-    return planted == PLANT_BLIND_SELECTION || __real_viewer_can_see(self, subject);
+bool __wrap_sender_can_see(const snapshot_sender *self, const entity *subject) {
+    return planted == PLANT_BLIND_SELECTION || __real_sender_can_see(self, subject);
 }
 
-bool __wrap_secrecy_hears(const sight *view, const entity *source) {
+bool __wrap_secrecy_hears(const visibility *view, const entity *source) {
     return planted == PLANT_LOUD_EFFECTS || __real_secrecy_hears(view, source);
 }
 
-bool __wrap_secrecy_conceals(const sight *view, const entity *subject) {
+bool __wrap_secrecy_conceals(const visibility *view, const entity *subject) {
     return planted != PLANT_OPEN_RPCS && __real_secrecy_conceals(view, subject);
 }
 
-bool __wrap_secrecy_showed(const sight *view, const entity *subject, rtk_tick one, rtk_tick other) {
+bool __wrap_secrecy_showed(const visibility *view, const entity *subject, rtk_tick one, rtk_tick other) {
     return planted == PLANT_BLIND_HITS || __real_secrecy_showed(view, subject, one, other);
 }
 /* NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */

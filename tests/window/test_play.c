@@ -100,7 +100,7 @@ static bool is_predicted_orange(const stbi_uc *rgb) {
 }
 
 /* From above, 0.05 m a pixel. The ball runs along +X, so the server's newest pose is to its left. */
-static void f3_colours_the_player_as_predicted_and_shows_the_servers_ghost(void **state) {
+static void colours_the_player_as_predicted_and_shows_the_servers_ghost(void **state) {
     (void)state;
     write_ball_game(READY "function on_fixed_update() for _, ball in ipairs(players()) do\n"
                           "  ball:set_velocity({ x = 3, y = 0, z = 0 })\n"
@@ -144,7 +144,7 @@ int main(void) {
         screen_test(a_tap_a_click_and_the_wheel_reach_the_script),
         screen_test(typed_chat_is_sent_as_text_and_kept_from_the_game),
         screen_test(the_link_keys_slow_a_real_client),
-        screen_test(f3_colours_the_player_as_predicted_and_shows_the_servers_ghost),
+        screen_test(colours_the_player_as_predicted_and_shows_the_servers_ghost),
         screen_test(the_demo_opens_a_window_beside_its_bots),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,0 +1,103 @@
+/* What all clients share on the server: capturing each snapshot once. */
+#include "base/error.h"
+#include "replicate/server/state.h"
+
+enum { FIRST_STORE_BYTES = 64 << 10 };
+
+rtk_result replicator_create(rtk_world *world, const replicate_def *def, replicator **created, rtk_error *error) {
+    const rtk_allocator *allocator = &world->allocator;
+    replicator *self = *created = memory_new(allocator, 1, sizeof *self);
+    if (!self) return error_no_memory(error, "replication");
+    self->world = world;
+    self->def = *def;
+    codec_init_for(&self->codec, def, world);
+    capture_log_init(&self->capture_log, allocator, &self->codec.grid);
+    self->scratch.world = world;
+    self->scratch.codec = &self->codec;
+    self->scratch.capture_log = &self->capture_log;
+    self->scratch.message = self->scratch.coded = self->scratch.redacted = self->chunk_cache.store =
+        writer_growing(allocator);
+    self->draft.image = self->draft.coded = writer_growing(allocator);
+    /* The world may be older than its replicator, and its changes already taken. */
+    for (uint32_t ordinal = 0; ordinal < world->refs[RANGE_NETWORK].count; ordinal++)
+        if (world_networked(world, ordinal) && !world_networked(world, ordinal)->changes[CHANGES_WIRE])
+            world_mark(world, world_networked(world, ordinal), CHANGED_SCOPE);
+    if (interest_index_init(&self->interest_index, world, &self->capture_log, &self->def) &&
+        write_space(&self->chunk_cache.store, FIRST_STORE_BYTES))
+        return RTK_OK;
+    replicator_destroy(self);
+    *created = NULL;
+    return error_no_memory(error, "replication");
+}
+
+void replicator_destroy(replicator *self) {
+    if (!self) return;
+    const rtk_allocator *allocator = &self->world->allocator;
+    while (self->senders.count > 0) sender_destroy(self->senders.items[self->senders.count - 1]);
+    array_free(allocator, &self->senders);
+    capture_log_free(&self->capture_log);
+    interest_index_free(&self->interest_index);
+    schedule_free(&self->schedule, allocator);
+    writer_free(&self->draft.image);
+    writer_free(&self->draft.coded);
+    writer_free(&self->scratch.message);
+    writer_free(&self->scratch.coded);
+    writer_free(&self->chunk_cache.store);
+    writer_free(&self->scratch.redacted);
+    array_free(allocator, &self->scratch.consulted);
+    array_free(allocator, &self->scratch.queue);
+    array_free(allocator, &self->scratch.since);
+    memory_free(allocator, self);
+}
+
+/* Each stage follows a pointer that the one before has fetched. */
+static void fetch_changes_ahead(const replicator *self, entity *const *next, uint32_t left) {
+    const track *tracks = self->capture_log.tracks.items;
+    if (left > 12) fetch_ahead(next[12], offsetof(entity, word_capacity));
+    if (left > 8) fetch_ahead(next[8]->state, sizeof(record) + 64);
+    if (left > 8 && ref_ordinal(next[8]->ref) < self->capture_log.tracks.count)
+        fetch_ahead(&tracks[ref_ordinal(next[8]->ref)], sizeof(track));
+    if (left <= 4 || ref_ordinal(next[4]->ref) >= self->capture_log.tracks.count) return;
+    const track *soon = &tracks[ref_ordinal(next[4]->ref)];
+    __builtin_prefetch(soon->versions);
+    if (soon->ring) __builtin_prefetch(&soon->ring->poses[(soon->moves + 1) % CAPTURE_LOG_DEPTH]);
+}
+
+static bool take_changes(replicator *self) {
+    const entity_list *changed = &self->world->changed[CHANGES_WIRE];
+    for (uint32_t i = 0; i < changed->count; i++) {
+        entity *subject = changed->items[i];
+        fetch_changes_ahead(self, changed->items + i, changed->count - i);
+        if (!subject->ref || ref_range_of(subject->ref) != RANGE_NETWORK) continue;
+        const unsigned changes = subject->changes[CHANGES_WIRE];
+        if (!capture_log_take(&self->capture_log, self->world, subject, changes)) return false;
+        interest_index_take(&self->interest_index, subject, changes);
+    }
+    return true;
+}
+
+/* After a failure the list of changes stays, and the next capture takes it again. No snapshot is written meanwhile. */
+rtk_result replicator_capture(replicator *self, rtk_error *error) {
+    writer_clear(&self->chunk_cache.store);
+    self->captured = capture_log_begin(&self->capture_log, self->world) &&
+                     interest_index_begin(&self->interest_index) &&
+                     array_reserve(&self->world->allocator, &self->scratch.since, self->capture_log.tracks.count) &&
+                     take_changes(self);
+    if (!self->captured) return error_no_memory(error, "a snapshot");
+    world_clear_changes(self->world, CHANGES_WIRE);
+    /* When the clients between them see much of the world, reading its places in order beats meeting each cold. */
+    size_t seen = 0;
+    for (uint32_t i = 0; self->interest_index.interest_grid.places.items && i < self->senders.count; i++)
+        seen += self->senders.items[i]->visibility.visible_count;
+    if (seen > self->capture_log.tracks.count)
+        fetch_ahead(self->interest_index.interest_grid.places.items, self->capture_log.tracks.count * sizeof(place));
+    return RTK_OK;
+}
+
+void replicator_refresh_interest(replicator *self, snapshot_sender *one, entity *subject) {
+    if (one) visibility_forget(&one->visibility, subject);
+    for (uint32_t i = 0; !one && i < self->senders.count; i++)
+        visibility_forget(&self->senders.items[i]->visibility, subject);
+}
+
+const replicate_bytes *replicator_bytes(const replicator *self) { return &self->scratch.bytes; }

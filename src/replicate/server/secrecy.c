@@ -1,0 +1,156 @@
+/* What a client may be told of the entities that it doesn't see. */
+#include "replicate/server/secrecy.h"
+
+#include "replicate/server/visibility.h"
+#include "world/state.h"
+
+enum { MOTION_WORDS = 7 };
+
+static entity_ref pass_ref(void *context, entity_ref ref) {
+    const visibility *view = context;
+    const uint32_t ordinal = ref_ordinal(ref);
+    if (ordinal >= view->interest_index->capture_log->tracks.count ||
+        view->interest_index->scopes.items[ordinal].ref != ref)
+        return REF_GONE;
+    return bitset_has(&view->disclosed, ordinal) ? ref : REF_HIDDEN;
+}
+
+ref_filter secrecy_filter(const visibility *view) { return (ref_filter){pass_ref, (void *)view}; }
+
+static bool is_judged(const visibility *view, const entity *subject) {
+    return interest_index_tracks(view->interest_index, subject) &&
+           view->interest_index->capture_log->tracks.items[ref_ordinal(subject->ref)].born <= view->updated;
+}
+
+static bool rule_allows(const visibility *view, const entity *subject) {
+    const replicate_def *def = view->interest_index->def;
+    if (!def->can_see || !subject->networked) return true;
+    if (is_judged(view, subject) && bitset_has(&view->asked, ref_ordinal(subject->ref)))
+        return bitset_has(&view->allowed, ref_ordinal(subject->ref));
+    /* One that has just gone keeps its state, and the rule must be able to read it. */
+    rtk_world *world = view->interest_index->world;
+    entity *asked = world->entities.items[subject->index], *actor = world->acting;
+    const bool exists = asked->exists;
+    asked->exists = true;
+    const bool allowed = def->can_see(world, view->client, asked->handle, def->user);
+    asked->exists = exists;
+    world->acting = actor;
+    return allowed;
+}
+
+/* A despawn undoes the links, but not the record. */
+static const entity *last_parent(const rtk_world *world, const entity *subject) {
+    return subject->exists ? subject->parent : world_by_ref(world, record_parent(subject->state, world->schema));
+}
+
+static bool is_in_clients_room(const visibility *view, const entity *subject) {
+    return record_room(subject->state) == 0 || record_room(subject->state) == view->room;
+}
+
+bool secrecy_conceals(const visibility *view, const entity *subject) {
+    const entity *at = subject;
+    for (int depth = 0; at && depth <= MAX_HIERARCHY_DEPTH; depth++) {
+        if (visibility_owns(view, at)) return false;
+        if (!is_in_clients_room(view, at) || !rule_allows(view, at)) return !visibility_owns_any(view, subject);
+        at = last_parent(view->interest_index->world, at);
+    }
+    return false;
+}
+
+/* One that is gone may have been anywhere since the last capture. A projectile's impact also reaches those who see
+ * whoever fired it. */
+static bool ended_within_earshot(const visibility *view, const entity *source) {
+    const interest_index *shared = view->interest_index;
+    const entity *spawner = world_by_ref(shared->world, source->key.spawner), *root = source;
+    if (!interest_index_measures(shared) || visibility_owns(view, source) ||
+        (spawner && visibility_sees(view, spawner)))
+        return true;
+    for (int depth = 0; depth < MAX_HIERARCHY_DEPTH && last_parent(shared->world, root); depth++)
+        root = last_parent(shared->world, root);
+    return visibility_distance_square(view, root) <= shared->leave_square;
+}
+
+bool secrecy_hears(const visibility *view, const entity *source) {
+    if (source->exists) {
+        const entity *at = source;
+        for (; at && !at->networked; at = at->parent)
+            if (!is_in_clients_room(view, at)) return false;
+        return !at || visibility_sees(view, at);
+    }
+    const bool was_seen = source->networked && pass_ref((void *)view, source->ref) == source->ref;
+    if (was_seen && is_in_clients_room(view, source)) return true;
+    return (!source->networked || ended_within_earshot(view, source)) && !secrecy_conceals(view, source);
+}
+
+static bool was_visible(const visibility *view, const entity *subject, rtk_tick tick) {
+    bool visible = visibility_sees(view, subject);
+    for (uint64_t back = 1; back <= view->switch_count && back <= VISIBILITY_SWITCHES; back++) {
+        const visibility_switch *each = &view->switches[(view->switch_count - back) % VISIBILITY_SWITCHES];
+        if (each->tick <= tick) break;
+        if (each->ref == subject->ref) visible = !each->visible;
+    }
+    return visible;
+}
+
+bool secrecy_showed(const visibility *view, const entity *subject, rtk_tick one, rtk_tick other) {
+    while (subject && !subject->networked) subject = subject->parent;
+    if (!subject) return true;
+    /* What is newer than both can be there only as the client's own prediction. */
+    if (subject->born > one && subject->born > other)
+        return !is_judged(view, subject) || visibility_sees(view, subject);
+    return was_visible(view, subject, one) || was_visible(view, subject, other);
+}
+
+void secrecy_redact_member(const visibility *view, record *state) {
+    const rtk_world *world = view->interest_index->world;
+    const ref_filter filter = secrecy_filter(view);
+    record_redact(state, world->schema, &filter);
+    if (!record_has(state, SLOT_INPUT) || record_owner(state) == view->client || record_core_bits(state) & CORE_AVATAR)
+        return;
+    const entity *player = world_avatar(world, record_owner(state));
+    if (player && !visibility_sees(view, player) && secrecy_conceals(view, player))
+        record_write(state, world->schema, SLOT_INPUT, (const int32_t[INPUT_MAX_WORDS]){INPUT_MISSING});
+}
+
+void secrecy_redact_details(const visibility *view, const details *from, const ref_filter *filter, details *to) {
+    record_buffer state;
+    details_to_record(from, &state.record);
+    record_redact(&state.record, view->interest_index->world->schema, filter);
+    details_from_record(to, &state.record, ref_make(RANGE_NETWORK, 0, details_generation(from)));
+    memcpy(&to->head[HEAD_MOTION], &from->head[HEAD_MOTION], MOTION_WORDS * sizeof(int32_t));
+}
+
+typedef struct search {
+    const visibility *view;
+    bool found;
+} search;
+
+static entity_ref find_redisclosed(void *context, entity_ref ref) {
+    search *self = context;
+    self->found |= bitset_has(&self->view->redisclosed, ref_ordinal(ref));
+    return ref;
+}
+
+bool secrecy_outdates(const visibility *view, uint32_t ordinal, snapshot_number sent) {
+    const capture_log *past = view->interest_index->capture_log;
+    const rtk_schema *schema = view->interest_index->world->schema;
+    const track *known = &past->tracks.items[ordinal];
+    search self = {view, false};
+    const ref_filter filter = {find_redisclosed, &self};
+    record_buffer state;
+    for (const details_version *each = known->versions; each && !self.found; each = each->older) {
+        if (each->since > sent) continue;
+        details_to_record(version_details(each), &state.record);
+        record_redact(&state.record, schema, &filter);
+        if (each->since + CAPTURE_LOG_DEPTH <= past->now) break;
+    }
+    /* Fields that are sent once are in no details, and come with the spawn. */
+    const record *live = known->subject->state;
+    for (uint64_t slots = live->components & schema->filtered_slots & schema->naming_slots; slots; slots &= slots - 1) {
+        const component *kind = schema->slots[__builtin_ctzll(slots)];
+        for (const field *each = kind->fields.items; each < kind->fields.items + kind->fields.count; each++)
+            if (each->def.type == RTK_FIELD_ENTITY && each->def.send == RTK_SEND_ONCE)
+                (void)ref_redacted((entity_ref)record_words(live, schema, kind->slot)[each->first_word], &filter);
+    }
+    return self.found;
+}

@@ -1,0 +1,89 @@
+/* From the peer's list of entities to fragments in packets. */
+#include "replicate/server/set_sender.h"
+
+#include "replicate/server/secrecy.h"
+#include "world/replica.h"
+
+enum { FRAGMENT_HEADER_BYTES = 2, PACKET_HEADERS_GUESS = 14 };
+
+static uint32_t fragments_in(uint32_t size) { return (size + SET_FRAGMENT_BYTES - 1) / SET_FRAGMENT_BYTES; }
+
+/* Leaves the ordinals in the high halves of `bench->queue`, ascending, and each one's place in the request in the low.
+ * A set is small, so they are sorted by insertion. */
+static bool sort_members(send_scratch *scratch, const visibility *view, const snapshot_request *request) {
+    const uint32_t most = request->predicted_count < SET_MAX_MEMBERS ? request->predicted_count : SET_MAX_MEMBERS;
+    if (!array_reserve(&scratch->world->allocator, &scratch->queue, most)) return false;
+    uint64_t *sorted = scratch->queue.items;
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < most; i++) {
+        const uint32_t ordinal = ref_ordinal(request->predicted[i]->ref);
+        if (!bitset_has(&view->visible, ordinal)) continue;
+        uint32_t at = count++;
+        for (; at > 0 && sorted[at - 1] >> 32 > ordinal; at--) sorted[at] = sorted[at - 1];
+        sorted[at] = (uint64_t)ordinal << 32 | i;
+    }
+    scratch->queue.count = count;
+    return true;
+}
+
+static bool make_image(set_draft *draft, send_scratch *scratch, const visibility *view,
+                       const snapshot_request *request) {
+    writer_clear(&draft->image);
+    if (!sort_members(scratch, view, request)) return false;
+    for (uint32_t i = 0; i < scratch->queue.count; i++) {
+        const entity *member = scratch->capture_log->tracks.items[scratch->queue.items[i] >> 32].subject;
+        const float delay = request->delays ? request->delays[(uint32_t)scratch->queue.items[i]] : 0;
+        const bool owned = record_owner(member->state) == view->client;
+        record_buffer state;
+        replica_record(scratch->world, member, owned ? AUDIENCE_OWNER : AUDIENCE_PREDICTOR, &state.record);
+        secrecy_redact_member(view, &state.record);
+        set_append(&draft->image, &state.record, member->ref, (uint32_t)(delay * SET_DELAY_STEPS + 0.5f));
+    }
+    return !draft->image.failed && draft->image.size <= SET_MAX_BYTES;
+}
+
+uint32_t set_sender_draft(const set_sender *self, set_draft *draft, send_scratch *scratch, const visibility *view,
+                          const snapshot_request *request) {
+    draft->size = 0;
+    if (request->predicted_count == 0 || !make_image(draft, scratch, view, request)) return 0;
+    const uint32_t capacity = 2 * draft->image.size + 8 * SET_MAX_MEMBERS;
+    writer_clear(&draft->coded);
+    if (!write_space(&draft->coded, capacity + RANGE_SLACK)) return 0;
+
+    const snapshot_number now = scratch->capture_log->now;
+    draft->bytes = (replicate_bytes){0};
+    set_coding with = {.world = scratch->world, .tables = &scratch->codec->tables, .bytes = &draft->bytes};
+    if (self->baseline + SET_HISTORY > now + 1 && set_history_find(&self->history, self->baseline_tick, &with.before))
+        with.age_ticks = (uint32_t)(capture_log_tick(scratch->capture_log, now) - self->baseline_tick);
+    range_encoder coder = range_encoder_on(draft->coded.data, capacity);
+    count_put(&coder, with.age_ticks);
+    set_put(&coder, &with, (set_image){draft->image.data, draft->image.size});
+    uint32_t size = range_finish(&coder);
+    if (size == 0) coder.start[size++] = 0;
+    if (size <= capacity && fragments_in(size) <= SET_MAX_FRAGMENTS) draft->size = size;
+    return size + fragments_in(size) * (request->packet_overhead_bytes + PACKET_HEADERS_GUESS);
+}
+
+void set_sender_send(set_sender *self, const set_draft *draft, send_scratch *scratch, packet_writer *out) {
+    const set_image image = {draft->image.data, draft->image.size};
+    if (!set_history_put(&self->history, &scratch->world->allocator, out->tick, image)) return;
+    const uint32_t fragments = fragments_in(draft->size);
+    self->sent[out->number % SET_HISTORY] = (sent_set){out->number, fragments};
+    for (uint32_t index = 0; index < fragments; index++) {
+        const uint32_t offset = index * SET_FRAGMENT_BYTES;
+        const uint32_t size = index + 1 < fragments ? SET_FRAGMENT_BYTES : draft->size - offset;
+        uint8_t *item = packet_writer_add(out, ITEM_SET_FRAGMENT, FRAGMENT_HEADER_BYTES + size, 0, 0);
+        if (!item) return;
+        item[0] = (uint8_t)index;
+        item[1] = (uint8_t)(fragments - 1);
+        memcpy(item + FRAGMENT_HEADER_BYTES, draft->coded.data + 1 + offset, size);
+    }
+    replicate_bytes_add(&scratch->bytes, &draft->bytes, scratch->world->schema);
+}
+
+void set_sender_acked(set_sender *self, const sent_item *fragment) {
+    sent_set *whole = &self->sent[fragment->number % SET_HISTORY];
+    if (whole->number != fragment->number || --whole->fragments_unacked > 0 || whole->number < self->baseline) return;
+    self->baseline = whole->number;
+    self->baseline_tick = fragment->tick;
+}

@@ -1,0 +1,290 @@
+/* One client's snapshot, in order: the predicted set is costed, messages go, then the set, then shared chunks. */
+#include "replicate/server/state.h"
+
+enum {
+    RATION_SNAPSHOTS = 32,
+    MAX_BACKLOG_BYTES = 64 << 10, /* Spawns wait while more than this is unacknowledged. */
+    MAX_SETS_MISSED = 4,
+    FIRST_BYTES_AN_ENTRY = 6,
+    LEAST_CUT_BYTES = 48, /* A chunk isn't cut to fit less than this; the budget is left to grow. */
+    BULKY_BYTES = 256     /* An entity that takes more than this, and more than the budget, goes as a message. */
+};
+
+snapshot_sender *sender_create(replicator *owner, rtk_client_id client) {
+    const rtk_allocator *allocator = &owner->world->allocator;
+    snapshot_sender *self = memory_new(allocator, 1, sizeof *self);
+    if (!self) return NULL;
+    const snapshot_number now = owner->capture_log.now;
+    *self = (snapshot_sender){.owner = owner,
+                              .visibility = {.interest_index = &owner->interest_index, .client = client},
+                              .packet_writer.allocator = allocator,
+                              .joined = now};
+    self->bytes_an_entry = FIRST_BYTES_AN_ENTRY;
+    if (acks_init(&self->ack_table, allocator, now, capture_log_tick(&owner->capture_log, now)) &&
+        array_push(allocator, &owner->senders, self))
+        return self;
+    sender_destroy(self);
+    return NULL;
+}
+
+void sender_destroy(snapshot_sender *self) {
+    if (!self) return;
+    replicator *owner = self->owner;
+    const rtk_allocator *allocator = &owner->world->allocator;
+    for (uint32_t i = owner->senders.count; i-- > 0;)
+        if (owner->senders.items[i] == self) array_remove_swap(&owner->senders, i);
+    visibility_free(&self->visibility, allocator);
+    spawn_stream_free(&self->spawn_stream, allocator);
+    acks_free(&self->ack_table);
+    packet_writer_free(&self->packet_writer);
+    set_history_free(&self->sets.history, allocator);
+    array_free(allocator, &self->bulky);
+    memory_free(allocator, self);
+}
+
+void sender_set_room(snapshot_sender *self, uint32_t room) {
+    self->visibility.review_all = self->visibility.review_all || room != self->visibility.room;
+    self->visibility.room = room;
+}
+
+void sender_set_focus(snapshot_sender *self, rtk_entity focus) { self->visibility.focus = focus; }
+
+void sender_fetch_ahead(const snapshot_sender *next, const snapshot_sender *after_next) {
+    if (after_next) fetch_ahead(after_next, offsetof(snapshot_sender, sets));
+    if (!next) return;
+    fetch_ahead(next->ack_table.spans.items, next->ack_table.spans.count * sizeof(span));
+    fetch_ahead(next->packet_writer.sent_items.items, next->packet_writer.sent_items.count * sizeof(sent_item));
+    if (next->sets.baseline) fetch_ahead(&next->sets, sizeof next->sets);
+    if (!next->visibility.has_centre || next->owner->interest_index.leave_square == 0) return;
+    fetch_ahead(next->visibility.near.items, next->visibility.near.count * sizeof(uint64_t));
+    fetch_ahead(next->spawn_stream.spawned.items, next->spawn_stream.spawned.count * sizeof(uint64_t));
+    fetch_ahead(next->spawn_stream.newcomers.items, next->spawn_stream.newcomers.count * sizeof(newcomer));
+    fetch_ahead(next->spawn_stream.receipts.items, next->spawn_stream.receipts.count * sizeof(receipt));
+}
+
+void sender_update_interest(snapshot_sender *self) {
+    if (self->owner->captured) visibility_update(&self->visibility);
+}
+
+bool sender_can_see(const snapshot_sender *self, const entity *subject) {
+    return visibility_sees(&self->visibility, subject);
+}
+
+const struct visibility *sender_visibility(const snapshot_sender *self) { return &self->visibility; }
+
+float sender_progress(const snapshot_sender *self) {
+    return spawn_stream_progress(&self->spawn_stream, &self->visibility);
+}
+
+bool sender_is_rationed(const snapshot_sender *self) { return self->rationed > 0; }
+
+void sender_acked(snapshot_sender *self, uint64_t sequence) {
+    for (sent_item acked; packet_writer_take_acked(&self->packet_writer, sequence, &acked);) {
+        if (acked.end == 0)
+            set_sender_acked(&self->sets, &acked);
+        else
+            acks_ack(&self->ack_table, acked.first, acked.end, acked.number, acked.tick);
+    }
+}
+
+/* Shows the chunk cache the client's newcomers, or takes them away again. */
+static void lend_newcomers(const snapshot_sender *self, bool lent) {
+    for (uint32_t i = 0; i < self->spawn_stream.newcomers.count; i++) {
+        const newcomer *each = &self->spawn_stream.newcomers.items[i];
+        self->owner->scratch.since.items[each->ordinal] = lent ? each->since : 0;
+    }
+}
+
+/* A chunk with no baselines can't fail to decode, so its delivery is as good as an ack. */
+static bool post_bulky(snapshot_sender *self, bulky_entry *entry, post *out) {
+    send_scratch *scratch = &self->owner->scratch;
+    const chunk_order order = {.first = entry->ordinal, .end = entry->ordinal + 1};
+    coded_chunk made;
+    if (!chunk_cache_get(&self->owner->chunk_cache, scratch, &self->spawn_stream, &order, ENTRY_MAX_BYTES, &made) ||
+        made.count == 0)
+        return false;
+    entry->tick = capture_log_tick(scratch->capture_log, scratch->capture_log->now);
+    writer_clear(&scratch->message);
+    write_u8(&scratch->message, WIRE_CHUNK);
+    write_varint(&scratch->message, entry->tick);
+    write_bytes(&scratch->message, made.data, made.size);
+    if (!post_message(out, scratch)) return false;
+    chunk_cache_tally(scratch, &made);
+    entry->number = scratch->capture_log->now;
+    return true;
+}
+
+static void send_bulky(snapshot_sender *self, uint32_t allowance, post *out) {
+    const uint32_t start_bytes = out->bytes;
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < self->bulky.count; i++) {
+        bulky_entry entry = self->bulky.items[i];
+        if (entry.number && entry.number <= self->spawn_stream.confirmed)
+            acks_ack(&self->ack_table, entry.ordinal, entry.ordinal + 1, entry.number, entry.tick);
+        else if (entry.number || out->bytes - start_bytes >= allowance || post_bulky(self, &entry, out))
+            self->bulky.items[kept++] = entry;
+    }
+    self->bulky.count = kept;
+}
+
+static void note_bulky(snapshot_sender *self, uint32_t ordinal) {
+    for (uint32_t i = 0; i < self->bulky.count; i++)
+        if (self->bulky.items[i].ordinal == ordinal) return;
+    (void)array_push(&self->owner->world->allocator, &self->bulky, (bulky_entry){.ordinal = ordinal});
+}
+
+static chunk_order order_for(const snapshot_sender *self, const section *part, uint32_t first, uint32_t end) {
+    const snapshot_number recent = self->owner->capture_log.now - (CAPTURE_LOG_DEPTH - 1);
+    snapshot_number oldest = self->joined + 1 > recent ? self->joined + 1 : recent;
+    if (self->spawn_stream.settled > oldest) oldest = self->spawn_stream.settled;
+    chunk_order order = {.first = first, .end = end};
+    order.from = acks_baselines(&self->ack_table, first, &order.end, oldest);
+    const snapshot_number *numbers = order.from.numbers;
+    order.has_expected = numbers[1] && part->disturbed <= numbers[1];
+    const snapshot_number last = numbers[2] ? numbers[2] : numbers[1] ? numbers[1] : numbers[0];
+    if (numbers[0] >= recent) order.members_hash = part->members_hash + (part->disturbed > last) * part->newcomers_hash;
+    return order;
+}
+
+/* A client carries a body on until it hears that the body has stopped: from a second record with the same pose, or
+ * from a chunk that leaves it out. So a range may fall silent only once two snapshots since its last move are
+ * acknowledged. `last_move` sees only so far back, unless the newest ack is older still. */
+static bool knows_all_have_stopped(const snapshot_sender *self, const chunk_order *order, const coded_chunk *made) {
+    const snapshot_number previous = acks_previous(&self->ack_table, order->first, made->end);
+    const snapshot_number now = self->packet_writer.number, newest = order->from.numbers[0];
+    if (newest == self->joined) return true;
+    return made->last_move <= previous && (previous + CAPTURE_LOG_DEPTH > now || newest + CAPTURE_LOG_DEPTH <= now);
+}
+
+/* Sends a chunk for the start of the order, and returns where it ends; 0 when the budget has run out. Only a
+ * snapshot's first chunk is cut to fit, so that the budget goes on few, large ones. */
+static uint32_t send_chunk(snapshot_sender *self, const chunk_order *order) {
+    replicator *owner = self->owner;
+    packet_writer *out = &self->packet_writer;
+    coded_chunk made;
+    if (!chunk_cache_get(&owner->chunk_cache, &owner->scratch, &self->spawn_stream, order, CHUNK_MAX_BYTES, &made))
+        return 0;
+    const uint32_t room = packet_writer_room(out);
+    if (made.size > room && made.count > 1 && self->chunk_bytes == 0 && room >= LEAST_CUT_BYTES &&
+        !chunk_cache_get(&owner->chunk_cache, &owner->scratch, &self->spawn_stream, order, room, &made))
+        return 0;
+    if (made.count == 0 && knows_all_have_stopped(self, order, &made)) {
+        acks_rest(&self->ack_table, order->first, made.end, out->number, out->tick);
+        return made.end;
+    }
+    if (made.count == 0 &&
+        !chunk_cache_empty_chunk(&owner->scratch, &(chunk_order){.first = order->first, .end = made.end}, &made))
+        return 0;
+    if (made.size > CHUNK_MAX_BYTES || (made.count == 1 && made.size > room && made.size > BULKY_BYTES)) {
+        note_bulky(self, made.first_entry);
+        acks_rest(&self->ack_table, order->first, made.first_entry, out->number, out->tick);
+        return made.first_entry + 1;
+    }
+    uint8_t *item = packet_writer_add(out, ITEM_CHUNK, made.size, order->first, made.end);
+    if (!item) return 0;
+    memcpy(item, made.data, made.size);
+    chunk_cache_tally(&owner->scratch, &made);
+    self->chunk_bytes += made.size;
+    if (self->rationed && made.count >= 4)
+        self->bytes_an_entry += ((float)made.size / (float)made.count - self->bytes_an_entry) / 8;
+    return made.end;
+}
+
+/* Returns how far it came. */
+static uint32_t send_range(snapshot_sender *self, const section *part, uint32_t first, uint32_t end) {
+    while (first < end) {
+        const chunk_order order = order_for(self, part, first, end);
+        const uint32_t reached = send_chunk(self, &order);
+        if (reached == 0) break;
+        first = reached;
+    }
+    return first;
+}
+
+/* False when the budget ran out. */
+static bool send_sections(snapshot_sender *self) {
+    const schedule *plan = &self->owner->schedule;
+    const snapshot_number now = self->packet_writer.number;
+    uint32_t from = 0, reached = 0;
+    bool whole = true;
+    for (uint32_t i = 0; whole && i < 2 * plan->sections.count; i++) {
+        const section *part = &plan->sections.items[i / 2];
+        const uint32_t first = i % 2 ? part->first : part->start, end = i % 2 ? part->start : part->end;
+        if (first == end) continue;
+        if (first != reached) {
+            acks_sent(&self->ack_table, from, reached, now);
+            from = first;
+        }
+        reached = send_range(self, part, first, end);
+        whole = reached == end;
+    }
+    acks_sent(&self->ack_table, from, reached, now);
+    return whole;
+}
+
+static bool plan_sections(const snapshot_sender *self, const snapshot_request *request) {
+    replicator *owner = self->owner;
+    if (self->rationed)
+        return schedule_rationed(
+            &owner->schedule, &owner->scratch, &self->spawn_stream, &self->visibility, &self->ack_table,
+            (ration){packet_writer_room(&self->packet_writer), self->bytes_an_entry, self->packet_writer.newest_acked,
+                     request->predicted, self->sets_missed ? 0 : request->predicted_count});
+    const bool is_slight = self->chunk_bytes < CHUNK_MAX_BYTES / 2 &&
+                           self->spawn_stream.spawned_count < owner->capture_log.tracks.count / 2;
+    return (is_slight ? schedule_whole : schedule_shared)(&owner->schedule, &owner->scratch, &self->spawn_stream);
+}
+
+static void send_chunks(snapshot_sender *self, const snapshot_request *request) {
+    const bool planned = plan_sections(self, request);
+    self->chunk_bytes = 0;
+    if (!planned) return;
+    lend_newcomers(self, true);
+    const bool whole = send_sections(self);
+    lend_newcomers(self, false);
+    self->rationed = whole ? self->rationed - (self->rationed > 0) : RATION_SNAPSHOTS;
+    if (!whole) self->chunk_bytes = UINT32_MAX;
+}
+
+static uint32_t less(uint32_t from, uint32_t taken) { return from > taken ? from - taken : 0; }
+
+/* Spawns get what the chunks don't need, and at least half. */
+static uint32_t spawn_allowance(const snapshot_sender *self, const snapshot_request *request, uint32_t set_bytes) {
+    const uint32_t left = less(request->budget_bytes, set_bytes ? set_bytes : request->packet_overhead_bytes);
+    const uint32_t share = left - (self->chunk_bytes < left / 2 ? self->chunk_bytes : left / 2);
+    const uint32_t window = less(MAX_BACKLOG_BYTES, request->backlog_bytes);
+    return share < window ? share : window;
+}
+
+uint32_t sender_write(snapshot_sender *self, const snapshot_request *request, const snapshot_sink *sink) {
+    replicator *owner = self->owner;
+    send_scratch *scratch = &owner->scratch;
+    if (!owner->captured || !visibility_update(&self->visibility)) return 0;
+    scratch->view = &self->visibility;
+    const snapshot_number now = owner->capture_log.now;
+    const uint32_t set_bytes = set_sender_draft(&self->sets, &owner->draft, scratch, &self->visibility, request);
+    const bool set_fits = set_bytes <= request->budget_bytes;
+    self->sets_missed = set_fits ? 0 : self->sets_missed + 1;
+    /* The budget is saved up for a set that doesn't fit, but not for ever. */
+    const bool saving = !set_fits && self->sets_missed <= MAX_SETS_MISSED;
+    const uint32_t reserved = set_fits || saving ? set_bytes : 0;
+
+    post messages = {.sink = sink};
+    const uint32_t allowance = spawn_allowance(self, request, reserved);
+    spawn_stream_confirm(&self->spawn_stream, &self->ack_table, request->messages_delivered);
+    const bool rolled =
+        spawn_stream_update(&self->spawn_stream, &self->visibility, scratch, request, allowance, &messages);
+    if (rolled) send_bulky(self, allowance, &messages);
+    spawn_stream_await(&self->spawn_stream, now, request, &messages);
+    if (!rolled || messages.failed) return set_bytes;
+
+    /* The link paces messages itself, so they may overdraw the budget, but never at the set's expense. */
+    const uint32_t least = !set_fits ? 0 : set_bytes ? set_bytes : request->packet_overhead_bytes + LEAST_CUT_BYTES;
+    uint32_t budget = less(request->budget_bytes, messages.bytes);
+    if (budget < least) budget = least < request->budget_bytes ? least : request->budget_bytes;
+    packet_writer_begin(&self->packet_writer, sink, now, capture_log_tick(&owner->capture_log, now), budget,
+                        request->packet_overhead_bytes, request->predicted_count == 0 && !request->skips_set);
+    if (set_fits && owner->draft.size > 0) set_sender_send(&self->sets, &owner->draft, scratch, &self->packet_writer);
+    if (!saving) send_chunks(self, request);
+    scratch->bytes.framing += packet_writer_end(&self->packet_writer);
+    return set_bytes;
+}

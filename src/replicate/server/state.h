@@ -1,0 +1,45 @@
+/* The server's two objects, for the two files that implement them. */
+#ifndef REPLICATE_SERVER_STATE_H
+#define REPLICATE_SERVER_STATE_H
+
+#include "replicate/server/chunk_cache.h"
+#include "replicate/server/schedule.h"
+#include "replicate/server/set_sender.h"
+
+/* An entity whose change doesn't fit a packet. It goes as a reliable message, one at a time. */
+typedef struct bulky_entry {
+    uint32_t ordinal;
+    snapshot_number number; /* Of the snapshot that sent it; 0 until then. */
+    rtk_tick tick;
+} bulky_entry;
+
+struct snapshot_sender {
+    replicator *owner;
+    visibility visibility;
+    spawn_stream spawn_stream;
+    ack_table ack_table;
+    packet_writer packet_writer;
+    ARRAY(bulky_entry) bulky;
+    snapshot_number joined;
+    uint32_t rationed;    /* Snapshots until the budget is no longer thought to be short. */
+    uint32_t chunk_bytes; /* What the last snapshot's chunks took, or would have. */
+    float bytes_an_entry; /* A running mean over rationed chunks. */
+    uint32_t sets_missed; /* In a row, for want of budget. */
+    set_sender sets;
+};
+
+struct replicator {
+    rtk_world *world;
+    replicate_def def;
+    ARRAY(snapshot_sender *) senders;
+    bool captured; /* Whether the latest capture succeeded. */
+    capture_log capture_log;
+    interest_index interest_index;
+    schedule schedule;
+    set_draft draft;
+    send_scratch scratch;
+    chunk_cache chunk_cache;
+    codec codec;
+};
+
+#endif

@@ -1,0 +1,136 @@
+/* Putting a scene into a world. */
+#include "world/scene_load.h"
+
+#include "world/bind.h"
+#include "world/history.h"
+#include "world/joint.h"
+#include "world/spawn.h"
+
+static rtk_result check_ancestors(const rtk_scene *scene, const recipe *child, rtk_error *error) {
+    const char *name = subject_name(child->blueprint.name);
+    const recipe *at = child;
+    for (int depth = 0; record_has(at->state, SLOT_PARENT); depth++) {
+        const uint32_t number = record_parent(at->state, scene->schema);
+        if (number - 1 >= scene->entities.count)
+            return error_set(error, RTK_NOT_FOUND, "%s: its parent is not in the scene", name);
+        if (depth == MAX_HIERARCHY_DEPTH)
+            return error_set(error, RTK_INVALID, "%s: its parents form a loop, or go more than %d deep", name,
+                             MAX_HIERARCHY_DEPTH);
+        at = &scene->entities.items[number - 1]->recipe;
+    }
+    return RTK_OK;
+}
+
+rtk_result scene_check(const rtk_scene *scene, uint32_t max_entities, rtk_error *error) {
+    if (!scene) return RTK_OK;
+    if (scene->entities.count > max_entities)
+        return error_set(error, RTK_LIMIT, "the scene has %u entities, but max_entities is %u", scene->entities.count,
+                         max_entities);
+    for (uint32_t i = 0; i < scene->entities.count; i++) {
+        const rtk_result result = check_ancestors(scene, &scene->entities.items[i]->recipe, error);
+        if (result != RTK_OK) return result;
+    }
+    return RTK_OK;
+}
+
+static bool is_replaced(bool networked, bool from_scene, stage_extent extent) {
+    return networked || extent == STAGE_ALL || (from_scene && extent == STAGE_SCENE);
+}
+
+static void clear(rtk_world *self, bool same_scene, stage_extent extent) {
+    FOR_EACH_ENTITY (old, self->entities) {
+        if (!old->state || !is_replaced(old->networked, old->from_scene, extent)) continue;
+        world_discard(self, old);
+        world_drop_refs(self, old);
+        timeline_clear(&old->history, &self->blocks);
+        timeline_clear(&old->received, &self->blocks);
+        if (!same_scene) old->from_scene = false;
+    }
+    number_source *ordinals = &self->ordinals[RANGE_NETWORK];
+    ordinals->next = ordinals->first_freed = ordinals->freed.count = 0;
+    if (!self->authority)
+        for (uint32_t i = 0; i < self->refs[RANGE_NETWORK].count; i++)
+            self->refs[RANGE_NETWORK].items[i].generation = 0;
+    world_clear_changes(self, CHANGES_WIRE);
+    if (!same_scene) self->from_scene.count = 0;
+    self->networked_from_scene.count = 0;
+}
+
+/* Every entity gets its ref before any gets its state, which may name a later one. */
+static rtk_result give_refs(rtk_world *self, const rtk_scene *scene, stage_extent extent) {
+    if (!array_reserve(&self->allocator, &self->from_scene, scene->entities.count) ||
+        !array_reserve(&self->allocator, &self->networked_from_scene, scene->entities.count))
+        return error_no_memory(&self->error, "the scene");
+    uint32_t local_count = 0;
+    for (uint32_t i = 0; i < scene->entities.count; i++) {
+        const bool networked = scene->entities.items[i]->recipe.networked;
+        if (i == self->from_scene.count) {
+            entity *added = world_add(self);
+            if (!added) return self->error.code;
+            added->from_scene = true;
+            self->from_scene.items[self->from_scene.count++] = added;
+        }
+        entity *placed = self->from_scene.items[i];
+        const entity_ref ref = networked
+                                   ? ref_make(RANGE_NETWORK, self->networked_from_scene.count, self->scene_generation)
+                                   : ref_make(RANGE_SCENE, local_count++, 1);
+        if (networked) self->networked_from_scene.items[self->networked_from_scene.count++] = placed;
+        if (is_replaced(networked, true, extent) && world_take_ref(self, placed, ref) != RTK_OK)
+            return self->error.code;
+    }
+    return RTK_OK;
+}
+
+static rtk_result place(rtk_world *self, entity *subject, const recipe *from) {
+    record_buffer state;
+    record_copy(&state.record, from->state);
+    bind_record(self, &state.record);
+    recipe made = *from;
+    made.state = &state.record;
+    rtk_result result = blueprint_copy(&made.blueprint, &from->blueprint, &self->assets, &self->error);
+    if (result == RTK_OK) result = entity_follow_recipe(self, subject, &made);
+    if (result != RTK_OK) return result;
+    subject->born = 0;
+    subject->unconfirmed = from->networked && !self->authority;
+    world_set_control(self, subject, subject->unconfirmed ? CONTROL_FOLLOWER : CONTROL_OWN);
+    world_set_exists(self, subject, true);
+    return RTK_OK;
+}
+
+static rtk_result join(rtk_world *self, entity *holder, const recipe *from) {
+    rtk_joint_def joint = from->joint;
+    if (joint.kind == RTK_JOINT_NONE) return RTK_OK;
+    joint.a = bind_handle(self, joint.a);
+    joint.b = bind_handle(self, joint.b);
+    if ((from->joint.a && !joint.a) || (from->joint.b && !joint.b))
+        return error_set(&self->error, RTK_NOT_FOUND, "%s: an end of its joint is not in the scene",
+                         entity_label(holder));
+    return joint_install(self, holder, &joint);
+}
+
+rtk_result world_stage(rtk_world *self, const rtk_scene *scene, uint32_t generation, stage_extent extent) {
+    rtk_result result = scene_check(scene, self->max_entities, &self->error);
+    if (result != RTK_OK) return result;
+    const bool same_scene = scene_hash(scene) == self->scene_hash;
+    if (extent == STAGE_REPLICAS && (!same_scene || generation != self->scene_generation)) extent = STAGE_SCENE;
+    clear(self, same_scene, extent);
+    self->scene = scene;
+    self->scene_hash = scene_hash(scene);
+    self->scene_generation = generation;
+    if (!scene) return RTK_OK;
+
+    for (uint32_t i = 0; i < scene->prefabs.count; i++) {
+        const scene_entry *prefab = scene->prefabs.items[i];
+        unused_warn(&self->told_of_unused, &self->logger, prefab->recipe.unused, prefab->prefab);
+    }
+    result = give_refs(self, scene, extent);
+    for (int pass = 0; pass < 2; pass++) {
+        for (uint32_t i = 0; i < scene->entities.count && result == RTK_OK; i++) {
+            const recipe *from = &scene->entities.items[i]->recipe;
+            if (is_replaced(from->networked, true, extent))
+                result = (pass ? join : place)(self, self->from_scene.items[i], from);
+        }
+    }
+    world_commit(self);
+    return result;
+}
