@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Runs every case of retick-bench as docs/performance.md lists them. The traces come from RETICK_TRACES.
+# Runs every case of retick-bench as docs/reference/performance.md lists them. The traces come from RETICK_TRACES.
 set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
 shopt -s nullglob

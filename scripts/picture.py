@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Prints the table of docs/picture.md: the picture figures of the examples on three links, at their worst."""
+"""Prints the table of docs/reference/picture.md: the picture figures of the examples on three links, at their worst."""
 
 import argparse
 import json

@@ -1,4 +1,4 @@
-"""Writes docs/c-reference.md from the public headers. `./build.sh lint` checks that the page is current."""
+"""Writes docs/reference/c-reference.md from the public headers. `./build.sh lint` checks that the page is current."""
 
 import re
 import sys
@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
-PAGE = ROOT / "docs/c-reference.md"
+PAGE = ROOT / "docs/reference/c-reference.md"
 HEADERS = ROOT / "include/retick"
 
 # The page's order, by the library that holds the calls.
@@ -29,7 +29,7 @@ OPENING = """\
 # C reference
 
 Every call, by header. Each header also explains the members of its structs, with their units and defaults.
-`<retick/retick.h>` includes all of `retick::core`. To learn the library, read [Getting started in C](engines.md).
+`<retick/retick.h>` includes all of `retick::core`. To learn the library, read [Getting started in C](../guide/first-game-c.md).
 
 ## Conventions
 
@@ -110,7 +110,7 @@ def main(arguments: list[str]) -> None:
     elif arguments != ["--check"]:
         sys.exit("usage: python3 scripts/reference.py [--check]")
     elif PAGE.read_text() != page():
-        sys.exit("docs/c-reference.md is behind the headers; run python3 scripts/reference.py")
+        sys.exit("docs/reference/c-reference.md is behind the headers; run python3 scripts/reference.py")
 
 
 if __name__ == "__main__":

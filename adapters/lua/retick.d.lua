@@ -102,7 +102,7 @@
 ---@field normal Vec3 From `a` to `b`.
 ---@field speed number How fast they closed along the normal.
 
----The knobs of the forecast view; docs/views.md explains them.
+---The knobs of the forecast view; docs/reference/views.md explains them.
 ---@class Forecast
 ---@field correction? "velocity"|"spring_damping"|"pose"
 ---@field gravity? "apply"|"none"|"auto"

@@ -118,7 +118,7 @@ static void warn_of_unknown_hooks(lua_State *lua) {
         if (meant) script_append(advice, sizeof advice, "did you mean \"%s\"?", meant);
         script_log(script_of(lua), RTK_LOG_WARNING, "%s:%d: \"%s\" is not a hook; %s", function.short_src,
                    function.linedefined, name,
-                   meant ? advice : "docs/lua.md lists them. If it is your own, make it local");
+                   meant ? advice : "docs/reference/lua.md lists them. If it is your own, make it local");
     }
     lua_pop(lua, 1);
 }

@@ -43,7 +43,8 @@ bool place_unknown(const place *self, const rtk_value *value, const char *const 
         const size_t length = strlen(all), room = sizeof all - length;
         const char *joint = i == 0 ? "" : i + 1 < count ? "," : " or";
         if ((size_t)snprintf(all + length, room, "%s \"%s\"", joint, names[i]) >= room)
-            return place_fail(self, value, "unknown key \"%.80s\"; docs/project-files.md lists the keys", value->key);
+            return place_fail(self, value, "unknown key \"%.80s\"; docs/reference/project-files.md lists the keys",
+                              value->key);
     }
     return place_fail(self, value, "unknown key \"%.80s\"; %s", value->key, all);
 }

@@ -1,4 +1,4 @@
-/* What the writer and the reader of a recording agree on. docs/recordings.md describes it. */
+/* What the writer and the reader of a recording agree on. docs/reference/recordings.md describes it. */
 #ifndef APP_RECORDING_FORMAT_H
 #define APP_RECORDING_FORMAT_H
 

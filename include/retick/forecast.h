@@ -24,7 +24,7 @@ typedef enum rtk_forecast_gravity {
 #define RTK_FORECAST_UNSET (-1.0F)
 
 /// An entity takes each knob that it leaves unset from the project, and the project from the defaults, which
-/// docs/views.md lists with their ranges. Times are in seconds.
+/// docs/reference/views.md lists with their ranges. Times are in seconds.
 typedef struct rtk_forecast_def {
     uint32_t size;
     rtk_forecast_correction correction;

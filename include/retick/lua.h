@@ -1,4 +1,4 @@
-/* Runs a game that is written in Lua on a peer. Link retick::lua; docs/lua.md has the script's side.
+/* Runs a game that is written in Lua on a peer. Link retick::lua; docs/reference/lua.md has the script's side.
  *
  *     rtk_script_create(&script_def, &script, &error);
  *     rtk_script_bind(script, &peer_def);

@@ -24,7 +24,7 @@ typedef struct rtk_websocket_def {
     uint32_t max_connections; ///< Default 1,280; at most 65,535.
     /// Optional: a folder whose files anybody may fetch over HTTP, on the same port. "/" is its index.html.
     const char *page_folder;
-    /// Optional: gives the text of /retick.json, at most 2,000 bytes; docs/browser.md has its keys.
+    /// Optional: gives the text of /retick.json, at most 2,000 bytes; docs/reference/browser.md has its keys.
     const char *(*directions)(void *user);
     void *user;
 

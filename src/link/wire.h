@@ -1,4 +1,4 @@
-/* The numbers of the link's wire format. docs/protocol.md gives their meaning. */
+/* The numbers of the link's wire format. docs/wire/link.md gives their meaning. */
 #ifndef LINK_WIRE_H
 #define LINK_WIRE_H
 

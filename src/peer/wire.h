@@ -1,4 +1,4 @@
-/* What peers say to each other around snapshots and input; docs/session.md has the layouts. */
+/* What peers say to each other around snapshots and input; docs/wire/session.md has the layouts. */
 #ifndef PEER_WIRE_H
 #define PEER_WIRE_H
 

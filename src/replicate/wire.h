@@ -1,4 +1,4 @@
-/* What the two sides agree on about packets and messages; docs/snapshots.md describes the format. */
+/* What the two sides agree on about packets and messages; docs/wire/snapshots.md describes the format. */
 #ifndef REPLICATE_WIRE_H
 #define REPLICATE_WIRE_H
 

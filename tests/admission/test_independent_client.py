@@ -1,4 +1,4 @@
-"""A client that follows docs/protocol.md and docs/session.md joins a real server with a token, and exchanges an RPC.
+"""A client that follows link.md and session.md of docs/wire joins a real server with a token, and exchanges an RPC.
 
 It also shows the server the tokens that Retick's own client would never send."""
 
@@ -16,7 +16,7 @@ HELLO, WELCOME, RPC = 1, 2, 6
 ADOPTS, HAS_TOKEN = 2, 8
 PROJECT = '[project]\ngame_id = "independent"\n'
 SCRIPT = 'function on_rpc(name, args, from) if name == "ping" then rpc("pong " .. from, args, { to = from }) end end'
-# A table that holds the string "hi", as docs/lua.md lays it out.
+# A table that holds the string "hi", as docs/reference/lua.md lays it out.
 ARGUMENTS = bytes([6, 1, 0, 4, 2]) + b"hi"
 
 

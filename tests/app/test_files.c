@@ -20,7 +20,7 @@ static void a_bad_project_names_the_file_line_key_and_way_out(void **state) {
         {"[network]\ntickrate = 64", "project.toml:2: [network] unknown key \"tickrate\"; did you mean \"tick_rate\"?"},
         {"[network]\naddr = 'a'", "did you mean \"server_addr\"?"},
         {"[network]\naddress = 'a'", "did you mean \"server_addr\"?"},
-        {"[network]\nwhatever = 1", "unknown key \"whatever\"; docs/project-files.md lists the keys"},
+        {"[network]\nwhatever = 1", "unknown key \"whatever\"; docs/reference/project-files.md lists the keys"},
         {"[component.A]\nb = { type = \"int\", default = 1 }", "unknown key \"default\"; use \"type\", "},
         {"[netwrok]", "project.toml:1: unknown key \"netwrok\"; did you mean \"network\"?"},
         {"port = 1", "project.toml:1: port is in the wrong section; move it under [network]"},

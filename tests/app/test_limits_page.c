@@ -1,4 +1,4 @@
-/* The defaults and ranges in docs/limits.md are the program's. */
+/* The defaults and ranges in docs/reference/limits.md are the program's. */
 #include "app/fixture.h"
 
 #include "retick/jolt.h"
@@ -21,7 +21,7 @@ static void check_row(const char *page, const char *key, double in_force) {
     char text[128], fallback[32], range[64];
     (void)snprintf(text, sizeof text, "| `%s` | ", key);
     const char *row = strstr(page, text);
-    if (!row) fail_msg("docs/limits.md has no row for %s", key);
+    if (!row) fail_msg("docs/reference/limits.md has no row for %s", key);
     assert_non_null(row);
     assert_int_equal(sscanf(row + strlen(text), "%31[^|]| %63[^|]", fallback, range), 2);
     assert_near(amount(fallback), in_force, 0);
@@ -51,7 +51,7 @@ static void each_key_has_the_default_and_range_that_the_page_gives(void **state)
     assert_int_equal(rtk_get_forecast(rtk_peer_world(server), 0, &knobs, sizeof knobs), RTK_OK);
     rtk_peer_destroy(server);
 
-    char *page = scratch_read(RETICK_SOURCE_DIR "/docs/limits.md");
+    char *page = scratch_read(RETICK_SOURCE_DIR "/docs/reference/limits.md");
 #define CHECK_PEER(section, name) check_row(page, section "." #name, peer.name)
     CHECK_PEER("limits", max_entities);
     CHECK_PEER("limits", max_ticks_per_frame);

@@ -35,9 +35,9 @@ function(build_page name program)
     add_dependencies(test_docs_c_pages ${program})
 endfunction()
 
-build_page(engines game)
-build_page(c-tasks tasks)
-build_page(easing smooth)
+build_page(guide/first-game-c game)
+build_page(reference/c-tasks tasks)
+build_page(reference/easing smooth)
 
 if(TARGET retick)
     add_test(NAME docs/samples COMMAND node ${CMAKE_CURRENT_LIST_DIR}/test_samples.mjs $<TARGET_FILE:retick>)

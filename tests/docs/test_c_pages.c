@@ -18,17 +18,17 @@ static void assert_prints_what_its_page_says(const char *program_path, const cha
 
 static void getting_started_prints_what_the_page_says(void **state) {
     (void)state;
-    assert_prints_what_its_page_says(GAME_PROGRAM, RETICK_SOURCE_DIR "/docs/engines.md");
+    assert_prints_what_its_page_says(GAME_PROGRAM, RETICK_SOURCE_DIR "/docs/guide/first-game-c.md");
 }
 
 static void the_common_tasks_print_what_the_page_says(void **state) {
     (void)state;
-    assert_prints_what_its_page_says(TASKS_PROGRAM, RETICK_SOURCE_DIR "/docs/c-tasks.md");
+    assert_prints_what_its_page_says(TASKS_PROGRAM, RETICK_SOURCE_DIR "/docs/reference/c-tasks.md");
 }
 
 static void easing_prints_what_the_page_says(void **state) {
     (void)state;
-    assert_prints_what_its_page_says(SMOOTH_PROGRAM, RETICK_SOURCE_DIR "/docs/easing.md");
+    assert_prints_what_its_page_says(SMOOTH_PROGRAM, RETICK_SOURCE_DIR "/docs/reference/easing.md");
 }
 
 int main(void) {

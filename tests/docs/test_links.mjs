@@ -22,7 +22,7 @@ function anchorsOf(page) {
 test("the manual's links hold in an installed copy", () => {
     const rules = read("cmake/install.cmake").match(/(?<=install\((?:FILES|DIRECTORY) ).*(?= TYPE DOC)/g) ?? [];
     const installed = rules.flatMap((names) => names.split(" "));
-    const manual = readdirSync(join(ROOT, "docs")).filter((name) => name.endsWith(".md"));
+    const manual = readdirSync(join(ROOT, "docs"), { recursive: true }).filter((name) => name.endsWith(".md"));
     const broken = [];
     let count = 0;
     for (const page of ["README.md", "CHANGELOG.md", "CONTRIBUTING.md", ...manual.map((name) => `docs/${name}`)]) {

@@ -40,13 +40,13 @@ for (const [page, input, speed] of [
     ["vehicles", "throttle = 1", 10],
 ])
     test(`${page}.md moves its player along -Z`, (t) => {
-        const [project, scene] = samplesOf(page, "toml");
-        const script = `${samplesOf(page, "lua")[0]} function on_input() return { ${input} } end`;
+        const [project, scene] = samplesOf(`reference/${page}`, "toml");
+        const script = `${samplesOf(`reference/${page}`, "lua")[0]} function on_input() return { ${input} } end`;
         assert.ok(most(simulate(t, script + watch("-e:velocity().z"), project, FLOOR + scene)) > speed);
     });
 
 test("lua.md jumps, and answers requests", (t) => {
-    const [jumping, requests] = samplesOf("lua", "lua");
+    const [jumping, requests] = samplesOf("reference/lua", "lua");
     const hold = 'local read = is_key_down function is_key_down(key) return read(key) or tick() > 30 end\n';
     assert.ok(most(simulate(t, hold + jumping + watch("e:position().y"))) > 1.5);
 
@@ -64,7 +64,7 @@ test("lua.md jumps, and answers requests", (t) => {
 });
 
 test("views.md refuses an owner's leap, and shoots the floor", (t) => {
-    const [validation, shooting] = samplesOf("views", "lua");
+    const [validation, shooting] = samplesOf("reference/views", "lua");
     const leap = `
         function on_fixed_update()
             if not net_is_server() and tick() == 100 then local_player():set_position({ 50, 0.5, 0 }) end
@@ -78,17 +78,18 @@ test("views.md refuses an owner's leap, and shoots the floor", (t) => {
 });
 
 test("window.md sets the camera", (t) => {
-    assert.match(simulate(t, `function on_connected() ${samplesOf("window", "lua")[0]} print("set") end`), /set$/);
+    const [camera] = samplesOf("reference/window", "lua");
+    assert.match(simulate(t, `function on_connected() ${camera} print("set") end`), /set$/);
 });
 
 test("project-files.md makes ten crates", (t) => {
-    const [project, scene] = samplesOf("project-files", "toml");
+    const [project, scene] = samplesOf("reference/project-files", "toml");
     const script = 'print(#entities("Health"), entities("Health")[10]:get("Health").points)';
     assert.match(simulate(t, script, project, scene), /\[server\] 10\t3\n/);
 });
 
 test("security.md signs a token, with which a lobby sends its client on", async (t) => {
-    const script = `${samplesOf("security", "lua")[0]}
+    const script = `${samplesOf("reference/security", "lua")[0]}
         function on_connected() print("playing as " .. local_id()) end
         function on_player_joined(id)
             local is_lobby, match = pcall(require, "server.match")
@@ -102,7 +103,7 @@ test("security.md signs a token, with which a lobby sends its client on", async 
     const port = await match.gamePort();
 
     const scope = { importJWK, SignJWT, randomUUID, serverKey, readFileSync: (name) => readFileSync(join(game, name)) };
-    const signing = `return (async () => { ${samplesOf("security", "js")[0]} return token; })()`;
+    const signing = `return (async () => { ${samplesOf("reference/security", "js")[0]} return token; })()`;
     const token = await new Function(...Object.keys(scope), signing)(...Object.values(scope));
 
     const sender = writeProject(t, files);
@@ -116,11 +117,11 @@ test("security.md signs a token, with which a lobby sends its client on", async 
 });
 
 test("tuning.md shows what --check-rollback says of a counter", (t) => {
-    const script = samplesOf("tuning", "lua")[0];
+    const script = samplesOf("reference/tuning", "lua")[0];
     const game = writeProject(t, { "project.toml": BALL_PROJECT, "scene.toml": FLOOR + BALL, "main.lua": script });
     const run = spawnSync(process.argv[2], ["sim", game, "--check-rollback"], { encoding: "utf8" });
     assert.equal(run.status, 1);
     const said = run.stderr.split("\n").filter((line) => line.startsWith("[server]"));
-    for (const shown of samplesOf("tuning", "text")[0].trim().split("\n"))
+    for (const shown of samplesOf("reference/tuning", "text")[0].trim().split("\n"))
         assert.equal(said.filter((line) => line.includes(shown.split(": ")[0])).length, 1, run.stderr);
 });

@@ -1,4 +1,5 @@
-/* Follows docs/tutorial.md as a reader does: each block goes where its first line says, and the game is run. */
+/* Follows docs/guide/first-game-lua.md as a reader does: each block goes where its first line says, and the game is
+ * run. */
 #include "support/program.h"
 
 #include <stdio.h>
@@ -70,7 +71,7 @@ static unsigned run_commands(char *lines) {
 
 static void the_game_runs_after_every_step_and_a_bot_wins_it(void **state) {
     (void)state;
-    char *page = scratch_read(RETICK_SOURCE_DIR "/docs/tutorial.md"), *steps = page;
+    char *page = scratch_read(RETICK_SOURCE_DIR "/docs/guide/first-game-lua.md"), *steps = page;
     unsigned blocks = 0, matches = 0;
     const unsigned blocks_on_page = count_occurrences(page, "```lua") + count_occurrences(page, "```toml");
     cut(&steps, "\n## ");

@@ -1,4 +1,4 @@
-"""A client that follows docs/protocol.md, on another implementation of Noise, talks to the real link over UDP."""
+"""A client that follows docs/wire/link.md, on another implementation of Noise, talks to the real link over UDP."""
 
 import hashlib
 import socket

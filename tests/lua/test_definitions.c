@@ -9,7 +9,7 @@
 static char reference[1 << 16];
 
 static void read_reference(void) {
-    FILE *file = fopen(RETICK_SOURCE_DIR "/docs/lua.md", "rb");
+    FILE *file = fopen(RETICK_SOURCE_DIR "/docs/reference/lua.md", "rb");
     assert_non_null(file);
     reference[fread(reference, 1, sizeof reference - 1, file)] = '\0';
     (void)fclose(file);
@@ -30,7 +30,7 @@ static int check_functions(lua_State *lua, const char *stock, const char *define
         (void)snprintf(line, sizeof line, "\n%s\n", name);
         if (stock && (strstr(stock, line) || strcmp(name, "quat") == 0)) continue;
         expect_text(rtk_script_definitions(), "retick.d.lua", defined_as, name, "(");
-        expect_text(reference, "docs/lua.md", documented_as, name, "(");
+        expect_text(reference, "docs/reference/lua.md", documented_as, name, "(");
         count++;
     }
     return count;
@@ -57,7 +57,7 @@ static void every_hook_is_defined_and_documented(void **state) {
     read_reference();
     for (int hook = 0; hook < HOOK_COUNT; hook++) {
         expect_text(rtk_script_definitions(), "retick.d.lua", "\n", SCRIPT_HOOKS[hook], " = nil");
-        expect_text(reference, "docs/lua.md", "`", SCRIPT_HOOKS[hook], "(");
+        expect_text(reference, "docs/reference/lua.md", "`", SCRIPT_HOOKS[hook], "(");
     }
     assert_int_equal(count_of_text(rtk_script_definitions(), "\non_"), HOOK_COUNT);
     game_play(match, rtk_script_definitions(), 0, 0);

@@ -1,4 +1,5 @@
-/* Lua's operators and library give a script what Lua's own interpreter gives, but for what docs/lua.md lists. */
+/* Lua's operators and library give a script what Lua's own interpreter gives, but for what docs/reference/lua.md lists.
+ */
 #include "lua/stock.h"
 
 #include <stdlib.h>

@@ -56,7 +56,7 @@ static void a_misspelt_hook_is_pointed_out(void **state) {
                         "main.lua:2: \"on_fixed_updat\" is not a hook; did you mean \"on_fixed_update\"?\n");
     game_play(match, "function on_hit() end\nfunction on_tick() end\nfunction on_collision() end", 0, 0.1);
     const char *log = match->nodes[0].log;
-    assert_contains(log, "main.lua:1: \"on_hit\" is not a hook; docs/lua.md lists them");
+    assert_contains(log, "main.lua:1: \"on_hit\" is not a hook; docs/reference/lua.md lists them");
     assert_contains(log, "main.lua:2: \"on_tick\" is not a hook; did you mean \"on_fixed_update\"?");
     assert_contains(log, "main.lua:3: \"on_collision\" is not a hook; did you mean \"on_contact\"?");
     assert_int_equal(count_of_text(log, "\n"), 3);

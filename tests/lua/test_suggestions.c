@@ -46,7 +46,7 @@ static void a_script_is_offered_no_name_that_is_far(void **state) {
         match,
         LUA_HELPERS
         "local e = find 'Crate'\n"
-        "fails('no method \"explode\"; docs/lua.md lists them', function() e:explode() end)\n"
+        "fails('no method \"explode\"; docs/reference/lua.md lists them', function() e:explode() end)\n"
         "fails('unknown component \"Mana\"; use \"Health\" or \"Kit\"', e.get, e, 'Mana')\n"
         "fails('unknown component \"Mana\" in components; use \"Health\" or', spawn, {components = {Mana = {}}})\n"
         "fails('field \"shield\"; use \"armour\" or \"points\"', function() return e:get 'Health'.shield end)\n"
@@ -55,7 +55,7 @@ static void a_script_is_offered_no_name_that_is_far(void **state) {
         "fails('unknown key \"bouncy\"; the manual lists the keys', spawn, {bouncy = true})\n"
         "fails('unknown action \"quit\"; use \"net_connect\", ', action, 'quit')\n"
         "fails('in net_send; use \"name\", ', action, 'net_send', {payload = 1})\n"
-        "fails('no key is named \"Trigger9\"; docs/window.md lists them', is_key_down, 'Trigger9')\n",
+        "fails('no key is named \"Trigger9\"; docs/reference/window.md lists them', is_key_down, 'Trigger9')\n",
         0, 0);
     game_start(match, "fire()", 0);
     assert_contains(match->nodes[0].log, "(global 'fire')\n");

@@ -1,4 +1,4 @@
-"""docs/wire-entities.md, and the welcome of docs/session.md."""
+"""docs/wire/entities.md, and the welcome of docs/wire/session.md."""
 
 import functools
 import struct

@@ -1,4 +1,4 @@
-"""A client that follows docs/session.md and docs/snapshots.md, and keeps all that it decodes."""
+"""A client that follows docs/wire/session.md and docs/wire/snapshots.md, and keeps all that it decodes."""
 
 import collections
 import struct

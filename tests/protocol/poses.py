@@ -1,4 +1,4 @@
-"""The poses of docs/wire-coding.md."""
+"""The poses of docs/wire/coding.md."""
 
 import collections
 import itertools

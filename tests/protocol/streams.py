@@ -1,4 +1,4 @@
-"""docs/wire-coding.md, up to its section on poses."""
+"""docs/wire/coding.md, up to its section on poses."""
 
 import bisect
 import collections

@@ -50,7 +50,7 @@ function retick(status, ...flags) {
 const replay = (status, file, ...flags) => retick(status, "replay", file, "--headless", ...flags);
 const linesWith = (text, part) => text.split("\n").filter((line) => line.includes(part));
 
-/** The records of every block, as docs/recordings.md lays them out. */
+/** The records of every block, as docs/reference/recordings.md lays them out. */
 function unpack(bytes) {
     const blocks = [];
     for (let at = 12; at < bytes.length; at += 12 + bytes.readUInt32LE(at))

@@ -242,15 +242,15 @@ test("a game with a step function and no physics backend is predicted", async (t
         const atOnce = x();
         await until(() => wrong.stats().rollbacks > 30);
         return { atOnce, ...right.stats() };
-    }, samplesOf("browser", "js")[1]);
+    }, samplesOf("reference/browser", "js")[1]);
     assert.ok(results.atOnce >= 0.125, JSON.stringify(results));
     assert.ok(results.rollbacks <= results.lateInputs, JSON.stringify(results));
 });
 
-test("the page of docs/browser.md plays", async (t) => {
+test("the page of docs/reference/browser.md plays", async (t) => {
     const server = await startServer(t);
     const page = await openPage(t, browser, `${server.url}licenses.txt`);
-    const sample = samplesOf("browser", "js")[0]
+    const sample = samplesOf("reference/browser", "js")[0]
         .replace('"retick"', '"/retick.js"')
         .replace("http://127.0.0.1:7636", server.url);
     const draw = "function draw(entity, floats, at) { if (entity === client.avatar) globalThis.x = floats[at]; }";

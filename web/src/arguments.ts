@@ -1,4 +1,4 @@
-// An RPC's arguments in the format of the Lua adapter, which docs/lua.md gives. To the core they are just bytes.
+// An RPC's arguments in the Lua adapter's format, which docs/reference/lua.md gives. To the core they are just bytes.
 import { encodeText } from "./memory.js";
 import type { Entity, Value } from "./types.js";
 

@@ -1,5 +1,5 @@
 /* The functions that scripts call. Each file has one topic, and an `api_open_*` that api_open calls. A new name also
- * goes in retick.d.lua and docs/lua.md. */
+ * goes in retick.d.lua and docs/reference/lua.md. */
 #ifndef LUA_API_H
 #define LUA_API_H
 

@@ -1,4 +1,4 @@
-/* An RPC's arguments as bytes. docs/lua.md has the format. The decoder trusts none of them. */
+/* An RPC's arguments as bytes. docs/reference/lua.md has the format. The decoder trusts none of them. */
 #include "api/api.h"
 #include "sandbox/sandbox.h"
 

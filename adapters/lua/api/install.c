@@ -19,7 +19,7 @@ static int unknown_method(lua_State *lua) {
     name_search search = {.wanted = luaL_tolstring(lua, 2, NULL), .unordered = true};
     for (lua_pushnil(lua); lua_next(lua, 1); lua_pop(lua, 1)) name_search_offer(&search, lua_tostring(lua, -2));
     script_raise(lua, "an entity has no method \"%.64s\"; %s", search.wanted,
-                 name_search_advice(&search, "docs/lua.md lists them"));
+                 name_search_advice(&search, "docs/reference/lua.md lists them"));
 }
 
 static int refuse_field(lua_State *lua) {

@@ -58,5 +58,5 @@ const char *api_check_key_name(lua_State *lua, int index) {
         if (NAMES[i].alias) name_search_offer(&search, NAMES[i].alias);
     }
     script_raise(lua, "no key is named \"%.64s\"; %s", search.wanted,
-                 name_search_advice(&search, "docs/window.md lists them"));
+                 name_search_advice(&search, "docs/reference/window.md lists them"));
 }

@@ -74,7 +74,7 @@ int api_action_send(lua_State *lua) {
         for (size_t i = 0; i < COUNT_OF(keys); i++) name_search_offer(&search, keys[i]);
         if (!search.nearest || strcmp(key, search.nearest) != 0)
             script_raise(lua, "unknown key \"%.64s\" in net_send; %s", key,
-                         name_search_advice(&search, "docs/lua.md lists them"));
+                         name_search_advice(&search, "docs/reference/lua.md lists them"));
     }
     if (lua_getfield(lua, 1, "name") != LUA_TSTRING) script_raise(lua, "net_send needs a name, which on_rpc gets");
     lua_getfield(lua, 1, "args");

@@ -191,7 +191,7 @@ static int action(lua_State *lua) {
     }
     for (size_t i = 0; i < COUNT_OF(actions); i++) name_search_offer(&search, actions[i].name);
     script_raise(lua, "unknown action \"%.64s\"; %s", search.wanted,
-                 name_search_advice(&search, "docs/lua.md lists them"));
+                 name_search_advice(&search, "docs/reference/lua.md lists them"));
 }
 
 void api_open_network(lua_State *lua) {

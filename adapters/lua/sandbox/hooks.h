@@ -28,7 +28,7 @@ void sandbox_check_at(struct lua_State *lua, const void *next_instruction);
 void sandbox_key_set(struct lua_State *lua, struct Table *table, const struct TValue *key);
 /* When the collector knows what is garbage, and has freed none of it yet. */
 void sandbox_collecting(struct lua_State *lua);
-/* lua_next in the order that docs/lua.md gives, for `next` and `pairs`. */
+/* lua_next in the order that docs/reference/lua.md gives, for `next` and `pairs`. */
 int sandbox_next(struct lua_State *lua, int table);
 
 /* lua_resetthread, which before Lua 5.4.5 let coroutines that close one another overflow the C stack. */
