@@ -1,6 +1,7 @@
 # The compiler settings that every Retick target shares.
 
 option(RETICK_WERROR "Treat compiler warnings in Retick's source as errors" OFF)
+option(RETICK_ASSERTS "Check Retick's own invariants as it runs, and abort if one fails" OFF)
 
 # Settings for any target, tests included. Contraction is off because a fused multiply-add rounds differently,
 # and the simulation must give the same bits on every machine.
@@ -9,6 +10,9 @@ function(retick_target target)
         C_STANDARD 17 C_EXTENSIONS OFF CXX_STANDARD 17 CXX_EXTENSIONS OFF
         C_VISIBILITY_PRESET hidden CXX_VISIBILITY_PRESET hidden POSITION_INDEPENDENT_CODE ON)
     target_compile_options(${target} PRIVATE -ffp-contract=off -fno-math-errno -Wall)
+    if(RETICK_ASSERTS)
+        target_compile_definitions(${target} PRIVATE RETICK_ASSERTS)
+    endif()
     if(MINGW AND CMAKE_C_COMPILER_ID STREQUAL "GNU" AND CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
         # On Windows gcc may move 32-byte vectors as if its 16-byte aligned stack suited them. Needs binutils 2.38.
         target_compile_options(${target} PRIVATE -Wa,-muse-unaligned-vector-move)
