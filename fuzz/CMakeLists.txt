@@ -5,7 +5,8 @@ add_custom_target(fuzzers)
 # These parse nothing. The sanitizers watch them, but tracing their comparisons would take most of a run's time.
 if(RETICK_FUZZ)
     set(src ${PROJECT_SOURCE_DIR}/src)
-    file(GLOB unguided ${src}/base/*.c ${src}/ease/*.c ${src}/physics/*.c ${src}/predict/*.c ${src}/sim/*.c
+    file(GLOB unguided ${src}/base/*.c ${src}/ease/*.c ${src}/physics/*.c ${src}/predict/*.c ${src}/draw/*.c
+        ${src}/select/*.c ${src}/tick/*.c ${src}/sim/*.c
         ${PROJECT_SOURCE_DIR}/tests/swarm/*.c duel*.c text_mutator.c)
     set_property(SOURCE ${unguided} DIRECTORY . ${src} APPEND PROPERTY COMPILE_OPTIONS -fno-sanitize=fuzzer-no-link)
     # What a range decoder compares appears nowhere in the input, so only its branches are of use.

@@ -8,7 +8,7 @@
 
 #include "codec/residual.h"
 #include "link/state.h"
-#include "peer/server.h"
+#include "peer/server/server.h"
 #include "sim/check_world.h"
 #include "sim/state.h"
 #include "swarm/game.h"

@@ -14,8 +14,15 @@ USES: dict[str, list[str]] = {
     "message": ["world", "codec"],
     "physics": ["world"],
     "replicate": ["world", "codec"],
-    "predict": ["physics", "input", "ease"],
-    "peer": ["link", "message", "replicate", "predict"],
+    "session": ["link", "world"],
+    "rpc": ["session", "message"],
+    "tick": ["physics", "input"],
+    "draw": ["physics", "ease"],
+    "predict": ["tick", "draw"],
+    "select": ["draw"],
+    "rewind": ["select", "replicate", "input"],
+    "ownership": ["physics", "session"],
+    "peer": ["rpc", "predict", "rewind", "ownership"],
     "sim": ["peer"],
 }
 

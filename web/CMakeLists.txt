@@ -9,7 +9,7 @@ string(REGEX MATCH "[0-9]+\\.[0-9]+\\.[0-9]+" version ${version})
 set(CMAKE_EXECUTABLE_SUFFIX .wasm)
 
 # src/cipher.ts supplies what link/cipher.h declares.
-file(GLOB core_sources CONFIGURE_DEPENDS ${root}/src/*/*.c)
+file(GLOB core_sources CONFIGURE_DEPENDS ${root}/src/*/*.c ${root}/src/*/*/*.c)
 list(REMOVE_ITEM core_sources ${root}/src/link/cipher.c)
 add_library(core OBJECT ${core_sources})
 retick_source_target(core)

@@ -1,7 +1,7 @@
 /* Makes a peer from its parts, and destroys it. */
-#include "peer/client.h"
-#include "peer/server.h"
-#include "predict/coast.h"
+#include "draw/coast.h"
+#include "peer/client/client.h"
+#include "peer/server/server.h"
 #include "world/knobs.h"
 #include "world/scene_load.h"
 

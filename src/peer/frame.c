@@ -1,10 +1,10 @@
 /* The order of a frame. */
 #include "base/hash.h"
-#include "peer/client.h"
-#include "peer/server.h"
-#include "predict/check.h"
-#include "predict/timing.h"
+#include "draw/timing.h"
+#include "peer/client/client.h"
+#include "peer/server/server.h"
 #include "retick/draw.h"
+#include "tick/rollback_check.h"
 #include "world/forget.h"
 
 rtk_result rtk_update(rtk_peer *peer, double now) {

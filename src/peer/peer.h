@@ -4,15 +4,15 @@
 
 #include <math.h>
 
+#include "draw/display.h"
 #include "input/frame.h"
 #include "link/link.h"
-#include "message/charges.h"
 #include "message/effects.h"
-#include "message/rpc.h"
-#include "message/rpc_parts.h"
-#include "peer/shared_files.h"
-#include "predict/display.h"
-#include "predict/ticker.h"
+#include "rpc/charges.h"
+#include "rpc/rpc.h"
+#include "rpc/rpc_parts.h"
+#include "session/shared_files.h"
+#include "tick/ticker.h"
 
 /* A time that is a whole tick but for rounding counts as that tick. */
 #define TICK_EPSILON 1e-6

@@ -1,7 +1,7 @@
 /* Where an RPC goes. */
-#include "peer/client.h"
-#include "peer/server.h"
-#include "peer/wire.h"
+#include "peer/client/client.h"
+#include "peer/server/server.h"
+#include "session/wire.h"
 
 static rtk_result hear_here(rtk_peer *self, const rtk_event *rpc) {
     if (events_push(&self->events, rpc)) return RTK_OK;

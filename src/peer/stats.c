@@ -1,7 +1,7 @@
 /* The public calls on figures, and the rollback check. */
-#include "peer/client.h"
-#include "peer/server.h"
-#include "predict/check.h"
+#include "peer/client/client.h"
+#include "peer/server/server.h"
+#include "tick/rollback_check.h"
 
 enum { LONGEST_CHECKED_REPLAY = 10 };
 

@@ -2,8 +2,8 @@
 #include "predict/follow.h"
 
 #include "base/vector.h"
+#include "draw/timing.h"
 #include "predict/forecast.h"
-#include "predict/timing.h"
 #include "world/history.h"
 #include "world/replica.h"
 #include "world/spawn.h"

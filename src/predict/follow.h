@@ -3,7 +3,7 @@
 #ifndef PREDICT_FOLLOW_H
 #define PREDICT_FOLLOW_H
 
-#include "predict/display.h"
+#include "draw/display.h"
 #include "predict/dropped.h"
 
 typedef struct follow {

@@ -2,8 +2,8 @@
 #include "predict/forecast.h"
 
 #include "base/vector.h"
-#include "predict/carry.h"
-#include "predict/timing.h"
+#include "draw/timing.h"
+#include "physics/extrapolate.h"
 #include "world/grid.h"
 #include "world/history.h"
 #include "world/knobs.h"

@@ -2,7 +2,7 @@
 #ifndef PREDICT_FORECAST_H
 #define PREDICT_FORECAST_H
 
-#include "predict/display.h"
+#include "draw/display.h"
 
 /* Whether the entity's newest record asks for this view, and it can be given. Where the entity is of the wrong kind,
  * the log is told, once. */

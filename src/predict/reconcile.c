@@ -2,9 +2,9 @@
 #include "predict/reconcile.h"
 
 #include "base/vector.h"
+#include "draw/timing.h"
 #include "input/frame.h"
 #include "predict/blame.h"
-#include "predict/timing.h"
 #include "world/describe.h"
 #include "world/history.h"
 #include "world/replica.h"

@@ -5,7 +5,7 @@
 #include "input/upcoming.h"
 #include "predict/cause.h"
 #include "predict/follow.h"
-#include "predict/ticker.h"
+#include "tick/ticker.h"
 
 typedef struct snapshot_facts {
     rtk_tick tick;

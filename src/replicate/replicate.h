@@ -45,7 +45,7 @@ typedef struct snapshot_request {
     /* The predicted set, most important first: visible, networked entities that exist. They are spawned before
      * others, and go before shared chunks, whole, as exact records for AUDIENCE_OWNER or AUDIENCE_PREDICTOR. */
     entity *const *predicted;
-    const float *delays; /* Of each member, from 0 to 1; see predict/delay.h. Null for all 0. */
+    const float *delays; /* Of each member, from 0 to 1; see draw/delay.h. Null for all 0. */
     uint32_t predicted_count;
     bool skips_set; /* There is a set, but this snapshot leaves it out. */
 } snapshot_request;

@@ -3,7 +3,7 @@
 
 #include <inttypes.h>
 
-#include "peer/server.h"
+#include "peer/server/server.h"
 #include "sim/converge.h"
 #include "world/describe.h"
 #include "world/grid.h"

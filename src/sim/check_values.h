@@ -2,7 +2,7 @@
 #ifndef SIM_CHECK_VALUES_H
 #define SIM_CHECK_VALUES_H
 
-#include "peer/client.h"
+#include "peer/client/client.h"
 
 typedef struct sent_entity {
     entity_ref ref;

@@ -2,8 +2,8 @@
 #include "sim/converge.h"
 
 #include "base/vector.h"
-#include "peer/client.h"
-#include "peer/server.h"
+#include "peer/client/client.h"
+#include "peer/server/server.h"
 #include "replicate/server/secrecy.h"
 #include "world/describe.h"
 #include "world/replica.h"

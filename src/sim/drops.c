@@ -1,7 +1,7 @@
 /* Notices a client that is dropped although nobody meant it to be. */
 #include "sim/drops.h"
 
-#include "peer/client.h"
+#include "peer/client/client.h"
 
 void drops_note_kick(void *user, rtk_client_id id) {
     rtk_sim *sim = user;

@@ -2,7 +2,7 @@
 #include "sim/faults.h"
 
 #include "base/hash.h"
-#include "peer/client.h"
+#include "peer/client/client.h"
 #include "sim/network.h"
 
 /* In the order of the faults' bits. A calm lasts up to `calm_seconds`, and a spell up to `seconds`. */

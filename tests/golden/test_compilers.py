@@ -26,7 +26,7 @@ PROGRAMS = {
 
 
 def ninja_file():
-    sources = sorted(ROOT.glob("src/*/*.c"))
+    sources = sorted(ROOT.glob("src/**/*.c"))
     core = [f"{path.relative_to(ROOT)}" for path in sources if path.parent.name not in UNUSED_LAYERS]
     includes = " ".join(f"-Isource/{folder}" for folder in INCLUDES)
     lines = [

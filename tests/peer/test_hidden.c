@@ -1,5 +1,5 @@
 /* What a room or the game's rule hides never reaches the client, by any path. */
-#include "peer/client.h"
+#include "peer/client/client.h"
 #include "support/match.h"
 #include "world/state.h"
 

@@ -1,7 +1,7 @@
 /* What a later release may add to the session within this version of the protocol. */
-#include "peer/client.h"
-#include "peer/server.h"
-#include "peer/wire.h"
+#include "peer/client/client.h"
+#include "peer/server/server.h"
+#include "session/wire.h"
 #include "support/match.h"
 
 static peer_link *link_of(const node *from) {

@@ -1,6 +1,6 @@
 /* Handing bodies over, and bodies that their owner simulates. */
-#include "peer/client.h"
-#include "peer/wire.h"
+#include "peer/client/client.h"
+#include "session/wire.h"
 #include "support/match.h"
 
 typedef struct court {

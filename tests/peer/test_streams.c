@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "base/hash.h"
-#include "message/rpc_parts.h"
+#include "rpc/rpc_parts.h"
 #include "support/match.h"
 
 enum { HUGE_BYTES = 900000 };

@@ -3,8 +3,8 @@
 
 #include <stdlib.h>
 
-#include "peer/client.h"
-#include "peer/server.h"
+#include "peer/client/client.h"
+#include "peer/server/server.h"
 #include "world/state.h"
 
 enum { KEPT_SNAPSHOTS = 512, MOST_CLIENTS = 16, MOST_ORDINALS = 512 };

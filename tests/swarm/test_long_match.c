@@ -4,7 +4,7 @@
  * moment, and is measured in one state: the same scene, at rest, with one client. */
 #include <stdlib.h>
 
-#include "peer/server.h"
+#include "peer/server/server.h"
 #include "replicate/server/state.h"
 #include "sim/state.h"
 #include "support/test.h"

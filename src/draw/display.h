@@ -1,0 +1,65 @@
+/* Drawn poses and components. They are worked out when asked for, from the history or the records received, plus
+ * offsets that fade; nothing here writes simulated state. */
+#ifndef DRAW_DISPLAY_H
+#define DRAW_DISPLAY_H
+
+#include "draw/shove.h"
+#include "predict/slot.h"
+
+typedef struct display {
+    rtk_world *world;
+    float half_life_seconds, snap_distance, view_blend_seconds;
+    rtk_easing easing;
+    moment present; /* The last tick stepped, and how far the next is along. */
+    moment past;    /* The interpolation clock. */
+    shovers players;
+} display;
+
+moment moment_after(moment from, double ticks);
+static inline double moment_ticks_until(moment from, moment to) {
+    return (double)(int64_t)(to.tick - from.tick) + (double)to.fraction - (double)from.fraction;
+}
+/* The present is drawn on the way to the last tick stepped, from the one before. */
+static inline moment display_present(const display *self) {
+    return (moment){self->present.tick - 1, self->present.fraction};
+}
+/* How far apart the two clocks are. */
+static inline double display_span_ticks(const display *self) {
+    const double ticks = moment_ticks_until(self->past, display_present(self));
+    return ticks > 0 ? ticks : 0;
+}
+/* The time at which the entity is drawn. */
+moment display_moment(const display *self, const entity *subject);
+
+rtk_transform display_transform(const display *self, const entity *subject);
+/* The same transform, with the world-space velocities of the time that is drawn. */
+rtk_ease_sample display_sample(const display *self, const entity *subject);
+/* Once a frame, when the clocks have moved: notes where the avatars are drawn, if late bodies are to give way. */
+void display_note_players(display *self, bool is_rationed, float elapsed);
+bool display_shows(const display *self, const entity *subject);
+void display_component(const display *self, const entity *subject, const component *kind, void *data);
+rtk_result display_set_easing(display *self, entity *subject, const rtk_easing *easing);
+
+/* Notes where an entity is drawn, before what it is drawn from is rewritten. */
+void display_hold(display *self, entity *subject);
+/* Gives every held entity the offset that keeps it where it was; the offsets then fade. */
+void display_release(display *self);
+/* The same for one entity. A correction fades quickly, and a change of view smoothly. */
+void display_release_one(display *self, entity *subject, bool is_correction);
+/* Lets `elapsed` seconds pass for the entity's offsets. Corrections keep that share of their size. */
+void display_fade(display *self, entity *subject, float elapsed, float keep);
+bool display_has_offsets(const entity *subject);
+/* Takes in new records without a jump, if they are for a time that has been drawn already. */
+void display_catch_up(display *self, entity *subject, bool is_new);
+/* Forgets the entity's offsets. */
+void display_snap(display *self, entity *subject);
+
+/* For fade.c: an entity's smooth fields as numbers, offsets included. Returns which components they are of. */
+uint64_t display_numbers(const display *self, const entity *subject, float *numbers);
+int32_t display_teleports(const display *self, const entity *subject);
+/* How much of a change of view is still to be made up. */
+float display_view_weight(const display_state *state);
+/* Null when the entity has no offsets, or has teleported since they were made. */
+const display_state *display_offsets(const entity *subject, const record *in_force);
+
+#endif

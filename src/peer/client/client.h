@@ -1,0 +1,98 @@
+/* A client's side of a peer. */
+#ifndef PEER_CLIENT_CLIENT_H
+#define PEER_CLIENT_CLIENT_H
+
+#include "input/buffer.h"
+#include "predict/clock.h"
+#include "predict/reconcile.h"
+#include "replicate/replicate.h"
+#include "rpc/rpc_sender.h"
+#include "session/greeting.h"
+#include "session/meter.h"
+
+typedef enum client_phase {
+    CLIENT_IDLE,
+    CLIENT_DIALLING, /* Until the server's welcome. */
+    CLIENT_JOINING,  /* Until the game is told that it is connected. */
+    CLIENT_PLAYING
+} client_phase;
+
+/* What holds for one connection, and is zeroed for the next. */
+typedef struct connection {
+    welcome terms;
+    snapshot_receiver *snapshot_receiver; /* Null until the server has named its scene. */
+    uint8_t scene_epoch;
+    bool synced;          /* Its world has started from a snapshot of this scene. */
+    bool scene_announced; /* The game has been told of this scene. */
+    double synced_at;
+    rtk_tick first_synced;
+    uint64_t restarted_run; /* The world's `run` when it last started from a snapshot. */
+    clocks clocks;
+    double started_at;   /* The peer's time that its stamps count from. */
+    double clocked_at;   /* The peer's time at which the clocks were last moved. */
+    rtk_tick clock_tick; /* Of the newest snapshot whose report of the server's clock has been taken. */
+    rtk_tick stall_tick; /* Of the snapshot that told of a stall, until the client has restarted; otherwise 0. */
+    uint8_t stalls;
+
+    uint64_t messages;                  /* Reliable ones received. */
+    rtk_tick newest, settled, compared; /* The newest snapshot; see snapshot_facts; the last set that was compared. */
+    uint64_t seen;                      /* A bit for each tick up to `newest` that has had a snapshot. */
+    rtk_tick awaited_tick;              /* A snapshot that settles once `awaited_messages` have come. */
+    uint64_t awaited_messages;
+    const predicted_set *pending; /* A set for a tick that this frame has yet to step. */
+
+    rtk_tick acknowledged, sent_tick, last_late, reported_tick;
+    uint16_t late_count;
+    bool stand_in_differed; /* At the last set's tick, the server used another input than this client's. */
+    seen_clocks clocks_seen;
+    double input_sent_at, figures_sent_at, explained_at, set_grown_at;
+    uint32_t set_limit;
+} connection;
+
+typedef struct client {
+    rtk_peer *peer;
+    client_phase phase;
+    peer_link *link;
+    char token[RTK_MAX_TOKEN + 1];
+    connection now;
+    rtk_scene *sent_scene; /* One that a server sent, which this peer destroys. */
+    byte_writer scene_bytes;
+    rpc_sender rpcs;
+    rpc_parts rpc_parts;
+    input_buffer inputs;
+    follow follower;
+    reconciler reconciler;
+    bool has_figures;
+    meter meter;
+    snapshot_meter snapshots;
+} client;
+
+/* client.c: the connection. */
+rtk_result client_create(rtk_peer *peer, client **created, rtk_error *error);
+void client_destroy(client *self);
+/* Ends the connection at once, for a fault, and tells the game and the server why. */
+void client_hang_up(client *self, const char *reason);
+/* The same, when the link has already ended. */
+void client_end_connection(client *self, const char *reason);
+void client_close_receiver(client *self);
+double client_trail_position(const client *self);
+void client_update_clocks(client *self, double elapsed, bool restart);
+/* Whether entities' records have been missing every other snapshot, or more. */
+bool client_is_rationed(const client *self);
+moment client_interpolation_moment(const client *self);
+
+/* client_receive.c */
+link_handlers client_handlers(client *self);
+
+/* client_snapshots.c */
+bool client_take_payload(client *self, const uint8_t *data, uint32_t size, double arrival_time);
+void client_note_message(client *self);
+/* Compares with, or starts over from, the set that has arrived, if the world is ready for it. */
+void client_take_set(client *self);
+
+/* client_frame.c */
+void client_attach_ticker(client *self);
+void client_receive(client *self, double elapsed);
+void client_send(client *self);
+
+#endif

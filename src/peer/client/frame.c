@@ -1,0 +1,172 @@
+/* A client's frame: its part in each tick, and what it sends. */
+#include "ownership/owner_states.h"
+#include "peer/client/client.h"
+#include "predict/forecast.h"
+#include "rewind/lag_compensation.h"
+#include "session/wire.h"
+
+/* The game is told that it is connected once the world has arrived, or after this long if it is large. */
+static const double LONGEST_JOIN_SECONDS = 1;
+static const double FIGURES_SECONDS = 1, STAMP_SECONDS = 0.25;
+
+/* A change costs bytes in every packet that repeats it, so it is kept exact only while a button could be firing. */
+static seen_clocks seen_clocks_for(client *self, const input_frame *frame, rtk_tick tick) {
+    const seen_clocks exact = seen_clocks_of_last_frame(self->peer, tick);
+    const double drift = fabs((double)exact.past_delay - self->now.clocks_seen.past_delay);
+    if (input_has_buttons_down(frame, self->peer->world->schema) || drift > 2 * VIEW_STEPS_PER_TICK)
+        self->now.clocks_seen = exact;
+    return self->now.clocks_seen;
+}
+
+/* While catching up, a tick's input can't reach the server in time. The client then predicts the server's stand-in,
+ * and keeps its presses for a tick that will count. After a restart, some ticks have their input already. */
+static void sample_input(client *self) {
+    rtk_peer *peer = self->peer;
+    const rtk_tick tick = peer->world->tick + peer->def.input_delay_ticks;
+    const double arrival = clocks_earliest_arrival(&self->now.clocks, peer->now - self->now.started_at);
+    if (self->now.synced && peer_position_of(peer, tick) < arrival * peer->def.tick_rate) return;
+    if (input_buffer_at(&self->inputs, tick)) return;
+    input_frame frame = input_sampler_take(&peer->sampler, peer->world->schema);
+    frame.clocks_seen = seen_clocks_for(self, &frame, tick);
+    input_buffer_put(&self->inputs, tick, &frame);
+}
+
+static void begin_tick(void *context) {
+    client *self = context;
+    rtk_peer *peer = self->peer;
+    rtk_world *world = peer->world;
+    if (world->replaying) {
+        follow_replay(&self->follower);
+    } else {
+        sample_input(self);
+        const double behind = peer->position - peer_position_of(peer, world->tick);
+        if (self->now.synced) follow_advance(&self->follower, peer_moment(peer, client_trail_position(self) - behind));
+        forecast_steer(world, peer->ticker.halted);
+    }
+    reconciler_drive_others(&self->reconciler);
+    const input_frame *own =
+        input_buffer_take(&self->inputs, world->schema, world->tick, settings_hold_ticks(&peer->def));
+    if (self->now.synced) input_apply(world, world->local_client, own);
+}
+
+static void end_physics(void *context) {
+    rtk_world *world = ((client *)context)->peer->world;
+    if (!world->replaying && world->rosters[ROSTER_LOCAL].count) forecast_note_contacts(world);
+}
+
+static void begin_replay(void *context) {
+    client *self = context;
+    follow_replay(&self->follower);
+    effects_begin_replay(&self->peer->effects);
+}
+
+static void end_replay(void *context) { follow_end_replay(&((client *)context)->follower); }
+
+void client_attach_ticker(client *self) {
+    ticker *runner = &self->peer->ticker;
+    runner->peer = self;
+    runner->begin_tick = begin_tick;
+    runner->end_physics = end_physics;
+    runner->begin_replay = begin_replay;
+    runner->end_replay = end_replay;
+}
+
+/* The scene's copies that the server hasn't spoken of by now are destroyed, out of sight, or still to come. */
+static void announce_scene(client *self) {
+    rtk_peer *peer = self->peer;
+    rtk_world *world = peer->world;
+    self->now.scene_announced = true;
+    FOR_EACH_ENTITY (copy, world->networked_from_scene)
+        if (copy->unconfirmed) world_set_exists(world, copy, false);
+    follow_show_all(&self->follower);
+    if (self->phase == CLIENT_PLAYING) {
+        peer_announce(peer, &(rtk_event){.type = RTK_EVENT_SCENE_LOADED, .tick = world->tick});
+        return;
+    }
+    self->phase = CLIENT_PLAYING;
+    self->has_figures = true;
+    meter_start(&self->meter, world->local_client, false, peer->now);
+    self->meter.at_recent = *link_statistics(self->link);
+    self->snapshots = (snapshot_meter){0};
+    log_line(&peer->logger, RTK_LOG_INFO, "connected as client %u", world->local_client);
+    peer_announce(peer, &(rtk_event){.type = RTK_EVENT_CONNECTED,
+                                     .client = world->local_client,
+                                     .tick = world->tick,
+                                     .entity = rtk_avatar(world, world->local_client)});
+}
+
+static void tell_game(client *self) {
+    rtk_peer *peer = self->peer;
+    connection *now = &self->now;
+    const float progress = receiver_progress(now->snapshot_receiver);
+    /* Waiting a frame lets the ticks from the first snapshot up to the present be stepped first. */
+    const bool has_arrived = progress >= 1 && now->settled >= now->first_synced && peer->now > now->synced_at;
+    if (!now->scene_announced && (has_arrived || peer->now - now->synced_at > LONGEST_JOIN_SECONDS))
+        announce_scene(self);
+    if (!now->scene_announced) return;
+
+    rtk_client_stats *stats = &self->meter.stats;
+    const double trails = peer_position_of(peer, now->newest) - client_trail_position(self);
+    meter_update(&self->meter, link_statistics(self->link), peer->now);
+    stats->join_progress = progress;
+    stats->interpolation_ms = (float)(1000 * trails / peer->def.tick_rate);
+    stats->starved_frames += self->meter.counting && trails < 0;
+
+    rtk_error why;
+    effects_update(&peer->effects, client_interpolation_moment(self).tick, now->settled);
+    if (rpc_deliver(&peer->mail, peer->world, progress >= 1 ? now->settled : 0, &peer->events, &why) != RTK_OK)
+        client_hang_up(self, why.message);
+}
+
+void client_receive(client *self, double elapsed) {
+    rtk_peer *peer = self->peer;
+    connection *now = &self->now;
+    endpoint_receive(peer->endpoint, peer->now);
+    if (self->phase < CLIENT_JOINING) {
+        /* On its own, a client steps its local entities, and lets a stall go. */
+        const double stepped = peer_position_of(peer, peer->world->tick);
+        peer->position = fmin(peer->position + elapsed * peer->def.tick_rate, stepped + peer->def.max_ticks_per_frame);
+        effects_update(&peer->effects, peer->world->tick, peer->world->tick);
+        return;
+    }
+    rpc_sender_begin_frame(&self->rpcs, peer, self->link, now->terms.id);
+    rpc_parts_trim(&self->rpc_parts);
+    client_update_clocks(self, elapsed, false);
+    if (now->synced) peer->position = now->clocks.lead * peer->def.tick_rate;
+    if (!now->snapshot_receiver) return;
+    const predicted_set *arrived = receiver_take_set(now->snapshot_receiver);
+    if (peer->tap) peer->tap->decoded(peer->tap->link.user, peer, arrived);
+    follow_receive(&self->follower);
+    if (arrived) now->pending = arrived;
+    client_take_set(self);
+    if (now->synced) tell_game(self);
+}
+
+static void send_input(client *self) {
+    rtk_peer *peer = self->peer;
+    connection *now = &self->now;
+    const bool has_input = peer->world->schema->slots[SLOT_INPUT]->fields.count > 0 || peer->def.predicts;
+    const bool is_owed = has_input && now->synced && !now->stall_tick && self->inputs.newest > now->acknowledged;
+    const double wait = is_owed || !now->synced ? 0.9 * INPUT_RESEND_SECONDS : STAMP_SECONDS;
+    if (peer->now - now->input_sent_at < wait && !(is_owed && self->inputs.newest > now->sent_tick)) return;
+    now->input_sent_at = peer->now;
+    now->sent_tick = self->inputs.newest;
+    byte_writer packet = link_begin_packet(self->link);
+    input_header_write(&(input_header){stamp_of(peer->now - now->started_at), now->set_limit, now->stalls}, &packet);
+    input_buffer_write(&self->inputs, peer->world->schema, is_owed ? now->acknowledged : TICK_NEVER, &packet);
+    (void)link_end_packet(self->link, &packet);
+}
+
+void client_send(client *self) {
+    rtk_peer *peer = self->peer;
+    if (self->phase < CLIENT_JOINING) return;
+    if (self->phase == CLIENT_PLAYING && peer->now - self->now.figures_sent_at >= FIGURES_SECONDS) {
+        self->now.figures_sent_at = peer->now;
+        figures_write(&self->meter.stats, peer_begin_message(peer, MESSAGE_FIGURES));
+        (void)peer_send_message(peer, self->link, LINK_UNRELIABLE);
+    }
+    if (self->now.synced && !self->now.stall_tick && !peer->ticker.halted)
+        owner_states_send(peer, self->link, &self->now.reported_tick);
+    rpc_sender_flush(&self->rpcs);
+    send_input(self);
+}

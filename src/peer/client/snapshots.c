@@ -1,0 +1,268 @@
+/* What a client does with a snapshot: notes its timing, and holds its prediction to it. */
+#include <inttypes.h>
+#include <stdio.h>
+
+#include "draw/timing.h"
+#include "peer/client/client.h"
+#include "session/wire.h"
+#include "world/history.h"
+#include "world/replica.h"
+
+/* A server hears of a client's rollbacks at most this often. */
+static const double EXPLANATION_SECONDS = 0.2;
+static const double SET_GROWTH_SECONDS = 0.25;
+
+static double server_seconds(const client *self, rtk_tick tick) {
+    return peer_position_of(self->peer, tick) / self->peer->def.tick_rate;
+}
+
+void client_note_message(client *self) {
+    connection *now = &self->now;
+    if (++now->messages >= now->awaited_messages && now->awaited_tick > now->settled) now->settled = now->awaited_tick;
+}
+
+/* False when this tick has been seen already. */
+static bool note_tick(connection *now, rtk_tick tick) {
+    if (tick > now->newest) {
+        now->seen = tick - now->newest < 64 ? now->seen << (tick - now->newest) : 0;
+        now->newest = tick;
+    }
+    if (now->newest - tick >= 64 || now->seen >> (now->newest - tick) & 1) return false;
+    now->seen |= (uint64_t)1 << (now->newest - tick);
+    return true;
+}
+
+static void take_clock(client *self, const snapshot_header *header, rtk_tick tick) {
+    connection *now = &self->now;
+    server_time *server = &now->clocks.server;
+    if (tick < now->clock_tick) return;
+    if (!header->has_clock) {
+        *server = (server_time){.skipped = server->skipped};
+        return;
+    }
+    const clock_report *told = &header->clock;
+    now->clock_tick = tick;
+    *server = (server_time){.skipped = told->skipped_seconds,
+                            .at = server_seconds(self, tick) + told->skipped_seconds,
+                            .slowdown = told->slowdown,
+                            .is_unsteady = true,
+                            .frame_seconds = (double)told->frame_ticks / self->peer->def.tick_rate};
+    if (told->stalls != now->stalls) now->stall_tick = tick;
+    now->stalls = told->stalls;
+}
+
+static void note_arrival(client *self, rtk_tick tick, bool is_first, double arrival_time) {
+    connection *now = &self->now;
+    const double at_tick = server_seconds(self, tick);
+    const double delay = arrival_time - now->started_at - at_tick - now->clocks.server.skipped;
+    /* Only a first packet says how much time the server had skipped by its tick. */
+    if (tick >= now->clock_tick && (is_first || !clocks_find_late(&now->clocks, delay)))
+        clocks_hear_snapshot(&now->clocks, delay);
+    if (!self->meter.counting || self->phase != CLIENT_PLAYING) return;
+    self->meter.stats.snapshots++;
+    if (tick == now->newest)
+        meter_note_lead(&self->meter, &self->snapshots, now->clocks.lead + (arrival_time - now->clocked_at) - at_tick);
+}
+
+static void take_report(client *self, const snapshot_header *header, rtk_tick tick, double arrival_time) {
+    connection *now = &self->now;
+    const rtk_tick acknowledged = header->has_acknowledged ? counter_unwrap(header->acknowledged, 16, tick) : tick;
+    if (acknowledged > now->acknowledged) now->acknowledged = acknowledged;
+    if (header->has_delay && tick >= now->clock_tick) {
+        /* The stamp wraps, but the delay is within a round trip of what this snapshot's own timing implies. */
+        const double near = server_seconds(self, tick) + now->clocks.server.skipped - (arrival_time - now->started_at);
+        clocks_hear_uplink(&now->clocks, near + (double)(int16_t)(header->delay - stamp_of(near)) / STAMPS_PER_SECOND);
+    }
+    if (header->has_late && (int16_t)(header->late_count - now->late_count) > 0) {
+        if (self->meter.counting && self->phase == CLIENT_PLAYING)
+            self->meter.stats.late_inputs += (uint16_t)(header->late_count - now->late_count);
+        now->late_count = header->late_count;
+        now->last_late = counter_unwrap(header->last_late, 16, tick);
+    }
+    const uint64_t messages = header->has_messages ? counter_unwrap(header->messages, 16, now->messages) : 0;
+    if (messages <= now->messages) {
+        if (tick > now->settled) now->settled = tick;
+    } else if (now->awaited_tick <= now->settled) {
+        now->awaited_tick = tick;
+        now->awaited_messages = messages;
+    }
+}
+
+bool client_take_payload(client *self, const uint8_t *data, uint32_t size, double arrival_time) {
+    connection *now = &self->now;
+    byte_reader in = reader_on(data, size);
+    const snapshot_header header = snapshot_header_read(&in);
+    rtk_tick tick = 0;
+    if (in.failed || header.epoch != now->scene_epoch) return false;
+    now->pending = NULL;
+    if (!receiver_packet(now->snapshot_receiver, &in, &tick)) return false;
+    self->peer->snapshot_bytes += size;
+    if (header.is_first) take_clock(self, &header, tick);
+    if (note_tick(now, tick)) note_arrival(self, tick, header.is_first, arrival_time);
+    if (header.is_first) take_report(self, &header, tick, arrival_time);
+    return true;
+}
+
+static void gather_members(client *self, const predicted_set *set) {
+    rtk_world *world = self->peer->world;
+    const uint64_t stamp = fresh_stamp(world);
+    for (uint32_t i = 0; i < set->count; i++) {
+        const record *state = set->members[i].state;
+        entity *subject =
+            ref_range_of(set->members[i].ref) == RANGE_NETWORK ? world_by_ref(world, set->members[i].ref) : NULL;
+        if (!subject || subject->released || subject->server_died <= set->tick ||
+            entity_slot(subject)->stamp == stamp || !record_is_valid(state, world->schema))
+            continue;
+        entity_slot(subject)->stamp = stamp;
+        if (self->peer->def.predicts && (self->follower.holds_sleepers || record_body_type(state) == RTK_BODY_NONE)) {
+            timing_plan(subject, set->tick, set->members[i].delay, state->asleep);
+            replica_receive_member(world, subject, set->tick, state);
+            reconciler_add(&self->reconciler, subject, state);
+        } else {
+            replica_take_owner_fields(world, subject, state);
+        }
+    }
+    self->meter.stats.predicted = self->reconciler.members.count;
+}
+
+/* A late input matters only where the server's stand-in wasn't the same thing. */
+static bool was_input_late(client *self, rtk_tick tick) {
+    connection *now = &self->now;
+    const bool went_on = now->stand_in_differed && now->last_late > now->compared;
+    now->stand_in_differed = false;
+    const rtk_schema *schema = self->peer->world->schema;
+    const input_frame *own = input_buffer_at(&self->inputs, tick);
+    for (uint32_t i = 0; own && i < self->reconciler.members.count; i++) {
+        const record *state = self->reconciler.members.items[i].state;
+        const int32_t *used = record_words(state, schema, SLOT_INPUT);
+        if (used && record_owner(state) == now->terms.id)
+            now->stand_in_differed |= input_words_differ(own->words, used, schema);
+    }
+    if (went_on || now->stand_in_differed) return true;
+    for (rtk_tick at = now->compared + 1; at <= now->last_late && at <= tick; at++) {
+        const input_frame *before = input_buffer_at(&self->inputs, at - 1), *frame = input_buffer_at(&self->inputs, at);
+        if (!before || !frame || input_words_differ(before->words, frame->words, schema)) return true;
+    }
+    return false;
+}
+
+static void fit_set_to_work(client *self, const outcome *result, uint32_t awake) {
+    rtk_peer *peer = self->peer;
+    connection *now = &self->now;
+    const uint32_t most = peer->def.max_replay_work;
+    if (result->work > most && awake > 1) {
+        const uint32_t limit = (uint32_t)fmax(1, (double)awake * most / result->work);
+        now->set_grown_at = peer->now + 4 * SET_GROWTH_SECONDS;
+        if (now->set_limit && limit >= now->set_limit) return;
+        now->set_limit = limit;
+        char text[160];
+        (void)snprintf(text, sizeof text,
+                       "a replay took %u body steps, but max_replay_work is %u; predicting at most %u awake bodies",
+                       result->work, most, limit);
+        log_line(&peer->logger, RTK_LOG_INFO, "%s", text);
+        peer_announce(
+            peer, &(rtk_event){
+                      .type = RTK_EVENT_SET_SHRUNK, .client = now->terms.id, .tick = peer->world->tick, .text = text});
+    } else if (now->set_limit && peer->now - now->set_grown_at > SET_GROWTH_SECONDS) {
+        now->set_grown_at = peer->now;
+        if ((uint64_t)(now->set_limit + 1) * (peer->world->tick - now->compared + 1) * 4 <= (uint64_t)most * 3)
+            now->set_limit = now->set_limit < 1024 ? now->set_limit + 1 : 0;
+    }
+}
+
+static void report(client *self, const outcome *result) {
+    rtk_peer *peer = self->peer;
+    rtk_client_stats *stats = &self->meter.stats;
+    if (self->phase != CLIENT_PLAYING) return;
+    meter_note_correction(&self->meter, &self->snapshots, result->explanation.correction);
+    if (self->meter.counting) {
+        stats->replays += result->replayed;
+        stats->rollbacks += result->rolled_back;
+        stats->rollback_causes[result->explanation.cause] += result->rolled_back;
+    }
+    if (!result->rolled_back) return;
+    peer_explain(peer, self->now.terms.id, &result->explanation);
+    if (peer->now - self->now.explained_at < EXPLANATION_SECONDS) return;
+    self->now.explained_at = peer->now;
+    rollback_write(peer->world, &result->explanation, peer_begin_message(peer, MESSAGE_ROLLBACK));
+    (void)peer_send_message(peer, self->link, LINK_UNRELIABLE);
+}
+
+static void compare(client *self, const predicted_set *set) {
+    connection *now = &self->now;
+    uint32_t awake = 0;
+    gather_members(self, set);
+    for (uint32_t i = 0; i < self->reconciler.members.count; i++)
+        awake += !self->reconciler.members.items[i].state->asleep;
+    const snapshot_facts facts = {set->tick, now->settled, was_input_late(self, set->tick)};
+    /* A halted world won't grow a small error until it shows, so none is let pass. */
+    if (self->peer->ticker.halted) self->reconciler.within = (tolerances){.exact_fields = true};
+    const outcome result = reconciler_compare(&self->reconciler, &facts);
+    now->compared = set->tick;
+    if (self->peer->ticker.halted) return;
+    fit_set_to_work(self, &result, awake);
+    report(self, &result);
+}
+
+static void announce_resync(client *self, rtk_tick tick) {
+    rtk_peer *peer = self->peer;
+    char text[160];
+    const double gap = server_seconds(self, tick) - server_seconds(self, peer->world->tick);
+    (void)snprintf(text, sizeof text, "%sthe client was %.2f s %s the server, so it restarted from tick %" PRIu64,
+                   self->now.stall_tick ? "the server stalled, and " : "", fabs(gap), gap > 0 ? "behind" : "ahead of",
+                   tick);
+    log_line(&peer->logger, RTK_LOG_WARNING, "resync: %s", text);
+    peer_announce(peer,
+                  &(rtk_event){.type = RTK_EVENT_RESYNC, .client = self->now.terms.id, .tick = tick, .text = text});
+    self->meter.stats.resyncs++;
+}
+
+/* A game that receives and doesn't simulate, as behind a loading screen, comes here again and again. That is one
+ * resync, and the ticks that it skips must still free what was despawned. */
+static void start_over(client *self, const predicted_set *set) {
+    rtk_peer *peer = self->peer;
+    connection *now = &self->now;
+    if (!now->synced) {
+        now->synced_at = peer->now;
+        now->first_synced = set->tick;
+    } else if (peer->world->run != now->restarted_run) {
+        announce_resync(self, set->tick);
+    }
+    if (now->synced && set->tick > peer->world->tick) peer->world->age += set->tick - peer->world->tick;
+    now->restarted_run = peer->world->run;
+    /* The server steps with what this connection has sent already, whatever the client has had to forget; but not with
+     * what was sent during a stall. */
+    if (now->stall_tick) {
+        now->clocks.running = false;
+        now->stall_tick = now->sent_tick = 0;
+    }
+    (now->clocks.running ? input_buffer_rewind : input_buffer_restart)(&self->inputs, set->tick);
+    client_update_clocks(self, 0, true);
+    now->synced = now->clocks.running = true;
+    now->compared = set->tick;
+    peer->world->predicts = peer->def.predicts;
+    peer->position = now->clocks.lead * peer->def.tick_rate;
+    peer->display.past = client_interpolation_moment(self);
+    gather_members(self, set);
+    reconciler_restart(&self->reconciler, set->tick);
+    peer->display.present = (moment){set->tick, 0};
+    follow_advance(&self->follower, peer->display.past);
+    bodies_sync(peer->bodies);
+    world_collect(peer->world);
+}
+
+void client_take_set(client *self) {
+    connection *now = &self->now;
+    const rtk_world *world = self->peer->world;
+    const predicted_set *set = now->pending;
+    if (!set) return;
+    const bool is_ahead = set->tick > world->tick;
+    if (now->synced && is_ahead && set->tick - world->tick <= self->peer->def.max_ticks_per_frame) return;
+    now->pending = NULL;
+    if (set->tick < now->stall_tick) return;
+    if (!now->synced || now->stall_tick || is_ahead || world->tick - set->tick >= world->history_ticks) {
+        if (clocks_are_informed(&now->clocks)) start_over(self, set);
+    } else if (set->tick > now->compared) {
+        compare(self, set);
+    }
+}

@@ -1,0 +1,122 @@
+/* A server's or host's side of a peer. */
+#ifndef PEER_SERVER_SERVER_H
+#define PEER_SERVER_SERVER_H
+
+#include "input/buffer.h"
+#include "ownership/owner_states.h"
+#include "peer/server/clock.h"
+#include "replicate/replicate.h"
+#include "rpc/fair_share.h"
+#include "rpc/rpc_sender.h"
+#include "select/selection.h"
+#include "session/greeting.h"
+#include "session/meter.h"
+#include "session/wire.h"
+
+/* One player. A host's own has no link and no snapshot sender. */
+typedef struct player {
+    rtk_client_id id;
+    peer_link *link;
+    snapshot_sender *snapshot_sender;
+    bool leaving; /* Its link is closing; nothing more is sent or taken. */
+    hello abilities;
+    rtk_tick welcome_tick;
+    uint64_t scene_hash; /* Of the scene that it has. */
+    uint32_t room;
+
+    input_buffer inputs;
+    bool has_delay;
+    uint16_t delay; /* The worst since the last snapshot; see snapshot_header. */
+    uint32_t wanted_set_limit, fitting_set_limit;
+    uint32_t set_bytes;                       /* Of the last predicted set. */
+    bool skips_set;                           /* In the next snapshot. */
+    uint32_t snapshots_skipped;               /* In a row, for want of budget. */
+    double message_allowance, silent_seconds; /* The second is since its last packet of input. */
+    selection selection;
+    double full_logged_at, full_told_at; /* When the log, and the client, last heard that its set was full. */
+    uint64_t full_sets_told;
+    state_reports reports;
+    meter meter;
+    double skipped_seconds, skipped_at; /* What the server has skipped since the welcome, and when it last did. */
+    uint8_t stalls, stalls_heard;       /* While they differ, its input is for ticks that it has to take back. */
+    rpc_sender rpcs;
+    link_load surveyed_load; /* At the end of the last period of back-pressure. */
+    rpc_parts rpc_parts;
+    event_use events;
+} player;
+
+typedef struct server {
+    rtk_peer *peer;
+    const rtk_scene *first_scene, *next_scene;
+    bool loads_scene;
+    uint8_t scene_epoch;
+    replicator *replicator; /* Null without a transport. */
+    selector selector;
+    ARRAY(player *) players; /* By id. */
+    player *local;
+    rtk_client_id last_id;
+    ARRAY(rtk_client_stats) departed; /* By id. */
+    ARRAY(rtk_client_id) leavers;     /* Players who left, and whose entities are still to be dealt with. */
+    uint32_t send_credit;
+    bool snapshot_due;
+    double metered_at;
+    server_clock clock;
+    fair_share shares;
+} server;
+
+/* server_frame.c */
+rtk_result server_create(rtk_peer *peer, server **created, rtk_error *error);
+void server_destroy(server *self);
+void server_advance_clock(server *self, double elapsed);
+/* What a snapshot tells a player of the time that was skipped. False when there is no need to. */
+bool server_report_clock(const server *self, const player *to, clock_report *report);
+void server_receive(server *self, double elapsed);
+void server_before_tick(server *self);
+void server_after_tick(server *self);
+void server_flush(server *self);
+
+/* server_players.c: joining and leaving. */
+player *server_find_player(const server *self, rtk_client_id id);
+/* A leaver's id is taken until its entities have been dealt with. */
+bool server_id_is_free(const server *self, rtk_client_id id);
+/* Whether it is a player, or left so lately that the game may not know. A call that names the latter does nothing. */
+bool server_game_may_name(const server *self, rtk_client_id id);
+/* `link` is null for a host's own player. Null when the player can't be admitted; the link is then closed. */
+player *server_admit(server *self, peer_link *link, const hello *abilities);
+void server_dismiss(server *self, player *gone, const char *reason);
+void server_drop(player *unwanted, const char *reason);
+void server_spawn_avatar(server *self, const player *owner);
+void server_free_player(server *self, player *gone);
+/* Tells a player which scene the snapshots are of, sending it if need be, and starts its snapshots afresh. */
+bool server_show_scene(server *self, player *to);
+
+/* server_scene.c */
+rtk_result server_start_replicating(server *self, rtk_error *error);
+void server_load_next_scene(server *self);
+
+/* server_receive.c */
+link_handlers server_handlers(server *self);
+
+/* server_rpcs.c */
+/* Each frame, after the links have received. */
+void server_begin_rpcs(server *self, double elapsed);
+/* To one player who has a link, or with null to all but the RPC's sender. */
+rtk_result server_send_rpc(server *self, const rtk_event *rpc, player *only);
+void server_drop_flooders(server *self);
+/* Before the links are closed. */
+void server_finish_rpcs(server *self);
+
+/* server_set_budget.c: how large a player's predicted set may be. */
+/* Leaves the set in the selector, and says so when it is full. */
+selection_result set_budget_choose(server *self, player *to);
+/* Sizes the next set by the bytes of the one just sent, and says whether the next snapshot leaves it out. */
+void set_budget_fit(const server *self, player *to, selection_result chosen);
+/* When the link is short of bytes, one snapshot in this many is sent. */
+uint32_t set_budget_stride(const rtk_peer_def *def, const player *to);
+/* What each of those may hold, if they are to come evenly. */
+uint32_t set_budget_even_bytes(const rtk_peer_def *def, const player *to);
+
+/* server_send.c */
+void server_send(server *self);
+
+#endif

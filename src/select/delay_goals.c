@@ -1,0 +1,261 @@
+/* Each body's goal between the clocks. */
+#include "select/delay_goals.h"
+
+#include "draw/delay.h"
+
+/* A body isn't drawn in for a goal beyond this, which would hardly move it. */
+static const float FURTHEST_GOAL = 0.85f;
+/* How fast steering may close a gap that the velocities alone would not, in m/s: between two players, and between a
+ * player and a loose body. */
+static const float PLAYER_WANDER = 1.5f;
+static const float LOOSE_WANDER = 0.5f;
+/* The share of the entering and leaving distances that holds for what others will meet. */
+static const float OTHERS_DISTANCE_SCALE = 0.25f;
+/* What others will meet ranks as if it were so many times as far off. */
+static const float OTHERS_RANK_SCALE = 6;
+/* A rank supposes that any gap may close this much faster, in m/s, so that of two bodies the nearer goes first. */
+static const float RANK_WANDER = 2.5f;
+/* A machine is kept in the present when interpolation would put it this many radians from its place, as seen from the
+ * avatar, and is let go at half of that. */
+static const float MACHINE_ANGLE = 0.02f;
+enum { MOST_MACHINES = 16 };
+/* A plan allows this long for the snapshots' spacing. A body that is behind its plan makes up this share of the
+ * shortfall by the time of the meeting, if it can. */
+static const float NOTICE_SECONDS = 0.05f, HURRY_SHARE = 0.5f;
+/* A loose body that comes this near a leader is struck by it. */
+static const float STRIKING_GAP = 0.05f;
+
+candidate *candidate_add(choice *run, entity *subject) {
+    selector *self = run->self;
+    if (candidate_of(run, subject)) return candidate_of(run, subject);
+    if (!subject->exists || !subject->networked || !run->request->can_see(run->request->snapshot_sender, subject))
+        return NULL;
+    entity_slot(subject)->stamp = run->stamp;
+    entity_slot(subject)->place = self->candidates.count;
+    /* A forecast body is in the present already. */
+    const bool is_forecast = record_view(subject->state) == RTK_VIEW_FORECAST && !subject->state->carrier &&
+                             record_body_type(subject->state) == RTK_BODY_DYNAMIC;
+    candidate *made = &self->candidates.items[self->candidates.count++];
+    *made = (candidate){.subject = subject,
+                        .before = is_forecast ? 0 : 1,
+                        .goal = 1,
+                        .seconds = DRIFTING_SECONDS,
+                        .rank = DRIFTING_SECONDS,
+                        .awake_tick = run->world->tick,
+                        .is_fresh = run->is_joining};
+    return made;
+}
+
+/* A body hurries only if it would else meet another while still behind it. */
+void candidate_place(const choice *run, candidate *body) {
+    if (body->is_placed) return;
+    body->is_placed = true;
+    const float span = run->request->span_seconds;
+    /* On screen a body that has just woken is still at rest, so it can skip ahead to the newest snapshot. */
+    const record *last = body->goal < body->before ? timeline_at(&body->subject->history, run->last_tick) : NULL;
+    if (last && last->asleep) body->before = float_min(body->before, float_max(body->goal, run->request->newest_delay));
+    float pace = body->goal == body->before ? 0 : mover_pace(run->world, body->subject, choice_span_ticks(run));
+    if (body->goal < body->before && body->seconds < DRIFTING_SECONDS)
+        pace = float_clamp((body->before - body->goal) * span / float_max(body->seconds, span / 4) * HURRY_SHARE, pace,
+                           float_max(pace, URGENT_PACE));
+    /* A loose body keeps to the time of what is hitting it. The blow hides the change. */
+    if (body->is_struck) pace = 1;
+    /* A view or an owner that the game has set is wanted soon. */
+    if (body->is_pinned || !entity_is_auto(body->subject))
+        pace = float_min(URGENT_PACE, span / float_max(run->self->view_blend_seconds, 1e-3f));
+    body->delay = body->is_fresh ? body->goal : delay_toward(body->before, body->goal, pace * run->per_pace);
+}
+
+/* Whether a body must keep to the leader's time: it is loose and about to be struck, or it is being carried along. */
+static bool goes_with(const mover *leader, const mover *other, float notice, float reach) {
+    const entity *subject = other->subject;
+    if (other->is_player || subject->blueprint.vehicle) return false;
+    if (record_body_type(subject->state) == RTK_BODY_DYNAMIC && !record_has(subject->state, SLOT_JOINT) &&
+        movers_seconds_to_meet(leader, other, STRIKING_GAP, 0) < notice)
+        return true;
+    return other->radius < 2 * leader->radius && movers_seconds_to_meet(leader, other, reach, 0) == 0 &&
+           vec3_distance(leader->velocity, other->velocity) < 0.15f * vec3_length(leader->velocity);
+}
+
+/* A body that others are drawn in toward. */
+typedef struct leader {
+    mover body;
+    float delay;
+    float heading; /* How fast its delay is falling, a second. */
+    float seconds; /* Added to those of what it draws in, which matters less than what the client's own will meet. */
+    float notice;  /* A plan shows when the interpolation clock gets to it, and the leader is drawn ahead of that. */
+    bool is_own;
+} leader;
+
+/* Gives one body the goal that brings it to the leader's delay by the time that they may meet. */
+static void draw_in_one(choice *run, const leader *ahead, const mover *other, float longest) {
+    const selector *self = run->self;
+    const float scale = ahead->is_own || other->is_player ? 1 : OTHERS_DISTANCE_SCALE;
+    const float wander = other->is_player ? PLAYER_WANDER : ahead->body.is_player ? LOOSE_WANDER * scale : 0;
+    float meeting = movers_seconds_to_meet(&ahead->body, other, scale * self->leave_distance, wander);
+    if (meeting > longest || other->subject == ahead->body.subject) return;
+    const candidate *known = candidate_of(run, other->subject);
+    if (known && known->is_placed) return;
+    const bool has_arrived = known && known->was_member && known->before <= ahead->delay;
+    if (!has_arrived) meeting = movers_seconds_to_meet(&ahead->body, other, scale * self->enter_distance, wander);
+
+    const float wait = float_max(meeting - ahead->notice, 0), seconds = ahead->seconds + meeting;
+    if (wait > longest) return;
+    /* A body sets off from 1 when its goal is already nearer. One that mustn't hurry allows for that. */
+    const float pace = mover_pace(run->world, other->subject, choice_span_ticks(run));
+    const float head_start = pace == GENTLE_PACE && !other->is_player ? FURTHEST_GOAL : 1;
+    const float rate = pace * head_start / run->request->span_seconds;
+    const float goal = float_max(ahead->delay + wait * (rate - (other->is_player ? 0 : ahead->heading)), 0);
+    const bool is_struck = goes_with(&ahead->body, other, ahead->notice, self->enter_distance);
+    candidate *body = goal < (is_struck ? 1 : FURTHEST_GOAL) ? candidate_add(run, other->subject) : NULL;
+    if (!body) return;
+    if (is_struck && (!body->is_struck || seconds < body->seconds))
+        body->goal = ahead->delay;
+    else if (!is_struck && !body->is_struck)
+        body->goal = float_min(body->goal, goal);
+    body->is_struck |= is_struck;
+    body->seconds = float_min(body->seconds, seconds);
+    const float touching = movers_seconds_to_meet(&ahead->body, other, 0, RANK_WANDER);
+    body->rank = float_min(body->rank, ahead->seconds * OTHERS_RANK_SCALE + float_min(touching, meeting + 1));
+}
+
+static void draw_in(choice *run, leader ahead) {
+    const movers *moving = &run->self->moving;
+    const float seconds_ahead = (1 - ahead.delay) * run->request->span_seconds, x = ahead.body.position.x;
+    ahead.notice = seconds_ahead + NOTICE_SECONDS;
+    const float longest = ahead.notice + seconds_ahead / GENTLE_PACE;
+    const float reach = ahead.body.radius + moving->largest_radius + run->self->leave_distance +
+                        (fabsf(ahead.body.velocity.x) + moving->largest_speed + PLAYER_WANDER) * longest;
+    for (uint32_t i = movers_first_from(moving, x - reach);
+         i < moving->by_x.count && moving->by_x.items[i].position.x <= x + reach; i++)
+        draw_in_one(run, &ahead, &moving->by_x.items[i], longest);
+}
+
+static void lead(choice *run, const candidate *body, bool is_own) {
+    if (body->delay == 1 || !record_is_moving_body(body->subject->state)) return;
+    const float seconds = run->per_pace * run->request->span_seconds;
+    const bool is_falling = !body->is_fresh && body->delay < body->before && seconds > 0;
+    draw_in(run, (leader){.body = mover_of(run->world, body->subject),
+                          .delay = body->delay,
+                          .heading = is_falling ? (body->before - body->delay) / seconds : 0,
+                          .seconds = is_own ? 0 : float_min(body->seconds, 2) + 0.25f,
+                          .is_own = is_own});
+}
+
+/* Machines cost little to predict and are far from their place otherwise, so the most conspicuous stay in the present.
+ * A local one is there anyway. */
+static void want_machines(choice *run) {
+    selector *self = run->self;
+    const entity *avatar = world_avatar(run->world, run->request->client);
+    uint32_t count = 0;
+    for (uint32_t i = 0; avatar && i < self->moving.machines.count; i++) {
+        const mover *machine = &self->moving.machines.items[i];
+        const candidate *before = candidate_of(run, machine->subject);
+        const float speed = vec3_length(machine->velocity) +
+                            vec3_length(machine->subject->state->motion.angular_velocity) * machine->radius;
+        const float angle = (speed + 1) * run->request->span_seconds * (before && before->before < 0.1f ? 2.0f : 1) /
+                            (vec3_distance(machine->position, avatar->state->motion.position) + 1);
+        if (angle > MACHINE_ANGLE) self->order.items[count++] = (keyed){sort_key_of_float(-angle), i};
+    }
+    sort_keyed(self->order.items, count);
+    for (uint32_t i = 0; i < count && i < MOST_MACHINES; i++) {
+        const mover *machine = &self->moving.machines.items[self->order.items[i].index];
+        candidate *body = candidate_add(run, machine->subject);
+        if (!machine->subject->networked) draw_in(run, (leader){.body = *machine, .seconds = 2});
+        if (!body || body->is_placed) continue;
+        const record *before = timeline_at(&body->subject->history, run->last_tick);
+        body->is_fresh |= body->subject->born >= run->last_tick || (before && before->asleep);
+        body->is_machine = true;
+        body->goal = 0;
+        body->seconds = body->seconds < DRIFTING_SECONDS ? body->seconds : MACHINE_SECONDS + (float)i;
+    }
+}
+
+static bool can_lead(const choice *run, const candidate *body) {
+    const entity *subject = body->subject;
+    return !body->is_placed && !subject->state->asleep &&
+           (body->is_machine || subject->blueprint.vehicle || entity_is_player(run->world, subject));
+}
+
+/* Players and machines lead in the order of their goals, so that none holds up one that draws it in. */
+static void lead_in_turn(choice *run) {
+    for (;;) {
+        candidate *next = NULL;
+        for (uint32_t i = 0; i < run->self->candidates.count; i++) {
+            candidate *body = &run->self->candidates.items[i];
+            if ((!next || body->goal < next->goal) && can_lead(run, body)) next = body;
+        }
+        if (!next) return;
+        candidate_place(run, next);
+        lead(run, next, false);
+    }
+}
+
+/* The member that is likeliest to have woken a body, of the first `count` candidates. */
+static const candidate *find_waker(const choice *run, const entity *woken, uint32_t count) {
+    entity *actor = woken->handled_tick > run->last_tick ? world_by_ref(run->world, woken->handled_by) : NULL;
+    if (actor && actor->exists && actor != woken) return candidate_of(run, entity_root(actor));
+    const candidate *waker = NULL;
+    float least = WAKING_GAP;
+    for (uint32_t i = 0; i < count; i++) {
+        const candidate *other = &run->self->candidates.items[i];
+        if (!other->was_member || other->subject == woken) continue;
+        const float gap = waking_gap(run->world, woken, woken->state, other->subject, other->subject->state);
+        if (gap < least) least = gap, waker = other;
+    }
+    return waker;
+}
+
+/* A body that a member has just woken starts in that one's time, as the client guessed. */
+static void start_woken(choice *run) {
+    const uint32_t count = run->self->candidates.count;
+    movers_find_woken(&run->self->moving, run->last_tick);
+    FOR_EACH_ENTITY (woken, run->self->moving.woken) {
+        const candidate *waker = find_waker(run, woken, count);
+        candidate *body = waker ? candidate_add(run, woken) : NULL;
+        if (body && !body->is_placed) body->before = waker->before;
+    }
+}
+
+/* So does another's shot, as far as the snapshots reach. */
+static void start_shots(choice *run) {
+    const selector *self = run->self;
+    FOR_EACH_ENTITY (shot, self->young) {
+        entity *spawner = world_by_ref(run->world, shot->key.spawner);
+        const candidate *gun = spawner && spawner->exists ? candidate_of(run, entity_root(spawner)) : NULL;
+        if (shot->born < run->last_tick || !gun || !entity_is_auto(shot) || !record_is_moving_body(shot->state) ||
+            !is_at_muzzle(run->world, shot->state, gun->subject, gun->subject->state))
+            continue;
+        candidate *body = candidate_add(run, shot);
+        if (!body || body->is_placed) continue;
+        body->before = float_max(gun->before, run->request->newest_delay);
+    }
+}
+
+/* A blow goes through all that the struck body touches. */
+static void strike_islands(choice *run) {
+    for (uint32_t i = 0, count = run->self->candidates.count; i < count; i++) {
+        const candidate *struck = &run->self->candidates.items[i];
+        if (!struck->is_struck) continue;
+        for (entity *at = group_next(run->world->bodies, GROUP_ISLAND, struck->subject); at != struck->subject;
+             at = group_next(run->world->bodies, GROUP_ISLAND, at)) {
+            candidate *touching = entity_is_auto(at) ? candidate_add(run, at) : NULL;
+            if (touching && touching->is_struck) break;
+            if (!touching || touching->is_placed) continue;
+            touching->is_struck = true;
+            touching->goal = struck->goal;
+            touching->seconds = float_min(touching->seconds, struck->seconds + NOTICE_SECONDS);
+            touching->rank = float_min(touching->rank, struck->rank + 2 * NOTICE_SECONDS);
+        }
+    }
+}
+
+void delay_goals_find(choice *run, uint32_t owned_count, uint32_t pinned_count) {
+    start_woken(run);
+    start_shots(run);
+    for (uint32_t i = 0; i < pinned_count; i++)
+        lead(run, candidate_of(run, run->self->chosen.items[i]), i < owned_count);
+    want_machines(run);
+    lead_in_turn(run);
+    strike_islands(run);
+}

@@ -1,0 +1,29 @@
+/* How the delays of one client's bodies have changed. */
+#include "select/delay_log.h"
+
+#include "base/vector.h"
+
+void delay_log_add(delay_log *self, rtk_world *world, delay_change change) {
+    if (change.from != change.to && !array_push(&world->allocator, self, change)) world->out_of_memory = true;
+}
+
+void delay_log_trim(delay_log *self, rtk_tick horizon) {
+    uint32_t old = 0;
+    while (old < self->count && self->items[old].to_tick < horizon) old++;
+    if (old == 0 || old < self->count / 4) return;
+    self->count -= old;
+    memmove(self->items, self->items + old, self->count * sizeof *self->items);
+}
+
+void delay_log_rewind(const delay_log *self, const rtk_world *world, moment past, uint64_t stamp) {
+    for (uint32_t i = self->count; i-- > 0 && self->items[i].to_tick > past.tick;) {
+        const delay_change *change = &self->items[i];
+        const entity *subject = world_entity(world, change->handle);
+        if (!subject) continue;
+        const float along = past.tick < change->from_tick ? 0
+                                                          : ((float)(past.tick - change->from_tick) + past.fraction) /
+                                                                (float)(change->to_tick - change->from_tick);
+        entity_slot(subject)->seen_delay = change->from + (change->to - change->from) * along;
+        entity_slot(subject)->seen_stamp = stamp;
+    }
+}

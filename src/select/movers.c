@@ -1,0 +1,150 @@
+/* The moving bodies of one snapshot. */
+#include "select/movers.h"
+
+#include "draw/delay.h"
+#include "world/joint.h"
+
+/* A body is steady while its velocities change by less than this between snapshots, in m/s and rad/s. A machine is one
+ * that has been steady for most of the last few seconds: predicting it is almost never wrong. */
+static const float STEADY_CHANGE = 0.005f, STEADINESS_SECONDS = 3, MACHINE_UNSTEADINESS = 0.3f;
+/* Below this speed, in m/s, no change of pace can be seen. */
+static const float CREEPING_SPEED = 0.1f;
+
+void movers_free(movers *self) {
+    if (!self->world) return;
+    const rtk_allocator *allocator = &self->world->allocator;
+    array_free(allocator, &self->by_x);
+    array_free(allocator, &self->unsorted);
+    array_free(allocator, &self->order);
+    array_free(allocator, &self->machines);
+    array_free(allocator, &self->woken);
+}
+
+mover mover_of(const rtk_world *world, entity *root) {
+    return (mover){root->state->motion.position, root->state->motion.velocity, world_tree_radius(world, root),
+                   entity_is_player(world, root), root};
+}
+
+static bool is_machine(const movers *self, entity *subject, const record *before) {
+    const rtk_world *world = self->world;
+    const record *state = subject->state;
+    if (subject->blueprint.vehicle) return true;
+    if (subject->blueprint.sensor || subject->blueprint.shape.kind == RTK_SHAPE_NONE) return false;
+    if (record_body_type(state) != RTK_BODY_KINEMATIC && !record_has(state, SLOT_JOINT)) return false;
+    if (!subject->networked) return true;
+    const bool steady = !before || before->asleep ||
+                        vec3_distance(before->motion.velocity, state->motion.velocity) +
+                                vec3_distance(before->motion.angular_velocity, state->motion.angular_velocity) <
+                            STEADY_CHANGE;
+    float *unsteadiness = &entity_slot(subject)->unsteadiness;
+    *unsteadiness += ((steady ? 0.0f : 1.0f) - *unsteadiness) *
+                     float_min((float)(world->tick - self->tick) * world->dt / STEADINESS_SECONDS, 1);
+    return *unsteadiness < MACHINE_UNSTEADINESS;
+}
+
+static void join_jointed(rtk_world *world) {
+    groups_reset(world->bodies, GROUP_JOINTED);
+    FOR_EACH_ENTITY (holder, world->rosters[ROSTER_JOINTS]) {
+        joint_state joint;
+        entity *ends[2];
+        if (!holder->exists || !joint_ends(world, holder, &joint, &ends[0], &ends[1])) continue;
+        /* A static end is the same everywhere, and would tie together all that hangs from it. */
+        for (int i = 0; i < 2; i++)
+            if (ends[i] && record_is_moving_body(entity_root(ends[i])->state))
+                groups_join(world->bodies, GROUP_JOINTED, entity_root(holder), entity_root(ends[i]));
+    }
+}
+
+void movers_find_woken(movers *self, rtk_tick since) {
+    if (since == self->woken_since) return;
+    self->woken_since = since;
+    self->woken.count = 0;
+    for (const mover *each = self->by_x.items; each && each < self->by_x.items + self->by_x.count; each++) {
+        const record *before = timeline_at(&each->subject->history, since);
+        if (before && before->asleep) self->woken.items[self->woken.count++] = each->subject;
+    }
+}
+
+bool movers_collect(movers *self) {
+    rtk_world *world = self->world;
+    const rtk_allocator *allocator = &world->allocator;
+    const uint32_t most = world->entities.capacity;
+    self->by_x.count = self->machines.count = self->woken.count = 0;
+    if (!array_reserve(allocator, &self->by_x, most) || !array_reserve(allocator, &self->unsorted, most) ||
+        !array_reserve(allocator, &self->order, most) || !array_reserve(allocator, &self->machines, most) ||
+        !array_reserve(allocator, &self->woken, most))
+        return false;
+    uint32_t count = 0;
+    self->woken_since = self->tick;
+    self->largest_radius = self->largest_speed = 0;
+    FOR_EACH_ENTITY (subject, world->rosters[ROSTER_AWAKE]) {
+        const record *state = subject->state;
+        const bool is_scenery =
+            subject->from_scene && !subject->networked && record_body_type(state) == RTK_BODY_KINEMATIC;
+        if (!subject->exists || state->asleep || !(entity_is_auto(subject) || is_scenery) ||
+            !record_is_moving_body(state))
+            continue;
+        const mover found = mover_of(world, subject);
+        const record *before = timeline_at(&subject->history, self->tick);
+        if (is_machine(self, subject, before)) self->machines.items[self->machines.count++] = found;
+        if (is_scenery) continue;
+        if (before && before->asleep) self->woken.items[self->woken.count++] = subject;
+        self->largest_radius = float_max(self->largest_radius, found.radius);
+        self->largest_speed = float_max(self->largest_speed, fabsf(found.velocity.x));
+        self->order.items[count] = (keyed){sort_key_of_float(found.position.x), count};
+        self->unsorted.items[count++] = found;
+    }
+    sort_keyed(self->order.items, count);
+    for (uint32_t i = 0; i < count; i++) self->by_x.items[i] = self->unsorted.items[self->order.items[i].index];
+    self->by_x.count = count;
+    self->tick = world->tick;
+    join_jointed(world);
+    return true;
+}
+
+uint32_t movers_first_from(const movers *self, float x) {
+    uint32_t low = 0, high = self->by_x.count;
+    while (low < high) {
+        const uint32_t middle = (low + high) / 2;
+        if (self->by_x.items[middle].position.x < x)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+/* The first root of |apart + closing t| = reach + wander t. */
+float movers_seconds_to_meet(const mover *a, const mover *b, float gap, float wander) {
+    const rtk_vec3 apart = vec3_sub(b->position, a->position), closing = vec3_sub(b->velocity, a->velocity);
+    const float reach = a->radius + b->radius + gap, excess = vec3_dot(apart, apart) - reach * reach;
+    if (excess <= 0) return 0;
+    const float approach = reach * wander - vec3_dot(apart, closing);
+    const float square = approach * approach - (vec3_dot(closing, closing) - wander * wander) * excess;
+    const float divisor = square >= 0 ? approach + sqrtf(square) : 0;
+    return divisor > 0 ? excess / divisor : HUGE_VALF;
+}
+
+/* Rising and falling are left out, since a thrown body that slows on its way up is still easy to follow by eye. */
+static float level_speed(const rtk_world *world, const entity *subject, const record *state) {
+    const rtk_vec3 down = vec3_normalize_or(world->bodies->gravity, vec3_zero()), velocity = state->motion.velocity;
+    return vec3_length(vec3_add_scaled(velocity, down, -vec3_dot(velocity, down))) +
+           vec3_length(state->motion.angular_velocity) * blueprint_radius(&subject->blueprint);
+}
+
+/* A loose body that is slowing down anyway hides a change of pace of that size. */
+float mover_pace(const rtk_world *world, const entity *subject, uint32_t span_ticks) {
+    const record *before = timeline_at(&subject->history, world->tick > span_ticks ? world->tick - span_ticks : 0);
+    if (before && entity_is_player(world, subject) && !subject->blueprint.vehicle) {
+        const float change = vec3_distance(before->motion.velocity, subject->state->motion.velocity);
+        const float speed = vec3_length(subject->state->motion.velocity) + CREEPING_SPEED;
+        return float_clamp(change / speed, GENTLE_PACE, URGENT_PACE);
+    }
+    if (!before || entity_is_player(world, subject) || record_body_type(subject->state) != RTK_BODY_DYNAMIC)
+        return GENTLE_PACE;
+    const float was = level_speed(world, subject, before), is = level_speed(world, subject, subject->state);
+    if (was + is + vec3_length(before->motion.velocity) + vec3_length(subject->state->motion.velocity) <
+        2 * CREEPING_SPEED)
+        return 1;
+    return was > 1.1f * is && was > CREEPING_SPEED ? float_clamp(1 - is / was, GENTLE_PACE, 0.7f) : GENTLE_PACE;
+}

@@ -1,0 +1,54 @@
+/* On a server: the moving bodies of one snapshot, and how soon they may meet. All clients' selections share it. */
+#ifndef SELECT_MOVERS_H
+#define SELECT_MOVERS_H
+
+#include "predict/slot.h"
+
+/* A body's bounding ball, laid out for a quick scan. */
+typedef struct mover {
+    rtk_vec3 position, velocity;
+    float radius;
+    bool is_player;
+    entity *subject;
+} mover;
+
+typedef struct movers {
+    rtk_world *world;
+    ARRAY(mover) by_x; /* Awake `auto` bodies. */
+    ARRAY(mover) unsorted;
+    ARRAY(keyed) order;
+    float largest_radius, largest_speed;
+    ARRAY(mover) machines; /* Vehicles, and kinematic or jointed bodies that move steadily; local ones too. */
+    rtk_tick woken_since;  /* The tick of the last snapshot. */
+    entity_list woken;     /* Of `by_x`: those that were asleep at the last snapshot. */
+    rtk_tick tick;         /* Of this snapshot. */
+} movers;
+
+void movers_free(movers *self);
+/* Once a snapshot. False when memory runs out. */
+bool movers_collect(movers *self);
+/* Makes `woken` those that were asleep at `since`, for a client that has been sent no snapshot after that. */
+void movers_find_woken(movers *self, rtk_tick since);
+mover mover_of(const rtk_world *world, entity *root);
+/* The index in `by_x` of the first at or beyond `x`. */
+uint32_t movers_first_from(const movers *self, float x);
+
+static inline bool entity_is_auto(const entity *subject) {
+    return subject->networked && record_view(subject->state) == RTK_VIEW_AUTO &&
+           !record_is_owner_simulated(subject->state);
+}
+/* Whether a player steers it, rather than just owning it, as one may own a crate that they carry. */
+static inline bool entity_is_player(const rtk_world *world, const entity *subject) {
+    const record *state = subject->state;
+    return record_has(state, SLOT_INPUT) &&
+           (record_core_bits(state) & CORE_AVATAR || blueprint_has_controller(&subject->blueprint) ||
+            !world_avatar(world, record_owner(state)));
+}
+
+/* The seconds until two balls that keep their velocities are within `gap` of each other, if steering widens that gap
+ * at `wander` m/s. Infinite when they never are. */
+float movers_seconds_to_meet(const mover *a, const mover *b, float gap, float wander);
+/* How much faster or slower a body may be drawn without it showing, over a span of so many ticks. */
+float mover_pace(const rtk_world *world, const entity *subject, uint32_t span_ticks);
+
+#endif

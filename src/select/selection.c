@@ -1,0 +1,295 @@
+/* Picks one client's predicted set. A body is in it for as long as it is drawn ahead of the snapshots, or is on its way
+ * there, as far as there is room. */
+#include "select/selection.h"
+
+#include "draw/delay.h"
+#include "select/delay_goals.h"
+#include "world/history.h"
+
+/* A member stays this long after falling asleep: until the client's interpolation has caught up with its rest. */
+static const float LINGER_SECONDS = 0.5f;
+/* A client that has just joined has seen nothing move yet. */
+static const float JOINING_SECONDS = 0.5f;
+/* For a place in the set, a member counts as this much of its rank, and a player as due so much sooner. */
+static const float MEMBER_RANK_SHARE = 0.7f, PLAYER_HEAD_START_SECONDS = 0.4f;
+/* A client carries a slowing body on well enough that it can leave this much sooner. */
+static const float SLOWING_LEAVE_SHARE = 0.5f;
+
+void selector_free(selector *self) {
+    if (!self->world) return;
+    const rtk_allocator *allocator = &self->world->allocator;
+    movers_free(&self->moving);
+    array_free(allocator, &self->young);
+    array_free(allocator, &self->chosen);
+    array_free(allocator, &self->delays);
+    array_free(allocator, &self->candidates);
+    array_free(allocator, &self->order);
+}
+
+void selection_free(selection *self, const rtk_allocator *allocator) {
+    array_free(allocator, &self->bodies);
+    array_free(allocator, &self->changes);
+}
+
+static bool is_marked(void *context, entity *subject) {
+    (void)context;
+    return subject->exists && record_view(subject->state) == RTK_VIEW_PREDICTED;
+}
+
+void selector_prepare(selector *self) {
+    rtk_world *world = self->moving.world = self->world;
+    const rtk_allocator *allocator = &world->allocator;
+    const uint32_t most = world->entities.capacity;
+    self->young.count = 0;
+    if (!movers_collect(&self->moving) || !array_reserve(allocator, &self->young, most) ||
+        !array_reserve(allocator, &self->order, most) || !array_reserve(allocator, &self->chosen, most) ||
+        !array_reserve(allocator, &self->delays, most) || !array_reserve(allocator, &self->candidates, most)) {
+        world->out_of_memory = true;
+        return;
+    }
+    world_sift(world, ROSTER_MARKED, is_marked, NULL);
+    FOR_EACH_ENTITY (subject, world->rosters[ROSTER_MORTAL])
+        if (subject->exists && subject->networked && subject->key.spawner)
+            self->young.items[self->young.count++] = subject;
+}
+
+static bool is_member(const choice *run, const entity *subject) {
+    return candidate_of(run, subject) && candidate_of(run, subject)->is_member;
+}
+
+static void add_one(choice *run, entity *subject, float delay) {
+    candidate *body = candidate_add(run, subject);
+    if (!body || body->is_member) return;
+    body->is_member = body->is_placed = true;
+    body->delay = delay;
+    run->self->chosen.items[run->self->chosen.count++] = subject;
+    run->awake += !subject->state->asleep;
+}
+
+/* With all that can't be parted from it: its root, that root's children, and whatever is jointed to them. */
+static void add_whole(choice *run, entity *subject, float delay) {
+    entity *first = entity_root(subject), *root = first;
+    if (is_member(run, subject)) return;
+    /* Of a static root, such as a level, only this branch is wanted. */
+    if (record_body_type(first->state) == RTK_BODY_STATIC && first != subject) {
+        for (entity *part = subject; part; part = entity_next_in_tree(subject, part)) add_one(run, part, delay);
+        return;
+    }
+    do {
+        for (entity *part = root; part; part = entity_next_in_tree(root, part)) add_one(run, part, delay);
+        root = group_next(run->world->bodies, GROUP_JOINTED, root);
+    } while (root != first);
+}
+
+static bool fits(const choice *run, group_kind kind, entity *first) {
+    uint32_t awake = run->awake;
+    entity *at = first;
+    do {
+        awake += !is_member(run, at) && !at->state->asleep;
+        at = group_next(run->world->bodies, kind, at);
+    } while (at != first && awake <= run->request->max_awake);
+    return awake <= run->request->max_awake;
+}
+
+/* A pile that is predicted in part is nearly always wrong, and its top falls through the rest. So a body brings its
+ * island when that fits. They all head for its delay, and those that have just woken start from there. */
+static void add_island(choice *run, const candidate *body) {
+    entity *first = body->subject, *at = first;
+    if (!fits(run, GROUP_ISLAND, first)) {
+        if (fits(run, GROUP_JOINTED, first)) add_whole(run, first, body->delay);
+        return;
+    }
+    do {
+        candidate *touching = entity_is_auto(at) ? candidate_add(run, at) : NULL;
+        if (touching && !touching->is_placed) {
+            const record *last = timeline_at(&at->history, run->last_tick);
+            if (last && last->asleep) touching->before = body->before;
+            touching->goal = float_min(touching->goal, body->delay);
+            touching->seconds = float_min(touching->seconds, body->seconds);
+            candidate_place(run, touching);
+        }
+        if (touching) add_whole(run, at, touching->delay);
+        at = group_next(run->world->bodies, GROUP_ISLAND, at);
+    } while (at != first);
+}
+
+/* What is always in the set, in the present. A client has always had its own avatar there. */
+static void pin(choice *run, entity *subject) {
+    candidate *body = candidate_add(run, subject);
+    if (!body || body->is_member) return;
+    body->goal = body->seconds = 0;
+    body->is_pinned = true;
+    body->is_fresh |=
+        record_core_bits(subject->state) & CORE_AVATAR && record_owner(subject->state) == run->request->client;
+    body->is_fresh |= subject->born >= run->last_tick || subject->state->asleep;
+    body->is_fresh |= !record_is_moving_body(entity_root(subject)->state);
+    candidate_place(run, body);
+    if (run->request->owned_only)
+        add_one(run, subject, body->delay);
+    else
+        add_whole(run, subject, body->delay);
+}
+
+static bool was_spawned_by(const rtk_world *world, const entity *subject, rtk_client_id client) {
+    const entity *spawner = world_by_ref(world, subject->key.spawner);
+    return spawner && record_owner(spawner->state) == client;
+}
+
+/* A client goes on predicting what it spawned for as long as that moves. */
+static void add_own_spawns(choice *run) {
+    const rtk_world *world = run->world;
+    const rtk_tick linger = (rtk_tick)(LINGER_SECONDS * (float)world->tick_rate);
+    FOR_EACH_ENTITY (spawned, run->self->young)
+        if (was_spawned_by(world, spawned, run->request->client) && fits(run, GROUP_JOINTED, spawned))
+            pin(run, spawned);
+    for (uint32_t i = 0; i < run->self->candidates.count; i++) {
+        const candidate *body = &run->self->candidates.items[i];
+        entity *subject = body->subject;
+        const bool lately_moved = subject->history.newest && subject->history.newest->tick + linger > world->tick;
+        if (body->was_member && !subject->parent && lately_moved &&
+            was_spawned_by(world, subject, run->request->client) && fits(run, GROUP_JOINTED, subject))
+            pin(run, subject);
+    }
+}
+
+static bool is_wanted(choice *run, candidate *body) {
+    const record *state = body->subject->state;
+    if (body->is_member || body->subject->parent || record_view(state) == RTK_VIEW_SNAP ||
+        record_view(state) == RTK_VIEW_FORECAST)
+        return false;
+    if (state->asleep) {
+        const float rested = (float)(run->world->tick - body->awake_tick) * run->world->dt;
+        body->delay = body->before;
+        body->is_placed = true;
+        return body->was_member && rested < float_max(LINGER_SECONDS, run->request->span_seconds);
+    }
+    candidate_place(run, body);
+    /* One that is about to fall asleep costs little, and stays solid meanwhile. */
+    if (body->was_member && state->rest_ticks > 0) return true;
+    const bool is_slowing = !entity_is_player(run->world, body->subject) &&
+                            mover_pace(run->world, body->subject, choice_span_ticks(run)) > GENTLE_PACE;
+    return body->goal < 1 || body->delay < run->request->newest_delay * (is_slowing ? SLOWING_LEAVE_SHARE : 1);
+}
+
+static void add_wanted(choice *run) {
+    selector *self = run->self;
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < self->candidates.count; i++) {
+        candidate *body = &self->candidates.items[i];
+        const float soon = body->seconds < DRIFTING_SECONDS ? body->rank : body->seconds;
+        const float rank = soon * (body->was_member ? MEMBER_RANK_SHARE : 1) -
+                           (entity_is_player(run->world, body->subject) ? PLAYER_HEAD_START_SECONDS : 0);
+        if (is_wanted(run, body)) self->order.items[count++] = (keyed){sort_key_of_float(rank), i};
+    }
+    sort_keyed(self->order.items, count);
+    for (uint32_t i = 0; i < count; i++) {
+        const candidate *body = &self->candidates.items[self->order.items[i].index];
+        if (body->is_member) continue;
+        add_island(run, body);
+        run->left_out += !body->is_member && body->seconds < DRIFTING_SECONDS;
+    }
+}
+
+/* A member can only be predicted to stay on its carrier if that is simulated too. The carrier keeps its own delay. */
+static void add_carriers(choice *run) {
+    FOR_EACH_ENTITY (rider, run->self->chosen) {
+        entity *carrier = world_by_ref(run->world, rider->state->carrier);
+        const candidate *body = carrier ? candidate_add(run, carrier) : NULL;
+        if (body) add_whole(run, carrier, body->is_placed ? body->delay : body->before);
+    }
+}
+
+static void recall(choice *run, const selection *kept) {
+    for (const kept_body *each = kept->bodies.items; each && each < kept->bodies.items + kept->bodies.count; each++) {
+        entity *subject = world_entity(run->world, each->handle);
+        candidate *body = subject ? candidate_add(run, subject) : NULL;
+        if (!body) continue;
+        body->before = each->delay;
+        body->was_member = each->is_member;
+        if (subject->state->asleep) body->awake_tick = each->awake_tick;
+    }
+}
+
+/* What the client does by itself with a body that isn't in the set. */
+static float delay_outside(const choice *run, const candidate *body) {
+    const record *state = body->subject->state;
+    if (state->carrier || !entity_is_auto(body->subject)) return 1;
+    const float pace = delay_leaving_pace(body->before, run->request->newest_delay, state->asleep);
+    return delay_toward(body->before, 1, pace * run->per_pace);
+}
+
+static void remember(choice *run, selection *kept) {
+    selector *self = run->self;
+    rtk_world *world = run->world;
+    kept->bodies.count = 0;
+    delay_log_trim(&kept->changes, world_horizon(world));
+    if (!array_reserve(&world->allocator, &kept->bodies, self->candidates.count + 64)) world->out_of_memory = true;
+    for (uint32_t i = 0; i < self->candidates.count && i < kept->bodies.capacity; i++) {
+        candidate *body = &self->candidates.items[i];
+        if (!body->is_member) body->delay = delay_outside(run, body);
+        /* A client has a spawn of its own before the server tells it anything. */
+        if (body->subject->born < run->last_tick)
+            delay_log_add(
+                &kept->changes, world,
+                (delay_change){body->subject->handle, run->last_tick, world->tick, body->before, body->delay});
+        if (body->is_member || body->delay < 1)
+            kept->bodies.items[kept->bodies.count++] =
+                (kept_body){body->subject->handle, body->awake_tick, body->delay, body->is_member};
+    }
+    for (uint32_t i = 0; i < self->chosen.count; i++)
+        self->delays.items[i] = candidate_of(run, self->chosen.items[i])->delay;
+    kept->tick = world->tick;
+}
+
+static bool is_contested(const choice *run) {
+    entity *avatar = world_avatar(run->world, run->request->client);
+    if (!avatar) return false;
+    const mover own = mover_of(run->world, entity_root(avatar));
+    FOR_EACH_ENTITY (member, run->self->chosen) {
+        if (member == own.subject || member->parent || !entity_is_player(run->world, member)) continue;
+        const mover other = mover_of(run->world, member);
+        if (movers_seconds_to_meet(&own, &other, run->self->enter_distance / 2, 0) < run->request->span_seconds)
+            return true;
+    }
+    return false;
+}
+
+selection_result selector_choose(selector *self, selection *kept, const selection_request *request) {
+    rtk_world *world = self->world;
+    if (!kept->tick) kept->first_tick = world->tick;
+    choice run = {.self = self,
+                  .world = world,
+                  .request = request,
+                  .stamp = fresh_stamp(world),
+                  .last_tick = kept->tick,
+                  .is_joining = (float)(world->tick - kept->first_tick) * world->dt < JOINING_SECONDS,
+                  .per_pace = (float)(world->tick - kept->tick) * world->dt / request->span_seconds};
+    self->chosen.count = self->candidates.count = 0;
+    if (self->candidates.capacity < world->entities.count) return (selection_result){0};
+    recall(&run, kept);
+    entity *const *owned;
+    for (uint32_t i = 0, count = world_owned_by(world, request->client, &owned); i < count; i++) pin(&run, owned[i]);
+    if (!request->owned_only) {
+        const uint32_t owned_count = self->chosen.count;
+        FOR_EACH_ENTITY (marked, world->rosters[ROSTER_MARKED]) pin(&run, marked);
+        const uint32_t pinned_count = self->chosen.count;
+        add_own_spawns(&run);
+        if (request->bodies) delay_goals_find(&run, owned_count, pinned_count);
+        add_wanted(&run);
+        if (request->bodies) add_carriers(&run);
+    }
+    remember(&run, kept);
+    return (selection_result){run.awake, run.left_out, is_contested(&run)};
+}
+
+uint64_t selection_rewind(const selection *self, rtk_world *world, moment past) {
+    const uint64_t stamp = fresh_stamp(world);
+    for (uint32_t i = 0; i < self->bodies.count; i++) {
+        const entity *subject = world_entity(world, self->bodies.items[i].handle);
+        if (!subject) continue;
+        entity_slot(subject)->seen_delay = self->bodies.items[i].delay;
+        entity_slot(subject)->seen_stamp = stamp;
+    }
+    delay_log_rewind(&self->changes, world, past, stamp);
+    return stamp;
+}

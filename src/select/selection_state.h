@@ -1,0 +1,71 @@
+/* What the files that pick a predicted set share: selection.c decides who is in it, and delay_goals.c where between
+ * the clocks each body should be drawn. */
+#ifndef SELECT_SELECTION_STATE_H
+#define SELECT_SELECTION_STATE_H
+
+#include "select/delay_log.h"
+#include "select/movers.h"
+
+/* As a candidate's `seconds`, later than any meeting: it merely drifts back, or is a machine that nothing will meet. */
+#define DRIFTING_SECONDS 100.0f
+#define MACHINE_SECONDS 200.0f
+
+/* A body that one client draws, or may soon draw, ahead of its interpolation clock. */
+typedef struct candidate {
+    entity *subject;
+    float before, goal, delay; /* At the last snapshot; what it heads for; and at this one. */
+    float seconds;             /* Until it may come near a body that draws it in. */
+    float rank;                /* Until it may touch one; the least is the first to get room in the set. */
+    rtk_tick awake_tick;
+    bool was_member, is_member;
+    bool is_fresh;   /* The client has yet to see it move, so it can start at any delay. */
+    bool is_struck;  /* It keeps to the time of a body that is hitting or carrying it. */
+    bool is_pinned;  /* The game wants it in the present. */
+    bool is_machine; /* See movers.h. */
+    bool is_placed;  /* `delay` is decided. */
+} candidate;
+
+/* What all clients' selections share in one snapshot. */
+typedef struct selector {
+    rtk_world *world;
+    float enter_distance, leave_distance, view_blend_seconds;
+    movers moving;
+    entity_list young;   /* Recent spawns that a client may have predicted. */
+    entity_list chosen;  /* The last selection, most important first, */
+    ARRAY(float) delays; /* and their delays. */
+    ARRAY(candidate) candidates;
+    ARRAY(keyed) order;
+} selector;
+
+typedef struct selection_request {
+    rtk_client_id client;
+    bool owned_only;
+    bool bodies; /* Whether the client can simulate them. */
+    uint32_t max_awake;
+    float span_seconds; /* From the client's interpolation clock to its present. */
+    float newest_delay; /* The delay at which its snapshots end. */
+    bool (*can_see)(const void *snapshot_sender, const entity *subject);
+    const void *snapshot_sender;
+} selection_request;
+
+/* One client's turn. */
+typedef struct choice {
+    selector *self;
+    rtk_world *world;
+    const selection_request *request;
+    uint64_t stamp;     /* Marks the candidates. */
+    rtk_tick last_tick; /* Of its last snapshot. */
+    bool is_joining;    /* It has seen nothing move yet. */
+    float per_pace;     /* What a pace of 1 does to a delay between the last snapshot and this. */
+    uint32_t awake, left_out;
+} choice;
+
+static inline candidate *candidate_of(const choice *run, const entity *subject) {
+    return entity_slot(subject)->stamp == run->stamp ? &run->self->candidates.items[entity_slot(subject)->place] : NULL;
+}
+
+static inline uint32_t choice_span_ticks(const choice *run) {
+    return (uint32_t)(run->request->span_seconds * (float)run->world->tick_rate);
+}
+
+#endif

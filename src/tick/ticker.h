@@ -1,0 +1,27 @@
+/* One tick, the same on a server, in a client's prediction, and in a replay. */
+#ifndef TICK_TICKER_H
+#define TICK_TICKER_H
+
+#include "physics/bodies.h"
+
+typedef struct ticker {
+    rtk_world *world;
+    rtk_step_function step, after_physics;
+    void *game;
+    /* The peer's parts: giving out input as a tick begins, and going back with the world. */
+    void (*begin_tick)(void *peer);
+    void (*end_physics)(void *peer); /* Before the game's `after_physics`. May be null. */
+    void (*begin_replay)(void *peer);
+    void (*end_replay)(void *peer);
+    void *peer;
+    bool halted; /* Ticks pass, but nothing in them runs. */
+    uint64_t ticks, replayed_ticks;
+} ticker;
+
+void ticker_step(ticker *self);
+/* Goes back to the state at `tick`, and steps up to the present again. Returns awake bodies times ticks. */
+uint32_t ticker_replay(ticker *self, rtk_tick tick);
+/* Takes in what the game wrote since the last tick. */
+void ticker_settle(ticker *self);
+
+#endif
