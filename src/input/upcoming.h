@@ -6,7 +6,7 @@
 #include "input/buffer.h"
 #include "world/redact.h"
 
-enum { UPCOMING_PLAYERS = 8 };
+enum { UPCOMING_PLAYERS = 16 };
 
 typedef struct upcoming_input {
     entity_ref avatar;

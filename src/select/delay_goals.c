@@ -24,6 +24,9 @@ enum { MOST_MACHINES = 16 };
 static const float NOTICE_SECONDS = 0.05f, HURRY_SHARE = 0.5f;
 /* A loose body that comes this near a leader is struck by it. */
 static const float STRIKING_GAP = 0.05f;
+/* From one clock to the other, a body that stays put travels less than the first, and its edge turns less than the
+ * second. */
+static const float PUT_METRES = 0.03f, PUT_SWING_METRES = 0.25f;
 
 candidate *candidate_add(choice *run, entity *subject) {
     selector *self = run->self;
@@ -77,6 +80,14 @@ static bool goes_with(const mover *leader, const mover *other, float notice, flo
            vec3_distance(leader->velocity, other->velocity) < 0.15f * vec3_length(leader->velocity);
 }
 
+/* A small loose body that only turns or creeps is in much the same place on either clock. */
+static bool stays_put(const mover *body, float span_seconds) {
+    const record *state = body->subject->state;
+    return !body->is_player && record_body_type(state) == RTK_BODY_DYNAMIC && !record_has(state, SLOT_JOINT) &&
+           vec3_length(body->velocity) * span_seconds < PUT_METRES &&
+           vec3_length(state->motion.angular_velocity) * body->radius * span_seconds < PUT_SWING_METRES;
+}
+
 /* A body that others are drawn in toward. */
 typedef struct leader {
     mover body;
@@ -101,8 +112,11 @@ static void draw_in_one(choice *run, const leader *ahead, const mover *other, fl
 
     const float wait = float_max(meeting - ahead->notice, 0), seconds = ahead->seconds + meeting;
     if (wait > longest) return;
-    /* A body sets off from 1 when its goal is already nearer. One that mustn't hurry allows for that. */
     const float pace = mover_pace(run->world, other->subject, choice_span_ticks(run));
+    /* A steady body that stays put must be simulated by then, but need change clocks only if it is struck. */
+    const bool is_put = pace == GENTLE_PACE && stays_put(other, run->request->span_seconds);
+    if (is_put && wait > 0) return;
+    /* A body sets off from 1 when its goal is already nearer. One that mustn't hurry allows for that. */
     const float head_start = pace == GENTLE_PACE && !other->is_player ? FURTHEST_GOAL : 1;
     const float rate = pace * head_start / run->request->span_seconds;
     const float goal = float_max(ahead->delay + wait * (rate - (other->is_player ? 0 : ahead->heading)), 0);
@@ -111,7 +125,7 @@ static void draw_in_one(choice *run, const leader *ahead, const mover *other, fl
     if (!body) return;
     if (is_struck && (!body->is_struck || seconds < body->seconds))
         body->goal = ahead->delay;
-    else if (!is_struck && !body->is_struck)
+    else if (!is_struck && !body->is_struck && !is_put)
         body->goal = float_min(body->goal, goal);
     body->is_struck |= is_struck;
     body->seconds = float_min(body->seconds, seconds);

@@ -168,7 +168,8 @@ static bool is_wanted(choice *run, candidate *body) {
     if (body->was_member && state->rest_ticks > 0) return true;
     const bool is_slowing = !entity_is_player(run->world, body->subject) &&
                             mover_pace(run->world, body->subject, choice_span_ticks(run)) > GENTLE_PACE;
-    return body->goal < 1 || body->delay < run->request->newest_delay * (is_slowing ? SLOWING_LEAVE_SHARE : 1);
+    return body->goal < 1 || body->seconds < DRIFTING_SECONDS ||
+           body->delay < run->request->newest_delay * (is_slowing ? SLOWING_LEAVE_SHARE : 1);
 }
 
 static void add_wanted(choice *run) {

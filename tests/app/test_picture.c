@@ -86,7 +86,7 @@ static const char WATCHER[] =
     "  print(('%s %d %f %f %f'):format(server and 'true' or 'drawn', tick(), at.x, at.y, at.z))\n"
     "end\n";
 
-enum { SECONDS = SANITIZED ? 6 : 12, MOST_ROWS = 64 * SECONDS + 1 };
+enum { SECONDS = 12, MOST_ROWS = 64 * SECONDS + 1 };
 
 typedef struct row {
     double tick, at[3];
