@@ -113,19 +113,20 @@ static void add_field_offsets(const display *self, const entity *subject, span d
                               float *numbers) {
     const rtk_schema *schema = self->world->schema;
     const display_state *state = display_offsets(subject, span_in_force(drawn));
-    const uint64_t bit = (uint64_t)1 << kind->slot, components = subject->state->components & schema->smooth_slots;
-    if (!state || state->field_offsets.components != components || !(components & bit)) return;
-    const float *offsets = state->field_offsets.numbers + schema_word_count(schema, components & (bit - 1));
+    const slot_set smooth = {.game = subject->state->game_mask & schema->smooth_slots};
+    if (!state || state->field_offsets.components != smooth.game || !slots_have(smooth, kind->slot)) return;
+    const float *offsets =
+        state->field_offsets.numbers + schema_word_count(schema, slots_and(smooth, slots_below(kind->slot)));
     for (uint32_t i = 0; i < kind->word_count; i++) numbers[i] += offsets[i];
 }
 
 uint64_t display_numbers(const display *self, const entity *subject, float *numbers) {
     const rtk_schema *schema = self->world->schema;
-    const uint64_t components = subject->state->components & schema->smooth_slots;
+    const uint64_t components = subject->state->game_mask & schema->smooth_slots;
     const span drawn = path_drawn(self, subject);
     uint64_t scratch[BLEND_MAX_STRUCT_SIZE / sizeof(uint64_t)];
-    for (uint64_t slots = components; slots; slots &= slots - 1) {
-        const component *kind = schema->slots[__builtin_ctzll(slots)];
+    for (slot_set slots = {.game = components}; slots_any(slots);) {
+        const component *kind = schema->slots[slots_take_first(&slots)];
         blend_component(self, subject, drawn, kind, kind->blend ? memset(scratch, 0, kind->struct_size) : NULL,
                         numbers);
         add_field_offsets(self, subject, drawn, kind, numbers);

@@ -17,7 +17,7 @@ static void free_numbers(rtk_world *world, number_block *block) {
 static void reserve_numbers(rtk_world *world, number_block *block, uint64_t components) {
     if (block->components == components) return;
     free_numbers(world, block);
-    const uint32_t count = schema_word_count(world->schema, components);
+    const uint32_t count = schema_word_count(world->schema, (slot_set){.game = components});
     float *numbers = count ? pool_take(&world->blocks, count * sizeof(float)) : NULL;
     if (numbers) *block = (number_block){memset(numbers, 0, count * sizeof(float)), count, components};
 }
@@ -43,15 +43,15 @@ void display_hold(display *self, entity *subject) {
     state->held = true;
     state->held_pose = display_sample(self, subject);
     state->held_teleports = state->teleports;
-    reserve_numbers(self->world, &state->held_fields, subject->state->components & self->world->schema->smooth_slots);
+    reserve_numbers(self->world, &state->held_fields, subject->state->game_mask & self->world->schema->smooth_slots);
     if (state->held_fields.numbers) (void)display_numbers(self, subject, state->held_fields.numbers);
 }
 
 /* `q` and `-q` are one rotation, but not the same four numbers. */
 static void align_rotations(const rtk_schema *schema, number_block *held, const float *numbers) {
     uint32_t first = 0;
-    for (uint64_t slots = held->components; slots; slots &= slots - 1) {
-        const component *kind = schema->slots[__builtin_ctzll(slots)];
+    for (slot_set slots = {.game = held->components}; slots_any(slots);) {
+        const component *kind = schema->slots[slots_take_first(&slots)];
         for (uint32_t i = 0; i < kind->fields.count; i++) {
             const uint32_t at = first + kind->fields.items[i].first_word;
             if (kind->fields.items[i].def.type != RTK_FIELD_QUAT) continue;

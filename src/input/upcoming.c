@@ -5,7 +5,7 @@ void upcoming_write(const input_buffer *inputs, const rtk_schema *schema, entity
                     byte_writer *out) {
     const rtk_tick last = input_buffer_acknowledged(inputs);
     /* Input with a field that is for its owner alone stays private. */
-    if (last == inputs->taken || schema->filtered_slots >> SLOT_INPUT & 1) return;
+    if (last == inputs->taken || slots_have(schema->filtered_slots, SLOT_INPUT)) return;
     const input_frame present = input_stand_in(&inputs->last_taken, schema, 0, 0);
     input_frame newest = input_stand_in(input_buffer_at(inputs, last), schema, 0, 0);
     if (!input_words_differ(present.words, newest.words, schema)) return;

@@ -66,7 +66,9 @@ bool rtk_get_bytes_by_kind(const rtk_peer *peer, uint32_t index, const char **na
         *bytes = index == 0 ? split->motion : split->framing;
         return true;
     }
-    const component *kind = index - 2 < SLOT_COUNT ? peer->world->schema->slots[index - 2] : NULL;
+    const uint32_t nth = index - 2;
+    const uint64_t slot = nth < BUILTIN_COUNT ? nth : (uint64_t)nth - BUILTIN_COUNT + SLOT_FIRST_GAME;
+    const component *kind = slot < SLOT_COUNT ? peer->world->schema->slots[slot] : NULL;
     if (!kind) return false;
     *name = kind->name;
     *bytes = split->slots[kind->slot];

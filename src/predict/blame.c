@@ -89,7 +89,7 @@ static difference setting_difference(const rtk_world *world, const record *predi
                                .rotation = INFINITY,
                                .velocity = INFINITY,
                                .angular_velocity = INFINITY,
-                               .ignored_slots = ~(uint64_t)(1 << SLOT_PARENT | 1 << SLOT_JOINT)};
+                               .ignored_slots = {UINT16_MAX & ~(1 << SLOT_PARENT | 1 << SLOT_JOINT), UINT64_MAX}};
     return records_compare(world, predicted, server, &within);
 }
 

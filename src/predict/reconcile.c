@@ -89,7 +89,7 @@ static bool differs(pass *run, const entity *subject, const record *predicted, c
     const rtk_world *world = run->self->world;
     tolerances within = run->self->within;
     within.owner_fields = !is_shared && server && is_own(world, server);
-    if (is_shared) within.ignored_slots = world->schema->predictor_slots | 1 << SLOT_SCALE;
+    if (is_shared) within.ignored_slots = slots_or(world->schema->predictor_slots, slots_only(SLOT_SCALE));
     const difference found = records_compare(world, predicted, server, &within);
     if (found.kind != DIFFERS_NOT) note_mismatch(run, subject, found, predicted, server);
     return found.kind != DIFFERS_NOT;

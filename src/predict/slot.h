@@ -21,7 +21,7 @@ typedef struct pose_offset {
 typedef struct number_block {
     float *numbers;
     uint32_t count;
-    uint64_t components;
+    uint64_t components; /* A mask of the game's, as in a record. */
 } number_block;
 
 enum { PLAN_STEPS = 8 };

@@ -3,13 +3,15 @@
 
 #include "world/grid.h"
 
-enum { FLAG_DETAIL_MASK = 3, FLAG_ASLEEP = 4, FLAG_REST_SHIFT = 3, CONTEXTS_A_SLOT = 13 };
+enum { FLAG_DETAIL_MASK = 3, FLAG_ASLEEP = 4, FLAG_REST_SHIFT = 3 };
+enum { FIRST_SLOT_CONTEXT = 12, CONTEXTS_A_SLOT = 13 };
 
 /* Forecast velocities go in two position steps a second, and spins in these. */
 #define SPIN_STEP (1.0 / 256)
 
-static uint64_t components_of(const details *self) {
-    return (uint32_t)self->head[HEAD_COMPONENTS] | (uint64_t)(uint32_t)self->head[HEAD_COMPONENTS + 1] << 32;
+static slot_set components_of(const details *self) {
+    const uint64_t low = (uint32_t)self->head[HEAD_GAME_MASK_LOW], high = (uint32_t)self->head[HEAD_GAME_MASK_HIGH];
+    return (slot_set){(uint16_t)self->head[HEAD_BUILTIN_MASK], high << 32 | low};
 }
 
 static int32_t flags_of(unsigned detail, bool asleep, unsigned rest_ticks) {
@@ -21,8 +23,9 @@ void details_from_record(details *self, const record *state, entity_ref ref) {
     self->head[HEAD_FLAGS] = flags_of(state->detail, state->asleep, state->rest_ticks);
     self->head[HEAD_GENERATION] = (int32_t)ref_generation(ref);
     self->head[HEAD_CARRIER] = (int32_t)state->carrier;
-    self->head[HEAD_COMPONENTS] = (int32_t)(uint32_t)state->components;
-    self->head[HEAD_COMPONENTS + 1] = (int32_t)(uint32_t)(state->components >> 32);
+    self->head[HEAD_BUILTIN_MASK] = state->builtin_mask;
+    self->head[HEAD_GAME_MASK_LOW] = (int32_t)(uint32_t)state->game_mask;
+    self->head[HEAD_GAME_MASK_HIGH] = (int32_t)(uint32_t)(state->game_mask >> 32);
     memcpy(self->words, state->words, state->word_count * sizeof(int32_t));
 }
 
@@ -32,9 +35,8 @@ void details_to_record(const details *self, record *state) {
     state->detail = flags & FLAG_DETAIL_MASK;
     state->asleep = flags & FLAG_ASLEEP;
     state->rest_ticks = (uint16_t)(flags >> FLAG_REST_SHIFT);
-    state->word_count = self->word_count;
     state->carrier = (uint32_t)self->head[HEAD_CARRIER];
-    state->components = components_of(self);
+    record_set_slots(state, components_of(self), self->word_count);
     memcpy(state->words, self->words, self->word_count * sizeof(int32_t));
 }
 
@@ -102,27 +104,27 @@ void shared_to_record(const coded_pose *pose, const details *self, const pose_gr
 typedef struct slot_walk {
     const rtk_schema *schema;
     const details *before;
-    uint64_t left, left_before;
+    slot_set left, left_before;
     uint32_t at, at_before;
     unsigned slot;
     word_run run;
 } slot_walk;
 
 static slot_walk walk_of(const rtk_schema *schema, const details *self, const details *before) {
-    return (slot_walk){schema, before, components_of(self), before ? components_of(before) : 0, .slot = 0};
+    return (slot_walk){schema, before, components_of(self), before ? components_of(before) : (slot_set){0}, .slot = 0};
 }
 
 static bool walk_next(slot_walk *self) {
-    if (!self->left) return false;
+    if (!slots_any(self->left)) return false;
     self->at += self->run.count;
-    self->slot = (unsigned)__builtin_ctzll(self->left);
-    self->left &= self->left - 1;
-    const uint64_t passed = self->left_before & (((uint64_t)1 << self->slot) - 1);
+    self->slot = slots_take_first(&self->left);
+    const slot_set passed = slots_and(self->left_before, slots_below(self->slot));
     self->at_before += schema_word_count(self->schema, passed);
-    self->left_before &= ~passed;
-    const bool had = self->before && self->left_before >> self->slot & 1;
-    self->run = (word_run){had ? self->before->words + self->at_before : NULL,
-                           schema_slot_words(self->schema, self->slot), HEAD_WORDS + self->slot * CONTEXTS_A_SLOT};
+    self->left_before = slots_except(self->left_before, passed);
+    const bool had = self->before && slots_have(self->left_before, self->slot);
+    self->run =
+        (word_run){had ? self->before->words + self->at_before : NULL, schema_slot_words(self->schema, self->slot),
+                   FIRST_SLOT_CONTEXT + self->slot * CONTEXTS_A_SLOT};
     return true;
 }
 
@@ -140,10 +142,13 @@ static void take_run(range_decoder *coder, details_model *model, flag_model *cha
         memcpy(words, run.before, run.count * sizeof *words);
 }
 
-static word_run head_run(const details *before) { return (word_run){before ? before->head : NULL, HEAD_WORDS, 0}; }
+static word_run head_run(const details_model *model, const details *before) {
+    return (word_run){before ? before->head : NULL, model->schema->game_count > 32 ? HEAD_WORDS : HEAD_GAME_MASK_HIGH,
+                      0};
+}
 
 void details_put(range_encoder *coder, details_model *model, const details *self, const details *before) {
-    put_run(coder, model, &model->head_changed, head_run(before), self->head);
+    put_run(coder, model, &model->head_changed, head_run(model, before), self->head);
     for (slot_walk walk = walk_of(model->schema, self, before); walk_next(&walk);) {
         const uint32_t start = range_bits_put(coder);
         put_run(coder, model, &model->slot_changed[walk.slot], walk.run, self->words + walk.at);
@@ -152,9 +157,12 @@ void details_put(range_encoder *coder, details_model *model, const details *self
 }
 
 void details_take(range_decoder *coder, details_model *model, details *self, const details *before) {
-    take_run(coder, model, &model->head_changed, head_run(before), self->head);
-    const uint64_t components = components_of(self);
-    if (components & ~model->schema->known_slots || schema_word_count(model->schema, components) > RECORD_MAX_WORDS) {
+    self->head[HEAD_GAME_MASK_HIGH] = 0;
+    take_run(coder, model, &model->head_changed, head_run(model, before), self->head);
+    const slot_set components = components_of(self);
+    if (self->head[HEAD_BUILTIN_MASK] != components.builtin ||
+        slots_any(slots_except(components, model->schema->known_slots)) ||
+        schema_word_count(model->schema, components) > RECORD_MAX_WORDS) {
         coder->failed = true;
         *self = (details){0};
         return;
@@ -169,8 +177,8 @@ void details_take(range_decoder *coder, details_model *model, details *self, con
 
 uint32_t details_tally(const details_model *model, uint64_t bytes[SLOT_COUNT]) {
     uint32_t sum = 0;
-    for (uint64_t slots = model->schema->known_slots; slots; slots &= slots - 1) {
-        const int slot = __builtin_ctzll(slots);
+    for (slot_set slots = model->schema->known_slots; slots_any(slots);) {
+        const unsigned slot = slots_take_first(&slots);
         bytes[slot] += (model->slot_bits[slot] + 4) / 8;
         sum += (model->slot_bits[slot] + 4) / 8;
     }

@@ -5,14 +5,15 @@
 #include "codec/words.h"
 #include "replicate/wire.h"
 
-/* The words of `details.head`. HEAD_MOTION holds a forecast entity's velocities, or what a sleeper's exact pose adds
- * to its coded one. */
+/* The words of `details.head`. */
 enum {
     HEAD_FLAGS,
     HEAD_GENERATION,
-    HEAD_COMPONENTS,
-    HEAD_MOTION = HEAD_COMPONENTS + 2,
+    HEAD_BUILTIN_MASK,
+    HEAD_GAME_MASK_LOW,
+    HEAD_MOTION, /* A forecast entity's velocities, or what a sleeper's exact pose adds to its coded one. */
     HEAD_CARRIER = HEAD_MOTION + 7,
+    HEAD_GAME_MASK_HIGH, /* Sent only if the schema has more than 32 components. */
     HEAD_WORDS
 };
 

@@ -37,8 +37,10 @@ static inline void codec_init_for(codec *self, const replicate_def *def, const r
 static inline void replicate_bytes_add(replicate_bytes *to, const replicate_bytes *more, const rtk_schema *schema) {
     to->framing += more->framing;
     to->motion += more->motion;
-    for (uint64_t slots = schema->known_slots; slots; slots &= slots - 1)
-        to->slots[__builtin_ctzll(slots)] += more->slots[__builtin_ctzll(slots)];
+    for (slot_set slots = schema->known_slots; slots_any(slots);) {
+        const unsigned slot = slots_take_first(&slots);
+        to->slots[slot] += more->slots[slot];
+    }
 }
 
 #endif

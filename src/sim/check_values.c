@@ -54,8 +54,8 @@ static const record *sent_at(const value_checks *self, entity_ref ref, rtk_tick 
 /* Gives the truth the redactions that the client got. Whether those are the right ones is for convergence to check. */
 static const record *redacted_like(const record *decoded, const record *truth, const rtk_schema *schema, record *made) {
     record_copy(made, truth);
-    for (uint64_t slots = truth->components & schema_redacted_slots(schema); slots; slots &= slots - 1) {
-        const component *kind = schema->slots[__builtin_ctzll(slots)];
+    for (slot_set slots = slots_and(record_slots(truth), schema_redacted_slots(schema)); slots_any(slots);) {
+        const component *kind = schema->slots[slots_take_first(&slots)];
         const int32_t *told = record_words(decoded, schema, kind->slot);
         int32_t *words = record_add(made, schema, kind->slot);
         bool names_networked = false;
@@ -85,7 +85,7 @@ static rtk_result compare(const value_checks *self, const rtk_peer *guest, set_m
         within.position += step - self->server->def.position_step;
         within.rotation = 8 * step;
         within.velocity = within.angular_velocity = step;
-        within.ignored_slots &= 1 << SLOT_SCALE;
+        within.ignored_slots = slots_and(within.ignored_slots, slots_only(SLOT_SCALE));
     } else {
         within.owner_fields = false;
     }

@@ -20,10 +20,10 @@ tolerances wire_precision(const rtk_peer *host, const record *truth, rtk_client_
                          .owner_fields = record_owner(truth) == id,
                          .exact_fields = true,
                          .ignored_slots = host->world->schema->predictor_slots};
-    if (!(bits & CORE_SYNC_SCALE)) within.ignored_slots |= 1 << SLOT_SCALE;
+    if (!(bits & CORE_SYNC_SCALE)) within.ignored_slots.builtin |= 1 << SLOT_SCALE;
     if (bits & CORE_NO_SYNC_ROTATION) {
         within.rotation = HUGE_VALF;
-        within.ignored_slots |= 1 << SLOT_PARENT;
+        within.ignored_slots.builtin |= 1 << SLOT_PARENT;
     }
     return within;
 }

@@ -15,8 +15,8 @@ rtk_entity bind_handle(const rtk_world *self, rtk_entity handle) {
 
 void bind_record(const rtk_world *self, record *state) {
     int32_t *words = state->words;
-    for (uint64_t slots = state->components; slots; slots &= slots - 1) {
-        const component *kind = self->schema->slots[__builtin_ctzll(slots)];
+    for (slot_set slots = record_slots(state); slots_any(slots);) {
+        const component *kind = self->schema->slots[slots_take_first(&slots)];
         for (uint32_t i = 0; i < kind->fields.count; i++) {
             const field *each = &kind->fields.items[i];
             int32_t *word = words + each->first_word;

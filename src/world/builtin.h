@@ -5,6 +5,7 @@
 
 #include "retick/schema.h"
 
+/* A new one goes last, with its fields in builtin.c. It changes no state hash until an entity has it. */
 enum {
     SLOT_CORE,
     SLOT_INPUT, /* INPUT_FLAGS, then the game's input fields. */
@@ -14,9 +15,8 @@ enum {
     SLOT_TRANSFORM, /* The transform of a body in RTK_POSE_MANUAL mode, which is apart from its pose. */
     SLOT_CHARACTER,
     SLOT_VEHICLE,
-    SLOT_FORECAST,   /* An entity's own knobs; see knobs.h. */
-    SLOT_FIRST_GAME, /* The game's components follow, in the order of their names. */
-    SLOT_COUNT = 64
+    SLOT_FORECAST, /* An entity's own knobs; see knobs.h. */
+    BUILTIN_COUNT
 };
 
 /* Words of SLOT_CORE. */

@@ -26,9 +26,9 @@ bool field_differs(const rtk_world *world, const field *self, const int32_t *a, 
 
 static difference compare_words(const rtk_world *world, const record *a, const record *b, const tolerances *within) {
     const rtk_schema *schema = world->schema;
-    const uint64_t compared = (a->components | b->components) & ~(within->ignored_slots | 1 << SLOT_INPUT);
-    for (uint64_t slots = compared; slots; slots &= slots - 1) {
-        const component *kind = schema->slots[__builtin_ctzll(slots)];
+    const slot_set ignored = slots_or(within->ignored_slots, slots_only(SLOT_INPUT));
+    for (slot_set slots = slots_except(slots_or(record_slots(a), record_slots(b)), ignored); slots_any(slots);) {
+        const component *kind = schema->slots[slots_take_first(&slots)];
         const int32_t *ours = record_words(a, schema, kind->slot), *theirs = record_words(b, schema, kind->slot);
         if (!ours || !theirs) return (difference){DIFFERS_IN_COMPONENT, kind, NULL};
         for (uint32_t i = 0; i < kind->fields.count; i++) {

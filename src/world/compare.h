@@ -28,7 +28,7 @@ typedef struct tolerances {
     bool exact;        /* Compares every bit, sleep too, and ignores the rest of this struct. */
     bool exact_fields; /* Ignores the fields' own tolerances. */
     bool owner_fields; /* Whether the owner-only fields are known. */
-    uint64_t ignored_slots;
+    slot_set ignored_slots;
 } tolerances;
 
 /* Between two sets of its component's words: by more than its tolerance, or at all when `exact`. */

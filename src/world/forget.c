@@ -16,9 +16,9 @@ static bool is_gone(const rtk_world *self, entity_ref ref) {
 }
 
 static void forget_in(rtk_world *self, entity *holder) {
-    const uint64_t searched = ~(((uint64_t)1 << SLOT_FIRST_GAME) - 1) | 1 << SLOT_JOINT;
-    for (uint64_t slots = holder->state->components & searched; slots; slots &= slots - 1) {
-        const component *kind = self->schema->slots[__builtin_ctzll(slots)];
+    const slot_set searched = {.builtin = 1 << SLOT_JOINT, .game = UINT64_MAX};
+    for (slot_set slots = slots_and(record_slots(holder->state), searched); slots_any(slots);) {
+        const component *kind = self->schema->slots[slots_take_first(&slots)];
         for (uint32_t i = 0; i < kind->fields.count; i++) {
             const field *each = &kind->fields.items[i];
             if (each->def.type != RTK_FIELD_ENTITY ||

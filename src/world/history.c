@@ -163,8 +163,8 @@ void world_end_replay(rtk_world *self) {
 /* Timers hold the tick at which they end, so they must move with the present. */
 static void shift_timers(rtk_world *self, entity *subject, rtk_tick to) {
     int32_t *words = subject->state->words;
-    for (uint64_t slots = subject->state->components; slots; slots &= slots - 1) {
-        const component *kind = self->schema->slots[__builtin_ctzll(slots)];
+    for (slot_set slots = record_slots(subject->state); slots_any(slots);) {
+        const component *kind = self->schema->slots[slots_take_first(&slots)];
         for (uint32_t i = 0; i < kind->fields.count; i++) {
             int32_t *word = words + kind->fields.items[i].first_word;
             if (kind->fields.items[i].def.type != RTK_FIELD_TIMER) continue;

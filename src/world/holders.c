@@ -1,9 +1,9 @@
 /* Which entities have each of the game's components. */
 #include "world/holders.h"
 
-bool holders_add(holders *self, const rtk_allocator *allocator, entity_ref ref, uint64_t components) {
+bool holders_add(holders *self, const rtk_allocator *allocator, entity_ref ref, uint64_t game_mask) {
     const uint32_t word = ref_ordinal(ref) / 64;
-    for (uint64_t left = components >> SLOT_FIRST_GAME; left; left &= left - 1) {
+    for (uint64_t left = game_mask; left; left &= left - 1) {
         ordinal_bits *bits = &self->bits[__builtin_ctzll(left)][ref_range_of(ref)];
         if (!array_reserve(allocator, bits, (size_t)word + 1)) return false;
         if (word >= bits->count) bits->count = word + 1;

@@ -6,17 +6,17 @@
 #define WORLD_HOLDERS_H
 
 #include "base/memory.h"
-#include "world/builtin.h"
 #include "world/ref.h"
+#include "world/slot_set.h"
 
 typedef ARRAY(uint64_t) ordinal_bits;
 
 typedef struct holders {
-    ordinal_bits bits[SLOT_COUNT - SLOT_FIRST_GAME][RANGE_COUNT];
+    ordinal_bits bits[RTK_MAX_COMPONENTS][RANGE_COUNT];
 } holders;
 
-/* `components` has a bit a slot. False when memory runs out. */
-bool holders_add(holders *self, const rtk_allocator *allocator, entity_ref ref, uint64_t components);
+/* `game_mask` is as in a record. False when memory runs out. */
+bool holders_add(holders *self, const rtk_allocator *allocator, entity_ref ref, uint64_t game_mask);
 void holders_remove(const holders *self, unsigned slot, ref_range range, uint32_t ordinal);
 /* The first ordinal, from `from` on, that may have the component; or REF_MAX_ORDINALS. */
 uint32_t holders_next(const holders *self, unsigned slot, ref_range range, uint32_t from);

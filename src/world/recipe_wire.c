@@ -51,7 +51,8 @@ void recipe_write(const recipe *self, byte_writer *out) {
     blueprint_write(&self->blueprint, out);
     write_u8(out, (uint32_t)self->networked | (uint32_t)self->state->asleep << 1);
     write_floats(out, &self->state->motion, sizeof(rtk_motion));
-    write_varint(out, self->state->components);
+    write_varint(out, self->state->builtin_mask);
+    write_varint(out, self->state->game_mask);
     for (uint32_t i = 0; i < self->state->word_count; i++) write_signed(out, self->state->words[i]);
     write_joint(&self->joint, out);
 }
@@ -65,8 +66,9 @@ rtk_result recipe_read(recipe *self, byte_reader *in, const rtk_schema *schema, 
     self->networked = flags & 1;
     state->asleep = flags & 2;
     read_floats(in, &state->motion, sizeof(rtk_motion));
-    state->components = read_varint(in) & schema->known_slots;
-    state->word_count = schema_word_count(schema, state->components);
+    const uint16_t builtin = (uint16_t)read_count(in, UINT16_MAX);
+    const slot_set slots = slots_and((slot_set){builtin, read_varint(in)}, schema->known_slots);
+    record_set_slots(state, slots, schema_word_count(schema, slots));
     for (uint32_t i = 0; i < state->word_count; i++) state->words[i] = (int32_t)(uint32_t)read_signed(in);
     result = read_joint(&self->joint, in, error);
     if (in->failed || !record_is_valid(state, schema))

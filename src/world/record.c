@@ -7,15 +7,14 @@
 #include "world/ranges.h"
 
 static uint32_t offset_of(const record *self, const rtk_schema *schema, unsigned slot) {
-    return schema_word_count(schema, self->components & (((uint64_t)1 << slot) - 1));
+    return schema_word_count(schema, slots_and(record_slots(self), slots_below(slot)));
 }
 
 void record_init(record *self) {
     memset(self, 0, sizeof *self + CORE_WORDS * sizeof(int32_t));
     self->motion.rotation = quat_identity();
     self->asleep = true;
-    self->components = 1 << SLOT_CORE;
-    self->word_count = CORE_WORDS;
+    record_set_slots(self, slots_only(SLOT_CORE), CORE_WORDS);
 }
 
 const int32_t *record_words(const record *self, const rtk_schema *schema, unsigned slot) {
@@ -28,21 +27,20 @@ int32_t *record_add(record *self, const rtk_schema *schema, unsigned slot) {
     if (record_has(self, slot)) return words;
     memmove(words + count, words, (self->word_count - offset) * sizeof *words);
     memset(words, 0, count * sizeof *words);
-    self->components |= (uint64_t)1 << slot;
-    self->word_count += count;
+    record_set_slots(self, slots_or(record_slots(self), slots_only(slot)), self->word_count + count);
     return words;
 }
 
 void record_remove(record *self, const rtk_schema *schema, unsigned slot) {
     if (!record_has(self, slot)) return;
     const uint32_t offset = offset_of(self, schema, slot), count = schema_slot_words(schema, slot);
-    self->components &= ~((uint64_t)1 << slot);
-    self->word_count -= count;
+    record_set_slots(self, slots_except(record_slots(self), slots_only(slot)), self->word_count - count);
     memmove(self->words + offset, self->words + offset + count, (self->word_count - offset) * sizeof(int32_t));
 }
 
 bool record_words_equal(const record *a, const record *b) {
-    return a->components == b->components && memcmp(a->words, b->words, a->word_count * sizeof(int32_t)) == 0;
+    return a->builtin_mask == b->builtin_mask && a->game_mask == b->game_mask &&
+           memcmp(a->words, b->words, a->word_count * sizeof(int32_t)) == 0;
 }
 
 bool record_motion_equal(const record *a, const record *b) {
@@ -90,11 +88,11 @@ uint32_t record_parent(const record *self, const rtk_schema *schema) {
 void record_for_audience(record *to, const record *from, const rtk_schema *schema, audience who) {
     record_copy(to, from);
     if (who == AUDIENCE_SHARED)
-        for (uint64_t slots = to->components & schema->predictor_slots; slots; slots &= slots - 1)
-            record_remove(to, schema, (unsigned)__builtin_ctzll(slots));
+        for (slot_set slots = slots_and(record_slots(to), schema->predictor_slots); slots_any(slots);)
+            record_remove(to, schema, slots_take_first(&slots));
 
-    for (uint64_t slots = to->components & schema->filtered_slots; slots; slots &= slots - 1) {
-        const component *kind = schema->slots[__builtin_ctzll(slots)];
+    for (slot_set slots = slots_and(record_slots(to), schema->filtered_slots); slots_any(slots);) {
+        const component *kind = schema->slots[slots_take_first(&slots)];
         int32_t *words = record_add(to, schema, kind->slot);
         for (uint32_t i = 0; i < kind->fields.count; i++) {
             const field *hidden = &kind->fields.items[i];
@@ -122,19 +120,19 @@ static bool builtins_are_valid(const record *self, const rtk_schema *schema) {
 }
 
 bool record_is_valid(const record *self, const rtk_schema *schema) {
-    if (!record_has(self, SLOT_CORE) || (self->components & ~schema->known_slots) ||
-        self->word_count > RECORD_MAX_WORDS || self->word_count != schema_word_count(schema, self->components))
+    if (!record_has(self, SLOT_CORE) || slots_any(slots_except(record_slots(self), schema->known_slots)) ||
+        self->word_count > RECORD_MAX_WORDS || self->word_count != schema_word_count(schema, record_slots(self)))
         return false;
     const rtk_motion *motion = &self->motion;
     if (self->detail > DETAIL_POSE || !core_is_valid(self) || !is_unit(motion->rotation) ||
         !vec3_is_finite(motion->position) || !vec3_is_finite(motion->velocity) ||
         !vec3_is_finite(motion->angular_velocity))
         return false;
-    if (self->components == 1 << SLOT_CORE) return true;
+    if (self->builtin_mask == 1 << SLOT_CORE && !self->game_mask) return true;
 
     const int32_t *words = self->words;
-    for (uint64_t slots = self->components; slots; slots &= slots - 1) {
-        const component *kind = schema->slots[__builtin_ctzll(slots)];
+    for (slot_set slots = record_slots(self); slots_any(slots);) {
+        const component *kind = schema->slots[slots_take_first(&slots)];
         if (!component_words_are_valid(kind, words)) return false;
         words += kind->word_count;
     }

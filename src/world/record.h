@@ -20,12 +20,15 @@ typedef struct record {
     uint8_t detail;      /* record_detail */
     bool asleep;         /* Then its velocities are zero. Anything but a dynamic body is asleep when they are. */
     uint16_t rest_ticks; /* How long a dynamic body has been slow enough to sleep; or REST_IMPLIED_VELOCITY. */
-    uint32_t word_count;
     /* The ref of the body that it rides on or is held by. A server finds it for drawing alone: no tick reads it, and
      * it is never compared. */
     uint32_t carrier;
-    uint64_t components; /* A bit a slot of the schema. SLOT_CORE is always there. */
-    int32_t words[];     /* Those components' words, in the order of their slots. */
+    uint16_t word_count;
+    /* Its components; see record_slots. As a slot_set they would be padded, and a plain body's record would outgrow
+     * its block of 96 bytes. SLOT_CORE is always there. */
+    uint16_t builtin_mask;
+    uint64_t game_mask;
+    int32_t words[]; /* Those components' words, in the order of their slots. */
 } record;
 
 /* Room for any record, on the stack. */
@@ -37,7 +40,14 @@ typedef union record_buffer {
 static inline size_t record_size(const record *self) { return sizeof *self + self->word_count * sizeof(int32_t); }
 static inline void record_copy(record *to, const record *from) { memmove(to, from, record_size(from)); }
 static inline int32_t record_teleports(const record *self) { return self->words[CORE_TELEPORTS]; }
-static inline bool record_has(const record *self, unsigned slot) { return self->components >> slot & 1; }
+static inline slot_set record_slots(const record *self) { return (slot_set){self->builtin_mask, self->game_mask}; }
+static inline bool record_has(const record *self, unsigned slot) { return slots_have(record_slots(self), slot); }
+/* The caller fills in the words. */
+static inline void record_set_slots(record *self, slot_set slots, uint32_t word_count) {
+    self->builtin_mask = slots.builtin;
+    self->game_mask = slots.game;
+    self->word_count = (uint16_t)word_count;
+}
 
 static inline int32_t record_core_bits(const record *self) { return self->words[CORE_BITS]; }
 static inline rtk_client_id record_owner(const record *self) { return (rtk_client_id)self->words[CORE_OWNER]; }

@@ -15,8 +15,8 @@ bool component_redact(const component *kind, int32_t *words, const ref_filter *f
 void record_redact(record *self, const rtk_schema *schema, const ref_filter *filter) {
     self->carrier = ref_redacted(self->carrier, filter);
     if (self->carrier == REF_HIDDEN || self->carrier == REF_GONE) self->carrier = 0;
-    for (uint64_t slots = self->components & schema_redacted_slots(schema); slots; slots &= slots - 1) {
-        const component *kind = schema->slots[__builtin_ctzll(slots)];
+    for (slot_set slots = slots_and(record_slots(self), schema_redacted_slots(schema)); slots_any(slots);) {
+        const component *kind = schema->slots[slots_take_first(&slots)];
         if (component_redact(kind, record_add(self, schema, kind->slot), filter) && kind->slot == SLOT_JOINT)
             record_remove(self, schema, SLOT_JOINT);
     }

@@ -16,12 +16,12 @@ static inline entity_ref ref_redacted(entity_ref ref, const ref_filter *filter) 
 }
 
 /* A parent is left as it is, since no client has a child without its parent. */
-static inline uint64_t schema_redacted_slots(const rtk_schema *schema) {
-    return schema->naming_slots & ~((uint64_t)1 << SLOT_PARENT);
+static inline slot_set schema_redacted_slots(const rtk_schema *schema) {
+    return slots_except(schema->naming_slots, slots_only(SLOT_PARENT));
 }
 
 static inline bool record_may_name(const record *self, const rtk_schema *schema) {
-    return self->carrier || self->components & schema_redacted_slots(schema);
+    return self->carrier || slots_any(slots_and(record_slots(self), schema_redacted_slots(schema)));
 }
 
 /* Filters the entity fields of one component. Returns whether any is hidden. */

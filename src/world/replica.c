@@ -33,9 +33,9 @@ void replica_complete(const rtk_world *world, const entity *subject, const recor
     const rtk_schema *schema = world->schema;
     record_copy(out, from);
     const bool keeps_owned = who != AUDIENCE_OWNER && record_owner(from) == world->local_client;
-    for (uint64_t slots = from->components & subject->state->components & schema->filtered_slots; slots;
-         slots &= slots - 1) {
-        const component *kind = schema->slots[__builtin_ctzll(slots)];
+    const slot_set in_both = slots_and(record_slots(from), record_slots(subject->state));
+    for (slot_set slots = slots_and(in_both, schema->filtered_slots); slots_any(slots);) {
+        const component *kind = schema->slots[slots_take_first(&slots)];
         const int32_t *held = record_words(subject->state, schema, kind->slot);
         int32_t *words = record_add(out, schema, kind->slot);
         for (uint32_t i = 0; i < kind->fields.count; i++) {
@@ -48,19 +48,21 @@ void replica_complete(const rtk_world *world, const entity *subject, const recor
 
 static bool is_sent_once(const field *each) { return each->def.send == RTK_SEND_ONCE; }
 
-static uint64_t slots_with_once_fields(const rtk_schema *schema, uint64_t components) {
+/* Only the game's components have such fields, so this takes and gives a mask of those. */
+static uint64_t slots_with_once_fields(const rtk_schema *schema, uint64_t game_mask) {
     uint64_t found = 0;
-    for (uint64_t slots = components & schema->filtered_slots; slots; slots &= slots - 1) {
-        const component *kind = schema->slots[__builtin_ctzll(slots)];
+    for (slot_set slots = {.game = game_mask & schema->filtered_slots.game}; slots_any(slots);) {
+        const component *kind = schema->slots[slots_take_first(&slots)];
         for (uint32_t i = 0; i < kind->fields.count; i++)
-            if (is_sent_once(&kind->fields.items[i])) found |= (uint64_t)1 << kind->slot;
+            if (is_sent_once(&kind->fields.items[i])) found |= slots_only(kind->slot).game;
     }
     return found;
 }
 
-static void write_once_fields(const rtk_schema *schema, const record *state, uint64_t slots, byte_writer *out) {
-    for (write_varint(out, slots); slots; slots &= slots - 1) {
-        const component *kind = schema->slots[__builtin_ctzll(slots)];
+static void write_once_fields(const rtk_schema *schema, const record *state, uint64_t game_mask, byte_writer *out) {
+    write_varint(out, game_mask);
+    for (slot_set slots = {.game = game_mask}; slots_any(slots);) {
+        const component *kind = schema->slots[slots_take_first(&slots)];
         const int32_t *words = record_words(state, schema, kind->slot);
         for (uint32_t i = 0; i < kind->fields.count; i++) {
             const field *each = &kind->fields.items[i];
@@ -71,8 +73,8 @@ static void write_once_fields(const rtk_schema *schema, const record *state, uin
 }
 
 static void read_once_fields(const rtk_schema *schema, byte_reader *in, record *state) {
-    for (uint64_t slots = slots_with_once_fields(schema, read_varint(in)); slots; slots &= slots - 1) {
-        const component *kind = schema->slots[__builtin_ctzll(slots)];
+    for (slot_set slots = {.game = slots_with_once_fields(schema, read_varint(in))}; slots_any(slots);) {
+        const component *kind = schema->slots[slots_take_first(&slots)];
         int32_t *words = record_add(state, schema, kind->slot);
         for (uint32_t i = 0; i < kind->fields.count; i++) {
             const field *each = &kind->fields.items[i];
@@ -84,7 +86,7 @@ static void read_once_fields(const rtk_schema *schema, byte_reader *in, record *
 }
 
 void replica_write_spawn(const rtk_world *world, const entity *subject, const ref_filter *filter, byte_writer *out) {
-    const uint64_t once = slots_with_once_fields(world->schema, subject->state->components);
+    const uint64_t once = slots_with_once_fields(world->schema, subject->state->game_mask);
     const uint32_t flags = (subject->from_scene ? SPAWN_FROM_SCENE : 0U) | (subject->key.ordinal ? SPAWN_KEYED : 0U) |
                            (once ? SPAWN_ONCE_FIELDS : 0U);
     write_varint(out, ref_ordinal(subject->ref) << 3 | flags);
@@ -243,12 +245,12 @@ void replica_receive_member(rtk_world *world, entity *subject, rtk_tick tick, co
 }
 
 void replica_take_owner_fields(rtk_world *world, entity *subject, const record *state) {
-    if (record_owner(state) != world->local_client || !(state->components & world->schema->filtered_slots)) return;
+    const slot_set filtered = slots_and(record_slots(state), world->schema->filtered_slots);
+    if (record_owner(state) != world->local_client || !slots_any(filtered)) return;
     record_buffer live;
     record_copy(&live.record, subject->state);
-    for (uint64_t slots = state->components & world->schema->filtered_slots & ~world->schema->predictor_slots; slots;
-         slots &= slots - 1) {
-        const component *kind = world->schema->slots[__builtin_ctzll(slots)];
+    for (slot_set slots = slots_except(filtered, world->schema->predictor_slots); slots_any(slots);) {
+        const component *kind = world->schema->slots[slots_take_first(&slots)];
         const int32_t *sent = record_words(state, world->schema, kind->slot);
         int32_t *words = record_add(&live.record, world->schema, kind->slot);
         for (uint32_t i = 0; i < kind->fields.count; i++) {

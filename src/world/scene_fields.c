@@ -146,8 +146,8 @@ static void visit_entry(walk *self, const rtk_schema *schema, const recipe *entr
     visit_state(self, entry->state, schema);
     visit_controller(self, &entry->blueprint);
     visit_joint(self, entry->joint.kind == RTK_JOINT_NONE ? NULL : &entry->joint);
-    for (unsigned slot = SLOT_FORECAST; slot < SLOT_COUNT && schema->slots[slot]; slot++)
-        visit_component(self, schema->slots[slot], record_words(entry->state, schema, slot));
+    for (unsigned slot = SLOT_FORECAST; slot < SLOT_COUNT; slot++)
+        if (schema->slots[slot]) visit_component(self, schema->slots[slot], record_words(entry->state, schema, slot));
 }
 
 void field_sums_add(field_sums *self, const rtk_schema *schema, const recipe *entry, uint64_t hash, uint32_t weight) {

@@ -50,7 +50,7 @@ static bool insert_field(rtk_schema *self, component *owner, uint32_t at, const 
 }
 
 static bool add_builtins(rtk_schema *self) {
-    for (unsigned slot = 0; slot < SLOT_FIRST_GAME; slot++) {
+    for (unsigned slot = 0; slot < BUILTIN_COUNT; slot++) {
         const builtin_layout layout = builtin_layout_of(slot);
         component *built = &self->declared[slot];
         *built = (component){.slot = slot, .predictors_only = layout.predictors_only};
@@ -219,18 +219,19 @@ void schema_freeze(rtk_schema *self) {
     self->frozen = true;
     const unsigned count = SLOT_FIRST_GAME + self->game_count;
     for (unsigned i = 0; i < count; i++) {
+        if (i >= BUILTIN_COUNT && i < SLOT_FIRST_GAME) continue;
         component *placed = &self->declared[i];
         for (unsigned other = SLOT_FIRST_GAME; i >= SLOT_FIRST_GAME && other < count; other++)
             placed->slot += strcmp(self->declared[other].name, placed->name) < 0;
-        const uint64_t bit = (uint64_t)1 << placed->slot;
+        const slot_set bit = slots_only(placed->slot);
         self->slots[placed->slot] = placed;
-        self->known_slots |= bit;
-        if (placed->predictors_only) self->predictor_slots |= bit;
+        self->known_slots = slots_or(self->known_slots, bit);
+        if (placed->predictors_only) self->predictor_slots = slots_or(self->predictor_slots, bit);
         for (uint32_t at = 0; at < placed->fields.count; at++) {
             const rtk_field_def *def = &placed->fields.items[at].def;
-            if (def->send != RTK_SEND_ALWAYS) self->filtered_slots |= bit;
-            if (def->type == RTK_FIELD_ENTITY) self->naming_slots |= bit;
-            if (def->smooth && i >= SLOT_FIRST_GAME) self->smooth_slots |= bit;
+            if (def->send != RTK_SEND_ALWAYS) self->filtered_slots = slots_or(self->filtered_slots, bit);
+            if (def->type == RTK_FIELD_ENTITY) self->naming_slots = slots_or(self->naming_slots, bit);
+            if (def->smooth) self->smooth_slots |= bit.game;
         }
     }
 }

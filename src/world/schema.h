@@ -4,7 +4,7 @@
 
 #include "base/bytes.h"
 #include "retick/schema.h"
-#include "world/builtin.h"
+#include "world/slot_set.h"
 
 /* A field's words: an int, bool, button, reference or expiry tick is one. A float is one, either a count of
  * `precision` or its own bits; a vector or rotation is one a component; a string is its bytes. */
@@ -28,13 +28,13 @@ struct rtk_schema {
     rtk_allocator allocator;
     bool frozen;
     uint32_t game_count;
-    component declared[SLOT_COUNT]; /* The built-in ones, then the game's as declared. */
-    component *slots[SLOT_COUNT];   /* The same by slot, once frozen; null past the last. */
-    uint64_t known_slots;           /* These five have a bit a slot. */
-    uint64_t predictor_slots;       /* Those that are `predictors_only`. */
-    uint64_t filtered_slots;        /* Those with a field that isn't RTK_SEND_ALWAYS. */
-    uint64_t naming_slots;          /* Those with an entity field. */
-    uint64_t smooth_slots;          /* The game's, with a field that is smoothed. */
+    component declared[SLOT_COUNT]; /* The built-in ones, and from SLOT_FIRST_GAME the game's as declared. */
+    component *slots[SLOT_COUNT];   /* The same by slot, once frozen; null for a slot that isn't used. */
+    slot_set known_slots;
+    slot_set predictor_slots; /* Those that are `predictors_only`. */
+    slot_set filtered_slots;  /* Those with a field that isn't RTK_SEND_ALWAYS. */
+    slot_set naming_slots;    /* Those with an entity field. */
+    uint64_t smooth_slots;    /* The game's that have a smoothed field, as in `slot_set.game`. */
 };
 
 enum { BLEND_MAX_STRUCT_SIZE = 4096, RECORD_MAX_WORDS = 1024 };
@@ -55,9 +55,9 @@ static inline uint32_t schema_slot_words(const rtk_schema *self, unsigned slot) 
 }
 
 /* How many words those components take. They must be among `known_slots`. */
-static inline uint32_t schema_word_count(const rtk_schema *self, uint64_t components) {
+static inline uint32_t schema_word_count(const rtk_schema *self, slot_set components) {
     uint32_t count = 0;
-    for (; components; components &= components - 1) count += self->slots[__builtin_ctzll(components)]->word_count;
+    while (slots_any(components)) count += schema_slot_words(self, slots_take_first(&components));
     return count;
 }
 

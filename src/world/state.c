@@ -158,7 +158,7 @@ static void enlist(rtk_world *self, entity *subject) {
     const record *state = subject->state;
     if (subject->control == CONTROL_PREDICTED) world_enlist(self, ROSTER_PREDICTED, subject);
     if (!subject->exists) return;
-    if (!holders_add(&self->holders, &self->allocator, subject->ref, state->components)) self->out_of_memory = true;
+    if (!holders_add(&self->holders, &self->allocator, subject->ref, state->game_mask)) self->out_of_memory = true;
     if (!state->asleep && subject->control != CONTROL_FOLLOWER) world_enlist(self, ROSTER_AWAKE, subject);
     if (record_has(state, SLOT_JOINT)) world_enlist(self, ROSTER_JOINTS, subject);
     if (blueprint_has_controller(&subject->blueprint)) world_enlist(self, ROSTER_CONTROLLERS, subject);
@@ -262,8 +262,7 @@ bool world_assign(rtk_world *self, entity *subject, const record *state) {
         if (parent || record_room(old) != record_room(state)) mark_scopes(self, subject);
         if (owner) remove_owned(self, subject);
         if (parent) detach(self, subject);
-        subject->state->components = state->components;
-        subject->state->word_count = state->word_count;
+        record_set_slots(subject->state, record_slots(state), state->word_count);
         memcpy(subject->state->words, state->words, state->word_count * sizeof(int32_t));
         if (owner) add_owned(self, subject);
         if (parent) attach(self, subject);

@@ -26,8 +26,8 @@ static uint64_t hash_record(uint64_t hash, const record *state, const rtk_schema
     for (size_t i = 0; i < COUNT_OF(numbers); i++) hash = hash_mix(hash, numbers[i] == 0 ? 0 : float_bits(numbers[i]));
     uint64_t sum = 0;
     /* The input is how the state came about, not part of it. */
-    for (uint64_t slots = state->components & ~((uint64_t)1 << SLOT_INPUT); slots; slots &= slots - 1) {
-        const component *kind = schema->slots[__builtin_ctzll(slots)];
+    for (slot_set slots = slots_except(record_slots(state), slots_only(SLOT_INPUT)); slots_any(slots);) {
+        const component *kind = schema->slots[slots_take_first(&slots)];
         sum += hash_component(kind, record_words(state, schema, kind->slot));
     }
     return hash_mix(hash_mix(hash, sum), (uint64_t)state->rest_ticks << 1 | state->asleep);

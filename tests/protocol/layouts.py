@@ -6,7 +6,7 @@ from types import SimpleNamespace
 
 from test_independent_client import take_varint, varint
 
-INPUT, FIRST_GAME_SLOT, STRING, ONCE = 1, 9, 6, 1
+INPUT, FIRST_GAME_SLOT, STRING, ONCE = 1, 16, 6, 1
 BUILT_IN_WORDS = [6, None, 3, 8, 20, 7, 13, 12, 14]
 USUAL_NUMBERS = [0, 0, 0, 0, 0, 1, 0.5, 0, 0.05, 0.05, 1, 0, 0, 0, 1, 1, 1, 1]
 
@@ -19,8 +19,9 @@ def svar(value):
     return varint(2 * value if value >= 0 else -2 * value - 1)
 
 
-def bits_of(mask):
-    return [bit for bit in range(64) if mask >> bit & 1]
+def slots_of(builtin_mask, game_mask):
+    mask = builtin_mask | game_mask << FIRST_GAME_SLOT
+    return [bit for bit in range(mask.bit_length()) if mask >> bit & 1]
 
 
 class Reader:
@@ -119,7 +120,7 @@ def read_spawn(data, terms, scene, meshes):
         spawn.blueprint = read_blueprint(data, meshes)
     spawn.once = {
         name: [data.svar() for _ in range(field.words.start, field.words.stop)]
-        for slot in bits_of(head & 4 and data.var())
+        for slot in slots_of(0, head & 4 and data.var())
         for name, field in terms.components[slot].fields.items()
         if field.send == ONCE
     }
@@ -132,7 +133,7 @@ def read_entry(data, terms, scene, prefab):
     blueprint = read_blueprint(data, scene.meshes)
     if data.fixed("B13f")[0] & 1 and not prefab:
         scene.networked.append(blueprint)
-    for _ in range(sum(terms.slot_words[slot] for slot in bits_of(data.var()))):
+    for _ in range(sum(terms.slot_words[slot] for slot in slots_of(data.var(), data.var()))):
         data.svar()
     if data.fixed("B"):
         data.fixed("QQB11f")

@@ -133,9 +133,10 @@ class Stream:
 
     def details(self, other, slot_words):
         """Details are the words by slot, and the head."""
-        found = {"head": self.run(other, "head", 12, 0)}
-        for slot in range(64):
-            if found["head"][2 + slot // 32] >> slot % 32 & 1:
+        found = {"head": self.run(other, "head", 13 if max(slot_words) >= 16 + 32 else 12, 0)}
+        builtin, low, high = ((found["head"] + [0])[at] % 2**32 for at in (2, 3, 12))
+        for slot in range(16 + 64):
+            if (builtin | low << 16 | high << 48) >> slot & 1:
                 found[slot] = self.run(other, slot, slot_words[slot], 12 + 13 * slot)
         return found
 

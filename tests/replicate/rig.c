@@ -26,8 +26,11 @@ static void add_field(rig *self, rtk_component to, const char *name, rtk_field_t
     assert_int_equal(rtk_schema_add_field(self->schema, to, &def, NULL), RTK_OK);
 }
 
-static void declare(rig *self) {
+static void declare(rig *self, uint32_t spare_components) {
     assert_int_equal(rtk_schema_create(NULL, &self->schema, NULL), RTK_OK);
+    for (uint32_t i = 0; i < spare_components; i++)
+        assert_int_equal(rtk_schema_add_component(self->schema, (char[]){'A', (char)('0' + i), 0}, 0, NULL, NULL),
+                         RTK_OK);
     assert_int_equal(rtk_schema_add_component(self->schema, "Stats", sizeof(stats), &self->stats, NULL), RTK_OK);
     add_field(self, self->stats, "points", RTK_FIELD_INT, offsetof(stats, points), RTK_SEND_ALWAYS);
     add_field(self, self->stats, "secret", RTK_FIELD_INT, offsetof(stats, secret), RTK_SEND_OWNER);
@@ -59,7 +62,7 @@ rig *rig_create(rig_def def) {
     self->log = calloc((size_t)RIG_LOG * RIG_ORDINALS, sizeof(fact));
     self->def =
         (replicate_def){1.0f / 512, 0.55f, {0, -9.81f, 0}, 32, def.interest_radius, 0.1f, def.can_see, def.user};
-    declare(self);
+    declare(self, def.spare_components);
     self->world = make_world(self, true, def.allocator);
     if (self->world && replicator_create(self->world, &self->def, &self->replicator, NULL) == RTK_OK) return self;
     rig_destroy(self);
@@ -92,7 +95,8 @@ rig_client *rig_join(rig *self, uint32_t delay) {
 }
 
 static uint64_t words_hash(const record *state) {
-    return hash_bytes(state->components * 2 + state->asleep, state->words, state->word_count * sizeof(int32_t));
+    return hash_bytes((state->game_mask * 65537 + state->builtin_mask) * 2 + state->asleep, state->words,
+                      state->word_count * sizeof(int32_t));
 }
 
 static fact *fact_at(const rig *self, rtk_tick tick, uint32_t ordinal) {

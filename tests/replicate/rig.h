@@ -54,6 +54,7 @@ typedef struct rig_client {
 typedef struct rig_def {
     uint64_t seed;
     rtk_tick first_tick;
+    uint32_t spare_components;      /* Empty ones, whose slots come before the rig's own two. */
     const rtk_allocator *allocator; /* The server's. */
     float interest_radius;
     bool (*can_see)(rtk_world *world, rtk_client_id client, rtk_entity entity, void *user);

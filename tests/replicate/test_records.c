@@ -104,12 +104,34 @@ static void a_mesh_is_sent_once_however_many_use_it(void **state) {
     rig_destroy(game);
 }
 
+/* The game's mask travels in two words, and the second only for a schema that needs it. */
+static void a_component_comes_and_goes_in_each_of_the_games_slots(void **state) {
+    (void)state;
+    for (uint32_t spare = 0; spare <= RTK_MAX_COMPONENTS - 2; spare++) {
+        rig *game = rig_create((rig_def){.spare_components = spare});
+        const unsigned slot = schema_component(game->schema, game->tome)->slot;
+        assert_int_equal(slot, SLOT_FIRST_GAME + spare + 1);
+        const rtk_entity book = rig_spawn(game, vec3_zero(), RTK_VIEW_AUTO);
+        const rig_client *client = rig_join(game, 0);
+        rig_run(game, 3);
+        assert_int_equal(rtk_set(game->world, book, game->tome, &(tome){{"first page"}}), RTK_OK);
+        rig_run(game, 3);
+        assert_true(record_has(held(client, book), slot));
+        assert_string_equal((const char *)record_words(held(client, book), game->schema, slot), "first page");
+        assert_int_equal(rtk_remove(game->world, book, game->tome), RTK_OK);
+        rig_run(game, 3);
+        assert_false(record_has(held(client, book), slot));
+        rig_destroy(game);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(sync_rotation_and_sync_scale_decide_what_is_sent),
         cmocka_unit_test(a_sleeper_goes_exactly_and_a_forecast_body_with_its_velocities),
         cmocka_unit_test(an_owner_only_field_never_enters_a_shared_chunk),
         cmocka_unit_test(a_mesh_is_sent_once_however_many_use_it),
+        cmocka_unit_test(a_component_comes_and_goes_in_each_of_the_games_slots),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -141,8 +141,8 @@ static const char *find_leak(const snapshot *taken, const rtk_world *guest, enti
     const rtk_client_id client = guest->local_client;
     if (is_secret(taken, client, ref)) return "a hidden entity was sent";
     if (is_secret(taken, client, state->carrier)) return "a hidden entity was named as a carrier";
-    for (uint64_t slots = state->components; slots; slots &= slots - 1) {
-        const component *kind = guest->schema->slots[__builtin_ctzll(slots)];
+    for (slot_set slots = record_slots(state); slots_any(slots);) {
+        const component *kind = guest->schema->slots[slots_take_first(&slots)];
         const int32_t *words = record_words(state, guest->schema, kind->slot);
         for (const field *each = kind->fields.items; each < kind->fields.items + kind->fields.count; each++)
             if (each->def.type == RTK_FIELD_ENTITY && is_secret(taken, client, (entity_ref)words[each->first_word]))

@@ -146,8 +146,9 @@ bool secrecy_outdates(const visibility *view, uint32_t ordinal, snapshot_number 
     }
     /* Fields that are sent once are in no details, and come with the spawn. */
     const record *live = known->subject->state;
-    for (uint64_t slots = live->components & schema->filtered_slots & schema->naming_slots; slots; slots &= slots - 1) {
-        const component *kind = schema->slots[__builtin_ctzll(slots)];
+    const slot_set may_name_once = slots_and(schema->filtered_slots, schema->naming_slots);
+    for (slot_set slots = slots_and(record_slots(live), may_name_once); slots_any(slots);) {
+        const component *kind = schema->slots[slots_take_first(&slots)];
         for (const field *each = kind->fields.items; each < kind->fields.items + kind->fields.count; each++)
             if (each->def.type == RTK_FIELD_ENTITY && each->def.send == RTK_SEND_ONCE)
                 (void)ref_redacted((entity_ref)record_words(live, schema, kind->slot)[each->first_word], &filter);

@@ -38,7 +38,7 @@ static const details *redacted(send_scratch *scratch, const details *whole, uint
  */
 static bool codes_alike_for_all(const chunk *batch, uint32_t index) {
     const details *latest = batch->details[index];
-    return latest == batch->details_before[index] && !(latest->head[HEAD_COMPONENTS] >> SLOT_JOINT & 1);
+    return latest == batch->details_before[index] && !(latest->head[HEAD_BUILTIN_MASK] >> SLOT_JOINT & 1);
 }
 
 bool send_scratch_redact(send_scratch *scratch) {
