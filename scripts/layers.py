@@ -21,7 +21,7 @@ USES: dict[str, list[str]] = {
     "predict": ["tick", "draw"],
     "select": ["draw"],
     "rewind": ["select", "replicate", "input"],
-    "ownership": ["physics", "session"],
+    "ownership": ["select", "session"],
     "peer": ["rpc", "predict", "rewind", "ownership"],
     "sim": ["peer"],
 }

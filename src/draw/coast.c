@@ -20,7 +20,7 @@ static const float LATE_START_METRES = 0.5f, CATCHING_UP = 0.18f, MOST_LAG_SECON
 static const float LEAST_CLOSING = 1, MOST_CLOSING_SECONDS = 1;
 static const float INVISIBLE = 1e-4f, FLOOR_SEARCH_METRES = 20;
 
-static coast_state *state_of(const entity *subject) { return (coast_state *)(entity_slot(subject) + 1); }
+static coast_state *state_of(const entity *subject) { return &((coasting_entity *)subject)->coast; }
 
 rtk_tick coast_heard(const entity *subject) { return state_of(subject)->heard; }
 
@@ -38,7 +38,7 @@ static moment moment_less(moment from, float ticks) {
 static uint32_t ticks_in(const rtk_world *world, float seconds) { return (uint32_t)(seconds / world->dt) + 1; }
 
 static rtk_vec3 up_of(const rtk_world *world) {
-    return vec3_normalize_or(vec3_scale(world->bodies->gravity, -1), vec3_zero());
+    return vec3_normalize_or(vec3_scale(world_bodies(world)->gravity, -1), vec3_zero());
 }
 
 /* From the origin to the middle of the ball that is carried. A character's is at its feet. */
@@ -80,7 +80,7 @@ static void look_ahead(coast_path *self, rtk_world *world, const entity *subject
                       self->ticks >= ticks_in(world, LONGEST_SECONDS) || !grid_holds_position(self->after.centre);
     self->flight.plane_count = 0;
     if (self->has_ended || record_body_type(state) != RTK_BODY_DYNAMIC) return;
-    if (world->bodies->backend.cast)
+    if (world_bodies(world)->backend.cast)
         (void)carry_look_ahead(&self->flight, world, subject, self->after, ticks);
     else if (falls)
         guess_ground(&self->flight, world, subject, self->after.centre);

@@ -7,8 +7,8 @@
 #ifndef DRAW_COAST_H
 #define DRAW_COAST_H
 
+#include "draw/entity.h"
 #include "draw/estimate.h"
-#include "predict/slot.h"
 
 /* A record carried on, as far as it has been asked for. It only saves working the same out again. */
 typedef struct coast_path {
@@ -33,7 +33,6 @@ typedef struct coast_offset {
     float floor;                     /* The least height that the shift may give. */
 } coast_offset;
 
-/* A client's entities have one, after their predict_slot. */
 typedef struct coast_state {
     rtk_tick heard; /* The newest record that has been taken in. */
     bool has_stopped, has_rested;
@@ -41,6 +40,12 @@ typedef struct coast_state {
     coast_path path;
     coast_offset offset;
 } coast_state;
+
+/* Only a client's entities have this part. */
+typedef struct coasting_entity {
+    displayed_entity base;
+    coast_state coast;
+} coasting_entity;
 
 typedef struct coast_smoothing {
     float half_life_seconds, snap_distance;

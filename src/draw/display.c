@@ -12,7 +12,7 @@ moment moment_after(moment from, double ticks) {
 }
 
 moment display_moment(const display *self, const entity *subject) {
-    const float delay = entity_slot(subject)->display.delay;
+    const float delay = entity_display(subject)->delay;
     if (delay == 0) return display_present(self);
     return delay == 1 ? self->past : moment_after(self->past, (double)(1 - delay) * display_span_ticks(self));
 }
@@ -36,7 +36,7 @@ static float view_weight_rate(const display_state *state) {
 }
 
 const display_state *display_offsets(const entity *subject, const record *in_force) {
-    const display_state *state = &entity_slot(subject)->display;
+    const display_state *state = entity_display(subject);
     const bool apply = (subject->rosters >> ROSTER_FADING & 1) && state->teleports == record_teleports(in_force);
     return apply ? state : NULL;
 }
@@ -50,7 +50,7 @@ typedef struct anchoring {
 
 /* False when there is none, or when it is drawn just where it was at that time, so that nothing would change. */
 static bool find_anchor(const display *self, const entity *subject, span drawn, int depth, anchoring *found) {
-    const display_state *state = &entity_slot(subject)->display;
+    const display_state *state = entity_display(subject);
     const entity *body = state->anchor ? world_by_ref(self->world, state->anchor) : NULL;
     if (!body || depth > MAX_HIERARCHY_DEPTH || (!body->exists && !body->received.newest)) return false;
     const bool is_early = state->at_muzzle && drawn.when.tick + 1 <= subject->born;
@@ -61,7 +61,7 @@ static bool find_anchor(const display *self, const entity *subject, span drawn, 
         record_teleports(span_in_force(then)) != record_teleports(span_in_force(now)))
         return false;
     *found = (anchoring){body, then, !state->at_muzzle};
-    return moment_ticks_until(then.when, now.when) != 0 || entity_slot(body)->display.anchor ||
+    return moment_ticks_until(then.when, now.when) != 0 || entity_display(body)->anchor ||
            body->rosters >> ROSTER_FADING & 1;
 }
 
@@ -157,7 +157,7 @@ static rtk_ease_sample sampled(const display *self, const entity *subject, int d
 /* NOLINTNEXTLINE(misc-no-recursion): up the anchors, at most MAX_HIERARCHY_DEPTH deep. */
 static rtk_ease_sample root_sample(const display *self, const entity *subject, span drawn, rtk_transform pose,
                                    int depth) {
-    const float pace = 1 + entity_slot(subject)->display.haste;
+    const float pace = 1 + entity_display(subject)->haste;
     const rtk_ease_sample own = path_sample(self, subject, drawn);
     anchoring anchor;
     if (!find_anchor(self, subject, drawn, depth, &anchor) || !anchor.turns)
@@ -216,7 +216,7 @@ void display_note_players(display *self, bool is_rationed, float elapsed) {
 
 /* A predicted spawn with no delay is drawn in the frame that makes it, a fraction of a tick early. */
 static bool is_unborn(const display *self, const entity *subject) {
-    if (subject->control == CONTROL_FOLLOWER || entity_slot(subject)->display.delay == 0) return false;
+    if (subject->control == CONTROL_FOLLOWER || entity_display(subject)->delay == 0) return false;
     return subject->born > display_moment(self, subject).tick + (subject->control != CONTROL_SLEEPER);
 }
 
@@ -230,5 +230,5 @@ bool display_shows(const display *self, const entity *subject) {
 }
 
 rtk_result display_set_easing(display *self, entity *subject, const rtk_easing *easing) {
-    return ease_read(subject ? &entity_slot(subject)->display.easing : &self->easing, easing, &self->world->error);
+    return ease_read(subject ? &entity_display(subject)->easing : &self->easing, easing, &self->world->error);
 }

@@ -3,8 +3,8 @@
 #ifndef DRAW_DISPLAY_H
 #define DRAW_DISPLAY_H
 
+#include "draw/entity.h"
 #include "draw/shove.h"
-#include "predict/slot.h"
 
 typedef struct display {
     rtk_world *world;

@@ -32,7 +32,7 @@ rtk_vec3 estimate_arm(const entity *subject, rtk_quat rotation) {
 }
 
 rtk_vec3 estimate_weight(const rtk_world *world, const entity *subject, const record *state) {
-    const rtk_vec3 weight = vec3_scale(world->bodies->gravity, subject->blueprint.gravity_scale);
+    const rtk_vec3 weight = vec3_scale(world_bodies(world)->gravity, subject->blueprint.gravity_scale);
     if (record_body_type(state) != RTK_BODY_DYNAMIC) return vec3_zero();
     if (!subject->blueprint.character) return weight;
     const float upright = -vec3_dot(quat_rotate(state->motion.rotation, vec3(0, 1, 0)), weight);

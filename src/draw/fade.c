@@ -23,13 +23,13 @@ static void reserve_numbers(rtk_world *world, number_block *block, uint64_t comp
 }
 
 void display_snap(display *self, entity *subject) {
-    display_state *state = &entity_slot(subject)->display;
+    display_state *state = entity_display(subject);
     state->correction = state->view_change = (pose_offset){0};
     free_numbers(self->world, &state->field_offsets);
 }
 
 static void start_fading(display *self, entity *subject) {
-    display_state *state = &entity_slot(subject)->display;
+    display_state *state = entity_display(subject);
     const int32_t teleports = display_teleports(self, subject);
     if (state->teleports != teleports) display_snap(self, subject);
     state->teleports = teleports;
@@ -37,7 +37,7 @@ static void start_fading(display *self, entity *subject) {
 }
 
 void display_hold(display *self, entity *subject) {
-    display_state *state = &entity_slot(subject)->display;
+    display_state *state = entity_display(subject);
     if (state->held || !subject->exists || subject->unconfirmed) return;
     start_fading(self, subject);
     state->held = true;
@@ -64,7 +64,7 @@ static void align_rotations(const rtk_schema *schema, number_block *held, const 
 }
 
 static void offset_fields(display *self, entity *subject) {
-    display_state *state = &entity_slot(subject)->display;
+    display_state *state = entity_display(subject);
     float numbers[RECORD_MAX_WORDS];
     if (!state->held_fields.numbers || display_numbers(self, subject, numbers) != state->held_fields.components) return;
     align_rotations(self->world->schema, &state->held_fields, numbers);
@@ -85,7 +85,7 @@ static void add_offset(pose_offset *offset, const rtk_transform *wanted, const r
 }
 
 static void correct(display *self, entity *subject, const rtk_ease_sample *wanted) {
-    pose_offset *offset = &entity_slot(subject)->display.correction;
+    pose_offset *offset = &entity_display(subject)->correction;
     /* The pose comes first, since a child's velocity depends on where it is drawn. */
     const rtk_transform placed = display_transform(self, subject);
     add_offset(offset, &wanted->transform, &placed);
@@ -97,7 +97,7 @@ static void correct(display *self, entity *subject, const rtk_ease_sample *wante
 
 /* All that is left of the old offsets starts over as one. */
 static void change_view(display *self, entity *subject, const rtk_ease_sample *wanted) {
-    display_state *state = &entity_slot(subject)->display;
+    display_state *state = entity_display(subject);
     state->correction = state->view_change = (pose_offset){0};
     const rtk_transform placed = display_transform(self, subject);
     add_offset(&state->view_change, &wanted->transform, &placed);
@@ -109,7 +109,7 @@ static void change_view(display *self, entity *subject, const rtk_ease_sample *w
 }
 
 void display_release_one(display *self, entity *subject, bool is_correction) {
-    display_state *state = &entity_slot(subject)->display;
+    display_state *state = entity_display(subject);
     if (!state->held) return;
     state->held = false;
     start_fading(self, subject);
@@ -126,9 +126,9 @@ void display_release_one(display *self, entity *subject, bool is_correction) {
 static bool must_wait(const display *self, const entity *subject) {
     bool waits = false;
     for (int depth = 0; depth <= 2 * MAX_HIERARCHY_DEPTH; depth++) {
-        subject = subject->parent ? subject->parent : world_by_ref(self->world, entity_slot(subject)->display.anchor);
+        subject = subject->parent ? subject->parent : world_by_ref(self->world, entity_display(subject)->anchor);
         if (!subject) return waits;
-        waits |= entity_slot(subject)->display.held;
+        waits |= entity_display(subject)->held;
     }
     return false;
 }
@@ -139,7 +139,7 @@ void display_release(display *self) {
         FOR_EACH_ENTITY (subject, self->world->rosters[ROSTER_FADING]) {
             /* A game that never draws never ends a fade. */
             if (subject->released) display_snap(self, subject);
-            if (!entity_slot(subject)->display.held) continue;
+            if (!entity_display(subject)->held) continue;
             if (must_wait(self, subject))
                 waiting = true;
             else
@@ -149,7 +149,7 @@ void display_release(display *self) {
 }
 
 void display_catch_up(display *self, entity *subject, bool is_new) {
-    display_state *state = &entity_slot(subject)->display;
+    display_state *state = entity_display(subject);
     const moment when = display_moment(self, subject);
     const bool on_show = !is_new && state->from_received;
     const rtk_tick heard = coast_heard(subject);
@@ -184,14 +184,14 @@ static float size_of(const pose_offset *offset) {
 }
 
 bool display_has_offsets(const entity *subject) {
-    const display_state *state = &entity_slot(subject)->display;
+    const display_state *state = entity_display(subject);
     float left = size_of(&state->correction) + size_of(&state->view_change) * display_view_weight(state);
     for (uint32_t i = 0; i < state->field_offsets.count; i++) left += fabsf(state->field_offsets.numbers[i]);
     return left > INVISIBLE;
 }
 
 void display_fade(display *self, entity *subject, float elapsed, float keep) {
-    display_state *state = &entity_slot(subject)->display;
+    display_state *state = entity_display(subject);
     state->correction = shrunk(&state->correction, keep);
     state->view_change_left = float_max(state->view_change_left - elapsed, 0);
     for (uint32_t i = 0; i < state->field_offsets.count; i++) state->field_offsets.numbers[i] *= keep;

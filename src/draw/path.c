@@ -31,14 +31,14 @@ static span in_history(const entity *subject, moment when) {
 
 span path_drawn(const display *shown, const entity *subject) {
     const moment when = display_moment(shown, subject);
-    const bool from_received = entity_slot(subject)->display.from_received && subject->received.newest;
+    const bool from_received = entity_display(subject)->from_received && subject->received.newest;
     return from_received ? in_received(subject, when) : in_history(subject, when);
 }
 
 bool path_is_in_history(const entity *subject, moment when) {
     if (!subject->received.newest || subject->control == CONTROL_OWN) return true;
     if (subject->control == CONTROL_FORECAST) return when.tick >= subject->received.newest->tick;
-    return subject->control == CONTROL_PREDICTED && when.tick + 1 > entity_slot(subject)->display.history_from;
+    return subject->control == CONTROL_PREDICTED && when.tick + 1 > entity_display(subject)->history_from;
 }
 
 span path_span_at(const display *shown, const entity *subject, moment when) {
@@ -74,7 +74,7 @@ rtk_transform path_transform(const display *shown, const entity *subject, span p
     }
     if (place.from == place.to && place.to->asleep) return after.transform;
 
-    rtk_easing easing = ease_resolve(&shown->easing, &entity_slot(subject)->display.easing);
+    rtk_easing easing = ease_resolve(&shown->easing, &entity_display(subject)->easing);
     const uint8_t uneased = subject->uneased_tick == place.to_tick ? subject->uneased : 0;
     if (uneased & UNEASED_POSITION) easing.position = RTK_EASE_OFF;
     if (uneased & UNEASED_ROTATION) easing.rotation = RTK_EASE_OFF;
@@ -101,7 +101,7 @@ static rtk_motion velocities(const display *shown, const entity *subject, span p
                 result.velocity, vec3_cross(result.angular_velocity, path_centre_offset(subject, result.rotation)));
         return result;
     }
-    const rtk_easing easing = ease_resolve(&shown->easing, &entity_slot(subject)->display.easing);
+    const rtk_easing easing = ease_resolve(&shown->easing, &entity_display(subject)->easing);
     const rtk_motion *before = &place.from->motion;
     if (easing.position == RTK_EASE_INTERPOLATE || easing.position == RTK_EASE_HERMITE)
         result.velocity = vec3_lerp(before->velocity, result.velocity, place.along);

@@ -13,7 +13,7 @@ static const float MOST_SPREAD = 2.5f;
 
 bool shove_begin(shovers *self, const rtk_world *world, bool is_rationed, float elapsed) {
     self->strength = float_clamp(self->strength + (is_rationed ? elapsed : -elapsed) / RAMP_SECONDS, 0, 1);
-    self->up = vec3_normalize_or(vec3_scale(world->bodies->gravity, -1), vec3_zero());
+    self->up = vec3_normalize_or(vec3_scale(world_bodies(world)->gravity, -1), vec3_zero());
     self->count = 0;
     return self->strength > 0;
 }

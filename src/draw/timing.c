@@ -11,12 +11,10 @@ typedef struct frame {
     float newest_delay; /* That of the newest snapshot. */
 } frame;
 
-static display_state *state_of(const entity *subject) { return &entity_slot(subject)->display; }
-
 static void watch(const display *shown, entity *subject) { world_enlist(shown->world, ROSTER_FADING, subject); }
 
 void timing_begin(display *shown, entity *subject, float delay, bool from_received) {
-    display_state *state = state_of(subject);
+    display_state *state = entity_display(subject);
     state->delay = delay;
     state->haste = 0;
     state->from_received = from_received;
@@ -27,13 +25,13 @@ void timing_begin(display *shown, entity *subject, float delay, bool from_receiv
 }
 
 void timing_hear(display *shown, entity *subject) {
-    if (state_of(subject)->anchor || version_record(subject->received.newest)->carrier) watch(shown, subject);
+    if (entity_display(subject)->anchor || version_record(subject->received.newest)->carrier) watch(shown, subject);
 }
 
 void timing_plan(entity *subject, rtk_tick tick, float delay, bool asleep) {
-    delay_plan *plan = &state_of(subject)->plan;
+    delay_plan *plan = &entity_display(subject)->plan;
     /* A body that has just woken starts over: its delay while it slept meant nothing. */
-    if (plan->asleep && !asleep && !state_of(subject)->leader) state_of(subject)->is_timed = false;
+    if (plan->asleep && !asleep && !entity_display(subject)->leader) entity_display(subject)->is_timed = false;
     if (plan->asleep || tick <= plan->tick || tick - plan->tick > UINT16_MAX / PLAN_STEPS) plan->count = 0;
     if (plan->count < PLAN_STEPS) plan->count++;
     for (int i = plan->count - 1; i > 0; i--) {
@@ -65,7 +63,7 @@ static bool is_at_rest(const display *shown, const entity *subject) {
 }
 
 void timing_join(display *shown, entity *subject, rtk_tick tick) {
-    display_state *state = state_of(subject);
+    display_state *state = entity_display(subject);
     state->history_from = tick;
     if (!subject->exists || subject->unconfirmed) {
         timing_begin(shown, subject, state->plan.delays[0], false);
@@ -80,8 +78,8 @@ void timing_join(display *shown, entity *subject, rtk_tick tick) {
 }
 
 void timing_restart(display *shown, entity *subject) {
-    timing_begin(shown, subject, state_of(subject)->plan.delays[0], false);
-    state_of(subject)->has_appeared = state_of(subject)->is_timed = true;
+    timing_begin(shown, subject, entity_display(subject)->plan.delays[0], false);
+    entity_display(subject)->has_appeared = entity_display(subject)->is_timed = true;
 }
 
 static const entity *carrier_of(const display *shown, const entity *subject) {
@@ -93,7 +91,7 @@ static const entity *carrier_of(const display *shown, const entity *subject) {
 }
 
 void timing_leave(display *shown, entity *subject, bool is_forecast) {
-    display_state *state = state_of(subject);
+    display_state *state = entity_display(subject);
     state->plan = (delay_plan){0};
     state->leader = 0;
     state->is_timed = false;
@@ -112,7 +110,7 @@ void timing_leave(display *shown, entity *subject, bool is_forecast) {
 }
 
 void timing_jump(display *shown, entity *subject, float delay) {
-    display_state *state = state_of(subject);
+    display_state *state = entity_display(subject);
     if (state->delay == delay && state->from_received == (delay == 1)) return;
     display_hold(shown, subject);
     state->delay = delay;
@@ -133,7 +131,8 @@ static const entity *find_leader(const rtk_world *world, const entity *woken) {
     float least = WAKING_GAP;
     FOR_EACH_ENTITY (other, world->rosters[ROSTER_PREDICTED]) {
         const record *then = timeline_at(&other->history, first->tick);
-        if (other == woken || other->control != CONTROL_PREDICTED || !state_of(other)->is_timed || !then) continue;
+        if (other == woken || other->control != CONTROL_PREDICTED || !entity_display(other)->is_timed || !then)
+            continue;
         const float gap = waking_gap(world, woken, version_record(first), other, then);
         if (gap < least) least = gap, leader = other;
     }
@@ -145,15 +144,17 @@ static bool has_plan(const display_state *state) { return state->plan.count > 0 
 /* A body at rest is in the same place at every time, so when it wakes it can take any delay. With no plan and no
  * leader, this client's own step has moved it, and the player should see that at once. */
 static void time_woken(display *shown, entity *subject) {
-    display_state *state = state_of(subject);
+    display_state *state = entity_display(subject);
     const bool is_spawn = !subject->received.newest;
     const entity *leader = has_plan(state) ? NULL
                            : is_spawn      ? world_by_ref(shown->world, subject->key.spawner)
                                            : find_leader(shown->world, subject);
     if (!is_spawn) display_hold(shown, subject);
-    if (state->history_from < entity_slot(subject)->known_from) state->history_from = entity_slot(subject)->known_from;
+    if (state->history_from < state->known_from) state->history_from = state->known_from;
     state->leader = leader ? leader->handle : 0;
-    state->delay = has_plan(state) ? state->plan.delays[state->plan.count - 1] : leader ? state_of(leader)->delay : 0;
+    state->delay = has_plan(state) ? state->plan.delays[state->plan.count - 1]
+                   : leader        ? entity_display(leader)->delay
+                                   : 0;
     state->from_received = !path_is_in_history(subject, display_moment(shown, subject));
     state->is_timed = true;
     display_release_one(shown, subject, true);
@@ -161,7 +162,7 @@ static void time_woken(display *shown, entity *subject) {
 
 /* Whether prediction has woken a member that sleeps on the server, and on screen. */
 static bool has_woken_early(const display *shown, const entity *subject) {
-    const display_state *state = state_of(subject);
+    const display_state *state = entity_display(subject);
     return state->plan.asleep && !subject->state->asleep && !state->leader && state->delay > 0 &&
            is_at_rest(shown, subject);
 }
@@ -170,7 +171,7 @@ static bool has_woken_early(const display *shown, const entity *subject) {
  */
 static void appear(const frame *now, entity *subject) {
     display *shown = now->shown;
-    display_state *state = state_of(subject);
+    display_state *state = entity_display(subject);
     state->has_appeared = true;
     entity *spawner = world_by_ref(shown->world, subject->key.spawner);
     if (!spawner || !spawner->exists || now->span_ticks == 0) return;
@@ -191,7 +192,7 @@ static void appear(const frame *now, entity *subject) {
 }
 
 static float next_delay(const frame *now, const entity *subject) {
-    const display_state *state = state_of(subject);
+    const display_state *state = entity_display(subject);
     const float per_pace = now->elapsed_ticks / now->span_ticks;
     if (state->plan.asleep && !state->leader && !subject->state->asleep) return state->delay;
     if (subject->control != CONTROL_PREDICTED)
@@ -199,7 +200,7 @@ static float next_delay(const frame *now, const entity *subject) {
                             per_pace *
                                 delay_leaving_pace(state->delay, now->newest_delay, is_at_rest(now->shown, subject)));
     const entity *leader = has_plan(state) ? NULL : world_entity(now->shown->world, state->leader);
-    const float goal = leader              ? state_of(leader)->delay
+    const float goal = leader              ? entity_display(leader)->delay
                        : state->plan.count ? planned_delay(now, &state->plan, state->delay)
                                            : state->delay;
     /* The plan has its own pace. A body's time never runs backward, though. */
@@ -210,7 +211,7 @@ static float next_delay(const frame *now, const entity *subject) {
 }
 
 static void move_delay(const frame *now, entity *subject) {
-    display_state *state = state_of(subject);
+    display_state *state = entity_display(subject);
     if (subject->control == CONTROL_FORECAST) {
         /* Its own simulation would leave it behind a carrier that is drawn in another time. */
         timing_jump(now->shown, subject, carrier_of(now->shown, subject) ? 1 : 0);
@@ -231,7 +232,7 @@ static void move_delay(const frame *now, entity *subject) {
 }
 
 static void move_anchor(display *shown, entity *subject) {
-    display_state *state = state_of(subject);
+    display_state *state = entity_display(subject);
     if (state->at_muzzle && display_moment(shown, subject).tick < subject->born) return;
     const entity *carrier = carrier_of(shown, subject);
     const entity_ref anchor = carrier ? carrier->ref : 0;
@@ -247,7 +248,7 @@ static void move_anchor(display *shown, entity *subject) {
 
 /* Whether it will need nothing more until news of it comes. */
 static bool is_settled(const display *shown, const entity *subject) {
-    const display_state *state = state_of(subject);
+    const display_state *state = entity_display(subject);
     if (state->at_muzzle || state->haste != 0 || subject->control == CONTROL_PREDICTED) return false;
     if (subject->control != CONTROL_FORECAST && state->delay != 1) return false;
     const version *newest = subject->received.newest;
@@ -258,7 +259,7 @@ static bool is_settled(const display *shown, const entity *subject) {
 static bool advance_one(void *context, entity *subject) {
     const frame *now = context;
     display *shown = now->shown;
-    display_state *state = state_of(subject);
+    display_state *state = entity_display(subject);
     display_fade(shown, subject, now->elapsed, now->keep);
     if (subject->control == CONTROL_OWN) return display_has_offsets(subject);
     if (!subject->exists) return !subject->released && !state->has_appeared && subject->key.spawner;
@@ -283,7 +284,7 @@ void timing_advance(display *shown, moment present, moment past, rtk_tick newest
     rtk_world *world = shown->world;
     FOR_EACH_ENTITY (subject, world->rosters[ROSTER_PREDICTED]) {
         if (subject->control != CONTROL_PREDICTED) continue;
-        if (subject->exists && (!state_of(subject)->is_timed || has_woken_early(shown, subject)))
+        if (subject->exists && (!entity_display(subject)->is_timed || has_woken_early(shown, subject)))
             time_woken(shown, subject);
         watch(shown, subject);
     }

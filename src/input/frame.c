@@ -88,7 +88,7 @@ void input_write(rtk_world *world, entity *subject, const int32_t *words) {
     record_buffer state;
     record_copy(&state.record, subject->state);
     record_write(&state.record, world->schema, SLOT_INPUT, words);
-    if (!world_assign(world, subject, &state.record)) world->out_of_memory = true;
+    if (!world_assign(world, subject, &state.record)) world_fail_no_memory(world);
 }
 
 void input_apply(rtk_world *world, rtk_client_id client, const input_frame *frame) {

@@ -9,11 +9,6 @@ enum { MAX_EFFECTS = 8192 };
 /* An impact that a correction moves by this much is still the same impact. */
 static const float SAME_EFFECT_SECONDS = 0.05f;
 
-void effects_init(effects *self, rtk_world *world, event_queue *events) {
-    *self = (effects){.world = world, .events = events};
-    world->effects = self;
-}
-
 void effects_free(effects *self) {
     if (self->world) array_free(&self->world->allocator, &self->list);
 }
@@ -83,7 +78,8 @@ static rtk_result keep(effects *self, const effect *added) {
                                                                     : error_no_memory(&self->world->error, "an effect");
 }
 
-rtk_result rtk_effect(rtk_world *world, const char *name, rtk_entity source, rtk_vec3 position, float strength) {
+rtk_result effects_raise(effects *self, const char *name, rtk_entity source, rtk_vec3 position, float strength) {
+    rtk_world *world = self->world;
     if (!name || !name[0] || strlen(name) > RTK_MAX_NAME)
         return error_set(&world->error, RTK_INVALID, "an effect needs a name of 1 to %d bytes", RTK_MAX_NAME);
     if (check_vector(name, "position", position, -GRID_MAX_POSITION, GRID_MAX_POSITION, &world->error) ||
@@ -106,7 +102,6 @@ rtk_result rtk_effect(rtk_world *world, const char *name, rtk_entity source, rtk
     raised.confirmed = world->authority || is_private || !world->in_tick || !world->predicts;
     memcpy(raised.name, name, strlen(name) + 1);
 
-    effects *self = world->effects;
     effect *known = world->authority || !world->in_tick ? NULL : nearest(self, &raised, false);
     if (known) {
         known->claimed = true;

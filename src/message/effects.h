@@ -19,6 +19,7 @@ typedef struct effect {
     bool replayed; /* A replay has covered its tick. */
 } effect;
 
+/* All zero but for `world` and `events` is an empty one. */
 typedef struct effects {
     rtk_world *world;
     event_queue *events;
@@ -28,8 +29,9 @@ typedef struct effects {
     bool is_held;
 } effects;
 
-void effects_init(effects *self, rtk_world *world, event_queue *events);
 void effects_free(effects *self);
+/* Does the work of rtk_effect. */
+rtk_result effects_raise(effects *self, const char *name, rtk_entity source, rtk_vec3 position, float strength);
 /* Cancels what isn't confirmed, and forgets all. */
 void effects_clear(effects *self);
 /* No effect of a tick starts until the next effects_update, so that a joining client first hears that it is connected.

@@ -3,7 +3,6 @@
 
 #include "base/vector.h"
 #include "physics/extrapolate.h"
-#include "predict/slot.h"
 #include "session/wire.h"
 
 enum {
@@ -103,15 +102,15 @@ static rtk_motion present_motion(rtk_world *world, const entity *subject, const 
     const rtk_motion sent = grid_unpack(&report->motion);
     if (report->asleep || report->due == report->tick) return sent;
     const float weight = record_body_type(subject->state) == RTK_BODY_DYNAMIC ? subject->blueprint.gravity_scale : 0;
-    bodies_sync(world->bodies);
+    bodies_sync(world_bodies(world));
     const rtk_motion carried = carry_forward(world, subject, &sent, (uint32_t)(report->due - report->tick),
-                                             vec3_scale(world->bodies->gravity, weight));
+                                             vec3_scale(world_bodies(world)->gravity, weight));
     return grid_holds_position(carried.position) && grid_holds_velocity(carried.velocity) ? carried : sent;
 }
 
 static report_verdict judge(rtk_peer *peer, const entity *subject, const state_report *report,
                             const rtk_motion *motion) {
-    rtk_tick *newest = &entity_slot(subject)->reported_tick;
+    rtk_tick *newest = &((owned_entity *)subject)->reported_tick;
     /* An owner that hasn't yet heard of the server's teleport would undo it. */
     const bool is_behind = (int32_t)((uint32_t)report->teleports - (uint32_t)record_teleports(subject->state)) < 0;
     if (report->tick <= *newest || is_behind) return REPORT_PASSED_OVER;
@@ -141,7 +140,7 @@ static void apply(rtk_peer *peer, entity *subject, state_report *report) {
         if (subject->state->asleep && !motion_equal(&motion, &subject->state->motion))
             world_mark(world, subject, CHANGED_SUPPORT);
     }
-    if (!world_assign(world, subject, &state.record)) world->out_of_memory = true;
+    if (!world_assign(world, subject, &state.record)) world_fail_no_memory(world);
 }
 
 void owner_states_apply(rtk_peer *peer, state_reports *waiting, rtk_client_id sender) {

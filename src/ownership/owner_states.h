@@ -4,6 +4,7 @@
 #define OWNERSHIP_OWNER_STATES_H
 
 #include "peer/peer.h"
+#include "select/entity.h"
 #include "world/grid.h"
 
 typedef enum report_verdict { REPORT_UNJUDGED, REPORT_ACCEPTED, REPORT_REFUSED, REPORT_PASSED_OVER } report_verdict;
@@ -19,6 +20,12 @@ typedef struct state_report {
     uint16_t rest_ticks;
     uint8_t verdict; /* report_verdict. It is kept, so that a replay of the tick does the same. */
 } state_report;
+
+/* A server's entity, with all its parts. */
+typedef struct owned_entity {
+    selected_entity base;
+    rtk_tick reported_tick; /* Of the newest state that was taken from any owner. */
+} owned_entity;
 
 /* One client's, on the server. */
 typedef ARRAY(state_report) state_reports;

@@ -1,5 +1,4 @@
 /* Makes a peer from its parts, and destroys it. */
-#include "draw/coast.h"
 #include "peer/client/client.h"
 #include "peer/server/server.h"
 #include "world/knobs.h"
@@ -42,15 +41,15 @@ static rtk_result create_world(rtk_peer *self, rtk_error *error) {
                                 .tick_rate = def->tick_rate,
                                 .max_entities = def->max_entities,
                                 .history_ticks = (uint32_t)fmaxf(history, LEAST_HISTORY_TICKS),
-                                .attachment_bytes =
-                                    ENTITY_ATTACHMENT_BYTES + (def->role == RTK_CLIENT ? sizeof(coast_state) : 0),
+                                .world_bytes = sizeof(peer_world),
+                                .entity_bytes = authority ? sizeof(owned_entity) : sizeof(predicted_entity),
                                 .first_tick = authority ? def->first_tick : 0,
                                 .seed = def->seed,
                                 .hooks = self->hooks,
                                 .user = def->user};
     result = world_create(&settings, &self->world, error);
     if (result != RTK_OK) return result;
-    self->world->peer = self;
+    ((peer_world *)self->world)->peer = self;
     self->world->forecast = knobs_defaults();
     result = knobs_override(&self->world->forecast, def->forecast, "the peer", error);
     if (result != RTK_OK) return result;
@@ -109,13 +108,13 @@ static rtk_result assemble(rtk_peer *self, rtk_error *error) {
                               .snap_distance = def->snap_distance,
                               .view_blend_seconds = def->view_blend_seconds,
                               .present = {self->epoch, 0}};
-    effects_init(&self->effects, self->world, &self->events);
+    self->effects = (effects){.world = self->world, .events = &self->events};
 
     const bool staged = world_stage(self->world, def->scene, 1, STAGE_ALL) == RTK_OK;
     if (staged) bodies_sync(self->bodies);
-    const rtk_error *failure = staged ? &self->bodies->failure : &self->world->error;
+    const rtk_error *failure = staged ? &self->world->failure : &self->world->error;
+    if (staged && failure->code == RTK_NO_MEMORY) return error_no_memory(error, "the scene");
     if (failure->code != RTK_OK) return error_set(error, failure->code, "%s", failure->message);
-    if (self->world->out_of_memory) return error_no_memory(error, "the scene");
 
     result =
         def->role == RTK_CLIENT ? client_create(self, &self->client, error) : server_create(self, &self->server, error);

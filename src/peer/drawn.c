@@ -48,7 +48,7 @@ rtk_view rtk_current_view(rtk_peer *peer, rtk_entity handle) {
     if (!subject || subject->control == CONTROL_OWN) return RTK_VIEW_PREDICTED;
     /* A carrier may be simulated for its riders' sake, and still be drawn in its own view. */
     if (subject->control == CONTROL_PREDICTED &&
-        (entity_slot(subject)->display.delay < 1 || record_view(subject->state) <= RTK_VIEW_PREDICTED))
+        (entity_display(subject)->delay < 1 || record_view(subject->state) <= RTK_VIEW_PREDICTED))
         return RTK_VIEW_PREDICTED;
     if (subject->control == CONTROL_FORECAST) return RTK_VIEW_FORECAST;
     return record_view(subject->state) == RTK_VIEW_SNAP ? RTK_VIEW_SNAP : RTK_VIEW_INTERPOLATED;

@@ -22,17 +22,12 @@ static rtk_result take_failure(rtk_peer *self) {
     if (self->events.lost && !self->events_lost)
         log_line(&self->logger, RTK_LOG_WARNING, "events are being lost: poll them every frame, or raise max_events");
     self->events_lost = self->events.lost;
-    if (self->bodies->failure.code != RTK_OK)
-        error_write(&world->error,
-                    self->bodies->failure.code == RTK_INVALID ? RTK_UNSUPPORTED : self->bodies->failure.code, "%s",
-                    self->bodies->failure.message);
-    else if (world->out_of_memory)
-        error_write(&world->error, RTK_NO_MEMORY, "out of memory; part of this frame's work was lost");
-    else
-        return RTK_OK;
+    if (world->failure.code == RTK_OK) return RTK_OK;
+    world->error = world->failure;
+    world->failure.code = RTK_OK;
+    /* From a frame, RTK_INVALID says that the caller's argument was refused and nothing was done. */
+    if (world->error.code == RTK_INVALID) world->error.code = RTK_UNSUPPORTED;
     log_line(&self->logger, RTK_LOG_ERROR, "%s", world->error.message);
-    self->bodies->failure.code = RTK_OK;
-    world->out_of_memory = false;
     return world->error.code;
 }
 

@@ -7,6 +7,10 @@
 rtk_world *rtk_peer_world(rtk_peer *peer) { return peer->world; }
 const rtk_peer_def *rtk_peer_settings(const rtk_peer *peer) { return &peer->def; }
 
+rtk_result rtk_effect(rtk_world *world, const char *name, rtk_entity source, rtk_vec3 position, float strength) {
+    return effects_raise(&world_peer(world)->effects, name, source, position, strength);
+}
+
 rtk_result rtk_set_input(rtk_peer *peer, uint32_t slot, const void *input) {
     rtk_error *error = &peer->world->error;
     if (slot != 0) return error_set(error, RTK_NOT_FOUND, "there is no local player in slot %u; use 0", slot);

@@ -81,6 +81,14 @@ struct rtk_peer {
     uint64_t last_violation; /* A hash of its entity and field, so that one that lasts is told once. */
 };
 
+/* How a public call that is given only a world finds its peer. */
+typedef struct peer_world {
+    physics_world base;
+    rtk_peer *peer;
+} peer_world;
+
+static inline rtk_peer *world_peer(const rtk_world *world) { return ((const peer_world *)world)->peer; }
+
 rtk_result peer_create(const rtk_peer_def *given, const peer_overrides *overrides, rtk_peer **created,
                        rtk_error *error);
 /* In settings.c: copies and checks a caller's def, and works out its defaults. */

@@ -72,7 +72,7 @@ static bool describe_body(bodies *self, const entity *root, rtk_body_def *def) {
         if (!backend_is_collider(self, root, part)) continue;
         const rtk_collider collider =
             capsule_stretch((rtk_collider){part->blueprint.shape, offset_in_body(self->world, part)});
-        if (!array_push(&self->world->allocator, &self->colliders, collider)) self->world->out_of_memory = true;
+        if (!array_push(&self->world->allocator, &self->colliders, collider)) world_fail_no_memory(self->world);
         if (part != root && record_body_type(part->state) == RTK_BODY_DYNAMIC) def->mass += part->blueprint.mass;
     }
     def->colliders = self->colliders.items;
@@ -122,8 +122,8 @@ static void destroy_body(bodies *self, body_slot *slot) {
 }
 
 static void report(bodies *self, const entity *subject, const char *what, const rtk_error *cause) {
-    error_write(&self->failure, cause->code, "%s: the physics backend can't make its %s: %.300s", entity_label(subject),
-                what, cause->message);
+    error_write(&self->world->failure, cause->code, "%s: the physics backend can't make its %s: %.300s",
+                entity_label(subject), what, cause->message);
 }
 
 /* Bodies are continuous by default, so a backend that can't sweep is asked again without. */

@@ -1,6 +1,7 @@
 /* Keeping the backend in step with the world, and taking both back to an earlier tick. */
 #include "physics/bodies.h"
 
+#include "base/assert.h"
 #include "base/vector.h"
 #include "physics/backend.h"
 #include "world/history.h"
@@ -17,6 +18,7 @@ void bodies_configure(bodies *self, const bodies_def *def) {
 }
 
 rtk_result bodies_create(rtk_world *world, const bodies_def *def, bodies **created, rtk_error *error) {
+    ASSERT(world->entity_bytes >= sizeof(physics_entity));
     rtk_physics backend = {.size = sizeof backend};
     if (def->backend && (!sized_read(&backend, def->backend) || !backend.create_body || !backend.destroy_body ||
                          !backend.set_body_mode || !backend.write_bodies || !backend.step || !backend.read_bodies))
@@ -27,7 +29,8 @@ rtk_result bodies_create(rtk_world *world, const bodies_def *def, bodies **creat
     self->backend = backend;
     bodies_configure(self, def);
     self->history.length = def->replays ? world->history_ticks + 1 : 0;
-    world->bodies = *created = self;
+    ((physics_world *)world)->bodies = *created = self;
+    world->lists_body_changes = true;
     return RTK_OK;
 }
 
@@ -43,7 +46,7 @@ void bodies_destroy(bodies *self) {
     array_free(allocator, &self->ids);
     array_free(allocator, &self->order);
     array_free(allocator, &self->found);
-    self->world->bodies = NULL;
+    self->world->lists_body_changes = false;
     memory_free(allocator, self);
 }
 
@@ -101,7 +104,7 @@ void bodies_sync(bodies *self) {
     if (self->backend.step) {
         backend_reconcile(self);
         if (!array_reserve(&world->allocator, &self->writes, changed->capacity)) {
-            world->out_of_memory = true;
+            world_fail_no_memory(world);
             return;
         }
         uint32_t count = 0;
@@ -131,7 +134,7 @@ void bodies_begin_replay(bodies *self, rtk_tick tick) {
     self->ids.count = 0;
     FOR_EACH_ENTITY (subject, world->rosters[ROSTER_LOCAL])
         if (entity_body(subject)->id && !array_push(&world->allocator, &self->ids, entity_body(subject)->id))
-            world->out_of_memory = true;
+            world_fail_no_memory(world);
     if (self->backend.begin_replay) self->backend.begin_replay(self->backend.self, self->ids.items, self->ids.count);
     contacts_hold(self);
     world_rewind(world, tick);

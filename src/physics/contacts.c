@@ -99,7 +99,7 @@ void contacts_update(bodies *self) {
     graph->reported.count = graph->spare.count = 0;
     if (!array_reserve(allocator, &self->order, count) || !array_reserve(allocator, &graph->spare, most) ||
         !array_reserve(allocator, &graph->pairs, most) || !array_reserve(allocator, &graph->reported, most)) {
-        self->world->out_of_memory = true;
+        world_fail_no_memory(self->world);
         return;
     }
     keyed *order = self->order.items;
@@ -137,7 +137,7 @@ void contacts_hold(bodies *self) {
     for (uint32_t i = 0; self->world->rosters[ROSTER_LOCAL].count && i < graph->pairs.count; i++)
         if (is_held(self->world, &graph->pairs.items[i]) &&
             !array_push(&self->world->allocator, &graph->held, graph->pairs.items[i]))
-            self->world->out_of_memory = true;
+            world_fail_no_memory(self->world);
 }
 
 void contacts_release(bodies *self) {
@@ -159,15 +159,15 @@ void contacts_release(bodies *self) {
 }
 
 uint32_t rtk_contacts(const rtk_world *world, const rtk_contact **contacts) {
-    *contacts = world->bodies->contacts.reported.items;
-    return world->bodies->contacts.reported.count;
+    *contacts = world_bodies(world)->contacts.reported.items;
+    return world_bodies(world)->contacts.reported.count;
 }
 
 bool rtk_touching(const rtk_world *world, rtk_entity a, rtk_entity b) {
     entity *first = world_entity(world, a), *second = world_entity(world, b);
     if (!first || !second) return false;
     const rtk_body_id one = entity_body(entity_root(first))->id, other = entity_body(entity_root(second))->id;
-    const contact_pairs *pairs = &world->bodies->contacts.pairs;
+    const contact_pairs *pairs = &world_bodies(world)->contacts.pairs;
     for (uint32_t low = 0, high = one && other ? pairs->count : 0; low < high;) {
         const uint32_t middle = (low + high) / 2;
         if (pairs->items[middle].key == key_of(one, other)) return true;

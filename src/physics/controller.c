@@ -13,10 +13,10 @@ rtk_result controller_find(rtk_world *world, rtk_entity handle, unsigned slot, e
 }
 
 rtk_result controller_take_input(rtk_world *world, entity *subject) {
-    if (!bodies_before_step(world->bodies))
+    if (!bodies_before_step(world_bodies(world)))
         return error_set(&world->error, RTK_NOT_ALLOWED, "%s: it can be driven only from the step, before physics",
                          entity_label(subject));
-    if (!world->bodies->backend.cast)
+    if (!world_bodies(world)->backend.cast)
         return error_set(&world->error, RTK_UNSUPPORTED, "%s: it needs a physics backend that can cast",
                          entity_label(subject));
     const rtk_result result = world_writable(world, subject->handle, &subject);
@@ -30,7 +30,7 @@ void controller_store(rtk_world *world, entity *subject, unsigned slot, const vo
     record_buffer state;
     record_copy(&state.record, subject->state);
     record_write(&state.record, world->schema, slot, words);
-    if (!world_assign(world, subject, &state.record)) world->out_of_memory = true;
+    if (!world_assign(world, subject, &state.record)) world_fail_no_memory(world);
 }
 
 rtk_result controller_apply(rtk_world *world, entity *subject, unsigned slot, const void *words,

@@ -57,7 +57,7 @@ carry_particle carry_fly(const carry_flight *self, carry_particle body, uint32_t
 }
 
 bool carry_find_plane(carry_flight *self, rtk_world *world, const entity *subject, rtk_vec3 start, rtk_vec3 end) {
-    const rtk_physics *backend = &world->bodies->backend;
+    const rtk_physics *backend = &world_bodies(world)->backend;
     const rtk_vec3 way = vec3_sub(end, start);
     if (!backend->cast || self->made_of->sensor || self->plane_count == CARRY_MOST_PLANES || vec3_is_zero(way))
         return false;
@@ -71,7 +71,7 @@ bool carry_find_plane(carry_flight *self, rtk_world *world, const entity *subjec
                             .solid_only = true,
                             .static_only = true};
     query_filter filter;
-    room_filter_query(world->bodies, subject, &filter, &query);
+    room_filter_query(world_bodies(world), subject, &filter, &query);
     rtk_body_hit hit;
     if (!backend->cast(backend->self, &query, &hit)) return false;
     const entity *other = world_by_body(world, hit.id);

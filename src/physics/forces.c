@@ -15,7 +15,7 @@ static rtk_vec3 unlocked(rtk_vec3 value, uint32_t locks) {
 
 /* The mass and inertia come from the backend, which may not have heard of the body yet. */
 static const body_slot *current_body(rtk_world *world, const entity *root) {
-    if (root->changes[CHANGES_PHYSICS] & CHANGED_BODY) bodies_sync(world->bodies);
+    if (root->changes[CHANGES_PHYSICS] & CHANGED_BODY) bodies_sync(world_bodies(world));
     return entity_body(root);
 }
 
@@ -45,7 +45,7 @@ static void forces_kick(rtk_world *world, entity *root, rtk_vec3 impulse, rtk_ve
 static void forces_push(rtk_world *world, entity *root, rtk_vec3 force, rtk_vec3 torque) {
     if (!can_be_pushed(root) || (vec3_is_zero(force) && vec3_is_zero(torque))) return;
     /* A force that waited for the next tick would be state that no snapshot holds, so it acts at once. */
-    if (!bodies_before_step(world->bodies) || !world->bodies->backend.step) {
+    if (!bodies_before_step(world_bodies(world)) || !world_bodies(world)->backend.step) {
         forces_kick(world, root, vec3_scale(force, world->dt), vec3_scale(torque, world->dt));
         return;
     }
@@ -102,6 +102,6 @@ rtk_result rtk_body_add_impulse_at(rtk_world *world, rtk_entity handle, rtk_vec3
 rtk_vec3 rtk_body_velocity_at(rtk_world *world, rtk_entity handle, rtk_vec3 point) {
     entity *subject = world_entity(world, handle);
     if (!subject) return vec3_zero();
-    if (entity_root(subject)->control == CONTROL_FOLLOWER) bodies_place_ghosts(world->bodies);
+    if (entity_root(subject)->control == CONTROL_FOLLOWER) bodies_place_ghosts(world_bodies(world));
     return pose_velocity_at(entity_root(subject), point);
 }

@@ -19,7 +19,7 @@ rtk_vec3 pose_velocity_at(const entity *root, rtk_vec3 point) {
 
 rtk_motion pose_motion(const rtk_world *world, entity *subject) {
     const entity *root = entity_root(subject);
-    if (root->control == CONTROL_FOLLOWER) bodies_place_ghosts(world->bodies);
+    if (root->control == CONTROL_FOLLOWER) bodies_place_ghosts(world_bodies(world));
     if (!record_has(subject->state, SLOT_PARENT)) return subject->state->motion;
     const rtk_transform placed = world_transform(world, subject);
     return (rtk_motion){placed.position, placed.rotation, pose_velocity_at(root, placed.position),
@@ -45,7 +45,7 @@ void pose_write(rtk_world *world, entity *root, const rtk_motion *motion) {
     const bool moves = !vec3_equal(old->position, motion->position) || !quat_equal(old->rotation, motion->rotation);
     if (moves && type == RTK_BODY_KINEMATIC) {
         entity_body(root)->scripted_here = true;
-        bodies_note_move(world->bodies, root);
+        bodies_note_move(world_bodies(world), root);
     } else if (moves && type != RTK_BODY_NONE) {
         world_mark(world, root, CHANGED_SUPPORT);
     }
@@ -163,11 +163,11 @@ static bool has_own_transform(const entity *subject) {
 rtk_transform rtk_get_transform(rtk_world *world, rtk_entity handle) {
     const entity *subject = world_entity(world, handle);
     if (!subject) return transform_identity();
-    if (subject->control == CONTROL_FOLLOWER) bodies_place_ghosts(world->bodies);
+    if (subject->control == CONTROL_FOLLOWER) bodies_place_ghosts(world_bodies(world));
     const rtk_transform local = record_local(subject->state, world->schema);
     pose_state pose = {local.position, local.rotation};
     if (has_own_transform(subject)) record_read(subject->state, world->schema, SLOT_TRANSFORM, &pose);
-    if (entity_body(subject)->edited_run == world->run && bodies_before_step(world->bodies))
+    if (entity_body(subject)->edited_run == world->run && bodies_before_step(world_bodies(world)))
         pose = entity_body(subject)->edit;
     return (rtk_transform){pose.position, pose.rotation, local.scale};
 }
@@ -214,7 +214,7 @@ rtk_result rtk_set_transform(rtk_world *world, rtk_entity handle, const rtk_tran
 
     const pose_state pose = {transform->position, quat_unit(transform->rotation)};
     if (has_own_transform(subject)) return write_own_transform(world, subject, &pose);
-    if (is_body && mode == RTK_POSE_SYNC_TO_TRANSFORM && bodies_before_step(world->bodies)) {
+    if (is_body && mode == RTK_POSE_SYNC_TO_TRANSFORM && bodies_before_step(world_bodies(world))) {
         entity_body(subject)->edit = pose;
         entity_body(subject)->edited_run = world->run;
         world_enlist(world, ROSTER_DRIVEN, subject);

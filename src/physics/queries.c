@@ -26,8 +26,8 @@ rtk_result query_prepare(rtk_world *world, const rtk_query *given, bool supporte
         return RTK_INVALID;
     if (!supported)
         return error_set(error, RTK_UNSUPPORTED, "there is no physics backend, or it doesn't do this query");
-    bodies_place_ghosts(world->bodies);
-    bodies_sync(world->bodies);
+    bodies_place_ghosts(world_bodies(world));
+    bodies_sync(world_bodies(world));
     entity *ignored = world_entity(world, asked.ignore);
     *query = (rtk_body_query){.size = sizeof *query,
                               .shape = asked.shape,
@@ -37,19 +37,19 @@ rtk_result query_prepare(rtk_world *world, const rtk_query *given, bool supporte
                               .layers = asked.layers,
                               .ignore = ignored ? entity_body(entity_root(ignored))->id : RTK_NO_BODY};
     const entity *caster = shooter ? shooter : ignored ? ignored : world->acting;
-    room_filter_query(world->bodies, caster, filter, query);
+    room_filter_query(world_bodies(world), caster, filter, query);
     if (asked.room) filter->from = (presence){asked.room == RTK_EVERY_ROOM ? 0 : asked.room, asked.room};
     return RTK_OK;
 }
 
 void query_cast(rtk_world *world, const rtk_body_query *query, rtk_hit *hit) {
-    const rtk_physics *backend = &world->bodies->backend;
+    const rtk_physics *backend = &world_bodies(world)->backend;
     rtk_body_hit found;
     if (!backend->cast(backend->self, query, &found)) return;
     const entity *body = world_by_body(world, found.id);
     *hit = (rtk_hit){.hit = true,
                      .entity = body ? body->handle : 0,
-                     .collider = body ? backend_collider(world->bodies, body, found.collider)->handle : 0,
+                     .collider = body ? backend_collider(world_bodies(world), body, found.collider)->handle : 0,
                      .fraction = found.fraction,
                      .point = found.point,
                      .normal = found.normal};
@@ -59,13 +59,14 @@ rtk_result rtk_cast(rtk_world *world, const rtk_query *given, rtk_hit *hit) {
     *hit = (rtk_hit){.fraction = 1};
     rtk_body_query query;
     query_filter filter;
-    const rtk_result result = query_prepare(world, given, world->bodies->backend.cast != NULL, NULL, &filter, &query);
+    const rtk_result result =
+        query_prepare(world, given, world_bodies(world)->backend.cast != NULL, NULL, &filter, &query);
     if (result == RTK_OK) query_cast(world, &query, hit);
     return result;
 }
 
 rtk_result rtk_overlap(rtk_world *world, const rtk_query *given, const rtk_entity **entities, uint32_t *count) {
-    bodies *self = world->bodies;
+    bodies *self = world_bodies(world);
     *entities = NULL;
     *count = 0;
     rtk_body_query query;

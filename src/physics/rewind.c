@@ -42,7 +42,7 @@ static void displace(const sweep *cast, entity *root) {
 }
 
 rtk_result rewind_cast(rtk_world *world, const rtk_query *given, const shot *taken, rtk_hit *hit) {
-    bodies *self = world->bodies;
+    bodies *self = world_bodies(world);
     *hit = (rtk_hit){.fraction = 1};
     rtk_body_query query;
     query_filter filter;

@@ -39,7 +39,7 @@ void solver_history_save(bodies *self) {
     for (size_t needed = offset; history->length > 0;) {
         if (history->slots) slot_of(history, self->world->tick)->used = false;
         if (!widen(history, &self->world->allocator, needed)) {
-            self->world->out_of_memory = true;
+            world_fail_no_memory(self->world);
             return;
         }
         saved *slot = slot_of(history, self->world->tick);

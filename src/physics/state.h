@@ -83,8 +83,15 @@ typedef struct body_slot {
     group groups[GROUP_KINDS];
 } body_slot;
 
-static inline body_slot *entity_body(const entity *subject) { return (body_slot *)(subject + 1); }
+typedef struct physics_entity {
+    entity base;
+    body_slot body;
+} physics_entity;
 
+static inline body_slot *entity_body(const entity *subject) { return &((physics_entity *)subject)->body; }
+
+/* The physics of one world. The entities' records hold the bodies' state, and the backend only a copy that it steps;
+ * this holds the backend, and what a step finds beside the motion: contacts, islands and the solver's warm start. */
 typedef struct bodies {
     rtk_world *world;
     rtk_physics backend; /* All zero when there is none. */
@@ -95,7 +102,6 @@ typedef struct bodies {
     uint64_t group_stamps[GROUP_KINDS];
     contact_graph contacts;
     solver_history history;
-    rtk_error failure; /* The backend's latest complaint; the peer reports and clears it. */
 
     /* A replay leaves ghosts where they are until the step looks at one; this then moves them all to that tick. */
     void (*place_ghosts)(void *user);
@@ -107,6 +113,14 @@ typedef struct bodies {
     ARRAY(keyed) order;
     ARRAY(rtk_entity) found;
 } bodies;
+
+/* How a public call that is given only a world finds its physics. */
+typedef struct physics_world {
+    rtk_world base;
+    bodies *bodies;
+} physics_world;
+
+static inline bodies *world_bodies(const rtk_world *world) { return ((const physics_world *)world)->bodies; }
 
 static inline bool bodies_before_step(const bodies *self) {
     return self->world->in_tick && self->stepped_run != self->world->run;

@@ -171,7 +171,7 @@ void bodies_step(bodies *self) {
 
     if (self->backend.step) {
         rtk_error cause = {RTK_INVALID, ""};
-        if (self->backend.step(self->backend.self, world->dt, self->gravity, &cause) != RTK_OK) self->failure = cause;
+        if (self->backend.step(self->backend.self, world->dt, self->gravity, &cause) != RTK_OK) world->failure = cause;
         read_back(self);
     }
     controllers_finish(self);

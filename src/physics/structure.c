@@ -96,7 +96,7 @@ rtk_result rtk_set_body_type(rtk_world *world, rtk_entity handle, rtk_body_type 
     if (type != RTK_BODY_DYNAMIC) motion.velocity = motion.angular_velocity = vec3_zero();
     world_set_motion(world, subject, &motion, type != RTK_BODY_DYNAMIC || record_has(subject->state, SLOT_PARENT), 0);
     disturb(world, subject);
-    bodies_sync(world->bodies);
+    bodies_sync(world_bodies(world));
     return result;
 }
 

@@ -68,17 +68,17 @@ bool vehicle_find_ground(const bodies *physics, const entity *subject, uint32_t 
 uint32_t rtk_vehicle_wheels(rtk_world *world, rtk_entity handle, rtk_wheel wheels[RTK_MAX_WHEELS]) {
     const entity *subject = world_entity(world, handle);
     if (!subject || !subject->blueprint.vehicle) return 0;
-    bodies_place_ghosts(world->bodies);
-    bodies_sync(world->bodies);
+    bodies_place_ghosts(world_bodies(world));
+    bodies_sync(world_bodies(world));
     const rtk_vehicle_def *def = subject->blueprint.vehicle;
     const rtk_vehicle_state state = vehicle_load(world, subject);
     const rtk_vec3 stretch = record_scale(subject->state, world->schema);
     const float scale = controller_scale(world, subject), radius = def->wheel_radius * scale;
-    const float angle = vehicle_steer_angle(world->bodies, subject, state.steering, state.wheel_speeds[0]);
+    const float angle = vehicle_steer_angle(world_bodies(world), subject, state.steering, state.wheel_speeds[0]);
     for (uint32_t i = 0; i < def->wheel_count; i++) {
         ground under;
         float drop = def->suspension_length * scale;
-        const bool on_ground = !subject->parent && vehicle_find_ground(world->bodies, subject, i, &under, &drop);
+        const bool on_ground = !subject->parent && vehicle_find_ground(world_bodies(world), subject, i, &under, &drop);
         wheels[i] = (rtk_wheel){.position = vec3_sub(vec3_mul(def->wheels[i].position, stretch), vec3(0, drop, 0)),
                                 .rotation = rtk_quat_from_vector(vec3(0, -angle * def->wheels[i].steer, 0)),
                                 .radius = radius,

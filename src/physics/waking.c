@@ -27,7 +27,7 @@ static void wake_inside_static_sensor(bodies *self, const entity *root) {
         return;
     const uint32_t most = world->entities.capacity;
     if (!array_reserve(&world->allocator, &self->ids, most)) {
-        world->out_of_memory = true;
+        world_fail_no_memory(world);
         return;
     }
     for (const entity *part = root; part; part = entity_next_in_tree(root, part)) {

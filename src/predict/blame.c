@@ -164,7 +164,7 @@ void blame_note(blame *self, const evidence *known, const entity *subject, diffe
     }
     if (!predicted || !server || motion_equal(&predicted->motion, &server->motion)) return;
     /* A player who was steered otherwise is charged with that, before the replay. */
-    if (!is_own && entity_slot(subject)->input_changed) return;
+    if (!is_own && entity_predict(subject)->input_changed) return;
     next.kind = is_own ? SUSPECT_OWN_MOTION : SUSPECT_BODY;
     charge_motion(known, &next);
     if (is_own) next = pass_on_to_neighbour(known, &next);
@@ -181,7 +181,7 @@ static bool is_among(const rtk_entity *handles, uint32_t count, rtk_entity handl
 static void add_contacts(blame *self, const evidence *known, const rtk_entity *sources, uint32_t source_count) {
     for (rtk_tick tick = known->tick; tick <= known->world->tick && source_count; tick++) {
         const contact_pair *pairs;
-        for (uint32_t i = 0, count = solver_history_pairs(known->world->bodies, tick, &pairs); i < count; i++) {
+        for (uint32_t i = 0, count = solver_history_pairs(world_bodies(known->world), tick, &pairs); i < count; i++) {
             const bool from_a = is_among(sources, source_count, pairs[i].a);
             if (pairs[i].sensor || from_a == is_among(sources, source_count, pairs[i].b)) continue;
             const entity *other = world_entity(known->world, from_a ? pairs[i].b : pairs[i].a);
@@ -199,7 +199,7 @@ void blame_before_replay(blame *self, const evidence *known) {
     /* These differ in nothing yet, but the replay steps them otherwise. */
     for (const verified *member = known->members; member < known->members + known->member_count; member++) {
         const record *predicted = timeline_at(&member->subject->history, known->tick);
-        const bool turned = !member->joins && predicted && entity_slot(member->subject)->input_changed;
+        const bool turned = !member->joins && predicted && entity_predict(member->subject)->input_changed;
         if (member->subject == own || !(turned || (member->joins && !member->state->asleep))) continue;
         const charge next = turned ? steered(known, member, predicted) : unsimulated(member);
         add_suspect(self, known, &next);

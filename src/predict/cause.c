@@ -57,7 +57,7 @@ static verified unsimulated_neighbour(const evidence *self, const entity *subjec
             keep_nearer(&nearest, &self->members[i], server);
     FOR_EACH_ENTITY (other, self->world->rosters[ROSTER_FOLLOWING]) {
         const version *then =
-            entity_slot(other)->stamp == self->member_stamp ? NULL : timeline_version_at(&other->received, self->tick);
+            other->stamp == self->member_stamp ? NULL : timeline_version_at(&other->received, self->tick);
         if (then && !version_record(then)->asleep &&
             could_touch(self->world, subject, server, other, version_record(then),
                         metres_a_tick(then) * (float)self->unseen_ticks))
@@ -87,7 +87,7 @@ static verified steered_neighbour(const evidence *self, const entity *subject, c
     verified nearest = {0};
     for (uint32_t i = 0; i < self->member_count; i++) {
         const verified *member = &self->members[i];
-        if (entity_slot(member->subject)->input_changed && member_could_touch(self, subject, server, member) &&
+        if (entity_predict(member->subject)->input_changed && member_could_touch(self, subject, server, member) &&
             acted_otherwise(self, member))
             keep_nearer(&nearest, member, server);
     }
@@ -108,14 +108,14 @@ static touches touches_before(const evidence *self, const entity *subject) {
     touches found = {0};
     for (uint32_t back = 0; back <= self->grace_ticks && back <= self->tick; back++) {
         const contact_pair *pairs;
-        for (uint32_t i = 0, count = solver_history_pairs(self->world->bodies, self->tick - back, &pairs); i < count;
-             i++) {
+        for (uint32_t i = 0, count = solver_history_pairs(world_bodies(self->world), self->tick - back, &pairs);
+             i < count; i++) {
             if (pairs[i].sensor || (pairs[i].a != subject->handle && pairs[i].b != subject->handle)) continue;
             const entity *other = world_entity(self->world, pairs[i].a == subject->handle ? pairs[i].b : pairs[i].a);
             found.anything = true;
             if (!other || record_body_type(other->state) != RTK_BODY_DYNAMIC) continue;
             found.dynamic_body = true;
-            found.drifting_body |= entity_slot(other)->drifting;
+            found.drifting_body |= entity_predict(other)->drifting;
         }
     }
     return found;
@@ -128,7 +128,7 @@ static void add_near_misses(const evidence *self, const entity *subject, const r
         const verified *member = &self->members[i];
         if (member->state->asleep || !member_could_touch(self, subject, server, member)) continue;
         const record *predicted = timeline_at(&member->subject->history, self->tick);
-        const bool drifting = entity_slot(member->subject)->drifting;
+        const bool drifting = entity_predict(member->subject)->drifting;
         if (predicted ? motion_equal(&predicted->motion, &member->state->motion) : !drifting) continue;
         *found = (touches){true, true, found->drifting_body || drifting};
     }
@@ -136,7 +136,7 @@ static void add_near_misses(const evidence *self, const entity *subject, const r
 
 static bool any_input_changed(const evidence *self) {
     for (uint32_t i = 0; i < self->member_count; i++)
-        if (entity_slot(self->members[i].subject)->input_changed) return true;
+        if (entity_predict(self->members[i].subject)->input_changed) return true;
     return false;
 }
 
@@ -146,7 +146,7 @@ rtk_cause cause_find(const evidence *self, const entity *subject, difference fou
     if (in_core) return RTK_CAUSE_SERVER_CHANGE;
     if (found.component && found.component->slot == SLOT_INPUT) return RTK_CAUSE_REMOTE_INPUT;
     if (self->own_input_suspect) return RTK_CAUSE_LATE_INPUT;
-    if (entity_slot(subject)->input_changed) return RTK_CAUSE_REMOTE_INPUT;
+    if (entity_predict(subject)->input_changed) return RTK_CAUSE_REMOTE_INPUT;
     const bool is_controller =
         found.component && (found.component->slot == SLOT_CHARACTER || found.component->slot == SLOT_VEHICLE);
     if (!predicted || !server || (found.component && !is_controller))
@@ -158,14 +158,14 @@ rtk_cause cause_find(const evidence *self, const entity *subject, difference fou
     if (unsimulated_neighbour(self, subject, server).subject) return RTK_CAUSE_UNPREDICTED_CONTACT;
     touches touched = touches_before(self, subject);
     add_near_misses(self, subject, server, &touched);
-    const bool drifting = entity_slot(subject)->drifting || touched.drifting_body;
+    const bool drifting = entity_predict(subject)->drifting || touched.drifting_body;
     const bool small = vec3_distance(predicted->motion.position, server->motion.position) < DRIFT_METRES &&
                        vec3_distance(predicted->motion.velocity, server->motion.velocity) < DRIFT_SPEED;
     /* Between dynamic bodies a hair's difference can decide a hit, so drift there need not be small. */
     if (touched.dynamic_body) return drifting || small ? RTK_CAUSE_SOLVER_DRIFT : RTK_CAUSE_UNKNOWN;
-    if (entity_slot(subject)->misses >= DRIFT_MISSES) return RTK_CAUSE_SERVER_CHANGE;
-    return drifting && small && (touched.anything || !entity_slot(subject)->restored) ? RTK_CAUSE_SOLVER_DRIFT
-                                                                                      : RTK_CAUSE_SERVER_CHANGE;
+    if (entity_predict(subject)->misses >= DRIFT_MISSES) return RTK_CAUSE_SERVER_CHANGE;
+    return drifting && small && (touched.anything || !entity_predict(subject)->restored) ? RTK_CAUSE_SOLVER_DRIFT
+                                                                                         : RTK_CAUSE_SERVER_CHANGE;
 }
 
 const char *rtk_cause_name(rtk_cause cause) {

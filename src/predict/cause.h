@@ -2,7 +2,7 @@
 #ifndef PREDICT_CAUSE_H
 #define PREDICT_CAUSE_H
 
-#include "predict/slot.h"
+#include "predict/entity.h"
 #include "retick/event.h"
 #include "world/compare.h"
 

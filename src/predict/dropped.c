@@ -15,7 +15,7 @@ static void drop(dropped_entities *self, rtk_world *world, const entity *item) {
         self->all.items[i] = note;
         return;
     }
-    if (!array_push(&world->allocator, &self->all, note)) world->out_of_memory = true;
+    if (!array_push(&world->allocator, &self->all, note)) world_fail_no_memory(world);
 }
 
 /* A networked child that stays keeps what it carries. */

@@ -12,7 +12,7 @@
 static const record *sample(const follow *self, const entity *subject, moment past, rtk_motion *motion) {
     const timeline *received = &subject->received;
     if (record_view(version_record(received->newest)) == RTK_VIEW_SNAP) past = (moment){received->newest->tick, 0};
-    if (past.tick < entity_slot(subject)->known_from) past = (moment){entity_slot(subject)->known_from, 0};
+    if (past.tick < entity_display(subject)->known_from) past = (moment){entity_display(subject)->known_from, 0};
     if (past.tick < received->oldest->tick) past = (moment){received->oldest->tick, 0};
     return timeline_sample(received, past.tick, past.fraction, self->world->dt, motion);
 }
@@ -24,9 +24,9 @@ static bool is_moved(const entity *subject, const rtk_motion *motion) {
 
 /* A solid stand-in is carried to its next pose, so that it pushes and bears what it meets. */
 static void note_move(follow *self, entity *subject, const record *next, const rtk_motion *motion) {
-    if (subject->exists && bodies_before_step(self->world->bodies) && is_moved(subject, motion) &&
+    if (subject->exists && bodies_before_step(world_bodies(self->world)) && is_moved(subject, motion) &&
         record_teleports(next) == record_teleports(subject->state) && !record_has(next, SLOT_PARENT))
-        bodies_note_move(self->world->bodies, subject);
+        bodies_note_move(world_bodies(self->world), subject);
 }
 
 static void show(follow *self, entity *subject, moment past) {
@@ -37,7 +37,7 @@ static void show(follow *self, entity *subject, moment past) {
     state.record.motion = motion;
     state.record.asleep = current->asleep && motion_is_still(&motion);
     state.record.detail = DETAIL_EXACT;
-    entity_slot(subject)->caught_up = current == version_record(subject->received.newest);
+    entity_predict(subject)->caught_up = current == version_record(subject->received.newest);
     if (record_equal(&state.record, subject->state)) return;
     note_move(self, subject, current, &motion);
     world_overwrite(self->world, subject, &state.record);
@@ -56,7 +56,7 @@ static void place(follow *self, bool ghosts) {
         if (record_has(then, SLOT_PARENT) || motion_equal(&motion, &subject->state->motion)) continue;
         note_move(self, subject, then, &motion);
         world_set_motion(world, subject, &motion, then->asleep && motion_is_still(&motion), then->rest_ticks);
-        entity_slot(subject)->caught_up = false;
+        entity_predict(subject)->caught_up = false;
     }
 }
 
@@ -77,8 +77,8 @@ void follow_end_replay(follow *self) {
 bool follow_init(follow *self, rtk_world *world, display *shown) {
     *self = (follow){.world = world, .shown = shown, .moment_count = world->history_ticks + 1};
     self->moments = memory_new(&world->allocator, self->moment_count, sizeof(moment));
-    world->bodies->place_ghosts = place_ghosts;
-    world->bodies->place_ghosts_user = self;
+    world_bodies(world)->place_ghosts = place_ghosts;
+    world_bodies(world)->place_ghosts_user = self;
     return self->moments != NULL;
 }
 
@@ -105,7 +105,7 @@ static bool is_forecast(const follow *self, entity *subject) {
 
 static void choose_control(follow *self, entity *subject) {
     rtk_world *world = self->world;
-    predict_slot *slot = entity_slot(subject);
+    predict_slot *slot = entity_predict(subject);
     const version *asleep = follow_sleeper_record(self, subject);
     slot->caught_up = false;
     world_enlist(world, ROSTER_FOLLOWING, subject);
@@ -120,7 +120,7 @@ static void choose_control(follow *self, entity *subject) {
             return;
         }
         timing_jump(self->shown, subject, 1);
-        slot->known_from = slot->forecast.heard_tick;
+        entity_display(subject)->known_from = slot->forecast.heard_tick;
     }
     world_set_control(world, subject, asleep ? CONTROL_SLEEPER : CONTROL_FOLLOWER);
     if (!asleep) return;
@@ -128,13 +128,13 @@ static void choose_control(follow *self, entity *subject) {
     replica_complete(world, subject, version_record(asleep), AUDIENCE_SHARED, &state.record);
     /* A sleeper is taken to have always been as it is: a replay that wakes it starts from there. */
     world_settle(world, subject, 0, &state.record);
-    if (asleep->tick > slot->known_from) slot->known_from = asleep->tick;
+    if (asleep->tick > entity_display(subject)->known_from) entity_display(subject)->known_from = asleep->tick;
     world_set_exists(world, subject, true);
 }
 
 void follow_take_over(follow *self, entity *subject, rtk_tick tick) {
     timing_leave(self->shown, subject, subject->exists && is_forecast(self, subject));
-    entity_slot(subject)->known_from = tick;
+    entity_display(subject)->known_from = tick;
     subject->died = TICK_NEVER;
     choose_control(self, subject);
     if (subject->control == CONTROL_FOLLOWER && subject->exists && subject->received.newest)
@@ -142,7 +142,6 @@ void follow_take_over(follow *self, entity *subject, rtk_tick tick) {
 }
 
 static void receive(follow *self, entity *subject) {
-    predict_slot *slot = entity_slot(subject);
     const version *newest = subject->received.newest;
     world_enlist(self->world, ROSTER_FOLLOWING, subject);
     if (subject->server_died != TICK_NEVER) world_mark(self->world, subject, CHANGED_BODY);
@@ -154,7 +153,7 @@ static void receive(follow *self, entity *subject) {
     if (subject->control == CONTROL_PREDICTED) return;
     if (is_new) {
         timing_begin(self->shown, subject, 1, true);
-        slot->known_from = 0;
+        entity_display(subject)->known_from = 0;
         if (subject->born > subject->received.oldest->tick) subject->born = subject->received.oldest->tick;
     }
     if (subject->unconfirmed) {
@@ -193,7 +192,7 @@ static bool advance_one(void *context, entity *subject) {
             return false;
         }
         if (!newest) return false;
-        if (!entity_slot(subject)->caught_up || !subject->exists) show(self, subject, to->past);
+        if (!entity_predict(subject)->caught_up || !subject->exists) show(self, subject, to->past);
         if (at_once || subject->born <= to->past.tick) world_set_exists(world, subject, true);
     }
     if (subject->control == CONTROL_FORECAST) return true;

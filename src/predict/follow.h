@@ -5,6 +5,7 @@
 
 #include "draw/display.h"
 #include "predict/dropped.h"
+#include "predict/entity.h"
 
 typedef struct follow {
     rtk_world *world;

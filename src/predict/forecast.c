@@ -4,6 +4,7 @@
 #include "base/vector.h"
 #include "draw/timing.h"
 #include "physics/extrapolate.h"
+#include "predict/entity.h"
 #include "world/grid.h"
 #include "world/history.h"
 #include "world/knobs.h"
@@ -35,18 +36,18 @@ bool forecast_applies(rtk_world *world, entity *subject) {
     const record *state = subject->received.newest ? version_record(subject->received.newest) : NULL;
     if (!state || record_view(state) != RTK_VIEW_FORECAST || record_core_bits(state) & CORE_DISABLED) return false;
     const bool is_child = record_has(state, SLOT_PARENT);
-    if (!is_child && record_body_type(state) == RTK_BODY_DYNAMIC) return world->bodies->backend.step != NULL;
-    if (!entity_slot(subject)->forecast.explained)
+    if (!is_child && record_body_type(state) == RTK_BODY_DYNAMIC) return world_bodies(world)->backend.step != NULL;
+    if (!entity_predict(subject)->forecast.explained)
         log_line(&world->logger, RTK_LOG_WARNING,
                  "%s: its view is forecast, but it %s, so it is interpolated; give it the view interpolated, or make "
                  "it a dynamic body with no parent",
                  entity_label(subject), is_child ? "has a parent" : "is not a dynamic body");
-    entity_slot(subject)->forecast.explained = true;
+    entity_predict(subject)->forecast.explained = true;
     return false;
 }
 
 static rtk_vec3 weight_of(const rtk_world *world, const entity *subject) {
-    return vec3_scale(world->bodies->gravity, subject->blueprint.gravity_scale);
+    return vec3_scale(world_bodies(world)->gravity, subject->blueprint.gravity_scale);
 }
 
 static target target_at(rtk_world *world, const entity *subject, const rtk_forecast_def *knobs, rtk_tick tick) {
@@ -88,11 +89,11 @@ void forecast_begin(display *shown, entity *subject) {
     rtk_world *world = shown->world;
     if (subject->control == CONTROL_FORECAST) return;
     const bool goes_on = subject->control == CONTROL_PREDICTED && subject->exists;
-    start_afresh(&entity_slot(subject)->forecast, world->tick);
+    start_afresh(&entity_predict(subject)->forecast, world->tick);
     world_set_control(world, subject, CONTROL_FORECAST);
     if (goes_on) return;
 
-    bodies_sync(world->bodies);
+    bodies_sync(world_bodies(world));
     const rtk_forecast_def knobs = knobs_of(&world->forecast, version_record(subject->received.newest), world->schema);
     const target goal = target_at(world, subject, &knobs, world->tick);
     record_buffer state;
@@ -113,7 +114,7 @@ static void take_components(rtk_world *world, entity *subject) {
 static void snap(const steering *self) {
     world_set_motion(self->world, self->subject, &self->goal.motion, self->goal.asleep, 0);
     start_afresh(self->state, self->world->tick);
-    self->state->settled = self->goal.asleep;
+    self->state->is_parked = self->goal.asleep;
 }
 
 /* From 0 during the pause after an impact, up to 1 once the ramp is over. */
@@ -182,7 +183,7 @@ static void correct(const steering *self, float strength) {
  * no longer near. */
 static void settle(const steering *self) {
     const record *own = self->subject->state;
-    if (!self->state->settled || (own->asleep && !motion_equal(&own->motion, &self->goal.motion))) snap(self);
+    if (!self->state->is_parked || (own->asleep && !motion_equal(&own->motion, &self->goal.motion))) snap(self);
 }
 
 /* A larger error is closed at a steady speed of one inner radius a tick, so that the body isn't shot through a wall. */
@@ -196,7 +197,7 @@ static float largest_shift(const steering *self) {
 }
 
 static void steer(rtk_world *world, entity *subject, bool halted) {
-    forecast_state *state = &entity_slot(subject)->forecast;
+    forecast_state *state = &entity_predict(subject)->forecast;
     const version *newest = subject->received.newest;
     const record *sent = version_record(newest), *own = subject->state;
     const bool jumped = record_teleports(sent) != record_teleports(own) || state->steered_tick + 1 != world->tick;
@@ -220,7 +221,7 @@ static void steer(rtk_world *world, entity *subject, bool halted) {
     const bool is_near =
         vec3_length(self.shift) <= self.knobs.ignored_distance && vec3_length(self.turn) <= self.knobs.ignored_angle;
     const float strength = strength_of(&self);
-    state->settled &= is_near && self.goal.asleep;
+    state->is_parked &= is_near && self.goal.asleep;
     const bool snaps = jumped || halted || is_stuck(&self, is_near);
     if (is_near && !self.goal.held) self.shift = self.turn = vec3_zero();
     self.shift = vec3_limit(self.shift, largest_shift(&self));
@@ -245,7 +246,7 @@ static void note_contact(rtk_world *world, entity *subject, const entity *other,
                          rtk_vec3 toward) {
     if (!subject || subject->control != CONTROL_FORECAST || (other && entity_body(other)->role == RTK_ROLE_LOCAL))
         return;
-    forecast_state *state = &entity_slot(subject)->forecast;
+    forecast_state *state = &entity_predict(subject)->forecast;
     if (contact->phase == RTK_CONTACT_BEGIN &&
         contact->speed > knobs_of(&world->forecast, subject->state, world->schema).impact_speed)
         state->impact_tick = world->tick;

@@ -27,7 +27,7 @@ void reconciler_free(reconciler *self) {
 void reconciler_add(reconciler *self, entity *subject, const record *state) {
     const verified member = {subject, state,
                              subject->control != CONTROL_PREDICTED && subject->control != CONTROL_SLEEPER};
-    if (!array_push(&self->world->allocator, &self->members, member)) self->world->out_of_memory = true;
+    if (!array_push(&self->world->allocator, &self->members, member)) world_fail_no_memory(self->world);
 }
 
 static bool is_own(const rtk_world *world, const record *state) { return record_owner(state) == world->local_client; }
@@ -78,7 +78,7 @@ static void note_mismatch(pass *run, const entity *subject, difference found, co
     blame_note(&run->blame, &known, subject, found, predicted, server);
     const rtk_cause cause = cause_find(&known, subject, found, predicted, server);
     rtk_rollback *explanation = &run->result.explanation;
-    const bool is_source = cause == RTK_CAUSE_REMOTE_INPUT && entity_slot(subject)->input_changed;
+    const bool is_source = cause == RTK_CAUSE_REMOTE_INPUT && entity_predict(subject)->input_changed;
     if (run->result.rolled_back && cause >= explanation->cause && !(cause == explanation->cause && is_source)) return;
     run->result.rolled_back = true;
     *explanation = (rtk_rollback){.cause = cause, .tick = run->facts->tick, .entity = subject->handle};
@@ -108,7 +108,7 @@ static void check_upcoming_input(pass *run, entity *subject, const upcoming_inpu
     rtk_world *world = run->self->world;
     const int32_t *assumed = record_words(subject->state, world->schema, SLOT_INPUT);
     if (!assumed || !input_words_differ(assumed, next->words, world->schema)) return;
-    entity_slot(subject)->input_changed = true;
+    entity_predict(subject)->input_changed = true;
     const field *changed = input_difference(world, assumed, next->words);
     if (!changed) {
         input_write(world, subject, next->words);
@@ -128,7 +128,7 @@ static void take_forwarded_input(pass *run, const verified *member) {
     if (!forwarded || is_own(world, member->state) || member->joins) return;
     const record *predicted = predicted_at(member->subject, run->facts->tick);
     if (predicted && input_words_differ(record_words(predicted, world->schema, SLOT_INPUT), forwarded, world->schema))
-        entity_slot(member->subject)->input_changed = true;
+        entity_predict(member->subject)->input_changed = true;
     if (!member->subject->exists || member->subject->control != CONTROL_PREDICTED) return;
     const upcoming_input *next = upcoming_after(&run->self->upcoming, member->subject, run->facts->tick);
     if (!next)
@@ -151,7 +151,7 @@ static void compare_members(pass *run) {
     reconciler *self = run->self;
     for (uint32_t i = 0; i < self->members.count; i++) {
         verified *member = &self->members.items[i];
-        entity_slot(member->subject)->stamp = run->stamp;
+        member->subject->stamp = run->stamp;
         if (member->subject->control == CONTROL_SLEEPER)
             world_set_control(self->world, member->subject, CONTROL_PREDICTED);
         if (member->subject->died > run->facts->tick && !timeline_at(&member->subject->history, run->facts->tick))
@@ -165,7 +165,7 @@ static void compare_members(pass *run) {
         const record *predicted = predicted_at(member->subject, run->facts->tick);
         record_buffer server;
         complete(self, member, run->facts->tick, &server.record);
-        predict_slot *slot = entity_slot(member->subject);
+        predict_slot *slot = entity_predict(member->subject);
         if (differs(run, member->subject, predicted, &server.record, false)) {
             if (slot->misses < SLOT_MOST_MISSES) slot->misses += 2;
             continue;
@@ -209,7 +209,7 @@ static bool review(void *context, entity *subject) {
     pass *run = context;
     const rtk_tick tick = run->facts->tick;
     if (subject->control != CONTROL_PREDICTED) return false;
-    if (entity_slot(subject)->stamp == run->stamp || subject->born > tick) return true;
+    if (subject->stamp == run->stamp || subject->born > tick) return true;
 
     if (entity_is_unmatched(subject) ? subject->born <= run->facts->settled : subject->server_died <= tick) {
         (void)differs(run, subject, predicted_at(subject, tick), NULL, false);
@@ -237,7 +237,7 @@ static bool review(void *context, entity *subject) {
 static void install(reconciler *self, const verified *member, rtk_tick tick) {
     rtk_world *world = self->world;
     entity *subject = member->subject;
-    predict_slot *slot = entity_slot(subject);
+    predict_slot *slot = entity_predict(subject);
     record_buffer server;
     complete(self, member, tick, &server.record);
     slot->drifting = slot->restored = true;
@@ -279,8 +279,7 @@ static void roll_back(pass *run) {
 static bool hold_and_review(void *context, entity *subject) {
     const pass *run = context;
     /* The review may rewrite a woken sleeper's history, so where it is drawn is noted first. */
-    if (subject->control == CONTROL_PREDICTED && entity_slot(subject)->stamp != run->stamp)
-        display_hold(run->self->shown, subject);
+    if (subject->control == CONTROL_PREDICTED && subject->stamp != run->stamp) display_hold(run->self->shown, subject);
     return review(context, subject);
 }
 
@@ -292,7 +291,7 @@ outcome reconciler_compare(reconciler *self, const snapshot_facts *facts) {
     world_sift(world, ROSTER_PREDICTED, hold_and_review, &run);
     if (run.result.rolled_back || run.has_joins) {
         FOR_EACH_ENTITY (subject, world->rosters[ROSTER_PREDICTED])
-            if (!entity_slot(subject)->display.from_received) display_hold(self->shown, subject);
+            if (!entity_display(subject)->from_received) display_hold(self->shown, subject);
         roll_back(&run);
     } else {
         display_release(self->shown);
@@ -304,7 +303,7 @@ outcome reconciler_compare(reconciler *self, const snapshot_facts *facts) {
 
 static bool stop_predicting(void *context, entity *subject) {
     const pass *run = context;
-    if (subject->control == CONTROL_PREDICTED && entity_slot(subject)->stamp != run->stamp) {
+    if (subject->control == CONTROL_PREDICTED && subject->stamp != run->stamp) {
         follow_take_over(run->self->follower, subject, 0);
         timing_jump(run->self->shown, subject, subject->control == CONTROL_FORECAST ? 0 : 1);
         display_snap(run->self->shown, subject);
@@ -320,7 +319,7 @@ void reconciler_restart(reconciler *self, rtk_tick tick) {
     self->upcoming = (upcoming_inputs){0};
     for (uint32_t i = 0; i < self->members.count; i++) {
         verified *member = &self->members.items[i];
-        entity_slot(member->subject)->stamp = run.stamp;
+        member->subject->stamp = run.stamp;
         member->subject->died = member->subject->server_died;
         member->joins = true;
         install(self, member, tick);
@@ -329,7 +328,7 @@ void reconciler_restart(reconciler *self, rtk_tick tick) {
     }
     world_sift(world, ROSTER_PREDICTED, stop_predicting, &run);
     display_release(self->shown);
-    solver_history_forget(world->bodies);
+    solver_history_forget(world_bodies(world));
     world_commit(world);
     self->members.count = 0;
 }

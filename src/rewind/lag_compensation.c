@@ -134,10 +134,10 @@ static sighting in_the_past(const outlook *self, const entity *root, pose_state 
 }
 
 static float delay_of(const outlook *self, const entity *root) {
-    const predict_slot *slot = entity_slot(root);
-    if (!self->remote) return slot->display.delay;
+    if (!self->remote) return entity_display(root)->delay;
     if (!root->networked) return 0;
     if (!self->remote->abilities.predicts || !self->remote->abilities.has_physics) return 1;
+    const select_slot *slot = entity_select(root);
     if (slot->seen_stamp == self->delay_stamp) return slot->seen_delay;
     const record *state = root->state;
     return record_view(state) == RTK_VIEW_FORECAST && record_body_type(state) == RTK_BODY_DYNAMIC && !state->carrier
@@ -160,7 +160,7 @@ static sighting on_path(const outlook *self, const entity *root, float delay, po
 
 static const entity *carrier_of(const outlook *self, const entity *root, float delay) {
     if (!self->remote) {
-        const display_state *drawn = &entity_slot(root)->display;
+        const display_state *drawn = entity_display(root);
         return drawn->at_muzzle ? NULL : world_by_ref(self->world, drawn->anchor);
     }
     /* A snapshot names the carrier that the history has from the next tick on. */
@@ -197,7 +197,7 @@ static bool was_shown(const void *context, const entity *collider) {
 }
 
 rtk_result rtk_cast_as_seen(rtk_world *world, rtk_entity shooter, const rtk_query *query, rtk_hit *hit) {
-    const rtk_peer *peer = world->peer;
+    const rtk_peer *peer = world_peer(world);
     *hit = (rtk_hit){.fraction = 1};
     entity *subject;
     if (world_readable(world, shooter, &subject) != RTK_OK) return RTK_NOT_FOUND;

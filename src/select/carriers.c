@@ -4,7 +4,7 @@
 
 #include "base/vector.h"
 #include "physics/ground.h"
-#include "predict/slot.h"
+#include "select/entity.h"
 #include "world/joint.h"
 
 /* The cosine of the steepest contact that bears a body. */
@@ -58,18 +58,18 @@ static void set_carrier(rtk_world *world, entity *rider, entity_ref carrier) {
 /* In a stack the carrier passes up from box to box. Of several supports, the present carrier is kept. */
 static void offer(const pass *run, entity *rider, entity *support, bool bears) {
     if (!can_ride(rider) || !support) return;
-    uint64_t *stamp = &entity_slot(rider)->stamp;
+    uint64_t *stamp = &rider->stamp;
     const entity *carrier = can_carry(support, rider) ? support : world_by_ref(run->world, support->state->carrier);
     if (!carrier || !carrier->exists || leads_back(run->world, carrier, rider)) {
         if (bears && *stamp != run->carried) *stamp = run->grounded;
     } else if (*stamp != run->carried || carrier->ref == rider->state->carrier) {
         *stamp = run->carried;
-        entity_slot(rider)->next_carrier = carrier->ref;
+        entity_select(rider)->next_carrier = carrier->ref;
     }
 }
 
 static void offer_contacts(const pass *run, rtk_vec3 up) {
-    const contact_graph *graph = &run->world->bodies->contacts;
+    const contact_graph *graph = &world_bodies(run->world)->contacts;
     for (uint32_t i = 0; i < graph->reported.count; i++) {
         const rtk_contact *contact = &graph->reported.items[i];
         if (contact->sensor || contact->phase == RTK_CONTACT_END) continue;
@@ -90,7 +90,7 @@ static void offer_ground(const pass *run, entity *rider, rtk_vec3 up) {
                                 .length = blueprint_radius(&rider->blueprint) + GROUND_METRES,
                                 .radius = rider->blueprint.character ? rider->blueprint.shape.radius / 2 : 0};
     ground under;
-    if (ground_find(run->world->bodies, rider, &probe, &under)) offer(run, rider, under.body, true);
+    if (ground_find(world_bodies(run->world), rider, &probe, &under)) offer(run, rider, under.body, true);
 }
 
 static void offer_joint(const pass *run, entity *holder) {
@@ -109,20 +109,20 @@ static bool has_strayed(const rtk_world *world, const entity *rider) {
 }
 
 void carriers_update(rtk_world *world) {
-    if (!world->bodies->backend.step) return;
+    if (!world_bodies(world)->backend.step) return;
     const pass run = {world, fresh_stamp(world), fresh_stamp(world)};
-    const rtk_vec3 up = vec3_normalize_or(vec3_scale(world->bodies->gravity, -1), vec3_zero());
+    const rtk_vec3 up = vec3_normalize_or(vec3_scale(world_bodies(world)->gravity, -1), vec3_zero());
     offer_contacts(&run, up);
     FOR_EACH_ENTITY (rider, world->rosters[ROSTER_CONTROLLERS]) offer_ground(&run, rider, up);
     FOR_EACH_ENTITY (holder, world->rosters[ROSTER_JOINTS]) offer_joint(&run, holder);
 
     FOR_EACH_ENTITY (rider, world->rosters[ROSTER_AWAKE]) {
-        const predict_slot *slot = entity_slot(rider);
+        const select_slot *slot = entity_select(rider);
         if (!rider->exists) continue;
-        if (slot->stamp == run.carried && !leads_back(world, world_by_ref(world, slot->next_carrier), rider))
+        if (rider->stamp == run.carried && !leads_back(world, world_by_ref(world, slot->next_carrier), rider))
             set_carrier(world, rider, slot->next_carrier);
         else if (rider->state->carrier &&
-                 (slot->stamp == run.grounded || record_body_type(rider->state) != RTK_BODY_DYNAMIC ||
+                 (rider->stamp == run.grounded || record_body_type(rider->state) != RTK_BODY_DYNAMIC ||
                   has_strayed(world, rider)))
             set_carrier(world, rider, 0);
     }

@@ -33,8 +33,8 @@ candidate *candidate_add(choice *run, entity *subject) {
     if (candidate_of(run, subject)) return candidate_of(run, subject);
     if (!subject->exists || !subject->networked || !run->request->can_see(run->request->snapshot_sender, subject))
         return NULL;
-    entity_slot(subject)->stamp = run->stamp;
-    entity_slot(subject)->place = self->candidates.count;
+    subject->stamp = run->stamp;
+    entity_select(subject)->candidate_index = self->candidates.count;
     /* A forecast body is in the present already. */
     const bool is_forecast = record_view(subject->state) == RTK_VIEW_FORECAST && !subject->state->carrier &&
                              record_body_type(subject->state) == RTK_BODY_DYNAMIC;
@@ -251,8 +251,8 @@ static void strike_islands(choice *run) {
     for (uint32_t i = 0, count = run->self->candidates.count; i < count; i++) {
         const candidate *struck = &run->self->candidates.items[i];
         if (!struck->is_struck) continue;
-        for (entity *at = group_next(run->world->bodies, GROUP_ISLAND, struck->subject); at != struck->subject;
-             at = group_next(run->world->bodies, GROUP_ISLAND, at)) {
+        for (entity *at = group_next(world_bodies(run->world), GROUP_ISLAND, struck->subject); at != struck->subject;
+             at = group_next(world_bodies(run->world), GROUP_ISLAND, at)) {
             candidate *touching = entity_is_auto(at) ? candidate_add(run, at) : NULL;
             if (touching && touching->is_struck) break;
             if (!touching || touching->is_placed) continue;

@@ -4,7 +4,7 @@
 #include "base/vector.h"
 
 void delay_log_add(delay_log *self, rtk_world *world, delay_change change) {
-    if (change.from != change.to && !array_push(&world->allocator, self, change)) world->out_of_memory = true;
+    if (change.from != change.to && !array_push(&world->allocator, self, change)) world_fail_no_memory(world);
 }
 
 void delay_log_trim(delay_log *self, rtk_tick horizon) {
@@ -23,7 +23,7 @@ void delay_log_rewind(const delay_log *self, const rtk_world *world, moment past
         const float along = past.tick < change->from_tick ? 0
                                                           : ((float)(past.tick - change->from_tick) + past.fraction) /
                                                                 (float)(change->to_tick - change->from_tick);
-        entity_slot(subject)->seen_delay = change->from + (change->to - change->from) * along;
-        entity_slot(subject)->seen_stamp = stamp;
+        entity_select(subject)->seen_delay = change->from + (change->to - change->from) * along;
+        entity_select(subject)->seen_stamp = stamp;
     }
 }

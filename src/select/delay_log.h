@@ -2,7 +2,7 @@
 #ifndef SELECT_DELAY_LOG_H
 #define SELECT_DELAY_LOG_H
 
-#include "predict/slot.h"
+#include "select/entity.h"
 
 /* Between two snapshots a delay moves evenly from one value to the next. */
 typedef struct delay_change {

@@ -36,14 +36,14 @@ static bool is_machine(const movers *self, entity *subject, const record *before
                         vec3_distance(before->motion.velocity, state->motion.velocity) +
                                 vec3_distance(before->motion.angular_velocity, state->motion.angular_velocity) <
                             STEADY_CHANGE;
-    float *unsteadiness = &entity_slot(subject)->unsteadiness;
+    float *unsteadiness = &entity_select(subject)->unsteadiness;
     *unsteadiness += ((steady ? 0.0f : 1.0f) - *unsteadiness) *
                      float_min((float)(world->tick - self->tick) * world->dt / STEADINESS_SECONDS, 1);
     return *unsteadiness < MACHINE_UNSTEADINESS;
 }
 
 static void join_jointed(rtk_world *world) {
-    groups_reset(world->bodies, GROUP_JOINTED);
+    groups_reset(world_bodies(world), GROUP_JOINTED);
     FOR_EACH_ENTITY (holder, world->rosters[ROSTER_JOINTS]) {
         joint_state joint;
         entity *ends[2];
@@ -51,7 +51,7 @@ static void join_jointed(rtk_world *world) {
         /* A static end is the same everywhere, and would tie together all that hangs from it. */
         for (int i = 0; i < 2; i++)
             if (ends[i] && record_is_moving_body(entity_root(ends[i])->state))
-                groups_join(world->bodies, GROUP_JOINTED, entity_root(holder), entity_root(ends[i]));
+                groups_join(world_bodies(world), GROUP_JOINTED, entity_root(holder), entity_root(ends[i]));
     }
 }
 
@@ -127,7 +127,8 @@ float movers_seconds_to_meet(const mover *a, const mover *b, float gap, float wa
 
 /* Rising and falling are left out, since a thrown body that slows on its way up is still easy to follow by eye. */
 static float level_speed(const rtk_world *world, const entity *subject, const record *state) {
-    const rtk_vec3 down = vec3_normalize_or(world->bodies->gravity, vec3_zero()), velocity = state->motion.velocity;
+    const rtk_vec3 down = vec3_normalize_or(world_bodies(world)->gravity, vec3_zero()),
+                   velocity = state->motion.velocity;
     return vec3_length(vec3_add_scaled(velocity, down, -vec3_dot(velocity, down))) +
            vec3_length(state->motion.angular_velocity) * blueprint_radius(&subject->blueprint);
 }

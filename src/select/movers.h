@@ -2,7 +2,7 @@
 #ifndef SELECT_MOVERS_H
 #define SELECT_MOVERS_H
 
-#include "predict/slot.h"
+#include "select/entity.h"
 
 /* A body's bounding ball, laid out for a quick scan. */
 typedef struct mover {

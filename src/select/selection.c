@@ -44,7 +44,7 @@ void selector_prepare(selector *self) {
     if (!movers_collect(&self->moving) || !array_reserve(allocator, &self->young, most) ||
         !array_reserve(allocator, &self->order, most) || !array_reserve(allocator, &self->chosen, most) ||
         !array_reserve(allocator, &self->delays, most) || !array_reserve(allocator, &self->candidates, most)) {
-        world->out_of_memory = true;
+        world_fail_no_memory(world);
         return;
     }
     world_sift(world, ROSTER_MARKED, is_marked, NULL);
@@ -77,7 +77,7 @@ static void add_whole(choice *run, entity *subject, float delay) {
     }
     do {
         for (entity *part = root; part; part = entity_next_in_tree(root, part)) add_one(run, part, delay);
-        root = group_next(run->world->bodies, GROUP_JOINTED, root);
+        root = group_next(world_bodies(run->world), GROUP_JOINTED, root);
     } while (root != first);
 }
 
@@ -86,7 +86,7 @@ static bool fits(const choice *run, group_kind kind, entity *first) {
     entity *at = first;
     do {
         awake += !is_member(run, at) && !at->state->asleep;
-        at = group_next(run->world->bodies, kind, at);
+        at = group_next(world_bodies(run->world), kind, at);
     } while (at != first && awake <= run->request->max_awake);
     return awake <= run->request->max_awake;
 }
@@ -109,7 +109,7 @@ static void add_island(choice *run, const candidate *body) {
             candidate_place(run, touching);
         }
         if (touching) add_whole(run, at, touching->delay);
-        at = group_next(run->world->bodies, GROUP_ISLAND, at);
+        at = group_next(world_bodies(run->world), GROUP_ISLAND, at);
     } while (at != first);
 }
 
@@ -224,7 +224,7 @@ static void remember(choice *run, selection *kept) {
     rtk_world *world = run->world;
     kept->bodies.count = 0;
     delay_log_trim(&kept->changes, world_horizon(world));
-    if (!array_reserve(&world->allocator, &kept->bodies, self->candidates.count + 64)) world->out_of_memory = true;
+    if (!array_reserve(&world->allocator, &kept->bodies, self->candidates.count + 64)) world_fail_no_memory(world);
     for (uint32_t i = 0; i < self->candidates.count && i < kept->bodies.capacity; i++) {
         candidate *body = &self->candidates.items[i];
         if (!body->is_member) body->delay = delay_outside(run, body);
@@ -288,8 +288,8 @@ uint64_t selection_rewind(const selection *self, rtk_world *world, moment past) 
     for (uint32_t i = 0; i < self->bodies.count; i++) {
         const entity *subject = world_entity(world, self->bodies.items[i].handle);
         if (!subject) continue;
-        entity_slot(subject)->seen_delay = self->bodies.items[i].delay;
-        entity_slot(subject)->seen_stamp = stamp;
+        entity_select(subject)->seen_delay = self->bodies.items[i].delay;
+        entity_select(subject)->seen_stamp = stamp;
     }
     delay_log_rewind(&self->changes, world, past, stamp);
     return stamp;

@@ -61,7 +61,7 @@ typedef struct choice {
 } choice;
 
 static inline candidate *candidate_of(const choice *run, const entity *subject) {
-    return entity_slot(subject)->stamp == run->stamp ? &run->self->candidates.items[entity_slot(subject)->place] : NULL;
+    return subject->stamp == run->stamp ? &run->self->candidates.items[entity_select(subject)->candidate_index] : NULL;
 }
 
 static inline uint32_t choice_span_ticks(const choice *run) {

@@ -11,7 +11,7 @@ static bool is_noticeable(const pose_offset *offset, float weight) {
 
 rtk_flaw_cause flaw_cause_of(const rtk_peer *client, const entity *subject) {
     const display *shown = &client->display;
-    const display_state *state = &entity_slot(subject)->display;
+    const display_state *state = entity_display(subject);
     const version *newest = subject->received.newest;
     const bool corrected = is_noticeable(&state->correction, 1);
     if (subject->control == CONTROL_FORECAST) return RTK_FLAW_CAUSE_FORECAST;

@@ -96,7 +96,7 @@ static drawn_frame *queue_frame(pictures *self, node_picture *node) {
 
 /* It is the server that fills a set, so its count is the exact one. */
 static uint64_t count_full_sets(const pictures *self, node_picture *node) {
-    const rtk_peer *server = self->server.world->peer;
+    const rtk_peer *server = world_peer(self->server.world);
     rtk_client_stats stats;
     if (rtk_get_client_stats(server, node->server_index, &stats, sizeof stats) && stats.id == node->tally->client)
         return stats.full_sets;

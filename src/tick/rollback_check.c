@@ -3,7 +3,6 @@
 
 #include <inttypes.h>
 
-#include "predict/slot.h"
 #include "world/describe.h"
 
 /* The record follows it. */
@@ -20,8 +19,8 @@ static bool changed_after(const rtk_world *world, const entity *subject, rtk_tic
 
 static bool remember(rtk_world *world, roster list, rtk_tick from, uint64_t stamp, byte_queue *scratch) {
     FOR_EACH_ENTITY (subject, world->rosters[list]) {
-        if (entity_slot(subject)->stamp == stamp || !changed_after(world, subject, from)) continue;
-        entity_slot(subject)->stamp = stamp;
+        if (subject->stamp == stamp || !changed_after(world, subject, from)) continue;
+        subject->stamp = stamp;
         first_run *kept = (void *)queue_push(scratch, sizeof *kept + record_size(subject->state));
         if (!kept) return false;
         *kept = (first_run){subject, subject->exists};
@@ -54,7 +53,7 @@ bool check_replay(ticker *runner, uint32_t ticks, byte_queue *scratch, rtk_rollb
     queue_clear(scratch);
     if (!remember(world, ROSTER_RECENT, from, stamp, scratch) ||
         !remember(world, ROSTER_MORTAL, from, stamp, scratch)) {
-        world->out_of_memory = true;
+        world_fail_no_memory(world);
         return true;
     }
     (void)ticker_replay(runner, from);
@@ -66,7 +65,7 @@ bool check_replay(ticker *runner, uint32_t ticks, byte_queue *scratch, rtk_rollb
     }
     for (int list = ROSTER_RECENT; list <= ROSTER_MORTAL; list++)
         FOR_EACH_ENTITY (subject, world->rosters[list])
-            if (entity_slot(subject)->stamp != stamp && changed_after(world, subject, from))
+            if (subject->stamp != stamp && changed_after(world, subject, from))
                 judge(world, subject, subject->born > from ? NULL : timeline_at(&subject->history, from), &result);
     if (!result.subject) return true;
     found->replayed_ticks = ticks;

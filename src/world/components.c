@@ -70,7 +70,7 @@ const void *rtk_input_of(rtk_world *world, rtk_entity handle) {
     void *copy = input_copies_room(&world->inputs, &world->allocator, world->run, handle,
                                    &world_entity(world, handle)->input_place);
     if (!copy) {
-        world->out_of_memory = true;
+        world_fail_no_memory(world);
         return world->inputs.neutral;
     }
     const field_context context = world_field_context(world);

@@ -78,6 +78,7 @@ typedef struct entity {
     entity_ref handled_by; /* The actor of the step that last wrote to it while it slept, */
     rtk_tick handled_tick; /* and when. Only drawing reads them. */
     uint32_t input_place;  /* Among the world's input copies. */
+    uint64_t stamp;        /* Scratch: see fresh_stamp. */
     blueprint blueprint;
 } entity;
 

@@ -17,7 +17,7 @@ static void note_uneased(const rtk_world *self, entity *subject, const record *b
 }
 
 static void put(rtk_world *self, entity *subject, rtk_tick tick, const record *state) {
-    if (!timeline_put(&subject->history, &self->blocks, tick, tick - 1, state)) self->out_of_memory = true;
+    if (!timeline_put(&subject->history, &self->blocks, tick, tick - 1, state)) world_fail_no_memory(self);
     world_enlist(self, ROSTER_RECENT, subject);
 }
 
@@ -185,7 +185,7 @@ void world_jump(rtk_world *self, rtk_tick tick) {
             if (subject->died != TICK_NEVER) subject->died = 0;
         }
         timeline_clear(&subject->history, &self->blocks);
-        if (!timeline_put(&subject->history, &self->blocks, 0, 0, subject->state)) self->out_of_memory = true;
+        if (!timeline_put(&subject->history, &self->blocks, 0, 0, subject->state)) world_fail_no_memory(self);
     }
     world_clear_changes(self, CHANGES_HISTORY);
     self->tick = tick;

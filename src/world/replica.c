@@ -240,7 +240,7 @@ void replica_receive_member(rtk_world *world, entity *subject, rtk_tick tick, co
         shared.record.motion.velocity = shared.record.motion.angular_velocity = vec3_zero();
     if (!timeline_put(&subject->received, &world->blocks, tick, known->asleep ? tick - 1 : newest->tick,
                       with_first_values(world, subject, &shared.record, &room.record)))
-        world->out_of_memory = true;
+        world_fail_no_memory(world);
     world_mark_in(world, CHANGES_WIRE, subject, CHANGED_MOTION);
 }
 

@@ -10,7 +10,7 @@ presence world_presence(const rtk_world *world, const entity *subject) {
     const rtk_client_id owner = record_owner(subject->state);
     if (!owner) return (presence){0, RTK_EVERY_ROOM};
     /* A client isn't told the others' rooms, which may be secret, and takes them to be its own. */
-    return (presence){0, world->room_of_client ? world->room_of_client(world->peer, owner) : world->local_room};
+    return (presence){0, world->room_of_client ? world->room_of_client(world, owner) : world->local_room};
 }
 
 static void disturb(rtk_world *world, entity *subject) {

@@ -27,7 +27,7 @@ static void add_name(rtk_world *self, entity *subject) {
     if (self->names.capacity)
         chain_name(self, subject);
     else
-        self->out_of_memory = true;
+        world_fail_no_memory(self);
 }
 
 static void remove_name(entity *subject) {
@@ -96,7 +96,7 @@ entity *world_avatar(const rtk_world *self, rtk_client_id client) {
 /* A change of an entity's shape, place in the hierarchy or settings is a change of its root's body. */
 static void mark_root(rtk_world *self, entity *subject) {
     entity *root = entity_root(subject);
-    if (self->bodies) world_mark_in(self, CHANGES_PHYSICS, root, CHANGED_BODY);
+    if (self->lists_body_changes) world_mark_in(self, CHANGES_PHYSICS, root, CHANGED_BODY);
     /* Interest measures to the root's bounds. */
     if (self->authority && root->networked) world_mark_in(self, CHANGES_WIRE, root, CHANGED_BODY);
 }
@@ -158,7 +158,7 @@ static void enlist(rtk_world *self, entity *subject) {
     const record *state = subject->state;
     if (subject->control == CONTROL_PREDICTED) world_enlist(self, ROSTER_PREDICTED, subject);
     if (!subject->exists) return;
-    if (!holders_add(&self->holders, &self->allocator, subject->ref, state->game_mask)) self->out_of_memory = true;
+    if (!holders_add(&self->holders, &self->allocator, subject->ref, state->game_mask)) world_fail_no_memory(self);
     if (!state->asleep && subject->control != CONTROL_FOLLOWER) world_enlist(self, ROSTER_AWAKE, subject);
     if (record_has(state, SLOT_JOINT)) world_enlist(self, ROSTER_JOINTS, subject);
     if (blueprint_has_controller(&subject->blueprint)) world_enlist(self, ROSTER_CONTROLLERS, subject);
@@ -209,7 +209,7 @@ void world_set_control(rtk_world *self, entity *subject, entity_control control)
     if (subject->control == control) return;
     subject->control = (uint8_t)control;
     if (control == CONTROL_FOLLOWER) timeline_clear(&subject->history, &self->blocks);
-    if (self->bodies) world_mark_in(self, CHANGES_PHYSICS, subject, CHANGED_BODY | CHANGED_MOTION);
+    if (self->lists_body_changes) world_mark_in(self, CHANGES_PHYSICS, subject, CHANGED_BODY | CHANGED_MOTION);
     enlist(self, subject);
 }
 
@@ -279,7 +279,7 @@ bool world_assign(rtk_world *self, entity *subject, const record *state) {
 }
 
 void world_overwrite(rtk_world *self, entity *subject, const record *state) {
-    if (!world_assign(self, subject, state)) self->out_of_memory = true;
+    if (!world_assign(self, subject, state)) world_fail_no_memory(self);
     if (subject->exists && self->hooks.restore) self->hooks.restore(self, subject->handle, self->user);
 }
 

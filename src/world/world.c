@@ -1,6 +1,7 @@
 /* The entities of one peer: their slots, refs and lists. */
 #include "world/world.h"
 
+#include "base/assert.h"
 #include "base/vector.h"
 
 /* A ref may be in flight for this long after its entity is gone. */
@@ -15,9 +16,15 @@ rtk_result world_adopt(rtk_world *self, const rtk_schema *schema, uint32_t tick_
     return RTK_OK;
 }
 
+void world_fail_no_memory(rtk_world *self) {
+    if (self->failure.code == RTK_OK)
+        error_write(&self->failure, RTK_NO_MEMORY, "out of memory; part of this frame's work was lost");
+}
+
 rtk_result world_create(const world_def *def, rtk_world **created, rtk_error *error) {
+    ASSERT(def->world_bytes >= sizeof(rtk_world) && def->entity_bytes >= sizeof(entity));
     const rtk_allocator allocator = memory_allocator(def->allocator);
-    rtk_world *self = memory_new(&allocator, 1, sizeof *self);
+    rtk_world *self = memory_new(&allocator, 1, def->world_bytes);
     if (!self) return error_no_memory(error, "the world");
     *self = (rtk_world){.allocator = allocator,
                         .hooks = def->hooks,
@@ -25,7 +32,7 @@ rtk_result world_create(const world_def *def, rtk_world **created, rtk_error *er
                         .authority = def->authority,
                         .max_entities = def->max_entities,
                         .history_ticks = def->history_ticks,
-                        .attachment_bytes = def->attachment_bytes,
+                        .entity_bytes = def->entity_bytes,
                         .seed = def->seed,
                         .tick = def->first_tick};
     if (def->logger) self->logger = *def->logger;
@@ -114,7 +121,7 @@ static entity *new_slot(rtk_world *self) {
         for (uint32_t i = roomy_lists(self, lists); i-- > 0;)
             if (!array_reserve(&self->allocator, lists[i], wanted)) return NULL;
     }
-    entity *slot = pool_take(&self->blocks, sizeof *slot + self->attachment_bytes);
+    entity *slot = pool_take(&self->blocks, self->entity_bytes);
     if (!slot) return NULL;
     *slot = (entity){.index = self->entities.count, .handle = self->entities.count + 1};
     self->entities.items[self->entities.count++] = slot;
@@ -136,7 +143,7 @@ entity *world_add(rtk_world *self) {
         return NULL;
     }
     record_init(state);
-    memset(added + 1, 0, self->attachment_bytes);
+    memset((char *)added + sizeof *added, 0, self->entity_bytes - sizeof *added);
     /* Generations stay below 2^31, clear of RTK_PENDING and a scene's handles. */
     const rtk_entity generation = (added->handle >> 32) % INT32_MAX + 1;
     *added = (entity){.handle = generation << 32 | (added->index + 1),
@@ -247,7 +254,7 @@ void world_collect(rtk_world *self) {
 
 void world_mark(rtk_world *self, entity *subject, unsigned what) {
     if (subject->control != CONTROL_FOLLOWER) world_mark_in(self, CHANGES_HISTORY, subject, what);
-    if (self->bodies) world_mark_in(self, CHANGES_PHYSICS, subject, what);
+    if (self->lists_body_changes) world_mark_in(self, CHANGES_PHYSICS, subject, what);
     if (self->authority && subject->networked) world_mark_in(self, CHANGES_WIRE, subject, what);
 }
 

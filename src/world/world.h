@@ -53,7 +53,10 @@ typedef struct world_def {
     bool authority;
     uint32_t tick_rate, max_entities;
     uint32_t history_ticks;
-    uint32_t attachment_bytes; /* Room after each entity, zeroed when it is added, for the layers above. */
+    /* A layer above keeps its own data by extending the world or the entity: it declares a struct whose first member is
+     * the one below, as physics/state.h does. These are the sizes of the outermost two. What they add starts as zeros,
+     * and the world never reads it. */
+    uint32_t world_bytes, entity_bytes;
     rtk_tick first_tick;
     uint64_t seed;
     rtk_entity_hooks hooks;
@@ -69,21 +72,20 @@ struct rtk_world {
     rtk_entity_hooks hooks;
     void *user;
     bool authority;
-    uint32_t tick_rate, max_entities, history_ticks, attachment_bytes;
+    uint32_t tick_rate, max_entities, history_ticks, entity_bytes;
     float dt;
     uint64_t seed;
     rtk_client_id local_client;
     uint32_t local_room;
     /* A server knows every client's room, and a client only its own. */
-    uint32_t (*room_of_client)(const rtk_peer *peer, rtk_client_id client);
+    uint32_t (*room_of_client)(const rtk_world *world, rtk_client_id client);
 
     rtk_tick tick;
     uint64_t age; /* Counts new ticks, and those that a resync skips. Unlike `tick`, it never goes back. */
     uint64_t run; /* Counts every tick that is begun, replayed ones too. */
     bool in_tick, replaying;
-    bool predicts;      /* A client that is connected, and may predict spawns. */
-    bool out_of_memory; /* Something was lost in a place that couldn't say so. The peer reports and clears it. */
-    entity *acting;     /* See actor.h. */
+    bool predicts;  /* A client that is connected, and may predict spawns. */
+    entity *acting; /* See actor.h. */
     uint32_t random_count;
     entity_list spawned; /* In this run of the tick. */
 
@@ -106,20 +108,24 @@ struct rtk_world {
     entity_list owned; /* Those that exist and have an owner, by owner and then ref. */
     holders holders;
     entity_list changed[CHANGE_LISTS];
+    bool lists_body_changes; /* CHANGES_PHYSICS is filled only once it has a reader, which sets this. */
     entity_list rosters[ROSTERS];
 
-    struct bodies *bodies;     /* The physics layer's, for the public calls that take only a world. */
-    struct effects *effects;   /* Likewise the message layer's. */
-    rtk_peer *peer;            /* Likewise the peer. */
     rtk_forecast_def forecast; /* The project's knobs. */
     input_copies inputs;
     bool told_of_unknown_button;
     unused_log told_of_unused;
-    rtk_error error;
+    rtk_error error; /* Of the last public call that failed. */
+    /* What went wrong in a part of the frame that has no caller to tell, such as the physics step or a snapshot. Any
+     * layer may write it. The peer reports it as the frame's result, and clears it. */
+    rtk_error failure;
 };
 
 rtk_result world_create(const world_def *def, rtk_world **created, rtk_error *error);
 void world_destroy(rtk_world *self);
+
+/* Notes in `failure` that some work was lost for want of memory, unless that already has a better message. */
+void world_fail_no_memory(rtk_world *self);
 
 /* For a world in which nothing exists: takes another peer's schema and tick rate. */
 rtk_result world_adopt(rtk_world *self, const rtk_schema *schema, uint32_t tick_rate, rtk_error *error);
@@ -166,6 +172,9 @@ static inline void world_enlist(rtk_world *self, roster list, entity *subject) {
 }
 /* Keeps, in order, those for which `keep` is true. `keep` may enlist more. */
 void world_sift(rtk_world *self, roster list, bool (*keep)(void *context, entity *subject), void *context);
+
+/* A number that no entity's `stamp` has. A pass marks the entities that it visits with one, and needn't clear them. */
+static inline uint64_t fresh_stamp(rtk_world *self) { return ++self->serial; }
 
 /* Visits a list that may grow meanwhile. */
 #define FOR_EACH_ENTITY(name, list)                                                                                    \

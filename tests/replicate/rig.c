@@ -48,7 +48,8 @@ static rtk_world *make_world(const rig *self, bool authority, const rtk_allocato
                            .tick_rate = TICK_RATE,
                            .max_entities = 65536,
                            .history_ticks = 8,
-                           .attachment_bytes = sizeof(body_slot),
+                           .world_bytes = sizeof(physics_world),
+                           .entity_bytes = sizeof(physics_entity),
                            .first_tick = self->first_tick};
     rtk_world *world = NULL;
     return world_create(&def, &world, NULL) == RTK_OK ? world : NULL;

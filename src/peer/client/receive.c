@@ -71,10 +71,10 @@ static rtk_result take_welcome(client *self, byte_reader *in, rtk_error *error) 
 static rtk_result stage_again(rtk_world *world, const rtk_scene *scene, uint32_t generation) {
     const uint64_t seen = fresh_stamp(world);
     FOR_EACH_ENTITY (copy, world->networked_from_scene)
-        if (copy->exists) entity_slot(copy)->stamp = seen;
+        if (copy->exists) copy->stamp = seen;
     const rtk_result result = world_stage(world, scene, generation, STAGE_ALL);
     FOR_EACH_ENTITY (copy, world->networked_from_scene)
-        if (entity_slot(copy)->stamp != seen) world_set_exists(world, copy, false);
+        if (copy->stamp != seen) world_set_exists(world, copy, false);
     return result;
 }
 

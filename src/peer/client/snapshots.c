@@ -110,10 +110,10 @@ static void gather_members(client *self, const predicted_set *set) {
         const record *state = set->members[i].state;
         entity *subject =
             ref_range_of(set->members[i].ref) == RANGE_NETWORK ? world_by_ref(world, set->members[i].ref) : NULL;
-        if (!subject || subject->released || subject->server_died <= set->tick ||
-            entity_slot(subject)->stamp == stamp || !record_is_valid(state, world->schema))
+        if (!subject || subject->released || subject->server_died <= set->tick || subject->stamp == stamp ||
+            !record_is_valid(state, world->schema))
             continue;
-        entity_slot(subject)->stamp = stamp;
+        subject->stamp = stamp;
         if (self->peer->def.predicts && (self->follower.holds_sleepers || record_body_type(state) == RTK_BODY_NONE)) {
             timing_plan(subject, set->tick, set->members[i].delay, state->asleep);
             replica_receive_member(world, subject, set->tick, state);

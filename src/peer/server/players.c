@@ -147,7 +147,7 @@ player *server_admit(server *self, peer_link *link, const hello *abilities) {
     if (!joined || (link && !send_welcome(self, joined))) {
         server_free_player(self, joined);
         if (link) link_close(link, "the server is out of memory");
-        peer->world->out_of_memory = true;
+        world_fail_no_memory(peer->world);
         return NULL;
     }
     forget_figures(self, joined->id);
@@ -228,8 +228,8 @@ uint32_t rtk_clients(const rtk_peer *peer, rtk_client_id *ids, uint32_t capacity
     return count;
 }
 
-static uint32_t room_of_client(const rtk_peer *peer, rtk_client_id client) {
-    const player *found = server_find_player(peer->server, client);
+static uint32_t room_of_client(const rtk_world *world, rtk_client_id client) {
+    const player *found = server_find_player(world_peer(world)->server, client);
     return found ? found->room : 0;
 }
 

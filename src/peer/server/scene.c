@@ -38,7 +38,7 @@ void server_load_next_scene(server *self) {
     peer->def.scene = self->next_scene;
     rtk_result result = world_stage(world, self->next_scene, next_scene_generation(world), STAGE_ALL);
     if (result != RTK_NO_MEMORY && server_start_replicating(self, &world->error) != RTK_OK) result = RTK_NO_MEMORY;
-    if (result != RTK_OK) peer->bodies->failure = world->error;
+    if (result != RTK_OK) peer->world->failure = world->error;
     /* Nobody is told of half a scene: the load is tried again until there is memory for it. */
     self->loads_scene = result == RTK_NO_MEMORY;
     if (self->loads_scene) return;

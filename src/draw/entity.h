@@ -1,6 +1,6 @@
-/* What this layer keeps for one entity. It lies after the physics layer's. */
-#ifndef PREDICT_SLOT_H
-#define PREDICT_SLOT_H
+/* What drawing keeps for one entity, on every peer. */
+#ifndef DRAW_ENTITY_H
+#define DRAW_ENTITY_H
 
 #include "physics/bodies.h"
 #include "retick/ease.h"
@@ -41,6 +41,7 @@ typedef struct display_state {
     delay_plan plan;
     rtk_entity leader;     /* The body that woke it, whose delay it keeps until the server has planned its own. */
     rtk_tick history_from; /* The first tick of its history that prediction stands for. */
+    rtk_tick known_from;   /* The game has seen its state at this tick, so its components must not go back before. */
     entity_ref anchor;     /* What it is drawn relative to: its carrier, or while `at_muzzle` its spawner. */
     bool at_muzzle;
     bool started_late;  /* It appeared behind its plan, and hasn't caught up. */
@@ -58,42 +59,11 @@ typedef struct display_state {
     rtk_easing easing; /* Its own; all zero follows the one for all. */
 } display_state;
 
-typedef struct forecast_state {
-    rtk_tick steered_tick;
-    rtk_tick heard_tick;  /* Of the record whose components it has. */
-    rtk_tick impact_tick; /* 0 when it has had none. */
-    rtk_vec3 blocks[3];   /* The directions in which the last step found the ground or a wall. */
-    uint32_t block_count;
-    float nearest; /* Its error when it last made progress. */
-    uint32_t stuck_ticks;
-    bool settled;   /* It has been put on a target at rest, and is still near it. */
-    bool explained; /* The log has said why it isn't forecast. */
-} forecast_state;
-
-enum { SLOT_MOST_MISSES = 16 };
-
-typedef struct predict_slot {
+typedef struct displayed_entity {
+    physics_entity base;
     display_state display;
-    forecast_state forecast;
-    rtk_tick reported_tick;  /* On a server: of the newest state that was taken from an owner. */
-    rtk_tick known_from;     /* The game has seen its state at this tick, so its components must not go back before. */
-    bool caught_up;          /* Its live state is its newest record. */
-    bool drifting;           /* Its prediction may be slightly off, for no fault of the game's. */
-    bool restored;           /* It was put back to the server's state, but not to the server's contact cache. */
-    uint8_t misses;          /* Up 2 with each snapshot that contradicts it, and down 1 with any other. */
-    bool input_changed;      /* Since it last matched, its input turned out to differ from what was assumed. */
-    entity_ref next_carrier; /* Scratch, for carriers.c. */
-    float unsteadiness;      /* On a server: the share of recent snapshots in which its velocities changed. */
-    float seen_delay;        /* Scratch for one cast, with a stamp of its own: see selection_rewind. */
-    uint64_t seen_stamp;
-    uint32_t place; /* Scratch, with the stamp: its index in a list. */
-    uint64_t stamp; /* Scratch, for marking the entities of one pass. */
-} predict_slot;
+} displayed_entity;
 
-enum { ENTITY_ATTACHMENT_BYTES = sizeof(body_slot) + sizeof(predict_slot) };
-
-static inline predict_slot *entity_slot(const entity *subject) { return (predict_slot *)(entity_body(subject) + 1); }
-/* A stamp that no entity has. */
-static inline uint64_t fresh_stamp(rtk_world *world) { return ++world->serial; }
+static inline display_state *entity_display(const entity *subject) { return &((displayed_entity *)subject)->display; }
 
 #endif

@@ -1,0 +1,22 @@
+/* What the choice of predicted sets keeps for one entity, on a server. */
+#ifndef SELECT_ENTITY_H
+#define SELECT_ENTITY_H
+
+#include "draw/entity.h"
+
+typedef struct select_slot {
+    float unsteadiness;       /* The share of recent snapshots in which its velocities changed. */
+    entity_ref next_carrier;  /* Scratch, for carriers.c. */
+    uint32_t candidate_index; /* Scratch for one client's turn, while the entity has that turn's stamp. */
+    float seen_delay;         /* Scratch for one cast, with a stamp of its own: see selection_rewind. */
+    uint64_t seen_stamp;
+} select_slot;
+
+typedef struct selected_entity {
+    displayed_entity base;
+    select_slot slot;
+} selected_entity;
+
+static inline select_slot *entity_select(const entity *subject) { return &((selected_entity *)subject)->slot; }
+
+#endif
