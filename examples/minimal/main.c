@@ -20,9 +20,10 @@ typedef struct pad {
 static rtk_error error;
 
 static void require(rtk_result result) {
-    if (result == RTK_OK) return;
-    (void)fprintf(stderr, "minimal: %s\n", error.message);
-    exit(1);
+    if (result != RTK_OK) {
+        (void)fprintf(stderr, "minimal: %s\n", error.message);
+        exit(1);
+    }
 }
 
 static double seconds_now(void) {
@@ -33,7 +34,8 @@ static double seconds_now(void) {
 
 /* The game's rules. The server, a client's prediction and its replays all run this. */
 static void step(rtk_world *world, float dt, void *user) {
-    (void)dt, (void)user;
+    (void)dt;
+    (void)user;
     for (rtk_iter it = rtk_simulated_players(world); rtk_next(&it);) {
         const pad *input = rtk_input_of(world, it.entity);
         rtk_body_add_force(world, it.entity, (rtk_vec3){input->move.x * 40, 0, input->move.y * 40});
@@ -53,7 +55,10 @@ static rtk_schema *make_schema(void) {
 static rtk_entity_def body(const char *name, rtk_body_type type, rtk_shape shape, rtk_vec3 position) {
     rtk_entity_def def;
     rtk_entity_def_init(&def, sizeof def);
-    def.name = name, def.body = type, def.shape = shape, def.position = position;
+    def.name = name;
+    def.body = type;
+    def.shape = shape;
+    def.position = position;
     def.networked = type == RTK_BODY_DYNAMIC;
     return def;
 }
@@ -75,15 +80,26 @@ static rtk_scene *make_scene(rtk_schema *schema) {
     return scene;
 }
 
-static void play(rtk_peer *peer, double seconds) {
-    for (const double end = seconds_now() + seconds; seconds_now() < end;) {
-        rtk_set_input(peer, 0, &(pad){.move = {1, 0}}); /* A real game reads its gamepad here. */
-        rtk_update(peer, seconds_now());
-        for (rtk_event event; rtk_poll_event(peer, &event);) {
-            if (event.type == RTK_EVENT_CONNECTED) puts("connected");
-            if (event.type == RTK_EVENT_DISCONNECTED) printf("disconnected: %s\n", event.text);
-            if (event.type == RTK_EVENT_PLAYER_JOINED) printf("player %u joined\n", event.client);
+static void print_events(rtk_peer *peer) {
+    rtk_event event;
+    while (rtk_poll_event(peer, &event)) {
+        if (event.type == RTK_EVENT_CONNECTED) {
+            puts("connected");
+        } else if (event.type == RTK_EVENT_DISCONNECTED) {
+            printf("disconnected: %s\n", event.text);
+        } else if (event.type == RTK_EVENT_PLAYER_JOINED) {
+            printf("player %u joined\n", event.client);
         }
+    }
+}
+
+static void play(rtk_peer *peer, double seconds) {
+    const double end = seconds_now() + seconds;
+    while (seconds_now() < end) {
+        const pad input = {.move = {1, 0}}; /* A real game reads its gamepad here. */
+        rtk_set_input(peer, 0, &input);
+        rtk_update(peer, seconds_now());
+        print_events(peer);
         (void)thrd_sleep(&(struct timespec){.tv_nsec = 4000000}, NULL);
     }
     for (rtk_iter it = rtk_drawn(peer); rtk_next(&it);) { /* A real game draws these every frame. */
@@ -95,23 +111,31 @@ static void play(rtk_peer *peer, double seconds) {
 int main(int count, char **arguments) {
     const bool is_server = count > 1 && strcmp(arguments[1], "server") == 0;
     const uint16_t port = count > 2 ? (uint16_t)strtoul(arguments[2], NULL, 10) : 7636;
+    const double seconds = count > 3 ? strtod(arguments[3], NULL) : 10;
 
     rtk_schema *schema = make_schema();
     rtk_scene *scene = make_scene(schema);
     rtk_peer_def def;
     rtk_peer_def_init(&def, sizeof def);
     def.role = is_server ? RTK_SERVER : RTK_CLIENT;
-    def.schema = schema, def.scene = scene, def.player = "Ball", def.step = step;
+    def.schema = schema;
+    def.scene = scene;
+    def.player = "Ball";
+    def.step = step;
     require(rtk_jolt_create(NULL, &def.physics, &error));
+
     rtk_udp_def udp;
     rtk_udp_def_init(&udp, sizeof udp);
-    udp.listens = is_server, udp.port = is_server ? port : 0;
+    udp.listens = is_server;
+    udp.port = is_server ? port : 0;
     require(rtk_udp_create(&udp, &def.transport, &error));
 
     rtk_peer *peer;
     require(rtk_peer_create(&def, &peer, &error));
-    if (!is_server) rtk_connect(peer, "127.0.0.1", port);
-    play(peer, count > 3 ? strtod(arguments[3], NULL) : 10);
+    if (!is_server) {
+        rtk_connect(peer, "127.0.0.1", port);
+    }
+    play(peer, seconds);
 
     rtk_peer_destroy(peer);
     rtk_transport_destroy(def.transport);
