@@ -9,7 +9,7 @@
 
 define_property(TARGET PROPERTY RETICK_INTERNALS INHERITED)
 
-# Raise it with a change that needs C programs compiled again; see docs/reference/compatibility.md.
+# Raise it with a change that needs C programs compiled again; see docs/contributing/interface.md.
 set(RETICK_SOVERSION 0)
 
 if(CMAKE_C_COMPILER_ID MATCHES "GNU|Clang" AND NOT APPLE AND NOT MSVC AND CMAKE_OBJCOPY AND CMAKE_NM)

@@ -29,7 +29,7 @@ OPENING = """\
 # C reference
 
 Every call, by header. Each header also explains the members of its structs, with their units and defaults.
-`<retick/retick.h>` includes all of `retick::core`. To learn the library, read [Getting started in C](../guide/first-game-c.md).
+`<retick/retick.h>` includes all of `retick::core`. To learn the library, read [A first game in C](../guide/first-game-c.md).
 
 ## Conventions
 

@@ -1,4 +1,4 @@
-// Runs the Lua, TOML and JavaScript of the reference pages. Each test adds only what its page takes for granted.
+// Runs the Lua, TOML and JavaScript of the manual. Each test adds only what its page takes for granted.
 
 import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
@@ -35,13 +35,14 @@ const watch = (expression) => `
     end`;
 const most = (out) => Math.max(...[...out.matchAll(/watched\t(\S+)/g)].map((match) => Number(match[1])));
 
-for (const [page, input, speed] of [
-    ["characters", "move = { y = 1 }, run = true", 5.9],
-    ["vehicles", "throttle = 1", 10],
+for (const [index, kind, input, speed] of [
+    [0, "character", "move = { y = 1 }, run = true", 5.9],
+    [1, "vehicle", "throttle = 1", 10],
 ])
-    test(`${page}.md moves its player along -Z`, (t) => {
-        const [project, scene] = samplesOf(`reference/${page}`, "toml");
-        const script = `${samplesOf(`reference/${page}`, "lua")[0]} function on_input() return { ${input} } end`;
+    test(`the guide's ${kind} moves along -Z`, (t) => {
+        const page = "guide/characters-and-vehicles";
+        const [project, scene] = samplesOf(page, "toml").slice(2 * index);
+        const script = `${samplesOf(page, "lua")[index]} function on_input() return { ${input} } end`;
         assert.ok(most(simulate(t, script + watch("-e:velocity().z"), project, FLOOR + scene)) > speed);
     });
 
@@ -64,7 +65,7 @@ test("lua.md jumps, and answers requests", (t) => {
 });
 
 test("views.md refuses an owner's leap, and shoots the floor", (t) => {
-    const [validation, shooting] = samplesOf("reference/views", "lua");
+    const [shooting, validation] = samplesOf("guide/views", "lua");
     const leap = `
         function on_fixed_update()
             if not net_is_server() and tick() == 100 then local_player():set_position({ 50, 0.5, 0 }) end
@@ -75,6 +76,54 @@ test("views.md refuses an owner's leap, and shoots the floor", (t) => {
 
     const aim = "function on_input() return { fire = tick() > 60, aim = { 0, -1, 0 } } end";
     assert.match(simulate(t, shooting + aim), /\[server\] hit\tentity "Floor"\tfalse/);
+});
+
+test("writing-a-step.md throws a grenade that bangs once, and is never mispredicted", (t) => {
+    const [component, prefab] = samplesOf("guide/writing-a-step", "toml");
+    const [throwing, playing] = samplesOf("guide/writing-a-step", "lua");
+    const player = `
+        function on_input() return { fire = tick() > 60 } end
+        function on_rollback(rollback) print("rolled back", rollback.text) end`;
+    const script = throwing + playing + player + watch('#entities("Fuse")');
+    const out = simulate(t, script, BALL_PROJECT + component, FLOOR + BALL + prefab);
+    assert.equal(most(out), 1);
+    assert.deepEqual(out.match(/^\[client 1\].*/gm), ["[client 1] play\tbang"]);
+});
+
+test("writing-a-step.md fells its hero half a second after the server decides", (t) => {
+    const [decision, fall] = samplesOf("guide/writing-a-step", "lua")[2].split("\n\n");
+    const fighter = '[component.Fighter]\nhealth = "int"\nfall = "timer"\ndown = "bool"\n';
+    const script = `
+        function on_fixed_update()
+            for _, hero in ipairs(players()) do
+                local victim = hero
+                if net_is_server() and tick() == 100 then\n${decision}\nend\n${fall}
+            end
+        end${watch("e:describe().enabled and tick() or 0")}`;
+    const scene = `${FLOOR + BALL}components = { Fighter = { health = 100 } }\n`;
+    assert.equal(most(simulate(t, script, BALL_PROJECT + fighter, scene)), 131);
+});
+
+test("messages-and-hiding.md counts a vote, lets a score pass a map, and hides a card", (t) => {
+    const [voting, streams, rule] = samplesOf("guide/messages-and-hiding", "lua");
+    assert.equal(simulate(t, voting), "[client 1] docks has 1");
+
+    const sending = `
+        function on_player_joined() local tiles = ("x"):rep(20000)\n${streams}end
+        function on_rpc(name) print(name) end`;
+    assert.deepEqual(simulate(t, sending).match(/\w+$/gm), ["score", "map", "map_done"]);
+
+    const dealing = `
+        function on_player_joined(id)
+            spawn({ name = "Mine", parent = avatar(id), networked = true, components = { Card = {} } })
+            spawn({ name = "Deck", networked = true, components = { Card = {} } })
+        end
+        function on_update()
+            if net_is_server() or tick() < 150 then return end
+            for _, card in ipairs(entities("Card")) do print(card:name()) end
+        end`;
+    const seen = simulate(t, rule + dealing, `${BALL_PROJECT}[component.Card]\n`).match(/\w+$/gm);
+    assert.deepEqual(new Set(seen), new Set(["Mine"]));
 });
 
 test("window.md sets the camera", (t) => {
@@ -116,12 +165,12 @@ test("security.md signs a token, with which a lobby sends its client on", async 
     for (const program of [client, lobby, match]) await program.stop();
 });
 
-test("tuning.md shows what --check-rollback says of a counter", (t) => {
-    const script = samplesOf("reference/tuning", "lua")[0];
+test("debugging.md shows what --check-rollback says of a counter", (t) => {
+    const script = samplesOf("guide/debugging", "lua")[0];
     const game = writeProject(t, { "project.toml": BALL_PROJECT, "scene.toml": FLOOR + BALL, "main.lua": script });
     const run = spawnSync(process.argv[2], ["sim", game, "--check-rollback"], { encoding: "utf8" });
     assert.equal(run.status, 1);
     const said = run.stderr.split("\n").filter((line) => line.startsWith("[server]"));
-    for (const shown of samplesOf("reference/tuning", "text")[0].trim().split("\n"))
+    for (const shown of samplesOf("guide/debugging", "text")[0].trim().split("\n"))
         assert.equal(said.filter((line) => line.includes(shown.split(": ")[0])).length, 1, run.stderr);
 });
