@@ -6,7 +6,7 @@
 
 enum { VIEW_STEPS_PER_TICK = 1024, PRESENT_STEPS_PER_TICK = 256, MAX_SEEN_STEPS = 1 << 24 };
 
-/* What the player saw, counted back from the input's tick; see peer/sight.c. */
+/* What the player saw, counted back from the input's tick; see rewind/lag_compensation.h. */
 typedef struct seen_clocks {
     uint32_t past_delay;    /* Of interpolated entities, in VIEW_STEPS_PER_TICK. */
     uint32_t present_delay; /* Of predicted ones, in PRESENT_STEPS_PER_TICK. */

@@ -53,8 +53,7 @@ static bool is_reportable(const rtk_world *world, const entity *subject) {
            !entity_is_unmatched(subject);
 }
 
-void owner_states_send(rtk_peer *peer, peer_link *link, rtk_tick *sent_tick) {
-    const rtk_world *world = peer->world;
+void owner_states_send(rtk_world *world, byte_writer *message, peer_link *link, rtk_tick *sent_tick) {
     entity *const *owned;
     const uint32_t owned_count = world_owned_by(world, world->local_client, &owned);
     uint32_t count = 0;
@@ -69,11 +68,11 @@ void owner_states_send(rtk_peer *peer, peer_link *link, rtk_tick *sent_tick) {
     uint32_t written = 0;
     for (uint32_t i = 0; i < owned_count; i++) {
         if (!is_reportable(world, owned[i]) || (owned[i]->state->asleep && !with_sleepers)) continue;
-        if (written % REPORTS_A_MESSAGE == 0) write_varint(peer_begin_message(peer, MESSAGE_STATES), world->tick);
-        write_report(owned[i], &peer->message);
-        if (++written % REPORTS_A_MESSAGE == 0) (void)peer_send_message(peer, link, LINK_UNRELIABLE);
+        if (written % REPORTS_A_MESSAGE == 0) write_varint(message_begin(message, MESSAGE_STATES), world->tick);
+        write_report(owned[i], message);
+        if (++written % REPORTS_A_MESSAGE == 0) (void)message_send(message, link, LINK_UNRELIABLE, &world->error);
     }
-    if (written % REPORTS_A_MESSAGE) (void)peer_send_message(peer, link, LINK_UNRELIABLE);
+    if (written % REPORTS_A_MESSAGE) (void)message_send(message, link, LINK_UNRELIABLE, &world->error);
 }
 
 /* Null unless the sender owns the entity, and has done so ever since it wrote the report. */
@@ -82,8 +81,8 @@ static entity *subject_of(const rtk_world *world, const state_report *report, rt
     return is_simulated_by_owner(subject, sender) && record_term(subject->state) == report->term ? subject : NULL;
 }
 
-bool owner_states_receive(rtk_peer *peer, state_reports *waiting, rtk_client_id sender, byte_reader *in) {
-    const rtk_world *world = peer->world;
+bool owner_states_receive(owner_states *self, state_reports *waiting, rtk_client_id sender, byte_reader *in) {
+    const rtk_world *world = self->world;
     const rtk_tick tick = read_varint(in);
     const rtk_tick distance = tick > world->tick ? tick - world->tick : world->tick - tick;
     while (!in->failed && reader_left(in) > 0) {
@@ -92,8 +91,8 @@ bool owner_states_receive(rtk_peer *peer, state_reports *waiting, rtk_client_id 
         report.tick = tick;
         report.due = tick > world->tick ? tick : world->tick + 1;
         if (!subject_of(world, &report, sender) || distance > (rtk_tick)2 * world->tick_rate ||
-            waiting->count == MOST_WAITING || !array_push(&peer->allocator, waiting, report))
-            peer->void_states++;
+            waiting->count == MOST_WAITING || !array_push(&world->allocator, waiting, report))
+            self->void_count++;
     }
     return !in->failed;
 }
@@ -108,24 +107,24 @@ static rtk_motion present_motion(rtk_world *world, const entity *subject, const 
     return grid_holds_position(carried.position) && grid_holds_velocity(carried.velocity) ? carried : sent;
 }
 
-static report_verdict judge(rtk_peer *peer, const entity *subject, const state_report *report,
+static report_verdict judge(owner_states *self, const entity *subject, const state_report *report,
                             const rtk_motion *motion) {
     rtk_tick *newest = &((owned_entity *)subject)->reported_tick;
     /* An owner that hasn't yet heard of the server's teleport would undo it. */
     const bool is_behind = (int32_t)((uint32_t)report->teleports - (uint32_t)record_teleports(subject->state)) < 0;
     if (report->tick <= *newest || is_behind) return REPORT_PASSED_OVER;
     *newest = report->tick;
-    const rtk_peer_def *def = &peer->def;
+    const rtk_peer_def *def = self->def;
     return !def->validate_state ||
-                   def->validate_state(peer->world, record_owner(subject->state), subject->handle, motion, def->user)
+                   def->validate_state(self->world, record_owner(subject->state), subject->handle, motion, def->user)
                ? REPORT_ACCEPTED
                : REPORT_REFUSED;
 }
 
-static void apply(rtk_peer *peer, entity *subject, state_report *report) {
-    rtk_world *world = peer->world;
+static void apply(owner_states *self, entity *subject, state_report *report) {
+    rtk_world *world = self->world;
     const rtk_motion motion = present_motion(world, subject, report);
-    if (report->verdict == REPORT_UNJUDGED) report->verdict = (uint8_t)judge(peer, subject, report, &motion);
+    if (report->verdict == REPORT_UNJUDGED) report->verdict = (uint8_t)judge(self, subject, report, &motion);
     if (report->verdict == REPORT_PASSED_OVER) return;
     record_buffer state;
     record_copy(&state.record, subject->state);
@@ -143,15 +142,15 @@ static void apply(rtk_peer *peer, entity *subject, state_report *report) {
     if (!world_assign(world, subject, &state.record)) world_fail_no_memory(world);
 }
 
-void owner_states_apply(rtk_peer *peer, state_reports *waiting, rtk_client_id sender) {
-    const rtk_world *world = peer->world;
+void owner_states_apply(owner_states *self, state_reports *waiting, rtk_client_id sender) {
+    const rtk_world *world = self->world;
     uint32_t kept = 0;
     for (uint32_t i = 0; i < waiting->count; i++) {
         state_report report = waiting->items[i];
         entity *subject = report.due == world->tick ? subject_of(world, &report, sender) : NULL;
-        if (subject) apply(peer, subject, &report);
+        if (subject) apply(self, subject, &report);
         const bool is_void = report.due == world->tick && !subject;
-        peer->void_states += is_void;
+        self->void_count += is_void;
         if (report.due >= world->tick && !is_void) waiting->items[kept++] = report;
     }
     waiting->count = kept;

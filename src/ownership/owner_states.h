@@ -3,7 +3,7 @@
 #ifndef OWNERSHIP_OWNER_STATES_H
 #define OWNERSHIP_OWNER_STATES_H
 
-#include "peer/peer.h"
+#include "link/link.h"
 #include "select/entity.h"
 #include "world/grid.h"
 
@@ -30,11 +30,18 @@ typedef struct owned_entity {
 /* One client's, on the server. */
 typedef ARRAY(state_report) state_reports;
 
+/* What a server needs to take any client's reports. */
+typedef struct owner_states {
+    rtk_world *world;
+    const rtk_peer_def *def; /* For `validate_state`. */
+    uint64_t void_count; /* Of reports that were well-formed, but late or from a former owner, as honest ones may be. */
+} owner_states;
+
 /* On a client: reports the bodies that it simulates, if that is due. `sent_tick` is the tick last reported. */
-void owner_states_send(rtk_peer *peer, peer_link *link, rtk_tick *sent_tick);
+void owner_states_send(rtk_world *world, byte_writer *message, peer_link *link, rtk_tick *sent_tick);
 /* False when the message is malformed. */
-bool owner_states_receive(rtk_peer *peer, state_reports *waiting, rtk_client_id sender, byte_reader *in);
+bool owner_states_receive(owner_states *self, state_reports *waiting, rtk_client_id sender, byte_reader *in);
 /* After the physics of each tick. */
-void owner_states_apply(rtk_peer *peer, state_reports *waiting, rtk_client_id sender);
+void owner_states_apply(owner_states *self, state_reports *waiting, rtk_client_id sender);
 
 #endif

@@ -108,6 +108,7 @@ static rtk_result assemble(rtk_peer *self, rtk_error *error) {
                               .snap_distance = def->snap_distance,
                               .view_blend_seconds = def->view_blend_seconds,
                               .present = {self->epoch, 0}};
+    self->rpcs = (rpc_context){.def = def, .world = self->world, .message = &self->message};
     self->effects = (effects){.world = self->world, .events = &self->events};
 
     const bool staged = world_stage(self->world, def->scene, 1, STAGE_ALL) == RTK_OK;
@@ -162,7 +163,7 @@ void rtk_peer_destroy(rtk_peer *peer) {
     world_destroy(peer->world);
     rtk_schema_destroy(peer->own_schema);
     rpc_mail_free(&peer->mail, &allocator);
-    array_free(&allocator, &peer->charges.all);
+    array_free(&allocator, &peer->rpcs.charges.all);
     events_free(&peer->events);
     shared_files_free(&peer->files, &allocator);
     writer_free(&peer->message);

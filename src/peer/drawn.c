@@ -1,10 +1,13 @@
-/* The public calls on what is drawn. */
+/* The public calls on what is drawn, and on what a player saw. */
 #include "base/vector.h"
-#include "peer/peer.h"
+#include "peer/client/client.h"
+#include "peer/server/server.h"
+#include "physics/rewind.h"
 #include "retick/draw.h"
+#include "rewind/lag_compensation.h"
 #include "world/iterate.h"
 
-static bool is_drawn(const entity *candidate, const void *shown) { return display_shows(shown, candidate); }
+static bool is_drawn(const entity *subject, const void *shown) { return display_shows(shown, subject); }
 
 rtk_iter rtk_drawn(rtk_peer *peer) { return world_iterate(peer->world, is_drawn, &peer->display); }
 
@@ -65,4 +68,22 @@ bool rtk_server_transform(rtk_peer *peer, rtk_entity handle, rtk_transform *tran
         *transform = transform_compose(&local, transform);
     }
     return true;
+}
+
+rtk_result rtk_cast_as_seen(rtk_world *world, rtk_entity shooter, const rtk_query *query, rtk_hit *hit) {
+    const rtk_peer *peer = world_peer(world);
+    *hit = (rtk_hit){.fraction = 1};
+    entity *subject;
+    if (world_readable(world, shooter, &subject) != RTK_OK) return RTK_NOT_FOUND;
+    const rtk_client_id owner = record_owner(subject->state);
+    const player *seer = peer->server ? server_find_player(peer->server, owner) : NULL;
+    const bool is_local = peer->client && owner && owner == world->local_client;
+    const input_buffer *inputs = seer ? &seer->inputs : is_local ? &peer->client->inputs : NULL;
+    const input_frame *frame = inputs ? input_buffer_at(inputs, world->tick) : NULL;
+    if (!frame) return rewind_cast(world, query, &(shot){.shooter = subject}, hit);
+    if (!seer || !seer->link)
+        return lag_compensated_cast(world, &peer->def, subject, &frame->clocks_seen, NULL, query, hit);
+    const remote_viewer remote = {&seer->selection, seer->snapshot_sender,
+                                  seer->abilities.predicts && seer->abilities.has_physics};
+    return lag_compensated_cast(world, &peer->def, subject, &frame->clocks_seen, &remote, query, hit);
 }

@@ -44,6 +44,7 @@ rtk_result rtk_receive(rtk_peer *peer, double now) {
     if (!peer->has_time) peer->drawn_at = peer->now = fabs(now) < 1e10 ? now : 0;
     /* Until the game's clock steps back the two are equal to the bit, which a virtual network relies on. */
     peer->now = peer->now == peer->last_given && elapsed == now - peer->last_given ? now : peer->now + elapsed;
+    peer->rpcs.now = peer->now;
     peer->has_time = true;
     peer->last_given = now;
     if (peer->server) server_advance_clock(peer->server, elapsed);
@@ -124,7 +125,7 @@ void rtk_draw(rtk_peer *peer) {
     ticker_settle(&peer->ticker);
     const moment present = {peer->world->tick, (float)fmin(fmax(ticks_behind(peer), 0), 1)};
     const moment past = peer->client ? client_interpolation_moment(peer->client) : present;
-    timing_advance(&peer->display, present, past, peer->client ? peer->client->now.newest : 0,
+    timing_advance(&peer->display, present, past, peer->client ? peer->client->now.snapshots.newest : 0,
                    (float)(peer->now - peer->drawn_at));
     if (peer->client)
         display_note_players(&peer->display, client_is_rationed(peer->client), (float)(peer->now - peer->drawn_at));

@@ -11,6 +11,10 @@ rtk_result rtk_effect(rtk_world *world, const char *name, rtk_entity source, rtk
     return effects_raise(&world_peer(world)->effects, name, source, position, strength);
 }
 
+rtk_result rtk_share_file(rtk_peer *peer, const char *name, const char *text, size_t size) {
+    return shared_files_add(&peer->files, &peer->allocator, name, text, size, &peer->world->error);
+}
+
 rtk_result rtk_set_input(rtk_peer *peer, uint32_t slot, const void *input) {
     rtk_error *error = &peer->world->error;
     if (slot != 0) return error_set(error, RTK_NOT_FOUND, "there is no local player in slot %u; use 0", slot);
@@ -23,21 +27,6 @@ moment peer_moment(const rtk_peer *self, double position) {
     const double whole = floor(position + TICK_EPSILON);
     if (whole < 0 && -whole > (double)self->epoch) return (moment){0, 0};
     return (moment){self->epoch + (rtk_tick)(int64_t)whole, (float)fmax(position - whole, 0)};
-}
-
-byte_writer *peer_begin_message(rtk_peer *self, uint8_t type) {
-    writer_clear(&self->message);
-    write_u8(&self->message, type);
-    return &self->message;
-}
-
-rtk_result peer_send_message(rtk_peer *self, peer_link *link, link_channel channel) {
-    rtk_error *error = &self->world->error;
-    const rtk_result result = self->message.failed
-                                  ? error_no_memory(error, "a message")
-                                  : link_send(link, channel, self->message.data, self->message.size, error);
-    if (result != RTK_OK && channel == LINK_RELIABLE) link_close(link, error->message);
-    return result;
 }
 
 void peer_announce(rtk_peer *self, const rtk_event *event) { (void)events_push(&self->events, event); }

@@ -2,16 +2,13 @@
 #ifndef PEER_PEER_H
 #define PEER_PEER_H
 
-#include <math.h>
-
 #include "draw/display.h"
 #include "input/frame.h"
-#include "link/link.h"
 #include "message/effects.h"
-#include "rpc/charges.h"
-#include "rpc/rpc.h"
-#include "rpc/rpc_parts.h"
+#include "rpc/rpc_sender.h"
+#include "session/settings.h"
 #include "session/shared_files.h"
+#include "session/wire.h"
 #include "tick/ticker.h"
 
 /* A time that is a whole tick but for rounding counts as that tick. */
@@ -47,7 +44,7 @@ struct rtk_peer {
     rtk_logger logger;
     rtk_entity_hooks hooks;
     peer_overrides overrides; /* All null outside the simulator. */
-    char game_id[128], player[RTK_MAX_NAME + 1];
+    char game_id[GAME_ID_BYTES], player[RTK_MAX_NAME + 1];
     rtk_schema *own_schema; /* One that the peer made or adopted, and destroys. */
     shared_files files;
 
@@ -58,7 +55,7 @@ struct rtk_peer {
     effects effects;
     event_queue events;
     rpc_mail mail;
-    charges charges;
+    rpc_context rpcs;
     input_sampler sampler;
     endpoint *endpoint;  /* Null without a transport. */
     byte_writer message; /* The one being written. */
@@ -77,7 +74,6 @@ struct rtk_peer {
     uint32_t frame_ticks;      /* New ticks since the last rtk_receive. */
     uint32_t frame_tick_limit; /* max_ticks_per_frame, or less on an overloaded server. */
     uint64_t dropped_payloads, snapshot_bytes, events_lost;
-    uint64_t void_states;    /* Well-formed, but late or from a former owner, as an honest client's may be. */
     uint64_t last_violation; /* A hash of its entity and field, so that one that lasts is told once. */
 };
 
@@ -91,23 +87,15 @@ static inline rtk_peer *world_peer(const rtk_world *world) { return ((const peer
 
 rtk_result peer_create(const rtk_peer_def *given, const peer_overrides *overrides, rtk_peer **created,
                        rtk_error *error);
-/* In settings.c: copies and checks a caller's def, and works out its defaults. */
-rtk_result peer_def_read(rtk_peer_def *def, const rtk_peer_def *given, rtk_error *error);
-static inline uint32_t settings_snapshot_ticks(const rtk_peer_def *def) {
-    return (def->tick_rate + def->send_rate - 1) / def->send_rate;
-}
-static inline uint32_t settings_hold_ticks(const rtk_peer_def *def) {
-    return (uint32_t)lrintf(def->input_hold_seconds * (float)def->tick_rate);
-}
 
 static inline double peer_position_of(const rtk_peer *self, rtk_tick tick) {
     return (double)(int64_t)(tick - self->epoch);
 }
 moment peer_moment(const rtk_peer *self, double position);
-/* Starts a message in `self->message`. */
-byte_writer *peer_begin_message(rtk_peer *self, uint8_t type);
-/* Sends that message. A link that can't take a reliable one is closed, since nothing after it could be trusted. */
-rtk_result peer_send_message(rtk_peer *self, peer_link *link, link_channel channel);
+/* Sends `self->message`. */
+static inline rtk_result peer_send_message(rtk_peer *self, peer_link *link, link_channel channel) {
+    return message_send(&self->message, link, channel, &self->world->error);
+}
 void peer_announce(rtk_peer *self, const rtk_event *event);
 /* Tells the game of a rollback, this peer's own or a client's. */
 void peer_explain(rtk_peer *self, rtk_client_id id, const rtk_rollback *rollback);

@@ -1,7 +1,6 @@
 /* Where an RPC goes. */
 #include "peer/client/client.h"
 #include "peer/server/server.h"
-#include "session/wire.h"
 
 static rtk_result hear_here(rtk_peer *self, const rtk_event *rpc) {
     if (events_push(&self->events, rpc)) return RTK_OK;
@@ -45,7 +44,7 @@ rtk_result rtk_send_rpc(rtk_peer *peer, const rtk_rpc_def *def) {
     if (to != RTK_TO_ALL && to != RTK_TO_SERVER)
         return error_set(error, RTK_NOT_ALLOWED, "RPC %s: a client can send to the server or to all, not to one client",
                          rpc.text);
-    rpc_write(peer->world, &rpc, NULL, peer_begin_message(peer, MESSAGE_RPC));
+    rpc_write(peer->world, &rpc, NULL, message_begin(&peer->message, MESSAGE_RPC));
     return rpc_sender_send(&peer->client->rpcs, &(rpc_label){.stream = rpc_stream_of(&rpc)});
 }
 

@@ -9,7 +9,7 @@ typedef struct sweep {
     bodies *self;
     const rtk_body_query *query;
     float radius;
-    seen_pose_function *clocks_seen;
+    seen_pose_function *seen_pose;
     const void *context;
 } sweep;
 
@@ -28,7 +28,7 @@ static void displace(const sweep *cast, entity *root) {
     if (!slot->id || slot->id == query->ignore || root->changes[CHANGES_PHYSICS]) return;
     pose_state pose = {root->state->motion.position, root->state->motion.rotation};
     const rtk_vec3 now = bodies_is_carried(self, root) ? slot->moved_from.position : pose.position;
-    const sighting seen = cast->clocks_seen(cast->context, root, &pose);
+    const sighting seen = cast->seen_pose(cast->context, root, &pose);
     const float reach = 1.01f * (cast->radius + world_tree_radius(self->world, root)) + 0.1f;
     if (seen == SEEN_AS_IT_IS || (!passes_within(query, now, reach) && !passes_within(query, pose.position, reach)))
         return;
@@ -53,12 +53,12 @@ rtk_result rewind_cast(rtk_world *world, const rtk_query *given, const shot *tak
     if (!array_reserve(&world->allocator, &self->writes, world->entities.capacity))
         return error_no_memory(&world->error, "a cast");
 
-    const sweep cast = {self, &query, blueprint_radius(&(blueprint){.shape = query.shape}), taken->clocks_seen,
+    const sweep cast = {self, &query, blueprint_radius(&(blueprint){.shape = query.shape}), taken->seen_pose,
                         taken->context};
     const entity_list *lists[] = {&world->rosters[ROSTER_RECENT], &world->rosters[ROSTER_FOLLOWING],
                                   &world->changed[CHANGES_HISTORY]};
     self->writes.count = 0;
-    for (size_t i = 0; taken->clocks_seen && i < COUNT_OF(lists); i++)
+    for (size_t i = 0; taken->seen_pose && i < COUNT_OF(lists); i++)
         FOR_EACH_ENTITY (subject, *lists[i]) displace(&cast, subject);
     if (self->writes.count) self->backend.write_bodies(self->backend.self, self->writes.items, self->writes.count);
     query_cast(world, &query, hit);

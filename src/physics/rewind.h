@@ -16,12 +16,12 @@ typedef sighting seen_pose_function(const void *context, const entity *root, pos
 /* Who casts, and what they saw. Either function may be null. */
 typedef struct shot {
     const entity *shooter;
-    seen_pose_function *clocks_seen;
+    seen_pose_function *seen_pose;
     bool (*was_shown)(const void *context, const entity *collider); /* The cast passes through what wasn't. */
     const void *context;
 } shot;
 
-/* rtk_cast, asking `sight` about every body that has lately changed. The world's state is left alone. */
+/* rtk_cast, asking `seen_pose` about every body that has lately changed. The world's state is left alone. */
 rtk_result rewind_cast(rtk_world *world, const rtk_query *given, const shot *taken, rtk_hit *hit);
 
 #endif

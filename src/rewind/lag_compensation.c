@@ -1,28 +1,22 @@
-/* Lag compensation. Each input says what its player saw; from that the server and the player's own prediction work
- * out the same poses, the one from its history and the other from the records that it received. */
+/* Works out where a player saw each body, by the same rules that src/draw draws it with. */
 #include "rewind/lag_compensation.h"
 
 #include "base/vector.h"
 #include "codec/pose.h"
 #include "draw/path.h"
-#include "peer/client/client.h"
-#include "peer/server/server.h"
 #include "physics/rewind.h"
 #include "replicate/server/secrecy.h"
 #include "select/carriers.h"
 
-enum { SEEN_TICKS = 64 };
+/* Packs the two parts of seen_clocks.span. */
+enum { SEEN_TICKS = SNAPSHOT_LOG_TICKS };
 static const double RADIANS_PER_DEGREE = 0.017453292519943295;
 
-static bool had_snapshot(const connection *now, rtk_tick tick) {
-    return tick <= now->newest && now->newest - tick < SEEN_TICKS && now->seen >> (now->newest - tick) & 1;
-}
-
 /* 0 when the snapshots around `tick` aren't both known. */
-static uint32_t span_around(const connection *now, rtk_tick tick) {
+static uint32_t span_around(const snapshot_log *received, rtk_tick tick) {
     uint32_t before = 0, after = 1;
-    while (before < SEEN_TICKS && !had_snapshot(now, tick - before)) before++;
-    while (after < SEEN_TICKS && !had_snapshot(now, tick + after)) after++;
+    while (before < SEEN_TICKS && !snapshot_log_has(received, tick - before)) before++;
+    while (after < SEEN_TICKS && !snapshot_log_has(received, tick + after)) after++;
     return before < SEEN_TICKS && after < SEEN_TICKS ? (before + after) * SEEN_TICKS + before : 0;
 }
 
@@ -31,41 +25,41 @@ static uint32_t steps_before(rtk_tick tick, moment then, uint32_t steps_per_tick
     return (uint32_t)double_clamp(ticks * steps_per_tick + 0.5, 0, MAX_SEEN_STEPS);
 }
 
-seen_clocks seen_clocks_of_last_frame(const rtk_peer *peer, rtk_tick tick) {
+seen_clocks seen_clocks_of_last_frame(const display *shown, const snapshot_log *received, rtk_tick tick) {
     /* The present is drawn on the way to its tick, from the one before. */
-    seen_clocks clocks_seen = {.present_delay = steps_before(tick + 1, peer->display.present, PRESENT_STEPS_PER_TICK)};
-    if (!peer->client) return clocks_seen;
-    const connection *now = &peer->client->now;
-    const moment newest = {now->newest, 0}, past = peer->display.past.tick < now->newest ? peer->display.past : newest;
+    seen_clocks clocks_seen = {.present_delay = steps_before(tick + 1, shown->present, PRESENT_STEPS_PER_TICK)};
+    if (!received) return clocks_seen;
+    const moment newest = {received->newest, 0}, past = shown->past.tick < received->newest ? shown->past : newest;
     clocks_seen.past_delay = steps_before(tick, past, VIEW_STEPS_PER_TICK);
     clocks_seen.snapshot_age = steps_before(tick, newest, 1);
     clocks_seen.span =
-        span_around(now, tick - (clocks_seen.past_delay + VIEW_STEPS_PER_TICK - 1) / VIEW_STEPS_PER_TICK);
+        span_around(received, tick - (clocks_seen.past_delay + VIEW_STEPS_PER_TICK - 1) / VIEW_STEPS_PER_TICK);
     return clocks_seen;
 }
 
-typedef struct outlook {
+/* The times that one player was drawing, no further back than max_rewind_seconds. */
+typedef struct viewpoint {
     const rtk_world *world;
-    const player *remote; /* On a server, unless the player is the host's own. */
+    const remote_viewer *remote; /* On a server, unless the player is the host's own. */
     pose_grid grid;
     moment present, past;
     rtk_tick from, to; /* The snapshots that `past` lies between. */
     rtk_tick newest;
     uint64_t delay_stamp; /* On a server: see selection_rewind. */
     bool clamped;
-} outlook;
+} viewpoint;
 
-static moment moment_before(outlook *self, double ticks, double most_ticks) {
+static moment moment_before(viewpoint *self, double ticks, double most_ticks) {
     self->clamped |= ticks > most_ticks;
     const double back = fmin(fmin(ticks, most_ticks), (double)self->world->tick), whole = ceil(back);
     return (moment){self->world->tick - (rtk_tick)whole, (float)(whole - back)};
 }
 
-static outlook outlook_of(const rtk_peer *peer, const player *remote, const seen_clocks *clocks_seen) {
-    const rtk_peer_def *def = &peer->def;
+static viewpoint viewpoint_of(rtk_world *world, const rtk_peer_def *def, const remote_viewer *remote,
+                              const seen_clocks *clocks_seen) {
     const double most = (double)def->max_rewind_seconds * def->tick_rate;
-    outlook self = {
-        .world = peer->world,
+    viewpoint self = {
+        .world = world,
         .remote = remote,
         .grid = pose_grid_make((double)def->position_step, (double)def->rotation_error_deg * RADIANS_PER_DEGREE)};
     self.present = moment_before(&self, (double)clocks_seen->present_delay / PRESENT_STEPS_PER_TICK, most);
@@ -73,10 +67,10 @@ static outlook outlook_of(const rtk_peer *peer, const player *remote, const seen
     self.newest = moment_before(&self, clocks_seen->snapshot_age, floor(most)).tick;
     const uint32_t before = clocks_seen->span % SEEN_TICKS, length = clocks_seen->span / SEEN_TICKS;
     const bool is_known = !self.clamped && before < length && length < 2 * SEEN_TICKS && before <= self.past.tick &&
-                          peer->world->tick - self.past.tick + before <= peer->world->history_ticks;
+                          world->tick - self.past.tick + before <= world->history_ticks;
     self.from = self.past.tick - (is_known ? before : 0);
     self.to = self.from + (is_known ? length : 1);
-    if (remote) self.delay_stamp = selection_rewind(&remote->selection, peer->world, self.past);
+    if (remote) self.delay_stamp = selection_rewind(remote->selection, world, self.past);
     return self;
 }
 
@@ -103,7 +97,7 @@ static sighting in_history(const entity *root, moment when, pose_state *pose) {
 }
 
 /* The pose as a snapshot carries it. */
-static pose_state as_sent(const outlook *self, const entity *root, const record *state) {
+static pose_state as_sent(const viewpoint *self, const entity *root, const record *state) {
     if (!self->remote || record_shared_detail(state) == DETAIL_EXACT) return pose_in(state);
     const coded_pose coded = pose_quantize(&self->grid, state->motion.position, state->motion.rotation);
     const bool turns = !(record_core_bits(state) & CORE_NO_SYNC_ROTATION);
@@ -111,7 +105,7 @@ static pose_state as_sent(const outlook *self, const entity *root, const record 
                         turns ? pose_rotation(&self->grid, &coded) : root->blueprint.first_rotation};
 }
 
-static sighting in_the_past(const outlook *self, const entity *root, pose_state *pose) {
+static sighting in_the_past(const viewpoint *self, const entity *root, pose_state *pose) {
     const bool snaps = record_view(root->state) == RTK_VIEW_SNAP;
     const timeline *line = self->remote ? &root->history : &root->received;
     if (root->born > (snaps ? self->newest : self->past.tick)) return SEEN_NOWHERE;
@@ -133,10 +127,10 @@ static sighting in_the_past(const outlook *self, const entity *root, pose_state 
     return blend(&start, &end, along, pose);
 }
 
-static float delay_of(const outlook *self, const entity *root) {
+static float delay_of(const viewpoint *self, const entity *root) {
     if (!self->remote) return entity_display(root)->delay;
     if (!root->networked) return 0;
-    if (!self->remote->abilities.predicts || !self->remote->abilities.has_physics) return 1;
+    if (!self->remote->predicts_bodies) return 1;
     const select_slot *slot = entity_select(root);
     if (slot->seen_stamp == self->delay_stamp) return slot->seen_delay;
     const record *state = root->state;
@@ -146,19 +140,19 @@ static float delay_of(const outlook *self, const entity *root) {
 }
 
 /* Where a body is on its own path when it is drawn with that delay. */
-static sighting on_path(const outlook *self, const entity *root, float delay, pose_state *pose) {
+static sighting on_path(const viewpoint *self, const entity *root, float delay, pose_state *pose) {
     const moment when =
         delay == 0 ? self->present
                    : moment_after(self->past, (double)(1 - delay) * moment_ticks_until(self->past, self->present));
     if (self->remote ? delay < 1 || !root->networked : delay == 0 || path_is_in_history(root, when))
         return in_history(root, when, pose);
     if (delay == 1) return in_the_past(self, root, pose);
-    outlook later = *self;
+    viewpoint later = *self;
     later.past = when;
     return in_the_past(&later, root, pose);
 }
 
-static const entity *carrier_of(const outlook *self, const entity *root, float delay) {
+static const entity *carrier_of(const viewpoint *self, const entity *root, float delay) {
     if (!self->remote) {
         const display_state *drawn = entity_display(root);
         return drawn->at_muzzle ? NULL : world_by_ref(self->world, drawn->anchor);
@@ -170,18 +164,18 @@ static const entity *carrier_of(const outlook *self, const entity *root, float d
 
 /* A rider is where it was on its carrier, wherever that is drawn. */
 /* NOLINTNEXTLINE(misc-no-recursion): up the carriers, at most MAX_CARRIER_DEPTH deep. */
-static sighting as_drawn(const outlook *self, const entity *root, int depth, pose_state *pose) {
+static sighting as_drawn(const viewpoint *self, const entity *root, int depth, pose_state *pose) {
     const float delay = delay_of(self, root);
     const sighting seen = on_path(self, root, delay, pose);
     const entity *carrier = carrier_of(self, root, delay);
     if (seen != SEEN_ELSEWHERE || !carrier || !carrier->exists || depth == MAX_CARRIER_DEPTH) return seen;
-    pose_state then, now;
+    pose_state then, drawn;
     if (on_path(self, carrier, delay, &then) != SEEN_ELSEWHERE ||
-        as_drawn(self, carrier, depth + 1, &now) != SEEN_ELSEWHERE)
+        as_drawn(self, carrier, depth + 1, &drawn) != SEEN_ELSEWHERE)
         return seen;
-    if (vec3_equal(then.position, now.position) && quat_equal(then.rotation, now.rotation)) return seen;
-    const rtk_quat turn = quat_mul(now.rotation, quat_inverse(then.rotation));
-    pose->position = vec3_add(now.position, quat_rotate(turn, vec3_sub(pose->position, then.position)));
+    if (vec3_equal(then.position, drawn.position) && quat_equal(then.rotation, drawn.rotation)) return seen;
+    const rtk_quat turn = quat_mul(drawn.rotation, quat_inverse(then.rotation));
+    pose->position = vec3_add(drawn.position, quat_rotate(turn, vec3_sub(pose->position, then.position)));
     pose->rotation = quat_normalize(quat_mul(turn, pose->rotation));
     return seen;
 }
@@ -191,25 +185,16 @@ static sighting see(const void *context, const entity *root, pose_state *pose) {
 }
 
 static bool was_shown(const void *context, const entity *collider) {
-    const outlook *self = context;
+    const viewpoint *self = context;
     return !self->remote || !self->remote->snapshot_sender ||
            secrecy_showed(sender_visibility(self->remote->snapshot_sender), collider, self->past.tick, self->newest);
 }
 
-rtk_result rtk_cast_as_seen(rtk_world *world, rtk_entity shooter, const rtk_query *query, rtk_hit *hit) {
-    const rtk_peer *peer = world_peer(world);
-    *hit = (rtk_hit){.fraction = 1};
-    entity *subject;
-    if (world_readable(world, shooter, &subject) != RTK_OK) return RTK_NOT_FOUND;
-    const rtk_client_id owner = record_owner(subject->state);
-    const player *seer = peer->server ? server_find_player(peer->server, owner) : NULL;
-    const bool is_local = peer->client && owner && owner == world->local_client;
-    const input_buffer *inputs = seer ? &seer->inputs : is_local ? &peer->client->inputs : NULL;
-    const input_frame *frame = inputs ? input_buffer_at(inputs, world->tick) : NULL;
-    if (!frame) return rewind_cast(world, query, &(shot){.shooter = subject}, hit);
-
-    const outlook view = outlook_of(peer, seer && seer->link ? seer : NULL, &frame->clocks_seen);
-    const rtk_result result = rewind_cast(world, query, &(shot){subject, see, was_shown, &view}, hit);
-    hit->clamped = view.clamped;
+rtk_result lag_compensated_cast(rtk_world *world, const rtk_peer_def *def, const entity *shooter,
+                                const seen_clocks *seen, const remote_viewer *remote, const rtk_query *query,
+                                rtk_hit *hit) {
+    const viewpoint then = viewpoint_of(world, def, remote, seen);
+    const rtk_result result = rewind_cast(world, query, &(shot){shooter, see, was_shown, &then}, hit);
+    hit->clamped = then.clamped;
     return result;
 }

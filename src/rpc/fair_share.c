@@ -1,6 +1,8 @@
 /* Keeps a client from taking more than its share of what the server sends to the others. */
 #include "rpc/fair_share.h"
 
+#include <math.h>
+
 /* Of the cap: the credit that all clients earn together, and the rate at which their changes to the world leave. */
 static const double CREDIT_SHARE = 0.125, WORLD_SHARE = 0.25;
 static const double CREDIT_SECONDS = 0.25, ALLOWANCE_SECONDS = 0.05, WORLD_SECONDS = 1;
@@ -44,14 +46,15 @@ account *fair_share_find(const fair_share *self, rtk_client_id id) {
 }
 
 static void open_account(fair_share *self, rtk_client_id id) {
-    rtk_peer *peer = self->peer;
-    if (id == peer->world->local_client) return;
-    const bool has_room = array_reserve(&peer->allocator, &self->accounts, (size_t)self->accounts.count + 1);
-    account *opened = has_room ? memory_new(&peer->allocator, 1, sizeof *opened) : NULL;
+    rpc_context *context = self->context;
+    if (id == context->world->local_client) return;
+    const bool has_room = array_reserve(&context->world->allocator, &self->accounts, (size_t)self->accounts.count + 1);
+    account *opened = has_room ? memory_new(&context->world->allocator, 1, sizeof *opened) : NULL;
     if (!opened) return;
     opened->id = id;
-    opened->credit_bytes = full_credit_bytes(&peer->def);
-    for (uint32_t i = 0; i < RPC_STREAMS; i++) opened->held[i] = events_make(&peer->allocator, UINT32_MAX, UINT32_MAX);
+    opened->credit_bytes = full_credit_bytes(context->def);
+    for (uint32_t i = 0; i < RPC_STREAMS; i++)
+        opened->held[i] = events_make(&context->world->allocator, UINT32_MAX, UINT32_MAX);
     account **at = self->accounts.items + index_of(self, id);
     memmove((void *)(at + 1), (void *)at,
             (size_t)(self->accounts.items + self->accounts.count++ - at) * sizeof(account *));
@@ -61,7 +64,7 @@ static void open_account(fair_share *self, rtk_client_id id) {
 static void set_held_bytes(fair_share *self, account *owner, uint32_t bytes) {
     if (bytes > 0 && owner->held_bytes == 0) {
         self->holding++;
-        owner->held_since = owner->period_start = self->peer->now;
+        owner->held_since = owner->period_start = self->context->now;
         owner->period_held_bytes = owner->growing_periods = 0;
         owner->was_served = owner->was_logged = false;
     }
@@ -79,17 +82,17 @@ void fair_share_close(fair_share *self, account *closed) {
 static void remove_account(fair_share *self, account *gone) {
     if (!gone) return;
     fair_share_close(self, gone);
-    charges_forget_client(&self->peer->charges, &gone->debt);
+    charges_forget_client(&self->context->charges, &gone->debt);
     for (uint32_t i = 0; i < RPC_STREAMS; i++) events_free(&gone->held[i]);
     const uint32_t at = index_of(self, gone->id);
     memmove((void *)(self->accounts.items + at), (void *)(self->accounts.items + at + 1),
             (--self->accounts.count - at) * sizeof(account *));
-    memory_free(&self->peer->allocator, gone);
+    memory_free(&self->context->world->allocator, gone);
 }
 
 void fair_share_free(fair_share *self) {
     while (self->accounts.count > 0) remove_account(self, self->accounts.items[self->accounts.count - 1]);
-    array_free(&self->peer->allocator, &self->accounts);
+    array_free(&self->context->world->allocator, &self->accounts);
 }
 
 static void note_flood(fair_share *self, account *flooder) {
@@ -100,18 +103,18 @@ static void note_flood(fair_share *self, account *flooder) {
 /* RPCs that pile up behind one large one are no flood, so only a period in which some were served counts. Nor
  * does one in which slowing the clients never cleared the server's own backlog, which may then be the game's doing. */
 static void judge_held(fair_share *self, account *slowed) {
-    const rtk_peer *peer = self->peer;
-    if (!slowed->was_logged && peer->now - slowed->held_since >= WARNING_SECONDS) {
+    const rpc_context *context = self->context;
+    if (!slowed->was_logged && context->now - slowed->held_since >= WARNING_SECONDS) {
         slowed->was_logged = true;
-        log_line(&peer->logger, RTK_LOG_WARNING,
+        log_line(&context->world->logger, RTK_LOG_WARNING,
                  "client %u is being slowed: it makes the server send more to the others than their links carry",
                  slowed->id);
     }
-    if (peer->now - slowed->period_start < PERIOD_SECONDS) return;
+    if (context->now - slowed->period_start < PERIOD_SECONDS) return;
     const bool is_excused = self->pressure.limit_bytes > 0 && self->pressure.behind_seconds >= PERIOD_SECONDS;
     const bool has_grown = !is_excused && slowed->was_served && slowed->held_bytes > slowed->period_held_bytes;
     slowed->growing_periods = has_grown ? slowed->growing_periods + 1 : 0;
-    slowed->period_start = peer->now;
+    slowed->period_start = context->now;
     slowed->period_held_bytes = slowed->held_bytes;
     slowed->was_served = false;
     if (slowed->growing_periods >= FLOODING_PERIODS) note_flood(self, slowed);
@@ -125,7 +128,7 @@ static double least_credit_bytes(const account *owner, double full_bytes) {
 }
 
 void fair_share_advance(fair_share *self, double elapsed) {
-    const rtk_peer_def *def = &self->peer->def;
+    const rtk_peer_def *def = self->context->def;
     const double full = full_credit_bytes(def);
     uint32_t earners = 0;
     for (uint32_t i = 0; i < self->accounts.count; i++) earners += self->accounts.items[i]->credit_bytes < full;
@@ -155,20 +158,20 @@ void fair_share_adjust_pressure(fair_share *self, const load_survey *survey) {
 }
 
 uint32_t fair_share_charge(fair_share *self, account *payer, uint32_t cause_stream, uint32_t server_stream) {
-    rtk_peer *peer = self->peer;
-    if (payer) payer->credit_bytes -= peer->message.size;
+    rpc_context *context = self->context;
+    if (payer) payer->credit_bytes -= context->message->size;
     const charge terms = {.debt = payer ? &payer->debt : NULL,
-                          .bytes = peer->message.size,
+                          .bytes = context->message->size,
                           .cause_stream = cause_stream,
                           .server_stream = server_stream};
-    return charges_open(&peer->charges, &peer->allocator, &terms);
+    return charges_open(&context->charges, &context->world->allocator, &terms);
 }
 
 void fair_share_end_event(fair_share *self) {
     if (!self->payer) return;
-    const rtk_peer *peer = self->peer;
-    const double changes = (double)(peer->world->networked_turnover - self->turnover_before) +
-                           fmax((double)peer->effects.list.count - self->effects_before, 0);
+    const rpc_context *context = self->context;
+    const double changes = (double)(context->world->networked_turnover - self->turnover_before) +
+                           fmax((double)self->effects->list.count - self->effects_before, 0);
     self->payer->credit_bytes -= changes * WORLD_CHANGE_BYTES;
     self->payer->world_bytes += changes * WORLD_CHANGE_BYTES;
     self->world_bytes += changes * WORLD_CHANGE_BYTES;
@@ -179,8 +182,8 @@ static void begin_event(fair_share *self, account *payer, const rtk_event *rpc) 
     back_pressure_spend(&payer->pace, rpc->data_size);
     self->payer = payer;
     self->payer_stream = rpc_stream_of(rpc);
-    self->turnover_before = self->peer->world->networked_turnover;
-    self->effects_before = self->peer->effects.list.count;
+    self->turnover_before = self->context->world->networked_turnover;
+    self->effects_before = self->effects->list.count;
 }
 
 /* What hooks send waits in the server's own streams, in front of everything else there, so all clients share one
@@ -188,8 +191,8 @@ static void begin_event(fair_share *self, account *payer, const rtk_event *rpc) 
 static bool may_pass(const fair_share *self, const account *sender, uint32_t stream, uint32_t data_size) {
     if (!back_pressure_allows(&self->pressure, &sender->pace)) return false;
     if (sender->credit_bytes >= data_size) return true;
-    const rtk_peer_def *def = &self->peer->def;
-    const charges *all = &self->peer->charges;
+    const rtk_peer_def *def = self->context->def;
+    const charges *all = &self->context->charges;
     const uint32_t allowance = fair_share_allowance_bytes(def);
     const double world_allowance = WORLD_SHARE * cap_bytes(def) * WORLD_SECONDS;
     return sender->debt.bytes[stream] <= allowance && all->server_stream_bytes[0] <= allowance &&
@@ -200,7 +203,7 @@ static bool may_pass(const fair_share *self, const account *sender, uint32_t str
 static void hold(fair_share *self, account *sender, const rtk_event *rpc) {
     event_queue *held = &sender->held[rpc_stream_of(rpc)];
     const uint32_t before = queue_size(&held->waiting);
-    const rtk_peer_def *def = &self->peer->def;
+    const rtk_peer_def *def = self->context->def;
     if (sender->held_bytes > def->max_backlog_bytes || !events_push(held, rpc))
         note_flood(self, sender);
     else
@@ -232,7 +235,7 @@ static bool release(fair_share *self, rtk_event *event) {
     set_held_bytes(self, chosen, chosen->held_bytes - (before - queue_size(&chosen->held[stream].waiting)));
     chosen->next_stream = stream + 1;
     chosen->was_served = true;
-    rpc_renew(self->peer->world, event, events_polled_entities(&chosen->held[stream]));
+    rpc_renew(self->context->world, event, events_polled_entities(&chosen->held[stream]));
     begin_event(self, chosen, event);
     return true;
 }
@@ -240,7 +243,7 @@ static bool release(fair_share *self, rtk_event *event) {
 bool fair_share_poll(fair_share *self, rtk_event *event) {
     fair_share_end_event(self);
     if (release(self, event)) return true;
-    while (events_poll(&self->peer->events, event)) {
+    while (events_poll(self->events, event)) {
         /* A join closes an account too, in case the event of a former leave was lost. */
         if (event->type == RTK_EVENT_PLAYER_LEFT || event->type == RTK_EVENT_PLAYER_JOINED)
             remove_account(self, fair_share_find(self, event->client));

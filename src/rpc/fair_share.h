@@ -8,9 +8,10 @@
 #ifndef RPC_FAIR_SHARE_H
 #define RPC_FAIR_SHARE_H
 
-#include "peer/peer.h"
+#include "message/effects.h"
 #include "retick/stats.h"
 #include "rpc/back_pressure.h"
+#include "rpc/state.h"
 
 typedef struct account {
     rtk_client_id id;
@@ -30,9 +31,11 @@ typedef struct account {
     bool was_served, was_logged;
 } account;
 
-/* All zero but for `peer` is an empty one. */
+/* All zero but for its first three members is an empty one. */
 typedef struct fair_share {
-    rtk_peer *peer;
+    rpc_context *context;
+    event_queue *events;
+    const effects *effects;
     ARRAY(account *) accounts; /* By id. */
     uint32_t holding;          /* Accounts with held RPCs. */
     double world_bytes;        /* Of all accounts. */
@@ -54,7 +57,7 @@ void fair_share_adjust_pressure(fair_share *self, const load_survey *survey);
 bool fair_share_poll(fair_share *self, rtk_event *event);
 /* The game is no longer handling the event that it polled last. */
 void fair_share_end_event(fair_share *self);
-/* Opens a charge for the peer's message, as charges_open does. `payer` may be null, for a client that has left. */
+/* Opens a charge for the context's message, as charges_open does. `payer` may be null, for a client that has left. */
 uint32_t fair_share_charge(fair_share *self, account *payer, uint32_t cause_stream, uint32_t server_stream);
 /* Forgets the RPCs that are held, and ignores any more. */
 void fair_share_close(fair_share *self, account *closed);

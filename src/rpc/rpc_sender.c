@@ -1,8 +1,10 @@
 /* Gives one link its RPCs no faster than it can send them, and reports the backlog. */
 #include "rpc/rpc_sender.h"
 
+#include <math.h>
 #include <stdio.h>
 
+#include "rpc/rpc_parts.h"
 #include "session/wire.h"
 
 /* What clients may take of a link whose snapshots want all of it, and of one that is congested. */
@@ -20,15 +22,15 @@ enum {
 
 static bool keep_without_charge(void *user, queued_rpc *rpc, const rpc_lane *begun) {
     (void)begun;
-    charges_note_sent(&((rtk_peer *)user)->charges, rpc->charge);
+    charges_note_sent(&((rpc_context *)user)->charges, rpc->charge);
     rpc->charge = 0;
     return true;
 }
 
 void rpc_sender_free(rpc_sender *self) {
-    if (self->peer) {
-        rpc_queue_filter(&self->queue, keep_without_charge, self->peer);
-        rpc_queue_free(&self->queue, &self->peer->allocator);
+    if (self->context) {
+        rpc_queue_filter(&self->queue, keep_without_charge, self->context);
+        rpc_queue_free(&self->queue, &self->context->world->allocator);
     }
     *self = (rpc_sender){0};
 }
@@ -43,7 +45,7 @@ static uint64_t backlog_bytes(const rpc_sender *self) {
 }
 
 static double backlog_seconds(const rpc_sender *self) {
-    const double now = self->peer->now, rate = self->outlook.rate_bytes;
+    const double now = self->context->now, rate = self->outlook.rate_bytes;
     return fmax(now - rpc_queue_oldest_time(&self->queue, now), rate > 0 ? self->outlook.unsent_bytes / rate : 0);
 }
 
@@ -53,15 +55,16 @@ static void log_backlog(rpc_sender *self, rtk_client_id id) {
     const bool is_over = self->warned_seconds > 0 && self->queue.bytes == 0 && seconds < WARNING_SECONDS / 4;
     if (!is_over && seconds < fmax(WARNING_SECONDS, 2 * self->warned_seconds)) return;
     char receiver[32] = "the server";
-    if (self->peer->server) (void)snprintf(receiver, sizeof receiver, "client %u", id);
+    if (self->context->world->authority) (void)snprintf(receiver, sizeof receiver, "client %u", id);
     self->warned_seconds = is_over ? 0 : seconds;
     if (is_over)
-        log_line(&self->peer->logger, RTK_LOG_INFO, "the backlog of messages to %s has cleared", receiver);
+        log_line(&self->context->world->logger, RTK_LOG_INFO, "the backlog of messages to %s has cleared", receiver);
     else
-        log_line(&self->peer->logger, RTK_LOG_WARNING,
+        log_line(&self->context->world->logger, RTK_LOG_WARNING,
                  "messages to %s are %.1f s behind, with a backlog of %.0f bytes; send less, %sor give large RPCs a "
                  "stream of their own",
-                 receiver, seconds, (double)backlog_bytes(self), self->peer->server ? "raise max_kbps, " : "");
+                 receiver, seconds, (double)backlog_bytes(self),
+                 self->context->world->authority ? "raise max_kbps, " : "");
 }
 
 /* What clients cause yields to snapshots, and keeps clear of the rate at which it made the path queue. */
@@ -72,31 +75,31 @@ static void refill_paid_room(rpc_sender *self, double elapsed) {
     double rate = self->paid_rate_bytes > 0 ? self->paid_rate_bytes : HUGE_VAL;
     if (link->payloads_are_short && link->rate_bytes > 0) rate = fmin(rate, PAID_SHARE * link->rate_bytes);
     const double earned = isfinite(rate) ? self->paid_room_bytes + rate * elapsed : HUGE_VAL;
-    const double unfilled = fmax(rpc_crowd_bytes(&self->peer->def) / 2.0 - link->backlog_bytes, 0);
+    const double unfilled = fmax(rpc_crowd_bytes(self->context->def) / 2.0 - link->backlog_bytes, 0);
     self->paid_room_bytes = fmin(earned, fmin(link->burst_bytes, unfilled));
 }
 
-void rpc_sender_begin_frame(rpc_sender *self, rtk_peer *peer, peer_link *link, rtk_client_id id) {
+void rpc_sender_begin_frame(rpc_sender *self, rpc_context *context, peer_link *link, rtk_client_id id) {
     const link_outlook before = self->outlook, outlook = link_statistics(link)->outlook;
-    const double elapsed = self->peer ? peer->now - self->frame_time : 0;
-    self->peer = peer;
+    const double elapsed = self->context ? context->now - self->frame_time : 0;
+    self->context = context;
     self->link = link;
     self->outlook = outlook;
-    self->frame_time = peer->now;
+    self->frame_time = context->now;
     self->given_bytes = 0;
     /* When spawns or effects keep the link full, RPCs still get half of what it sends. */
     self->room_bytes = fmax((double)outlook.burst_bytes - outlook.unsent_bytes,
                             fmin(self->room_bytes, 0) + (double)(outlook.sent_bytes - before.sent_bytes) / 2);
     refill_paid_room(self, elapsed);
-    if (self->queue.paid_bytes <= rpc_crowd_bytes(&peer->def)) self->roomy_time = peer->now;
+    if (self->queue.paid_bytes <= rpc_crowd_bytes(context->def)) self->roomy_time = context->now;
     /* No client is slowed for the sake of one that has gone quiet. */
-    if (outlook.is_quiet && !before.is_quiet) rpc_queue_filter(&self->queue, keep_without_charge, peer);
+    if (outlook.is_quiet && !before.is_quiet) rpc_queue_filter(&self->queue, keep_without_charge, context);
     if (self->queue.busy > 0) {
-        self->busy_time = peer->now;
-    } else if (peer->now - self->busy_time > TRIM_SECONDS) {
-        self->busy_time = peer->now;
+        self->busy_time = context->now;
+    } else if (context->now - self->busy_time > TRIM_SECONDS) {
+        self->busy_time = context->now;
         self->paid_rate_bytes = 0;
-        rpc_queue_trim(&self->queue, &peer->allocator);
+        rpc_queue_trim(&self->queue, &context->world->allocator);
     }
     log_backlog(self, id);
 }
@@ -110,8 +113,8 @@ static void forget_acknowledged(rpc_sender *self) {
 }
 
 static rtk_result give(rpc_sender *self, link_channel channel, rtk_client_id payer) {
-    const uint32_t size = self->peer->message.size;
-    const rtk_result result = peer_send_message(self->peer, self->link, channel);
+    const uint32_t size = self->context->message->size;
+    const rtk_result result = message_send(self->context->message, self->link, channel, &self->context->world->error);
     self->room_bytes -= size;
     self->passed_bytes += size;
     if (payer) self->paid_room_bytes -= size;
@@ -135,63 +138,63 @@ uint32_t rpc_sender_other_backlog(rpc_sender *self) {
 }
 
 bool rpc_sender_has_room(const rpc_sender *self) {
-    return stored_bytes(self) + self->peer->message.size <= self->peer->def.max_backlog_bytes;
+    return stored_bytes(self) + self->context->message->size <= self->context->def->max_backlog_bytes;
 }
 
 bool rpc_sender_is_crowded(const rpc_sender *self) {
-    return self->peer && self->queue.paid_bytes > rpc_crowd_bytes(&self->peer->def) &&
-           self->peer->now - self->roomy_time < (double)self->peer->def.timeout_seconds;
+    return self->context && self->queue.paid_bytes > rpc_crowd_bytes(self->context->def) &&
+           self->context->now - self->roomy_time < (double)self->context->def->timeout_seconds;
 }
 
 static rtk_result refuse(rpc_sender *self, bool unreliable, rtk_result why) {
-    rtk_error *error = &self->peer->world->error;
+    rtk_error *error = &self->context->world->error;
     if (why == RTK_NO_MEMORY)
         (void)error_no_memory(error, "an RPC");
     else
         error_write(error, why, "the backlog of unacknowledged reliable data passed its limit of %u bytes",
-                    self->peer->def.max_backlog_bytes);
+                    self->context->def->max_backlog_bytes);
     if (!unreliable) link_close(self->link, error->message);
     return why;
 }
 
 rtk_result rpc_sender_send(rpc_sender *self, const rpc_label *label) {
-    rtk_peer *peer = self->peer;
-    const uint32_t size = peer->message.size;
+    rpc_context *context = self->context;
+    const uint32_t size = context->message->size;
     const bool unreliable = label->stream == RPC_UNRELIABLE_STREAM;
-    if (peer->message.failed) return refuse(self, unreliable, RTK_NO_MEMORY);
+    if (context->message->failed) return refuse(self, unreliable, RTK_NO_MEMORY);
     if (unreliable && !label->payer && size <= PLAIN_UNRELIABLE_BYTES)
-        return peer_send_message(peer, self->link, LINK_UNRELIABLE);
+        return message_send(context->message, self->link, LINK_UNRELIABLE, &context->world->error);
     if (!rpc_sender_has_room(self)) return refuse(self, unreliable, RTK_LIMIT);
     if (!label->payer && !label->is_reply) self->own_bytes += size;
     if (self->queue.busy == 0 && size <= self->room_bytes && (!label->payer || size <= self->paid_room_bytes))
         return give(self, unreliable ? LINK_UNRELIABLE : LINK_RELIABLE, label->payer);
 
-    const queued_rpc rpc = {peer->now, size, label->payer, self->outlook.is_quiet ? 0 : label->charge};
-    if (!rpc_queue_push(&self->queue, &peer->allocator, unreliable ? label->payer : label->sender, label->stream, &rpc,
-                        peer->message.data))
+    const queued_rpc rpc = {context->now, size, label->payer, self->outlook.is_quiet ? 0 : label->charge};
+    if (!rpc_queue_push(&self->queue, &context->world->allocator, unreliable ? label->payer : label->sender,
+                        label->stream, &rpc, context->message->data))
         return refuse(self, unreliable, RTK_NO_MEMORY);
-    charges_note_queued(&peer->charges, rpc.charge);
+    charges_note_queued(&context->charges, rpc.charge);
     return RTK_OK;
 }
 
 /* Parts are always reliable. An unreliable RPC that has waited too long to begin is left out, as the link would. */
 static void send_part(rpc_sender *self, rpc_lane *lane, uint32_t part_bytes) {
-    rtk_peer *peer = self->peer;
+    rpc_context *context = self->context;
     const bool unreliable = lane->stream == RPC_UNRELIABLE_STREAM;
     rpc_part part = rpc_queue_peek(&self->queue, lane, part_bytes);
     const bool is_whole = part.is_first && part.is_last;
-    if (unreliable && part.is_first && peer->now - part.rpc.time > STALE_SECONDS) {
+    if (unreliable && part.is_first && context->now - part.rpc.time > STALE_SECONDS) {
         part.size = 0;
         part.is_last = true;
     } else {
-        writer_clear(&peer->message);
+        writer_clear(context->message);
         if (!is_whole)
             rpc_part_write_head(part.number, part.is_last ? RPC_PART_LAST : RPC_PART_MORE,
-                                peer_begin_message(peer, MESSAGE_RPC_PART));
-        write_bytes(&peer->message, part.data, part.size);
+                                message_begin(context->message, MESSAGE_RPC_PART));
+        write_bytes(context->message, part.data, part.size);
         (void)give(self, unreliable && is_whole ? LINK_UNRELIABLE : LINK_RELIABLE, part.rpc.payer);
     }
-    if (part.is_last) charges_note_sent(&peer->charges, part.rpc.charge);
+    if (part.is_last) charges_note_sent(&context->charges, part.rpc.charge);
     rpc_queue_take(&self->queue, lane, &part);
 }
 
@@ -219,11 +222,11 @@ typedef struct discarding {
     rtk_client_id payer;
 } discarding;
 
-/* The peer's message may be in use, so the receiver is told through a buffer of its own. */
+/* The context's message may be in use, so the receiver is told through a buffer of its own. */
 static bool keep_anothers(void *user, queued_rpc *rpc, const rpc_lane *begun) {
     const discarding *self = user;
     if (rpc->payer != self->payer) return true;
-    charges_note_sent(&self->sender->peer->charges, rpc->charge);
+    charges_note_sent(&self->sender->context->charges, rpc->charge);
     if (!begun) return false;
     uint8_t bytes[PART_HEAD_BYTES];
     byte_writer out = writer_on(bytes, sizeof bytes);
@@ -250,7 +253,7 @@ link_load rpc_sender_load(const rpc_sender *self) {
 }
 
 void rpc_sender_report(const rpc_sender *self, rtk_client_stats *stats) {
-    if (!self->peer) return;
+    if (!self->context) return;
     stats->backlog_bytes = backlog_bytes(self);
     stats->backlog_ms = (float)(1000 * backlog_seconds(self));
 }

@@ -3,10 +3,11 @@
 #ifndef RPC_RPC_SENDER_H
 #define RPC_RPC_SENDER_H
 
-#include "peer/peer.h"
+#include "link/link.h"
 #include "retick/stats.h"
 #include "rpc/back_pressure.h"
 #include "rpc/rpc_queue.h"
+#include "rpc/state.h"
 
 enum { RPC_SENDER_BATCHES = 16 };
 
@@ -21,7 +22,7 @@ typedef struct rpc_batch {
 
 /* All zero is an empty one, which needs rpc_sender_begin_frame before it is used. */
 typedef struct rpc_sender {
-    rtk_peer *peer;
+    rpc_context *context;
     peer_link *link;
     rpc_queue queue;
     link_outlook outlook;
@@ -38,7 +39,7 @@ typedef struct rpc_sender {
     uint32_t batch_count;
 } rpc_sender;
 
-/* Where the message that the peer has written is to wait. */
+/* Where the message that the context holds is to wait. */
 typedef struct rpc_label {
     rtk_client_id sender, payer;
     uint32_t stream;
@@ -48,15 +49,15 @@ typedef struct rpc_label {
 
 void rpc_sender_free(rpc_sender *self);
 /* After the link has received. `id` is the client whose connection this is. */
-void rpc_sender_begin_frame(rpc_sender *self, rtk_peer *peer, peer_link *link, rtk_client_id id);
-/* Whether the peer's message stays within max_backlog_bytes. */
+void rpc_sender_begin_frame(rpc_sender *self, rpc_context *context, peer_link *link, rtk_client_id id);
+/* Whether the context's message stays within max_backlog_bytes. */
 bool rpc_sender_has_room(const rpc_sender *self);
 /* Whether the RPCs that clients caused have filled their part of it. A link can say so for only as long as a silent
  * one lasts, so that a receiver can't slow the others for good. */
 bool rpc_sender_is_crowded(const rpc_sender *self);
-/* Sends or queues the peer's message, which is left as it was. A link that can't take a reliable one is closed. */
+/* Sends or queues the context's message, which is left as it was. A link that can't take a reliable one is closed. */
 rtk_result rpc_sender_send(rpc_sender *self, const rpc_label *label);
-/* These three overwrite the peer's message. The first gives the link its fill. */
+/* These three overwrite the context's message. The first gives the link its fill. */
 void rpc_sender_flush(rpc_sender *self);
 /* Gives it all of the server's default stream, which what is sent next must not overtake. */
 void rpc_sender_flush_default_stream(rpc_sender *self);

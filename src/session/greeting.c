@@ -1,6 +1,7 @@
 /* A client's hello and the server's welcome. */
 #include "session/greeting.h"
 
+#include "base/error.h"
 #include "world/knobs.h"
 #include "world/scene.h"
 
@@ -46,12 +47,7 @@ static rtk_result compare_simulation(const rtk_peer_def *ours, const rtk_peer_de
     return RTK_OK;
 }
 
-rtk_result rtk_share_file(rtk_peer *peer, const char *name, const char *text, size_t size) {
-    return shared_files_add(&peer->files, &peer->allocator, name, text, size, &peer->world->error);
-}
-
-void hello_write(const rtk_peer *guest, const char *token, byte_writer *out) {
-    const rtk_peer_def *def = &guest->def;
+void hello_write(const rtk_peer_def *def, const shared_files *files, const char *token, byte_writer *out) {
     write_u8(out, (def->predicts ? HELLO_PREDICTS : 0U) |
                       (def->adopts ? HELLO_ADOPTS : HELLO_HAS_FIELD_SUMS | HELLO_HAS_FILES) |
                       (def->physics ? HELLO_HAS_PHYSICS : 0U) | (token[0] ? HELLO_HAS_TOKEN : 0U));
@@ -60,11 +56,11 @@ void hello_write(const rtk_peer *guest, const char *token, byte_writer *out) {
     write_simulation(def, out);
     schema_write(def->schema, out);
     scene_write_digest(def->scene, out);
-    shared_files_write(&guest->files, out);
+    shared_files_write(files, out);
 }
 
-rtk_result hello_read(const rtk_peer *host, const rtk_scene *first_scene, byte_reader *in, hello *said,
-                      rtk_error *error) {
+rtk_result hello_read(const rtk_peer_def *def, const shared_files *files, const rtk_scene *first_scene, byte_reader *in,
+                      hello *said, rtk_error *error) {
     const uint8_t flags = read_u8(in);
     *said = (hello){
         .predicts = flags & HELLO_PREDICTS, .adopts = flags & HELLO_ADOPTS, .has_physics = flags & HELLO_HAS_PHYSICS};
@@ -73,23 +69,22 @@ rtk_result hello_read(const rtk_peer *host, const rtk_scene *first_scene, byte_r
         said->token = read_bytes(in, said->token_size);
         in->failed |= said->token && memchr(said->token, 0, said->token_size);
     }
-    rtk_peer_def theirs = host->def;
+    rtk_peer_def theirs = *def;
     if (!said->adopts) read_simulation(&theirs, in);
     if (in->failed) return error_set(error, RTK_INVALID, "the client's greeting is malformed");
     if (said->adopts) return RTK_OK;
 
     rtk_schema *schema = NULL;
-    rtk_result result = compare_simulation(&host->def, &theirs, error);
-    if (result == RTK_OK) result = schema_read(&host->allocator, in, &schema, error);
-    if (result == RTK_OK) result = schema_compare(host->def.schema, schema, error);
+    rtk_result result = compare_simulation(def, &theirs, error);
+    if (result == RTK_OK) result = schema_read(def->allocator, in, &schema, error);
+    if (result == RTK_OK) result = schema_compare(def->schema, schema, error);
     rtk_schema_destroy(schema);
     if (result == RTK_OK) result = scene_compare_digest(first_scene, in, flags & HELLO_HAS_FIELD_SUMS, error);
-    if (result == RTK_OK && flags & HELLO_HAS_FILES) result = shared_files_compare(&host->files, in, error);
+    if (result == RTK_OK && flags & HELLO_HAS_FILES) result = shared_files_compare(files, in, error);
     return result;
 }
 
-void welcome_write(const rtk_peer *host, const welcome *terms, bool with_schema, byte_writer *out) {
-    const rtk_peer_def *def = &host->def;
+void welcome_write(const rtk_peer_def *def, const welcome *terms, bool with_schema, byte_writer *out) {
     write_varint(out, terms->id);
     write_varint(out, terms->tick);
     write_u8(out, terms->has_physics ? WELCOME_HAS_PHYSICS : 0U);

@@ -2,7 +2,8 @@
 #ifndef SESSION_GREETING_H
 #define SESSION_GREETING_H
 
-#include "peer/peer.h"
+#include "session/settings.h"
+#include "session/shared_files.h"
 
 typedef struct hello {
     bool predicts, adopts, has_physics;
@@ -19,13 +20,13 @@ typedef struct welcome {
     rtk_forecast_def forecast; /* As read; the server writes its own. */
 } welcome;
 
-void hello_write(const rtk_peer *guest, const char *token, byte_writer *out);
+void hello_write(const rtk_peer_def *def, const shared_files *files, const char *token, byte_writer *out);
 /* `first_scene` is what the server started with, which is what a client has on disk. The message says why the
  * client is refused. */
-rtk_result hello_read(const rtk_peer *host, const rtk_scene *first_scene, byte_reader *in, hello *said,
-                      rtk_error *error);
+rtk_result hello_read(const rtk_peer_def *def, const shared_files *files, const rtk_scene *first_scene, byte_reader *in,
+                      hello *said, rtk_error *error);
 
-void welcome_write(const rtk_peer *host, const welcome *terms, bool with_schema, byte_writer *out);
+void welcome_write(const rtk_peer_def *def, const welcome *terms, bool with_schema, byte_writer *out);
 /* Puts the server's settings into `def`. For a client that adopts, `*schema` is the server's, and the caller's to
  * destroy. */
 rtk_result welcome_read(rtk_peer_def *def, byte_reader *in, welcome *terms, rtk_schema **schema, rtk_error *error);

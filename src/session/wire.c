@@ -1,11 +1,26 @@
 /* What peers say to each other around snapshots and input. */
 #include "session/wire.h"
 
+#include <math.h>
+
 enum { HEADER_FIRST = 8, HEADER_ACKNOWLEDGED = 16, HEADER_DELAY = 32, HEADER_RARE = 64, HEADER_MESSAGES = 128 };
 enum { RARE_LATE = 1, RARE_CLOCK = 2 };
 enum { SLOWDOWN_STEPS = 256, MOST_FRAME_TICKS = 10000 };
 /* About 35 years. */
 static const uint64_t MOST_SKIPPED_STAMPS = (uint64_t)1 << 42;
+
+byte_writer *message_begin(byte_writer *message, uint8_t type) {
+    writer_clear(message);
+    write_u8(message, type);
+    return message;
+}
+
+rtk_result message_send(const byte_writer *message, peer_link *link, link_channel channel, rtk_error *error) {
+    const rtk_result result = message->failed ? error_no_memory(error, "a message")
+                                              : link_send(link, channel, message->data, message->size, error);
+    if (result != RTK_OK && channel == LINK_RELIABLE) link_close(link, error->message);
+    return result;
+}
 
 static void clock_report_write(const clock_report *self, byte_writer *out) {
     write_varint(out, (uint64_t)(self->skipped_seconds * STAMPS_PER_SECOND + 0.5) * STALL_COUNTS + self->stalls);

@@ -2,8 +2,10 @@
 #ifndef SESSION_WIRE_H
 #define SESSION_WIRE_H
 
-#include "peer/peer.h"
+#include "link/link.h"
+#include "retick/event.h"
 #include "retick/stats.h"
+#include "world/world.h"
 
 /* The first byte of a message. */
 typedef enum message_type {
@@ -24,6 +26,11 @@ typedef enum message_type {
 
 /* A peer skips an unknown message of this type or above, so a later release can add some within this version. */
 enum { MESSAGE_FIRST_OPTIONAL = 64 };
+
+/* Empties `message`, begins it with its type, and returns it. */
+byte_writer *message_begin(byte_writer *message, uint8_t type);
+/* A link that can't take a reliable message is closed, since nothing after it could be trusted. */
+rtk_result message_send(const byte_writer *message, peer_link *link, link_channel channel, rtk_error *error);
 
 enum { SCENE_EPOCHS = 8, SCENE_PART_BYTES = 32 * 1024, STAMPS_PER_SECOND = 4000 };
 

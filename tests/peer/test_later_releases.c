@@ -9,7 +9,7 @@ static peer_link *link_of(const node *from) {
 }
 
 static void send_unknown(const node *from, uint8_t type, link_channel channel) {
-    write_text(peer_begin_message(from->peer, type), "news");
+    write_text(message_begin(&from->peer->message, type), "news");
     assert_ok(peer_send_message(from->peer, link_of(from), channel));
 }
 
@@ -26,7 +26,7 @@ static void optional_messages_are_skipped_and_counted(void **state) {
         assert_int_equal(game->nodes[i].counts[RTK_EVENT_RPC], 1);
         assert_int_equal(game->nodes[i].peer->dropped_payloads, 0);
     }
-    assert_int_equal(client->peer->client->now.messages, link_statistics(link_of(server))->reliable_queued);
+    assert_int_equal(client->peer->client->now.snapshots.messages, link_statistics(link_of(server))->reliable_queued);
 
     send_unknown(server, MESSAGE_FIRST_OPTIONAL - 1, LINK_RELIABLE);
     match_run(game, 0.5);
@@ -61,7 +61,7 @@ static void a_new_cause_of_rollback_reads_as_unknown(void **state) {
     match *game = *state;
     const node *client = match_begin(game);
     rollback_write(client->world, &(rtk_rollback){.cause = (rtk_cause)(RTK_MAX_CAUSES - 1)},
-                   peer_begin_message(client->peer, MESSAGE_ROLLBACK));
+                   message_begin(&client->peer->message, MESSAGE_ROLLBACK));
     assert_ok(peer_send_message(client->peer, link_of(client), LINK_UNRELIABLE));
     match_run(game, 0.5);
     assert_int_equal(node_last(&game->nodes[0], RTK_EVENT_ROLLBACK)->rollback.cause, RTK_CAUSE_UNKNOWN);

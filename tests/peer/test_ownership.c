@@ -188,7 +188,7 @@ static void the_servers_teleport_wins(void **state) {
 /* Sends a state at rest for the ball, in its present term, of which only the first `words` of the motion are there. */
 static void send_state(const node *sender, int32_t x_steps, int words) {
     const entity *ball = world_entity(sender->world, ball_of(sender));
-    byte_writer *out = peer_begin_message(sender->peer, MESSAGE_STATES);
+    byte_writer *out = message_begin(&sender->peer->message, MESSAGE_STATES);
     write_varint(out, rtk_current_tick(sender->world) + 1);
     write_varint(out, ball->ref);
     write_varint(out, record_term(ball->state) << 1);

@@ -3,12 +3,15 @@
 #define PEER_CLIENT_CLIENT_H
 
 #include "input/buffer.h"
+#include "peer/peer.h"
 #include "predict/clock.h"
 #include "predict/reconcile.h"
+#include "predict/set_limit.h"
 #include "replicate/replicate.h"
-#include "rpc/rpc_sender.h"
+#include "rpc/rpc_parts.h"
 #include "session/greeting.h"
 #include "session/meter.h"
+#include "session/snapshot_log.h"
 
 typedef enum client_phase {
     CLIENT_IDLE,
@@ -34,19 +37,16 @@ typedef struct connection {
     rtk_tick stall_tick; /* Of the snapshot that told of a stall, until the client has restarted; otherwise 0. */
     uint8_t stalls;
 
-    uint64_t messages;                  /* Reliable ones received. */
-    rtk_tick newest, settled, compared; /* The newest snapshot; see snapshot_facts; the last set that was compared. */
-    uint64_t seen;                      /* A bit for each tick up to `newest` that has had a snapshot. */
-    rtk_tick awaited_tick;              /* A snapshot that settles once `awaited_messages` have come. */
-    uint64_t awaited_messages;
+    snapshot_log snapshots;
+    rtk_tick compared;            /* Of the last predicted set that the world was held to. */
     const predicted_set *pending; /* A set for a tick that this frame has yet to step. */
 
     rtk_tick acknowledged, sent_tick, last_late, reported_tick;
     uint16_t late_count;
     bool stand_in_differed; /* At the last set's tick, the server used another input than this client's. */
     seen_clocks clocks_seen;
-    double input_sent_at, figures_sent_at, explained_at, set_grown_at;
-    uint32_t set_limit;
+    double input_sent_at, figures_sent_at, explained_at;
+    set_limit set_limit;
 } connection;
 
 typedef struct client {
@@ -64,7 +64,7 @@ typedef struct client {
     reconciler reconciler;
     bool has_figures;
     meter meter;
-    snapshot_meter snapshots;
+    snapshot_meter snapshot_meter;
 } client;
 
 /* client.c: the connection. */
@@ -81,16 +81,15 @@ void client_update_clocks(client *self, double elapsed, bool restart);
 bool client_is_rationed(const client *self);
 moment client_interpolation_moment(const client *self);
 
-/* client_receive.c */
+/* receive.c */
 link_handlers client_handlers(client *self);
 
-/* client_snapshots.c */
+/* snapshots.c */
 bool client_take_payload(client *self, const uint8_t *data, uint32_t size, double arrival_time);
-void client_note_message(client *self);
 /* Compares with, or starts over from, the set that has arrived, if the world is ready for it. */
 void client_take_set(client *self);
 
-/* client_frame.c */
+/* frame.c */
 void client_attach_ticker(client *self);
 void client_receive(client *self, double elapsed);
 void client_send(client *self);

@@ -3,7 +3,6 @@
 #include "peer/client/client.h"
 #include "predict/forecast.h"
 #include "rewind/lag_compensation.h"
-#include "session/wire.h"
 
 /* The game is told that it is connected once the world has arrived, or after this long if it is large. */
 static const double LONGEST_JOIN_SECONDS = 1;
@@ -11,7 +10,7 @@ static const double FIGURES_SECONDS = 1, STAMP_SECONDS = 0.25;
 
 /* A change costs bytes in every packet that repeats it, so it is kept exact only while a button could be firing. */
 static seen_clocks seen_clocks_for(client *self, const input_frame *frame, rtk_tick tick) {
-    const seen_clocks exact = seen_clocks_of_last_frame(self->peer, tick);
+    const seen_clocks exact = seen_clocks_of_last_frame(&self->peer->display, &self->now.snapshots, tick);
     const double drift = fabs((double)exact.past_delay - self->now.clocks_seen.past_delay);
     if (input_has_buttons_down(frame, self->peer->world->schema) || drift > 2 * VIEW_STEPS_PER_TICK)
         self->now.clocks_seen = exact;
@@ -87,7 +86,7 @@ static void announce_scene(client *self) {
     self->has_figures = true;
     meter_start(&self->meter, world->local_client, false, peer->now);
     self->meter.at_recent = *link_statistics(self->link);
-    self->snapshots = (snapshot_meter){0};
+    self->snapshot_meter = (snapshot_meter){0};
     log_line(&peer->logger, RTK_LOG_INFO, "connected as client %u", world->local_client);
     peer_announce(peer, &(rtk_event){.type = RTK_EVENT_CONNECTED,
                                      .client = world->local_client,
@@ -100,21 +99,23 @@ static void tell_game(client *self) {
     connection *now = &self->now;
     const float progress = receiver_progress(now->snapshot_receiver);
     /* Waiting a frame lets the ticks from the first snapshot up to the present be stepped first. */
-    const bool has_arrived = progress >= 1 && now->settled >= now->first_synced && peer->now > now->synced_at;
+    const bool has_arrived =
+        progress >= 1 && now->snapshots.complete_tick >= now->first_synced && peer->now > now->synced_at;
     if (!now->scene_announced && (has_arrived || peer->now - now->synced_at > LONGEST_JOIN_SECONDS))
         announce_scene(self);
     if (!now->scene_announced) return;
 
     rtk_client_stats *stats = &self->meter.stats;
-    const double trails = peer_position_of(peer, now->newest) - client_trail_position(self);
+    const double trails = peer_position_of(peer, now->snapshots.newest) - client_trail_position(self);
     meter_update(&self->meter, link_statistics(self->link), peer->now);
     stats->join_progress = progress;
     stats->interpolation_ms = (float)(1000 * trails / peer->def.tick_rate);
     stats->starved_frames += self->meter.counting && trails < 0;
 
     rtk_error why;
-    effects_update(&peer->effects, client_interpolation_moment(self).tick, now->settled);
-    if (rpc_deliver(&peer->mail, peer->world, progress >= 1 ? now->settled : 0, &peer->events, &why) != RTK_OK)
+    effects_update(&peer->effects, client_interpolation_moment(self).tick, now->snapshots.complete_tick);
+    if (rpc_deliver(&peer->mail, peer->world, progress >= 1 ? now->snapshots.complete_tick : 0, &peer->events, &why) !=
+        RTK_OK)
         client_hang_up(self, why.message);
 }
 
@@ -129,7 +130,7 @@ void client_receive(client *self, double elapsed) {
         effects_update(&peer->effects, peer->world->tick, peer->world->tick);
         return;
     }
-    rpc_sender_begin_frame(&self->rpcs, peer, self->link, now->terms.id);
+    rpc_sender_begin_frame(&self->rpcs, &peer->rpcs, self->link, now->terms.id);
     rpc_parts_trim(&self->rpc_parts);
     client_update_clocks(self, elapsed, false);
     if (now->synced) peer->position = now->clocks.lead * peer->def.tick_rate;
@@ -152,7 +153,8 @@ static void send_input(client *self) {
     now->input_sent_at = peer->now;
     now->sent_tick = self->inputs.newest;
     byte_writer packet = link_begin_packet(self->link);
-    input_header_write(&(input_header){stamp_of(peer->now - now->started_at), now->set_limit, now->stalls}, &packet);
+    input_header_write(&(input_header){stamp_of(peer->now - now->started_at), now->set_limit.most_awake, now->stalls},
+                       &packet);
     input_buffer_write(&self->inputs, peer->world->schema, is_owed ? now->acknowledged : TICK_NEVER, &packet);
     (void)link_end_packet(self->link, &packet);
 }
@@ -162,11 +164,11 @@ void client_send(client *self) {
     if (self->phase < CLIENT_JOINING) return;
     if (self->phase == CLIENT_PLAYING && peer->now - self->now.figures_sent_at >= FIGURES_SECONDS) {
         self->now.figures_sent_at = peer->now;
-        figures_write(&self->meter.stats, peer_begin_message(peer, MESSAGE_FIGURES));
+        figures_write(&self->meter.stats, message_begin(&peer->message, MESSAGE_FIGURES));
         (void)peer_send_message(peer, self->link, LINK_UNRELIABLE);
     }
     if (self->now.synced && !self->now.stall_tick && !peer->ticker.halted)
-        owner_states_send(peer, self->link, &self->now.reported_tick);
+        owner_states_send(peer->world, &peer->message, self->link, &self->now.reported_tick);
     rpc_sender_flush(&self->rpcs);
     send_input(self);
 }

@@ -1,6 +1,5 @@
 /* What a client does with its link's news and the server's messages. */
 #include "peer/client/client.h"
-#include "session/wire.h"
 #include "world/history.h"
 #include "world/knobs.h"
 #include "world/scene_load.h"
@@ -10,7 +9,7 @@ enum { MAX_SCENE_BYTES = 256 << 20, MAX_UNFINISHED_RPCS = 1 << 16 };
 static void on_opened(void *user, peer_link *link) {
     client *self = user;
     if (link != self->link) return;
-    hello_write(self->peer, self->token, peer_begin_message(self->peer, MESSAGE_HELLO));
+    hello_write(&self->peer->def, &self->peer->files, self->token, message_begin(&self->peer->message, MESSAGE_HELLO));
     (void)peer_send_message(self->peer, link, LINK_RELIABLE);
 }
 
@@ -51,7 +50,7 @@ static rtk_result take_welcome(client *self, byte_reader *in, rtk_error *error) 
     self->phase = CLIENT_JOINING;
     self->now.started_at = self->now.figures_sent_at = self->now.explained_at = peer->now;
     self->now.input_sent_at = peer->now - 1;
-    self->now.newest = self->now.acknowledged = self->now.terms.tick;
+    self->now.snapshots.newest = self->now.acknowledged = self->now.terms.tick;
     world->local_client = self->now.terms.id;
     world->seed = def->seed;
     self->follower.holds_sleepers = def->predicts && (def->physics || !self->now.terms.has_physics);
@@ -152,7 +151,7 @@ static rtk_result take_message(client *self, uint8_t type, byte_reader *in, rtk_
                          peer->world->error.message);
     case MESSAGE_UPCOMING:
         while (reader_left(in) > 0)
-            if (!upcoming_read(&self->reconciler.upcoming, peer->world->schema, self->now.newest, in))
+            if (!upcoming_read(&self->reconciler.upcoming, peer->world->schema, self->now.snapshots.newest, in))
                 return error_set(error, RTK_INVALID, "another player's input from the server was malformed");
         return RTK_OK;
     case MESSAGE_FULL_SETS: {
@@ -184,7 +183,7 @@ static void on_message(void *user, peer_link *link, link_channel channel, const 
         self->peer->dropped_payloads++;
         client_hang_up(self, why.message);
     } else if (channel == LINK_RELIABLE) {
-        client_note_message(self);
+        snapshot_log_add_message(&self->now.snapshots);
     }
 }
 

@@ -4,32 +4,14 @@
 
 #include "draw/timing.h"
 #include "peer/client/client.h"
-#include "session/wire.h"
 #include "world/history.h"
 #include "world/replica.h"
 
 /* A server hears of a client's rollbacks at most this often. */
 static const double EXPLANATION_SECONDS = 0.2;
-static const double SET_GROWTH_SECONDS = 0.25;
 
 static double server_seconds(const client *self, rtk_tick tick) {
     return peer_position_of(self->peer, tick) / self->peer->def.tick_rate;
-}
-
-void client_note_message(client *self) {
-    connection *now = &self->now;
-    if (++now->messages >= now->awaited_messages && now->awaited_tick > now->settled) now->settled = now->awaited_tick;
-}
-
-/* False when this tick has been seen already. */
-static bool note_tick(connection *now, rtk_tick tick) {
-    if (tick > now->newest) {
-        now->seen = tick - now->newest < 64 ? now->seen << (tick - now->newest) : 0;
-        now->newest = tick;
-    }
-    if (now->newest - tick >= 64 || now->seen >> (now->newest - tick) & 1) return false;
-    now->seen |= (uint64_t)1 << (now->newest - tick);
-    return true;
 }
 
 static void take_clock(client *self, const snapshot_header *header, rtk_tick tick) {
@@ -60,8 +42,9 @@ static void note_arrival(client *self, rtk_tick tick, bool is_first, double arri
         clocks_hear_snapshot(&now->clocks, delay);
     if (!self->meter.counting || self->phase != CLIENT_PLAYING) return;
     self->meter.stats.snapshots++;
-    if (tick == now->newest)
-        meter_note_lead(&self->meter, &self->snapshots, now->clocks.lead + (arrival_time - now->clocked_at) - at_tick);
+    if (tick == now->snapshots.newest)
+        meter_note_lead(&self->meter, &self->snapshot_meter,
+                        now->clocks.lead + (arrival_time - now->clocked_at) - at_tick);
 }
 
 static void take_report(client *self, const snapshot_header *header, rtk_tick tick, double arrival_time) {
@@ -79,13 +62,8 @@ static void take_report(client *self, const snapshot_header *header, rtk_tick ti
         now->late_count = header->late_count;
         now->last_late = counter_unwrap(header->last_late, 16, tick);
     }
-    const uint64_t messages = header->has_messages ? counter_unwrap(header->messages, 16, now->messages) : 0;
-    if (messages <= now->messages) {
-        if (tick > now->settled) now->settled = tick;
-    } else if (now->awaited_tick <= now->settled) {
-        now->awaited_tick = tick;
-        now->awaited_messages = messages;
-    }
+    snapshot_log_await(&now->snapshots, tick,
+                       header->has_messages ? counter_unwrap(header->messages, 16, now->snapshots.messages) : 0);
 }
 
 bool client_take_payload(client *self, const uint8_t *data, uint32_t size, double arrival_time) {
@@ -98,7 +76,7 @@ bool client_take_payload(client *self, const uint8_t *data, uint32_t size, doubl
     if (!receiver_packet(now->snapshot_receiver, &in, &tick)) return false;
     self->peer->snapshot_bytes += size;
     if (header.is_first) take_clock(self, &header, tick);
-    if (note_tick(now, tick)) note_arrival(self, tick, header.is_first, arrival_time);
+    if (snapshot_log_add(&now->snapshots, tick)) note_arrival(self, tick, header.is_first, arrival_time);
     if (header.is_first) take_report(self, &header, tick, arrival_time);
     return true;
 }
@@ -150,31 +128,23 @@ static void fit_set_to_work(client *self, const outcome *result, uint32_t awake)
     rtk_peer *peer = self->peer;
     connection *now = &self->now;
     const uint32_t most = peer->def.max_replay_work;
-    if (result->work > most && awake > 1) {
-        const uint32_t limit = (uint32_t)fmax(1, (double)awake * most / result->work);
-        now->set_grown_at = peer->now + 4 * SET_GROWTH_SECONDS;
-        if (now->set_limit && limit >= now->set_limit) return;
-        now->set_limit = limit;
-        char text[160];
-        (void)snprintf(text, sizeof text,
-                       "a replay took %u body steps, but max_replay_work is %u; predicting at most %u awake bodies",
-                       result->work, most, limit);
-        log_line(&peer->logger, RTK_LOG_INFO, "%s", text);
-        peer_announce(
-            peer, &(rtk_event){
-                      .type = RTK_EVENT_SET_SHRUNK, .client = now->terms.id, .tick = peer->world->tick, .text = text});
-    } else if (now->set_limit && peer->now - now->set_grown_at > SET_GROWTH_SECONDS) {
-        now->set_grown_at = peer->now;
-        if ((uint64_t)(now->set_limit + 1) * (peer->world->tick - now->compared + 1) * 4 <= (uint64_t)most * 3)
-            now->set_limit = now->set_limit < 1024 ? now->set_limit + 1 : 0;
-    }
+    const uint64_t replay_ticks = peer->world->tick - now->compared + 1;
+    if (!set_limit_fit(&now->set_limit, awake, result->work, most, replay_ticks, peer->now)) return;
+    char text[160];
+    (void)snprintf(text, sizeof text,
+                   "a replay took %u body steps, but max_replay_work is %u; predicting at most %u awake bodies",
+                   result->work, most, now->set_limit.most_awake);
+    log_line(&peer->logger, RTK_LOG_INFO, "%s", text);
+    peer_announce(
+        peer,
+        &(rtk_event){.type = RTK_EVENT_SET_SHRUNK, .client = now->terms.id, .tick = peer->world->tick, .text = text});
 }
 
 static void report(client *self, const outcome *result) {
     rtk_peer *peer = self->peer;
     rtk_client_stats *stats = &self->meter.stats;
     if (self->phase != CLIENT_PLAYING) return;
-    meter_note_correction(&self->meter, &self->snapshots, result->explanation.correction);
+    meter_note_correction(&self->meter, &self->snapshot_meter, result->explanation.correction);
     if (self->meter.counting) {
         stats->replays += result->replayed;
         stats->rollbacks += result->rolled_back;
@@ -184,7 +154,7 @@ static void report(client *self, const outcome *result) {
     peer_explain(peer, self->now.terms.id, &result->explanation);
     if (peer->now - self->now.explained_at < EXPLANATION_SECONDS) return;
     self->now.explained_at = peer->now;
-    rollback_write(peer->world, &result->explanation, peer_begin_message(peer, MESSAGE_ROLLBACK));
+    rollback_write(peer->world, &result->explanation, message_begin(&peer->message, MESSAGE_ROLLBACK));
     (void)peer_send_message(peer, self->link, LINK_UNRELIABLE);
 }
 
@@ -194,7 +164,7 @@ static void compare(client *self, const predicted_set *set) {
     gather_members(self, set);
     for (uint32_t i = 0; i < self->reconciler.members.count; i++)
         awake += !self->reconciler.members.items[i].state->asleep;
-    const snapshot_facts facts = {set->tick, now->settled, was_input_late(self, set->tick)};
+    const snapshot_facts facts = {set->tick, now->snapshots.complete_tick, was_input_late(self, set->tick)};
     /* A halted world won't grow a small error until it shows, so none is let pass. */
     if (self->peer->ticker.halted) self->reconciler.within = (tolerances){.exact_fields = true};
     const outcome result = reconciler_compare(&self->reconciler, &facts);

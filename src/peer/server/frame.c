@@ -11,7 +11,8 @@ static void give_inputs(void *context) {
     rtk_world *world = peer->world;
     if (self->local && !world->replaying) {
         input_frame sampled = input_sampler_take(&peer->sampler, world->schema);
-        sampled.clocks_seen = seen_clocks_of_last_frame(peer, world->tick + peer->def.input_delay_ticks);
+        sampled.clocks_seen =
+            seen_clocks_of_last_frame(&peer->display, NULL, world->tick + peer->def.input_delay_ticks);
         input_buffer_put(&self->local->inputs, world->tick + peer->def.input_delay_ticks, &sampled);
     }
     for (uint32_t i = 0; i < self->players.count; i++) {
@@ -24,7 +25,7 @@ static void give_inputs(void *context) {
 static void take_reported_states(void *context) {
     server *self = context;
     for (uint32_t i = 0; i < self->players.count; i++)
-        owner_states_apply(self->peer, &self->players.items[i]->reports, self->players.items[i]->id);
+        owner_states_apply(&self->owner_states, &self->players.items[i]->reports, self->players.items[i]->id);
 }
 
 static void no_part_in_replay(void *context) { (void)context; }
@@ -33,7 +34,8 @@ rtk_result server_create(rtk_peer *peer, server **created, rtk_error *error) {
     server *self = *created = memory_new(&peer->allocator, 1, sizeof *self);
     if (!self) return error_no_memory(error, "the server");
     self->peer = peer;
-    self->shares.peer = peer;
+    self->shares = (fair_share){.context = &peer->rpcs, .events = &peer->events, .effects = &peer->effects};
+    self->owner_states = (owner_states){.world = peer->world, .def = &peer->def};
     self->first_scene = peer->def.scene;
     self->selector = (selector){.world = peer->world,
                                 .view_blend_seconds = peer->def.view_blend_seconds,

@@ -1,6 +1,5 @@
 /* Players joining and leaving a server, and the public calls about them. */
 #include "peer/server/server.h"
-#include "session/wire.h"
 #include "world/rooms.h"
 #include "world/scene.h"
 
@@ -96,7 +95,7 @@ static player *new_player(server *self, peer_link *link, const hello *abilities)
     made->welcome_tick = peer->world->tick;
     /* One that adopts has no scene, whatever the server's is. */
     made->scene_hash = abilities->adopts ? ~peer->world->scene_hash : scene_hash(self->first_scene);
-    made->fitting_set_limit = peer->def.max_predicted;
+    made->budget.fitting_limit = peer->def.max_predicted;
     made->message_allowance = 2.0 * peer->def.max_messages_per_second;
     meter_start(&made->meter, made->id, true, peer->now);
     return made;
@@ -108,7 +107,7 @@ static bool send_scene(server *self, player *to) {
     scene_write(peer->world->scene, &bytes);
     bool sent = !bytes.failed;
     for (uint32_t at = 0; sent && at < bytes.size; at += SCENE_PART_BYTES) {
-        write_bytes(peer_begin_message(peer, MESSAGE_SCENE_PART), bytes.data + at,
+        write_bytes(message_begin(&peer->message, MESSAGE_SCENE_PART), bytes.data + at,
                     bytes.size - at < SCENE_PART_BYTES ? bytes.size - at : SCENE_PART_BYTES);
         sent = peer_send_message(peer, to->link, LINK_RELIABLE) == RTK_OK;
     }
@@ -120,7 +119,7 @@ bool server_show_scene(server *self, player *to) {
     rtk_peer *peer = self->peer;
     if (to->scene_hash != peer->world->scene_hash && !send_scene(self, to)) return false;
     to->scene_hash = peer->world->scene_hash;
-    byte_writer *out = peer_begin_message(peer, MESSAGE_SCENE);
+    byte_writer *out = message_begin(&peer->message, MESSAGE_SCENE);
     write_u8(out, self->scene_epoch);
     write_varint(out, peer->world->scene_generation);
     write_varint(out, peer->world->tick);
@@ -132,7 +131,7 @@ bool server_show_scene(server *self, player *to) {
 static bool send_welcome(server *self, player *to) {
     rtk_peer *peer = self->peer;
     const welcome terms = {.id = to->id, .tick = to->welcome_tick, .has_physics = peer->def.physics != NULL};
-    welcome_write(peer, &terms, to->abilities.adopts, peer_begin_message(peer, MESSAGE_WELCOME));
+    welcome_write(&peer->def, &terms, to->abilities.adopts, message_begin(&peer->message, MESSAGE_WELCOME));
     return peer_send_message(peer, to->link, LINK_RELIABLE) == RTK_OK && server_show_scene(self, to);
 }
 

@@ -2,7 +2,6 @@
 #include <stdio.h>
 
 #include "peer/server/server.h"
-#include "session/wire.h"
 
 static void on_opened(void *user, peer_link *link) {
     (void)user;
@@ -35,7 +34,7 @@ static bool authorize(const server *self, const char *address, hello *said, rtk_
 
 static bool judge(const server *self, peer_link *link, const char *address, byte_reader *in, hello *said,
                   rtk_error *why) {
-    const rtk_result result = hello_read(self->peer, self->first_scene, in, said, why);
+    const rtk_result result = hello_read(&self->peer->def, &self->peer->files, self->first_scene, in, said, why);
     link_conceal(link, said->token, said->token_size);
     if (result != RTK_OK) return false;
     error_write(why, RTK_NOT_ALLOWED, "the server refused this client");
@@ -77,7 +76,8 @@ static bool take_message(server *self, player *from, uint8_t type, byte_reader *
     case MESSAGE_RPC: return take_rpc(self, from, in);
     case MESSAGE_FIGURES: return figures_read(&from->meter.stats, in);
     case MESSAGE_STATES:
-        return from->stalls != from->stalls_heard || owner_states_receive(peer, &from->reports, from->id, in);
+        return from->stalls != from->stalls_heard ||
+               owner_states_receive(&self->owner_states, &from->reports, from->id, in);
     case MESSAGE_ROLLBACK:
         if (!rollback_read(peer->world, &rollback, in)) return false;
         peer_explain(peer, from->id, &rollback);
@@ -146,7 +146,7 @@ static bool on_payload(void *user, peer_link *link, const uint8_t *data, uint32_
         return false;
     }
     from->silent_seconds = 0;
-    from->wanted_set_limit = header.set_limit;
+    from->budget.wanted_limit = header.set_limit;
     note_delay(self, from, header.stamp, arrival_time);
     return true;
 }

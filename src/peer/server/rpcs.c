@@ -1,7 +1,6 @@
 /* A server's RPCs to its clients: who pays for each, and who is dropped when there are too many. */
-#include "peer/server/rpc_secrecy.h"
 #include "peer/server/server.h"
-#include "session/wire.h"
+#include "replicate/server/secrecy.h"
 
 /* A link that has gone quiet says nothing of what the server sends. */
 static void survey_links(server *self) {
@@ -22,7 +21,7 @@ void server_begin_rpcs(server *self, double elapsed) {
     for (uint32_t i = 0; i < self->players.count; i++) {
         player *each = self->players.items[i];
         if (!each->link || each->leaving) continue;
-        rpc_sender_begin_frame(&each->rpcs, self->peer, each->link, each->id);
+        rpc_sender_begin_frame(&each->rpcs, &self->peer->rpcs, each->link, each->id);
         self->shares.is_crowded |= rpc_sender_is_crowded(&each->rpcs);
     }
     if (back_pressure_advance(&self->shares.pressure, elapsed)) survey_links(self);
@@ -77,13 +76,30 @@ static rtk_result send_to(server *self, player *to, rpc_label label) {
     return result;
 }
 
+typedef struct addressee {
+    const rtk_world *world;
+    const snapshot_sender *sender;
+} addressee;
+
+/* An entity that is merely far is named, since it may be near by the next snapshot. */
+static entity_ref name_unless_concealed(void *context, entity_ref ref) {
+    const addressee *to = context;
+    return to->sender && !secrecy_conceals(sender_visibility(to->sender), world_by_ref(to->world, ref)) ? ref : 0;
+}
+
+/* Writes the RPC as one player gets it: an entity that a room or the game's rule hides from them is null. */
+static void write_for(rtk_peer *peer, const player *to, const rtk_event *rpc) {
+    const ref_filter filter = {name_unless_concealed, &(addressee){peer->world, to->snapshot_sender}};
+    rpc_write(peer->world, rpc, &filter, message_begin(&peer->message, MESSAGE_RPC));
+}
+
 static bool is_receiver(const player *to, const player *only, const rtk_event *rpc) {
     return to->link && !to->leaving && (only ? to == only : to->id != rpc->client);
 }
 
 rtk_result server_send_rpc(server *self, const rtk_event *rpc, player *only) {
     rtk_peer *peer = self->peer;
-    rpc_write(peer->world, rpc, NULL, peer_begin_message(peer, MESSAGE_RPC));
+    rpc_write(peer->world, rpc, NULL, message_begin(&peer->message, MESSAGE_RPC));
     if (peer->message.failed) return error_no_memory(&peer->world->error, "an RPC");
 
     fair_share *shares = &self->shares;
@@ -102,11 +118,11 @@ rtk_result server_send_rpc(server *self, const rtk_event *rpc, player *only) {
     for (uint32_t i = 0; i < (only ? 1 : self->players.count); i++) {
         player *to = only ? only : self->players.items[i];
         if (!is_receiver(to, only, rpc)) continue;
-        if (rpc->entity_count) rpc_write_for(peer, to, rpc);
+        if (rpc->entity_count) write_for(peer, to, rpc);
         result = send_to(self, to, label);
         others += to->id != label.payer;
     }
-    charges_confirm(&peer->charges, label.charge, others);
+    charges_confirm(&peer->rpcs.charges, label.charge, others);
     /* A client that can't take a broadcast is dropped, which is no failure of the call. */
     return only ? result : RTK_OK;
 }

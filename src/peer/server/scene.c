@@ -1,6 +1,5 @@
 /* Changes a server's scene, and starts its replication afresh. */
 #include "peer/server/server.h"
-#include "session/wire.h"
 #include "world/scene_load.h"
 
 rtk_result server_start_replicating(server *self, rtk_error *error) {

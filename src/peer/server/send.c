@@ -1,12 +1,11 @@
 /* A server's snapshots: for each client its effects, its predicted set, and what else fits. */
+#include "base/vector.h"
 #include "input/upcoming.h"
 #include "peer/server/server.h"
 #include "replicate/server/secrecy.h"
 #include "select/carriers.h"
-#include "session/wire.h"
 
-/* What a snapshot should have left for shared chunks, after the predicted set. */
-enum { LEAST_SHARED_BYTES = 80 };
+static const double FULL_LOG_SECONDS = 30;
 
 typedef struct outgoing {
     server *self;
@@ -58,7 +57,7 @@ static uint64_t end_packet(void *user, const byte_writer *packet) {
 static bool send_message(void *user, const uint8_t *data, uint32_t size) {
     const outgoing *sending = user;
     rtk_peer *peer = sending->self->peer;
-    write_bytes(peer_begin_message(peer, MESSAGE_REPLICATION), data, size);
+    write_bytes(message_begin(&peer->message, MESSAGE_REPLICATION), data, size);
     peer->snapshot_bytes += size + 1;
     return peer_send_message(peer, sending->to->link, LINK_RELIABLE) == RTK_OK;
 }
@@ -70,34 +69,15 @@ static bool hears(const server *self, const player *listener, const effect *rais
 
 static void send_effects(server *self, const player *to) {
     rtk_peer *peer = self->peer;
-    byte_writer *out = peer_begin_message(peer, MESSAGE_EFFECTS);
+    byte_writer *out = message_begin(&peer->message, MESSAGE_EFFECTS);
     for (uint32_t i = 0; i < peer->effects.list.count; i++)
         if (hears(self, to, &peer->effects.list.items[i])) effect_write(&peer->effects.list.items[i], out);
     if (out->size > 1) (void)peer_send_message(peer, to->link, LINK_RELIABLE);
 }
 
-/* When the link can't carry every snapshot, a few whole ones serve better than many that hold only headers. */
-static bool saves_up(const rtk_peer_def *def, player *to, uint32_t budget_bytes) {
-    const uint32_t wanted = to->set_bytes + LEAST_SHARED_BYTES;
-    const bool is_early =
-        sender_is_rationed(to->snapshot_sender) && to->snapshots_skipped + 1 < set_budget_stride(def, to);
-    if ((is_early || budget_bytes < wanted) && to->snapshots_skipped++ < def->send_rate / 2) return true;
-    to->snapshots_skipped = 0;
-    return false;
-}
-
-/* One large snapshot would use up the cap's second and leave a gap, and then do so again a second later. */
-static uint32_t snapshot_budget(const rtk_peer_def *def, const player *to) {
-    const uint32_t offered = link_payload_budget(to->link);
-    if (!sender_is_rationed(to->snapshot_sender) || set_budget_stride(def, to) == 1) return offered;
-    const uint32_t even = set_budget_even_bytes(def, to), wanted = to->set_bytes + 2 * LEAST_SHARED_BYTES;
-    const uint32_t most = even > wanted ? even : wanted;
-    return offered < most ? offered : most;
-}
-
 static void send_upcoming_inputs(server *self, const player *to) {
     rtk_peer *peer = self->peer;
-    byte_writer *out = peer_begin_message(peer, MESSAGE_UPCOMING);
+    byte_writer *out = message_begin(&peer->message, MESSAGE_UPCOMING);
     const ref_filter filter = secrecy_filter(sender_visibility(to->snapshot_sender));
     uint32_t players = 0;
     FOR_EACH_ENTITY (member, self->selector.chosen) {
@@ -109,31 +89,87 @@ static void send_upcoming_inputs(server *self, const player *to) {
     if (out->size > 1) (void)peer_send_message(peer, to->link, LINK_UNRELIABLE);
 }
 
+static bool can_see(const void *one, const entity *subject) { return sender_can_see(one, subject); }
+
+static void note_full(const server *self, player *to, selection_result chosen, uint32_t most) {
+    const rtk_peer *peer = self->peer;
+    to->meter.stats.full_sets += to->meter.counting;
+    if (!to->meter.counting || (to->meter.stats.full_sets > 1 && peer->now - to->full_logged_at < FULL_LOG_SECONDS))
+        return;
+    to->full_logged_at = peer->now;
+    log_line(&peer->logger, RTK_LOG_INFO,
+             "client %u: the predicted set is full at %u awake bodies, and %u more are interpolated; %s is the limit",
+             to->id, chosen.awake, chosen.left_out,
+             most == peer->def.max_predicted    ? "max_predicted"
+             : most == to->budget.fitting_limit ? "the link, or max_kbps,"
+                                                : "the client's max_replay_work");
+}
+
+/* The client's own figures have the count too. It goes once a second while it grows. */
+static void tell_full_sets(rtk_peer *peer, player *to) {
+    if (to->full_sets_told == to->meter.stats.full_sets || peer->now - to->full_told_at < 1) return;
+    to->full_sets_told = to->meter.stats.full_sets;
+    to->full_told_at = peer->now;
+    write_varint(message_begin(&peer->message, MESSAGE_FULL_SETS), to->full_sets_told);
+    (void)peer_send_message(peer, to->link, LINK_UNRELIABLE);
+}
+
+/* Leaves the player's predicted set in the selector, and says so when it is full. */
+static selection_result choose_set(server *self, player *to) {
+    const rtk_peer_def *def = &self->peer->def;
+    const rtk_tick tick = self->peer->world->tick;
+    /* Input says how far apart the client's clocks are. Until it does, and against a wild claim, the link bounds it. */
+    const double ahead = to->inputs.newest > tick ? (double)(to->inputs.newest - tick) : 0;
+    const double lead_ticks = link_statistics(to->link)->rtt_seconds * def->tick_rate + ahead + 1;
+    const double least_ticks = lead_ticks + 1.5 * settings_snapshot_ticks(def);
+    const double said_ticks = (double)to->inputs.last_taken.clocks_seen.past_delay / VIEW_STEPS_PER_TICK - 1;
+    const double span_ticks = double_clamp(said_ticks, least_ticks, 2 * least_ticks + def->tick_rate / 2.0);
+    const selection_request request = {.client = to->id,
+                                       .owned_only = !to->abilities.predicts,
+                                       .bodies = to->abilities.has_physics || !def->physics,
+                                       .max_awake = set_budget_most_awake(&to->budget),
+                                       .span_seconds = (float)(span_ticks / def->tick_rate),
+                                       .newest_delay = (float)(lead_ticks / span_ticks),
+                                       .can_see = can_see,
+                                       .snapshot_sender = to->snapshot_sender};
+    const selection_result chosen = selector_choose(&self->selector, &to->selection, &request);
+    if (chosen.left_out) note_full(self, to, chosen, request.max_awake);
+    tell_full_sets(self->peer, to);
+    return chosen;
+}
+
+static downlink downlink_of(const player *to) {
+    return (downlink){link_statistics(to->link)->path_kbps, sender_is_rationed(to->snapshot_sender)};
+}
+
 static void send_snapshot(server *self, player *to) {
     if (self->peer->effects.list.count) send_effects(self, to);
-    const uint32_t budget_bytes = snapshot_budget(&self->peer->def, to);
-    if (saves_up(&self->peer->def, to, budget_bytes)) return;
+    const rtk_peer_def *def = &self->peer->def;
+    const downlink before = downlink_of(to);
+    const uint32_t budget_bytes = set_budget_snapshot_bytes(&to->budget, def, &before, link_payload_budget(to->link));
+    if (set_budget_saves_up(&to->budget, def, &before, budget_bytes)) return;
     const link_stats *link = link_statistics(to->link);
     snapshot_request request = {.budget_bytes = budget_bytes,
                                 .packet_overhead_bytes = SNAPSHOT_HEADER_BYTES,
                                 .backlog_bytes = rpc_sender_other_backlog(&to->rpcs),
                                 .messages_queued = link->reliable_queued,
                                 .messages_delivered = link->reliable_delivered,
-                                .skips_set = to->skips_set};
+                                .skips_set = to->budget.skips_set};
     outgoing sending = {self, to, false};
     const snapshot_sink sink = {&sending, begin_packet, end_packet, send_message};
-    to->skips_set = false;
+    to->budget.skips_set = false;
     if (request.skips_set) {
         (void)sender_write(to->snapshot_sender, &request, &sink);
         return;
     }
-    const selection_result chosen = set_budget_choose(self, to);
+    const selection_result chosen = choose_set(self, to);
     if (budget_bytes >= LINK_MAX_PAYLOAD || chosen.is_contested) send_upcoming_inputs(self, to);
     request.predicted = self->selector.chosen.items;
     request.delays = self->selector.delays.items;
     request.predicted_count = to->meter.stats.predicted = self->selector.chosen.count;
-    to->set_bytes = sender_write(to->snapshot_sender, &request, &sink);
-    set_budget_fit(self, to, chosen);
+    to->budget.set_bytes = sender_write(to->snapshot_sender, &request, &sink);
+    const downlink after = downlink_of(to);
+    set_budget_fit(&to->budget, def, &after, chosen);
 }
 
 static const snapshot_sender *sender_at(const server *self, uint32_t index) {

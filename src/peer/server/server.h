@@ -4,14 +4,14 @@
 
 #include "input/buffer.h"
 #include "ownership/owner_states.h"
+#include "peer/peer.h"
 #include "peer/server/clock.h"
 #include "replicate/replicate.h"
 #include "rpc/fair_share.h"
-#include "rpc/rpc_sender.h"
-#include "select/selection.h"
+#include "rpc/rpc_parts.h"
+#include "select/set_budget.h"
 #include "session/greeting.h"
 #include "session/meter.h"
-#include "session/wire.h"
 
 /* One player. A host's own has no link and no snapshot sender. */
 typedef struct player {
@@ -27,10 +27,7 @@ typedef struct player {
     input_buffer inputs;
     bool has_delay;
     uint16_t delay; /* The worst since the last snapshot; see snapshot_header. */
-    uint32_t wanted_set_limit, fitting_set_limit;
-    uint32_t set_bytes;                       /* Of the last predicted set. */
-    bool skips_set;                           /* In the next snapshot. */
-    uint32_t snapshots_skipped;               /* In a row, for want of budget. */
+    set_budget budget;
     double message_allowance, silent_seconds; /* The second is since its last packet of input. */
     selection selection;
     double full_logged_at, full_told_at; /* When the log, and the client, last heard that its set was full. */
@@ -62,9 +59,10 @@ typedef struct server {
     double metered_at;
     server_clock clock;
     fair_share shares;
+    owner_states owner_states;
 } server;
 
-/* server_frame.c */
+/* frame.c */
 rtk_result server_create(rtk_peer *peer, server **created, rtk_error *error);
 void server_destroy(server *self);
 void server_advance_clock(server *self, double elapsed);
@@ -75,7 +73,7 @@ void server_before_tick(server *self);
 void server_after_tick(server *self);
 void server_flush(server *self);
 
-/* server_players.c: joining and leaving. */
+/* players.c: joining and leaving. */
 player *server_find_player(const server *self, rtk_client_id id);
 /* A leaver's id is taken until its entities have been dealt with. */
 bool server_id_is_free(const server *self, rtk_client_id id);
@@ -90,14 +88,14 @@ void server_free_player(server *self, player *gone);
 /* Tells a player which scene the snapshots are of, sending it if need be, and starts its snapshots afresh. */
 bool server_show_scene(server *self, player *to);
 
-/* server_scene.c */
+/* scene.c */
 rtk_result server_start_replicating(server *self, rtk_error *error);
 void server_load_next_scene(server *self);
 
-/* server_receive.c */
+/* receive.c */
 link_handlers server_handlers(server *self);
 
-/* server_rpcs.c */
+/* rpcs.c */
 /* Each frame, after the links have received. */
 void server_begin_rpcs(server *self, double elapsed);
 /* To one player who has a link, or with null to all but the RPC's sender. */
@@ -106,17 +104,7 @@ void server_drop_flooders(server *self);
 /* Before the links are closed. */
 void server_finish_rpcs(server *self);
 
-/* server_set_budget.c: how large a player's predicted set may be. */
-/* Leaves the set in the selector, and says so when it is full. */
-selection_result set_budget_choose(server *self, player *to);
-/* Sizes the next set by the bytes of the one just sent, and says whether the next snapshot leaves it out. */
-void set_budget_fit(const server *self, player *to, selection_result chosen);
-/* When the link is short of bytes, one snapshot in this many is sent. */
-uint32_t set_budget_stride(const rtk_peer_def *def, const player *to);
-/* What each of those may hold, if they are to come evenly. */
-uint32_t set_budget_even_bytes(const rtk_peer_def *def, const player *to);
-
-/* server_send.c */
+/* send.c */
 void server_send(server *self);
 
 #endif

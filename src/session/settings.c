@@ -1,5 +1,7 @@
 /* A peer's options: their defaults and limits. */
-#include "peer/peer.h"
+#include "session/settings.h"
+
+#include "base/error.h"
 #include "world/scene.h"
 
 void rtk_peer_def_init(rtk_peer_def *def, size_t size) {
@@ -96,9 +98,8 @@ rtk_result peer_def_read(rtk_peer_def *def, const rtk_peer_def *given, rtk_error
     if (def->send_rate == 0) def->send_rate = def->tick_rate > 1 ? def->tick_rate / 2 : 1;
     const rtk_result result = check_limits(def, error);
     if (result != RTK_OK) return result;
-    if (!def->game_id || strlen(def->game_id) >= sizeof((rtk_peer){0}).game_id)
-        return error_set(error, RTK_INVALID, "game_id must be text of at most %zu bytes",
-                         sizeof((rtk_peer){0}).game_id - 1);
+    if (!def->game_id || strlen(def->game_id) >= GAME_ID_BYTES)
+        return error_set(error, RTK_INVALID, "game_id must be text of at most %d bytes", GAME_ID_BYTES - 1);
     if (def->role == RTK_CLIENT && !def->transport) return error_set(error, RTK_INVALID, "a client needs a transport");
     if (def->scene && !def->schema) def->schema = (rtk_schema *)def->scene->schema;
     if (def->scene && def->scene->schema != def->schema)
