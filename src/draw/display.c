@@ -52,7 +52,7 @@ typedef struct anchoring {
 static bool find_anchor(const display *self, const entity *subject, span drawn, int depth, anchoring *found) {
     const display_state *state = entity_display(subject);
     const entity *body = state->anchor ? world_by_ref(self->world, state->anchor) : NULL;
-    if (!body || depth > MAX_HIERARCHY_DEPTH || (!body->exists && !body->received.newest)) return false;
+    if (!body || depth > MAX_HIERARCHY_DEPTH || (!entity_exists(body) && !body->received.newest)) return false;
     const bool is_early = state->at_muzzle && drawn.when.tick + 1 <= subject->born;
     const span then = path_span_at(self, body, is_early ? (moment){subject->born, 0} : drawn.when);
     const span now = path_drawn(self, body);
@@ -223,7 +223,8 @@ static bool is_unborn(const display *self, const entity *subject) {
 bool display_shows(const display *self, const entity *subject) {
     if (subject->blueprint.placeless || is_unborn(self, subject)) return false;
     for (; subject; subject = subject->parent) {
-        if (subject->unconfirmed || (record_has(subject->state, SLOT_PARENT) && !subject->parent)) return false;
+        if (entity_is_unconfirmed(subject) || (record_has(subject->state, SLOT_PARENT) && !subject->parent))
+            return false;
         if (record_core_bits(span_in_force(path_drawn(self, subject))) & CORE_DISABLED) return false;
     }
     return true;

@@ -38,7 +38,7 @@ static void start_fading(display *self, entity *subject) {
 
 void display_hold(display *self, entity *subject) {
     display_state *state = entity_display(subject);
-    if (state->held || !subject->exists || subject->unconfirmed) return;
+    if (state->held || !entity_exists(subject) || entity_is_unconfirmed(subject)) return;
     start_fading(self, subject);
     state->held = true;
     state->held_pose = display_sample(self, subject);
@@ -113,7 +113,7 @@ void display_release_one(display *self, entity *subject, bool is_correction) {
     if (!state->held) return;
     state->held = false;
     start_fading(self, subject);
-    if (subject->exists && state->held_teleports == state->teleports) {
+    if (entity_exists(subject) && state->held_teleports == state->teleports) {
         (is_correction ? correct : change_view)(self, subject, &state->held_pose);
         offset_fields(self, subject);
         if (vec3_length(state->correction.shift) > self->snap_distance) display_snap(self, subject);
@@ -138,7 +138,7 @@ void display_release(display *self) {
         waiting = false;
         FOR_EACH_ENTITY (subject, self->world->rosters[ROSTER_FADING]) {
             /* A game that never draws never ends a fade. */
-            if (subject->released) display_snap(self, subject);
+            if (subject->life == LIFE_RELEASED) display_snap(self, subject);
             if (!entity_display(subject)->held) continue;
             if (must_wait(self, subject))
                 waiting = true;
@@ -195,5 +195,5 @@ void display_fade(display *self, entity *subject, float elapsed, float keep) {
     state->correction = shrunk(&state->correction, keep);
     state->view_change_left = float_max(state->view_change_left - elapsed, 0);
     for (uint32_t i = 0; i < state->field_offsets.count; i++) state->field_offsets.numbers[i] *= keep;
-    if (!subject->exists || !display_has_offsets(subject)) display_snap(self, subject);
+    if (!entity_exists(subject) || !display_has_offsets(subject)) display_snap(self, subject);
 }

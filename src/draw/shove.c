@@ -20,14 +20,15 @@ bool shove_begin(shovers *self, const rtk_world *world, bool is_rationed, float 
 
 /* The ball about the origin of a mesh or a hull need not lie inside it. */
 static bool is_solid_primitive(const entity *subject) {
-    return subject->exists && record_is_moving_body(subject->state) && !subject->blueprint.sensor &&
+    return entity_exists(subject) && record_is_moving_body(subject->state) && !subject->blueprint.sensor &&
            !subject->blueprint.shape.mesh && blueprint_radius(&subject->blueprint) > 0;
 }
 
 static bool is_avatar(const entity *subject) { return record_core_bits(subject->state) & CORE_AVATAR; }
 
 bool shove_wants(const shovers *self, const entity *subject) {
-    return self->count < MOST_SHOVERS && is_avatar(subject) && !subject->unconfirmed && is_solid_primitive(subject);
+    return self->count < MOST_SHOVERS && is_avatar(subject) && !entity_is_unconfirmed(subject) &&
+           is_solid_primitive(subject);
 }
 
 void shove_add(shovers *self, const rtk_world *world, const entity *avatar, const rtk_ease_sample *drawn) {

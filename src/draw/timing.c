@@ -65,7 +65,7 @@ static bool is_at_rest(const display *shown, const entity *subject) {
 void timing_join(display *shown, entity *subject, rtk_tick tick) {
     display_state *state = entity_display(subject);
     state->history_from = tick;
-    if (!subject->exists || subject->unconfirmed) {
+    if (!entity_exists(subject) || entity_is_unconfirmed(subject)) {
         timing_begin(shown, subject, state->plan.delays[0], false);
     } else if (!state->from_received) {
         display_hold(shown, subject);
@@ -87,7 +87,7 @@ static const entity *carrier_of(const display *shown, const entity *subject) {
     const record *then = timeline_at(&subject->received, display_moment(shown, subject).tick);
     const entity *carrier =
         world_by_ref(shown->world, (then ? then : version_record(subject->received.oldest))->carrier);
-    return carrier && carrier->exists && !carrier->unconfirmed && carrier != subject ? carrier : NULL;
+    return carrier && entity_exists(carrier) && !entity_is_unconfirmed(carrier) && carrier != subject ? carrier : NULL;
 }
 
 void timing_leave(display *shown, entity *subject, bool is_forecast) {
@@ -106,7 +106,7 @@ void timing_leave(display *shown, entity *subject, bool is_forecast) {
         subject->received.newest && record_view(version_record(subject->received.newest)) == RTK_VIEW_SNAP;
     const entity *carrier = carrier_of(shown, subject);
     if (carrier && state->held) state->anchor = carrier->ref;
-    if (!subject->exists || carrier || snaps) state->delay = 1;
+    if (!entity_exists(subject) || carrier || snaps) state->delay = 1;
 }
 
 void timing_jump(display *shown, entity *subject, float delay) {
@@ -174,7 +174,7 @@ static void appear(const frame *now, entity *subject) {
     display_state *state = entity_display(subject);
     state->has_appeared = true;
     entity *spawner = world_by_ref(shown->world, subject->key.spawner);
-    if (!spawner || !spawner->exists || now->span_ticks == 0) return;
+    if (!spawner || !entity_exists(spawner) || now->span_ticks == 0) return;
     spawner = entity_root(spawner);
     const moment born = {subject->born, 0};
     const float born_delay = 1 - (float)moment_ticks_until(shown->past, born) / now->span_ticks;
@@ -262,7 +262,7 @@ static bool advance_one(void *context, entity *subject) {
     display_state *state = entity_display(subject);
     display_fade(shown, subject, now->elapsed, now->keep);
     if (subject->control == CONTROL_OWN) return display_has_offsets(subject);
-    if (!subject->exists) return !subject->released && !state->has_appeared && subject->key.spawner;
+    if (!entity_exists(subject)) return subject->life != LIFE_RELEASED && !state->has_appeared && subject->key.spawner;
     if (state->has_appeared) {
         move_delay(now, subject);
     } else {
@@ -284,7 +284,7 @@ void timing_advance(display *shown, moment present, moment past, rtk_tick newest
     rtk_world *world = shown->world;
     FOR_EACH_ENTITY (subject, world->rosters[ROSTER_PREDICTED]) {
         if (subject->control != CONTROL_PREDICTED) continue;
-        if (subject->exists && (!entity_display(subject)->is_timed || has_woken_early(shown, subject)))
+        if (entity_exists(subject) && (!entity_display(subject)->is_timed || has_woken_early(shown, subject)))
             time_woken(shown, subject);
         watch(shown, subject);
     }

@@ -106,7 +106,7 @@ void input_repeat(rtk_world *world, entity *subject) {
 }
 
 static bool end_presses(void *context, entity *subject) {
-    if (subject->exists) input_repeat(context, subject);
+    if (entity_exists(subject)) input_repeat(context, subject);
     return false;
 }
 

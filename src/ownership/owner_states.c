@@ -15,7 +15,7 @@ enum {
 };
 
 static bool is_simulated_by_owner(const entity *subject, rtk_client_id client) {
-    return subject && subject->exists && subject->networked && record_is_owner_simulated(subject->state) &&
+    return subject && entity_exists(subject) && subject->networked && record_is_owner_simulated(subject->state) &&
            record_owner(subject->state) == client && record_is_moving_body(subject->state);
 }
 

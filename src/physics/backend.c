@@ -44,7 +44,7 @@ static void warn_of_unused(rtk_world *world, const entity *root, const entity *c
 /* False when the entity should have no body. */
 static bool describe_body(bodies *self, const entity *root, rtk_body_def *def) {
     const record *state = root->state;
-    if (!root->exists || root->unconfirmed || !root->ref || record_body_type(state) == RTK_BODY_NONE ||
+    if (!entity_exists(root) || entity_is_unconfirmed(root) || !root->ref || record_body_type(state) == RTK_BODY_NONE ||
         record_has(state, SLOT_PARENT) || (record_core_bits(state) & CORE_DISABLED))
         return false;
     const blueprint *made_of = &root->blueprint;
@@ -170,8 +170,8 @@ static bool place_end(const rtk_world *world, entity *end, rtk_body_id *id, rtk_
 static bool describe_joint(const rtk_world *world, const entity *holder, rtk_body_joint *def) {
     joint_state joint;
     entity *a, *b;
-    if (!holder->exists || !holder->ref || holder->unconfirmed || (record_core_bits(holder->state) & CORE_DISABLED) ||
-        !joint_ends(world, holder, &joint, &a, &b))
+    if (!entity_exists(holder) || !holder->ref || entity_is_unconfirmed(holder) ||
+        (record_core_bits(holder->state) & CORE_DISABLED) || !joint_ends(world, holder, &joint, &a, &b))
         return false;
     *def = (rtk_body_joint){sizeof *def,
                             ref_body_id(holder->ref),
@@ -201,7 +201,7 @@ static bool keep_joint_holder(void *context, entity *holder) {
     body_slot *slot = entity_body(holder);
     if (!describe_joint(self->world, holder, &def) || joint_signature(&def) != slot->joint_signature)
         destroy_joint(self, slot);
-    return holder->exists && record_has(holder->state, SLOT_JOINT);
+    return entity_exists(holder) && record_has(holder->state, SLOT_JOINT);
 }
 
 static void reconcile_joints(bodies *self) {

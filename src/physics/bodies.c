@@ -117,7 +117,7 @@ void bodies_sync(bodies *self) {
 }
 
 static bool is_local_body(void *context, entity *subject) {
-    return subject->exists && subject->control != CONTROL_FOLLOWER && !world_rolls_back(context, subject) &&
+    return entity_exists(subject) && subject->control != CONTROL_FOLLOWER && !world_rolls_back(context, subject) &&
            record_body_type(subject->state) == RTK_BODY_DYNAMIC;
 }
 

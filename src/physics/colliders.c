@@ -15,7 +15,7 @@ bool backend_is_collider(const bodies *self, const entity *root, const entity *p
     if (part == root) return true;
     /* The server's body lacks what only this client has. */
     if (!self->world->authority && root->networked && !part->networked && !part->from_scene) return false;
-    return !part->unconfirmed && part->blueprint.sensor == root->blueprint.sensor &&
+    return !entity_is_unconfirmed(part) && part->blueprint.sensor == root->blueprint.sensor &&
            record_collides_with(part->state) && is_enabled_under(root, part) &&
            (kind != RTK_SHAPE_MESH || record_body_type(root->state) != RTK_BODY_DYNAMIC);
 }

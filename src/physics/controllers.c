@@ -8,7 +8,7 @@
 
 static bool has_controller(void *context, entity *subject) {
     (void)context;
-    return subject->exists && blueprint_has_controller(&subject->blueprint);
+    return entity_exists(subject) && blueprint_has_controller(&subject->blueprint);
 }
 
 /* The list stays sorted from tick to tick, so this is one pass. */

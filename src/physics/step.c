@@ -7,7 +7,8 @@
 static void carry_recorded(bodies *self) {
     rtk_world *world = self->world;
     FOR_EACH_ENTITY (subject, world->rosters[ROSTER_RECENT]) {
-        if (world_rolls_back(world, subject) || !subject->exists || !record_is_moving_body(subject->state)) continue;
+        if (world_rolls_back(world, subject) || !entity_exists(subject) || !record_is_moving_body(subject->state))
+            continue;
         const record *then = timeline_at(&subject->history, world->tick);
         const bool dynamic = record_body_type(subject->state) == RTK_BODY_DYNAMIC;
         if (!then || (!dynamic && (then->rest_ticks != REST_IMPLIED_VELOCITY || bodies_is_carried(self, subject))))
@@ -30,7 +31,7 @@ static void apply_transform_edit(bodies *self, entity *subject) {
 
 static bool drive(void *context, entity *subject) {
     bodies *self = context;
-    if (!subject->exists) return false;
+    if (!entity_exists(subject)) return false;
     apply_transform_edit(self, subject);
     if (!bodies_is_carried(self, subject)) return false;
     world_mark_in(self->world, CHANGES_PHYSICS, subject, CHANGED_MOTION);
@@ -59,7 +60,7 @@ static void stop_if_left_alone(bodies *self, entity *subject) {
 
 static bool is_awake(void *context, entity *subject) {
     (void)context;
-    return subject->exists && !subject->state->asleep && subject->control != CONTROL_FOLLOWER;
+    return entity_exists(subject) && !subject->state->asleep && subject->control != CONTROL_FOLLOWER;
 }
 
 static bool is_sound(const rtk_motion *motion) {

@@ -22,7 +22,7 @@ static rtk_shape covering_shape(const entity *part, rtk_vec3 scale) {
 /* A backend looks for contacts only round awake bodies, and a static one is never awake. */
 static void wake_inside_static_sensor(bodies *self, const entity *root) {
     rtk_world *world = self->world;
-    if (!root->exists || !is_static_sensor(root) || (record_core_bits(root->state) & CORE_DISABLED) ||
+    if (!entity_exists(root) || !is_static_sensor(root) || (record_core_bits(root->state) & CORE_DISABLED) ||
         !self->backend.overlap)
         return;
     const uint32_t most = world->entities.capacity;
@@ -51,7 +51,7 @@ static void wake_inside_static_sensor(bodies *self, const entity *root) {
 /* For one step, in which it notices the sleepers that it now holds, and those that it no longer does. */
 static void wake_kinematic_sensor(rtk_world *world, entity *subject) {
     const record *state = subject->state;
-    if (!subject->exists || !subject->blueprint.sensor || !state->asleep || !record_is_moving_body(state) ||
+    if (!entity_exists(subject) || !subject->blueprint.sensor || !state->asleep || !record_is_moving_body(state) ||
         record_body_type(state) != RTK_BODY_KINEMATIC || !entity_is_simulated(subject))
         return;
     if (subject->control == CONTROL_OWN || world->in_tick) world_set_motion(world, subject, &state->motion, false, 0);

@@ -33,7 +33,7 @@ static bool waits(rtk_world *world, const dropped_entity *note) {
     entity *item = world_entity(world, note->handle);
     if (!item || record_has(item->state, SLOT_PARENT)) return false;
     const entity *carrier = world_by_ref(world, note->held.parent);
-    if (!carrier || !carrier->exists || carrier->server_died != TICK_NEVER) return true;
+    if (!carrier || !entity_exists(carrier) || carrier->server_died != TICK_NEVER) return true;
     if (rtk_set_parent(world, item->handle, carrier->handle) != RTK_OK) return false;
     record_buffer state;
     record_copy(&state.record, item->state);

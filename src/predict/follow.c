@@ -5,8 +5,8 @@
 #include "draw/timing.h"
 #include "predict/forecast.h"
 #include "world/history.h"
+#include "world/life.h"
 #include "world/replica.h"
-#include "world/spawn.h"
 
 /* The record in force at `past`, with the motion between it and the next. */
 static const record *sample(const follow *self, const entity *subject, moment past, rtk_motion *motion) {
@@ -24,7 +24,7 @@ static bool is_moved(const entity *subject, const rtk_motion *motion) {
 
 /* A solid stand-in is carried to its next pose, so that it pushes and bears what it meets. */
 static void note_move(follow *self, entity *subject, const record *next, const rtk_motion *motion) {
-    if (subject->exists && bodies_before_step(world_bodies(self->world)) && is_moved(subject, motion) &&
+    if (entity_exists(subject) && bodies_before_step(world_bodies(self->world)) && is_moved(subject, motion) &&
         record_teleports(next) == record_teleports(subject->state) && !record_has(next, SLOT_PARENT))
         bodies_note_move(world_bodies(self->world), subject);
 }
@@ -49,7 +49,7 @@ static void place(follow *self, bool ghosts) {
     FOR_EACH_ENTITY (subject, world->rosters[ROSTER_FOLLOWING]) {
         const body_slot *body = entity_body(subject);
         if (subject->control != CONTROL_FOLLOWER || (body->id && body->role == RTK_ROLE_SOLID) == ghosts ||
-            !subject->exists || !subject->received.newest || record_has(subject->state, SLOT_PARENT))
+            !entity_exists(subject) || !subject->received.newest || record_has(subject->state, SLOT_PARENT))
             continue;
         rtk_motion motion;
         const record *then = sample(self, subject, past, &motion);
@@ -96,7 +96,7 @@ const version *follow_sleeper_record(const follow *self, const entity *subject) 
 
 void follow_discard(follow *self, entity *subject) {
     dropped_let_go(&self->dropped, self->world, subject);
-    world_discard(self->world, subject);
+    life_discard(self->world, subject);
 }
 
 static bool is_forecast(const follow *self, entity *subject) {
@@ -122,22 +122,22 @@ static void choose_control(follow *self, entity *subject) {
         timing_jump(self->shown, subject, 1);
         entity_display(subject)->known_from = slot->forecast.heard_tick;
     }
-    world_set_control(world, subject, asleep ? CONTROL_SLEEPER : CONTROL_FOLLOWER);
+    life_set_control(world, subject, asleep ? CONTROL_SLEEPER : CONTROL_FOLLOWER);
     if (!asleep) return;
     record_buffer state;
     replica_complete(world, subject, version_record(asleep), AUDIENCE_SHARED, &state.record);
     /* A sleeper is taken to have always been as it is: a replay that wakes it starts from there. */
     world_settle(world, subject, 0, &state.record);
     if (asleep->tick > entity_display(subject)->known_from) entity_display(subject)->known_from = asleep->tick;
-    world_set_exists(world, subject, true);
+    life_set_exists(world, subject, true);
 }
 
 void follow_take_over(follow *self, entity *subject, rtk_tick tick) {
-    timing_leave(self->shown, subject, subject->exists && is_forecast(self, subject));
+    timing_leave(self->shown, subject, entity_exists(subject) && is_forecast(self, subject));
     entity_display(subject)->known_from = tick;
-    subject->died = TICK_NEVER;
+    life_forget_despawn(subject);
     choose_control(self, subject);
-    if (subject->control == CONTROL_FOLLOWER && subject->exists && subject->received.newest)
+    if (subject->control == CONTROL_FOLLOWER && entity_exists(subject) && subject->received.newest)
         show(self, subject, self->shown->past);
 }
 
@@ -147,17 +147,17 @@ static void receive(follow *self, entity *subject) {
     if (subject->server_died != TICK_NEVER) world_mark(self->world, subject, CHANGED_BODY);
     if (!newest) return;
 
-    const bool is_new = subject->unconfirmed || !subject->exists;
+    const bool is_new = entity_is_unconfirmed(subject) || !entity_exists(subject);
     display_catch_up(self->shown, subject, is_new);
     timing_hear(self->shown, subject);
     if (subject->control == CONTROL_PREDICTED) return;
     if (is_new) {
         timing_begin(self->shown, subject, 1, true);
         entity_display(subject)->known_from = 0;
-        if (subject->born > subject->received.oldest->tick) subject->born = subject->received.oldest->tick;
+        life_backdate(subject, subject->received.oldest->tick);
     }
-    if (subject->unconfirmed) {
-        subject->unconfirmed = false;
+    if (entity_is_unconfirmed(subject)) {
+        life_confirm(subject);
         show(self, subject, self->shown->past);
         world_mark(self->world, subject, CHANGED_BODY);
         world_mark(self->world, entity_root(subject), CHANGED_BODY);
@@ -168,7 +168,7 @@ static void receive(follow *self, entity *subject) {
 
 void follow_receive(follow *self) {
     FOR_EACH_ENTITY (subject, self->world->changed[CHANGES_WIRE])
-        if (!subject->released) receive(self, subject);
+        if (subject->life != LIFE_RELEASED) receive(self, subject);
     world_clear_changes(self->world, CHANGES_WIRE);
 }
 
@@ -181,7 +181,7 @@ static bool advance_one(void *context, entity *subject) {
     const advance *to = context;
     follow *self = to->follower;
     rtk_world *world = self->world;
-    if (subject->released) return false;
+    if (subject->life == LIFE_RELEASED) return false;
     const version *newest = subject->received.newest;
     const rtk_tick horizon = to->past.tick > world->history_ticks ? to->past.tick - world->history_ticks : 0;
     timeline_drop_before(&subject->received, &world->blocks, horizon);
@@ -192,11 +192,11 @@ static bool advance_one(void *context, entity *subject) {
             return false;
         }
         if (!newest) return false;
-        if (!entity_predict(subject)->caught_up || !subject->exists) show(self, subject, to->past);
-        if (at_once || subject->born <= to->past.tick) world_set_exists(world, subject, true);
+        if (!entity_predict(subject)->caught_up || !entity_exists(subject)) show(self, subject, to->past);
+        if (at_once || subject->born <= to->past.tick) life_set_exists(world, subject, true);
     }
     if (subject->control == CONTROL_FORECAST) return true;
-    return subject->server_died != TICK_NEVER || (newest && (newest->tick > horizon || !subject->exists));
+    return subject->server_died != TICK_NEVER || (newest && (newest->tick > horizon || !entity_exists(subject)));
 }
 
 void follow_advance(follow *self, moment past) {
@@ -210,9 +210,9 @@ void follow_show_all(follow *self) {
         if (subject->control == CONTROL_PREDICTED || subject->control == CONTROL_FORECAST ||
             !subject->received.newest || subject->server_died != TICK_NEVER)
             continue;
-        if (subject->born > self->shown->past.tick) subject->born = self->shown->past.tick;
-        if (subject->exists) continue;
+        life_backdate(subject, self->shown->past.tick);
+        if (entity_exists(subject)) continue;
         show(self, subject, self->shown->past);
-        world_set_exists(self->world, subject, true);
+        life_set_exists(self->world, subject, true);
     }
 }

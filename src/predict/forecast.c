@@ -8,6 +8,7 @@
 #include "world/grid.h"
 #include "world/history.h"
 #include "world/knobs.h"
+#include "world/life.h"
 #include "world/replica.h"
 
 /* A body is getting nearer when its error falls to this share of what it was. */
@@ -88,9 +89,9 @@ static void start_afresh(forecast_state *state, rtk_tick tick) {
 void forecast_begin(display *shown, entity *subject) {
     rtk_world *world = shown->world;
     if (subject->control == CONTROL_FORECAST) return;
-    const bool goes_on = subject->control == CONTROL_PREDICTED && subject->exists;
+    const bool goes_on = subject->control == CONTROL_PREDICTED && entity_exists(subject);
     start_afresh(&entity_predict(subject)->forecast, world->tick);
-    world_set_control(world, subject, CONTROL_FORECAST);
+    life_set_control(world, subject, CONTROL_FORECAST);
     if (goes_on) return;
 
     bodies_sync(world_bodies(world));
@@ -100,8 +101,8 @@ void forecast_begin(display *shown, entity *subject) {
     newest_with(world, subject, &goal.motion, goal.asleep, &state.record);
     world_settle(world, subject, 0, &state.record);
     timing_jump(shown, subject, 0);
-    if (subject->born > world->tick) subject->born = world->tick;
-    world_set_exists(world, subject, true);
+    life_backdate(subject, world->tick);
+    life_set_exists(world, subject, true);
 }
 
 static void take_components(rtk_world *world, entity *subject) {
@@ -237,7 +238,7 @@ static void steer(rtk_world *world, entity *subject, bool halted) {
 
 void forecast_steer(rtk_world *world, bool halted) {
     FOR_EACH_ENTITY (subject, world->rosters[ROSTER_FOLLOWING])
-        if (subject->control == CONTROL_FORECAST && subject->exists && subject->received.newest)
+        if (subject->control == CONTROL_FORECAST && entity_exists(subject) && subject->received.newest)
             steer(world, subject, halted);
 }
 

@@ -7,8 +7,8 @@
 #include "predict/blame.h"
 #include "world/describe.h"
 #include "world/history.h"
+#include "world/life.h"
 #include "world/replica.h"
-#include "world/spawn.h"
 
 /* One snapshot's comparison. */
 typedef struct pass {
@@ -129,7 +129,7 @@ static void take_forwarded_input(pass *run, const verified *member) {
     const record *predicted = predicted_at(member->subject, run->facts->tick);
     if (predicted && input_words_differ(record_words(predicted, world->schema, SLOT_INPUT), forwarded, world->schema))
         entity_predict(member->subject)->input_changed = true;
-    if (!member->subject->exists || member->subject->control != CONTROL_PREDICTED) return;
+    if (!entity_exists(member->subject) || member->subject->control != CONTROL_PREDICTED) return;
     const upcoming_input *next = upcoming_after(&run->self->upcoming, member->subject, run->facts->tick);
     if (!next)
         input_write(world, member->subject, forwarded);
@@ -140,7 +140,7 @@ static void take_forwarded_input(pass *run, const verified *member) {
 void reconciler_drive_others(const reconciler *self) {
     rtk_world *world = self->world;
     FOR_EACH_ENTITY (other, world->rosters[ROSTER_PREDICTED]) {
-        if (other->control != CONTROL_PREDICTED || !other->exists || is_own(world, other->state)) continue;
+        if (other->control != CONTROL_PREDICTED || !entity_exists(other) || is_own(world, other->state)) continue;
         const upcoming_input *next = upcoming_after(&self->upcoming, other, world->tick - 1);
         if (next && next->tick == world->tick) input_write(world, other, next->words);
         input_repeat(world, other);
@@ -153,7 +153,7 @@ static void compare_members(pass *run) {
         verified *member = &self->members.items[i];
         member->subject->stamp = run->stamp;
         if (member->subject->control == CONTROL_SLEEPER)
-            world_set_control(self->world, member->subject, CONTROL_PREDICTED);
+            life_set_control(self->world, member->subject, CONTROL_PREDICTED);
         if (member->subject->died > run->facts->tick && !timeline_at(&member->subject->history, run->facts->tick))
             member->joins = true;
         run->has_joins |= member->joins;
@@ -179,11 +179,6 @@ static void compare_members(pass *run) {
     }
 }
 
-static void revive(rtk_world *world, entity *subject) {
-    subject->died = subject->server_died;
-    world_enlist(world, ROSTER_MORTAL, subject);
-}
-
 /* A sleeper that prediction woke, and that the server hasn't put in the set. False once it is a sleeper again. */
 static bool check_woken(pass *run, entity *subject, const version *asleep) {
     reconciler *self = run->self;
@@ -197,7 +192,7 @@ static bool check_woken(pass *run, entity *subject, const version *asleep) {
         world_rewrite(self->world, subject, known, &server.record);
         return true;
     }
-    if (!subject->exists || !subject->state->asleep ||
+    if (!entity_exists(subject) || !subject->state->asleep ||
         (subject->history.newest && subject->history.newest->tick > known))
         return true;
     follow_take_over(self->follower, subject, tick);
@@ -242,17 +237,20 @@ static void install(reconciler *self, const verified *member, rtk_tick tick) {
     complete(self, member, tick, &server.record);
     slot->drifting = slot->restored = true;
     slot->input_changed = false;
-    if (subject->born > tick) subject->born = tick;
-    if (subject->died <= tick) revive(world, subject);
+    life_backdate(subject, tick);
+    if (subject->died <= tick) {
+        life_undo_despawn(subject);
+        world_enlist(world, ROSTER_MORTAL, subject);
+    }
     if (!member->joins) {
         world_rewrite(world, subject, tick, &server.record);
         return;
     }
     timing_join(self->shown, subject, tick);
-    subject->unconfirmed = false;
-    world_set_control(world, subject, CONTROL_PREDICTED);
+    life_confirm(subject);
+    life_set_control(world, subject, CONTROL_PREDICTED);
     world_settle(world, subject, tick, &server.record);
-    world_set_exists(world, subject, true);
+    life_set_exists(world, subject, true);
 }
 
 static void roll_back(pass *run) {
@@ -269,7 +267,7 @@ static void roll_back(pass *run) {
     run->result.work = ticker_replay(self->runner, run->facts->tick);
     run->result.replayed = true;
     self->own_input_suspect = false;
-    if (measured && avatar->exists)
+    if (measured && entity_exists(avatar))
         run->result.explanation.correction = vec3_distance(before, world_transform(world, avatar).position);
     blame_after_replay(&run->blame, &known, &run->result.explanation);
 
@@ -320,7 +318,7 @@ void reconciler_restart(reconciler *self, rtk_tick tick) {
     for (uint32_t i = 0; i < self->members.count; i++) {
         verified *member = &self->members.items[i];
         member->subject->stamp = run.stamp;
-        member->subject->died = member->subject->server_died;
+        life_undo_despawn(member->subject);
         member->joins = true;
         install(self, member, tick);
         timing_restart(self->shown, member->subject);

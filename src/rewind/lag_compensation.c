@@ -168,7 +168,7 @@ static sighting as_drawn(const viewpoint *self, const entity *root, int depth, p
     const float delay = delay_of(self, root);
     const sighting seen = on_path(self, root, delay, pose);
     const entity *carrier = carrier_of(self, root, delay);
-    if (seen != SEEN_ELSEWHERE || !carrier || !carrier->exists || depth == MAX_CARRIER_DEPTH) return seen;
+    if (seen != SEEN_ELSEWHERE || !carrier || !entity_exists(carrier) || depth == MAX_CARRIER_DEPTH) return seen;
     pose_state then, drawn;
     if (on_path(self, carrier, delay, &then) != SEEN_ELSEWHERE ||
         as_drawn(self, carrier, depth + 1, &drawn) != SEEN_ELSEWHERE)

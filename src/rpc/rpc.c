@@ -99,7 +99,8 @@ static rtk_result parse(rpc_mail *self, rtk_world *world, byte_reader *in, parse
         const entity_ref ref = read_count(in, UINT32_MAX);
         const rtk_entity handle = ref_range_of(ref) <= RANGE_SCENE ? world_resolve(world, ref) : 0;
         const entity *holder = world_by_ref(world, ref);
-        if (handle == RTK_PENDING) *(holder && !holder->unconfirmed ? &rpc->names_unshown : &rpc->names_unknown) = true;
+        if (handle == RTK_PENDING)
+            *(holder && !entity_is_unconfirmed(holder) ? &rpc->names_unshown : &rpc->names_unknown) = true;
         self->handles.items[i] = handle == RTK_PENDING ? 0 : handle;
     }
     event->entities = self->handles.items;

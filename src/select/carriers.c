@@ -60,7 +60,7 @@ static void offer(const pass *run, entity *rider, entity *support, bool bears) {
     if (!can_ride(rider) || !support) return;
     uint64_t *stamp = &rider->stamp;
     const entity *carrier = can_carry(support, rider) ? support : world_by_ref(run->world, support->state->carrier);
-    if (!carrier || !carrier->exists || leads_back(run->world, carrier, rider)) {
+    if (!carrier || !entity_exists(carrier) || leads_back(run->world, carrier, rider)) {
         if (bears && *stamp != run->carried) *stamp = run->grounded;
     } else if (*stamp != run->carried || carrier->ref == rider->state->carrier) {
         *stamp = run->carried;
@@ -82,7 +82,7 @@ static void offer_contacts(const pass *run, rtk_vec3 up) {
 
 /* A controller floats above its ground, so no contact tells of it. */
 static void offer_ground(const pass *run, entity *rider, rtk_vec3 up) {
-    if (!rider->exists || !can_ride(rider) || !entity_body(rider)->id) return;
+    if (!entity_exists(rider) || !can_ride(rider) || !entity_body(rider)->id) return;
     const rtk_motion *motion = &rider->state->motion;
     const ground_probe probe = {.origin = motion->position,
                                 .direction = vec3_is_zero(up) ? quat_rotate(motion->rotation, vec3(0, -1, 0))
@@ -96,14 +96,14 @@ static void offer_ground(const pass *run, entity *rider, rtk_vec3 up) {
 static void offer_joint(const pass *run, entity *holder) {
     joint_state joint;
     entity *a, *b;
-    if (!holder->exists || !joint_ends(run->world, holder, &joint, &a, &b) || !a || !b) return;
+    if (!entity_exists(holder) || !joint_ends(run->world, holder, &joint, &a, &b) || !a || !b) return;
     offer(run, entity_root(a), entity_root(b), false);
     offer(run, entity_root(b), entity_root(a), false);
 }
 
 static bool has_strayed(const rtk_world *world, const entity *rider) {
     const entity *carrier = world_by_ref(world, rider->state->carrier);
-    return !carrier || !carrier->exists || !record_is_moving_body(carrier->state) ||
+    return !carrier || !entity_exists(carrier) || !record_is_moving_body(carrier->state) ||
            vec3_distance(carrier->state->motion.position, rider->state->motion.position) >
                world_tree_radius(world, carrier) + blueprint_radius(&rider->blueprint) + STRAY_METRES;
 }
@@ -118,7 +118,7 @@ void carriers_update(rtk_world *world) {
 
     FOR_EACH_ENTITY (rider, world->rosters[ROSTER_AWAKE]) {
         const select_slot *slot = entity_select(rider);
-        if (!rider->exists) continue;
+        if (!entity_exists(rider)) continue;
         if (rider->stamp == run.carried && !leads_back(world, world_by_ref(world, slot->next_carrier), rider))
             set_carrier(world, rider, slot->next_carrier);
         else if (rider->state->carrier &&

@@ -31,7 +31,8 @@ static const float PUT_METRES = 0.03f, PUT_SWING_METRES = 0.25f;
 candidate *candidate_add(choice *run, entity *subject) {
     selector *self = run->self;
     if (candidate_of(run, subject)) return candidate_of(run, subject);
-    if (!subject->exists || !subject->networked || !run->request->can_see(run->request->snapshot_sender, subject))
+    if (!entity_exists(subject) || !subject->networked ||
+        !run->request->can_see(run->request->snapshot_sender, subject))
         return NULL;
     subject->stamp = run->stamp;
     entity_select(subject)->candidate_index = self->candidates.count;
@@ -208,7 +209,7 @@ static void lead_in_turn(choice *run) {
 /* The member that is likeliest to have woken a body, of the first `count` candidates. */
 static const candidate *find_waker(const choice *run, const entity *woken, uint32_t count) {
     entity *actor = woken->handled_tick > run->last_tick ? world_by_ref(run->world, woken->handled_by) : NULL;
-    if (actor && actor->exists && actor != woken) return candidate_of(run, entity_root(actor));
+    if (actor && entity_exists(actor) && actor != woken) return candidate_of(run, entity_root(actor));
     const candidate *waker = NULL;
     float least = WAKING_GAP;
     for (uint32_t i = 0; i < count; i++) {
@@ -236,7 +237,7 @@ static void start_shots(choice *run) {
     const selector *self = run->self;
     FOR_EACH_ENTITY (shot, self->young) {
         entity *spawner = world_by_ref(run->world, shot->key.spawner);
-        const candidate *gun = spawner && spawner->exists ? candidate_of(run, entity_root(spawner)) : NULL;
+        const candidate *gun = spawner && entity_exists(spawner) ? candidate_of(run, entity_root(spawner)) : NULL;
         if (shot->born < run->last_tick || !gun || !entity_is_auto(shot) || !record_is_moving_body(shot->state) ||
             !is_at_muzzle(run->world, shot->state, gun->subject, gun->subject->state))
             continue;

@@ -47,7 +47,7 @@ static void join_jointed(rtk_world *world) {
     FOR_EACH_ENTITY (holder, world->rosters[ROSTER_JOINTS]) {
         joint_state joint;
         entity *ends[2];
-        if (!holder->exists || !joint_ends(world, holder, &joint, &ends[0], &ends[1])) continue;
+        if (!entity_exists(holder) || !joint_ends(world, holder, &joint, &ends[0], &ends[1])) continue;
         /* A static end is the same everywhere, and would tie together all that hangs from it. */
         for (int i = 0; i < 2; i++)
             if (ends[i] && record_is_moving_body(entity_root(ends[i])->state))
@@ -81,7 +81,7 @@ bool movers_collect(movers *self) {
         const record *state = subject->state;
         const bool is_scenery =
             subject->from_scene && !subject->networked && record_body_type(state) == RTK_BODY_KINEMATIC;
-        if (!subject->exists || state->asleep || !(entity_is_auto(subject) || is_scenery) ||
+        if (!entity_exists(subject) || state->asleep || !(entity_is_auto(subject) || is_scenery) ||
             !record_is_moving_body(state))
             continue;
         const mover found = mover_of(world, subject);

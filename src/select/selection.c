@@ -33,7 +33,7 @@ void selection_free(selection *self, const rtk_allocator *allocator) {
 
 static bool is_marked(void *context, entity *subject) {
     (void)context;
-    return subject->exists && record_view(subject->state) == RTK_VIEW_PREDICTED;
+    return entity_exists(subject) && record_view(subject->state) == RTK_VIEW_PREDICTED;
 }
 
 void selector_prepare(selector *self) {
@@ -49,7 +49,7 @@ void selector_prepare(selector *self) {
     }
     world_sift(world, ROSTER_MARKED, is_marked, NULL);
     FOR_EACH_ENTITY (subject, world->rosters[ROSTER_MORTAL])
-        if (subject->exists && subject->networked && subject->key.spawner)
+        if (entity_exists(subject) && subject->networked && subject->key.spawner)
             self->young.items[self->young.count++] = subject;
 }
 

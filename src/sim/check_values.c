@@ -21,7 +21,7 @@ void values_clear(value_checks *self) {
 
 static bool keep(value_checks *self, sent_entity *kept, const entity *truth, rtk_tick tick) {
     timeline_drop_before(&kept->states, &self->blocks, self->horizon);
-    if (!truth || !truth->exists) return true;
+    if (!truth || !entity_exists(truth)) return true;
     if (kept->ref != truth->ref) timeline_clear(&kept->states, &self->blocks);
     kept->ref = truth->ref;
     return (kept->states.newest && record_equal(version_record(kept->states.newest), truth->state)) ||

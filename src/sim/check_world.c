@@ -9,7 +9,7 @@
 
 rtk_result check_finite(const rtk_peer *peer, rtk_error *error) {
     FOR_EACH_ENTITY (subject, peer->world->entities) {
-        if (!subject->exists) continue;
+        if (!entity_exists(subject)) continue;
         if (!record_is_valid(subject->state, peer->world->schema))
             return error_set(error, RTK_MISMATCH, "%s: its state is not finite, or out of range",
                              entity_label(subject));
@@ -22,9 +22,9 @@ rtk_result check_finite(const rtk_peer *peer, rtk_error *error) {
 }
 
 static const char *misfiling(const rtk_world *world, const entity *subject) {
-    if (subject->released) return "it exists, but its slot is about to be freed";
+    if (subject->free_at != TICK_NEVER) return "it exists, but its slot is about to be freed";
     if (world_by_ref(world, subject->ref) != subject) return "its id names another entity";
-    if (subject->parent && !subject->parent->exists) return "it hangs from a parent that is gone";
+    if (subject->parent && !entity_exists(subject->parent)) return "it hangs from a parent that is gone";
     if (subject->parent && subject->parent != world_by_ref(world, record_parent(subject->state, world->schema)))
         return "it hangs from another parent than its state names";
     if (!record_owner(subject->state)) return NULL;
@@ -38,11 +38,11 @@ rtk_result check_indexes(const rtk_peer *peer, rtk_error *error) {
     const rtk_world *world = peer->world;
     uint32_t live = 0, networked = 0, owned = 0, unmatched = 0;
     FOR_EACH_ENTITY (subject, world->entities) {
-        if (!subject->state) continue;
-        unmatched += entity_is_unmatched(subject) && !subject->released;
-        if (subject->released && !subject->queued_to_free && !subject->from_scene)
+        if (subject->life == LIFE_VACANT) continue;
+        unmatched += entity_is_unmatched(subject) && subject->life != LIFE_RELEASED;
+        if (subject->life == LIFE_RELEASED && !(subject->rosters >> ROSTER_RELEASED & 1) && !subject->from_scene)
             return error_set(error, RTK_MISMATCH, "%s: it is gone, but its slot is never freed", entity_label(subject));
-        if (!subject->exists) continue;
+        if (!entity_exists(subject)) continue;
         const char *fault = misfiling(world, subject);
         if (fault) return error_set(error, RTK_MISMATCH, "%s: %s", entity_label(subject), fault);
         live++;

@@ -51,7 +51,7 @@ static rtk_result compare(const rtk_peer *host, const rtk_peer *guest, const ent
                      words.field, words.predicted, words.server);
 }
 
-static const entity *if_it_exists(const entity *subject) { return subject && subject->exists ? subject : NULL; }
+static const entity *if_it_exists(const entity *subject) { return subject && entity_exists(subject) ? subject : NULL; }
 
 rtk_result converge_check(const rtk_peer *host, const rtk_peer *guest, rtk_error *error) {
     if (guest->client->phase == CLIENT_IDLE) return RTK_OK;
@@ -63,12 +63,13 @@ rtk_result converge_check(const rtk_peer *host, const rtk_peer *guest, rtk_error
 
     rtk_result result = RTK_OK;
     FOR_EACH_ENTITY (truth, host->world->entities)
-        if (result == RTK_OK && truth->exists && truth->networked && sender_can_see(known->snapshot_sender, truth))
+        if (result == RTK_OK && entity_exists(truth) && truth->networked &&
+            sender_can_see(known->snapshot_sender, truth))
             result = compare(host, guest, truth, if_it_exists(world_by_ref(guest->world, truth->ref)), error);
     FOR_EACH_ENTITY (copy, guest->world->entities) {
         const entity *truth =
-            copy->exists && copy->networked ? if_it_exists(world_by_ref(host->world, copy->ref)) : NULL;
-        if (result == RTK_OK && copy->exists && copy->networked &&
+            entity_exists(copy) && copy->networked ? if_it_exists(world_by_ref(host->world, copy->ref)) : NULL;
+        if (result == RTK_OK && entity_exists(copy) && copy->networked &&
             !(truth && sender_can_see(known->snapshot_sender, truth)))
             result = compare(host, guest, NULL, copy, error);
     }

@@ -31,12 +31,12 @@ static void watch(screen *self, entity_ref ref) {
 static void watch_what_changed(screen *self, const rtk_world *world, const truth *server) {
     if (world->live_count != self->live_count) {
         FOR_EACH_ENTITY (subject, world->entities)
-            if (subject->exists && subject->serial > self->serial) watch(self, subject->ref);
+            if (entity_exists(subject) && subject->serial > self->serial) watch(self, subject->ref);
         self->live_count = world->live_count;
         self->serial = world->serial;
     }
     FOR_EACH_ENTITY (subject, world->rosters[ROSTER_AWAKE])
-        if (subject->exists && !subject->state->asleep) watch(self, subject->ref);
+        if (entity_exists(subject) && !subject->state->asleep) watch(self, subject->ref);
     FOR_EACH_ENTITY (subject, server->world->rosters[ROSTER_RECENT])
         if (subject->history.newest && subject->history.newest->tick >= self->server_tick) watch(self, subject->ref);
     self->server_tick = server->world->tick;
@@ -44,7 +44,7 @@ static void watch_what_changed(screen *self, const rtk_world *world, const truth
 
 static entity *shown_entity(const rtk_peer *client, entity_ref ref) {
     entity *subject = world_by_ref(client->world, ref);
-    return subject && subject->exists && display_shows(&client->display, subject) ? subject : NULL;
+    return subject && entity_exists(subject) && display_shows(&client->display, subject) ? subject : NULL;
 }
 
 /* Each peer moves its own copy of a scene's dynamic body that isn't networked, so there is no truth about it. */
@@ -87,7 +87,7 @@ static bool look_at(screen *self, rtk_peer *client, const truth *server, entity_
         ball_grid_remove(&self->grid, shared_index(ref));
         /* One that the server has enabled is drawn a while later. */
         const entity *hidden = world_by_ref(client->world, ref), *real = truth_entity(server, ref);
-        return hidden && real && hidden->networked && hidden->exists && !hidden->blueprint.placeless &&
+        return hidden && real && hidden->networked && entity_exists(hidden) && !hidden->blueprint.placeless &&
                !(record_core_bits(real->state) & CORE_DISABLED);
     }
     sighting seen = {.ref = ref,
@@ -128,7 +128,7 @@ static placed_shape drawn_shape(const screen *self, const entity *subject, float
 /* Null for a ball that outlived its entity. */
 static entity *entity_of_ball(screen *self, const rtk_world *world, uint32_t ball) {
     entity *found = world_by_ref(world, self->entities.items[ball].ref);
-    if (found && found->exists) return found;
+    if (found && entity_exists(found)) return found;
     self->entities.items[ball].ref = 0;
     ball_grid_remove(&self->grid, ball);
     return NULL;

@@ -78,14 +78,14 @@ static void note_entity(truth *self, const entity *subject, rtk_tick keep_from) 
 
 void truth_note(truth *self, rtk_tick keep_from) {
     FOR_EACH_ENTITY (subject, self->world->rosters[ROSTER_RECENT])
-        if (subject->exists && subject->history.newest && ref_is_shared(subject->ref))
+        if (entity_exists(subject) && subject->history.newest && ref_is_shared(subject->ref))
             note_entity(self, subject, keep_from);
     self->noted_tick = self->world->tick;
 }
 
 const entity *truth_entity(const truth *self, entity_ref ref) {
     const entity *found = world_by_ref(self->world, ref);
-    return found && found->exists ? found : NULL;
+    return found && entity_exists(found) ? found : NULL;
 }
 
 /* Null for an entity that has never changed. */

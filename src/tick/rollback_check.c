@@ -23,7 +23,7 @@ static bool remember(rtk_world *world, roster list, rtk_tick from, uint64_t stam
         subject->stamp = stamp;
         first_run *kept = (void *)queue_push(scratch, sizeof *kept + record_size(subject->state));
         if (!kept) return false;
-        *kept = (first_run){subject, subject->exists};
+        *kept = (first_run){subject, entity_exists(subject)};
         record_copy((record *)(kept + 1), subject->state);
     }
     return true;
@@ -37,7 +37,7 @@ typedef struct verdict {
 
 /* A difference in a component is nearer the cause than one in motion, which may only follow from it. */
 static void judge(const rtk_world *world, const entity *subject, const record *before, verdict *result) {
-    const record *after = subject->exists ? subject->state : NULL;
+    const record *after = entity_exists(subject) ? subject->state : NULL;
     const difference differs = records_compare(world, before, after, &(tolerances){.exact = true});
     if (differs.kind == DIFFERS_NOT || (result->subject && differs.kind >= result->kind)) return;
     *result->found = (rtk_rollback){.cause = RTK_CAUSE_UNKNOWN, .tick = world->tick, .entity = subject->handle};

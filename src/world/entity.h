@@ -2,13 +2,35 @@
 #ifndef WORLD_ENTITY_H
 #define WORLD_ENTITY_H
 
+#include "base/assert.h"
 #include "world/blueprint.h"
 #include "world/ref.h"
 #include "world/timeline.h"
 
 #define TICK_NEVER UINT64_MAX
 
-/* How this peer moves the entity. */
+/* Where an entity is in its life. A rollback can undo a spawn or a despawn, and a client hears of an entity before it
+ * shows it, so there is more to say than whether it exists. Only life.c changes this.
+ *
+ *     VACANT --> ABSENT <--------> PRESENT          and for a client's copy of a networked scene entity:
+ *        ^        ^   ^
+ *        |        |   '----------> UNDONE           ABSENT --> UNCONFIRMED_ABSENT <--> UNCONFIRMED_PRESENT
+ *        |        v
+ *        '---- RELEASED                             each of which the server's word makes ABSENT or PRESENT
+ *
+ * A replay may take a released entity through UNDONE and PRESENT once more. Its `free_at` stands meanwhile, and it
+ * goes back to RELEASED where another would become ABSENT. Any state that doesn't exist can be released. */
+typedef enum entity_life {
+    LIFE_VACANT,             /* The slot holds no entity. */
+    LIFE_RELEASED,           /* Gone. Its slot is freed at `free_at`, unless a rollback or the server brings it back. */
+    LIFE_UNDONE,             /* Only in a replay, which went back past its spawn and may repeat that. */
+    LIFE_ABSENT,             /* Not shown yet, or despawned by a prediction that may be wrong. */
+    LIFE_UNCONFIRMED_ABSENT, /* The server has said nothing of it for so long that the client hides it. */
+    LIFE_UNCONFIRMED_PRESENT, /* It stands where the scene put it, without a body, until the server speaks of it. */
+    LIFE_PRESENT              /* The game sees it. */
+} entity_life;
+
+/* How this peer moves the entity. Only a client's networked entities change theirs, and only through life.c. */
 typedef enum entity_control {
     CONTROL_OWN,       /* A server's entity, or a client's local-only one: stepped, and not rolled back by snapshots. */
     CONTROL_PREDICTED, /* In the predicted set, woken by prediction, or a predicted spawn. */
@@ -44,20 +66,17 @@ typedef struct entity {
     entity_ref ref;   /* Null once its ordinal is given up. */
     entity_ref alias; /* The ref that a predicted spawn had before it was matched. */
     uint8_t changes[CHANGE_LISTS];
+    uint8_t life;    /* entity_life */
     uint8_t control; /* entity_control */
-    bool exists;     /* Whether the game sees it now. */
     bool networked;
     bool from_scene;
-    bool released; /* Nothing will bring it back; its slot is freed a while later. */
-    bool queued_to_free;
-    bool unconfirmed;    /* A client's copy of a networked scene entity, before the server has spoken of it. */
-    bool awaits_respawn; /* A rollback went back past its spawn, which the replay may repeat. */
-    uint16_t rosters;    /* A bit for each roster that holds it. */
-    record *state;       /* The live, simulated state. */
+    uint16_t rosters; /* A bit for each roster that holds it. */
+    record *state;    /* The live, simulated state. */
     uint32_t word_capacity;
 
     rtk_tick born, died;  /* It exists at the ticks from `born` up to, but not including, `died`. */
     rtk_tick server_died; /* On a client, `died` as the server told it, which no rollback undoes. */
+    uint64_t free_at;     /* The world's age from which its slot may be freed; TICK_NEVER until it is released. */
     spawn_key key;
     timeline history;    /* What this peer simulated. */
     timeline received;   /* What the server sent in shared chunks. */
@@ -71,7 +90,6 @@ typedef struct entity {
     float priority;
     uint64_t user_data;
     uint64_t serial;     /* Orders the moments at which entities began to exist. */
-    uint64_t free_at;    /* The world's age from which a released entity may be freed. */
     uint64_t random_run; /* The run of a tick that `random_count` counts in. */
     uint32_t random_count;
     uint32_t stream;       /* Names the random stream of a spawn inside a tick. */
@@ -82,6 +100,11 @@ typedef struct entity {
     blueprint blueprint;
 } entity;
 
+/* Whether the game sees it now. */
+static inline bool entity_exists(const entity *self) { return self->life >= LIFE_UNCONFIRMED_PRESENT; }
+static inline bool entity_is_unconfirmed(const entity *self) {
+    return self->life == LIFE_UNCONFIRMED_ABSENT || self->life == LIFE_UNCONFIRMED_PRESENT;
+}
 /* A client's predicted spawn that the server's has not taken over. */
 static inline bool entity_is_unmatched(const entity *self) {
     return self->networked && ref_range_of(self->ref) == RANGE_CLIENT_LOCAL;

@@ -38,6 +38,6 @@ void world_forget_gone(rtk_world *self) {
     for (uint32_t left = count < ENTITIES_A_TICK ? count : ENTITIES_A_TICK; left > 0; left--) {
         if (self->next_to_search >= count) self->next_to_search = 0;
         entity *holder = self->entities.items[self->next_to_search++];
-        if (holder->exists && holder->control == CONTROL_OWN) forget_in(self, holder);
+        if (entity_exists(holder) && holder->control == CONTROL_OWN) forget_in(self, holder);
     }
 }

@@ -3,7 +3,7 @@
 
 #include "base/vector.h"
 #include "world/grid.h"
-#include "world/spawn.h"
+#include "world/life.h"
 
 enum { TICKS_BETWEEN_PRUNES = 8 };
 
@@ -22,7 +22,7 @@ static void put(rtk_world *self, entity *subject, rtk_tick tick, const record *s
 }
 
 static void record_change(rtk_world *self, entity *subject) {
-    if (subject->control == CONTROL_FOLLOWER || !subject->exists) return;
+    if (subject->control == CONTROL_FOLLOWER || !entity_exists(subject)) return;
     if (entity_is_on_grid(subject)) {
         const rtk_motion snapped = grid_snap(&subject->state->motion);
         if (!motion_equal(&snapped, &subject->state->motion)) world_mark(self, subject, CHANGED_MOTION);
@@ -37,7 +37,7 @@ static void record_change(rtk_world *self, entity *subject) {
     if (before && !self->in_tick) note_uneased(self, subject, before);
     if (subject->control == CONTROL_SLEEPER) {
         if (!before) return;
-        world_set_control(self, subject, CONTROL_PREDICTED);
+        life_set_control(self, subject, CONTROL_PREDICTED);
     }
     put(self, subject, self->tick, subject->state);
 }
@@ -45,19 +45,6 @@ static void record_change(rtk_world *self, entity *subject) {
 void world_commit(rtk_world *self) {
     FOR_EACH_ENTITY (changed, self->changed[CHANGES_HISTORY]) record_change(self, changed);
     world_clear_changes(self, CHANGES_HISTORY);
-}
-
-/* A spawn or despawn of a tick happened inside it; one from outside a tick counts as at its end. */
-static void replay_lives(rtk_world *self) {
-    const rtk_tick tick = self->tick;
-    FOR_EACH_ENTITY (subject, self->rosters[ROSTER_MORTAL]) {
-        if (subject->control == CONTROL_FOLLOWER) continue;
-        if (!self->in_tick && !world_rolls_back(self, subject) && subject->born <= tick)
-            subject->awaits_respawn = false;
-        const bool born = subject->born < tick || (subject->born == tick && (!self->in_tick || subject->key.ordinal));
-        const bool died = subject->died < tick || (subject->died == tick && !self->in_tick);
-        world_set_exists(self, subject, born && !died && !subject->awaits_respawn);
-    }
 }
 
 /* Puts the entities that a replay doesn't step where they were the first time. */
@@ -76,7 +63,7 @@ void world_begin_tick(rtk_world *self) {
     self->acting = NULL;
     self->random_count = self->spawned.count = 0;
     if (self->replaying)
-        replay_lives(self);
+        life_replay(self);
     else
         self->age++;
 }
@@ -90,7 +77,7 @@ static bool prune_history(void *context, entity *subject) {
 
 static bool is_mortal(void *context, entity *subject) {
     const rtk_tick horizon = world_horizon(context);
-    if (entity_is_unmatched(subject)) return !subject->released;
+    if (entity_is_unmatched(subject)) return subject->life != LIFE_RELEASED;
     return subject->born > horizon || (subject->died != TICK_NEVER && subject->died > horizon);
 }
 
@@ -100,12 +87,12 @@ void world_end_tick(rtk_world *self) {
     self->in_tick = false;
     self->acting = NULL;
     if (self->replaying) {
-        replay_lives(self);
+        life_replay(self);
         repeat_history(self);
     } else if (self->age % TICKS_BETWEEN_PRUNES == 0) {
         world_sift(self, ROSTER_RECENT, prune_history, self);
         world_sift(self, ROSTER_MORTAL, is_mortal, self);
-        world_collect(self);
+        life_collect(self);
     }
 }
 
@@ -123,16 +110,7 @@ void world_settle(rtk_world *self, entity *subject, rtk_tick tick, const record 
 void world_rewind(rtk_world *self, rtk_tick tick) {
     self->tick = tick;
     self->replaying = true;
-    FOR_EACH_ENTITY (subject, self->rosters[ROSTER_MORTAL]) {
-        if (subject->control == CONTROL_FOLLOWER || subject->control == CONTROL_SLEEPER) continue;
-        if (subject->released && entity_is_unmatched(subject)) continue;
-        subject->awaits_respawn = subject->born > tick && subject->key.ordinal && subject->control != CONTROL_FORECAST;
-        if (!world_rolls_back(self, subject) || subject->died <= tick) continue;
-        subject->died = subject->server_died;
-        if (subject->died == TICK_NEVER) subject->released = false;
-        /* What its last tick changed before the despawn is in no record, and must be undone too. */
-        if (!subject->exists) world_enlist(self, ROSTER_RECENT, subject);
-    }
+    life_undo_later_despawns(self);
     FOR_EACH_ENTITY (subject, self->rosters[ROSTER_RECENT]) {
         const version *then = timeline_version_at(&subject->history, tick);
         if (!then || !world_rolls_back(self, subject)) continue;
@@ -141,22 +119,13 @@ void world_rewind(rtk_world *self, rtk_tick tick) {
         if (went_on || !record_equal(version_record(then), subject->state))
             world_overwrite(self, subject, version_record(then));
     }
-    replay_lives(self);
+    life_undo_later_spawns(self);
     repeat_history(self);
 }
 
 void world_end_replay(rtk_world *self) {
     self->replaying = false;
-    FOR_EACH_ENTITY (subject, self->rosters[ROSTER_MORTAL]) {
-        if (!subject->awaits_respawn) continue;
-        subject->awaits_respawn = false;
-        if (self->authority || entity_is_unmatched(subject)) {
-            world_discard(self, subject);
-        } else if (subject->networked) {
-            world_set_control(self, subject, CONTROL_FOLLOWER);
-            world_enlist(self, ROSTER_FOLLOWING, subject);
-        }
-    }
+    life_end_replay(self);
     world_commit(self);
 }
 
@@ -177,12 +146,11 @@ static void shift_timers(rtk_world *self, entity *subject, rtk_tick to) {
 
 void world_jump(rtk_world *self, rtk_tick tick) {
     FOR_EACH_ENTITY (subject, self->entities) {
-        if (!subject->state || subject->control == CONTROL_FOLLOWER) continue;
-        if (entity_is_unmatched(subject)) world_discard(self, subject);
+        if (subject->life == LIFE_VACANT || subject->control == CONTROL_FOLLOWER) continue;
+        if (entity_is_unmatched(subject)) life_discard(self, subject);
         if (!subject->networked) {
             shift_timers(self, subject, tick);
-            subject->born = 0;
-            if (subject->died != TICK_NEVER) subject->died = 0;
+            life_forget_ticks(subject);
         }
         timeline_clear(&subject->history, &self->blocks);
         if (!timeline_put(&subject->history, &self->blocks, 0, 0, subject->state)) world_fail_no_memory(self);

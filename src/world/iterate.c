@@ -57,7 +57,7 @@ static const entity *next_by_ref(cursor *self) {
         }
         self->place++;
         const entity *holder = self->world->refs[range].items[ordinal].holder;
-        if (holder && holder->exists && ref_range_of(holder->ref) == range) return holder;
+        if (holder && entity_exists(holder) && ref_range_of(holder->ref) == range) return holder;
     }
     return NULL;
 }
@@ -79,7 +79,8 @@ static const entity *next_holder(cursor *self) {
         self->place++;
         const entity *holder =
             ordinal < self->world->refs[range].count ? self->world->refs[range].items[ordinal].holder : NULL;
-        if (holder && holder->exists && ref_range_of(holder->ref) == range && record_has(holder->state, kind->slot))
+        if (holder && entity_exists(holder) && ref_range_of(holder->ref) == range &&
+            record_has(holder->state, kind->slot))
             return holder;
         holders_remove(&self->world->holders, kind->slot, range, ordinal);
     }

@@ -70,7 +70,7 @@ bool joint_ends(const rtk_world *self, const entity *holder, joint_state *joint,
     if (!record_read(holder->state, self->schema, SLOT_JOINT, joint)) return false;
     *a = world_by_ref(self, joint->a);
     *b = world_by_ref(self, joint->b);
-    return *a && (*a)->exists && (!joint->b || (*b && (*b)->exists));
+    return *a && entity_exists(*a) && (!joint->b || (*b && entity_exists(*b)));
 }
 
 void joint_wake_ends(rtk_world *self, const entity *holder) {

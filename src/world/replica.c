@@ -107,12 +107,14 @@ void replica_write_spawn(const rtk_world *world, const entity *subject, const re
     write_once_fields(world->schema, &state.record, once, out);
 }
 
-static bool awaits_match(const entity *candidate) { return entity_is_unmatched(candidate) && !candidate->released; }
+static bool awaits_match(const entity *candidate) {
+    return entity_is_unmatched(candidate) && candidate->life != LIFE_RELEASED;
+}
 
 /* Gives the entity the server's ref, ending any older entity that still has its ordinal. */
 static bool bind(rtk_world *world, entity *subject, entity_ref ref) {
     entity *holder = world_networked(world, ref_ordinal(ref));
-    if (holder && holder != subject) world_discard(world, holder);
+    if (holder && holder != subject) life_discard(world, holder);
     if (subject->ref == ref) return true;
     const entity_ref predicted = subject->ref;
     world_unindex(world, subject);
@@ -144,19 +146,15 @@ static entity *read_runtime_spawn(rtk_world *world, byte_reader *in, uint32_t or
     if (subject && subject->from_scene) subject = NULL;
     if (!subject && keyed && world->unmatched_count)
         subject = world_find_spawn(world, key, born, made.name, awaits_match);
-    if (!subject) {
-        subject = world_add(world);
-        if (!subject) return NULL;
-        subject->networked = true;
-        subject->control = CONTROL_FOLLOWER;
-    }
+    if (!subject) subject = life_add_replica(world);
+    if (!subject) return NULL;
     if (!bind(world, subject, ref)) {
-        world_discard(world, subject);
+        life_discard(world, subject);
         return NULL;
     }
     world_unindex(world, subject);
     subject->blueprint = made;
-    subject->born = born;
+    life_hear_birth(subject, born);
     subject->key = key;
     subject->stream = stream;
     world_index(world, subject);
@@ -184,15 +182,12 @@ entity *replica_read_spawn(rtk_world *world, byte_reader *in) {
         error_write(&world->error, RTK_INVALID, "a spawn from the server is malformed");
         return NULL;
     }
-    if (subject->released) timeline_clear(&subject->received, &world->blocks);
-    if (subject->control != CONTROL_PREDICTED) subject->died = TICK_NEVER;
-    subject->server_died = TICK_NEVER;
-    subject->released = false;
+    life_hear_spawn(world, subject);
     return subject;
 }
 
 void replica_despawn(rtk_world *world, entity *subject, rtk_tick tick) {
-    subject->server_died = tick == TICK_NEVER ? tick - 1 : tick;
+    life_hear_despawn(subject, tick);
     world_mark_in(world, CHANGES_WIRE, subject, CHANGED_LIFE);
 }
 
@@ -217,7 +212,7 @@ static const record *with_first_values(const rtk_world *world, const entity *sub
 
 bool replica_receive(rtk_world *world, entity *subject, rtk_tick tick, rtk_tick held_until, const record *state) {
     if (!record_is_valid(state, world->schema)) return false;
-    if (subject->released) return true;
+    if (subject->life == LIFE_RELEASED) return true;
     record_buffer room;
     if (!timeline_put(&subject->received, &world->blocks, tick, held_until,
                       with_first_values(world, subject, state, &room.record)))

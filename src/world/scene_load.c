@@ -39,8 +39,8 @@ static bool is_replaced(bool networked, bool from_scene, stage_extent extent) {
 
 static void clear(rtk_world *self, bool same_scene, stage_extent extent) {
     FOR_EACH_ENTITY (old, self->entities) {
-        if (!old->state || !is_replaced(old->networked, old->from_scene, extent)) continue;
-        world_discard(self, old);
+        if (old->life == LIFE_VACANT || !is_replaced(old->networked, old->from_scene, extent)) continue;
+        life_discard(self, old);
         world_drop_refs(self, old);
         timeline_clear(&old->history, &self->blocks);
         timeline_clear(&old->received, &self->blocks);
@@ -65,9 +65,8 @@ static rtk_result give_refs(rtk_world *self, const rtk_scene *scene, stage_exten
     for (uint32_t i = 0; i < scene->entities.count; i++) {
         const bool networked = scene->entities.items[i]->recipe.networked;
         if (i == self->from_scene.count) {
-            entity *added = world_add(self);
+            entity *added = life_add(self, networked, true);
             if (!added) return self->error.code;
-            added->from_scene = true;
             self->from_scene.items[self->from_scene.count++] = added;
         }
         entity *placed = self->from_scene.items[i];
@@ -90,10 +89,7 @@ static rtk_result place(rtk_world *self, entity *subject, const recipe *from) {
     rtk_result result = blueprint_copy(&made.blueprint, &from->blueprint, &self->assets, &self->error);
     if (result == RTK_OK) result = entity_follow_recipe(self, subject, &made);
     if (result != RTK_OK) return result;
-    subject->born = 0;
-    subject->unconfirmed = from->networked && !self->authority;
-    world_set_control(self, subject, subject->unconfirmed ? CONTROL_FOLLOWER : CONTROL_OWN);
-    world_set_exists(self, subject, true);
+    life_enter_scene(self, subject);
     return RTK_OK;
 }
 
@@ -108,10 +104,19 @@ static rtk_result join(rtk_world *self, entity *holder, const recipe *from) {
     return joint_install(self, holder, &joint);
 }
 
+/* A server could send another scene with the same hash, so what the entities' slots depend on is compared too. */
+static bool is_loaded(const rtk_world *self, const rtk_scene *scene) {
+    if (scene_hash(scene) != self->scene_hash || (scene ? scene->entities.count : 0) != self->from_scene.count)
+        return false;
+    for (uint32_t i = 0; scene && i < scene->entities.count; i++)
+        if (scene->entities.items[i]->recipe.networked != self->from_scene.items[i]->networked) return false;
+    return true;
+}
+
 rtk_result world_stage(rtk_world *self, const rtk_scene *scene, uint32_t generation, stage_extent extent) {
     rtk_result result = scene_check(scene, self->max_entities, &self->error);
     if (result != RTK_OK) return result;
-    const bool same_scene = scene_hash(scene) == self->scene_hash;
+    const bool same_scene = is_loaded(self, scene);
     if (extent == STAGE_REPLICAS && (!same_scene || generation != self->scene_generation)) extent = STAGE_SCENE;
     clear(self, same_scene, extent);
     self->scene = scene;

@@ -12,29 +12,15 @@
 enum { ORDINAL_LOOK_BACK = 256 };
 
 rtk_result entity_follow_recipe(rtk_world *self, entity *subject, const recipe *from) {
-    subject->networked = from->networked;
+    ASSERT(subject->networked == from->networked);
     if (world_write(self, subject, from->state) != RTK_OK) return RTK_NO_MEMORY;
     subject->blueprint = from->blueprint;
     subject->priority = from->priority;
-    if (!subject->awaits_respawn) {
-        subject->user_data = from->user_data;
-        subject->died = subject->server_died = TICK_NEVER;
-        subject->released = false;
-    }
-    subject->awaits_respawn = false;
-    subject->born = self->tick;
+    if (subject->life != LIFE_UNDONE) subject->user_data = from->user_data;
+    life_begin(self, subject);
     subject->is_built_in = record_has(from->state, SLOT_PARENT);
     unused_warn(&self->told_of_unused, &self->logger, from->unused, subject_name(from->blueprint.name));
     return RTK_OK;
-}
-
-void world_discard(rtk_world *self, entity *subject) {
-    world_set_exists(self, subject, false);
-    subject->awaits_respawn = false;
-    subject->died = subject->server_died = self->authority ? self->tick : 0;
-    if (self->authority) world_mark(self, subject, CHANGED_LIFE);
-    if (!self->authority && subject->networked) world_set_control(self, subject, CONTROL_FOLLOWER);
-    world_release(self, subject);
 }
 
 static bool same_entity(const rtk_world *self, entity_ref a, entity_ref b) {
@@ -66,12 +52,14 @@ static spawn_key next_key(const rtk_world *self, const recipe *made, const entit
 }
 
 static bool is_networked_and_awaited(const entity *candidate) {
-    return candidate->awaits_respawn && candidate->networked;
+    return candidate->life == LIFE_UNDONE && candidate->networked;
 }
-static bool is_local_and_awaited(const entity *candidate) { return candidate->awaits_respawn && !candidate->networked; }
+static bool is_local_and_awaited(const entity *candidate) {
+    return candidate->life == LIFE_UNDONE && !candidate->networked;
+}
 
 static rtk_result add_spawn(rtk_world *self, const recipe *made, entity **added) {
-    *added = world_add(self);
+    *added = life_add(self, made->networked, false);
     if (!*added) return self->error.code == RTK_LIMIT ? RTK_LIMIT : RTK_NO_MEMORY;
     const ref_range range = !self->authority  ? RANGE_CLIENT_LOCAL
                             : made->networked ? RANGE_NETWORK
@@ -79,12 +67,12 @@ static rtk_result add_spawn(rtk_world *self, const recipe *made, entity **added)
     rtk_result result = entity_follow_recipe(self, *added, made);
     if (result == RTK_OK) result = world_give_ref(self, *added, range);
     if (result != RTK_OK) {
-        world_discard(self, *added);
+        life_discard(self, *added);
         return result;
     }
     if (entity_is_unmatched(*added)) {
         self->unmatched_count++;
-        world_set_control(self, *added, CONTROL_PREDICTED);
+        life_set_control(self, *added, CONTROL_PREDICTED);
     }
     return RTK_OK;
 }
@@ -101,7 +89,7 @@ static rtk_result spawn(rtk_world *self, const recipe *made, const entity *spawn
     (*spawned)->stream = world_stream_of_spawn(self, spawner, made->blueprint.name, key.ordinal);
     if (self->in_tick) self->spawned.items[self->spawned.count++] = *spawned;
     world_enlist(self, ROSTER_MORTAL, *spawned);
-    world_set_exists(self, *spawned, true);
+    life_set_exists(self, *spawned, true);
     return RTK_OK;
 }
 
@@ -187,7 +175,7 @@ rtk_result rtk_spawn(rtk_world *world, const rtk_entity_def *given, rtk_entity *
     const rtk_joint_def *joint = def.joint ? &made.joint : &prefab_joint;
     if (joint->kind != RTK_JOINT_NONE) result = joint_install(world, spawned, joint);
     if (result != RTK_OK) {
-        world_discard(world, spawned);
+        life_discard(world, spawned);
         return result;
     }
     joint_wake_ends(world, spawned);
@@ -195,27 +183,18 @@ rtk_result rtk_spawn(rtk_world *world, const rtk_entity_def *given, rtk_entity *
     return RTK_OK;
 }
 
-static void despawn_one(rtk_world *self, entity *subject) {
-    joint_wake_ends(self, subject);
-    world_mark(self, entity_root(subject), CHANGED_SUPPORT);
-    if (subject->control == CONTROL_SLEEPER) world_set_control(self, subject, CONTROL_PREDICTED);
-    world_set_exists(self, subject, false);
-    subject->died = self->tick;
-    if (!self->in_tick) subject->server_died = self->tick;
-    world_enlist(self, ROSTER_MORTAL, subject);
-    if (subject->control == CONTROL_OWN) world_release(self, subject);
-}
-
 rtk_result rtk_despawn(rtk_world *world, rtk_entity handle) {
     entity *top;
     const rtk_result result = world_writable(world, handle, &top);
     if (result != RTK_OK) return result;
     /* Leaves go first. One that this client doesn't simulate is left an orphan, until the server's word on it. */
-    while (top->exists) {
+    while (entity_exists(top)) {
         entity *leaf = top;
         for (entity *at = top; at; at = entity_next_in_tree(top, at))
             if (entity_is_simulated(at)) leaf = at;
-        despawn_one(world, leaf);
+        joint_wake_ends(world, leaf);
+        world_mark(world, entity_root(leaf), CHANGED_SUPPORT);
+        life_despawn(world, leaf);
     }
     return RTK_OK;
 }

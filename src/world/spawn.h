@@ -2,13 +2,11 @@
 #ifndef WORLD_SPAWN_H
 #define WORLD_SPAWN_H
 
+#include "world/life.h"
 #include "world/recipe.h"
-#include "world/state.h"
 
 /* Gives an entity that doesn't exist now the recipe's blueprint, state and settings, and a fresh life. */
 rtk_result entity_follow_recipe(rtk_world *self, entity *subject, const recipe *from);
-/* Ends an entity at once and for good: no rollback brings it back. */
-void world_discard(rtk_world *self, entity *subject);
 /* A spawn that a client predicted, or that a replay may repeat, with this key and name; or null. */
 entity *world_find_spawn(const rtk_world *self, spawn_key key, rtk_tick born, const char *name,
                          bool (*is_wanted)(const entity *candidate));

@@ -109,7 +109,7 @@ static void mark_scopes(rtk_world *self, entity *top) {
 
 static bool try_to_attach(rtk_world *self, entity *child) {
     entity *parent = world_by_ref(self, record_parent(child->state, self->schema));
-    if (!parent || !parent->exists || entity_root(parent) == child) return false;
+    if (!parent || !entity_exists(parent) || entity_root(parent) == child) return false;
     entity **link = &parent->first_child;
     while (*link && entity_order(*link) < entity_order(child)) link = &(*link)->next_sibling;
     child->next_sibling = *link;
@@ -133,7 +133,8 @@ static void detach(rtk_world *self, entity *child) {
 }
 
 static bool stays_orphan(void *context, entity *child) {
-    return child->exists && !child->parent && record_has(child->state, SLOT_PARENT) && !try_to_attach(context, child);
+    return entity_exists(child) && !child->parent && record_has(child->state, SLOT_PARENT) &&
+           !try_to_attach(context, child);
 }
 
 entity *entity_after_branch(const entity *top, const entity *at) {
@@ -154,10 +155,10 @@ rtk_transform world_transform(const rtk_world *self, const entity *subject) {
     return placed;
 }
 
-static void enlist(rtk_world *self, entity *subject) {
+void world_enlist_by_state(rtk_world *self, entity *subject) {
     const record *state = subject->state;
     if (subject->control == CONTROL_PREDICTED) world_enlist(self, ROSTER_PREDICTED, subject);
-    if (!subject->exists) return;
+    if (!entity_exists(subject)) return;
     if (!holders_add(&self->holders, &self->allocator, subject->ref, state->game_mask)) world_fail_no_memory(self);
     if (!state->asleep && subject->control != CONTROL_FOLLOWER) world_enlist(self, ROSTER_AWAKE, subject);
     if (record_has(state, SLOT_JOINT)) world_enlist(self, ROSTER_JOINTS, subject);
@@ -170,17 +171,17 @@ static void enlist(rtk_world *self, entity *subject) {
 }
 
 void world_index(rtk_world *self, entity *subject) {
-    if (!subject->exists) return;
+    if (!entity_exists(subject)) return;
     add_name(self, subject);
     add_owned(self, subject);
     attach(self, subject);
     if (self->rosters[ROSTER_ORPHANS].count) world_sift(self, ROSTER_ORPHANS, stays_orphan, self);
-    enlist(self, subject);
+    world_enlist_by_state(self, subject);
     world_mark(self, subject, CHANGED_BODY);
 }
 
 void world_unindex(rtk_world *self, entity *subject) {
-    if (!subject->exists) return;
+    if (!entity_exists(subject)) return;
     remove_name(subject);
     remove_owned(self, subject);
     detach(self, subject);
@@ -188,29 +189,6 @@ void world_unindex(rtk_world *self, entity *subject) {
         world_enlist(self, ROSTER_ORPHANS, subject->first_child);
         detach(self, subject->first_child);
     }
-}
-
-void world_set_exists(rtk_world *self, entity *subject, bool exists) {
-    if (subject->exists == exists) return;
-    if (!exists && self->hooks.destroyed) self->hooks.destroyed(self, subject->handle, self->user);
-    world_unindex(self, subject);
-    subject->exists = exists;
-    subject->serial = ++self->serial;
-    const uint32_t step = exists ? 1 : UINT32_MAX;
-    self->live_count += step;
-    if (subject->networked) self->networked_count += step;
-    self->networked_turnover += subject->networked;
-    world_mark(self, subject, CHANGED_LIFE | CHANGED_BODY | CHANGED_MOTION);
-    world_index(self, subject);
-    if (exists && self->hooks.created) self->hooks.created(self, subject->handle, self->user);
-}
-
-void world_set_control(rtk_world *self, entity *subject, entity_control control) {
-    if (subject->control == control) return;
-    subject->control = (uint8_t)control;
-    if (control == CONTROL_FOLLOWER) timeline_clear(&subject->history, &self->blocks);
-    if (self->lists_body_changes) world_mark_in(self, CHANGES_PHYSICS, subject, CHANGED_BODY | CHANGED_MOTION);
-    enlist(self, subject);
 }
 
 void world_set_motion(rtk_world *self, entity *subject, const rtk_motion *motion, bool asleep, uint16_t rest_ticks) {
@@ -223,7 +201,7 @@ void world_set_motion(rtk_world *self, entity *subject, const rtk_motion *motion
 
 void world_wake(rtk_world *self, entity *subject) {
     const record *state = subject->state;
-    if (!subject->exists || !record_is_moving_body(state) || record_body_type(state) != RTK_BODY_DYNAMIC) return;
+    if (!entity_exists(subject) || !record_is_moving_body(state) || record_body_type(state) != RTK_BODY_DYNAMIC) return;
     if (subject->control == CONTROL_FOLLOWER || (subject->control != CONTROL_OWN && !self->in_tick)) return;
     if (state->asleep || state->rest_ticks) world_set_motion(self, subject, &state->motion, false, 0);
 }
@@ -257,8 +235,9 @@ bool world_assign(rtk_world *self, entity *subject, const record *state) {
         if (!make_room(self, subject, state->word_count)) return false;
         const record *old = subject->state;
         const bool body = body_words_differ(self->schema, old, state);
-        const bool owner = subject->exists && record_owner(old) != record_owner(state);
-        const bool parent = subject->exists && (record_parent(old, self->schema) != record_parent(state, self->schema));
+        const bool owner = entity_exists(subject) && record_owner(old) != record_owner(state);
+        const bool parent =
+            entity_exists(subject) && (record_parent(old, self->schema) != record_parent(state, self->schema));
         if (parent || record_room(old) != record_room(state)) mark_scopes(self, subject);
         if (owner) remove_owned(self, subject);
         if (parent) detach(self, subject);
@@ -270,7 +249,7 @@ bool world_assign(rtk_world *self, entity *subject, const record *state) {
         if (parent) world_sift(self, ROSTER_ORPHANS, stays_orphan, self);
         if (body) mark_root(self, subject);
         world_mark(self, subject, body ? CHANGED_WORDS | CHANGED_BODY : CHANGED_WORDS);
-        enlist(self, subject);
+        world_enlist_by_state(self, subject);
     }
     subject->state->carrier = state->carrier;
     if (!record_motion_equal(subject->state, state))
@@ -280,7 +259,7 @@ bool world_assign(rtk_world *self, entity *subject, const record *state) {
 
 void world_overwrite(rtk_world *self, entity *subject, const record *state) {
     if (!world_assign(self, subject, state)) world_fail_no_memory(self);
-    if (subject->exists && self->hooks.restore) self->hooks.restore(self, subject->handle, self->user);
+    if (entity_exists(subject) && self->hooks.restore) self->hooks.restore(self, subject->handle, self->user);
 }
 
 rtk_result world_write(rtk_world *self, entity *subject, const record *state) {

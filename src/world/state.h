@@ -18,8 +18,8 @@ rtk_result world_set_core(rtk_world *self, entity *subject, unsigned word, int32
 void world_set_motion(rtk_world *self, entity *subject, const rtk_motion *motion, bool asleep, uint16_t rest_ticks);
 /* Wakes a dynamic body that this peer simulates, and restarts its rest. */
 void world_wake(rtk_world *self, entity *subject);
-void world_set_exists(rtk_world *self, entity *subject, bool exists);
-void world_set_control(rtk_world *self, entity *subject, entity_control control);
+/* Puts the entity in the rosters that its state and control call for. */
+void world_enlist_by_state(rtk_world *self, entity *subject);
 /* For changing the ref or blueprint of an entity that may exist: take it out of the indexes, and put it back. */
 void world_unindex(rtk_world *self, entity *subject);
 void world_index(rtk_world *self, entity *subject);

@@ -37,7 +37,8 @@ uint64_t rtk_state_hash(const rtk_world *world) {
     uint64_t hash = 0;
     for (uint32_t ordinal = 0; ordinal < world->refs[RANGE_NETWORK].count; ordinal++) {
         const entity *subject = world_networked(world, ordinal);
-        if (subject && subject->exists) hash = hash_record(hash_mix(hash, subject->ref), subject->state, world->schema);
+        if (subject && entity_exists(subject))
+            hash = hash_record(hash_mix(hash, subject->ref), subject->state, world->schema);
     }
     return hash;
 }

@@ -50,14 +50,13 @@ static uint32_t roomy_lists(rtk_world *self, entity_list *lists[]) {
     uint32_t count = 0;
     lists[count++] = &self->entities;
     lists[count++] = &self->vacant;
-    lists[count++] = &self->dying;
     lists[count++] = &self->owned;
     lists[count++] = &self->spawned;
     for (int i = 0; i < CHANGE_LISTS; i++) lists[count++] = &self->changed[i];
     for (int i = 0; i < ROSTERS; i++) lists[count++] = &self->rosters[i];
     return count;
 }
-enum { ROOMY_LISTS = 5 + CHANGE_LISTS + ROSTERS };
+enum { ROOMY_LISTS = 4 + CHANGE_LISTS + ROSTERS };
 
 void world_destroy(rtk_world *self) {
     if (!self) return;
@@ -82,7 +81,7 @@ entity *world_entity(const rtk_world *self, rtk_entity handle) {
     const uint32_t index = (uint32_t)handle - 1;
     if (index >= self->entities.count) return NULL;
     entity *found = self->entities.items[index];
-    return found->handle == handle && found->exists ? found : NULL;
+    return found->handle == handle && entity_exists(found) ? found : NULL;
 }
 
 static const ref_slot *slot_of(const rtk_world *self, ref_range range, uint32_t ordinal) {
@@ -104,7 +103,7 @@ entity *world_by_body(const rtk_world *self, rtk_body_id id) {
 
 rtk_entity world_resolve(const rtk_world *self, entity_ref ref) {
     const entity *found = world_by_ref(self, ref);
-    if (found && found->exists) return found->handle;
+    if (found && entity_exists(found)) return found->handle;
     if (!ref || self->authority || ref_range_of(ref) != RANGE_NETWORK) return 0;
     if (ref == REF_HIDDEN) return RTK_PENDING;
     if (found) return found->died == TICK_NEVER ? RTK_PENDING : 0;
@@ -128,7 +127,7 @@ static entity *new_slot(rtk_world *self) {
     return slot;
 }
 
-entity *world_add(rtk_world *self) {
+entity *world_take_slot(rtk_world *self) {
     /* Slots are counted too, since a despawned entity holds its own for a while. */
     if (self->live_count >= self->max_entities ||
         (self->vacant.count == 0 && self->entities.count >= 4 * (uint64_t)self->max_entities + 1024)) {
@@ -150,11 +149,16 @@ entity *world_add(rtk_world *self) {
                       .index = added->index,
                       .state = state,
                       .word_capacity = CORE_WORDS,
-                      .died = TICK_NEVER,
-                      .server_died = TICK_NEVER,
                       .priority = 1,
                       .blueprint = {.model = ""}};
     return added;
+}
+
+void world_give_slot(rtk_world *self, entity *vacant) {
+    ASSERT(vacant->life == LIFE_VACANT && !vacant->ref && !vacant->parent && !vacant->first_child);
+    pool_give(&self->blocks, vacant->state, sizeof(record) + vacant->word_capacity * sizeof(int32_t));
+    vacant->state = NULL;
+    self->vacant.items[self->vacant.count++] = vacant;
 }
 
 static void free_ref(rtk_world *self, entity_ref ref) {
@@ -208,48 +212,6 @@ rtk_result world_give_ref(rtk_world *self, entity *subject, ref_range range) {
                          REF_MAX_ORDINALS);
     const ref_slot *slot = slot_of(self, range, ordinal);
     return world_take_ref(self, subject, ref_make(range, ordinal, ref_next_generation(slot ? slot->generation : 0)));
-}
-
-void world_release(rtk_world *self, entity *subject) {
-    subject->free_at = self->age + self->history_ticks + self->tick_rate;
-    if (!subject->released && entity_is_unmatched(subject)) self->unmatched_count--;
-    subject->released = true;
-    /* A scene's entity comes here twice: it keeps its slot after a despawn, until the scene goes. */
-    if (!subject->queued_to_free) self->dying.items[self->dying.count++] = subject;
-    subject->queued_to_free = true;
-}
-
-static bool is_held(const entity *subject) {
-    for (int list = 0; list < CHANGE_LISTS; list++)
-        if (subject->changes[list]) return true;
-    return subject->rosters != 0;
-}
-
-static bool is_unreleased(void *context, entity *subject) {
-    const rtk_world *self = context;
-    return !subject->released || subject->free_at > self->age;
-}
-
-void world_collect(rtk_world *self) {
-    if (self->dying.count == 0) return;
-    for (int list = 0; list < ROSTERS; list++) world_sift(self, (roster)list, is_unreleased, self);
-    uint32_t kept = 0;
-    FOR_EACH_ENTITY (gone, self->dying) {
-        if (gone->released && (gone->free_at > self->age || is_held(gone))) {
-            self->dying.items[kept++] = gone;
-            continue;
-        }
-        gone->queued_to_free = false;
-        if (!gone->released) continue;
-        world_drop_refs(self, gone);
-        timeline_clear(&gone->history, &self->blocks);
-        timeline_clear(&gone->received, &self->blocks);
-        if (gone->from_scene) continue;
-        pool_give(&self->blocks, gone->state, sizeof(record) + gone->word_capacity * sizeof(int32_t));
-        gone->state = NULL;
-        self->vacant.items[self->vacant.count++] = gone;
-    }
-    self->dying.count = kept;
 }
 
 void world_mark(rtk_world *self, entity *subject, unsigned what) {

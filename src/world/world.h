@@ -32,6 +32,7 @@ typedef struct ref_slot {
 typedef enum roster {
     ROSTER_RECENT,      /* Its history changed within the window that can be rolled back. */
     ROSTER_MORTAL,      /* It was born or died within that window, or is a predicted spawn not yet matched. */
+    ROSTER_RELEASED,    /* It is released, and not yet freed. */
     ROSTER_ORPHANS,     /* It names a parent that doesn't exist here. */
     ROSTER_AWAKE,       /* It is not asleep. */
     ROSTER_DRIVEN,      /* It has a force, a move or a transform edit for the coming physics step. */
@@ -95,7 +96,6 @@ struct rtk_world {
     entity_list vacant;
     entity_list from_scene; /* In the scene's order. They keep their handles for as long as the scene is loaded. */
     entity_list networked_from_scene; /* The same by ordinal. */
-    entity_list dying;                /* Released, and not yet freed. */
     ARRAY(ref_slot) refs[RANGE_COUNT];
     number_source ordinals[RANGE_COUNT];
     uint32_t scene_generation;
@@ -143,17 +143,14 @@ static inline entity *world_networked(const rtk_world *self, uint32_t ordinal) {
 /* What the game reads for a ref: a handle, null, or RTK_PENDING. */
 rtk_entity world_resolve(const rtk_world *self, entity_ref ref);
 
-/* A new entity that has no ref, and doesn't exist yet. Null, with the world's error set, past a limit. */
-entity *world_add(rtk_world *self);
+/* For life.c: a vacant slot with a new handle and an empty record. Null, with the world's error set, past a limit. */
+entity *world_take_slot(rtk_world *self);
+void world_give_slot(rtk_world *self, entity *vacant);
 /* Gives the entity the next free ref of a range. */
 rtk_result world_give_ref(rtk_world *self, entity *subject, ref_range range);
 /* Gives it this very ref, taking the ordinal from any entity that has it. */
 rtk_result world_take_ref(rtk_world *self, entity *subject, entity_ref ref);
 void world_drop_refs(rtk_world *self, entity *subject);
-/* Says that an entity which doesn't exist never will again. Its slot is freed a while later. */
-void world_release(rtk_world *self, entity *subject);
-/* Frees the released entities whose time has come. */
-void world_collect(rtk_world *self);
 
 /* Notes a change in every list that cares. It can't fail: each list has room for every entity. On a server,
  * CHANGES_WIRE takes the networked entities; on a client, those for which something was received. */

@@ -111,7 +111,7 @@ static void log_facts(rig *self) {
         const entity *subject = world_networked(self->world, ordinal);
         fact *known = fact_at(self, self->world->tick, ordinal);
         *known = (fact){0};
-        if (!subject || !subject->exists) continue;
+        if (!subject || !entity_exists(subject)) continue;
         record_buffer state;
         replica_record(self->world, subject, AUDIENCE_SHARED, &state.record);
         *known = (fact){subject->ref, state.record.detail, 0, state.record.motion, words_hash(&state.record), 0, 0};

@@ -113,7 +113,7 @@ static void on_captured(void *user, const rtk_peer *peer) {
     for (uint32_t ordinal = 0; ordinal < taken->ordinals; ordinal++) {
         const entity *subject = world_networked(world, ordinal);
         permit *made = &taken->permits[ordinal];
-        *made = subject && subject->exists ? (permit){subject->ref, 0, true} : inherited(before, taken, ordinal);
+        *made = subject && entity_exists(subject) ? (permit){subject->ref, 0, true} : inherited(before, taken, ordinal);
         for (uint32_t i = 0; made->exists && i < count && i < MOST_CLIENTS; i++)
             if (is_permitted(host, players[i], subject)) made->clients |= (uint16_t)(1U << i);
     }

@@ -3,6 +3,7 @@
 #include "peer/client/client.h"
 #include "predict/forecast.h"
 #include "rewind/lag_compensation.h"
+#include "world/life.h"
 
 /* The game is told that it is connected once the world has arrived, or after this long if it is large. */
 static const double LONGEST_JOIN_SECONDS = 1;
@@ -76,7 +77,7 @@ static void announce_scene(client *self) {
     rtk_world *world = peer->world;
     self->now.scene_announced = true;
     FOR_EACH_ENTITY (copy, world->networked_from_scene)
-        if (copy->unconfirmed) world_set_exists(world, copy, false);
+        if (entity_is_unconfirmed(copy)) life_set_exists(world, copy, false);
     follow_show_all(&self->follower);
     if (self->phase == CLIENT_PLAYING) {
         peer_announce(peer, &(rtk_event){.type = RTK_EVENT_SCENE_LOADED, .tick = world->tick});

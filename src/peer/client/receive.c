@@ -2,6 +2,7 @@
 #include "peer/client/client.h"
 #include "world/history.h"
 #include "world/knobs.h"
+#include "world/life.h"
 #include "world/scene_load.h"
 
 enum { MAX_SCENE_BYTES = 256 << 20, MAX_UNFINISHED_RPCS = 1 << 16 };
@@ -70,10 +71,10 @@ static rtk_result take_welcome(client *self, byte_reader *in, rtk_error *error) 
 static rtk_result stage_again(rtk_world *world, const rtk_scene *scene, uint32_t generation) {
     const uint64_t seen = fresh_stamp(world);
     FOR_EACH_ENTITY (copy, world->networked_from_scene)
-        if (copy->exists) copy->stamp = seen;
+        if (entity_exists(copy)) copy->stamp = seen;
     const rtk_result result = world_stage(world, scene, generation, STAGE_ALL);
     FOR_EACH_ENTITY (copy, world->networked_from_scene)
-        if (copy->stamp != seen) world_set_exists(world, copy, false);
+        if (copy->stamp != seen) life_set_exists(world, copy, false);
     return result;
 }
 

@@ -5,6 +5,7 @@
 #include "draw/timing.h"
 #include "peer/client/client.h"
 #include "world/history.h"
+#include "world/life.h"
 #include "world/replica.h"
 
 /* A server hears of a client's rollbacks at most this often. */
@@ -88,8 +89,8 @@ static void gather_members(client *self, const predicted_set *set) {
         const record *state = set->members[i].state;
         entity *subject =
             ref_range_of(set->members[i].ref) == RANGE_NETWORK ? world_by_ref(world, set->members[i].ref) : NULL;
-        if (!subject || subject->released || subject->server_died <= set->tick || subject->stamp == stamp ||
-            !record_is_valid(state, world->schema))
+        if (!subject || subject->life == LIFE_RELEASED || subject->server_died <= set->tick ||
+            subject->stamp == stamp || !record_is_valid(state, world->schema))
             continue;
         subject->stamp = stamp;
         if (self->peer->def.predicts && (self->follower.holds_sleepers || record_body_type(state) == RTK_BODY_NONE)) {
@@ -218,7 +219,7 @@ static void start_over(client *self, const predicted_set *set) {
     peer->display.present = (moment){set->tick, 0};
     follow_advance(&self->follower, peer->display.past);
     bodies_sync(peer->bodies);
-    world_collect(peer->world);
+    life_collect(peer->world);
 }
 
 void client_take_set(client *self) {

@@ -153,7 +153,7 @@ static void note_stops(snapshot_receiver *self) {
             if (newest >= self->tick) continue;
             entity *subject = replica_of(self, ordinal);
             bitset_put(&self->moving, ordinal, false);
-            if (!subject || subject->released) continue;
+            if (!subject || subject->life == LIFE_RELEASED) continue;
             subject->stopped_at = newest;
             world_mark_in(self->world, CHANGES_WIRE, subject, CHANGED_MOTION);
         }

@@ -117,7 +117,7 @@ static bool begin_track(capture_log *self, track *begun, entity *subject, const 
     begun->subject = subject;
     begun->ref = subject->ref;
     begun->pose = *pose;
-    begun->born = begun->moved = begun->run_start = begun->changed = self->now;
+    begun->since = begun->moved = begun->run_start = begun->changed = self->now;
     return true;
 }
 
@@ -128,8 +128,8 @@ static bool has_only_moved(const track *known, const record *state, unsigned cha
 
 bool capture_log_take(capture_log *self, const rtk_world *world, entity *subject, unsigned changes) {
     track *known = &self->tracks.items[ref_ordinal(subject->ref)];
-    if (known->ref == subject->ref && !subject->exists) end_track(self, known, subject->died);
-    if (!subject->exists) return true;
+    if (known->ref == subject->ref && !entity_exists(subject)) end_track(self, known, subject->died);
+    if (!entity_exists(subject)) return true;
     if (known->subject && known->ref != subject->ref) end_track(self, known, world->tick);
 
     coded_pose pose;

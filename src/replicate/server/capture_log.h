@@ -26,7 +26,7 @@ typedef struct track {
     snapshot_number moved;     /* When the pose last changed. */
     snapshot_number run_start; /* From then until `moved`, it changed in every snapshot. */
     snapshot_number detailed;  /* When the details last changed. */
-    snapshot_number born;
+    snapshot_number since;     /* The first snapshot that had it. */
     pose_ring *ring;           /* Null until it first moves. */
     details_version *versions; /* The newest first. */
     uint32_t moves, version_count;

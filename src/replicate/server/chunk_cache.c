@@ -53,7 +53,7 @@ static snapshot_number gather(send_scratch *scratch, const spawn_stream *members
                 !pose_equal(track_pose_at(known, numbers[0]), track_pose_at(known, numbers[1])))
                 self->expected[self->expected_count++] = ordinal;
             if (!changed) {
-                if (known->moved > last_move && known->moved > known->born) last_move = known->moved;
+                if (known->moved > last_move && known->moved > known->since) last_move = known->moved;
                 continue;
             }
             self->ordinals[self->count] = ordinal;

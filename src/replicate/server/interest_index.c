@@ -85,5 +85,5 @@ void interest_index_take(interest_index *self, const entity *subject, unsigned c
     known->leader = leader;
     if (!holder) return;
     known->ref = holder->ref;
-    known->since = self->capture_log->tracks.items[ordinal].born;
+    known->since = self->capture_log->tracks.items[ordinal].since;
 }

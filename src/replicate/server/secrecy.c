@@ -2,6 +2,7 @@
 #include "replicate/server/secrecy.h"
 
 #include "replicate/server/visibility.h"
+#include "world/life.h"
 #include "world/state.h"
 
 enum { MOTION_WORDS = 7 };
@@ -19,7 +20,7 @@ ref_filter secrecy_filter(const visibility *view) { return (ref_filter){pass_ref
 
 static bool is_judged(const visibility *view, const entity *subject) {
     return interest_index_tracks(view->interest_index, subject) &&
-           view->interest_index->capture_log->tracks.items[ref_ordinal(subject->ref)].born <= view->updated;
+           view->interest_index->capture_log->tracks.items[ref_ordinal(subject->ref)].since <= view->updated;
 }
 
 static bool rule_allows(const visibility *view, const entity *subject) {
@@ -30,17 +31,16 @@ static bool rule_allows(const visibility *view, const entity *subject) {
     /* One that has just gone keeps its state, and the rule must be able to read it. */
     rtk_world *world = view->interest_index->world;
     entity *asked = world->entities.items[subject->index], *actor = world->acting;
-    const bool exists = asked->exists;
-    asked->exists = true;
+    const entity_life real = life_pretend_to_exist(asked);
     const bool allowed = def->can_see(world, view->client, asked->handle, def->user);
-    asked->exists = exists;
+    life_stop_pretending(asked, real);
     world->acting = actor;
     return allowed;
 }
 
 /* A despawn undoes the links, but not the record. */
 static const entity *last_parent(const rtk_world *world, const entity *subject) {
-    return subject->exists ? subject->parent : world_by_ref(world, record_parent(subject->state, world->schema));
+    return entity_exists(subject) ? subject->parent : world_by_ref(world, record_parent(subject->state, world->schema));
 }
 
 static bool is_in_clients_room(const visibility *view, const entity *subject) {
@@ -71,7 +71,7 @@ static bool ended_within_earshot(const visibility *view, const entity *source) {
 }
 
 bool secrecy_hears(const visibility *view, const entity *source) {
-    if (source->exists) {
+    if (entity_exists(source)) {
         const entity *at = source;
         for (; at && !at->networked; at = at->parent)
             if (!is_in_clients_room(view, at)) return false;

@@ -152,7 +152,7 @@ need appraise(const appraisal *self, uint32_t first, uint32_t end) {
         const track *known = &past->tracks.items[ordinal];
         while (of + 1 < spans_end && of[1].first <= ordinal) of++;
         const bool is_entry = known->changed > known_until(of->newest, past->now);
-        if (!is_entry && (known->moved <= span_previous(of) || known->moved == known->born)) continue;
+        if (!is_entry && (known->moved <= span_previous(of) || known->moved == known->since)) continue;
         found.entries += is_entry;
         if (bitset_has(self->predicted, ordinal)) {
             found.worth += LEAST_METRES * (float)(past->now - of->sent);

@@ -127,7 +127,7 @@ static void judge(visibility *self, const interest_index *shared, uint32_t ordin
 
 static void note_ending(visibility *self, const interest_index *shared, uint32_t ordinal) {
     const track *known = &shared->capture_log->tracks.items[ordinal];
-    if (known->subject && known->born <= self->updated) return;
+    if (known->subject && known->since <= self->updated) return;
     set_visible(self, ordinal, false);
     bitset_put(&self->near, ordinal, false);
     bitset_put(&self->asked, ordinal, false);

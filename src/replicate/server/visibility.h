@@ -51,7 +51,7 @@ void visibility_forget(visibility *self, const entity *subject);
 float visibility_distance_square(const visibility *self, const entity *subject);
 
 static inline bool visibility_sees(const visibility *self, const entity *subject) {
-    return subject->networked && subject->exists && bitset_has(&self->visible, ref_ordinal(subject->ref));
+    return subject->networked && entity_exists(subject) && bitset_has(&self->visible, ref_ordinal(subject->ref));
 }
 static inline bool visibility_owns(const visibility *self, const entity *subject) {
     return subject->networked && record_owner(subject->state) == self->client;
