@@ -11,7 +11,7 @@ static const float LINGER_SECONDS = 0.5f;
 /* A client that has just joined has seen nothing move yet. */
 static const float JOINING_SECONDS = 0.5f;
 /* For a place in the set, a member counts as this much of its rank, and a player as due so much sooner. */
-static const float MEMBER_RANK_SHARE = 0.7f, PLAYER_HEAD_START_SECONDS = 0.4f;
+static const float MEMBER_RANK_SHARE = 0.4f, PLAYER_HEAD_START_SECONDS = 0.2f;
 /* A client carries a slowing body on well enough that it can leave this much sooner. */
 static const float SLOWING_LEAVE_SHARE = 0.5f;
 

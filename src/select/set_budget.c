@@ -11,8 +11,6 @@ static const double SET_SHARE = 0.6, NARROW_SET_SHARE = 0.53;
  * go mostly on headers and on the same few members of the set. */
 static const double WORTHWHILE_BYTES = 950;
 enum { LEAST_SNAPSHOT_RATE = 6 };
-/* The cap holds over every second, so it has room for such snapshots only if each stays a little under its share. */
-static const double EVEN_SHARE = 0.96;
 /* A set above the first size goes in every other snapshot, if that leaves at least so many a second. Most of it is
  * bodies that the client gets right by itself. Another player close by is not, and then the second size holds. */
 static const double LARGE_SET_BYTES = 250, LARGE_CONTESTED_SET_BYTES = 700;
@@ -39,7 +37,7 @@ static uint32_t stride_of(const rtk_peer_def *def, const downlink *to) {
 
 /* What each of those may hold, if they are to come evenly. */
 static uint32_t even_bytes(const rtk_peer_def *def, const downlink *to) {
-    const double bytes = EVEN_SHARE * link_kbps(def, to) * 125 * stride_of(def, to) / def->send_rate;
+    const double bytes = link_kbps(def, to) * 125 * stride_of(def, to) / def->send_rate;
     return (uint32_t)fmax(bytes - PACKET_OVERHEAD_BYTES, 0);
 }
 
