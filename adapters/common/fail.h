@@ -7,7 +7,7 @@
 #include "retick/base.h"
 
 /* Fills `error`, which may be null, and evaluates to `result`. */
-#define error_write(error, result, ...)                                                                               \
+#define adapter_fail(error, result, ...)                                                                               \
     ((error) ? (void)((error)->code = (result), snprintf((error)->message, sizeof(error)->message, __VA_ARGS__))       \
              : (void)0,                                                                                                \
      (rtk_result)(result))

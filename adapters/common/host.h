@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-#include "base/error.h"
+#include "fail.h"
 
 enum { HOST_NAME_BYTES = 256 };
 
@@ -17,7 +17,7 @@ typedef struct host_name {
 static inline rtk_result host_name_read(host_name *self, const char *host, uint16_t port, rtk_error *error) {
     const size_t length = host ? strlen(host) : 0;
     if (length == 0 || length >= HOST_NAME_BYTES)
-        return error_set(error, RTK_INVALID, "the host name has %u bytes; use 1 to %d", (unsigned)length,
+        return adapter_fail(error, RTK_INVALID, "the host name has %u bytes; use 1 to %d", (unsigned)length,
                             HOST_NAME_BYTES - 1);
     const bool in_brackets = host[0] == '[' && host[length - 1] == ']';
     (void)snprintf(self->text, sizeof self->text, "%.*s", (int)length - 2 * in_brackets, host + in_brackets);
@@ -31,7 +31,7 @@ static inline rtk_result host_name_read(host_name *self, const char *host, uint1
 
 /* `cause` is null when the name is known, but has no address. */
 static inline rtk_result host_name_not_found(const host_name *self, const char *cause, rtk_error *error) {
-    return error_set(error, RTK_NOT_FOUND, "can't find the host \"%s\": %s; check its spelling", self->text,
+    return adapter_fail(error, RTK_NOT_FOUND, "can't find the host \"%s\": %s; check its spelling", self->text,
                         cause ? cause : "it has no address");
 }
 

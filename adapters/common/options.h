@@ -15,7 +15,7 @@ static inline void *adapter_libc_resize(void *user, void *block, size_t size) {
 }
 
 /* The caller's, or libc's if that or its function is null. */
-static inline rtk_allocator memory_allocator(const rtk_allocator *given) {
+static inline rtk_allocator adapter_allocator(const rtk_allocator *given) {
     return given && given->resize ? *given : (rtk_allocator){adapter_libc_resize, NULL};
 }
 
@@ -30,7 +30,7 @@ static inline void adapter_def_init(void *def, size_t size, const void *defaults
 }
 
 /* Refuses the `sizeof` of a pointer, and most sizes that were never set. */
-static inline bool sized_read(void *full, const void *def) {
+static inline bool adapter_def_read(void *full, const void *def) {
     if (!def || size_of_def(def) <= 8 || size_of_def(def) > 4096) return false;
     memcpy(full, def, size_of_def(def) < size_of_def(full) ? size_of_def(def) : size_of_def(full));
     return true;

@@ -1,7 +1,5 @@
-/* Triangles for boxes, balls, meshes and hulls. */
+/* Triangles for boxes, balls and meshes. */
 #include "window/geometry.h"
-
-#include <retick/jolt.h>
 
 #include <stdlib.h>
 
@@ -58,10 +56,4 @@ geometry geometry_mesh(const rtk_mesh *mesh) {
             flat.vertices[flat.count++] = (vertex){.position = at[i], .normal = normal, .color = WHITE};
     }
     return flat;
-}
-
-geometry geometry_hull(const rtk_mesh *mesh) {
-    uint32_t indices[RTK_JOLT_HULL_INDICES];
-    const rtk_mesh surface = {mesh->vertices, indices, mesh->vertex_count, rtk_jolt_hull(mesh, indices)};
-    return geometry_mesh(surface.index_count > 0 ? &surface : mesh);
 }

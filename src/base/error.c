@@ -3,9 +3,8 @@
 
 #include <stdarg.h>
 #include <stdio.h>
-#include <string.h>
 
-#include "base/text.h"
+const char *rtk_version(void) { return RETICK_VERSION; }
 
 void error_write(rtk_error *error, rtk_result code, const char *format, ...) {
     if (!error) return;
@@ -18,13 +17,22 @@ void error_write(rtk_error *error, rtk_result code, const char *format, ...) {
 
 void log_line(const rtk_logger *logger, rtk_log_level level, const char *format, ...) {
     if (!logger || !logger->write) return;
-    char raw[1024];
+    char raw[768];
     va_list arguments;
     va_start(arguments, format);
     (void)vsnprintf(raw, sizeof raw, format, arguments);
     va_end(arguments);
 
     char line[4 * sizeof raw];
-    text_escape(line, raw, strlen(raw), "");
+    size_t length = 0;
+    for (const unsigned char *at = (const unsigned char *)raw; *at; at++) {
+        const bool c1_control = at[0] == 0xc2 && at[1] >= 0x80 && at[1] < 0xa0;
+        if (c1_control) at++;
+        if (c1_control || *at < 0x20 || *at == 0x7f)
+            length += (size_t)snprintf(line + length, sizeof line - length, "\\x%02x", *at);
+        else
+            line[length++] = (char)*at;
+    }
+    line[length] = '\0';
     logger->write(logger->user, level, line);
 }
