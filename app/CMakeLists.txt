@@ -1,4 +1,4 @@
-# The retick program. It uses the public headers alone.
+# The retick program. It uses the public headers alone, and the helpers of src/base.
 
 pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET GLOBAL jansson)
 pkg_check_modules(TOML REQUIRED IMPORTED_TARGET tomlplusplus)
@@ -40,7 +40,7 @@ foreach(adapter IN ITEMS websocket webtransport)
 endforeach()
 target_include_directories(retick PRIVATE ${CMAKE_CURRENT_SOURCE_DIR} ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(retick PRIVATE
-    retick::lua retick::jolt retick::udp retick::core PkgConfig::JANSSON PkgConfig::TOML PkgConfig::MODELS
+    retick::lua retick::jolt retick::udp retick::core retick_helpers PkgConfig::JANSSON PkgConfig::TOML PkgConfig::MODELS
     PkgConfig::WEBSOCKETS PkgConfig::ZLIB retick::token PkgConfig::SODIUM m)
 
 if(RETICK_WINDOW)

@@ -40,10 +40,10 @@ static uint16_t choose_port(const endpoint_def *def, uint32_t own_port, uint32_t
 rtk_result browser_open_webtransport(endpoint *self, const endpoint_def *def, uint16_t *port, rtk_error *error) {
     const browser_settings *chosen = &def->game->settings.browser;
     if (!def->listens)
-        return fail_with(error, RTK_UNSUPPORTED,
+        return error_set(error, RTK_UNSUPPORTED,
                          "only a browser can join over webtransport; use --transport udp or websocket");
     if (def->port == UINT16_MAX && !chosen->webtransport_port)
-        return fail_with(error, RTK_INVALID, "no port follows 65535; set webtransport_port under [network]");
+        return error_set(error, RTK_INVALID, "no port follows 65535; set webtransport_port under [network]");
     char certificate[PATH_MAX], private_key[PATH_MAX];
     rtk_webtransport_def server;
     rtk_webtransport_def_init(&server, sizeof server);
@@ -128,7 +128,7 @@ rtk_result browser_open_websocket(endpoint *self, const endpoint_def *def, uint1
     if (socket.certificate && access(socket.certificate, R_OK) == 0) socket.trusted_certificate = socket.certificate;
     socket.directions = give_directions;
     socket.user = self->directions = malloc(sizeof *self->directions);
-    if (!self->directions) return fail_with(error, RTK_NO_MEMORY, "out of memory");
+    if (!self->directions) return error_set(error, RTK_NO_MEMORY, "out of memory");
     *self->directions = (page_directions){.chosen = &def->game->settings,
                                           .public_port = chosen->public_webtransport_port,
                                           .has_page = socket.page_folder != NULL};

@@ -35,7 +35,7 @@ static rtk_result open_parts(endpoint *self, const endpoint_def *def, rtk_error 
     const uint32_t count = def->listens ? wanted->count : 1;
     for (uint32_t i = 0; i < count; i++)
         if (!OPENERS[wanted->kinds[i]].open)
-            return fail_with(error, RTK_UNSUPPORTED,
+            return error_set(error, RTK_UNSUPPORTED,
                              "this program was built without the %s transport; use --transport udp, or build with "
                              "-D%s=ON",
                              TRANSPORT_NAMES[wanted->kinds[i]], OPENERS[wanted->kinds[i]].build_option);

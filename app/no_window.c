@@ -5,7 +5,7 @@
 #ifndef RETICK_WINDOW
 
 static bool refuse(rtk_error *error) {
-    fail_with(error, RTK_UNSUPPORTED, "this program has no window; use --headless, or build it with RETICK_WINDOW");
+    error_write(error, RTK_UNSUPPORTED, "this program has no window; use --headless, or build it with RETICK_WINDOW");
     return false;
 }
 

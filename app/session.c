@@ -196,7 +196,7 @@ static rtk_result start_peer(session *self, rtk_role role, rtk_error *error) {
     self->endings_due = 0;
     self->has_played |= role != RTK_CLIENT;
     if (!rollback_log_create(&self->rollbacks, role == RTK_CLIENT ? CLIENT_ROLLBACKS_KEPT : SERVER_ROLLBACKS_KEPT))
-        return fail_with(error, RTK_NO_MEMORY, "out of memory");
+        return error_set(error, RTK_NO_MEMORY, "out of memory");
     const rtk_result result = create_peer(self, error);
     if (result != RTK_OK) return result;
     rtk_set_easing(self->peer, 0, &self->game->settings.easing);
@@ -213,9 +213,9 @@ static rtk_result start_peer(session *self, rtk_role role, rtk_error *error) {
     const rtk_result attached = rtk_script_attach(self->script, self->peer, &cause);
     if (self->sim) return RTK_OK;
     if (attached != RTK_OK)
-        return fail_with(error, cause.code, "the game can't start, since main.lua doesn't load; mend the error above");
+        return error_set(error, cause.code, "the game can't start, since main.lua doesn't load; mend the error above");
     if (role != RTK_CLIENT && rtk_script_error_count(self->script) > earlier_errors)
-        return fail_with(error, RTK_INVALID, "the game can't start, since on_ready failed; mend the error above");
+        return error_set(error, RTK_INVALID, "the game can't start, since on_ready failed; mend the error above");
     return RTK_OK;
 }
 
@@ -280,7 +280,7 @@ void session_destroy(session *self) {
 
 rtk_result session_connect(session *self, const char *host, uint16_t port, rtk_error *error) {
     if (self->role != RTK_CLIENT || self->restart.wanted)
-        return fail_with(error, RTK_NOT_ALLOWED, "a server or host can't connect; a host can disconnect first");
+        return error_set(error, RTK_NOT_ALLOWED, "a server or host can't connect; a host can disconnect first");
     self->server = address_of(host, port);
     self->has_tried = true;
     const rtk_result result = rtk_connect(self->peer, self->server.host, port);
@@ -313,8 +313,8 @@ void session_disconnect(session *self) {
 }
 
 rtk_result session_host(session *self, const char *address, uint16_t port, rtk_error *error) {
-    if (self->role != RTK_CLIENT) return fail_with(error, RTK_NOT_ALLOWED, "this peer is already a server");
-    if (self->sim) return fail_with(error, RTK_NOT_ALLOWED, "a sim has one server, so its bots can't host");
+    if (self->role != RTK_CLIENT) return error_set(error, RTK_NOT_ALLOWED, "this peer is already a server");
+    if (self->sim) return error_set(error, RTK_NOT_ALLOWED, "a sim has one server, so its bots can't host");
     return request_restart(self, RTK_HOST, address_of(address, port), error);
 }
 

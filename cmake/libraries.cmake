@@ -69,7 +69,7 @@ endfunction()
 # retick_library(NAME SOURCES ... [ABOUT text] [USES ...] [BORROWS ...] [PACKAGES ...] [LIBRARIES ...] [CXX])
 #
 #   USES       Retick's libraries whose public interface it calls and passes on
-#   BORROWS    archives whose internal functions it calls, and so carries a private copy of
+#   BORROWS    archives whose internal functions it calls, and so carries a private copy of; always retick_helpers too
 #   PACKAGES   the prefixes of pkg_check_modules calls
 #   LIBRARIES  the system's libraries by name, or Jolt::Jolt
 #   CXX        it needs the C++ runtime
@@ -78,6 +78,7 @@ endfunction()
 function(retick_library name)
     cmake_parse_arguments(PARSE_ARGV 1 given CXX ABOUT "SOURCES;USES;BORROWS;PACKAGES;LIBRARIES")
     set(target retick_${name})
+    list(APPEND given_BORROWS retick_helpers)
     if(given_CXX)
         # By name, so that a C compiler can link the game.
         set(runtime ${CMAKE_CXX_IMPLICIT_LINK_LIBRARIES})

@@ -29,6 +29,9 @@ USES: dict[str, list[str]] = {
 # retick::ease is linked alone, so its layers see no other public header.
 EASE_HEADERS = {"include/retick/base.h", "include/retick/math.h", "include/retick/ease.h"}
 
+# Adapters and the program may include these as well as the public headers. They are the target retick_helpers.
+HELPERS = ("src/base/bytes.h", "src/base/error.h", "src/base/memory.h", "src/base/text.h")
+
 INCLUDE = re.compile(r'\s*#\s*include\s*["<]([^">]+)[">]')
 
 
@@ -64,7 +67,7 @@ def fault(path: str, name: str, target: str | None) -> str | None:
     if top not in ("include", "adapters", "app", "examples") or target is None:
         return None
     own = f"{top}/{folder}/" if top in ("adapters", "examples") else f"{top}/"
-    shared = ("adapters/common/",) if top == "adapters" else ()
+    shared = {"adapters": ("adapters/common/", *HELPERS), "app": HELPERS}.get(top, ())
     return None if target.startswith(("include/", own, *shared)) else f"{top}/ may use only public headers and its own"
 
 

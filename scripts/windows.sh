@@ -39,7 +39,8 @@ link_programs() {
     link exchange_static tests/windows/exchange.c "${GAME[@]}" $BUILD/lib/libretick_{udp,core,ease}.a \
         $SODIUM/lib/libsodium.lib -lws2_32
     link golden_pucks tests/golden/pucks.c "${GAME[@]}" $BUILD/lib/libretick_{core,ease}.dll.a
-    link golden_numbers tests/web/golden.c -Isrc -Itests $BUILD/src/libretick_{core,ease}_internal.a
+    link golden_numbers tests/web/golden.c -Isrc -Itests $BUILD/src/libretick_{core,ease}_internal.a \
+        $BUILD/src/libretick_helpers.a
     cp $SODIUM/bin/libsodium.dll $BUILD
     echo "windows: programs link with the static libraries and with the DLLs"
 }

@@ -2,9 +2,10 @@
 #ifndef COMMON_HOST_H
 #define COMMON_HOST_H
 
+#include <stdio.h>
 #include <string.h>
 
-#include "fail.h"
+#include "base/error.h"
 
 enum { HOST_NAME_BYTES = 256 };
 
@@ -17,8 +18,8 @@ typedef struct host_name {
 static inline rtk_result host_name_read(host_name *self, const char *host, uint16_t port, rtk_error *error) {
     const size_t length = host ? strlen(host) : 0;
     if (length == 0 || length >= HOST_NAME_BYTES)
-        return adapter_fail(error, RTK_INVALID, "the host name has %u bytes; use 1 to %d", (unsigned)length,
-                            HOST_NAME_BYTES - 1);
+        return error_set(error, RTK_INVALID, "the host name has %u bytes; use 1 to %d", (unsigned)length,
+                         HOST_NAME_BYTES - 1);
     const bool in_brackets = host[0] == '[' && host[length - 1] == ']';
     (void)snprintf(self->text, sizeof self->text, "%.*s", (int)length - 2 * in_brackets, host + in_brackets);
     (void)snprintf(self->service, sizeof self->service, "%u", port);
@@ -31,8 +32,8 @@ static inline rtk_result host_name_read(host_name *self, const char *host, uint1
 
 /* `cause` is null when the name is known, but has no address. */
 static inline rtk_result host_name_not_found(const host_name *self, const char *cause, rtk_error *error) {
-    return adapter_fail(error, RTK_NOT_FOUND, "can't find the host \"%s\": %s; check its spelling", self->text,
-                        cause ? cause : "it has no address");
+    return error_set(error, RTK_NOT_FOUND, "can't find the host \"%s\": %s; check its spelling", self->text,
+                     cause ? cause : "it has no address");
 }
 
 #endif

@@ -22,18 +22,20 @@ rtk_result origin_list_create(origin_list *self, const adapter_support *support,
     if (count == 0) return RTK_OK;
     for (uint32_t i = 0; i < count; i++)
         if (!origins || !is_well_formed(origins[i]))
-            return adapter_fail(error, RTK_INVALID,
-                                "the allowed origin \"%.200s\" is malformed; use \"*\", or a scheme and host with no "
-                                "path, such as \"https://example.com\"",
-                                origins && origins[i] ? origins[i] : "");
-    self->items = adapter_allocate(support, count * sizeof *self->items);
-    if (!self->items) return adapter_fail(error, RTK_NO_MEMORY, "out of memory for the allowed origins");
+            return error_set(error, RTK_INVALID,
+                             "the allowed origin \"%.200s\" is malformed; use \"*\", or a scheme and host with no "
+                             "path, such as \"https://example.com\"",
+                             origins && origins[i] ? origins[i] : "");
+    self->items = memory_new(&support->allocator, count, sizeof *self->items);
+    if (!self->items) return error_set(error, RTK_NO_MEMORY, "out of memory for the allowed origins");
     for (; self->count < count; self->count++)
         (void)snprintf(self->items[self->count], ORIGIN_BYTES, "%s", origins[self->count]);
     return RTK_OK;
 }
 
-void origin_list_destroy(origin_list *self, const adapter_support *support) { adapter_free(support, self->items); }
+void origin_list_destroy(origin_list *self, const adapter_support *support) {
+    memory_free(&support->allocator, self->items);
+}
 
 static void host_of(const char *authority, char host[ORIGIN_BYTES]) {
     const size_t length = authority[0] == '[' ? strcspn(authority, "]") + 1 : strcspn(authority, ":");

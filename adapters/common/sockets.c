@@ -104,13 +104,13 @@ rtk_result ip_listen(const char *host, uint16_t port, int type, int *descriptor,
     const char *kind = type == SOCK_STREAM ? "TCP" : "UDP";
     if (cause == 0) return RTK_OK;
     if (cause == EADDRINUSE)
-        return adapter_fail(error, RTK_IO, "%s port %u is in use on %.255s; stop what holds it, or choose another port",
-                            kind, port, host);
+        return error_set(error, RTK_IO, "%s port %u is in use on %.255s; stop what holds it, or choose another port",
+                         kind, port, host);
     if (cause == EADDRNOTAVAIL)
-        return adapter_fail(error, RTK_IO,
-                            "can't listen on %.255s: it isn't an address of this machine; use one that is, or 0.0.0.0",
-                            host);
-    return adapter_fail(error, RTK_IO, "can't open %s port %u on %.255s: %s", kind, port, host, strerror(cause));
+        return error_set(error, RTK_IO,
+                         "can't listen on %.255s: it isn't an address of this machine; use one that is, or 0.0.0.0",
+                         host);
+    return error_set(error, RTK_IO, "can't open %s port %u on %.255s: %s", kind, port, host, strerror(cause));
 }
 
 /* The machine is named as the UDP transport names it, so that its rate limits hold across transports. */

@@ -1,10 +1,9 @@
-/* An adapter's memory, errors and log. */
+/* A browser transport's clock and log, and the check of its certificate's files. */
 #include "common/support.h"
 
 #include <errno.h>
 #include <math.h>
 #include <stdarg.h>
-#include <string.h>
 #include <unistd.h>
 
 /* A longer step is this process's own stall, and mustn't count against a connection. */
@@ -12,10 +11,8 @@
 #define LOG_LINE_SECONDS 0.1
 #define LOG_BURST_SECONDS 5.0
 
-enum { LINE_BYTES = 512, ESCAPE_BYTES = 4 };
-
 adapter_support adapter_support_make(const rtk_allocator *allocator, const rtk_logger *logger) {
-    return (adapter_support){.allocator = adapter_allocator(allocator), .logger = logger ? *logger : (rtk_logger){0}};
+    return (adapter_support){.allocator = memory_allocator(allocator), .logger = logger ? *logger : (rtk_logger){0}};
 }
 
 void adapter_advance(adapter_support *self, double now) {
@@ -26,21 +23,6 @@ void adapter_advance(adapter_support *self, double now) {
     self->has_time = true;
 }
 
-void *adapter_allocate(const adapter_support *self, size_t size) {
-    void *block = self->allocator.resize(self->allocator.user, NULL, size);
-    return block ? memset(block, 0, size) : NULL;
-}
-
-void adapter_free(const adapter_support *self, void *block) {
-    if (block) self->allocator.resize(self->allocator.user, block, 0);
-}
-
-bool adapter_copy_text(const adapter_support *self, const char *text, char **copy) {
-    *copy = text ? adapter_allocate(self, strlen(text) + 1) : NULL;
-    if (*copy) memcpy(*copy, text, strlen(text) + 1);
-    return *copy || !text;
-}
-
 void adapter_log(adapter_support *self, rtk_log_level level, const char *format, ...) {
     if (!self->logger.write) return;
     if (self->log_busy_until < self->seconds) self->log_busy_until = self->seconds;
@@ -48,36 +30,26 @@ void adapter_log(adapter_support *self, rtk_log_level level, const char *format,
         self->unlogged += level > RTK_LOG_DEBUG;
         return;
     }
-    char line[LINE_BYTES], escaped[LINE_BYTES * ESCAPE_BYTES];
     if (level > RTK_LOG_DEBUG) self->log_busy_until += LOG_LINE_SECONDS;
-    if (self->unlogged > 0) {
-        (void)snprintf(line, sizeof line, "%u more closed connections were left out of the log", self->unlogged);
-        self->logger.write(self->logger.user, RTK_LOG_WARNING, line);
-        self->unlogged = 0;
-    }
+    if (self->unlogged > 0)
+        log_line(&self->logger, RTK_LOG_WARNING, "%u more closed connections were left out of the log", self->unlogged);
+    self->unlogged = 0;
+    char line[512];
     va_list arguments;
     va_start(arguments, format);
     (void)vsnprintf(line, sizeof line, format, arguments);
     va_end(arguments);
-    size_t size = 0;
-    for (const unsigned char *at = (unsigned char *)line; *at; at++) {
-        if (*at >= ' ' && *at <= '~')
-            escaped[size++] = (char)*at;
-        else
-            size += (size_t)snprintf(escaped + size, ESCAPE_BYTES + 1, "\\x%02x", *at);
-    }
-    escaped[size] = '\0';
-    self->logger.write(self->logger.user, level, escaped);
+    log_line(&self->logger, level, "%s", line);
 }
 
 rtk_result adapter_check_file(const char *what, const char *path, rtk_error *error) {
     if (!path || access(path, R_OK) == 0) return RTK_OK;
-    return adapter_fail(error, RTK_NOT_FOUND, "can't read the %s %.300s: %s", what, path, strerror(errno));
+    return error_set(error, RTK_NOT_FOUND, "can't read the %s %.300s: %s", what, path, strerror(errno));
 }
 
 rtk_result adapter_check_certificate(const char *certificate, const char *private_key, rtk_error *error) {
     if (!certificate != !private_key)
-        return adapter_fail(error, RTK_INVALID, "certificate and private_key go together; give both, or neither");
+        return error_set(error, RTK_INVALID, "certificate and private_key go together; give both, or neither");
     const rtk_result result = adapter_check_file("certificate", certificate, error);
     return result == RTK_OK ? adapter_check_file("private key", private_key, error) : result;
 }

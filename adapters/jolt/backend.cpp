@@ -73,9 +73,9 @@ void register_jolt() {
 }
 
 rtk_result refuse_version(rtk_error *error) {
-    return adapter_fail(error, RTK_UNSUPPORTED,
-                        "the Jolt library has another version or other options than the headers that Retick was "
-                        "built with; rebuild Retick against it");
+    return error_set(error, RTK_UNSUPPORTED,
+                     "the Jolt library has another version or other options than the headers that Retick was "
+                     "built with; rebuild Retick against it");
 }
 
 const char *adopt_fault(const rtk_jolt_adopt_def &def) {
@@ -96,8 +96,8 @@ rtk_result adopt(const rtk_jolt_adopt_def &def, rtk_physics **physics, rtk_error
     if (!extend_slots(*world, def.body_count)) {
         const size_t taken = def.first_body + world->slots.size();
         release_slots(*world);
-        return adapter_fail(error, RTK_INVALID,
-                            "rtk_jolt_adopt_def: the system has a body at index %zu; move first_body past it", taken);
+        return error_set(error, RTK_INVALID,
+                         "rtk_jolt_adopt_def: the system has a body at index %zu; move first_body past it", taken);
     }
     *physics = &world.release()->table;
     return RTK_OK;
@@ -124,7 +124,7 @@ rtk_result rtk_jolt_create_checked(const rtk_jolt_def *def, rtk_physics **physic
         *physics = retick::jolt::create(*def);
         return RTK_OK;
     } catch (const std::bad_alloc &) {
-        return adapter_fail(error, RTK_NO_MEMORY, "rtk_jolt_create: out of memory");
+        return error_set(error, RTK_NO_MEMORY, "rtk_jolt_create: out of memory");
     }
 }
 
@@ -139,17 +139,23 @@ void rtk_jolt_adopt_def_init(rtk_jolt_adopt_def *def, size_t size) {
 
 rtk_result rtk_jolt_adopt(const rtk_jolt_adopt_def *def, rtk_physics **physics, rtk_error *error) {
     if (def == nullptr || physics == nullptr)
-        return adapter_fail(error, RTK_INVALID, "rtk_jolt_adopt: def or physics is null");
+        return error_set(error, RTK_INVALID, "rtk_jolt_adopt: def or physics is null");
     *physics = nullptr;
     if (!JPH::VerifyJoltVersionID()) return retick::jolt::refuse_version(error);
     rtk_jolt_adopt_def full;
     rtk_jolt_adopt_def_init(&full, sizeof full);
     std::memcpy(&full, def, std::min(size_t{def->size}, sizeof full));
     if (const char *fault = retick::jolt::adopt_fault(full))
-        return adapter_fail(error, RTK_INVALID, "rtk_jolt_adopt_def: %s", fault);
+        return error_set(error, RTK_INVALID, "rtk_jolt_adopt_def: %s", fault);
     try {
         return retick::jolt::adopt(full, physics, error);
     } catch (const std::bad_alloc &) {
-        return adapter_fail(error, RTK_NO_MEMORY, "rtk_jolt_adopt: out of memory; lower body_count or max_contacts");
+        return error_set(error, RTK_NO_MEMORY, "rtk_jolt_adopt: out of memory; lower body_count or max_contacts");
     }
+}
+
+uint32_t rtk_jolt_hull_checked(const rtk_mesh *mesh, uint32_t *indices) {
+    if (!JPH::VerifyJoltVersionID()) return 0;
+    retick::jolt::register_jolt();
+    return retick::jolt::hull_triangles(*mesh, indices);
 }

@@ -4,7 +4,8 @@
 
 #include "retick/jolt.h"
 
-/// Runs Jolt's instructions, so the processor must have been checked.
+/// These run Jolt's instructions, so the processor must have been checked.
 RTK_LINKAGE rtk_result rtk_jolt_create_checked(const rtk_jolt_def *def, rtk_physics **physics, rtk_error *error);
+RTK_LINKAGE uint32_t rtk_jolt_hull_checked(const rtk_mesh *mesh, uint32_t *indices);
 
 #endif

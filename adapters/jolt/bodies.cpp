@@ -118,19 +118,18 @@ void place_if_adopted(World &world) {
 } // namespace
 
 rtk_result create_body(World &world, const rtk_body_def *def, rtk_error *error) {
-    if (def->id == RTK_NO_BODY) return adapter_fail(error, RTK_INVALID, "body 0: ids count from 1");
+    if (def->id == RTK_NO_BODY) return error_set(error, RTK_INVALID, "body 0: ids count from 1");
     if (def->id >= world.host.body_count)
-        return adapter_fail(error, RTK_LIMIT, "body %u: ids must stay below %u; raise %s", def->id,
-                            world.host.body_count,
-                            world.own ? "rtk_jolt_def.max_bodies" : "rtk_jolt_adopt_def.body_count");
+        return error_set(error, RTK_LIMIT, "body %u: ids must stay below %u; raise %s", def->id, world.host.body_count,
+                         world.own ? "rtk_jolt_def.max_bodies" : "rtk_jolt_adopt_def.body_count");
     const char *fault = world.info(def->id) != nullptr ? "its id is in use" : def_fault(*def);
-    if (fault != nullptr) return adapter_fail(error, RTK_INVALID, "body %u: %s", def->id, fault);
+    if (fault != nullptr) return error_set(error, RTK_INVALID, "body %u: %s", def->id, fault);
 
     rtk_result result = RTK_OK;
     try {
         result = add_body(world, *def, error);
     } catch (const std::bad_alloc &) {
-        result = adapter_fail(error, RTK_NO_MEMORY, "body %u: out of memory", def->id);
+        result = error_set(error, RTK_NO_MEMORY, "body %u: out of memory", def->id);
     }
     if (result != RTK_OK) world.meshes.forget_unused();
     place_if_adopted(world);

@@ -131,14 +131,14 @@ Joint *find_joint(World &world, uint32_t id) {
 rtk_result create_joint(World &world, const rtk_body_joint *def, rtk_error *error) {
     for (const rtk_body_id id : {def->a, def->b})
         if (id != RTK_NO_BODY && world.info(id) == nullptr)
-            return adapter_fail(error, RTK_NOT_FOUND, "joint %u: body %u doesn't exist", def->id, id);
+            return error_set(error, RTK_NOT_FOUND, "joint %u: body %u doesn't exist", def->id, id);
     if (const char *fault = joint_fault(world, *def))
-        return adapter_fail(error, RTK_INVALID, "joint %u: %s", def->id, fault);
+        return error_set(error, RTK_INVALID, "joint %u: %s", def->id, fault);
     try {
         make_room_for_one(world.joints);
         make_room_for_one(world.parted_pairs);
     } catch (const std::bad_alloc &) {
-        return adapter_fail(error, RTK_NO_MEMORY, "joint %u: out of memory", def->id);
+        return error_set(error, RTK_NO_MEMORY, "joint %u: out of memory", def->id);
     }
 
     const Joint joint = {def->id, def->a, def->b, def->collide, make_constraint(world, *def)};

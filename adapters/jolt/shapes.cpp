@@ -1,9 +1,11 @@
 /* Checks colliders, cooks meshes and joins colliders into compounds. */
 #include "shapes.hpp"
 
-#include "../common/fail.h"
+#include "base/error.h"
 #include "convert.hpp"
+#include "retick/jolt.h"
 
+#include <Jolt/Geometry/ConvexHullBuilder.h>
 #include <Jolt/Geometry/Indexify.h>
 #include <Jolt/Physics/Collision/Shape/ConvexHullShape.h>
 #include <Jolt/Physics/Collision/Shape/MeshShape.h>
@@ -19,6 +21,9 @@ constexpr float smallest_scale = 1e-5F;
 constexpr float most_round_ratio = 1.001F;
 /// A hull that fills less of the cube on its longest side is flat, and has no usable inertia.
 constexpr float least_hull_fill = 1e-7F;
+
+/// Far beyond any world, yet the hull builder's products stay finite.
+constexpr float furthest_vertex_metres = 1e8F;
 
 /// Vertices nearer than this share of a mesh's longest side are one.
 constexpr float weld_share = 2e-7F;
@@ -155,15 +160,40 @@ rtk_result build_shape(MeshCache &meshes, const rtk_body_def &def, ShapeRef &sha
         const rtk_collider &collider = def.colliders[i];
         const ShapeResult part = build_collider(meshes, collider, def);
         if (part.HasError())
-            return adapter_fail(error, RTK_INVALID, "body %u, collider %u: %s", def.id, i, part.GetError().c_str());
+            return error_set(error, RTK_INVALID, "body %u, collider %u: %s", def.id, i, part.GetError().c_str());
         compound.AddShape(to_jolt(collider.offset.position), to_jolt(collider.offset.rotation).Normalized(),
                           part.Get().GetPtr(), i);
     }
     // Of one collider, Jolt makes the shape itself or a moved copy, and no compound.
     const ShapeResult whole = compound.Create();
-    if (whole.HasError()) return adapter_fail(error, RTK_INVALID, "body %u: %s", def.id, whole.GetError().c_str());
+    if (whole.HasError()) return error_set(error, RTK_INVALID, "body %u: %s", def.id, whole.GetError().c_str());
     shape = whole.Get();
     return RTK_OK;
+}
+
+uint32_t hull_triangles(const rtk_mesh &mesh, uint32_t *indices) {
+    using Builder = JPH::ConvexHullBuilder;
+    Builder::Positions points;
+    for (uint32_t i = 0; i < mesh.vertex_count; i++) {
+        points.push_back(to_jolt(mesh.vertices[i]));
+        if (!(points.back().LengthSq() < furthest_vertex_metres * furthest_vertex_metres)) return 0;
+    }
+    Builder builder(points);
+    const char *fault = nullptr;
+    const Builder::EResult result = builder.Initialize(JPH::ConvexHullShape::cMaxPointsInHull,
+                                                       JPH::ConvexHullShapeSettings().mHullTolerance, fault);
+    if (result != Builder::EResult::Success && result != Builder::EResult::MaxVerticesReached) return 0;
+    // Points in one plane give two faces, back to back.
+    if (builder.GetFaces().size() < 4) return 0;
+    uint32_t count = 0;
+    for (const Builder::Face *face : builder.GetFaces()) {
+        const Builder::Edge *first = face->mFirstEdge;
+        for (const Builder::Edge *edge = first->mNextEdge; edge->mNextEdge != first && count < RTK_JOLT_HULL_INDICES;
+             edge = edge->mNextEdge)
+            for (const int corner : {first->mStartIdx, edge->mStartIdx, edge->mNextEdge->mStartIdx})
+                indices[count++] = static_cast<uint32_t>(corner);
+    }
+    return count;
 }
 
 uint32_t collider_index(const JPH::Shape &shape, const JPH::SubShapeID &part) {

@@ -36,6 +36,9 @@ rtk_result build_shape(MeshCache &meshes, const rtk_body_def &def, ShapeRef &sha
 /// Which collider of a shape from build_shape holds the part.
 uint32_t collider_index(const JPH::Shape &shape, const JPH::SubShapeID &part);
 
+/// See rtk_jolt_hull.
+uint32_t hull_triangles(const rtk_mesh &mesh, uint32_t *indices);
+
 } // namespace retick::jolt
 
 #endif

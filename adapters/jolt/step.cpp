@@ -58,16 +58,16 @@ void undo_update(World &world) {
 
 rtk_result refuse_contacts(const World &world, rtk_error *error) {
     if (world.own)
-        return adapter_fail(error, RTK_LIMIT,
-                            "physics: more than %u pairs of shapes are in contact, so no body moves; raise "
-                            "max_contacts under [limits] in project.toml, or rtk_jolt_def.max_contacts",
-                            world.host.max_contacts);
+        return error_set(error, RTK_LIMIT,
+                         "physics: more than %u pairs of shapes are in contact, so no body moves; raise "
+                         "max_contacts under [limits] in project.toml, or rtk_jolt_def.max_contacts",
+                         world.host.max_contacts);
     if (world.capacity.list_was_full)
-        return adapter_fail(error, RTK_LIMIT,
-                            "Jolt step: contacts were lost at the limit of %u; raise rtk_jolt_adopt_def.max_contacts",
-                            world.host.max_contacts);
-    return adapter_fail(error, RTK_LIMIT,
-                        "Jolt step: contacts were lost; raise the pair and contact limits of PhysicsSystem::Init");
+        return error_set(error, RTK_LIMIT,
+                         "Jolt step: contacts were lost at the limit of %u; raise rtk_jolt_adopt_def.max_contacts",
+                         world.host.max_contacts);
+    return error_set(error, RTK_LIMIT,
+                     "Jolt step: contacts were lost; raise the pair and contact limits of PhysicsSystem::Init");
 }
 
 /// An own system takes back a step that lost contacts, and tries again with more room. False at the limit.
@@ -94,7 +94,7 @@ bool step_part(World &world, float dt, rtk_vec3 gravity, bool first) {
 
 rtk_result step(World &world, float dt, rtk_vec3 gravity, rtk_error *error) {
     if (!is_positive(dt) || !is_finite(gravity))
-        return adapter_fail(error, RTK_INVALID, "Jolt step: dt must be finite and above 0, and gravity finite");
+        return error_set(error, RTK_INVALID, "Jolt step: dt must be finite and above 0, and gravity finite");
     const float parts = std::clamp(std::ceil(dt * least_steps_a_second - 0.001F), 1.0F, most_parts);
     world.contacts.count = 0;
     bool whole = true;
@@ -104,7 +104,7 @@ rtk_result step(World &world, float dt, rtk_vec3 gravity, rtk_error *error) {
         for (int part = 0; part < static_cast<int>(parts) && (whole || !world.own); part++)
             whole = step_part(world, dt / parts, gravity, part == 0) && whole;
     } catch (const std::bad_alloc &) {
-        return adapter_fail(error, RTK_NO_MEMORY, "Jolt step: out of memory for %u contacts", world.capacity.contacts);
+        return error_set(error, RTK_NO_MEMORY, "Jolt step: out of memory for %u contacts", world.capacity.contacts);
     }
     return whole ? RTK_OK : refuse_contacts(world, error);
 }

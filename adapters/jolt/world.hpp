@@ -2,7 +2,7 @@
 #ifndef RETICK_JOLT_WORLD_HPP
 #define RETICK_JOLT_WORLD_HPP
 
-#include "../common/fail.h"
+#include "base/error.h"
 #include "convert.hpp"
 #include "recorder.hpp"
 #include "shapes.hpp"

@@ -168,7 +168,7 @@ rtk_result script_share_modules(const rtk_script_def *def, rtk_peer *peer, rtk_e
     if (self.computes_names && def->list_files) def->list_files(def->user, share_listed, &self);
     script_resize(def->allocator, self.paths, 0);
     if (self.result == RTK_LIMIT)
-        return script_fail(error, RTK_LIMIT, "only %d Lua files are compared with the other side's",
-                           RTK_MAX_SHARED_FILES);
-    return self.result == RTK_OK ? RTK_OK : script_fail(error, self.result, "out of memory for the script's modules");
+        return error_set(error, RTK_LIMIT, "only %d Lua files are compared with the other side's",
+                         RTK_MAX_SHARED_FILES);
+    return self.result == RTK_OK ? RTK_OK : error_set(error, self.result, "out of memory for the script's modules");
 }

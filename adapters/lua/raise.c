@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { TRACED_CALLS = 16, LINE_BYTES = 1024 };
+enum { TRACED_CALLS = 16 };
 
 void script_raise(lua_State *lua, const char *format, ...) {
     char message[SCRIPT_MESSAGE_BYTES];
@@ -17,19 +17,6 @@ void script_raise(lua_State *lua, const char *format, ...) {
     luaL_checkstack(lua, 2, NULL);
     luaL_error(lua, "%s", message);
     abort();
-}
-
-void script_log(const rtk_script *script, rtk_log_level level, const char *format, ...) {
-    const rtk_logger *logger = script->def.logger;
-    if (!logger || !logger->write) return;
-    char raw[LINE_BYTES];
-    va_list arguments;
-    va_start(arguments, format);
-    (void)vsnprintf(raw, sizeof raw, format, arguments);
-    va_end(arguments);
-    char line[4 * LINE_BYTES];
-    script_escape(line, raw, strlen(raw), "");
-    logger->write(logger->user, level, line);
 }
 
 void script_trace(lua_State *lua, char trace[SCRIPT_TRACE_BYTES]) {

@@ -154,8 +154,8 @@ static inline rtk_script *script_of(lua_State *lua) { return *(rtk_script **)lua
 
 /* raise.c */
 /* Raises a Lua error at the calling script's line. The format is printf's. */
-_Noreturn void script_raise(lua_State *lua, const char *format, ...) SCRIPT_PRINTF(2);
-void script_log(const rtk_script *script, rtk_log_level level, const char *format, ...) SCRIPT_PRINTF(3);
+_Noreturn void script_raise(lua_State *lua, const char *format, ...) PRINTF_LIKE(2);
+#define script_log(script, ...) log_line((script)->def.logger, __VA_ARGS__)
 /* Writes a line for each of the innermost calls. It allocates nothing. */
 void script_trace(lua_State *lua, char trace[SCRIPT_TRACE_BYTES]);
 

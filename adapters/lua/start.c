@@ -11,8 +11,7 @@ void rtk_script_def_init(rtk_script_def *def, size_t size) {
                                      .max_depth = 32,
                                      .address = "127.0.0.1",
                                      .port = 7636};
-    memset(def, 0, size);
-    script_copy_sized(def, size, &defaults, sizeof defaults);
+    sized_write(def, size, &defaults, sizeof defaults);
 }
 
 rtk_result rtk_script_create(const rtk_script_def *def, rtk_script **script, rtk_error *error) {
@@ -21,13 +20,13 @@ rtk_result rtk_script_create(const rtk_script_def *def, rtk_script **script, rtk
     script_copy_sized(&full, sizeof full, def, def->size);
     *script = NULL;
     if (full.max_depth < 1 || full.max_depth > API_DEEPEST_ARGUMENTS)
-        return script_fail(error, RTK_INVALID, "max_depth is %u; use 1 to %d", full.max_depth, API_DEEPEST_ARGUMENTS);
+        return error_set(error, RTK_INVALID, "max_depth is %u; use 1 to %d", full.max_depth, API_DEEPEST_ARGUMENTS);
     if (full.max_instructions == 0 || full.max_bytes == 0)
-        return script_fail(error, RTK_INVALID, "max_instructions and max_bytes must be above 0");
+        return error_set(error, RTK_INVALID, "max_instructions and max_bytes must be above 0");
     if (!full.address) full.address = "127.0.0.1";
 
     rtk_script *self = script_resize(full.allocator, NULL, sizeof *self);
-    if (!self) return script_fail(error, RTK_NO_MEMORY, "out of memory for the script");
+    if (!self) return error_set(error, RTK_NO_MEMORY, "out of memory for the script");
     memset(self, 0, sizeof *self);
     self->def = full;
     *script = self;
@@ -61,7 +60,7 @@ static rtk_entity find_entity(void *user, const char *name) {
 
 static rtk_result load_mesh(void *user, const char *name, const rtk_mesh **mesh, rtk_error *error) {
     const rtk_script *script = user;
-    if (!sandbox_is_project_file(name)) return script_fail(error, RTK_NOT_ALLOWED, "it is outside the project");
+    if (!sandbox_is_project_file(name)) return error_set(error, RTK_NOT_ALLOWED, "it is outside the project");
     return script->def.load_mesh(script->def.user, name, mesh, error);
 }
 
@@ -143,7 +142,7 @@ static void call_ready(lua_State *lua, void *data) {
 
 rtk_result rtk_script_attach(rtk_script *script, rtk_peer *peer, rtk_error *error) {
     if (script->call_depth > 0)
-        return script_fail(error, RTK_NOT_ALLOWED, "a script can't be attached from inside one of its callbacks");
+        return error_set(error, RTK_NOT_ALLOWED, "a script can't be attached from inside one of its callbacks");
     close_state(script);
     script->peer = peer;
     script->world = rtk_peer_world(peer);
@@ -153,15 +152,15 @@ rtk_result rtk_script_attach(rtk_script *script, rtk_peer *peer, rtk_error *erro
     rtk_error cause;
     const rtk_result shared = script_share_modules(&script->def, peer, &cause);
     if (shared == RTK_LIMIT) script_log(script, RTK_LOG_WARNING, "%s", cause.message);
-    if (shared != RTK_OK && shared != RTK_LIMIT) return script_fail(error, shared, "%s", cause.message);
+    if (shared != RTK_OK && shared != RTK_LIMIT) return error_set(error, shared, "%s", cause.message);
     const rtk_result result = create_reader(script, error);
     if (result != RTK_OK) return result;
     script->lua = sandbox_create(script);
-    if (!script->lua) return script_fail(error, RTK_NO_MEMORY, "out of memory for the Lua state");
+    if (!script->lua) return error_set(error, RTK_NO_MEMORY, "out of memory for the Lua state");
 
     if (!script_protect(script, "main.lua", run_main, script)) {
         close_state(script);
-        return script_fail(error, RTK_INVALID, "%s", script->errors.message);
+        return error_set(error, RTK_INVALID, "%s", script->errors.message);
     }
     script_call_hook(script, HOOK_READY, call_ready, NULL);
     return RTK_OK;

@@ -96,7 +96,7 @@ static void take_snapshot(lua_State *lua, void *data) {
 static void note(rtk_script *script, const char *hook, const char *path) {
     if (script->finding_count == SCRIPT_MAX_FINDINGS) return;
     char safe[4 * PATH_BYTES];
-    script_escape(safe, path, strlen(path), "");
+    text_escape(safe, path, strlen(path), "");
     char *finding = script->findings[script->finding_count];
     finding[0] = '\0';
     script_append(finding, SCRIPT_FINDING_BYTES,

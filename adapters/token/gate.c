@@ -1,8 +1,8 @@
 /* Admits each token once, in bounded memory. */
 #include "jwt.h"
 
-#include "../common/fail.h"
-#include "../common/options.h"
+#include "base/error.h"
+#include "base/memory.h"
 
 #include <sodium.h>
 
@@ -30,31 +30,31 @@ struct rtk_gate {
 
 void rtk_gate_def_init(rtk_gate_def *def, size_t size) {
     const rtk_gate_def defaults = {.size = sizeof defaults, .max_spent = DEFAULT_MAX_SPENT};
-    adapter_def_init(def, size, &defaults);
+    sized_write(def, size, &defaults, sizeof defaults);
 }
 
 rtk_result rtk_gate_create(const rtk_gate_def *def, rtk_gate **gate, rtk_error *error) {
     rtk_gate_def full;
     rtk_gate_def_init(&full, sizeof full);
-    if (!adapter_def_read(&full, def))
-        return adapter_fail(error, RTK_INVALID, "the gate def was not filled by rtk_gate_def_init");
+    if (!sized_read(&full, def))
+        return error_set(error, RTK_INVALID, "the gate def was not filled by rtk_gate_def_init");
     if (full.max_spent == 0 || full.max_spent > MOST_SPENT)
-        return adapter_fail(error, RTK_INVALID, "max_spent is out of range; use 1 to 4194304");
+        return error_set(error, RTK_INVALID, "max_spent is out of range; use 1 to 4194304");
     if (!(full.started_at > 0) || isinf(full.started_at))
-        return adapter_fail(error, RTK_INVALID, "started_at isn't set; give the present, in seconds since 1970");
-    if (sodium_init() < 0) return adapter_fail(error, RTK_UNSUPPORTED, "libsodium could not start");
+        return error_set(error, RTK_INVALID, "started_at isn't set; give the present, in seconds since 1970");
+    if (sodium_init() < 0) return error_set(error, RTK_UNSUPPORTED, "libsodium could not start");
     if (!crypto_core_ed25519_is_valid_point(full.issuer_key.bytes))
-        return adapter_fail(error, RTK_INVALID, "the issuer key isn't an Ed25519 public key");
-    const rtk_allocator allocator = adapter_allocator(full.allocator);
+        return error_set(error, RTK_INVALID, "the issuer key isn't an Ed25519 public key");
+    const rtk_allocator allocator = memory_allocator(full.allocator);
     rtk_gate *self = allocator.resize(allocator.user, NULL, sizeof *self + full.max_spent * sizeof(spent_token));
-    if (!self) return adapter_fail(error, RTK_NO_MEMORY, "out of memory for the spent tokens");
+    if (!self) return error_set(error, RTK_NO_MEMORY, "out of memory for the spent tokens");
     *self = (rtk_gate){.def = full, .allocator = allocator};
     *gate = self;
     return RTK_OK;
 }
 
 void rtk_gate_destroy(rtk_gate *gate) {
-    if (gate) gate->allocator.resize(gate->allocator.user, gate, 0);
+    if (gate) memory_free(&gate->allocator, gate);
 }
 
 static const char *claims_fault(const rtk_gate *self, const jwt *token, double now) {
@@ -103,7 +103,7 @@ static void spend(rtk_gate *self, const spent_token *token, double now) {
 }
 
 static bool refuse(rtk_error *refusal, const char *why) {
-    (void)adapter_fail(refusal, RTK_NOT_ALLOWED, "%s", why);
+    error_write(refusal, RTK_NOT_ALLOWED, "%s", why);
     return false;
 }
 

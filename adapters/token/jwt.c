@@ -1,7 +1,7 @@
 /* Writing and reading a token: a JWT in compact form, signed with Ed25519. */
 #include "jwt.h"
 
-#include "../common/fail.h"
+#include "base/error.h"
 
 #include <jansson.h>
 #include <sodium.h>
@@ -26,9 +26,9 @@ rtk_result rtk_token_issue(const rtk_key *issuer_secret, const rtk_claims *claim
                            rtk_error *error) {
     static const char HEADER[] = "{\"alg\":\"EdDSA\",\"typ\":\"JWT\"}";
     if (claims->client == 0 || claims->client == UINT32_MAX)
-        return adapter_fail(error, RTK_INVALID, "a token's client id must be from 1 to 4294967294");
+        return error_set(error, RTK_INVALID, "a token's client id must be from 1 to 4294967294");
     if (!is_time(claims->issued_at) || !is_time(claims->expires_at) || claims->expires_at <= claims->issued_at)
-        return adapter_fail(error, RTK_INVALID, "a token must expire after it is issued; give seconds since 1970");
+        return error_set(error, RTK_INVALID, "a token must expire after it is issued; give seconds since 1970");
     rtk_key chance;
     const rtk_result result = rtk_key_generate(&chance, error);
     if (result != RTK_OK) return result;
@@ -122,17 +122,17 @@ rtk_result rtk_jwt_read(const char *token, const rtk_key *issuer_key, jwt *read,
     const char *first_dot = token ? strchr(token, '.') : NULL;
     const char *second_dot = first_dot ? strchr(first_dot + 1, '.') : NULL;
     if (!second_dot || strchr(second_dot + 1, '.') || strlen(token) > RTK_MAX_TOKEN || !is_compact(token))
-        return adapter_fail(error, RTK_INVALID, "the token isn't a JWT: three base64url parts, in at most 4096 bytes");
+        return error_set(error, RTK_INVALID, "the token isn't a JWT: three base64url parts, in at most 4096 bytes");
     read->signed_size = (size_t)(second_dot - token);
     const char *fault = issuer_key ? signature_fault(token, read->signed_size, issuer_key) : NULL;
-    if (fault) return adapter_fail(error, RTK_INVALID, "%s", fault);
+    if (fault) return error_set(error, RTK_INVALID, "%s", fault);
 
     json_t *header = read_part(token, first_dot), *payload = read_part(first_dot + 1, second_dot);
     fault = header_fault(header);
     if (!fault) fault = claims_fault(payload, read);
     json_decref(header);
     json_decref(payload);
-    return fault ? adapter_fail(error, RTK_INVALID, "%s", fault) : RTK_OK;
+    return fault ? error_set(error, RTK_INVALID, "%s", fault) : RTK_OK;
 }
 
 rtk_result rtk_token_peek(const char *token, rtk_claims *claims, rtk_error *error) {

@@ -1,5 +1,5 @@
 /* Making keys, and writing public ones as text. */
-#include "../common/fail.h"
+#include "base/error.h"
 
 #include <retick/token.h>
 
@@ -8,7 +8,7 @@
 #include <string.h>
 
 rtk_result rtk_key_generate(rtk_key *secret, rtk_error *error) {
-    if (sodium_init() < 0) return adapter_fail(error, RTK_UNSUPPORTED, "libsodium could not start");
+    if (sodium_init() < 0) return error_set(error, RTK_UNSUPPORTED, "libsodium could not start");
     randombytes_buf(secret->bytes, sizeof secret->bytes);
     return RTK_OK;
 }

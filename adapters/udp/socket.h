@@ -2,7 +2,7 @@
 #ifndef UDP_SOCKET_H
 #define UDP_SOCKET_H
 
-#include "../common/fail.h"
+#include "base/error.h"
 #include "retick/udp.h"
 #include "system.h"
 

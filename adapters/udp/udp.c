@@ -2,7 +2,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "../common/options.h"
+#include "base/memory.h"
 #include "socket.h"
 
 #if UDP_BATCHES
@@ -15,7 +15,7 @@ enum { SOCKET_BUFFER_BYTES = 8 << 20, LEAST_BUFFER_BYTES = 128 << 10, BIND_ADDRE
 
 static const rtk_udp_def DEFAULTS = {.size = sizeof DEFAULTS, .address = "127.0.0.1"};
 
-void rtk_udp_def_init(rtk_udp_def *def, size_t size) { adapter_def_init(def, size, &DEFAULTS); }
+void rtk_udp_def_init(rtk_udp_def *def, size_t size) { sized_write(def, size, &DEFAULTS, sizeof DEFAULTS); }
 
 /* Linux trims a buffer size to its limit; other systems refuse it. */
 static void tune(udp_socket *self) {
@@ -59,15 +59,13 @@ static int open_socket(udp_socket *self, socket_address address, socklen_t size)
 static rtk_result explain(int cause, const char *address, uint16_t port, rtk_error *error) {
     if (cause == 0) return RTK_OK;
     if (cause == CAUSE_PORT_IN_USE)
-        return adapter_fail(error, RTK_IO,
-                            "UDP port %u is in use on %.255s; stop what holds it, or choose another port", port,
-                            address);
+        return error_set(error, RTK_IO, "UDP port %u is in use on %.255s; stop what holds it, or choose another port",
+                         port, address);
     if (cause == CAUSE_FOREIGN_ADDRESS)
-        return adapter_fail(error, RTK_IO,
-                            "can't listen on %.255s: it isn't an address of this machine; use one that is, or 0.0.0.0",
-                            address);
-    return adapter_fail(error, RTK_IO, "can't open UDP port %u on %.255s: %s", port, address,
-                        system_explain(cause).text);
+        return error_set(error, RTK_IO,
+                         "can't listen on %.255s: it isn't an address of this machine; use one that is, or 0.0.0.0",
+                         address);
+    return error_set(error, RTK_IO, "can't open UDP port %u on %.255s: %s", port, address, system_explain(cause).text);
 }
 
 static rtk_result open_listener(udp_socket *self, const rtk_udp_def *def, rtk_error *error) {
@@ -100,7 +98,7 @@ static rtk_result open_dialler(udp_socket *self, const rtk_udp_def *def, rtk_err
 static rtk_result udp_resolve(void *user, const char *host, uint16_t port, rtk_address *addresses, uint32_t *count,
                               rtk_error *error) {
     udp_socket *self = user;
-    if (port == 0) return adapter_fail(error, RTK_INVALID, "the server's port is 0; use 1 to 65535");
+    if (port == 0) return error_set(error, RTK_INVALID, "the server's port is 0; use 1 to 65535");
     const rtk_result result = udp_look_up(host, port, addresses, count, error);
     self->dialled_count = *count < UDP_DIALLED ? *count : UDP_DIALLED;
     for (uint32_t i = 0; i < self->dialled_count; i++) self->dialled[i] = addresses[i];
@@ -110,30 +108,29 @@ static rtk_result udp_resolve(void *user, const char *host, uint16_t port, rtk_a
         if (udp_address_is_ipv4(&addresses[i])) addresses[kept++] = addresses[i];
     *count = kept;
     if (kept > 0) return RTK_OK;
-    return adapter_fail(error, RTK_UNSUPPORTED, "\"%.255s\" has only IPv6 addresses, and this socket has no IPv6",
-                        host);
+    return error_set(error, RTK_UNSUPPORTED, "\"%.255s\" has only IPv6 addresses, and this socket has no IPv6", host);
 }
 
 static void udp_destroy(void *user) {
     udp_socket *self = user;
     if (self->handle != NO_SOCKET) system_close(self->handle);
     system_stop();
-    self->allocator.resize(self->allocator.user, self, 0);
+    memory_free(&self->allocator, self);
 }
 
 rtk_result rtk_udp_create(const rtk_udp_def *def, rtk_transport **transport, rtk_error *error) {
     if (transport) *transport = NULL;
     rtk_udp_def full = DEFAULTS;
-    if (!transport || !adapter_def_read(&full, def))
-        return adapter_fail(error, RTK_INVALID,
-                            "rtk_udp_create needs a def from rtk_udp_def_init, and a place for the result");
-    const rtk_allocator allocator = adapter_allocator(full.allocator);
+    if (!transport || !sized_read(&full, def))
+        return error_set(error, RTK_INVALID,
+                         "rtk_udp_create needs a def from rtk_udp_def_init, and a place for the result");
+    const rtk_allocator allocator = memory_allocator(full.allocator);
     udp_socket *self = allocator.resize(allocator.user, NULL, sizeof *self);
-    if (!self) return adapter_fail(error, RTK_NO_MEMORY, "out of memory for the UDP transport");
+    if (!self) return error_set(error, RTK_NO_MEMORY, "out of memory for the UDP transport");
     const int cause = system_start();
     if (cause != 0) {
-        allocator.resize(allocator.user, self, 0);
-        return adapter_fail(error, RTK_IO, "can't start the system's sockets: %s", system_explain(cause).text);
+        memory_free(&allocator, self);
+        return error_set(error, RTK_IO, "can't start the system's sockets: %s", system_explain(cause).text);
     }
     self->transport =
         (rtk_transport){sizeof(rtk_transport), self, udp_receive, udp_send, udp_resolve, udp_describe, udp_destroy};

@@ -10,7 +10,7 @@ rtk_result websocket_resolve(void *user, const char *host, uint16_t port, rtk_ad
                              rtk_error *error) {
     websocket *self = user;
     websocket_connection *connection = self->connections;
-    if (port == 0) return adapter_fail(error, RTK_INVALID, "the server's port is 0; use 1 to 65535");
+    if (port == 0) return error_set(error, RTK_INVALID, "the server's port is 0; use 1 to 65535");
     websocket_dialler wanted = {.tls = self->dialler.tls, .address_count = WEBSOCKET_DIAL_ADDRESSES};
     const rtk_result result = ip_look_up(host, port, wanted.addresses, &wanted.address_count, error);
     if (result != RTK_OK || *count == 0) return result;
@@ -19,7 +19,7 @@ rtk_result websocket_resolve(void *user, const char *host, uint16_t port, rtk_ad
     /* A connection to the same server is kept, since it may hold the last link's farewell. */
     if (strcmp(wanted.host, self->dialler.host) != 0 || port != ip_address_port(self->dialler.addresses)) {
         websocket_drop(self, connection, NULL);
-        adapter_free(&self->support, connection->buffers);
+        memory_free(&self->support.allocator, connection->buffers);
         *connection = (websocket_connection){.address = connection_address(wanted.addresses, 0, ++self->serial)};
         ip_address_text(wanted.addresses, connection->name);
     }

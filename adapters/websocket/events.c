@@ -9,7 +9,8 @@
 enum { UNSENT_BYTES = 4 << 10, SEND_BUFFER_BYTES = 32 << 10 };
 
 static int on_open(websocket *self, websocket_connection *connection) {
-    if (!connection->buffers) connection->buffers = adapter_allocate(&self->support, sizeof *connection->buffers);
+    if (!connection->buffers)
+        connection->buffers = memory_new(&self->support.allocator, 1, sizeof *connection->buffers);
     if (!connection->buffers) return websocket_explain(self, connection, RTK_LOG_WARNING, "out of memory");
     connection->buffers->message_size = 0;
     connection->phase = WEBSOCKET_OPEN;

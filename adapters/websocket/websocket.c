@@ -12,7 +12,7 @@ static const rtk_websocket_def DEFAULTS = {
 static const struct lws_protocols PROTOCOLS[] = {
     {.name = WEBSOCKET_PROTOCOL, .callback = websocket_on_event, .rx_buffer_size = READ_BYTES}, {0}};
 
-void rtk_websocket_def_init(rtk_websocket_def *def, size_t size) { adapter_def_init(def, size, &DEFAULTS); }
+void rtk_websocket_def_init(rtk_websocket_def *def, size_t size) { sized_write(def, size, &DEFAULTS, sizeof DEFAULTS); }
 
 static void service(websocket *self) { lws_service(self->context, -1); }
 
@@ -37,7 +37,7 @@ static uint32_t collect(websocket *self, rtk_datagram *datagrams, uint32_t capac
 static void free_spent_buffers(websocket *self) {
     for (websocket_connection *it = self->connections; it < self->connections + self->extent; it++) {
         if (it->phase != WEBSOCKET_FREE || !it->buffers) continue;
-        adapter_free(&self->support, it->buffers);
+        memory_free(&self->support.allocator, it->buffers);
         it->buffers = NULL;
     }
 }
@@ -90,11 +90,11 @@ static void destroy(void *user) {
     self->support.logger.write = NULL;
     if (self->context) lws_context_destroy(self->context);
     if (self->listener >= 0) close(self->listener);
-    for (uint32_t i = 0; i < self->extent; i++) adapter_free(&support, self->connections[i].buffers);
+    for (uint32_t i = 0; i < self->extent; i++) memory_free(&support.allocator, self->connections[i].buffers);
     origin_list_destroy(&self->origins, &support);
-    adapter_free(&support, self->page_folder);
-    adapter_free(&support, self->connections);
-    adapter_free(&support, self);
+    memory_free(&support.allocator, self->page_folder);
+    memory_free(&support.allocator, self->connections);
+    memory_free(&support.allocator, self);
 }
 
 static rtk_result start_library(websocket *self, const rtk_websocket_def *def, rtk_error *error) {
@@ -126,10 +126,10 @@ static rtk_result start_library(websocket *self, const rtk_websocket_def *def, r
     self->vhost = self->context ? lws_create_vhost(self->context, &info) : NULL;
     if (self->vhost) return RTK_OK;
     if (self->context && info.ssl_cert_filepath)
-        return adapter_fail(error, RTK_INVALID,
-                            "can't use the certificate %.200s with the key %.200s; give PEM files that belong together",
-                            def->certificate, def->private_key);
-    return adapter_fail(error, RTK_IO, "libwebsockets could not start");
+        return error_set(error, RTK_INVALID,
+                         "can't use the certificate %.200s with the key %.200s; give PEM files that belong together",
+                         def->certificate, def->private_key);
+    return error_set(error, RTK_IO, "libwebsockets could not start");
 }
 
 static rtk_result start_server(websocket *self, const rtk_websocket_def *def, rtk_error *error) {
@@ -138,8 +138,9 @@ static rtk_result start_server(websocket *self, const rtk_websocket_def *def, rt
     if (result == RTK_OK)
         result = origin_list_create(&self->origins, &self->support, def->origins, def->origin_count, error);
     if (result != RTK_OK) return result;
-    if (!adapter_copy_text(&self->support, def->page_folder, &self->page_folder))
-        return adapter_fail(error, RTK_NO_MEMORY, "out of memory for the WebSocket transport");
+    if (def->page_folder) self->page_folder = memory_copy_text(&self->support.allocator, def->page_folder);
+    if (def->page_folder && !self->page_folder)
+        return error_set(error, RTK_NO_MEMORY, "out of memory for the WebSocket transport");
     ip_address bound;
     result = ip_listen(def->address ? def->address : DEFAULTS.address, def->port, SOCK_STREAM, &self->listener, &bound,
                        error);
@@ -154,9 +155,9 @@ static rtk_result start_server(websocket *self, const rtk_websocket_def *def, rt
 static rtk_result start(websocket *self, const rtk_websocket_def *def, rtk_error *error) {
     self->capacity = def->listens ? def->max_connections : 1;
     if (self->capacity == 0 || self->capacity > MOST_CONNECTIONS)
-        return adapter_fail(error, RTK_INVALID, "max_connections is %u; use 1 to %d", self->capacity, MOST_CONNECTIONS);
-    self->connections = adapter_allocate(&self->support, self->capacity * sizeof *self->connections);
-    if (!self->connections) return adapter_fail(error, RTK_NO_MEMORY, "out of memory for the WebSocket transport");
+        return error_set(error, RTK_INVALID, "max_connections is %u; use 1 to %d", self->capacity, MOST_CONNECTIONS);
+    self->connections = memory_new(&self->support.allocator, self->capacity, sizeof *self->connections);
+    if (!self->connections) return error_set(error, RTK_NO_MEMORY, "out of memory for the WebSocket transport");
     self->dialler.tls = def->tls;
     const rtk_result result = def->listens ? start_server(self, def, error)
                                            : adapter_check_file("certificate", def->trusted_certificate, error);
@@ -166,12 +167,12 @@ static rtk_result start(websocket *self, const rtk_websocket_def *def, rtk_error
 rtk_result rtk_websocket_create(const rtk_websocket_def *def, rtk_transport **transport, rtk_error *error) {
     if (transport) *transport = NULL;
     rtk_websocket_def full = DEFAULTS;
-    if (!transport || !adapter_def_read(&full, def))
-        return adapter_fail(error, RTK_INVALID,
-                            "rtk_websocket_create needs a def from rtk_websocket_def_init, and a place for the result");
+    if (!transport || !sized_read(&full, def))
+        return error_set(error, RTK_INVALID,
+                         "rtk_websocket_create needs a def from rtk_websocket_def_init, and a place for the result");
     const adapter_support support = adapter_support_make(full.allocator, full.logger);
-    websocket *self = adapter_allocate(&support, sizeof *self);
-    if (!self) return adapter_fail(error, RTK_NO_MEMORY, "out of memory for the WebSocket transport");
+    websocket *self = memory_new(&support.allocator, 1, sizeof *self);
+    if (!self) return error_set(error, RTK_NO_MEMORY, "out of memory for the WebSocket transport");
     self->transport = (rtk_transport){.size = sizeof(rtk_transport),
                                       .self = self,
                                       .receive = receive_datagrams,

@@ -26,13 +26,13 @@ static bool sign(gnutls_x509_crt_t certificate, gnutls_x509_privkey_t key, time_
 }
 
 static server_certificate *make_empty(const adapter_support *support) {
-    server_certificate *self = adapter_allocate(support, sizeof *self);
+    server_certificate *self = memory_new(&support->allocator, 1, sizeof *self);
     if (self && gnutls_certificate_allocate_credentials(&self->credentials) == 0) {
         self->holders = 1;
         self->made = time(NULL);
         return self;
     }
-    adapter_free(support, self);
+    memory_free(&support->allocator, self);
     return NULL;
 }
 
@@ -56,27 +56,27 @@ static server_certificate *make_own(const adapter_support *support) {
 static rtk_result load(certificate_series *self, const adapter_support *support, const rtk_webtransport_def *def,
                        rtk_error *error) {
     self->current = make_empty(support);
-    if (!self->current) return adapter_fail(error, RTK_NO_MEMORY, "out of memory for the certificate");
+    if (!self->current) return error_set(error, RTK_NO_MEMORY, "out of memory for the certificate");
     const int result = gnutls_certificate_set_x509_key_file(self->current->credentials, def->certificate,
                                                             def->private_key, GNUTLS_X509_FMT_PEM);
     if (result >= 0) return RTK_OK;
-    return adapter_fail(error, RTK_INVALID,
-                        "can't use the certificate %.150s with the key %.150s; give PEM files that belong together: %s",
-                        def->certificate, def->private_key, gnutls_strerror(result));
+    return error_set(error, RTK_INVALID,
+                     "can't use the certificate %.150s with the key %.150s; give PEM files that belong together: %s",
+                     def->certificate, def->private_key, gnutls_strerror(result));
 }
 
 rtk_result certificates_create(certificate_series *self, const adapter_support *support,
                                const rtk_webtransport_def *def, rtk_error *error) {
     if (!(def->renewal_seconds >= 1 && def->renewal_seconds <= MAX_RENEWAL_SECONDS))
-        return adapter_fail(error, RTK_INVALID, "renewal_seconds is %g; use 1 to %.0f", def->renewal_seconds,
-                            MAX_RENEWAL_SECONDS);
+        return error_set(error, RTK_INVALID, "renewal_seconds is %g; use 1 to %.0f", def->renewal_seconds,
+                         MAX_RENEWAL_SECONDS);
     const rtk_result result = adapter_check_certificate(def->certificate, def->private_key, error);
     if (result != RTK_OK) return result;
     if (def->certificate) return load(self, support, def, error);
     self->renewal_seconds = def->renewal_seconds;
     self->current = make_own(support);
     self->next = make_own(support);
-    return self->current && self->next ? RTK_OK : adapter_fail(error, RTK_NO_MEMORY, "out of memory for a certificate");
+    return self->current && self->next ? RTK_OK : error_set(error, RTK_NO_MEMORY, "out of memory for a certificate");
 }
 
 void certificates_destroy(certificate_series *self, const adapter_support *support) {
@@ -113,5 +113,5 @@ server_certificate *certificates_hold(certificate_series *self) {
 void certificate_release(server_certificate *self, const adapter_support *support) {
     if (!self || --self->holders > 0) return;
     gnutls_certificate_free_credentials(self->credentials);
-    adapter_free(support, self);
+    memory_free(&support->allocator, self);
 }

@@ -76,7 +76,7 @@ static void end(quic_connection *self, const ngtcp2_connection_close_error *erro
     if (self->tls) gnutls_deinit(self->tls);
     certificate_release(self->certificate, &server->support);
     self->slot->connection = NULL;
-    adapter_free(&server->support, self);
+    memory_free(&server->support.allocator, self);
 }
 
 static void end_in_http(quic_connection *self, http3_code code, rtk_log_level level, const char *reason) {
@@ -273,7 +273,7 @@ static quic_connection *admit(webtransport *server, quic_path *from, const uint8
     if (slot && slot->connection)
         quic_close(slot->connection, RTK_LOG_WARNING, "the server is full, and it hadn't finished its handshake");
     slot = webtransport_take_slot(server, slot, &from->remote);
-    quic_connection *self = slot ? adapter_allocate(&server->support, sizeof *self) : NULL;
+    quic_connection *self = slot ? memory_new(&server->support.allocator, 1, sizeof *self) : NULL;
     if (!self) return NULL;
     slot->connection = self;
     self->slot = slot;

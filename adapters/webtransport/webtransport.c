@@ -17,7 +17,9 @@ static const rtk_webtransport_def DEFAULTS = {.size = sizeof DEFAULTS,
                                               .renewal_seconds = MAX_RENEWAL_SECONDS,
                                               .max_connections = DEFAULT_CONNECTIONS};
 
-void rtk_webtransport_def_init(rtk_webtransport_def *def, size_t size) { adapter_def_init(def, size, &DEFAULTS); }
+void rtk_webtransport_def_init(rtk_webtransport_def *def, size_t size) {
+    sized_write(def, size, &DEFAULTS, sizeof DEFAULTS);
+}
 
 static void tend_connections(webtransport *self) {
     for (webtransport_slot *it = self->slots; it < self->slots + self->extent; it++) {
@@ -84,18 +86,18 @@ static void destroy(void *user) {
     if (self->descriptor >= 0) close(self->descriptor);
     certificates_destroy(&self->certificates, &support);
     origin_list_destroy(&self->origins, &support);
-    adapter_free(&support, self->slots);
-    adapter_free(&support, self);
+    memory_free(&support.allocator, self->slots);
+    memory_free(&support.allocator, self);
 }
 
 static rtk_result start(webtransport *self, const rtk_webtransport_def *def, rtk_error *error) {
     self->capacity = def->max_connections;
     if (self->capacity == 0 || self->capacity > MOST_CONNECTIONS)
-        return adapter_fail(error, RTK_INVALID, "max_connections is %u; use 1 to %d", self->capacity, MOST_CONNECTIONS);
-    self->slots = adapter_allocate(&self->support, self->capacity * sizeof *self->slots);
-    if (!self->slots) return adapter_fail(error, RTK_NO_MEMORY, "out of memory for the WebTransport server");
+        return error_set(error, RTK_INVALID, "max_connections is %u; use 1 to %d", self->capacity, MOST_CONNECTIONS);
+    self->slots = memory_new(&self->support.allocator, self->capacity, sizeof *self->slots);
+    if (!self->slots) return error_set(error, RTK_NO_MEMORY, "out of memory for the WebTransport server");
     if (gnutls_rnd(GNUTLS_RND_KEY, self->token_secret, sizeof self->token_secret) != 0)
-        return adapter_fail(error, RTK_UNSUPPORTED, "GnuTLS has no random numbers");
+        return error_set(error, RTK_UNSUPPORTED, "GnuTLS has no random numbers");
     rtk_result result = origin_list_create(&self->origins, &self->support, def->origins, def->origin_count, error);
     if (result == RTK_OK) result = certificates_create(&self->certificates, &self->support, def, error);
     if (result == RTK_OK)
@@ -108,13 +110,13 @@ static rtk_result start(webtransport *self, const rtk_webtransport_def *def, rtk
 rtk_result rtk_webtransport_create(const rtk_webtransport_def *def, rtk_transport **transport, rtk_error *error) {
     if (transport) *transport = NULL;
     rtk_webtransport_def full = DEFAULTS;
-    if (!transport || !adapter_def_read(&full, def))
-        return adapter_fail(
+    if (!transport || !sized_read(&full, def))
+        return error_set(
             error, RTK_INVALID,
             "rtk_webtransport_create needs a def from rtk_webtransport_def_init, and a place for the result");
     const adapter_support support = adapter_support_make(full.allocator, full.logger);
-    webtransport *self = adapter_allocate(&support, sizeof *self);
-    if (!self) return adapter_fail(error, RTK_NO_MEMORY, "out of memory for the WebTransport server");
+    webtransport *self = memory_new(&support.allocator, 1, sizeof *self);
+    if (!self) return error_set(error, RTK_NO_MEMORY, "out of memory for the WebTransport server");
     self->transport =
         (rtk_transport){sizeof(rtk_transport), self, receive_datagrams, send_datagrams, NULL, describe, destroy};
     self->support = support;

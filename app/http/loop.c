@@ -25,7 +25,7 @@ bool http_loop_open(http_loop *self, lws_callback_function *callback, size_t con
         .http_proxy_address = "",
     };
     self->context = lws_create_context(&info);
-    if (!self->context) fail_with(error, RTK_IO, "libwebsockets didn't start; check the limit on open files");
+    if (!self->context) error_write(error, RTK_IO, "libwebsockets didn't start; check the limit on open files");
     return self->context != NULL;
 }
 

@@ -178,8 +178,8 @@ static bool listen_on(http_server *self, const char *flag, const char *address, 
     freeaddrinfo(found);
     self->port = (uint16_t)strtoul(service, NULL, 10);
     if (!listens)
-        fail_with(error, RTK_IO, "%s can't listen on %s, port %u: %s; choose another %s", flag, address, port,
-                  strerror(cause), cause == EADDRNOTAVAIL ? "address" : "port, or `any`");
+        error_write(error, RTK_IO, "%s can't listen on %s, port %u: %s; choose another %s", flag, address, port,
+                    strerror(cause), cause == EADDRNOTAVAIL ? "address" : "port, or `any`");
     return listens;
 }
 

@@ -21,20 +21,19 @@ namespace {
 
 /* Turns what `work` throws into `error`, after `prefix`. */
 template <typename Work> bool attempt(const char *prefix, rtk_error *error, const Work &work) {
-    const auto fail = [&](rtk_result code, const char *text) {
-        error->code = code;
-        (void)std::snprintf(error->message, sizeof error->message, "%s%s%s", prefix, prefix[0] ? ": " : "", text);
+    const auto refuse = [&](rtk_result code, const char *text) {
+        error_write(error, code, "%s%s%s", prefix, prefix[0] ? ": " : "", text);
         return false;
     };
     try {
         work();
         return true;
     } catch (const models::Refusal &refusal) {
-        return fail(refusal.code, refusal.what());
+        return refuse(refusal.code, refusal.what());
     } catch (const std::bad_alloc &) {
-        return fail(RTK_NO_MEMORY, "out of memory");
+        return refuse(RTK_NO_MEMORY, "out of memory");
     } catch (const std::exception &) {
-        return fail(RTK_INVALID, "the model is broken; export it again");
+        return refuse(RTK_INVALID, "the model is broken; export it again");
     }
 }
 

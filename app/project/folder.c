@@ -36,18 +36,18 @@ static bool contains(const folder *self, const char *real_path) {
 static rtk_result read_whole(const folder *self, int descriptor, const char *name, file_bytes *file, rtk_error *error) {
     struct stat status;
     if (fstat(descriptor, &status) != 0 || !S_ISREG(status.st_mode))
-        return fail_with(error, RTK_INVALID, "%s: it is a folder or a device; use a plain file", name);
+        return error_set(error, RTK_INVALID, "%s: it is a folder or a device; use a plain file", name);
     const size_t size = (size_t)status.st_size;
     if (size > self->max_file_bytes)
-        return fail_with(error, RTK_LIMIT,
+        return error_set(error, RTK_LIMIT,
                          "%s: it has %zu bytes, over the limit of %g MiB; shrink it, or raise [limits] max_file_bytes",
                          name, size, (double)self->max_file_bytes / (1 << 20));
     char *data = malloc(size + 1);
-    if (!data) return fail_with(error, RTK_NO_MEMORY, "%s: out of memory", name);
+    if (!data) return error_set(error, RTK_NO_MEMORY, "%s: out of memory", name);
     for (size_t done = 0; done < size;) {
         const ssize_t count = read(descriptor, data + done, size - done);
         if (count <= 0) {
-            fail_with(error, RTK_IO, "%s: %s", name, count < 0 ? strerror(errno) : "it shrank while being read");
+            error_write(error, RTK_IO, "%s: %s", name, count < 0 ? strerror(errno) : "it shrank while being read");
             free(data);
             return RTK_IO;
         }
@@ -59,7 +59,7 @@ static rtk_result read_whole(const folder *self, int descriptor, const char *nam
 }
 
 static rtk_result refuse_outside(const char *name, rtk_error *error) {
-    return fail_with(error, RTK_NOT_ALLOWED,
+    return error_set(error, RTK_NOT_ALLOWED,
                      "%s: it leads outside the project; copy the file into the project, and name it from there", name);
 }
 
@@ -81,17 +81,17 @@ rtk_result folder_read(const folder *self, const char *name, file_bytes *file, r
     if (climbs_out(name)) return refuse_outside(name, error);
     char path[PATH_MAX], real_path[PATH_MAX];
     if (snprintf(path, sizeof path, "%s/%s", self->root, name) >= (int)sizeof path)
-        return fail_with(error, RTK_INVALID, "%.60s...: the file's name is too long", name);
+        return error_set(error, RTK_INVALID, "%.60s...: the file's name is too long", name);
     if (!realpath(path, real_path)) {
-        if (errno != ENOENT && errno != ENOTDIR) return fail_with(error, RTK_IO, "%s: %s", name, strerror(errno));
-        return fail_with(error, RTK_NOT_FOUND, "%s: there is no such file in %s%s", name, self->root,
+        if (errno != ENOENT && errno != ENOTDIR) return error_set(error, RTK_IO, "%s: %s", name, strerror(errno));
+        return error_set(error, RTK_NOT_FOUND, "%s: there is no such file in %s%s", name, self->root,
                          strchr(name, '\\') ? "; write / between folders" : "");
     }
     if (!contains(self, real_path)) return refuse_outside(name, error);
 
     /* Without O_NONBLOCK, opening a named pipe would wait for ever. */
     const int descriptor = open(real_path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
-    if (descriptor < 0) return fail_with(error, RTK_IO, "%s: %s", name, strerror(errno));
+    if (descriptor < 0) return error_set(error, RTK_IO, "%s: %s", name, strerror(errno));
     const rtk_result result = read_whole(self, descriptor, name, file, error);
     close(descriptor);
     return result;

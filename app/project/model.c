@@ -81,7 +81,7 @@ rtk_result mesh_cache_load(mesh_cache **cache, const folder *files, const char *
     while (entry && strcmp(entry->name, name) != 0) entry = entry->next;
     if (!entry) {
         entry = calloc(1, sizeof *entry);
-        if (!entry) return fail_with(error, RTK_NO_MEMORY, "%s: out of memory", name);
+        if (!entry) return error_set(error, RTK_NO_MEMORY, "%s: out of memory", name);
         if (!fill_entry(entry, files, name, error)) {
             mesh_cache_destroy(entry);
             return error->code;

@@ -34,7 +34,7 @@ static read_outcome damaged(const reader *self, const char *what, rtk_error *err
 
 static read_outcome short_read(const reader *self, rtk_error *error) {
     if (!ferror(self->file)) return READ_CUT;
-    fail_with(error, RTK_IO, "can't read %s: %s", self->name, strerror(errno));
+    error_write(error, RTK_IO, "can't read %s: %s", self->name, strerror(errno));
     return READ_FAILED;
 }
 

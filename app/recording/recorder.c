@@ -29,7 +29,7 @@ typedef struct recorder {
 } recorder;
 
 static void give_up(recorder *self, const char *why) {
-    fail_with(&self->failure, RTK_IO, "the recording %s stops early: %s", self->path, why);
+    error_write(&self->failure, RTK_IO, "the recording %s stops early: %s", self->path, why);
     log_print("", RTK_LOG_WARNING, "%s; the game goes on", self->failure.message);
     if (self->file) (void)fclose(self->file);
     self->file = NULL;

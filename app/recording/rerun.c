@@ -182,16 +182,16 @@ static void describe_difference(const rerun *self, char *text, size_t capacity) 
 rtk_result rerun_frame(rerun *self, rtk_error *error) {
     const reader *source = self->source;
     self->unmatched_notes = source->records;
-    if (!self->match.peer) return fail_with(error, self->match.failure.code, "%s", self->match.failure.message);
+    if (!self->match.peer) return error_set(error, self->match.failure.code, "%s", self->match.failure.message);
     session_frame(&self->match, source->seconds);
-    if (self->drawn.storage.failed || self->note.failed) return fail_with(error, RTK_NO_MEMORY, "out of memory");
+    if (self->drawn.storage.failed || self->note.failed) return error_set(error, RTK_NO_MEMORY, "out of memory");
     cursor left_over;
     char difference[320] = "its rollbacks or connections differ";
     if (self->drawn.hash != source->pose_hash)
         describe_difference(self, difference, sizeof difference);
     else if (!self->notes_differ && !take_record(&self->unmatched_notes, RECORD_NOTE, &left_over))
         return RTK_OK;
-    return fail_with(error, RTK_MISMATCH,
+    return error_set(error, RTK_MISMATCH,
                      "frame %" PRIu64
                      ", at %.3f s, doesn't come out as recorded: %s. Use the project and the build that made it",
                      source->frames, source->seconds, difference);

@@ -46,7 +46,8 @@ static bool start_video(rtk_error *error) {
         if (SDL_Init(SDL_INIT_VIDEO) == 0) return true;
         cause = SDL_GetError();
     }
-    fail_with(error, RTK_IO, "there is no display to open a window on (%s); use --headless to run without one", cause);
+    error_write(error, RTK_IO, "there is no display to open a window on (%s); use --headless to run without one",
+                cause);
     return false;
 }
 
@@ -71,8 +72,9 @@ display *display_open(const char *title, int width, int height, rtk_error *error
         fail_for_memory(error);
     } else if (start_video(error)) {
         if (create_window(self, title, width, height)) return self;
-        fail_with(error, RTK_IO, "can't open a window with OpenGL 3.3 (%s); install a driver for it, or use --headless",
-                  SDL_GetError());
+        error_write(error, RTK_IO,
+                    "can't open a window with OpenGL 3.3 (%s); install a driver for it, or use --headless",
+                    SDL_GetError());
     }
     display_close(self);
     return NULL;
@@ -193,8 +195,8 @@ bool display_write_picture(display *self, const char *path, rtk_error *error) {
     offscreen_destroy(&flat);
     const bool written = drawn && write_png(path, pixels, width, height);
     if (!written)
-        fail_with(error, RTK_IO, "can't write the screenshot %s: %s", path,
-                  drawn ? strerror(errno) : "the graphics driver can't draw it; try a smaller --window-size");
+        error_write(error, RTK_IO, "can't write the screenshot %s: %s", path,
+                    drawn ? strerror(errno) : "the graphics driver can't draw it; try a smaller --window-size");
     free(pixels);
     return written;
 }

@@ -1,5 +1,7 @@
-/* Triangles for boxes, balls and meshes. */
+/* Triangles for boxes, balls, meshes and hulls. */
 #include "window/geometry.h"
+
+#include <retick/jolt.h>
 
 #include <stdlib.h>
 
@@ -56,4 +58,10 @@ geometry geometry_mesh(const rtk_mesh *mesh) {
             flat.vertices[flat.count++] = (vertex){.position = at[i], .normal = normal, .color = WHITE};
     }
     return flat;
+}
+
+geometry geometry_hull(const rtk_mesh *mesh) {
+    uint32_t indices[RTK_JOLT_HULL_INDICES];
+    const rtk_mesh surface = {mesh->vertices, indices, mesh->vertex_count, rtk_jolt_hull(mesh, indices)};
+    return geometry_mesh(surface.index_count > 0 ? &surface : mesh);
 }

@@ -25,7 +25,7 @@ static bool attach(GLuint program, GLenum stage, const char *name, rtk_error *er
     glGetShaderInfoLog(shader, sizeof log, NULL, log);
     glAttachShader(program, shader);
     glDeleteShader(shader);
-    if (!compiled) fail_with(error, RTK_UNSUPPORTED, "the graphics driver refuses %s; update it: %s", name, log);
+    if (!compiled) error_write(error, RTK_UNSUPPORTED, "the graphics driver refuses %s; update it: %s", name, log);
     return compiled;
 }
 
@@ -39,7 +39,7 @@ GLuint gl_program(const char *vertex_name, const char *fragment_name, rtk_error 
         glGetProgramiv(program, GL_LINK_STATUS, &linked);
         if (linked) return program;
         glGetProgramInfoLog(program, sizeof log, NULL, log);
-        fail_with(error, RTK_UNSUPPORTED, "the graphics driver can't link %s; update it: %s", fragment_name, log);
+        error_write(error, RTK_UNSUPPORTED, "the graphics driver can't link %s; update it: %s", fragment_name, log);
     }
     glDeleteProgram(program);
     return 0;

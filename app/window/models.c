@@ -97,7 +97,7 @@ batch *model_load(const folder *files, const char *name, rtk_error *error) {
     for (size_t i = 0; source && i < model_part_count(source); i++) {
         batch *part = load_part(source, i, name);
         if (!part) {
-            fail_with(error, RTK_NO_MEMORY, "%s: out of memory", name);
+            error_write(error, RTK_NO_MEMORY, "%s: out of memory", name);
             batch_destroy(first);
             first = NULL;
             break;

@@ -65,7 +65,7 @@ static bool load_font(overlay *self, rtk_error *error) {
     self->font_file = SDL_LoadFile(path, &size);
     const int offset = self->font_file && size > 1024 ? stbtt_GetFontOffsetForIndex(self->font_file, 0) : -1;
     if (offset < 0 || !stbtt_InitFont(&self->font, self->font_file, offset)) {
-        fail_with(error, RTK_IO, "can't read the font %s; set RETICK_FONT to a TrueType file", path);
+        error_write(error, RTK_IO, "can't read the font %s; set RETICK_FONT to a TrueType file", path);
         return false;
     }
     int ascent = 0;

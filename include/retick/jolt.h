@@ -17,4 +17,11 @@ RTK_API void rtk_jolt_def_init(rtk_jolt_def *def, size_t size);
 /// The first call registers Jolt's allocator and types, unless the program already has.
 RTK_API rtk_result rtk_jolt_create(const rtk_jolt_def *def, rtk_physics **physics, rtk_error *error);
 
+/// A hull has at most 256 corners, and so at most this many indices.
+enum { RTK_JOLT_HULL_INDICES = 3 * 2 * 256 };
+
+/// For drawing: the surface that Jolt gives an RTK_SHAPE_HULL of this mesh. Writes three of the mesh's vertex numbers a
+/// triangle, counter-clockwise from outside, and returns how many numbers. Returns 0 if the vertices enclose nothing.
+RTK_API uint32_t rtk_jolt_hull(const rtk_mesh *mesh, uint32_t indices[RTK_JOLT_HULL_INDICES]);
+
 #endif

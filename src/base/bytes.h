@@ -68,6 +68,12 @@ static inline float float_from_bits(uint32_t bits) {
 }
 static inline void write_f32(byte_writer *self, float value) { write_u32(self, float_bits(value)); }
 
+static inline void write_f64(byte_writer *self, double value) {
+    uint64_t bits;
+    memcpy(&bits, &value, sizeof bits);
+    write_u64(self, bits);
+}
+
 static inline void write_vec3(byte_writer *self, rtk_vec3 value) {
     write_f32(self, value.x);
     write_f32(self, value.y);
@@ -113,6 +119,13 @@ static inline uint16_t read_u16(byte_reader *self) { return (uint16_t)read_fixed
 static inline uint32_t read_u32(byte_reader *self) { return (uint32_t)read_fixed(self, 4); }
 static inline uint64_t read_u64(byte_reader *self) { return read_fixed(self, 8); }
 static inline float read_f32(byte_reader *self) { return float_from_bits(read_u32(self)); }
+
+static inline double read_f64(byte_reader *self) {
+    const uint64_t bits = read_u64(self);
+    double value;
+    memcpy(&value, &bits, sizeof value);
+    return value;
+}
 
 static inline rtk_vec3 read_vec3(byte_reader *self) {
     const float x = read_f32(self), y = read_f32(self);

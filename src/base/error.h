@@ -10,13 +10,13 @@
 #define PRINTF_LIKE(index)
 #endif
 
-void error_write(rtk_error *error, rtk_result code, const char *format, ...) PRINTF_LIKE(3);
+RTK_LINKAGE void error_write(rtk_error *error, rtk_result code, const char *format, ...) PRINTF_LIKE(3);
 
 /* Fills `error`, which may be null, and evaluates to `code`. A macro, so that analysers see the result. */
 #define error_set(error, code, ...) (error_write(error, code, __VA_ARGS__), (rtk_result)(code))
 #define error_no_memory(error, what) error_set(error, RTK_NO_MEMORY, "out of memory for %s", what)
 
-/* Control characters are escaped, so that a peer's text can't forge a line or drive the terminal. */
-void log_line(const rtk_logger *logger, rtk_log_level level, const char *format, ...) PRINTF_LIKE(3);
+/* The line goes through text_escape, so it may hold a peer's text. */
+RTK_LINKAGE void log_line(const rtk_logger *logger, rtk_log_level level, const char *format, ...) PRINTF_LIKE(3);
 
 #endif

@@ -11,8 +11,10 @@ static void *libc_resize(void *user, void *block, size_t size) {
     return NULL;
 }
 
+const rtk_allocator MEMORY_LIBC = {libc_resize, NULL};
+
 rtk_allocator memory_allocator(const rtk_allocator *allocator) {
-    return allocator && allocator->resize ? *allocator : (rtk_allocator){libc_resize, NULL};
+    return allocator && allocator->resize ? *allocator : MEMORY_LIBC;
 }
 
 void *memory_new(const rtk_allocator *allocator, size_t count, size_t item_size) {
@@ -65,7 +67,7 @@ bool sized_read(void *to, const void *from) {
 
 void sized_write(void *to, size_t size, const void *from, size_t from_size) {
     const uint32_t stated = (uint32_t)size;
-    if (size < sizeof stated) return;
+    if (!to || size < sizeof stated) return;
     memset(to, 0, size);
     memcpy(to, from, size < from_size ? size : from_size);
     memcpy(to, &stated, sizeof stated);

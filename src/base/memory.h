@@ -4,7 +4,10 @@
 
 #include "retick/base.h"
 
-/* A copy of `allocator`, or libc's when it is null. */
+/* realloc and free. */
+extern const rtk_allocator MEMORY_LIBC;
+
+/* A copy of `allocator`, or libc's when it or its function is null. */
 rtk_allocator memory_allocator(const rtk_allocator *allocator);
 
 /* Zeroed memory for `count` items, or null. */

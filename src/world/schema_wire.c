@@ -4,19 +4,6 @@
 #include "base/error.h"
 #include "world/schema.h"
 
-static void write_f64(byte_writer *out, double value) {
-    uint64_t bits;
-    memcpy(&bits, &value, sizeof bits);
-    write_u64(out, bits);
-}
-
-static double read_f64(byte_reader *in) {
-    const uint64_t bits = read_u64(in);
-    double value;
-    memcpy(&value, &bits, sizeof value);
-    return value;
-}
-
 static void write_fields(const component *owner, byte_writer *out) {
     write_varint(out, owner->fields.count);
     for (uint32_t i = 0; i < owner->fields.count; i++) {

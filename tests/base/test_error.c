@@ -21,7 +21,7 @@ static void control_characters_in_a_log_line_are_escaped(void **state) {
     char line[LONG];
     const rtk_logger logger = {keep_line, line};
     log_line(&logger, RTK_LOG_INFO, "%s", "x\n\x1b[2J\x7f\xc2\x9b %s \xc3\xa9");
-    assert_string_equal(line, "x\\x0a\\x1b[2J\\x7f\\x9b %s \xc3\xa9");
+    assert_string_equal(line, "x\\x0a\\x1b[2J\\x7f\\xc2\\x9b %s \xc3\xa9");
 
     char newlines[LONG] = {0};
     memset(newlines, '\n', LONG - 1);

@@ -5,7 +5,8 @@ import unittest
 import layers
 
 HEADERS = ["include/retick/ease.h", "include/retick/peer.h", "src/base/hash.h", "src/codec/range.h", "src/link/link.h",
-           "src/world/world.h", "adapters/udp/socket.h", "app/project/project.h", "tests/support/test.h"]
+           "src/base/error.h", "src/world/world.h", "adapters/udp/socket.h", "app/project/project.h",
+           "tests/support/test.h"]
 
 
 def faults(path, included):
@@ -17,6 +18,7 @@ class Layers(unittest.TestCase):
         for path, included in [
             ("src/world/a.c", '"base/hash.h"'), ("src/predict/a.c", '"codec/range.h"'), ("src/link/a.c", "<sodium.h>"),
             ("src/ease/a.c", '"retick/ease.h"'), ("src/base/a.c", "<math.h>"), ("adapters/udp/a.c", '"socket.h"'),
+            ("adapters/udp/a.c", '"base/error.h"'), ("app/a.c", '"base/error.h"'),
             ("app/main/a.c", '"project/project.h"'), ("app/a.c", '"retick/peer.h"'), ("bench/a.c", '"link/link.h"'),
         ]:
             with self.subTest(path=path, included=included):
@@ -27,6 +29,7 @@ class Layers(unittest.TestCase):
             ("src/base/a.c", '"world/world.h"'), ("src/world/a.c", '"codec/range.h"'),
             ("src/predict/a.c", '"../link/link.h"'), ("src/codec/a.c", "<link/link.h>"), ("src/ease/a.c", "<sodium.h>"),
             ("src/ease/a.c", '"retick/peer.h"'), ("src/sim/a.c", '"../../adapters/udp/socket.h"'),
+            ("examples/x/a.c", '"base/error.h"'),
             ("adapters/udp/a.c", '"base/hash.h"'), ("adapters/lua/a.c", '"../udp/socket.h"'),
             ("app/a.c", '"../src/base/hash.h"'), ("app/a.c", '"udp/socket.h"'), ("examples/x/a.c", '"world/world.h"'),
             ("include/retick/a.h", '"base/hash.h"'),

@@ -9,7 +9,7 @@ endif()
 
 set(window ${PROJECT_SOURCE_DIR}/app/window)
 target_sources(test_window_controls PRIVATE ${window}/controls.c)
-target_sources(test_window_geometry PRIVATE ${window}/geometry.c ${window}/hull.c)
+target_sources(test_window_geometry PRIVATE ${window}/geometry.c)
 foreach(target IN LISTS folder_targets)
     target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/app)
     target_link_libraries(${target} PRIVATE PkgConfig::WINDOW_LIBRARIES)

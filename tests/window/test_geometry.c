@@ -55,12 +55,22 @@ static void a_flat_hull_is_drawn_as_its_mesh(void **state) {
     }
 }
 
+/* A recording may hold any finite numbers. */
+static void a_hull_far_out_of_the_world_is_drawn_as_its_mesh(void **state) {
+    (void)state;
+    const rtk_vec3 corners[] = {{0, 0, 0}, {3e38F, 0, 0}, {0, -3e38F, 0}, {0, 0, 3e38F}};
+    const geometry drawn = geometry_hull(&(rtk_mesh){corners, (const uint32_t[]){0, 1, 2}, 4, 3});
+    assert_int_equal(drawn.count, 3);
+    free(drawn.vertices);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_box_and_ball_face_outward),
         cmocka_unit_test(the_hull_of_a_lattice_is_its_cube_in_any_order),
         cmocka_unit_test(a_hull_with_too_many_corners_stays_round),
         cmocka_unit_test(a_flat_hull_is_drawn_as_its_mesh),
+        cmocka_unit_test(a_hull_far_out_of_the_world_is_drawn_as_its_mesh),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,5 +1,6 @@
 /* An RPC's arguments as bytes. docs/reference/lua.md has the format. The decoder trusts none of them. */
 #include "api/api.h"
+#include "base/bytes.h"
 #include "sandbox/sandbox.h"
 
 #include <math.h>
@@ -36,25 +37,20 @@ static void put(const encoder *self, const void *bytes, size_t size) {
 
 static void put_varint(const encoder *self, uint64_t number) {
     uint8_t bytes[10];
-    size_t size = 0;
-    for (; number >= 0x80; number >>= 7) bytes[size++] = (uint8_t)(number | 0x80);
-    bytes[size++] = (uint8_t)number;
-    put(self, bytes, size);
+    byte_writer out = writer_on(bytes, sizeof bytes);
+    write_varint(&out, number);
+    put(self, bytes, out.size);
 }
 
 static void put_number(const encoder *self) {
-    put_varint(self, lua_isinteger(self->lua, -1) ? TAG_INTEGER : TAG_DOUBLE);
-    if (lua_isinteger(self->lua, -1)) {
-        const lua_Integer integer = lua_tointeger(self->lua, -1);
-        put_varint(self, integer < 0 ? ~((uint64_t)integer << 1) : (uint64_t)integer << 1);
-        return;
-    }
-    const double number = lua_tonumber(self->lua, -1);
-    uint64_t bits = 0;
-    memcpy(&bits, &number, sizeof bits);
-    uint8_t bytes[sizeof bits];
-    for (size_t i = 0; i < sizeof bytes; i++) bytes[i] = (uint8_t)(bits >> 8 * i);
-    put(self, bytes, sizeof bytes);
+    uint8_t bytes[11];
+    byte_writer out = writer_on(bytes, sizeof bytes);
+    write_u8(&out, lua_isinteger(self->lua, -1) ? TAG_INTEGER : TAG_DOUBLE);
+    if (lua_isinteger(self->lua, -1))
+        write_signed(&out, lua_tointeger(self->lua, -1));
+    else
+        write_f64(&out, lua_tonumber(self->lua, -1));
+    put(self, bytes, out.size);
 }
 
 static void put_entity(const encoder *self) {
@@ -139,47 +135,17 @@ void api_encode(lua_State *lua, int index) {
 typedef struct decoder {
     lua_State *lua;
     const rtk_event *event;
-    const uint8_t *at;
-    size_t left;
+    byte_reader in;
     uint32_t sparse_keys;
 } decoder;
-
-static const uint8_t *take(decoder *self, uint64_t size) {
-    if (size > self->left) return NULL;
-    self->at += size;
-    self->left -= size;
-    return self->at - size;
-}
-
-static bool take_varint(decoder *self, uint64_t *number) {
-    *number = 0;
-    for (unsigned shift = 0; shift < 64; shift += 7) {
-        const uint8_t *byte = take(self, 1);
-        if (!byte) return false;
-        *number |= (uint64_t)(*byte & 0x7f) << shift;
-        if (*byte < 0x80) return true;
-    }
-    return false;
-}
-
-static bool take_double(decoder *self) {
-    uint64_t bits = 0;
-    const uint8_t *bytes = take(self, sizeof bits);
-    if (!bytes) return false;
-    for (size_t i = 0; i < sizeof bits; i++) bits |= (uint64_t)bytes[i] << 8 * i;
-    double number = 0;
-    memcpy(&number, &bits, sizeof number);
-    lua_pushnumber(self->lua, number);
-    return true;
-}
 
 static bool take_value(decoder *self, uint32_t depth);
 
 /* The counts are the sender's claims, so they reserve no memory. */
 static bool take_table(decoder *self, uint64_t length, uint32_t depth) { // NOLINT(misc-no-recursion): max_depth
     lua_State *lua = self->lua;
-    uint64_t pairs = 0;
-    if (depth == script_of(lua)->def.max_depth || !take_varint(self, &pairs)) return false;
+    const uint64_t pairs = read_varint(&self->in);
+    if (depth == script_of(lua)->def.max_depth || self->in.failed) return false;
     lua_newtable(lua);
     for (uint64_t i = 0; i < length; i++) {
         if (!take_value(self, depth + 1)) return false;
@@ -202,18 +168,21 @@ static bool take_table(decoder *self, uint64_t length, uint32_t depth) { // NOLI
 static bool take_value(decoder *self, uint32_t depth) { // NOLINT(misc-no-recursion): at most max_depth deep
     lua_State *lua = self->lua;
     luaL_checkstack(lua, 3, NULL);
-    const uint8_t *tag = take(self, 1);
-    if (!tag || *tag > TAG_TABLE) return false;
-    if (*tag == TAG_DOUBLE) return take_double(self);
-    if (*tag <= TAG_TRUE) return api_give_bool(lua, *tag == TAG_TRUE);
+    const uint8_t tag = read_u8(&self->in);
+    if (self->in.failed || tag > TAG_TABLE) return false;
+    if (tag == TAG_DOUBLE) {
+        lua_pushnumber(lua, read_f64(&self->in));
+        return !self->in.failed;
+    }
+    if (tag <= TAG_TRUE) return api_give_bool(lua, tag == TAG_TRUE);
 
-    uint64_t number = 0;
-    if (!take_varint(self, &number)) return false;
-    if (*tag == TAG_TABLE) return take_table(self, number, depth);
-    if (*tag == TAG_INTEGER) return api_give_integer(lua, (lua_Integer)(number & 1 ? ~(number >> 1) : number >> 1));
-    if (*tag == TAG_ENTITY)
+    const uint64_t number = read_varint(&self->in);
+    if (self->in.failed) return false;
+    if (tag == TAG_TABLE) return take_table(self, number, depth);
+    if (tag == TAG_INTEGER) return api_give_integer(lua, unzigzag(number));
+    if (tag == TAG_ENTITY)
         return number < self->event->entity_count && api_give_entity(lua, self->event->entities[number]);
-    const uint8_t *text = take(self, number);
+    const uint8_t *text = read_bytes(&self->in, number);
     if (text) lua_pushlstring(lua, (const char *)text, number);
     return text != NULL;
 }
@@ -224,8 +193,8 @@ bool api_decode(lua_State *lua, const rtk_event *event) {
         return true;
     }
     const int top = lua_gettop(lua);
-    decoder self = {lua, event, event->data, event->data_size, 0};
-    if (take_value(&self, 0) && self.left == 0) return true;
+    decoder self = {lua, event, reader_on(event->data, event->data_size), 0};
+    if (take_value(&self, 0) && reader_left(&self.in) == 0) return true;
     lua_settop(lua, top);
     return false;
 }

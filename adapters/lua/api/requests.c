@@ -34,7 +34,7 @@ typedef struct chat_line {
 static void ask_chat(lua_State *lua, void *data) {
     chat_line *line = data;
     char safe[ESCAPED_BYTES];
-    script_escape(safe, line->text, line->size, "");
+    text_escape(safe, line->text, line->size, "");
     lua_pushstring(lua, safe);
     lua_pushinteger(lua, line->from);
     lua_call(lua, 2, 1);
@@ -47,7 +47,7 @@ static void hear_chat(rtk_script *script, chat_line line, bool ask) {
     if (!line.accepted) script_call_hook(script, HOOK_CHAT, ask_chat, &line);
     if (!line.accepted) return;
     char safe[ESCAPED_BYTES];
-    script_escape(safe, line.text, line.size, "");
+    text_escape(safe, line.text, line.size, "");
     if (script->def.chat) script->def.chat(script->def.user, line.from, safe);
     if (!rtk_is_authority(script->world)) return;
 
@@ -74,16 +74,16 @@ static int say(lua_State *lua, const char *text, size_t size) {
 rtk_result rtk_script_chat(rtk_script *script, const char *text, rtk_error *error) {
     const size_t size = strlen(text);
     if (!script->peer || script->call_depth > 0)
-        return script_fail(error, RTK_NOT_ALLOWED, "chat: call it between the frames of an attached script");
+        return error_set(error, RTK_NOT_ALLOWED, "chat: call it between the frames of an attached script");
     if (size > CHAT_BYTES)
-        return script_fail(error, RTK_LIMIT, "chat: the text has %zu bytes; the limit is %d", size, CHAT_BYTES);
+        return error_set(error, RTK_LIMIT, "chat: the text has %zu bytes; the limit is %d", size, CHAT_BYTES);
     if (rtk_peer_settings(script->peer)->role == RTK_SERVER) {
         hear_chat(script, (chat_line){.text = text, .size = size}, false);
         return RTK_OK;
     }
     const rtk_rpc_def def = message(SAY, RTK_TO_SERVER, text, size);
     const rtk_result result = rtk_send_rpc(script->peer, &def);
-    return result == RTK_OK ? RTK_OK : script_fail(error, result, "chat: %s", rtk_last_error(script->world)->message);
+    return result == RTK_OK ? RTK_OK : error_set(error, result, "chat: %s", rtk_last_error(script->world)->message);
 }
 
 static int chat(lua_State *lua) {

@@ -107,7 +107,7 @@ static int draw_text(lua_State *lua) {
     if (text.in_world && !key_find(keys, "align")) text.align = 0.5F;
     if (!def->draw_text) return 0;
     char *safe = lua_newuserdatauv(lua, 4 * size + 1, 0);
-    script_escape(safe, raw, size, "\n");
+    text_escape(safe, raw, size, "\n");
     text.text = safe;
     def->draw_text(def->user, &text);
     return 0;

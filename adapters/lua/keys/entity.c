@@ -246,14 +246,14 @@ rtk_result rtk_entity_reader_create(const rtk_entity_reader_def *def, rtk_entity
     script_copy_sized(&full, sizeof full, def, def->size);
     rtk_entity_reader *self = script_resize(full.allocator, NULL, sizeof *self);
     *reader = NULL;
-    if (!self) return script_fail(error, RTK_NO_MEMORY, "out of memory for the entity reader");
+    if (!self) return error_set(error, RTK_NO_MEMORY, "out of memory for the entity reader");
     memset(self, 0, sizeof *self);
     self->source = full;
     for (rtk_component i = 1; full.schema && i <= rtk_schema_count(full.schema); i++) {
         self->data[i] = script_resize(full.allocator, NULL, rtk_schema_size(full.schema, i) + 1);
         if (self->data[i]) continue;
         rtk_entity_reader_destroy(self);
-        return script_fail(error, RTK_NO_MEMORY, "out of memory for the entity reader");
+        return error_set(error, RTK_NO_MEMORY, "out of memory for the entity reader");
     }
     *reader = self;
     return RTK_OK;

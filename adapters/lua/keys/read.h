@@ -37,7 +37,7 @@ static inline key_place key_item(const key_place *place, const rtk_value *item) 
     return (key_place){place->context, place, item};
 }
 
-void key_complain(const key_place *place, const char *format, ...) SCRIPT_PRINTF(2);
+void key_complain(const key_place *place, const char *format, ...) PRINTF_LIKE(2);
 /* The message follows the key's path. A macro, so that analysers see the result. */
 #define key_refuse(place, ...) (key_complain(place, __VA_ARGS__), false)
 /* `place` is the item whose key isn't known, and `noun` what it should have named. */

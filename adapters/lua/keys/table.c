@@ -30,8 +30,8 @@ static void report(const key_place *place, const char *cause) {
     if (context->what) script_append(text, sizeof text, "%s: ", context->what);
     script_append(text, sizeof text, "%s", cause);
     char safe[4 * MESSAGE_BYTES];
-    script_escape(safe, text, strlen(text), "");
-    script_write_error(context->error, RTK_INVALID, "%s", safe);
+    text_escape(safe, text, strlen(text), "");
+    error_write(context->error, RTK_INVALID, "%s", safe);
 }
 
 void key_complain(const key_place *place, const char *format, ...) {

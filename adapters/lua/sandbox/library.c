@@ -31,7 +31,7 @@ static int print(lua_State *lua) {
     const char *text = lua_tolstring(lua, -1, &size);
     sandbox_charge(lua, INSTRUCTIONS_A_LINE + size);
     char *safe = lua_newuserdatauv(lua, 4 * size + 1, 0);
-    script_escape(safe, text, size, "\t\n");
+    text_escape(safe, text, size, "\t\n");
     script->def.print(script->def.user, safe);
     return 0;
 }
