@@ -33,9 +33,9 @@ int command_replay(const options *flags) {
     }
     process_catch_signals();
     playback show = {.flags = flags};
-    const int status = reader_open(&show.source, file, flags->path, &error) ? play(&show) : log_bad_input(&error);
+    const int status = recording_open(&show.source, file, flags->path, &error) ? play(&show) : log_bad_input(&error);
     rerun_destroy(show.check);
-    reader_close(&show.source);
+    recording_close(&show.source);
     (void)fclose(file);
     return status;
 }

@@ -23,44 +23,44 @@ static void check_mesh(const rtk_shape *shape) {
         if (shape->mesh->indices[i] >= shape->mesh->vertex_count) abort();
 }
 
-static void play(const buffer *bytes) {
+static void play(const byte_writer *bytes) {
     FILE *file = bytes->failed ? NULL : fmemopen(bytes->data, bytes->size, "rb");
-    reader source;
+    recording_reader source;
     rtk_error error;
-    if (!file || !reader_open(&source, file, "the input", &error)) abort();
+    if (!file || !recording_open(&source, file, "the input", &error)) abort();
     rerun *again = NULL;
-    while (reader_next(&source, &error) == READ_FRAME) {
-        cursor first = source.records, info;
-        if (source.frames == 1 && take_record(&first, RECORD_INFO, &info))
+    while (recording_next(&source, &error) == READ_FRAME) {
+        byte_reader first = source.records, info;
+        if (source.frames == 1 && record_find(&first, RECORD_INFO, &info))
             again = rerun_start(&source, &(options){.project = FUZZ_GAME}, &error);
         if (again && source.frames <= RERUN_FRAMES) (void)rerun_frame(again, &error);
         char text[64];
-        for (cursor records = source.records, body; take_record(&records, RECORD_NOTE, &body);)
-            take_text(&body, text, sizeof text);
-        for (size_t i = 0; i < source.actor_count; i++) check_mesh(&source.actors[i].shape);
+        for (byte_reader records = source.records, body; record_find(&records, RECORD_NOTE, &body);)
+            read_cut_text(&body, text, sizeof text);
+        for (size_t i = 0; i < source.entities.count; i++) check_mesh(&source.entities.items[i].shape);
     }
     rerun_destroy(again);
-    reader_close(&source);
+    recording_close(&source);
     (void)fclose(file);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
-    buffer file = {0};
-    put_bytes(&file, RECORDING_MAGIC, MAGIC_BYTES);
-    put_fixed(&file, RECORDING_VERSION, 4);
-    put_bytes(&file, data, size);
+    byte_writer file = writer_growing(&MEMORY_LIBC);
+    write_bytes(&file, RECORDING_MAGIC, MAGIC_BYTES);
+    write_u32(&file, RECORDING_VERSION);
+    write_bytes(&file, data, size);
     play(&file);
 
     uLongf packed_size = compressBound(size);
     uint8_t *packed = malloc(packed_size);
     if (!packed || compress2(packed, &packed_size, data, size, Z_NO_COMPRESSION) != Z_OK) abort();
     file.size = FILE_HEADER_BYTES;
-    put_fixed(&file, packed_size, 4);
-    put_fixed(&file, size, 4);
-    put_fixed(&file, crc32(0, file.data + FILE_HEADER_BYTES, 8), 4);
-    put_bytes(&file, packed, packed_size);
+    write_u32(&file, (uint32_t)packed_size);
+    write_u32(&file, (uint32_t)size);
+    write_u32(&file, (uint32_t)crc32(0, file.data + FILE_HEADER_BYTES, 8));
+    write_bytes(&file, packed, packed_size);
     play(&file);
     free(packed);
-    free(file.data);
+    writer_free(&file);
     return 0;
 }

@@ -1,4 +1,4 @@
-/* What a peer draws in one frame, and tells of it. */
+/* The poses that a peer draws in one frame, and its notable events. */
 #include "recording/drawn_frame.h"
 
 #include "recording/digest.h"
@@ -16,18 +16,17 @@ static int by_handle(const void *a, const void *b) {
 bool drawn_frame_collect(drawn_frame *self, rtk_peer *peer) {
     /* A dedicated server's own frame doesn't draw. */
     if (rtk_peer_settings(peer)->role == RTK_SERVER) rtk_draw(peer);
-    self->storage.size = 0;
-    for (rtk_iter it = rtk_drawn(peer); rtk_next(&it);)
-        put_bytes(&self->storage, &(drawn_entity){it.entity, rtk_drawn_transform(peer, it.entity)},
-                  sizeof(drawn_entity));
-    self->count = self->storage.size / sizeof(drawn_entity);
-    if (self->count > 0) qsort(self->storage.data, self->count, sizeof(drawn_entity), by_handle);
-    self->seen = (const void *)self->storage.data;
-    self->hash = digest_bytes(0, self->storage.data, self->storage.size);
-    return !self->storage.failed;
+    self->entities.count = 0;
+    for (rtk_iter it = rtk_drawn(peer); rtk_next(&it);) {
+        const drawn_entity drawn = {it.entity, rtk_drawn_transform(peer, it.entity)};
+        if (!array_push(&MEMORY_LIBC, &self->entities, drawn)) return false;
+    }
+    if (self->entities.count > 0) qsort(self->entities.items, self->entities.count, sizeof(drawn_entity), by_handle);
+    self->hash = digest_bytes(0, self->entities.items, self->entities.count * sizeof(drawn_entity));
+    return true;
 }
 
-bool drawn_frame_note(buffer *out, const rtk_event *event) {
+bool drawn_frame_note(byte_writer *out, const rtk_event *event) {
     const char *what;
     switch (event->type) {
     case RTK_EVENT_ROLLBACK: what = "rolled back at "; break;
@@ -40,7 +39,7 @@ bool drawn_frame_note(buffer *out, const rtk_event *event) {
     }
     char text[768];
     (void)snprintf(text, sizeof text, "client %u %s%s", event->client, what, event->text);
-    put_fixed(out, event->rollback ? NOTE_ROLLBACK : NOTE_OTHER, 1);
-    put_text(out, text);
+    write_u8(out, event->rollback ? NOTE_ROLLBACK : NOTE_OTHER);
+    write_text(out, text);
     return true;
 }

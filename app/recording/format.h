@@ -2,7 +2,7 @@
 #ifndef APP_RECORDING_FORMAT_H
 #define APP_RECORDING_FORMAT_H
 
-#include <retick/base.h>
+#include "base/bytes.h"
 
 #define RECORDING_MAGIC "RETICKRC"
 
@@ -12,7 +12,7 @@ enum {
     FILE_HEADER_BYTES = 12,
     BLOCK_HEADER_BYTES = 12,
     MAX_BLOCK_BYTES = 1 << 28,
-    MAX_ACTORS = 1 << 20,
+    MAX_FRAME_ENTITIES = 1 << 20,
     POSE_WORDS = 10
 };
 
@@ -27,49 +27,29 @@ typedef enum record_kind {
     RECORD_END
 } record_kind;
 
-/* A frame's list of entities is made from the last one's by these. */
+/* A frame's list of entities is made from the last one's by these steps. An entity coasts when its pose changes just as
+ * it did in the frame before, and otherwise it moves. */
 typedef enum list_step { STEP_COAST, STEP_MOVE, STEP_DROP, STEP_ADD } list_step;
 
 enum { KEY_DOWN = 1, KEY_PRESSED = 2, KEY_RELEASED = 4 };
 enum { NOTE_ROLLBACK, NOTE_OTHER };
 
-/* A pose in whole steps, and how it last changed. Sums wrap. */
-typedef struct track {
+/* A pose in whole steps, and how it changed in the last frame. Sums wrap. */
+typedef struct pose_track {
     uint64_t words[POSE_WORDS], changes[POSE_WORDS];
-} track;
+} pose_track;
 
 void pose_to_words(const rtk_transform *pose, uint64_t words[POSE_WORDS]);
 rtk_transform pose_from_words(const uint64_t words[POSE_WORDS]);
 
-/* Zeroed, it is empty. Once memory runs out it stays failed. */
-typedef struct buffer {
-    uint8_t *data;
-    size_t size, capacity;
-    bool failed;
-} buffer;
-
-/* Makes room for `size` more bytes, and gives their place; null on failure. */
-void *buffer_grow(buffer *self, size_t size);
-void put_bytes(buffer *self, const void *data, size_t size);
-void put_fixed(buffer *self, uint64_t value, unsigned bytes);
-void put_var(buffer *self, uint64_t value);
-void put_float(buffer *self, float value);
-void put_text(buffer *self, const char *text);
-
-/* Past the end it gives zeros, and stays failed. */
-typedef struct cursor {
-    const uint8_t *data;
-    size_t size;
-    bool failed;
-} cursor;
-
-cursor take_bytes(cursor *self, uint64_t size);
-uint64_t take_fixed(cursor *self, unsigned bytes);
-uint64_t take_var(cursor *self);
-/* One that isn't finite fails. */
-float take_float(cursor *self);
-void take_text(cursor *self, char *text, size_t capacity);
+/* Appends a record: its kind, and its body as a blob. A body that failed fails `out`. */
+void record_put(byte_writer *out, record_kind kind, const byte_writer *body);
 /* Moves past the next record of that kind, and gives its body. False when there is none. */
-bool take_record(cursor *self, record_kind kind, cursor *body);
+bool record_find(byte_reader *in, record_kind kind, byte_reader *body);
+
+/* As read_f32, but one that isn't finite fails the reader. */
+float read_finite(byte_reader *in);
+/* As read_text, but what doesn't fit is cut off, since a later release may allow longer names. */
+void read_cut_text(byte_reader *in, char *text, size_t capacity);
 
 #endif

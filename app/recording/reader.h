@@ -9,40 +9,43 @@
 #include <stdio.h>
 
 /* An entity as it was drawn. */
-typedef struct actor {
+typedef struct recorded_entity {
     rtk_entity entity;
-    track motion;
+    pose_track motion;
     char name[RTK_MAX_NAME + 1], prefab[RTK_MAX_NAME + 1], model[256];
     rtk_client_id owner;
     uint32_t color;
     rtk_body_type body;
     bool sensor;
     rtk_shape shape; /* Its mesh lasts as long as the reader. */
-} actor;
+} recorded_entity;
+typedef ARRAY(recorded_entity) recorded_entities;
 
 typedef enum read_outcome { READ_FRAME, READ_END, READ_CUT, READ_FAILED } read_outcome;
 
-/* Others may read the first part, which is the present frame's. */
-typedef struct reader {
+/* Others may read the first group of members, which describe the frame that was read last. */
+typedef struct recording_reader {
     uint64_t frames; /* So far, with this one. */
     double seconds;
     uint64_t pose_hash;
     rtk_entity avatar;
-    const actor *actors;
-    size_t actor_count;
-    cursor records; /* Those since the last frame, for take_record. Valid until the next reader_next. */
+    recorded_entities entities;
+    byte_reader records; /* Those since the last frame, for record_find. Valid until the next recording_next. */
 
     FILE *file;
     const char *name;
     uint64_t block_offset, next_offset;
-    cursor unread;
-    buffer packed, block, cast, next_cast, meshes;
-} reader;
+    byte_reader unread;        /* The rest of `block`. */
+    byte_writer packed, block; /* The current block, before and after unpacking. */
+    recorded_entities next_entities;
+    ARRAY(rtk_mesh *) meshes;
+    bool out_of_memory;
+} recording_reader;
 
-/* `name` is for messages. The reader doesn't close the file. Call reader_close afterward, whatever happens. */
-bool reader_open(reader *self, FILE *file, const char *name, rtk_error *error);
-/* Unless it gives READ_FRAME, the last frame's time and actors stay. Only READ_FAILED fills `error`. */
-read_outcome reader_next(reader *self, rtk_error *error);
-void reader_close(reader *self);
+/* `name` is for messages. The reader doesn't close the file. Call recording_close afterward, whatever happens. */
+bool recording_open(recording_reader *self, FILE *file, const char *name, rtk_error *error);
+/* Unless it gives READ_FRAME, the last frame's time and entities stay. Only READ_FAILED fills `error`. */
+read_outcome recording_next(recording_reader *self, rtk_error *error);
+void recording_close(recording_reader *self);
 
 #endif

@@ -21,9 +21,10 @@ typedef struct recorder {
     FILE *file; /* Null before the first frame, and after the end or a failure. */
     rtk_error failure;
     rtk_tape tape;
-    rtk_script_def devices; /* The callbacks that this one stands in front of. */
+    rtk_script_def devices; /* The script's own callbacks for keys and devices, whose answers are recorded. */
     frame_encoder frames;
-    buffer block, body, packed;
+    byte_writer block, body,
+        packed; /* The records that wait for the file, the one being made, and the block deflated. */
     double written_at;
     bool has_started;
 } recorder;
@@ -40,25 +41,25 @@ static void write_block(recorder *self) {
         give_up(self, "a frame is over 256 MiB");
         return;
     }
-    buffer *packed = &self->packed;
+    byte_writer *packed = &self->packed;
     uLongf size = compressBound(self->block.size);
     packed->size = 0;
-    if (self->block.failed || !buffer_grow(packed, BLOCK_HEADER_BYTES + size) ||
+    if (self->block.failed || !write_space(packed, BLOCK_HEADER_BYTES + size) ||
         compress2(packed->data + BLOCK_HEADER_BYTES, &size, self->block.data, self->block.size, Z_BEST_SPEED) != Z_OK) {
         give_up(self, "out of memory");
         return;
     }
     packed->size = 0;
-    put_fixed(packed, size, 4);
-    put_fixed(packed, self->block.size, 4);
-    put_fixed(packed, crc32(0, packed->data, 8), 4);
+    write_u32(packed, (uint32_t)size);
+    write_u32(packed, self->block.size);
+    write_u32(packed, (uint32_t)crc32(0, packed->data, 8));
     if (fwrite(packed->data, BLOCK_HEADER_BYTES + size, 1, self->file) != 1 || fflush(self->file) != 0)
         give_up(self, strerror(errno));
     self->block.size = 0;
 }
 
 static void add_record(recorder *self, record_kind kind) {
-    if (self->failure.code == RTK_OK) frame_encoder_record(&self->block, kind, &self->body);
+    if (self->failure.code == RTK_OK) record_put(&self->block, kind, &self->body);
     self->body.size = 0;
 }
 
@@ -72,7 +73,7 @@ static void add_info(recorder *self, const session *owner) {
                                                              (flags->faults & RTK_FAULT_RECONNECT) != 0)) != 0)
         self->body.failed = true;
     char *text = json_dumps(info, JSON_COMPACT);
-    put_bytes(&self->body, text, text ? strlen(text) : 0);
+    write_bytes(&self->body, text, text ? strlen(text) : 0);
     self->body.failed |= !text;
     add_record(self, RECORD_INFO);
     free(text);
@@ -81,7 +82,7 @@ static void add_info(recorder *self, const session *owner) {
 
 static void write_network(void *state, const uint8_t *data, uint32_t size) {
     recorder *self = state;
-    put_bytes(&self->body, data, size);
+    write_bytes(&self->body, data, size);
     self->body.failed |= !data;
     add_record(self, RECORD_NETWORK);
 }
@@ -92,16 +93,16 @@ static void read_key(void *user, const char *name, rtk_script_key *key) {
     const unsigned bits =
         (key->down ? KEY_DOWN : 0U) | (key->just_pressed ? KEY_PRESSED : 0U) | (key->just_released ? KEY_RELEASED : 0U);
     if (bits == 0) return;
-    put_fixed(&self->body, bits, 1);
-    put_bytes(&self->body, name, strlen(name));
+    write_u8(&self->body, bits);
+    write_bytes(&self->body, name, strlen(name));
     add_record(self, RECORD_KEY);
 }
 
 static void read_devices(void *user, rtk_script_devices *devices) {
     recorder *self = session_find(user, NAME);
     self->devices.read_devices(user, devices);
-    put_bytes(&self->body, devices, offsetof(rtk_script_devices, has_gamepad));
-    put_fixed(&self->body, devices->has_gamepad, 1);
+    write_bytes(&self->body, devices, offsetof(rtk_script_devices, has_gamepad));
+    write_u8(&self->body, devices->has_gamepad);
     add_record(self, RECORD_DEVICES);
 }
 
@@ -162,9 +163,9 @@ static void destroy(void *state) {
     recorder *self = state;
     if (self->file) (void)fclose(self->file);
     frame_encoder_destroy(&self->frames);
-    free(self->block.data);
-    free(self->body.data);
-    free(self->packed.data);
+    writer_free(&self->block);
+    writer_free(&self->body);
+    writer_free(&self->packed);
     free(self);
 }
 
@@ -172,6 +173,8 @@ bool recorder_extend(session *owner, rtk_error *error) {
     recorder *self = calloc(1, sizeof *self);
     if (!self) return fail_for_memory(error);
     self->path = owner->flags->record;
+    self->frames = frame_encoder_make();
+    self->block = self->body = self->packed = writer_growing(&MEMORY_LIBC);
     self->tape = (rtk_tape){.size = sizeof(rtk_tape), .user = self, .write = write_network};
     const session_extension extension = {.name = NAME,
                                          .self = self,

@@ -14,7 +14,7 @@
 static const char NAME[] = "rerun";
 
 struct rerun {
-    const reader *source;
+    const recording_reader *source;
     options flags; /* As the recorded run had them. */
     bool has_devices;
     project game;
@@ -22,25 +22,26 @@ struct rerun {
     rtk_tape tape;
     rtk_transport silence;
     drawn_frame drawn;
-    buffer note;
-    cursor unmatched_notes;
-    bool notes_differ;
+    byte_writer note;
+    byte_reader unmatched_notes;
+    bool notes_differ, out_of_memory;
 };
 
 static const uint8_t *read_network(void *state, uint32_t *size) {
-    cursor records = ((rerun *)state)->source->records, body;
-    if (!take_record(&records, RECORD_NETWORK, &body)) return NULL;
-    *size = (uint32_t)body.size;
+    byte_reader records = ((rerun *)state)->source->records, body;
+    if (!record_find(&records, RECORD_NETWORK, &body)) return NULL;
+    *size = body.size;
     return body.data;
 }
 
-static cursor records_of(const session *owner) { return ((rerun *)session_find(owner, NAME))->source->records; }
+static byte_reader records_of(const session *owner) { return ((rerun *)session_find(owner, NAME))->source->records; }
 
 static void read_key(void *user, const char *name, rtk_script_key *key) {
     uint64_t bits = 0;
-    for (cursor records = records_of(user), body; take_record(&records, RECORD_KEY, &body);) {
-        const uint64_t found = take_fixed(&body, 1);
-        if (!body.failed && body.size == strlen(name) && memcmp(body.data, name, body.size) == 0) bits = found;
+    for (byte_reader records = records_of(user), body; record_find(&records, RECORD_KEY, &body);) {
+        const uint64_t found = read_u8(&body);
+        if (!body.failed && reader_left(&body) == strlen(name) && memcmp(body.data + body.at, name, strlen(name)) == 0)
+            bits = found;
     }
     *key = (rtk_script_key){
         .down = bits & KEY_DOWN, .just_pressed = bits & KEY_PRESSED, .just_released = bits & KEY_RELEASED};
@@ -48,9 +49,9 @@ static void read_key(void *user, const char *name, rtk_script_key *key) {
 
 static void read_devices(void *user, rtk_script_devices *devices) {
     const size_t size = offsetof(rtk_script_devices, has_gamepad);
-    cursor records = records_of(user), body;
+    byte_reader records = records_of(user), body;
     *devices = (rtk_script_devices){0};
-    if (!take_record(&records, RECORD_DEVICES, &body) || body.size != size + 1) return;
+    if (!record_find(&records, RECORD_DEVICES, &body) || body.size != size + 1) return;
     memcpy(devices, body.data, size);
     devices->has_gamepad = body.data[size] != 0;
 }
@@ -84,23 +85,24 @@ static bool prepare_peer(void *state, session *owner, rtk_peer_def *def, rtk_err
 static void compare_note(void *state, session *owner, const rtk_event *event) {
     (void)owner;
     rerun *self = state;
-    cursor stored;
+    byte_reader stored;
     self->note.size = 0;
     if (!drawn_frame_note(&self->note, event) || self->note.failed) return;
-    self->notes_differ |= !take_record(&self->unmatched_notes, RECORD_NOTE, &stored) ||
+    self->notes_differ |= !record_find(&self->unmatched_notes, RECORD_NOTE, &stored) ||
                           stored.size != self->note.size || memcmp(stored.data, self->note.data, stored.size) != 0;
 }
 
 /* The drawn poses are taken before a change of role replaces the peer, as the recorder takes them. */
 static void after_frame(void *state, session *owner, double now) {
     (void)now;
-    (void)drawn_frame_collect(&((rerun *)state)->drawn, owner->peer);
+    rerun *self = state;
+    self->out_of_memory |= !drawn_frame_collect(&self->drawn, owner->peer);
 }
 
 static bool read_info(rerun *self, uint64_t *seed, uint32_t *node, rtk_error *error) {
-    cursor records = self->source->records, body;
+    byte_reader records = self->source->records, body;
     json_t *info =
-        take_record(&records, RECORD_INFO, &body) ? json_loadb((const char *)body.data, body.size, 0, NULL) : NULL;
+        record_find(&records, RECORD_INFO, &body) ? json_loadb((const char *)body.data, body.size, 0, NULL) : NULL;
     const char *release = "", *role = "";
     json_int_t signed_seed = 0, tick_rate = 0, max_clients = 0;
     int bot = 0, connect = 0, devices = 0, sim_node = 0, rejoins = 0;
@@ -148,13 +150,14 @@ static bool start(rerun *self, rtk_error *error) {
     return true;
 }
 
-rerun *rerun_start(const reader *source, const options *flags, rtk_error *error) {
+rerun *rerun_start(const recording_reader *source, const options *flags, rtk_error *error) {
     rerun *self = calloc(1, sizeof *self);
     if (!self) {
         fail_for_memory(error);
         return NULL;
     }
     self->source = source;
+    self->note = writer_growing(&MEMORY_LIBC);
     self->flags = (options){.command = COMMAND_REPLAY, .path = flags->project, .headless = true};
     if (start(self, error)) return self;
     rerun_destroy(self);
@@ -162,13 +165,14 @@ rerun *rerun_start(const reader *source, const options *flags, rtk_error *error)
 }
 
 static void describe_difference(const rerun *self, char *text, size_t capacity) {
-    const reader *source = self->source;
-    (void)snprintf(text, capacity, "%zu entities are drawn, and %zu were", self->drawn.count, source->actor_count);
-    if (self->drawn.count != source->actor_count) return;
+    const recording_reader *source = self->source;
+    (void)snprintf(text, capacity, "%u entities are drawn, and %u were", self->drawn.entities.count,
+                   source->entities.count);
+    if (self->drawn.entities.count != source->entities.count) return;
     (void)snprintf(text, capacity, "a pose differs by less than the file's precision");
-    for (size_t i = self->drawn.count; i-- > 0;) {
-        const drawn_entity *seen = &self->drawn.seen[i];
-        const actor *stored = &source->actors[i];
+    for (size_t i = self->drawn.entities.count; i-- > 0;) {
+        const drawn_entity *seen = &self->drawn.entities.items[i];
+        const recorded_entity *stored = &source->entities.items[i];
         uint64_t words[POSE_WORDS];
         pose_to_words(&seen->pose, words);
         if (seen->entity == stored->entity && memcmp(words, stored->motion.words, sizeof words) == 0) continue;
@@ -180,16 +184,16 @@ static void describe_difference(const rerun *self, char *text, size_t capacity) 
 }
 
 rtk_result rerun_frame(rerun *self, rtk_error *error) {
-    const reader *source = self->source;
+    const recording_reader *source = self->source;
     self->unmatched_notes = source->records;
     if (!self->match.peer) return error_set(error, self->match.failure.code, "%s", self->match.failure.message);
     session_frame(&self->match, source->seconds);
-    if (self->drawn.storage.failed || self->note.failed) return error_set(error, RTK_NO_MEMORY, "out of memory");
-    cursor left_over;
+    if (self->out_of_memory || self->note.failed) return error_set(error, RTK_NO_MEMORY, "out of memory");
+    byte_reader left_over;
     char difference[320] = "its rollbacks or connections differ";
     if (self->drawn.hash != source->pose_hash)
         describe_difference(self, difference, sizeof difference);
-    else if (!self->notes_differ && !take_record(&self->unmatched_notes, RECORD_NOTE, &left_over))
+    else if (!self->notes_differ && !record_find(&self->unmatched_notes, RECORD_NOTE, &left_over))
         return RTK_OK;
     return error_set(error, RTK_MISMATCH,
                      "frame %" PRIu64
@@ -201,7 +205,7 @@ void rerun_destroy(rerun *self) {
     if (!self) return;
     if (self->match.game) session_destroy(&self->match);
     project_close(&self->game);
-    free(self->drawn.storage.data);
-    free(self->note.data);
+    array_free(&MEMORY_LIBC, &self->drawn.entities);
+    writer_free(&self->note);
     free(self);
 }

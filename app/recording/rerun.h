@@ -8,8 +8,8 @@
 typedef struct rerun rerun;
 
 /* `source` is at its first frame, and must outlive the result. Null on failure. */
-rerun *rerun_start(const reader *source, const options *flags, rtk_error *error);
-/* Runs the source's present frame. RTK_MISMATCH names what differs. */
+rerun *rerun_start(const recording_reader *source, const options *flags, rtk_error *error);
+/* Runs the frame that the source read last. RTK_MISMATCH names what differs. */
 rtk_result rerun_frame(rerun *self, rtk_error *error);
 /* Null is ignored. */
 void rerun_destroy(rerun *self);

@@ -22,7 +22,7 @@ typedef struct replay_viewer {
     renderer *painter;
     overlay *pen;
     camera lens;
-    buffer shapes;
+    ARRAY(drawn_shape) shapes;
     double clock, speed;
     bool paused, closed;
 } replay_viewer;
@@ -35,7 +35,7 @@ static bool go_to_start(replay_viewer *self) {
 }
 
 static void step_to(replay_viewer *self, uint64_t frame) {
-    const reader *source = &self->show->source;
+    const recording_reader *source = &self->show->source;
     self->paused = true;
     if (frame < source->frames && !go_to_start(self)) return;
     while ((source->frames == 0 || source->frames < frame) && playback_advance(self->show)) {
@@ -44,7 +44,7 @@ static void step_to(replay_viewer *self, uint64_t frame) {
 }
 
 static void seek(replay_viewer *self, double seconds) {
-    const reader *source = &self->show->source;
+    const recording_reader *source = &self->show->source;
     if (seconds < source->seconds && !go_to_start(self)) return;
     while ((source->frames == 0 || source->seconds < seconds) && playback_advance(self->show)) {
     }
@@ -59,7 +59,7 @@ static void step_to_rollback(replay_viewer *self) {
 }
 
 static void press(replay_viewer *self, SDL_Scancode key) {
-    const reader *source = &self->show->source;
+    const recording_reader *source = &self->show->source;
     switch (key) {
     case SDL_SCANCODE_SPACE: self->paused = !self->paused; break;
     case SDL_SCANCODE_RIGHT: step_to(self, source->frames + 1); break;
@@ -85,11 +85,11 @@ static void handle(replay_viewer *self, const SDL_Event *event) {
 }
 
 static void draw_scene(replay_viewer *self, const canvas *target, float frame_seconds) {
-    const reader *source = &self->show->source;
+    const recording_reader *source = &self->show->source;
     bool follows = false;
-    self->shapes.size = 0;
-    for (size_t i = 0; i < source->actor_count; i++) {
-        const actor *each = &source->actors[i];
+    self->shapes.count = 0;
+    for (size_t i = 0; i < source->entities.count; i++) {
+        const recorded_entity *each = &source->entities.items[i];
         const rtk_entity_def def = {.name = each->name,
                                     .prefab = each->prefab,
                                     .model = each->model,
@@ -99,13 +99,13 @@ static void draw_scene(replay_viewer *self, const canvas *target, float frame_se
                                     .sensor = each->sensor,
                                     .shape = each->shape};
         const drawn_shape shape = draw_list_shape(&def, pose_from_words(each->motion.words));
-        if (def.shape.kind != RTK_SHAPE_NONE || def.model[0]) put_bytes(&self->shapes, &shape, sizeof shape);
+        if (def.shape.kind != RTK_SHAPE_NONE || def.model[0]) (void)array_push(&MEMORY_LIBC, &self->shapes, shape);
         if (each->entity != source->avatar) continue;
         camera_watch(&self->lens, each->entity, shape.transform.position, frame_seconds);
         follows = true;
     }
-    const drawn_shape *shapes = (const void *)self->shapes.data;
-    const uint32_t count = (uint32_t)(self->shapes.size / sizeof *shapes);
+    const drawn_shape *shapes = self->shapes.items;
+    const uint32_t count = self->shapes.count;
     if (!follows) camera_survey(&self->lens, shapes, count);
     renderer_draw(self->painter, target, &self->lens.view, shapes, count);
 }
@@ -176,7 +176,7 @@ bool window_play_recording(playback *show, rtk_error *error) {
         draw(&self, DISPLAY_PICTURE, LONGEST_FRAME_SECONDS);
         is_good = display_write_picture(self.screen, flags->screenshot, error);
     }
-    free(self.shapes.data);
+    free(self.shapes.items);
     overlay_destroy(self.pen);
     renderer_destroy(self.painter);
     display_close(self.screen);
