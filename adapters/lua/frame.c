@@ -45,14 +45,14 @@ static void sample_input(rtk_peer *peer, void *user) {
     script->input_samples++;
 }
 
-typedef struct sight {
+typedef struct visibility_question {
     rtk_client_id client;
     rtk_entity entity;
     bool visible;
-} sight;
+} visibility_question;
 
-static void ask_sight(lua_State *lua, void *data) {
-    sight *question = data;
+static void ask_visibility(lua_State *lua, void *data) {
+    visibility_question *question = data;
     lua_pushinteger(lua, question->client);
     api_push_entity(lua, question->entity);
     lua_call(lua, 2, 1);
@@ -63,13 +63,13 @@ static void ask_sight(lua_State *lua, void *data) {
 static bool can_see(rtk_world *world, rtk_client_id client, rtk_entity entity, void *user) {
     rtk_script *script = user;
     if (world != script->world || !script_has_hook(script, HOOK_CAN_SEE)) return true;
-    sight question = {client, entity, false};
+    visibility_question question = {client, entity, false};
     const char *outer = script->observer;
     script->observer = SCRIPT_HOOKS[HOOK_CAN_SEE];
     /* It may be asked inside the server's step, of which it must be no part: clients don't run it. */
     const bool in_step = script->in_step;
     script->in_step = false;
-    script_call_hook(script, HOOK_CAN_SEE, ask_sight, &question);
+    script_call_hook(script, HOOK_CAN_SEE, ask_visibility, &question);
     script->in_step = in_step;
     script->observer = outer;
     return question.visible;
@@ -88,38 +88,45 @@ static void update(rtk_script *script, double seconds) {
     script_call_hook(script, HOOK_UPDATE, call_with_seconds, &seconds);
 }
 
-static rtk_result run_ticks(rtk_script *script, bool dedicated) {
-    while (rtk_tick_is_due(script->peer)) {
-        const rtk_result result = rtk_step(script->peer);
-        script->order.id_epoch++;
-        if (result != RTK_OK) return result;
-        script->drawn_is_stale = dedicated;
-        script_deliver_events(script);
-        if (dedicated) update(script, (double)rtk_tick_seconds(script->world));
-    }
-    return RTK_OK;
+static bool is_dedicated(const rtk_peer *peer) { return rtk_peer_settings(peer)->role == RTK_SERVER; }
+
+typedef struct frame {
+    rtk_script *script;
+    double now, seconds; /* The second is since the last frame. */
+} frame;
+
+static void after_receive(rtk_peer *peer, void *user) {
+    (void)peer;
+    frame *self = user;
+    rtk_script *script = self->script;
+    script->order.id_epoch++;
+    self->seconds = script->has_run_frame && self->now > script->last_now ? self->now - script->last_now : 0;
+    script->last_now = self->now;
+    script->has_run_frame = true;
+    script->input_samples = 0;
+    script_deliver_events(script);
+}
+
+/* A dedicated server has no frames to show, so its `on_update` runs once a tick. */
+static void after_tick(rtk_peer *peer, void *user) {
+    rtk_script *script = ((frame *)user)->script;
+    script->order.id_epoch++;
+    script->drawn_is_stale = is_dedicated(peer);
+    script_deliver_events(script);
+    if (is_dedicated(peer)) update(script, (double)rtk_tick_seconds(script->world));
+}
+
+static void draw(rtk_peer *peer, void *user) {
+    const frame *self = user;
+    if (is_dedicated(peer)) return;
+    /* A tap that is over before the next tick still counts. */
+    if (self->script->input_samples == 0) sample_input(peer, self->script);
+    rtk_draw(peer);
+    update(self->script, self->seconds);
 }
 
 rtk_result rtk_script_frame(rtk_script *script, double now) {
-    rtk_peer *peer = script->peer;
-    if (!peer || script->call_depth > 0) return RTK_NOT_ALLOWED;
-    const bool dedicated = rtk_peer_settings(peer)->role == RTK_SERVER;
-    rtk_result result = rtk_receive(peer, now);
-    script->order.id_epoch++;
-    if (result != RTK_OK) return result;
-    const double seconds = script->has_run_frame && now > script->last_now ? now - script->last_now : 0;
-    script->last_now = now;
-    script->has_run_frame = true;
-    script->input_samples = 0;
-
-    script_deliver_events(script);
-    result = run_ticks(script, dedicated);
-    if (!dedicated) {
-        /* A tap that is over before the next tick still counts. */
-        if (script->input_samples == 0) sample_input(peer, script);
-        rtk_draw(peer);
-        update(script, seconds);
-    }
-    rtk_flush(peer);
-    return result;
+    if (!script->peer || script->call_depth > 0) return RTK_NOT_ALLOWED;
+    const rtk_frame_hooks hooks = {sizeof hooks, after_receive, after_tick, draw, &(frame){script, now, 0}};
+    return rtk_update_with(script->peer, now, &hooks);
 }

@@ -121,7 +121,7 @@ RTK_API void rtk_script_bind(rtk_script *script, rtk_peer_def *def);
 /// RTK_INVALID when main.lua doesn't load or run, which is also logged and counted; frames then run with no hooks.
 RTK_API rtk_result rtk_script_attach(rtk_script *script, rtk_peer *peer, rtk_error *error);
 /// One frame, in place of rtk_update: receives, delivers the events, runs the ticks that are due, draws, calls
-/// `on_update` and sends. A failure is the peer's, and is in rtk_last_error; script errors are only counted.
+/// `on_update` and sends. A failure is the peer's, as from rtk_update; script errors are only counted.
 RTK_API rtk_result rtk_script_frame(rtk_script *script, double now);
 
 /// Says a line of at most 512 bytes, as the script's `chat` does. For a chat box of the program's own, between frames.

@@ -191,9 +191,24 @@ RTK_API rtk_result rtk_refresh_interest(rtk_peer *peer, rtk_client_id client, rt
 /// Sets the local player's input, until the next call. `slot` must be 0.
 RTK_API rtk_result rtk_set_input(rtk_peer *peer, uint32_t slot, const void *input);
 
-/// One frame: rtk_receive, rtk_simulate, rtk_flush and rtk_draw. `now` is in seconds on any steady clock. A time that
-/// is not finite is refused; one that steps back counts as no time passing.
+/// Where a game or a language binding joins in a frame. Any function may be null.
+typedef struct rtk_frame_hooks {
+    uint32_t size; ///< sizeof(rtk_frame_hooks)
+    /// The network has been read, and its events can be polled.
+    void (*after_receive)(rtk_peer *peer, void *user);
+    /// After each new tick, outside it.
+    void (*after_tick)(rtk_peer *peer, void *user);
+    /// In place of rtk_draw, which it calls if it wants the drawn poses. RPCs that it sends leave in this frame.
+    void (*draw)(rtk_peer *peer, void *user);
+    void *user;
+} rtk_frame_hooks;
+
+/// One frame: rtk_receive, rtk_simulate, rtk_draw and rtk_flush. `now` is in seconds on any steady clock. A time that
+/// is not finite is refused; one that steps back counts as no time passing. If a part fails, the rest still runs, and
+/// the last failure is returned.
 RTK_API rtk_result rtk_update(rtk_peer *peer, double now);
+/// The same, with hooks between its parts. `hooks` may be null.
+RTK_API rtk_result rtk_update_with(rtk_peer *peer, double now, const rtk_frame_hooks *hooks);
 /// Reads the network; a client compares, and rolls back if it must.
 RTK_API rtk_result rtk_receive(rtk_peer *peer, double now);
 /// Runs the ticks that are due, if any.

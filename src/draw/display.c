@@ -5,18 +5,6 @@
 #include "draw/path.h"
 #include "ease/ease.h"
 
-moment moment_after(moment from, double ticks) {
-    const double sum = (double)from.fraction + ticks, whole = floor(sum);
-    if (whole < -(double)from.tick) return (moment){0, 0};
-    return (moment){from.tick + (rtk_tick)(int64_t)whole, (float)(sum - whole)};
-}
-
-moment display_moment(const display *self, const entity *subject) {
-    const float delay = entity_display(subject)->delay;
-    if (delay == 0) return display_present(self);
-    return delay == 1 ? self->past : moment_after(self->past, (double)(1 - delay) * display_span_ticks(self));
-}
-
 int32_t display_teleports(const display *self, const entity *subject) {
     return record_teleports(span_in_force(path_drawn(self, subject)));
 }

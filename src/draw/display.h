@@ -3,33 +3,7 @@
 #ifndef DRAW_DISPLAY_H
 #define DRAW_DISPLAY_H
 
-#include "draw/entity.h"
-#include "draw/shove.h"
-
-typedef struct display {
-    rtk_world *world;
-    float half_life_seconds, snap_distance, view_blend_seconds;
-    rtk_easing easing;
-    moment present; /* The last tick stepped, and how far the next is along. */
-    moment past;    /* The interpolation clock. */
-    shovers players;
-} display;
-
-moment moment_after(moment from, double ticks);
-static inline double moment_ticks_until(moment from, moment to) {
-    return (double)(int64_t)(to.tick - from.tick) + (double)to.fraction - (double)from.fraction;
-}
-/* The present is drawn on the way to the last tick stepped, from the one before. */
-static inline moment display_present(const display *self) {
-    return (moment){self->present.tick - 1, self->present.fraction};
-}
-/* How far apart the two clocks are. */
-static inline double display_span_ticks(const display *self) {
-    const double ticks = moment_ticks_until(self->past, display_present(self));
-    return ticks > 0 ? ticks : 0;
-}
-/* The time at which the entity is drawn. */
-moment display_moment(const display *self, const entity *subject);
+#include "draw/state.h"
 
 rtk_transform display_transform(const display *self, const entity *subject);
 /* The same transform, with the world-space velocities of the time that is drawn. */

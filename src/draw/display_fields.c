@@ -1,5 +1,6 @@
 /* Drawn components. */
 #include "base/vector.h"
+#include "draw/display.h"
 #include "draw/path.h"
 
 static bool is_smoothed(const field *each) {

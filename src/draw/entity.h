@@ -2,6 +2,8 @@
 #ifndef DRAW_ENTITY_H
 #define DRAW_ENTITY_H
 
+#include <math.h>
+
 #include "physics/bodies.h"
 #include "retick/ease.h"
 
@@ -10,6 +12,15 @@ typedef struct moment {
     rtk_tick tick;
     float fraction;
 } moment;
+
+static inline moment moment_after(moment from, double ticks) {
+    const double sum = (double)from.fraction + ticks, whole = floor(sum);
+    if (whole < -(double)from.tick) return (moment){0, 0};
+    return (moment){from.tick + (rtk_tick)(int64_t)whole, (float)(sum - whole)};
+}
+static inline double moment_ticks_until(moment from, moment to) {
+    return (double)(int64_t)(to.tick - from.tick) + (double)to.fraction - (double)from.fraction;
+}
 
 typedef struct pose_offset {
     rtk_vec3 shift, turn;

@@ -3,7 +3,7 @@
 #ifndef DRAW_PATH_H
 #define DRAW_PATH_H
 
-#include "draw/display.h"
+#include "draw/state.h"
 
 /* The two records that an entity is drawn between. */
 typedef struct span {

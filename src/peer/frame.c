@@ -1,20 +1,48 @@
-/* The order of a frame. */
-#include "base/hash.h"
+/* The order of a frame: receive, step the ticks that are due, draw, and send. */
 #include "draw/timing.h"
 #include "peer/client/client.h"
 #include "peer/server/server.h"
 #include "retick/draw.h"
-#include "tick/rollback_check.h"
 #include "world/forget.h"
 
-rtk_result rtk_update(rtk_peer *peer, double now) {
+/* Keeps a step's failure until the frame ends, since the game's calls meanwhile may overwrite the world's error. */
+static void keep_failure(const rtk_peer *self, rtk_result result, rtk_error *failure) {
+    if (result != RTK_OK) *failure = self->world->error;
+}
+
+static void run_due_ticks(rtk_peer *self, const rtk_frame_hooks *hooks, rtk_error *failure) {
+    while (rtk_tick_is_due(self)) {
+        keep_failure(self, rtk_step(self), failure);
+        if (hooks->after_tick) hooks->after_tick(self, hooks->user);
+    }
+}
+
+static rtk_result report_kept(rtk_peer *self, const rtk_error *failure) {
+    if (failure->code != RTK_OK) self->world->error = *failure;
+    return failure->code;
+}
+
+/* A failure loses some work, but the rest of the frame still runs, so that the peer keeps time and its links stay up.
+ */
+rtk_result rtk_update_with(rtk_peer *peer, double now, const rtk_frame_hooks *given) {
+    rtk_frame_hooks hooks = {.size = sizeof hooks};
+    if (given && !sized_read(&hooks, given))
+        return error_set(&peer->world->error, RTK_INVALID, "the hooks' size is not set; use sizeof(rtk_frame_hooks)");
     const rtk_result received = rtk_receive(peer, now);
     if (received == RTK_INVALID || received == RTK_NOT_ALLOWED) return received;
-    const rtk_result simulated = rtk_simulate(peer);
+    rtk_error failure = {0};
+    keep_failure(peer, received, &failure);
+    if (hooks.after_receive) hooks.after_receive(peer, hooks.user);
+    run_due_ticks(peer, &hooks, &failure);
+    if (hooks.draw)
+        hooks.draw(peer, hooks.user);
+    else
+        rtk_draw(peer);
     rtk_flush(peer);
-    rtk_draw(peer);
-    return simulated != RTK_OK ? simulated : received;
+    return report_kept(peer, &failure);
 }
+
+rtk_result rtk_update(rtk_peer *peer, double now) { return rtk_update_with(peer, now, NULL); }
 
 /* Reports, once, what went wrong where no result could be returned. */
 static rtk_result take_failure(rtk_peer *self) {
@@ -70,22 +98,6 @@ bool rtk_tick_is_due(const rtk_peer *peer) {
 
 double rtk_seconds_to_next_tick(const rtk_peer *peer) { return fmax(1 - ticks_behind(peer), 0) / peer->def.tick_rate; }
 
-static void check_tick(rtk_peer *self) {
-    rtk_rollback found;
-    rtk_error error;
-    if (check_replay(&self->ticker, 1, &self->check_scratch, &found, &error)) return;
-    const uint64_t identity = hash_bytes(found.entity, found.field, strlen(found.field));
-    if (identity == self->last_violation) return;
-    self->last_violation = identity;
-    log_line(&self->logger, RTK_LOG_ERROR, "%s", error.message);
-    peer_announce(self, &(rtk_event){.type = RTK_EVENT_VIOLATION,
-                                     .client = self->world->local_client,
-                                     .tick = found.tick,
-                                     .entity = found.entity,
-                                     .text = error.message,
-                                     .rollback = &found});
-}
-
 rtk_result rtk_step(rtk_peer *peer) {
     if (check_outside_tick(peer) != RTK_OK) return RTK_NOT_ALLOWED;
     if (peer->server) server_before_tick(peer->server);
@@ -93,7 +105,7 @@ rtk_result rtk_step(rtk_peer *peer) {
     world_forget_gone(peer->world);
     ticker_step(&peer->ticker);
     peer->frame_ticks++;
-    if (peer->def.check_rollback) check_tick(peer);
+    if (peer->def.check_rollback) peer_check_tick(peer);
     if (peer->server)
         server_after_tick(peer->server);
     else
@@ -102,12 +114,10 @@ rtk_result rtk_step(rtk_peer *peer) {
 }
 
 rtk_result rtk_simulate(rtk_peer *peer) {
-    rtk_result result = check_outside_tick(peer);
-    while (result != RTK_NOT_ALLOWED && rtk_tick_is_due(peer)) {
-        const rtk_result stepped = rtk_step(peer);
-        if (stepped != RTK_OK) result = stepped;
-    }
-    return result;
+    if (check_outside_tick(peer) != RTK_OK) return RTK_NOT_ALLOWED;
+    rtk_error failure = {0};
+    run_due_ticks(peer, &(rtk_frame_hooks){0}, &failure);
+    return report_kept(peer, &failure);
 }
 
 void rtk_flush(rtk_peer *peer) {

@@ -1,6 +1,9 @@
 /* What a peer's two sides share. */
 #include "peer/peer.h"
 
+#include "base/hash.h"
+#include "tick/rollback_check.h"
+
 #include <inttypes.h>
 #include <stdio.h>
 
@@ -49,6 +52,22 @@ void peer_explain(rtk_peer *self, rtk_client_id id, const rtk_rollback *rollback
                                      .entity = rollback->entity,
                                      .text = text,
                                      .rollback = rollback});
+}
+
+void peer_check_tick(rtk_peer *self) {
+    rtk_rollback found;
+    rtk_error error;
+    if (check_replay(&self->ticker, 1, &self->check_scratch, &found, &error)) return;
+    const uint64_t identity = hash_bytes(found.entity, found.field, strlen(found.field));
+    if (identity == self->last_violation) return;
+    self->last_violation = identity;
+    log_line(&self->logger, RTK_LOG_ERROR, "%s", error.message);
+    peer_announce(self, &(rtk_event){.type = RTK_EVENT_VIOLATION,
+                                     .client = self->world->local_client,
+                                     .tick = found.tick,
+                                     .entity = found.entity,
+                                     .text = error.message,
+                                     .rollback = &found});
 }
 
 void peer_halt(rtk_peer *self) {

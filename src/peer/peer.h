@@ -99,6 +99,8 @@ static inline rtk_result peer_send_message(rtk_peer *self, peer_link *link, link
 void peer_announce(rtk_peer *self, const rtk_event *event);
 /* Tells the game of a rollback, this peer's own or a client's. */
 void peer_explain(rtk_peer *self, rtk_client_id id, const rtk_rollback *rollback);
+/* Replays the tick just stepped, and tells the game of anything that comes out differently. */
+void peer_check_tick(rtk_peer *self);
 /* Stops the game's callbacks and physics for good; ticks and snapshots go on. */
 void peer_halt(rtk_peer *self);
 

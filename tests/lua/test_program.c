@@ -4,6 +4,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "retick/jolt.h"
+
 static void note(void *user, const char *line) { ((game_node *)user)->game->script_def.print(user, line); }
 
 static void set_camera(void *user, const rtk_script_camera *camera) {
@@ -109,6 +111,39 @@ static void a_client_that_hosts_starts_its_script_anew(void **state) {
     assert_printed(match, 1, "host 127.0.0.1 9\n1\ttrue\n1\tfalse\n");
 }
 
+static rtk_result fail_to_step(void *self, float dt, rtk_vec3 gravity, rtk_error *error) {
+    (void)self, (void)dt, (void)gravity;
+    *error = (rtk_error){RTK_LIMIT, "the solver gave up"};
+    return RTK_LIMIT;
+}
+
+static void a_frame_goes_on_after_a_failure_and_reports_it(void **state) {
+    game *match = *state;
+    game_play(match,
+              LUA_HELPERS "function on_update() local crate = find 'Crate'\n"
+                          "fails('position', crate.teleport, crate, {1e9, 0, 0}) print 'ran' end",
+              0, 0);
+    game_node *node = &match->nodes[0];
+    rtk_physics *jolt = NULL;
+    assert_int_equal(rtk_jolt_create(NULL, &jolt, NULL), RTK_OK);
+    rtk_physics failing = *jolt;
+    failing.step = fail_to_step;
+    rtk_peer_def def = match->peer_def;
+    def.role = RTK_SERVER;
+    def.physics = &failing;
+    rtk_script_bind(node->script, &def);
+    rtk_peer *peer = NULL;
+    assert_int_equal(rtk_peer_create(&def, &peer, NULL), RTK_OK);
+    assert_int_equal(rtk_script_attach(node->script, peer, NULL), RTK_OK);
+    assert_int_equal(rtk_script_frame(node->script, 0), RTK_OK);
+
+    assert_int_equal(rtk_script_frame(node->script, 3.0 / def.tick_rate), RTK_LIMIT);
+    assert_string_equal(rtk_last_error(rtk_peer_world(peer))->message, "the solver gave up");
+    assert_printed(match, 0, "ran\nran\nran\n");
+    rtk_peer_destroy(peer);
+    rtk_physics_destroy(jolt);
+}
+
 typedef struct ration {
     int left, live;
 } ration;
@@ -157,6 +192,7 @@ int main(void) {
         game_test(a_wrong_key_name_is_an_error_with_no_window_too),
         game_test(a_script_pins_a_key_for_a_program_with_no_callback),
         game_test(a_client_that_hosts_starts_its_script_anew),
+        game_test(a_frame_goes_on_after_a_failure_and_reports_it),
         game_test(every_allocation_may_fail),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -91,17 +91,6 @@ void server_advance_clock(server *self, double elapsed) {
     }
 }
 
-/* A client that hears nothing for the whole time-out is gone, so there is no need to repeat it for longer. */
-bool server_report_clock(const server *self, const player *to, clock_report *report) {
-    const rtk_peer *peer = self->peer;
-    *report = (clock_report){.skipped_seconds = to->skipped_seconds,
-                             .slowdown = self->clock.slowdown,
-                             .frame_ticks = self->clock.is_overloaded ? peer->frame_tick_limit : 0,
-                             .stalls = to->stalls};
-    return self->clock.is_overloaded || to->stalls != to->stalls_heard ||
-           (to->skipped_seconds > 0 && peer->now - to->skipped_at < (double)peer->def.timeout_seconds);
-}
-
 void server_receive(server *self, double elapsed) {
     rtk_peer *peer = self->peer;
     fair_share_end_event(&self->shares);

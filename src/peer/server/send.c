@@ -13,13 +13,25 @@ typedef struct outgoing {
     bool sent_first;
 } outgoing;
 
+/* Fills in what a snapshot tells a player of the time that the server skipped. False when there is no need to: a
+ * client that hears nothing for the whole time-out is gone, so there is no need to repeat it for longer. */
+static bool report_clock(const server *self, const player *to, clock_report *report) {
+    const rtk_peer *peer = self->peer;
+    *report = (clock_report){.skipped_seconds = to->skipped_seconds,
+                             .slowdown = self->clock.slowdown,
+                             .frame_ticks = self->clock.is_overloaded ? peer->frame_tick_limit : 0,
+                             .stalls = to->stalls};
+    return self->clock.is_overloaded || to->stalls != to->stalls_heard ||
+           (to->skipped_seconds > 0 && peer->now - to->skipped_at < (double)peer->def.timeout_seconds);
+}
+
 static snapshot_header first_header(const outgoing *sending) {
     const player *to = sending->to;
     const rtk_world *world = sending->self->peer->world;
     const link_stats *link = link_statistics(to->link);
     const input_buffer *inputs = &to->inputs;
     clock_report clock;
-    const bool has_clock = server_report_clock(sending->self, to, &clock);
+    const bool has_clock = report_clock(sending->self, to, &clock);
     return (snapshot_header){.epoch = sending->self->scene_epoch,
                              .has_clock = has_clock,
                              .clock = clock,

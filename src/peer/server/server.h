@@ -66,8 +66,6 @@ typedef struct server {
 rtk_result server_create(rtk_peer *peer, server **created, rtk_error *error);
 void server_destroy(server *self);
 void server_advance_clock(server *self, double elapsed);
-/* What a snapshot tells a player of the time that was skipped. False when there is no need to. */
-bool server_report_clock(const server *self, const player *to, clock_report *report);
 void server_receive(server *self, double elapsed);
 void server_before_tick(server *self);
 void server_after_tick(server *self);
