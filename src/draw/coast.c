@@ -12,7 +12,7 @@ static const float LOOK_AHEAD_SECONDS = 0.25f;
 /* What isn't falling keeps its speed for this long, or for two of its records' gaps, and then slows at this rate. */
 static const float PATIENCE_SECONDS = 1, GIVING_UP_DAMPING = 2;
 static const float LONGEST_SECONDS = 10;
-/* In m/s and rad/s: slower than this, a carried body has come to rest. */
+/* In m/s and rad/s: slower than this, an extrapolated body has come to rest. */
 static const float RESTING_SPEED = 0.01f;
 /* A body that left its rest this far back is played from the start, this much faster, for a lag of at most so long. */
 static const float LATE_START_METRES = 0.5f, CATCHING_UP = 0.18f, MOST_LAG_SECONDS = 1;
@@ -37,14 +37,10 @@ static moment moment_less(moment from, float ticks) {
 
 static uint32_t ticks_in(const rtk_world *world, float seconds) { return (uint32_t)(seconds / world->dt) + 1; }
 
-static rtk_vec3 up_of(const rtk_world *world) {
-    return vec3_normalize_or(vec3_scale(world_bodies(world)->gravity, -1), vec3_zero());
-}
-
-/* From the origin to the middle of the ball that is carried. A character's is at its feet. */
+/* From the origin to the middle of the ball that stands for it. A character's is at its feet. */
 static rtk_vec3 ball_arm(const entity *subject, rtk_quat rotation) {
     const rtk_character_def *character = subject->blueprint.character;
-    if (!character) return estimate_arm(subject, rotation);
+    if (!character) return centre_offset(subject, rotation);
     return quat_rotate(rotation, vec3(0, -character->half_height - character->float_height, 0));
 }
 
@@ -54,22 +50,23 @@ static void begin_path(coast_path *self, const rtk_world *world, const entity *s
     if (!self->moves) return;
     const rtk_motion *start = &version_record(from)->motion;
     self->patience = ticks_in(world, float_clamp(2 * found.gap_seconds, PATIENCE_SECONDS, LONGEST_SECONDS));
-    self->flight = carry_begin(world, subject, found.forces);
-    self->before = self->after = (carry_particle){vec3_add(start->position, ball_arm(subject, start->rotation)),
-                                                  vec3_limit(found.velocity, GRID_MAX_SPEED), found.spin, vec3_zero()};
+    self->flight = trajectory_begin(world, subject, found.forces);
+    self->before = self->after = (trajectory_ball){vec3_add(start->position, ball_arm(subject, start->rotation)),
+                                                   vec3_limit(found.velocity, GRID_MAX_SPEED), found.spin, vec3_zero()};
 }
 
 /* With no physics there is no static world to ask, so a body comes down no lower than where it last rested. */
-static void guess_ground(carry_flight *flight, const rtk_world *world, const entity *subject, rtk_vec3 centre) {
+static void guess_ground(trajectory *flight, const rtk_world *world, const entity *subject, rtk_vec3 centre) {
     const coast_state *state = state_of(subject);
-    const rtk_vec3 up = up_of(world);
+    const rtk_vec3 up = bodies_up(world_bodies(world));
     const float height = vec3_dot(state->rested_at, up);
     if (state->has_rested && height < vec3_dot(centre, up) + flight->radius)
-        flight->planes[flight->plane_count++] = (carry_plane){up, height, flight->forces.friction, 0};
+        flight->planes[flight->plane_count++] = (trajectory_plane){up, height, flight->forces.friction, 0};
 }
 
+/* Readies the next `ticks` of a path: slows or ends one that has gone on too long, and finds the planes in its way. */
 static void look_ahead(coast_path *self, rtk_world *world, const entity *subject, const record *state, uint32_t ticks) {
-    carry_forces *forces = &self->flight.forces;
+    trajectory_forces *forces = &self->flight.forces;
     const bool falls = !vec3_is_zero(forces->gravity);
     if (self->ticks >= self->patience && (!falls || (forces->friction == 0 && self->flight.plane_count > 0))) {
         forces->damping = float_max(forces->damping, GIVING_UP_DAMPING);
@@ -81,7 +78,7 @@ static void look_ahead(coast_path *self, rtk_world *world, const entity *subject
     self->flight.plane_count = 0;
     if (self->has_ended || record_body_type(state) != RTK_BODY_DYNAMIC) return;
     if (world_bodies(world)->backend.cast)
-        (void)carry_look_ahead(&self->flight, world, subject, self->after, ticks);
+        (void)trajectory_look_ahead(&self->flight, world, subject, self->after, ticks);
     else if (falls)
         guess_ground(&self->flight, world, subject, self->after.centre);
 }
@@ -102,17 +99,18 @@ static coast_path *path_from(rtk_world *world, const entity *subject, const vers
     while (self->ticks < ticks && !self->has_ended) {
         if (self->ticks % stride == 0) look_ahead(self, world, subject, version_record(from), stride);
         self->before = self->after;
-        if (!self->has_ended) self->after = carry_fly(&self->flight, self->after, 1);
+        if (!self->has_ended) self->after = trajectory_advance(&self->flight, self->after, 1);
         self->ticks++;
     }
     return self;
 }
 
-static bool carry_on(rtk_world *world, const entity *subject, const version *from, moment when, rtk_motion *motion) {
+static bool extrapolate_from(rtk_world *world, const entity *subject, const version *from, moment when,
+                             rtk_motion *motion) {
     const rtk_tick most = ticks_in(world, 2 * LONGEST_SECONDS), age = when.tick - from->tick;
     const coast_path *path = path_from(world, subject, from, (uint32_t)(age < most ? age : most) + 1);
     if (!path) return false;
-    const carry_particle *before = &path->before, *after = &path->after;
+    const trajectory_ball *before = &path->before, *after = &path->after;
     const rtk_vec3 turned = vec3_lerp(before->turned, after->turned, when.fraction);
     const rtk_quat start = version_record(from)->motion.rotation;
     motion->rotation = vec3_is_zero(turned) ? start : quat_turn(start, turned);
@@ -130,28 +128,28 @@ static rtk_motion blended(const rtk_world *world, const entity *subject, moment 
     const version *from = timeline_version_at(&subject->received, when.tick);
     if (from && version_record(from)->detail != DETAIL_FORECAST)
         motion.velocity =
-            vec3_add(motion.velocity, vec3_cross(motion.angular_velocity, estimate_arm(subject, motion.rotation)));
+            vec3_add(motion.velocity, vec3_cross(motion.angular_velocity, centre_offset(subject, motion.rotation)));
     return motion;
 }
 
-/* A body that was falling is carried as if no more were known, and what that misses the next record by is spread over
- * the way. So it lands and bounces when it did, which no curve through the two records would. */
+/* A body that was falling is extrapolated as if no more were known, and what that misses the next record by is spread
+ * over the way. So it lands and bounces when it did, which no curve through the two records would. */
 static bool fly_between(rtk_world *world, const entity *subject, const version *from, moment when, rtk_motion *motion) {
     const version *to = from->newer;
     const coast_path *known = &state_of(subject)->path;
     if (!known->is_known || known->from != from->tick) (void)path_from(world, subject, from, 0);
     coast_path *path = &state_of(subject)->path;
     if (!path->moves || vec3_is_zero(path->flight.forces.gravity)) return false;
-    rtk_motion carried;
-    if (path->missed_at != to->tick && carry_on(world, subject, from, (moment){to->tick, 0}, &carried)) {
-        path->miss = vec3_sub(version_record(to)->motion.position, carried.position);
+    rtk_motion flown;
+    if (path->missed_at != to->tick && extrapolate_from(world, subject, from, (moment){to->tick, 0}, &flown)) {
+        path->miss = vec3_sub(version_record(to)->motion.position, flown.position);
         path->missed_at = to->tick;
     }
-    if (!carry_on(world, subject, from, when, &carried)) return false;
+    if (!extrapolate_from(world, subject, from, when, &flown)) return false;
     const float ticks = (float)(to->tick - from->tick);
     motion->position =
-        vec3_add_scaled(carried.position, path->miss, ticks_between((moment){from->tick, 0}, when) / ticks);
-    motion->velocity = vec3_add_scaled(carried.velocity, path->miss, 1 / (ticks * world->dt));
+        vec3_add_scaled(flown.position, path->miss, ticks_between((moment){from->tick, 0}, when) / ticks);
+    motion->velocity = vec3_add_scaled(flown.velocity, path->miss, 1 / (ticks * world->dt));
     return true;
 }
 
@@ -183,7 +181,7 @@ static bool on_path(rtk_world *world, const entity *subject, moment when, rtk_mo
     const version *from = timeline_version_at(&subject->received, when.tick < state->heard ? when.tick : state->heard);
     if (!from || is_placed_by_records(version_record(from))) return false;
     if (from->tick == state->heard) {
-        if (!state->has_stopped && carry_on(world, subject, from, when, motion)) return true;
+        if (!state->has_stopped && extrapolate_from(world, subject, from, when, motion)) return true;
         *motion = version_record(from)->motion;
         return from->newer != NULL;
     }
@@ -195,7 +193,7 @@ static bool on_path(rtk_world *world, const entity *subject, moment when, rtk_mo
         return false;
     const bool went_on = start == from->tick;
     if (record_teleports(version_record(from)) != record_teleports(version_record(to)))
-        return went_on && carry_on(world, subject, from, when, motion);
+        return went_on && extrapolate_from(world, subject, from, when, motion);
     *motion = blended(world, subject, when);
     return (went_on && fly_between(world, subject, from, when, motion)) || take_off(world, subject, from, when, motion);
 }
@@ -243,7 +241,7 @@ static bool add_offset(const coast_offset *self, const rtk_world *world, moment 
     const bool is_left = !vec3_is_zero(shift) || !vec3_is_zero(turn);
     motion->velocity = vec3_add(motion->velocity, closing);
     if (self->has_floor) {
-        const rtk_vec3 up = up_of(world);
+        const rtk_vec3 up = bodies_up(world_bodies(world));
         const float height = vec3_dot(motion->position, up);
         const float sunk = float_min(self->floor, height) - height - vec3_dot(shift, up);
         if (sunk > 0) shift = vec3_add_scaled(shift, up, sunk);
@@ -283,12 +281,13 @@ static float lag_of_late_start(rtk_world *world, const entity *subject, rtk_tick
 
 /* A body that is drawn below its path would else come down into the ground ahead of it. */
 static void find_floor(coast_offset *self, rtk_world *world, const entity *subject, const rtk_motion *on) {
-    const rtk_vec3 up = up_of(world), arm = ball_arm(subject, on->rotation), centre = vec3_add(on->position, arm);
-    carry_flight probe = carry_begin(world, subject, (carry_forces){0});
+    const rtk_vec3 up = bodies_up(world_bodies(world)), arm = ball_arm(subject, on->rotation),
+                   centre = vec3_add(on->position, arm);
+    trajectory probe = trajectory_begin(world, subject, (trajectory_forces){0});
     if (vec3_dot(self->shift, up) > -probe.radius / 8 || record_body_type(subject->state) != RTK_BODY_DYNAMIC ||
-        !carry_find_plane(&probe, world, subject, centre, vec3_add_scaled(centre, up, -FLOOR_SEARCH_METRES)))
+        !trajectory_find_plane(&probe, world, subject, centre, vec3_add_scaled(centre, up, -FLOOR_SEARCH_METRES)))
         return;
-    const carry_plane *ground = &probe.planes[0];
+    const trajectory_plane *ground = &probe.planes[0];
     const float slope = vec3_dot(ground->normal, up);
     if (slope < 0.5f) return;
     const float drop = (vec3_dot(centre, ground->normal) - ground->offset) / slope;
@@ -301,6 +300,7 @@ static float closing_speed(rtk_vec3 gap, rtk_vec3 velocity) {
                      vec3_length(gap) / MOST_CLOSING_SECONDS);
 }
 
+/* Starts the offset that keeps the body at `was`, where it was drawn, now that its path runs elsewhere. */
 static void start_offset(rtk_world *world, const entity *subject, moment when, float lag, const rtk_motion *was,
                          coast_smoothing smoothing) {
     coast_offset *self = &state_of(subject)->offset;

@@ -1,6 +1,6 @@
 /* Keeps a follower moving while its records are late: under the cap, through an outage, or when it is drawn ahead of
- * the newest snapshot. Past its newest record it is carried on; between records that are far apart it flies rather than
- * goes straight; and when a record shows that it was carried wrongly, it rejoins its path at a bounded speed.
+ * the newest snapshot. Past its newest record it is extrapolated; between records that are far apart it flies rather
+ * than goes straight; and when a record shows that it was extrapolated wrongly, it rejoins its path at a bounded speed.
  *
  * A body is known to have stopped when its last two records have one pose, or a chunk has left it out. The server sees
  * to it that one of the two happens, so any other silence means that news is late. */
@@ -10,7 +10,7 @@
 #include "draw/entity.h"
 #include "draw/estimate.h"
 
-/* A record carried on, as far as it has been asked for. It only saves working the same out again. */
+/* A record extrapolated, as far as it has been asked for. It only saves working the same out again. */
 typedef struct coast_path {
     bool is_known, moves, has_ended;
     rtk_tick from;      /* The record's tick. */
@@ -18,8 +18,8 @@ typedef struct coast_path {
     uint32_t patience;  /* Ticks after which a body that isn't falling slows to a stop. */
     rtk_tick missed_at; /* The tick of the next record, which the path misses by `miss`; 0 until that is worked out. */
     rtk_vec3 miss;
-    carry_flight flight;
-    carry_particle before, after;
+    trajectory flight;
+    trajectory_ball before, after;
 } coast_path;
 
 /* How far from its path the body was drawn when the last record came. All of it dies away from `since` on. */

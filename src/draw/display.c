@@ -93,6 +93,7 @@ static rtk_transform placed_end(const display *self, const entity *subject, span
     return under_parent(&then, state, &local, depth);
 }
 
+/* The drawn transform in world space: the place on the entity's path, put on its parent or anchor, plus its offsets. */
 /* NOLINTNEXTLINE(misc-no-recursion): as above; a change of parent is followed once, not at every level. */
 static rtk_transform placed(const display *self, const entity *subject, int depth) {
     const rtk_schema *schema = self->world->schema;
@@ -134,7 +135,7 @@ rtk_transform display_transform(const display *self, const entity *subject) {
 
 /* The velocity of the point of a body that is at `point`. */
 static rtk_vec3 velocity_at(const entity *body, const rtk_ease_sample *moving, rtk_vec3 point) {
-    const rtk_vec3 centre = vec3_add(moving->transform.position, path_centre_offset(body, moving->transform.rotation));
+    const rtk_vec3 centre = vec3_add(moving->transform.position, centre_offset(body, moving->transform.rotation));
     return vec3_add(moving->velocity, vec3_cross(moving->angular_velocity, vec3_sub(point, centre)));
 }
 

@@ -22,6 +22,7 @@ static inline double moment_ticks_until(moment from, moment to) {
     return (double)(int64_t)(to.tick - from.tick) + (double)to.fraction - (double)from.fraction;
 }
 
+/* What is added to a pose when it is drawn, to hide a jump in what it is drawn from. `turn` is a rotation vector. */
 typedef struct pose_offset {
     rtk_vec3 shift, turn;
     rtk_vec3 stretch; /* Scale is multiplied by one plus this, so that it stays positive. */
@@ -46,6 +47,7 @@ typedef struct delay_plan {
     bool asleep;
 } delay_plan;
 
+/* How an entity is drawn: at what time, from which records, relative to what, and with which offsets. */
 typedef struct display_state {
     float delay; /* See delay.h. */
     float haste; /* How much faster than the clocks its time passed in the last frame, as a share. */
@@ -59,8 +61,8 @@ typedef struct display_state {
     bool has_appeared;  /* A frame has drawn it. */
     bool is_timed;      /* It has had a delay since it was last a sleeper. */
     bool from_received; /* Whether it is drawn from the server's records, rather than this peer's history. */
-    bool held;
-    int32_t teleports; /* The count that the offsets were made under; they don't apply across a teleport. */
+    bool held;          /* The `held_` members have how it was drawn, until display_release. */
+    int32_t teleports;  /* The count that the offsets were made under; they don't apply across a teleport. */
     pose_offset correction, view_change;
     float view_change_seconds, view_change_left;
     number_block field_offsets;

@@ -26,11 +26,6 @@ typedef struct leg {
     rtk_vec3 velocity, spin;
 } leg;
 
-rtk_vec3 estimate_arm(const entity *subject, rtk_quat rotation) {
-    const body_slot *body = entity_body(subject);
-    return body->id && !vec3_is_zero(body->inertia.centre) ? quat_rotate(rotation, body->inertia.centre) : vec3_zero();
-}
-
 rtk_vec3 estimate_weight(const rtk_world *world, const entity *subject, const record *state) {
     const rtk_vec3 weight = vec3_scale(world_bodies(world)->gravity, subject->blueprint.gravity_scale);
     if (record_body_type(state) != RTK_BODY_DYNAMIC) return vec3_zero();
@@ -58,7 +53,7 @@ static leg leg_to(const rtk_world *world, const entity *subject, const version *
     }
     if (!found.start) return found;
     const rtk_motion *from = &version_record(found.start)->motion, *to = &version_record(end)->motion;
-    const rtk_vec3 swing = vec3_sub(estimate_arm(subject, to->rotation), estimate_arm(subject, from->rotation));
+    const rtk_vec3 swing = vec3_sub(centre_offset(subject, to->rotation), centre_offset(subject, from->rotation));
     found.velocity = vec3_scale(vec3_add(vec3_sub(to->position, from->position), swing), 1 / found.seconds);
     if (!quat_equal(from->rotation, to->rotation))
         found.spin = vec3_scale(quat_difference(to->rotation, from->rotation), 1 / found.seconds);
@@ -101,12 +96,12 @@ static float slowing(rtk_vec3 before, rtk_vec3 after, float seconds) {
 static void go_on_falling(estimate *self, const blueprint *made_of, rtk_vec3 weight) {
     const rtk_character_def *character = made_of->character;
     const bool is_steered = blueprint_has_controller(made_of);
-    self->forces = (carry_forces){.gravity = weight,
-                                  .fall_scale = character ? character->fall_gravity : 1,
-                                  .damping = made_of->linear_damping,
-                                  .angular_damping = made_of->angular_damping,
-                                  .contact_angular_damping = TUMBLING_DAMPING,
-                                  .friction = is_steered ? 0 : made_of->friction};
+    self->forces = (trajectory_forces){.gravity = weight,
+                                       .fall_scale = character ? character->fall_gravity : 1,
+                                       .damping = made_of->linear_damping,
+                                       .angular_damping = made_of->angular_damping,
+                                       .contact_angular_damping = TUMBLING_DAMPING,
+                                       .friction = is_steered ? 0 : made_of->friction};
     const float pull = vec3_dot(self->velocity, weight) > 0 ? self->forces.fall_scale : 1;
     self->velocity = vec3_add_scaled(self->velocity, weight, pull * self->gap_seconds / 2);
 }
@@ -114,7 +109,7 @@ static void go_on_falling(estimate *self, const blueprint *made_of, rtk_vec3 wei
 /* What is borne may be driven or pushed, so its own damping and friction say less than how it has been slowing. */
 static void go_on_borne(estimate *self, const leg *last, const leg *prior, bool was_knocked) {
     const float seconds = (last->seconds + prior->seconds) / 2;
-    self->forces = (carry_forces){.fall_scale = 1};
+    self->forces = (trajectory_forces){.fall_scale = 1};
     self->forces.damping = was_knocked ? KNOCKED_DAMPING : slowing(prior->velocity, last->velocity, seconds);
     self->forces.angular_damping = was_knocked ? KNOCKED_DAMPING : slowing(prior->spin, last->spin, seconds);
 }

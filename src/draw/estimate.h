@@ -6,16 +6,14 @@
 #include "physics/extrapolate.h"
 
 typedef struct estimate {
-    rtk_vec3 velocity, spin; /* Of its centre of mass. */
-    carry_forces forces;     /* With no gravity unless it is falling. */
-    float gap_seconds;       /* Over which the velocity was measured. */
+    rtk_vec3 velocity, spin;  /* Of its centre of mass. */
+    trajectory_forces forces; /* With no gravity unless it is falling. */
+    float gap_seconds;        /* Over which the velocity was measured. */
 } estimate;
 
 /* False when the records up to `at` show no motion that should go on. */
 bool estimate_at(const rtk_world *world, const entity *subject, const version *at, estimate *found);
 /* The gravity that acts on the entity when nothing bears it; zero for one that never falls. */
 rtk_vec3 estimate_weight(const rtk_world *world, const entity *subject, const record *state);
-/* From an entity's origin to its centre of mass. */
-rtk_vec3 estimate_arm(const entity *subject, rtk_quat rotation);
 
 #endif

@@ -156,7 +156,7 @@ void display_catch_up(display *self, entity *subject, bool is_new) {
     coast_take_in(self->world, subject, on_show ? &when : NULL,
                   (coast_smoothing){self->half_life_seconds, self->snap_distance});
 
-    /* That has seen to the pose. Scale isn't carried on, so it has waited at the last record's. */
+    /* That has seen to the pose. Scale isn't extrapolated, so it has waited at the last record's. */
     const record *stale = on_show && heard <= when.tick ? timeline_at(&subject->received, heard) : NULL;
     if (!stale || record_has(stale, SLOT_PARENT) || record_view(stale) == RTK_VIEW_SNAP) return;
     const version *from, *to;

@@ -85,11 +85,6 @@ rtk_transform path_transform(const display *shown, const entity *subject, span p
     return rtk_ease(&easing, &before, &after, shown->world->dt, place.along);
 }
 
-rtk_vec3 path_centre_offset(const entity *subject, rtk_quat rotation) {
-    const body_slot *body = entity_body(subject);
-    return body->id ? quat_rotate(rotation, body->inertia.centre) : vec3_zero();
-}
-
 static rtk_motion velocities(const display *shown, const entity *subject, span place) {
     rtk_motion result = place.to->motion;
     if (coasts(shown, subject, place, &result) || place.from == place.to) return result;
@@ -97,8 +92,8 @@ static rtk_motion velocities(const display *shown, const entity *subject, span p
         (void)timeline_sample(&subject->received, place.when.tick, place.when.fraction, shown->world->dt, &result);
         /* Two poses tell how the origin moved. */
         if (place.from->detail == DETAIL_POSE || place.to->detail == DETAIL_POSE)
-            result.velocity = vec3_add(
-                result.velocity, vec3_cross(result.angular_velocity, path_centre_offset(subject, result.rotation)));
+            result.velocity =
+                vec3_add(result.velocity, vec3_cross(result.angular_velocity, centre_offset(subject, result.rotation)));
         return result;
     }
     const rtk_easing easing = ease_resolve(&shown->easing, &entity_display(subject)->easing);

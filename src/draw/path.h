@@ -27,8 +27,6 @@ bool path_is_in_history(const entity *subject, moment when);
 rtk_transform path_transform(const display *shown, const entity *subject, span place);
 /* The pose and velocities of an entity with no parent. */
 rtk_ease_sample path_sample(const display *shown, const entity *subject, span place);
-/* From an entity's origin to its centre of mass, whose velocity is the entity's. */
-rtk_vec3 path_centre_offset(const entity *subject, rtk_quat rotation);
 rtk_transform transform_blend(const rtk_transform *from, const rtk_transform *to, float along);
 
 #endif

@@ -13,7 +13,7 @@ static const float MOST_SPREAD = 2.5f;
 
 bool shove_begin(shovers *self, const rtk_world *world, bool is_rationed, float elapsed) {
     self->strength = float_clamp(self->strength + (is_rationed ? elapsed : -elapsed) / RAMP_SECONDS, 0, 1);
-    self->up = vec3_normalize_or(vec3_scale(world_bodies(world)->gravity, -1), vec3_zero());
+    self->up = bodies_up(world_bodies(world));
     self->count = 0;
     return self->strength > 0;
 }
@@ -34,7 +34,7 @@ bool shove_wants(const shovers *self, const entity *subject) {
 void shove_add(shovers *self, const rtk_world *world, const entity *avatar, const rtk_ease_sample *drawn) {
     const float upright = fabsf(vec3_dot(quat_rotate(drawn->transform.rotation, vec3(0, 1, 0)), self->up));
     self->items[self->count++] =
-        (shover){avatar->handle, drawn->transform.position, drawn->velocity, carry_inner_radius(world, avatar),
+        (shover){avatar->handle, drawn->transform.position, drawn->velocity, entity_inner_radius(world, avatar),
                  upright > 0.99f ? avatar->blueprint.shape.half_height : 0};
 }
 
@@ -49,22 +49,18 @@ static bool gives_way(const entity *subject, const entity *avatar) {
            record_collides_with(avatar->state) >> record_layer(subject->state) & 1;
 }
 
-static rtk_vec3 level(const shovers *self, rtk_vec3 vector) {
-    return vec3_add_scaled(vector, self->up, -vec3_dot(vector, self->up));
-}
-
 void shove_aside(const shovers *self, const rtk_world *world, const entity *subject, rtk_ease_sample *drawn) {
     if (self->count == 0 || !is_loose(subject)) return;
-    const float radius = carry_inner_radius(world, subject) - SLACK_METRES;
+    const float radius = entity_inner_radius(world, subject) - SLACK_METRES;
     for (const shover *each = self->items; each < self->items + self->count; each++) {
-        const rtk_vec3 apart = vec3_sub(drawn->transform.position, each->position), out = level(self, apart);
+        const rtk_vec3 apart = vec3_sub(drawn->transform.position, each->position), out = level(apart, self->up);
         const float above = float_max(fabsf(vec3_dot(apart, self->up)) - each->half_height, 0);
         const float reach = radius + each->radius, clear_square = reach * reach - above * above;
         const float square = vec3_dot(out, out);
         if (square >= clear_square || square == 0 || !gives_way(subject, world_entity(world, each->handle))) continue;
 
         const float spread = float_min(sqrtf(clear_square / square), MOST_SPREAD);
-        const rtk_vec3 passing = level(self, vec3_sub(drawn->velocity, each->velocity));
+        const rtk_vec3 passing = level(vec3_sub(drawn->velocity, each->velocity), self->up);
         rtk_vec3 sliding = vec3_scale(passing, spread - 1);
         if (spread < MOST_SPREAD) sliding = vec3_add_scaled(sliding, out, -spread * vec3_dot(passing, out) / square);
         drawn->transform.position = vec3_add_scaled(drawn->transform.position, out, self->strength * (spread - 1));

@@ -4,9 +4,10 @@
 #include "draw/delay.h"
 #include "draw/path.h"
 
+/* What is the same for every entity in one frame. */
 typedef struct frame {
     display *shown;
-    float elapsed, keep;
+    float elapsed, keep; /* Seconds, and the share of a correction that is left after them. */
     float span_ticks, elapsed_ticks;
     float newest_delay; /* That of the newest snapshot. */
 } frame;
@@ -45,8 +46,8 @@ void timing_plan(entity *subject, rtk_tick tick, float delay, bool asleep) {
 
 /* A member has the delay of a snapshot when the interpolation clock reaches that snapshot. The server rewinds casts by
  * the same rule. Before the first, it makes for that evenly from `delay`. */
-static float planned_delay(const frame *now, const delay_plan *plan, float delay) {
-    const float age = (float)moment_ticks_until(now->shown->past, (moment){plan->tick, 0});
+static float planned_delay(const frame *self, const delay_plan *plan, float delay) {
+    const float age = (float)moment_ticks_until(self->shown->past, (moment){plan->tick, 0});
     if (age <= 0) return plan->delays[0];
     for (int i = 1; i < plan->count; i++)
         if (age <= (float)plan->ages[i])
@@ -54,7 +55,7 @@ static float planned_delay(const frame *now, const delay_plan *plan, float delay
                                              (float)(plan->ages[i] - plan->ages[i - 1]);
     const int first = plan->count - 1;
     return delay +
-           (plan->delays[first] - delay) * now->elapsed_ticks / (age - (float)plan->ages[first] + now->elapsed_ticks);
+           (plan->delays[first] - delay) * self->elapsed_ticks / (age - (float)plan->ages[first] + self->elapsed_ticks);
 }
 
 static bool is_at_rest(const display *shown, const entity *subject) {
@@ -169,15 +170,15 @@ static bool has_woken_early(const display *shown, const entity *subject) {
 
 /* A client hears of another player's shot late. It is still first drawn at the gun, and from there makes up the time.
  */
-static void appear(const frame *now, entity *subject) {
-    display *shown = now->shown;
+static void appear(const frame *self, entity *subject) {
+    display *shown = self->shown;
     display_state *state = entity_display(subject);
     state->has_appeared = true;
     entity *spawner = world_by_ref(shown->world, subject->key.spawner);
-    if (!spawner || !entity_exists(spawner) || now->span_ticks == 0) return;
+    if (!spawner || !entity_exists(spawner) || self->span_ticks == 0) return;
     spawner = entity_root(spawner);
     const moment born = {subject->born, 0};
-    const float born_delay = 1 - (float)moment_ticks_until(shown->past, born) / now->span_ticks;
+    const float born_delay = 1 - (float)moment_ticks_until(shown->past, born) / self->span_ticks;
     const bool is_own =
         subject->control == CONTROL_PREDICTED && record_owner(spawner->state) == shown->world->local_client;
     if (is_own || born_delay > 1.5f ||
@@ -191,17 +192,18 @@ static void appear(const frame *now, entity *subject) {
     display_snap(shown, subject);
 }
 
-static float next_delay(const frame *now, const entity *subject) {
+/* The entity's delay in this frame: a step toward its plan, or its leader's delay, or else the interpolation clock. */
+static float next_delay(const frame *self, const entity *subject) {
     const display_state *state = entity_display(subject);
-    const float per_pace = now->elapsed_ticks / now->span_ticks;
+    const float per_pace = self->elapsed_ticks / self->span_ticks;
     if (state->plan.asleep && !state->leader && !subject->state->asleep) return state->delay;
     if (subject->control != CONTROL_PREDICTED)
         return delay_toward(state->delay, 1,
                             per_pace *
-                                delay_leaving_pace(state->delay, now->newest_delay, is_at_rest(now->shown, subject)));
-    const entity *leader = has_plan(state) ? NULL : world_entity(now->shown->world, state->leader);
+                                delay_leaving_pace(state->delay, self->newest_delay, is_at_rest(self->shown, subject)));
+    const entity *leader = has_plan(state) ? NULL : world_entity(self->shown->world, state->leader);
     const float goal = leader              ? entity_display(leader)->delay
-                       : state->plan.count ? planned_delay(now, &state->plan, state->delay)
+                       : state->plan.count ? planned_delay(self, &state->plan, state->delay)
                                            : state->delay;
     /* The plan has its own pace. A body's time never runs backward, though. */
     return delay_toward(state->delay, goal,
@@ -210,27 +212,28 @@ static float next_delay(const frame *now, const entity *subject) {
                                                           : 2));
 }
 
-static void move_delay(const frame *now, entity *subject) {
+static void move_delay(const frame *self, entity *subject) {
     display_state *state = entity_display(subject);
     if (subject->control == CONTROL_FORECAST) {
         /* Its own simulation would leave it behind a carrier that is drawn in another time. */
-        timing_jump(now->shown, subject, carrier_of(now->shown, subject) ? 1 : 0);
+        timing_jump(self->shown, subject, carrier_of(self->shown, subject) ? 1 : 0);
         return;
     }
-    if (now->elapsed_ticks == 0 || now->span_ticks == 0) return;
+    if (self->elapsed_ticks == 0 || self->span_ticks == 0) return;
     const float before = state->delay;
-    state->delay = next_delay(now, subject);
-    state->haste = (before - state->delay) * now->span_ticks / now->elapsed_ticks;
+    state->delay = next_delay(self, subject);
+    state->haste = (before - state->delay) * self->span_ticks / self->elapsed_ticks;
     if (subject->control != CONTROL_PREDICTED) return;
     if (has_plan(state) && state->delay <= state->plan.delays[0]) state->started_late = false;
     if (has_plan(state) || subject->state->asleep) state->leader = 0;
-    const bool from_received = !path_is_in_history(subject, display_moment(now->shown, subject));
+    const bool from_received = !path_is_in_history(subject, display_moment(self->shown, subject));
     if (from_received == state->from_received) return;
-    display_hold(now->shown, subject);
+    display_hold(self->shown, subject);
     state->from_received = from_received;
-    display_release_one(now->shown, subject, true);
+    display_release_one(self->shown, subject, true);
 }
 
+/* Draws it relative to the carrier that it had at its drawn time, with no jump when that changes. */
 static void move_anchor(display *shown, entity *subject) {
     display_state *state = entity_display(subject);
     if (state->at_muzzle && display_moment(shown, subject).tick < subject->born) return;
@@ -247,7 +250,7 @@ static void move_anchor(display *shown, entity *subject) {
 }
 
 /* Whether it will need nothing more until news of it comes. */
-static bool is_settled(const display *shown, const entity *subject) {
+static bool is_idle(const display *shown, const entity *subject) {
     const display_state *state = entity_display(subject);
     if (state->at_muzzle || state->haste != 0 || subject->control == CONTROL_PREDICTED) return false;
     if (subject->control != CONTROL_FORECAST && state->delay != 1) return false;
@@ -256,24 +259,25 @@ static bool is_settled(const display *shown, const entity *subject) {
            (version_record(newest)->carrier == state->anchor && !state->anchor && version_record(newest)->asleep);
 }
 
+/* One entity's frame. Returns whether it needs another, and so stays in ROSTER_FADING. */
 static bool advance_one(void *context, entity *subject) {
-    const frame *now = context;
-    display *shown = now->shown;
+    const frame *self = context;
+    display *shown = self->shown;
     display_state *state = entity_display(subject);
-    display_fade(shown, subject, now->elapsed, now->keep);
+    display_fade(shown, subject, self->elapsed, self->keep);
     if (subject->control == CONTROL_OWN) return display_has_offsets(subject);
     if (!entity_exists(subject)) return subject->life != LIFE_RELEASED && !state->has_appeared && subject->key.spawner;
     if (state->has_appeared) {
-        move_delay(now, subject);
+        move_delay(self, subject);
     } else {
         const entity *carrier = carrier_of(shown, subject);
         state->anchor = carrier ? carrier->ref : 0;
-        appear(now, subject);
+        appear(self, subject);
         if (subject->control == CONTROL_PREDICTED)
             state->from_received = !path_is_in_history(subject, display_moment(shown, subject));
     }
     move_anchor(shown, subject);
-    if (display_has_offsets(subject) || !is_settled(shown, subject)) return true;
+    if (display_has_offsets(subject) || !is_idle(shown, subject)) return true;
     /* Moving it may have left offsets of nothing, whose memory nobody would give back. */
     display_snap(shown, subject);
     return false;
@@ -292,12 +296,12 @@ void timing_advance(display *shown, moment present, moment past, rtk_tick newest
     shown->past = past;
     if (world->rosters[ROSTER_FADING].count == 0) return;
     const float span_ticks = (float)display_span_ticks(shown);
-    frame now = {
+    frame self = {
         .shown = shown,
         .elapsed = elapsed,
         .keep = shown->half_life_seconds > 0 ? (float)rtk_pow(0.5, (double)(elapsed / shown->half_life_seconds)) : 0,
         .span_ticks = span_ticks,
         .elapsed_ticks = elapsed * (float)world->tick_rate,
         .newest_delay = span_ticks > 0 ? 1 - (float)moment_ticks_until(past, (moment){newest, 0}) / span_ticks : 1};
-    world_sift(world, ROSTER_FADING, advance_one, &now);
+    world_sift(world, ROSTER_FADING, advance_one, &self);
 }

@@ -156,7 +156,7 @@ void effects_begin_replay(effects *self) {
 }
 
 /* False once it is over. */
-static bool update(effects *self, effect *subject, rtk_tick shown, rtk_tick settled) {
+static bool update(effects *self, effect *subject, rtk_tick shown, rtk_tick complete_tick) {
     const rtk_world *world = self->world;
     const rtk_tick last_chance = subject->tick + slack_ticks(world);
     if (subject->confirmed) {
@@ -168,7 +168,7 @@ static bool update(effects *self, effect *subject, rtk_tick shown, rtk_tick sett
                (last_chance >= world_horizon(world) && subject->tick <= world->tick + world->history_ticks);
     }
     const bool undone = subject->replayed && !subject->claimed && last_chance <= world->tick;
-    if (!undone && last_chance > settled) {
+    if (!undone && last_chance > complete_tick) {
         start(self, subject);
         return true;
     }
@@ -176,10 +176,10 @@ static bool update(effects *self, effect *subject, rtk_tick shown, rtk_tick sett
     return false;
 }
 
-void effects_update(effects *self, rtk_tick shown, rtk_tick settled) {
+void effects_update(effects *self, rtk_tick shown, rtk_tick complete_tick) {
     uint32_t kept = 0;
     self->is_held = false;
     for (uint32_t i = 0; i < self->list.count; i++)
-        if (update(self, &self->list.items[i], shown, settled)) self->list.items[kept++] = self->list.items[i];
+        if (update(self, &self->list.items[i], shown, complete_tick)) self->list.items[kept++] = self->list.items[i];
     self->list.count = kept;
 }

@@ -44,7 +44,7 @@ bool effects_read(effects *self, byte_reader *in);
 
 void effects_begin_replay(effects *self);
 /* On a client, each frame: starts the server's effects whose tick is `shown`, and cancels predictions that a replay
- * dropped, or that the server's messages up to `settled` didn't bear out. */
-void effects_update(effects *self, rtk_tick shown, rtk_tick settled);
+ * dropped, or that the server's messages up to `complete_tick` didn't bear out. */
+void effects_update(effects *self, rtk_tick shown, rtk_tick complete_tick);
 
 #endif

@@ -102,8 +102,8 @@ static rtk_motion present_motion(rtk_world *world, const entity *subject, const 
     if (report->asleep || report->due == report->tick) return sent;
     const float weight = record_body_type(subject->state) == RTK_BODY_DYNAMIC ? subject->blueprint.gravity_scale : 0;
     bodies_sync(world_bodies(world));
-    const rtk_motion carried = carry_forward(world, subject, &sent, (uint32_t)(report->due - report->tick),
-                                             vec3_scale(world_bodies(world)->gravity, weight));
+    const rtk_motion carried = extrapolate_motion(world, subject, &sent, (uint32_t)(report->due - report->tick),
+                                                  vec3_scale(world_bodies(world)->gravity, weight));
     return grid_holds_position(carried.position) && grid_holds_velocity(carried.velocity) ? carried : sent;
 }
 

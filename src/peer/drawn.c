@@ -76,14 +76,14 @@ rtk_result rtk_cast_as_seen(rtk_world *world, rtk_entity shooter, const rtk_quer
     entity *subject;
     if (world_readable(world, shooter, &subject) != RTK_OK) return RTK_NOT_FOUND;
     const rtk_client_id owner = record_owner(subject->state);
-    const player *seer = peer->server ? server_find_player(peer->server, owner) : NULL;
+    const player *firing = peer->server ? server_find_player(peer->server, owner) : NULL;
     const bool is_local = peer->client && owner && owner == world->local_client;
-    const input_buffer *inputs = seer ? &seer->inputs : is_local ? &peer->client->inputs : NULL;
+    const input_buffer *inputs = firing ? &firing->inputs : is_local ? &peer->client->inputs : NULL;
     const input_frame *frame = inputs ? input_buffer_at(inputs, world->tick) : NULL;
     if (!frame) return rewind_cast(world, query, &(shot){.shooter = subject}, hit);
-    if (!seer || !seer->link)
+    if (!firing || !firing->link)
         return lag_compensated_cast(world, &peer->def, subject, &frame->clocks_seen, NULL, query, hit);
-    const remote_viewer remote = {&seer->selection, seer->snapshot_sender,
-                                  seer->abilities.predicts && seer->abilities.has_physics};
+    const remote_viewer remote = {&firing->selection, firing->snapshot_sender,
+                                  firing->abilities.predicts && firing->abilities.has_physics};
     return lag_compensated_cast(world, &peer->def, subject, &frame->clocks_seen, &remote, query, hit);
 }

@@ -78,7 +78,7 @@ rtk_result rtk_receive(rtk_peer *peer, double now) {
     if (peer->server) server_advance_clock(peer->server, elapsed);
     peer->frame_ticks = 0;
 
-    ticker_settle(&peer->ticker);
+    ticker_commit_writes(&peer->ticker);
     if (peer->server)
         server_receive(peer->server, elapsed);
     else
@@ -122,7 +122,7 @@ rtk_result rtk_simulate(rtk_peer *peer) {
 
 void rtk_flush(rtk_peer *peer) {
     if (check_outside_tick(peer) != RTK_OK) return;
-    ticker_settle(&peer->ticker);
+    ticker_commit_writes(&peer->ticker);
     if (peer->server)
         server_flush(peer->server);
     else
@@ -132,10 +132,10 @@ void rtk_flush(rtk_peer *peer) {
 
 void rtk_draw(rtk_peer *peer) {
     if (check_outside_tick(peer) != RTK_OK) return;
-    ticker_settle(&peer->ticker);
+    ticker_commit_writes(&peer->ticker);
     const moment present = {peer->world->tick, (float)fmin(fmax(ticks_behind(peer), 0), 1)};
     const moment past = peer->client ? client_interpolation_moment(peer->client) : present;
-    timing_advance(&peer->display, present, past, peer->client ? peer->client->now.snapshots.newest : 0,
+    timing_advance(&peer->display, present, past, peer->client ? peer->client->session.snapshots.newest : 0,
                    (float)(peer->now - peer->drawn_at));
     if (peer->client)
         display_note_players(&peer->display, client_is_rationed(peer->client), (float)(peer->now - peer->drawn_at));

@@ -38,6 +38,8 @@ typedef struct peer_overrides {
     const peer_tap *tap; /* May be null. */
 } peer_overrides;
 
+/* One participant in a match. It owns a world and the layers that work on it, and exactly one of `server` and `client`;
+ * a host is a server with a player of its own. frame.c calls them in order. */
 struct rtk_peer {
     rtk_peer_def def; /* Its pointers are to the copies below. */
     rtk_allocator allocator;
@@ -65,10 +67,10 @@ struct rtk_peer {
     struct client *client;
 
     bool has_time;
-    double last_given; /* The game's clock. */
+    double last_given; /* The time that the game passed to rtk_receive, in seconds. */
     double now;        /* The same, but it never steps back. */
     double drawn_at;
-    /* The present is `position` ticks after `epoch`. */
+    /* The present is `position` ticks after `epoch`. A tick is due while that is a whole tick ahead of the world. */
     rtk_tick epoch;
     double position;
     uint32_t frame_ticks;      /* New ticks since the last rtk_receive. */
@@ -91,11 +93,13 @@ rtk_result peer_create(const rtk_peer_def *given, const peer_overrides *override
 static inline double peer_position_of(const rtk_peer *self, rtk_tick tick) {
     return (double)(int64_t)(tick - self->epoch);
 }
+/* The inverse: a position as a tick and a fraction. */
 moment peer_moment(const rtk_peer *self, double position);
 /* Sends `self->message`. */
 static inline rtk_result peer_send_message(rtk_peer *self, peer_link *link, link_channel channel) {
     return message_send(&self->message, link, channel, &self->world->error);
 }
+/* Queues an event for the game. A full queue counts it as lost. */
 void peer_announce(rtk_peer *self, const rtk_event *event);
 /* Tells the game of a rollback, this peer's own or a client's. */
 void peer_explain(rtk_peer *self, rtk_client_id id, const rtk_rollback *rollback);

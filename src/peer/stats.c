@@ -61,8 +61,8 @@ void rtk_get_peer_stats(const rtk_peer *peer, rtk_peer_stats *stats, size_t size
 bool rtk_get_bytes_by_kind(const rtk_peer *peer, uint32_t index, const char **name, uint64_t *bytes) {
     const replicate_bytes none = {0}, *split = &none;
     if (peer->server && peer->server->replicator) split = replicator_bytes(peer->server->replicator);
-    if (peer->client && peer->client->now.snapshot_receiver)
-        split = receiver_bytes(peer->client->now.snapshot_receiver);
+    if (peer->client && peer->client->session.snapshot_receiver)
+        split = receiver_bytes(peer->client->session.snapshot_receiver);
     if (index < 2) {
         *name = index == 0 ? "motion" : "framing";
         *bytes = index == 0 ? split->motion : split->framing;

@@ -19,6 +19,7 @@ static rtk_transform offset_in_body(const rtk_world *world, const entity *part) 
     return transform_compose(&scaled, &offset);
 }
 
+/* On a client, a body that this peer isn't simulating just now is kinematic, and a ghost if its pose is stale. */
 static void choose_mode(const rtk_world *world, const entity *subject, rtk_body_def *def) {
     const record *state = subject->state;
     const bool dynamic = record_body_type(state) == RTK_BODY_DYNAMIC;

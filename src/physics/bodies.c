@@ -50,7 +50,7 @@ void bodies_destroy(bodies *self) {
     memory_free(allocator, self);
 }
 
-bool bodies_is_carried(const bodies *self, const entity *subject) {
+bool bodies_has_move(const bodies *self, const entity *subject) {
     const body_slot *slot = entity_body(subject);
     const rtk_world *world = self->world;
     if (slot->type != RTK_BODY_KINEMATIC || !slot->id) return false;
@@ -60,14 +60,14 @@ bool bodies_is_carried(const bodies *self, const entity *subject) {
 
 void bodies_note_move(bodies *self, entity *subject) {
     body_slot *slot = entity_body(subject);
-    if (slot->type != RTK_BODY_KINEMATIC || slot->role == RTK_ROLE_GHOST || bodies_is_carried(self, subject)) return;
+    if (slot->type != RTK_BODY_KINEMATIC || slot->role == RTK_ROLE_GHOST || bodies_has_move(self, subject)) return;
     slot->moved_from = (pose_state){subject->state->motion.position, subject->state->motion.rotation};
     slot->moved_run = bodies_before_step(self) ? self->world->run : 0;
     slot->moved_tick = bodies_before_step(self) ? 0 : self->world->tick + 1;
     world_enlist(self->world, ROSTER_DRIVEN, subject);
 }
 
-rtk_motion bodies_carrying_motion(const bodies *self, const entity *subject) {
+rtk_motion bodies_motion_of_move(const bodies *self, const entity *subject) {
     const body_slot *slot = entity_body(subject);
     const pose_state *from = &slot->moved_from;
     const rtk_motion *to = &subject->state->motion;
@@ -82,8 +82,8 @@ rtk_motion bodies_carrying_motion(const bodies *self, const entity *subject) {
 static rtk_body_state state_to_write(const bodies *self, const entity *subject) {
     const body_slot *slot = entity_body(subject);
     rtk_body_state state = {.id = slot->id, .awake = !subject->state->asleep, .motion = subject->state->motion};
-    if (bodies_is_carried(self, subject)) {
-        state.motion = bodies_carrying_motion(self, subject);
+    if (bodies_has_move(self, subject)) {
+        state.motion = bodies_motion_of_move(self, subject);
         state.awake = true;
     } else if (slot->type != record_body_type(subject->state) || subject->control == CONTROL_FOLLOWER ||
                slot->type == RTK_BODY_STATIC) {

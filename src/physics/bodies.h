@@ -25,11 +25,13 @@ void bodies_sync(bodies *self);
 /* The physics of one tick: moves the bodies, finds their contacts, and puts resting islands to sleep. */
 void bodies_step(bodies *self);
 
-/* Call it before changing a kinematic body's pose: the next physics step then carries it there. */
+/* Call it before changing a kinematic body's pose: the next physics step then moves it there, at the velocity
+ * which that implies, so that it pushes what is in the way. */
 void bodies_note_move(bodies *self, entity *subject);
-bool bodies_is_carried(const bodies *self, const entity *subject);
+/* Whether the coming physics step has such a move to make. */
+bool bodies_has_move(const bodies *self, const entity *subject);
 /* The motion with which the backend gets from `moved_from` to the entity's pose in one step. */
-rtk_motion bodies_carrying_motion(const bodies *self, const entity *subject);
+rtk_motion bodies_motion_of_move(const bodies *self, const entity *subject);
 
 /* Rewinds the world and the solver to `tick`, and ends that replay. */
 void bodies_begin_replay(bodies *self, rtk_tick tick);

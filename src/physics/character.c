@@ -9,18 +9,18 @@
 #include "physics/riding.h"
 #include "world/grid.h"
 
-static const float SETTLED_RADIANS = 0.002f;
+static const float RESTING_RADIANS = 0.002f;
 static const float SLIP_SPEED = 1.5f; /* At which it leaves another character's head. */
 
 /* The part of a change that one tick makes, when 90% of it takes `seconds`. */
 static float approach(float dt, float seconds) { return 1 - (float)rtk_exp((double)(-2.302585f * dt / seconds)); }
 
-static rtk_vec3 asked_velocity(const stride *self) {
+static rtk_vec3 asked_velocity(const character_tick *self) {
     const float speed = self->input.run ? self->def->run_speed : self->def->walk_speed;
     return vec3_scale(level(vec3_limit(self->input.direction, 1), self->up), speed);
 }
 
-static rtk_vec3 wanted_velocity(const stride *self, bool standing) {
+static rtk_vec3 wanted_velocity(const character_tick *self, bool standing) {
     rtk_vec3 wanted = asked_velocity(self);
     if (standing && self->confined)
         wanted = vec3_scale(self->way, vec3_dot(wanted, self->way));
@@ -33,7 +33,7 @@ static rtk_vec3 wanted_velocity(const stride *self, bool standing) {
 }
 
 /* A body on the grid moves by whole steps of it, so what rounding takes from a platform's travel is made up later. */
-static void take_ground_velocity(stride *self) {
+static void take_ground_velocity(character_tick *self) {
     rtk_character_state *state = &self->state;
     rtk_vec3 travel = self->ground_travel;
     if (self->ground_moves && entity_is_on_grid(self->subject) && !ground_is_dynamic(&self->footing)) {
@@ -48,20 +48,20 @@ static void take_ground_velocity(stride *self) {
 
 /* A critically damped spring, solved implicitly, with a stop half-way down the room under the capsule. A landing goes
  * no lower, and stairs that would outrun the spring lift it as fast as it runs, so the capsule clears their edges. */
-static float spring_speed(const stride *self, float speed, float level_speed) {
+static float spring_speed(const character_tick *self, float speed, float level_speed) {
     const float rate = 2 * (float)PI * self->def->spring_hz, swing = 1 + rate * self->dt;
     const float sprung = (speed - rate * rate * self->gap * self->dt) / (swing * swing);
-    if (fabsf(sprung) < STOP_SPEED && fabsf(self->gap) < 0.1f * SETTLED_METRES) return 0;
+    if (fabsf(sprung) < STOP_SPEED && fabsf(self->gap) < 0.1f * RESTING_METRES) return 0;
     const float room = self->gap + 0.5f * self->def->float_height * self->scale;
     return float_max(sprung, float_min(-room / self->dt, level_speed));
 }
 
 /* The most that its feet can change its velocity in a tick, to stay with a dynamic body. */
-static float grip_speed(const stride *self) { return self->def->grip * self->gravity * self->dt; }
+static float grip_speed(const character_tick *self) { return self->def->grip * self->gravity * self->dt; }
 
 /* Gives it the ground's change of velocity: all of a platform's, and as much of a dynamic body's as it has grip for.
  * It has to catch up with the rest, as with what it has just landed on. Returns what it was given. */
-static rtk_vec3 follow_ground(stride *self) {
+static rtk_vec3 follow_ground(character_tick *self) {
     rtk_character_state *state = &self->state;
     const rtk_vec3 before = state->asleep ? vec3_zero() : state->ground_velocity;
     take_ground_velocity(self);
@@ -71,7 +71,7 @@ static rtk_vec3 follow_ground(stride *self) {
 }
 
 /* `carried` is what follow_ground gave. */
-static void walk(stride *self, rtk_vec3 carried) {
+static void walk(character_tick *self, rtk_vec3 carried) {
     rtk_character_state *state = &self->state;
     const rtk_vec3 own = vec3_add(vec3_sub(state->motion.velocity, state->ground_velocity), carried);
     const rtk_vec3 wanted = wanted_velocity(self, true);
@@ -84,7 +84,7 @@ static void walk(stride *self, rtk_vec3 carried) {
     state->on_ground = true;
 }
 
-static void take_off(stride *self) {
+static void take_off(character_tick *self) {
     rtk_character_state *state = &self->state;
     const float rising = vec3_dot(state->ground_velocity, self->up) + self->def->jump_speed;
     rtk_vec3 along = level(state->motion.velocity, self->up);
@@ -99,7 +99,7 @@ static void take_off(stride *self) {
 
 /* How long gravity acts in this tick. A tick moves at the speed of its middle, which keeps the height of a jump the
  * same at any tick rate. */
-static float advance_jump(stride *self, float rising) {
+static float advance_jump(character_tick *self, float rising) {
     rtk_character_state *state = &self->state;
     if (!state->jump_active) return self->dt;
     const float past_window = state->jump_elapsed + 0.5f * self->dt - self->def->jump_seconds;
@@ -108,7 +108,7 @@ static float advance_jump(stride *self, float rising) {
     return float_clamp(past_window, 0, self->dt);
 }
 
-static void fly(stride *self) {
+static void fly(character_tick *self) {
     const rtk_character_def *def = self->def;
     rtk_character_state *state = &self->state;
     const rtk_vec3 wanted = vec3_add(wanted_velocity(self, false), level(state->ground_velocity, self->up));
@@ -130,12 +130,12 @@ static void fly(stride *self) {
 static rtk_vec3 arc_between(rtk_vec3 from, rtk_vec3 to, rtk_vec3 axis) {
     const rtk_vec3 across = vec3_cross(from, to);
     const float sine = vec3_length(across), cosine = vec3_dot(from, to);
-    if (sine < SETTLED_RADIANS && cosine > 0) return vec3_zero();
-    return vec3_scale(sine < SETTLED_RADIANS ? axis : vec3_scale(across, 1 / sine),
+    if (sine < RESTING_RADIANS && cosine > 0) return vec3_zero();
+    return vec3_scale(sine < RESTING_RADIANS ? axis : vec3_scale(across, 1 / sine),
                       (float)rtk_atan2((double)sine, (double)cosine));
 }
 
-static rtk_quat turned(const stride *self, bool standing) {
+static rtk_quat turned(const character_tick *self, bool standing) {
     rtk_quat rotation = self->state.motion.rotation;
     const rtk_vec3 own_up = quat_rotate(rotation, vec3(0, 1, 0)), facing = quat_rotate(rotation, vec3(0, 0, -1));
     const rtk_vec3 aim = vec3_is_zero(self->input.forward) ? self->input.direction : self->input.forward;
@@ -151,20 +151,20 @@ static rtk_quat turned(const stride *self, bool standing) {
     const rtk_vec3 tilt = arc_between(own_up, self->up, facing);
     if (vec3_is_zero(tilt)) return rotation;
     const float angle = vec3_length(tilt);
-    const float part = float_max(approach(self->dt, self->def->upright_seconds), SETTLED_RADIANS / angle);
+    const float part = float_max(approach(self->dt, self->def->upright_seconds), RESTING_RADIANS / angle);
     return quat_turn(rotation, vec3_scale(tilt, float_min(part, 1)));
 }
 
-static stride begin_stride(bodies *physics, entity *subject) {
+static character_tick begin_tick(bodies *physics, entity *subject) {
     const rtk_world *world = physics->world;
     const rtk_vec3 scale = record_scale(subject->state, world->schema);
-    stride self = {.physics = physics,
-                   .subject = subject,
-                   .def = subject->blueprint.character,
-                   .state = character_load(world, subject),
-                   .dt = world->dt,
-                   .scale = scale.y,
-                   .radius = capsule_scaled_radius(&subject->blueprint.shape, scale)};
+    character_tick self = {.physics = physics,
+                           .subject = subject,
+                           .def = subject->blueprint.character,
+                           .state = character_load(world, subject),
+                           .dt = world->dt,
+                           .scale = scale.y,
+                           .radius = capsule_scaled_radius(&subject->blueprint.shape, scale)};
     if (controller_has_input(world, subject)) self.input = entity_body(subject)->input.character;
     const rtk_vec3 gravity = vec3_is_zero(self.state.gravity)
                                  ? vec3_scale(physics->gravity, subject->blueprint.gravity_scale)
@@ -177,15 +177,15 @@ static stride begin_stride(bodies *physics, entity *subject) {
 }
 
 /* Whether the ground gives a resting character a reason to be awake. */
-static bool is_unsettled(const stride *self, bool standing) {
+static bool is_disturbed(const character_tick *self, bool standing) {
     if (!standing) return self->state.on_ground || !vec3_is_zero(self->slip_away);
     const float least_speed = ground_is_dynamic(&self->footing) ? self->physics->sleep_speed : 0;
-    return fabsf(self->gap) > SETTLED_METRES || vec3_length(ground_velocity(self)) > least_speed;
+    return fabsf(self->gap) > RESTING_METRES || vec3_length(ground_velocity(self)) > least_speed;
 }
 
 /* The capsule meets a low crate at its top edge, which tips it and then presses it into the floor. A level push
  * through the crate's centre slides it on, toward the speed that the character wants and never past it. */
-static void shove_obstacle(const stride *self) {
+static void shove_obstacle(const character_tick *self) {
     ground at = self->obstacle;
     if (!at.body || at.body == self->footing.body) return;
     const rtk_vec3 toward =
@@ -202,7 +202,7 @@ static void shove_obstacle(const stride *self) {
 }
 
 void character_step(bodies *physics, entity *subject) {
-    stride self = begin_stride(physics, subject);
+    character_tick self = begin_tick(physics, subject);
     rtk_character_state *state = &self.state;
     const rtk_motion before = state->motion;
     const bool standing = footing_find(&self);
@@ -211,7 +211,7 @@ void character_step(bodies *physics, entity *subject) {
     /* It stays awake with the body that carries it, however slowly, but is no reason for that body to stay awake. */
     const bool rides = standing && self.ground_moves && ground_is_dynamic(&self.footing);
     const rtk_quat rotation = turned(&self, standing);
-    const bool active = jumps || !vec3_is_zero(self.input.direction) || is_unsettled(&self, standing) ||
+    const bool active = jumps || !vec3_is_zero(self.input.direction) || is_disturbed(&self, standing) ||
                         !quat_equal(before.rotation, rides ? turned(&self, false) : rotation);
     state->motion.rotation = rotation;
 

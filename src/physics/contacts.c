@@ -90,6 +90,7 @@ static void swap_pairs(contact_graph *graph) {
     graph->spare = old;
 }
 
+/* Merges the backend's contacts with the last step's pairs, both in key order, to tell what began, stayed and ended. */
 void contacts_update(bodies *self) {
     contact_graph *graph = &self->contacts;
     const rtk_allocator *allocator = &self->world->allocator;

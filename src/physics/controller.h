@@ -22,10 +22,6 @@ static inline bool controller_has_input(const rtk_world *world, const entity *su
     return entity_body(subject)->input_run == world->run;
 }
 
-static inline rtk_vec3 unlocked(rtk_vec3 value, uint32_t locks) {
-    return vec3(locks & RTK_LOCK_X ? 0 : value.x, locks & RTK_LOCK_Y ? 0 : value.y, locks & RTK_LOCK_Z ? 0 : value.z);
-}
-
 /* A number as a count of `1 / steps`, and back. */
 static inline int32_t to_steps(float value, float steps) {
     return (int32_t)floorf(float_clamp(value * steps, -2e9f, 2e9f) + 0.5f);

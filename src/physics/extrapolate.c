@@ -1,4 +1,4 @@
-/* Carries a body's state forward in time. For collisions the body is a ball about its centre of mass, and the static
+/* Extrapolates a body's state. For collisions the body is a ball about its centre of mass, and the static
  * world is the few planes that this ball meets on the straight way to where the path would end. */
 #include "physics/extrapolate.h"
 
@@ -12,7 +12,7 @@ static const float SLOWEST_BOUNCE = 1;
 /* Friction stops a solid ball's slip by taking this much of it from the velocity, and the rest from the spin. */
 static const float ROLLING_SHARE = 2.0f / 7;
 
-float carry_inner_radius(const rtk_world *world, const entity *subject) {
+float entity_inner_radius(const rtk_world *world, const entity *subject) {
     const rtk_shape *shape = &subject->blueprint.shape;
     const rtk_vec3 scale = record_scale(subject->state, world->schema), size = vec3_mul(shape->size, scale);
     if (shape->kind == RTK_SHAPE_BOX) return 0.5f * float_min(size.x, float_min(size.y, size.z));
@@ -20,12 +20,7 @@ float carry_inner_radius(const rtk_world *world, const entity *subject) {
     return float_max(radius * float_max(scale.x, float_max(scale.y, scale.z)), 0.01f);
 }
 
-static rtk_vec3 unlocked(rtk_vec3 vector, uint32_t locks) {
-    return vec3(locks & RTK_LOCK_X ? 0 : vector.x, locks & RTK_LOCK_Y ? 0 : vector.y,
-                locks & RTK_LOCK_Z ? 0 : vector.z);
-}
-
-static void rebound(const carry_flight *self, const carry_plane *wall, carry_particle *body) {
+static void rebound(const trajectory *self, const trajectory_plane *wall, trajectory_ball *body) {
     const float closing = -vec3_dot(body->velocity, wall->normal);
     const float room = float_max(vec3_dot(body->centre, wall->normal) - wall->offset, 0);
     if (closing * self->dt <= room) return;
@@ -41,7 +36,7 @@ static void rebound(const carry_flight *self, const carry_plane *wall, carry_par
                        : vec3_scale(body->spin, float_max(1 - self->forces.contact_angular_damping * self->dt, 0));
 }
 
-carry_particle carry_fly(const carry_flight *self, carry_particle body, uint32_t ticks) {
+trajectory_ball trajectory_advance(const trajectory *self, trajectory_ball body, uint32_t ticks) {
     const float keep = float_max(1 - self->forces.damping * self->dt, 0);
     const float keep_spin = float_max(1 - self->forces.angular_damping * self->dt, 0);
     for (uint32_t tick = 0; tick < ticks; tick++) {
@@ -56,10 +51,10 @@ carry_particle carry_fly(const carry_flight *self, carry_particle body, uint32_t
     return body;
 }
 
-bool carry_find_plane(carry_flight *self, rtk_world *world, const entity *subject, rtk_vec3 start, rtk_vec3 end) {
+bool trajectory_find_plane(trajectory *self, rtk_world *world, const entity *subject, rtk_vec3 start, rtk_vec3 end) {
     const rtk_physics *backend = &world_bodies(world)->backend;
     const rtk_vec3 way = vec3_sub(end, start);
-    if (!backend->cast || self->made_of->sensor || self->plane_count == CARRY_MOST_PLANES || vec3_is_zero(way))
+    if (!backend->cast || self->made_of->sensor || self->plane_count == TRAJECTORY_MOST_PLANES || vec3_is_zero(way))
         return false;
     rtk_body_query query = {.size = sizeof query,
                             .shape = {.kind = RTK_SHAPE_SPHERE, .radius = PROBE_SHARE * self->radius},
@@ -81,34 +76,35 @@ bool carry_find_plane(carry_flight *self, rtk_world *world, const entity *subjec
     for (uint32_t i = 0; i < self->plane_count; i++)
         if (vec3_dot(self->planes[i].normal, hit.normal) > 0.999f) return false;
     const blueprint *surface = other ? &other->blueprint : self->made_of;
-    self->planes[self->plane_count++] = (carry_plane){hit.normal, vec3_dot(hit.point, hit.normal) + self->radius,
-                                                      sqrtf(surface->friction * self->forces.friction),
-                                                      float_max(surface->restitution, self->made_of->restitution)};
+    self->planes[self->plane_count++] = (trajectory_plane){hit.normal, vec3_dot(hit.point, hit.normal) + self->radius,
+                                                           sqrtf(surface->friction * self->forces.friction),
+                                                           float_max(surface->restitution, self->made_of->restitution)};
     return true;
 }
 
-carry_flight carry_begin(const rtk_world *world, const entity *subject, carry_forces forces) {
-    return (carry_flight){&subject->blueprint, forces, world->dt, .radius = carry_inner_radius(world, subject)};
+trajectory trajectory_begin(const rtk_world *world, const entity *subject, trajectory_forces forces) {
+    return (trajectory){&subject->blueprint, forces, world->dt, .radius = entity_inner_radius(world, subject)};
 }
 
-carry_particle carry_look_ahead(carry_flight *self, rtk_world *world, const entity *subject, carry_particle body,
-                                uint32_t ticks) {
-    carry_particle end = carry_fly(self, body, ticks);
-    while (carry_find_plane(self, world, subject, body.centre, end.centre)) end = carry_fly(self, body, ticks);
+trajectory_ball trajectory_look_ahead(trajectory *self, rtk_world *world, const entity *subject, trajectory_ball body,
+                                      uint32_t ticks) {
+    trajectory_ball end = trajectory_advance(self, body, ticks);
+    while (trajectory_find_plane(self, world, subject, body.centre, end.centre))
+        end = trajectory_advance(self, body, ticks);
     return end;
 }
 
-rtk_motion carry_forward(rtk_world *world, const entity *subject, const rtk_motion *from, uint32_t ticks,
-                         rtk_vec3 gravity) {
+rtk_motion extrapolate_motion(rtk_world *world, const entity *subject, const rtk_motion *from, uint32_t ticks,
+                              rtk_vec3 gravity) {
     if (ticks == 0) return *from;
     const rtk_vec3 own_centre = entity_body(subject)->id ? entity_body(subject)->inertia.centre : vec3_zero();
-    const carry_particle start = {vec3_add(from->position, quat_rotate(from->rotation, own_centre)), from->velocity,
-                                  from->angular_velocity, vec3_zero()};
+    const trajectory_ball start = {vec3_add(from->position, quat_rotate(from->rotation, own_centre)), from->velocity,
+                                   from->angular_velocity, vec3_zero()};
     const blueprint *made_of = &subject->blueprint;
-    carry_flight path = carry_begin(
+    trajectory path = trajectory_begin(
         world, subject,
-        (carry_forces){gravity, 1, made_of->linear_damping, made_of->angular_damping, 0, made_of->friction});
-    const carry_particle end = carry_look_ahead(&path, world, subject, start, ticks);
+        (trajectory_forces){gravity, 1, made_of->linear_damping, made_of->angular_damping, 0, made_of->friction});
+    const trajectory_ball end = trajectory_look_ahead(&path, world, subject, start, ticks);
     const rtk_quat rotation = quat_turn(from->rotation, end.turned);
     return (rtk_motion){vec3_sub(end.centre, quat_rotate(rotation, own_centre)), rotation, end.velocity, end.spin};
 }

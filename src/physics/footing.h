@@ -5,10 +5,10 @@
 #include "physics/ground.h"
 
 static const float STOP_SPEED = 0.02f;     /* With no input, anything slower is a standstill. */
-static const float SETTLED_METRES = 0.01f; /* A sleeper this near its height stays asleep. */
+static const float RESTING_METRES = 0.01f; /* A sleeper this near its height stays asleep. */
 
 /* One tick of one character. footing_find fills in all from `has_footing` on. */
-typedef struct stride {
+typedef struct character_tick {
     bodies *physics;
     entity *subject;
     const rtk_character_def *def;
@@ -33,17 +33,19 @@ typedef struct stride {
     rtk_vec3 carried_point; /* The point whose travel it takes on. */
     rtk_vec3 ground_travel;
     rtk_quat ground_turn;
-} stride;
+} character_tick;
 
 /* The upward speed that keeps a level velocity on the ground's slope. */
-static inline float climb_for(const stride *self, rtk_vec3 velocity) {
+static inline float climb_for(const character_tick *self, rtk_vec3 velocity) {
     const rtk_vec3 normal = self->footing.normal;
     return -vec3_dot(level(velocity, self->up), normal) / vec3_dot(self->up, normal);
 }
 
-static inline rtk_vec3 ground_velocity(const stride *self) { return vec3_scale(self->ground_travel, 1 / self->dt); }
+static inline rtk_vec3 ground_velocity(const character_tick *self) {
+    return vec3_scale(self->ground_travel, 1 / self->dt);
+}
 
 /* Looks for ground, and for how that moves. Returns whether the character stands on it. */
-bool footing_find(stride *self);
+bool footing_find(character_tick *self);
 
 #endif

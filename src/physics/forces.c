@@ -9,10 +9,6 @@ static bool can_be_pushed(const entity *root) {
     return record_is_moving_body(root->state) && record_body_type(root->state) == RTK_BODY_DYNAMIC;
 }
 
-static rtk_vec3 unlocked(rtk_vec3 value, uint32_t locks) {
-    return vec3(locks & RTK_LOCK_X ? 0 : value.x, locks & RTK_LOCK_Y ? 0 : value.y, locks & RTK_LOCK_Z ? 0 : value.z);
-}
-
 /* The mass and inertia come from the backend, which may not have heard of the body yet. */
 static const body_slot *current_body(rtk_world *world, const entity *root) {
     if (root->changes[CHANGES_PHYSICS] & CHANGED_BODY) bodies_sync(world_bodies(world));
@@ -49,11 +45,7 @@ static void forces_push(rtk_world *world, entity *root, rtk_vec3 force, rtk_vec3
         forces_kick(world, root, vec3_scale(force, world->dt), vec3_scale(torque, world->dt));
         return;
     }
-    body_slot *slot = entity_body(root);
-    if (slot->pushed_run != world->run) slot->force = slot->torque = vec3_zero();
-    slot->pushed_run = world->run;
-    slot->force = vec3_add(slot->force, force);
-    slot->torque = vec3_add(slot->torque, torque);
+    bodies_add_force(world_bodies(world), root, force, torque);
     world_set_motion(world, root, &root->state->motion, false, 0);
 }
 

@@ -44,14 +44,14 @@ bool ground_find(const bodies *self, const entity *subject, const ground_probe *
 }
 
 static pose_state pose_after_step(const bodies *self, const entity *body) {
-    const rtk_motion *now = &body->state->motion;
+    const rtk_motion *motion = &body->state->motion;
     const float dt = self->world->dt;
     const rtk_vec3 centre = entity_body(body)->inertia.centre;
-    const rtk_quat rotation = vec3_is_zero(now->angular_velocity)
-                                  ? now->rotation
-                                  : quat_turn(now->rotation, vec3_scale(now->angular_velocity, dt));
-    const rtk_vec3 swing = vec3_sub(quat_rotate(now->rotation, centre), quat_rotate(rotation, centre));
-    return (pose_state){vec3_add(now->position, vec3_add_scaled(swing, now->velocity, dt)), rotation};
+    const rtk_quat rotation = vec3_is_zero(motion->angular_velocity)
+                                  ? motion->rotation
+                                  : quat_turn(motion->rotation, vec3_scale(motion->angular_velocity, dt));
+    const rtk_vec3 swing = vec3_sub(quat_rotate(motion->rotation, centre), quat_rotate(rotation, centre));
+    return (pose_state){vec3_add(motion->position, vec3_add_scaled(swing, motion->velocity, dt)), rotation};
 }
 
 bool ground_travel(const bodies *self, const ground *under, rtk_vec3 point, rtk_vec3 *travel, rtk_quat *turn) {
@@ -59,11 +59,11 @@ bool ground_travel(const bodies *self, const ground *under, rtk_vec3 point, rtk_
     *travel = vec3_zero();
     *turn = quat_identity();
     if (!body) return false;
-    const rtk_motion *now = &body->state->motion;
-    pose_state from = {now->position, now->rotation}, to = from;
-    if (bodies_is_carried(self, body))
+    const rtk_motion *motion = &body->state->motion;
+    pose_state from = {motion->position, motion->rotation}, to = from;
+    if (bodies_has_move(self, body))
         from = entity_body(body)->moved_from;
-    else if (body->control != CONTROL_FOLLOWER && !motion_is_still(now))
+    else if (body->control != CONTROL_FOLLOWER && !motion_is_still(motion))
         to = pose_after_step(self, body);
     else
         return false;
@@ -80,14 +80,6 @@ bool ground_travel(const bodies *self, const ground *under, rtk_vec3 point, rtk_
     return true;
 }
 
-void ground_add_force(const bodies *self, const entity *body, rtk_vec3 force, rtk_vec3 torque) {
-    body_slot *slot = entity_body(body);
-    if (slot->pushed_run != self->world->run) slot->force = slot->torque = vec3_zero();
-    slot->pushed_run = self->world->run;
-    slot->force = vec3_add(slot->force, force);
-    slot->torque = vec3_add(slot->torque, torque);
-}
-
 void ground_press(bodies *self, const entity *subject, const ground *under, const ground_load *load) {
     entity *body = under->body;
     if (!ground_is_dynamic(under) || (body->state->asleep && !load->wakes)) return;
@@ -97,7 +89,7 @@ void ground_press(bodies *self, const entity *subject, const ground *under, cons
     const float mass = entity_body(subject)->mass;
     const rtk_vec3 force = vec3_add(vec3_scale(load->weight, float_min(mass, HEAVIEST_WEIGHT * slot->mass)),
                                     vec3_scale(load->reaction, float_min(mass, HEAVIEST_REACTION * slot->mass)));
-    ground_add_force(self, body, force, vec3_cross(vec3_sub(under->point, pose_centre(body)), force));
+    bodies_add_force(self, body, force, vec3_cross(vec3_sub(under->point, pose_centre(body)), force));
     /* Unlike the game's forces, a steady weight lets the ground fall asleep. */
     world_set_motion(self->world, body, &body->state->motion, false, load->wakes ? 0 : body->state->rest_ticks);
 }

@@ -18,11 +18,6 @@ typedef struct ground_probe {
     float half_height; /* Above 0, it is a capsule that is turned as the subject is. */
 } ground_probe;
 
-/* The part of a vector that is at right angles to the unit vector `up`. */
-static inline rtk_vec3 level(rtk_vec3 vector, rtk_vec3 up) {
-    return vec3_add_scaled(vector, up, -vec3_dot(vector, up));
-}
-
 /* Sees what the subject's body would collide with on the server. */
 bool ground_find(const bodies *self, const entity *subject, const ground_probe *probe, ground *found);
 /* How the coming physics step moves a point that is fixed to the ground, and turns it. False when it doesn't. */
@@ -40,8 +35,5 @@ typedef struct ground_load {
 } ground_load;
 
 void ground_press(bodies *self, const entity *subject, const ground *under, const ground_load *load);
-/* For the coming physics step. Unlike the game's forces, it doesn't keep the body awake. The caller marks its motion.
- */
-void ground_add_force(const bodies *self, const entity *body, rtk_vec3 force, rtk_vec3 torque);
 
 #endif

@@ -74,10 +74,7 @@ static rtk_result write_local(rtk_world *world, entity *subject, rtk_vec3 positi
     record_buffer state;
     record_copy(&state.record, subject->state);
     record_write(&state.record, world->schema, SLOT_PARENT, &(parent_state){local.parent, position, rotation});
-    if (carries_collider(subject)) {
-        world_mark(world, entity_root(subject), CHANGED_SUPPORT);
-        world_wake(world, entity_root(subject));
-    }
+    if (carries_collider(subject)) world_disturb(world, subject);
     return world_write(world, subject, &state.record);
 }
 
@@ -193,8 +190,7 @@ rtk_result rtk_set_scale(rtk_world *world, rtk_entity handle, rtk_vec3 scale) {
     record_copy(&state.record, subject->state);
     record_set_scale(&state.record, world->schema, scale);
     result = world_write(world, subject, &state.record);
-    world_mark(world, entity_root(subject), CHANGED_SUPPORT);
-    world_wake(world, entity_root(subject));
+    world_disturb(world, subject);
     return result;
 }
 

@@ -20,6 +20,7 @@ static bool passes_within(const rtk_body_query *query, rtk_vec3 point, float dis
     return vec3_distance(offset, vec3_scale(way, along)) <= distance;
 }
 
+/* Queues a write that puts the backend's copy of a body where the shooter saw it, if either place is near the cast. */
 static void displace(const sweep *cast, entity *root) {
     bodies *self = cast->self;
     const body_slot *slot = entity_body(root);
@@ -27,10 +28,11 @@ static void displace(const sweep *cast, entity *root) {
     /* The backend has just been synced, so a mark says that the body is displaced already. */
     if (!slot->id || slot->id == query->ignore || root->changes[CHANGES_PHYSICS]) return;
     pose_state pose = {root->state->motion.position, root->state->motion.rotation};
-    const rtk_vec3 now = bodies_is_carried(self, root) ? slot->moved_from.position : pose.position;
+    const rtk_vec3 in_backend = bodies_has_move(self, root) ? slot->moved_from.position : pose.position;
     const sighting seen = cast->seen_pose(cast->context, root, &pose);
     const float reach = 1.01f * (cast->radius + world_tree_radius(self->world, root)) + 0.1f;
-    if (seen == SEEN_AS_IT_IS || (!passes_within(query, now, reach) && !passes_within(query, pose.position, reach)))
+    if (seen == SEEN_AS_IT_IS ||
+        (!passes_within(query, in_backend, reach) && !passes_within(query, pose.position, reach)))
         return;
     if (seen == SEEN_NOWHERE)
         pose.position = vec3_add_scaled(query->origin, vec3_normalize_or(query->translation, vec3(0, 1, 0)), -reach);

@@ -5,7 +5,7 @@
 #include "physics/bodies.h"
 
 typedef enum sighting {
-    SEEN_AS_IT_IS,
+    SEEN_AS_IT_IS, /* The cast meets it at its simulated pose. */
     SEEN_ELSEWHERE,
     SEEN_NOWHERE /* The cast passes through it. */
 } sighting;

@@ -3,6 +3,7 @@
 #define PHYSICS_STATE_H
 
 #include "base/sort.h"
+#include "base/vector.h"
 #include "retick/body.h"
 #include "retick/character.h"
 #include "retick/vehicle.h"
@@ -32,6 +33,7 @@ typedef enum group_kind {
     GROUP_KINDS
 } group_kind;
 
+/* An entity's place in one kind of disjoint set; see groups.h. */
 typedef struct group {
     uint64_t stamp; /* When it is stale, the entity is alone. */
     entity *leader;
@@ -53,7 +55,8 @@ typedef struct ride_anchor {
     float most_metres;
 } ride_anchor;
 
-/* What this layer keeps for one entity. None of it carries over from tick to tick, so none of it is rolled back. */
+/* What this layer keeps for one entity. None of it carries over from tick to tick, so none of it is rolled back.
+ * A member named `_run` holds the world's `run` in which the members after it were set; at any other they are stale. */
 typedef struct body_slot {
     rtk_body_id id; /* Of its body in the backend; RTK_NO_BODY when it has none. */
     uint8_t type, role;
@@ -68,7 +71,7 @@ typedef struct body_slot {
 
     uint64_t pushed_run; /* The run of a tick that `force` and `torque` are for. */
     rtk_vec3 force, torque;
-    uint64_t moved_run; /* The run, or else the tick, whose physics step carries it here from `moved_from`. */
+    uint64_t moved_run; /* The run, or else the tick, whose physics step moves it here from `moved_from`. */
     rtk_tick moved_tick;
     pose_state moved_from;
     uint64_t edited_run; /* The run in which its transform was set to `edit`, which wins over its pose. */
@@ -107,6 +110,7 @@ typedef struct bodies {
     void (*place_ghosts)(void *user);
     void *place_ghosts_user;
 
+    /* Scratch. */
     ARRAY(rtk_body_state) writes;
     ARRAY(rtk_collider) colliders;
     ARRAY(rtk_body_id) ids;
@@ -122,11 +126,38 @@ typedef struct physics_world {
 
 static inline bodies *world_bodies(const rtk_world *world) { return ((const physics_world *)world)->bodies; }
 
+/* Whether this is a tick whose physics step is still to come. */
 static inline bool bodies_before_step(const bodies *self) {
     return self->world->in_tick && self->stepped_run != self->world->run;
 }
 static inline void bodies_place_ghosts(const bodies *self) {
     if (self->world->replaying && self->place_ghosts) self->place_ghosts(self->place_ghosts_user);
+}
+/* Against gravity; zero where there is none. */
+static inline rtk_vec3 bodies_up(const bodies *self) {
+    return vec3_normalize_or(vec3_scale(self->gravity, -1), vec3_zero());
+}
+/* For the coming physics step. It doesn't wake the body; the caller marks its motion. */
+static inline void bodies_add_force(const bodies *self, const entity *body, rtk_vec3 force, rtk_vec3 torque) {
+    body_slot *slot = entity_body(body);
+    if (slot->pushed_run != self->world->run) slot->force = slot->torque = vec3_zero();
+    slot->pushed_run = self->world->run;
+    slot->force = vec3_add(slot->force, force);
+    slot->torque = vec3_add(slot->torque, torque);
+}
+
+/* From an entity's origin to its centre of mass, whose velocity is the entity's. */
+static inline rtk_vec3 centre_offset(const entity *subject, rtk_quat rotation) {
+    const body_slot *body = entity_body(subject);
+    return body->id && !vec3_is_zero(body->inertia.centre) ? quat_rotate(rotation, body->inertia.centre) : vec3_zero();
+}
+/* The part of a vector that is at right angles to the unit vector `up`. */
+static inline rtk_vec3 level(rtk_vec3 vector, rtk_vec3 up) {
+    return vec3_add_scaled(vector, up, -vec3_dot(vector, up));
+}
+/* Zeroes the axes that `locks` holds still. */
+static inline rtk_vec3 unlocked(rtk_vec3 value, uint32_t locks) {
+    return vec3(locks & RTK_LOCK_X ? 0 : value.x, locks & RTK_LOCK_Y ? 0 : value.y, locks & RTK_LOCK_Z ? 0 : value.z);
 }
 
 #endif

@@ -3,15 +3,15 @@
 #include "physics/controllers.h"
 #include "world/grid.h"
 
-/* A replay doesn't simulate local bodies: it carries them along the path that they took. */
-static void carry_recorded(bodies *self) {
+/* A replay doesn't simulate local bodies: it moves them along the path that they took. */
+static void repeat_recorded_moves(bodies *self) {
     rtk_world *world = self->world;
     FOR_EACH_ENTITY (subject, world->rosters[ROSTER_RECENT]) {
         if (world_rolls_back(world, subject) || !entity_exists(subject) || !record_is_moving_body(subject->state))
             continue;
         const record *then = timeline_at(&subject->history, world->tick);
         const bool dynamic = record_body_type(subject->state) == RTK_BODY_DYNAMIC;
-        if (!then || (!dynamic && (then->rest_ticks != REST_IMPLIED_VELOCITY || bodies_is_carried(self, subject))))
+        if (!then || (!dynamic && (then->rest_ticks != REST_IMPLIED_VELOCITY || bodies_has_move(self, subject))))
             continue;
         if (motion_equal(&then->motion, &subject->state->motion)) continue;
         bodies_note_move(self, subject);
@@ -29,17 +29,18 @@ static void apply_transform_edit(bodies *self, entity *subject) {
         world_set_motion(self->world, subject, &motion, subject->state->asleep, 0);
 }
 
+/* Readies a body that the game has moved for the physics step. Returns whether it stays in ROSTER_DRIVEN. */
 static bool drive(void *context, entity *subject) {
     bodies *self = context;
     if (!entity_exists(subject)) return false;
     apply_transform_edit(self, subject);
-    if (!bodies_is_carried(self, subject)) return false;
+    if (!bodies_has_move(self, subject)) return false;
     world_mark_in(self->world, CHANGES_PHYSICS, subject, CHANGED_MOTION);
     if (subject->control != CONTROL_FOLLOWER && record_body_type(subject->state) == RTK_BODY_KINEMATIC) {
-        const rtk_motion carrying = bodies_carrying_motion(self, subject);
+        const rtk_motion move = bodies_motion_of_move(self, subject);
         rtk_motion motion = subject->state->motion;
-        motion.velocity = vec3_limit(carrying.velocity, GRID_MAX_SPEED);
-        motion.angular_velocity = carrying.angular_velocity;
+        motion.velocity = vec3_limit(move.velocity, GRID_MAX_SPEED);
+        motion.angular_velocity = move.angular_velocity;
         world_set_motion(self->world, subject, &motion, false, REST_IMPLIED_VELOCITY);
     }
     /* A move from outside a tick must be found again by a replay of this tick. */
@@ -51,7 +52,7 @@ static bool drive(void *context, entity *subject) {
 static void stop_if_left_alone(bodies *self, entity *subject) {
     const record *state = subject->state;
     if (record_body_type(state) != RTK_BODY_KINEMATIC || state->rest_ticks != REST_IMPLIED_VELOCITY ||
-        bodies_is_carried(self, subject) || (subject->control != CONTROL_OWN && !entity_body(subject)->scripted_here))
+        bodies_has_move(self, subject) || (subject->control != CONTROL_OWN && !entity_body(subject)->scripted_here))
         return;
     const rtk_motion stopped = {.position = state->motion.position, .rotation = state->motion.rotation};
     /* Contacts are found at the poses that a step starts from, so a sensor needs one more step. */
@@ -68,6 +69,7 @@ static bool is_sound(const rtk_motion *motion) {
            grid_holds_velocity(motion->velocity) && grid_holds_velocity(motion->angular_velocity);
 }
 
+/* Copies the awake bodies from the backend into their records. One whose motion is unsound is stopped instead. */
 static void read_back(bodies *self) {
     rtk_world *world = self->world;
     const rtk_body_state *states = NULL;
@@ -77,7 +79,7 @@ static void read_back(bodies *self) {
         if (!subject || entity_body(subject)->id != states[i].id) continue;
         const record *state = subject->state;
         if (subject->control == CONTROL_FOLLOWER || entity_body(subject)->type != record_body_type(state) ||
-            bodies_is_carried(self, subject)) {
+            bodies_has_move(self, subject)) {
             /* The world knows exactly where it ends up; the backend is told again before it is next asked. */
             world_mark_in(world, CHANGES_PHYSICS, subject, CHANGED_MOTION);
         } else if (is_sound(&states[i].motion)) {
@@ -114,6 +116,7 @@ static bool is_moving_support(const entity *subject) {
     return subject && entity_body(subject)->type == RTK_BODY_KINEMATIC && !motion_is_still(&subject->state->motion);
 }
 
+/* For two bodies that touch or are jointed: they sleep together, and nothing rests on a platform that moves. */
 static void link_island(bodies *self, entity *a, entity *b) {
     if (is_awake_dynamic(a) && is_awake_dynamic(b)) {
         if (entity_body(a)->role == entity_body(b)->role) groups_join(self, GROUP_ISLAND, a, b);
@@ -163,7 +166,7 @@ static void sleep_resting_islands(bodies *self) {
 
 void bodies_step(bodies *self) {
     rtk_world *world = self->world;
-    if (world->replaying && !world->authority) carry_recorded(self);
+    if (world->replaying && !world->authority) repeat_recorded_moves(self);
     world_sift(world, ROSTER_DRIVEN, drive, self);
     world_sift(world, ROSTER_AWAKE, is_awake, NULL);
     FOR_EACH_ENTITY (subject, world->rosters[ROSTER_AWAKE]) stop_if_left_alone(self, subject);

@@ -18,8 +18,7 @@ bool rtk_is_asleep(const rtk_world *world, rtk_entity handle) {
 
 static void disturb(rtk_world *world, entity *subject) {
     joint_wake_ends(world, subject);
-    world_mark(world, entity_root(subject), CHANGED_SUPPORT);
-    world_wake(world, entity_root(subject));
+    world_disturb(world, subject);
 }
 
 static int depth_below(const entity *top, const entity *part) {

@@ -237,7 +237,7 @@ static void push_chassis(const ride *self) {
         }
     }
     const float to_force = entity_body(self->subject)->mass / self->dt;
-    ground_add_force(self->physics, self->subject, vec3_scale(impulse, to_force), vec3_scale(turning, to_force));
+    bodies_add_force(self->physics, self->subject, vec3_scale(impulse, to_force), vec3_scale(turning, to_force));
 }
 
 static void press_ground(const ride *self, bool wakes) {
@@ -254,7 +254,7 @@ static void press_ground(const ride *self, bool wakes) {
 }
 
 /* Whether the ground moves, or has sunk so that the springs no longer bear half of the weight. */
-static bool is_unsettled(const ride *self) {
+static bool is_disturbed(const ride *self) {
     float borne = 0;
     for (const wheel *each = self->wheels; each < self->wheels + self->def->wheel_count; each++) {
         if (each->ground_moves) return true;
@@ -293,7 +293,7 @@ void vehicle_step(bodies *physics, entity *subject) {
     const float most_turn = self.dt / self.def->steer_seconds;
     state->steering += float_clamp(self.input.steer - state->steering, -most_turn, most_turn);
     place_wheels(&self);
-    const bool active = self.input.throttle != 0 || state->wheels_on_ground != were_on_ground || is_unsettled(&self);
+    const bool active = self.input.throttle != 0 || state->wheels_on_ground != were_on_ground || is_disturbed(&self);
 
     if (active || !state->asleep) {
         change_gear(&self);

@@ -62,8 +62,8 @@ static target target_at(rtk_world *world, const entity *subject, const rtk_forec
         const bool falls = knobs->gravity == RTK_GRAVITY_APPLY ||
                            (knobs->gravity == RTK_GRAVITY_AUTO && vec3_dot(sent->motion.velocity, gravity) > 0);
         goal.held = age > most;
-        goal.motion = carry_forward(world, subject, &sent->motion, goal.held ? most : (uint32_t)age,
-                                    falls ? gravity : vec3_zero());
+        goal.motion = extrapolate_motion(world, subject, &sent->motion, goal.held ? most : (uint32_t)age,
+                                         falls ? gravity : vec3_zero());
     }
     if (!grid_holds_position(goal.motion.position) || !quat_is_usable(goal.motion.rotation))
         goal = (target){subject->state->motion, false, true};
@@ -193,7 +193,7 @@ static float largest_shift(const steering *self) {
     const float rate = knobs->correction == RTK_CORRECTION_VELOCITY ? knobs->gain
                        : knobs->correction == RTK_CORRECTION_POSE   ? knobs->pose_rate
                                                                     : knobs->spring / float_max(knobs->damping, 1);
-    const float step = float_max(carry_inner_radius(self->world, self->subject), LEAST_STEP_METRES);
+    const float step = float_max(entity_inner_radius(self->world, self->subject), LEAST_STEP_METRES);
     return step / float_clamp(rate * self->world->dt, 1e-6f, 1);
 }
 

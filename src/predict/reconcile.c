@@ -206,14 +206,14 @@ static bool review(void *context, entity *subject) {
     if (subject->control != CONTROL_PREDICTED) return false;
     if (subject->stamp == run->stamp || subject->born > tick) return true;
 
-    if (entity_is_unmatched(subject) ? subject->born <= run->facts->settled : subject->server_died <= tick) {
+    if (entity_is_unmatched(subject) ? subject->born <= run->facts->complete_tick : subject->server_died <= tick) {
         (void)differs(run, subject, predicted_at(subject, tick), NULL, false);
         follow_discard(run->self->follower, subject);
         return false;
     }
     if (!subject->received.newest) return true;
     if (subject->died <= tick) {
-        if (subject->died > run->facts->settled || subject->server_died != TICK_NEVER) return true;
+        if (subject->died > run->facts->complete_tick || subject->server_died != TICK_NEVER) return true;
         (void)differs(run, subject, NULL, version_record(subject->received.newest), true);
         follow_take_over(run->self->follower, subject, tick);
         return false;

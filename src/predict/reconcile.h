@@ -9,8 +9,8 @@
 
 typedef struct snapshot_facts {
     rtk_tick tick;
-    rtk_tick settled;    /* Every spawn and despawn up to this tick has been heard of. */
-    bool own_input_late; /* Since the last snapshot, a stand-in on the server differed from this client's input. */
+    rtk_tick complete_tick; /* Every spawn and despawn up to this tick has been heard of. */
+    bool own_input_late;    /* Since the last snapshot, a stand-in on the server differed from this client's input. */
 } snapshot_facts;
 
 typedef struct outcome {

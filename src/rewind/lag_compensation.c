@@ -105,6 +105,7 @@ static pose_state as_sent(const viewpoint *self, const entity *root, const recor
                         turns ? pose_rotation(&self->grid, &coded) : root->blueprint.first_rotation};
 }
 
+/* Where interpolation between snapshots drew a body. A server works out what those carried from its history. */
 static sighting in_the_past(const viewpoint *self, const entity *root, pose_state *pose) {
     const bool snaps = record_view(root->state) == RTK_VIEW_SNAP;
     const timeline *line = self->remote ? &root->history : &root->received;

@@ -138,8 +138,8 @@ rtk_result rpc_hold(rpc_mail *self, const byte_reader *in, uint32_t max_bytes, r
     return RTK_OK;
 }
 
-static bool must_wait(const parsed_rpc *rpc, const rtk_world *world, rtk_tick settled) {
-    const uint64_t waited = settled > rpc->event.tick ? settled - rpc->event.tick : 0;
+static bool must_wait(const parsed_rpc *rpc, const rtk_world *world, rtk_tick complete_tick) {
+    const uint64_t waited = complete_tick > rpc->event.tick ? complete_tick - rpc->event.tick : 0;
     return (rpc->names_unknown && waited == 0) ||
            (rpc->names_unshown && waited < (uint64_t)LONGEST_WAIT_SECONDS * world->tick_rate);
 }
@@ -150,7 +150,8 @@ static uint64_t order_of(byte_reader in) {
     return head & ~(uint64_t)RPC_FOR_ALL;
 }
 
-rtk_result rpc_deliver(rpc_mail *self, rtk_world *world, rtk_tick settled, event_queue *events, rtk_error *error) {
+rtk_result rpc_deliver(rpc_mail *self, rtk_world *world, rtk_tick complete_tick, event_queue *events,
+                       rtk_error *error) {
     uint64_t blocked[MOST_BLOCKED_STREAMS];
     uint32_t blocked_count = 0;
     for (byte_queue rest = self->waiting; rest.count > 0 && blocked_count < MOST_BLOCKED_STREAMS; queue_pop(&rest)) {
@@ -162,7 +163,7 @@ rtk_result rpc_deliver(rpc_mail *self, rtk_world *world, rtk_tick settled, event
         if (!is_passed_over) {
             parsed_rpc rpc;
             rtk_result result = parse(self, world, &in, &rpc, error);
-            const bool waits = result == RTK_OK && must_wait(&rpc, world, settled);
+            const bool waits = result == RTK_OK && must_wait(&rpc, world, complete_tick);
             if (waits) blocked[blocked_count++] = order;
             if (result == RTK_OK && !waits && !events_push(events, &rpc.event)) result = refuse_event(events, error);
             if (result != RTK_OK) return result;

@@ -41,8 +41,8 @@ rtk_result rpc_receive(rpc_mail *self, rtk_world *world, const rpc_origin *sende
 void rpc_renew(const rtk_world *world, rtk_event *rpc, rtk_entity *entities);
 /* On a client: keeps the server's RPC until rpc_deliver. */
 rtk_result rpc_hold(rpc_mail *self, const byte_reader *in, uint32_t max_bytes, rtk_error *error);
-/* Turns the RPCs that are ready into events, in order for each stream of each sender. Every spawn up to `settled`
+/* Turns the RPCs that are ready into events, in order for each stream of each sender. Every spawn up to `complete_tick`
  * that will ever come has come. */
-rtk_result rpc_deliver(rpc_mail *self, rtk_world *world, rtk_tick settled, event_queue *events, rtk_error *error);
+rtk_result rpc_deliver(rpc_mail *self, rtk_world *world, rtk_tick complete_tick, event_queue *events, rtk_error *error);
 
 #endif

@@ -55,7 +55,8 @@ static void set_carrier(rtk_world *world, entity *rider, entity_ref carrier) {
     world_mark_in(world, CHANGES_WIRE, rider, CHANGED_WORDS);
 }
 
-/* In a stack the carrier passes up from box to box. Of several supports, the present carrier is kept. */
+/* Proposes `support`, or what carries that, as the rider's carrier. `bears` is whether it holds the rider up.
+ * In a stack the carrier passes up from box to box. Of several supports, the present carrier is kept. */
 static void offer(const pass *run, entity *rider, entity *support, bool bears) {
     if (!can_ride(rider) || !support) return;
     uint64_t *stamp = &rider->stamp;
@@ -111,7 +112,7 @@ static bool has_strayed(const rtk_world *world, const entity *rider) {
 void carriers_update(rtk_world *world) {
     if (!world_bodies(world)->backend.step) return;
     const pass run = {world, fresh_stamp(world), fresh_stamp(world)};
-    const rtk_vec3 up = vec3_normalize_or(vec3_scale(world_bodies(world)->gravity, -1), vec3_zero());
+    const rtk_vec3 up = bodies_up(world_bodies(world));
     offer_contacts(&run, up);
     FOR_EACH_ENTITY (rider, world->rosters[ROSTER_CONTROLLERS]) offer_ground(&run, rider, up);
     FOR_EACH_ENTITY (holder, world->rosters[ROSTER_JOINTS]) offer_joint(&run, holder);

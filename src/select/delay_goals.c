@@ -3,7 +3,7 @@
 
 #include "draw/delay.h"
 
-/* A body isn't drawn in for a goal beyond this, which would hardly move it. */
+/* A body isn't attracted for a goal beyond this, which would hardly move it. */
 static const float FURTHEST_GOAL = 0.85f;
 /* How fast steering may close a gap that the velocities alone would not, in m/s: between two players, and between a
  * player and a loose body. */
@@ -90,18 +90,18 @@ static bool stays_put(const mover *body, float span_seconds) {
            vec3_length(state->motion.angular_velocity) * body->radius * span_seconds < PUT_SWING_METRES;
 }
 
-/* A body that others are drawn in toward. */
+/* A body that others are attracted toward. */
 typedef struct leader {
     mover body;
     float delay;
     float heading; /* How fast its delay is falling, a second. */
-    float seconds; /* Added to those of what it draws in, which matters less than what the client's own will meet. */
+    float seconds; /* Added to those of what it attracts, which matters less than what the client's own will meet. */
     float notice;  /* A plan shows when the interpolation clock gets to it, and the leader is drawn ahead of that. */
     bool is_own;
 } leader;
 
 /* Gives one body the goal that brings it to the leader's delay by the time that they may meet. */
-static void draw_in_one(choice *run, const leader *ahead, const mover *other, float longest) {
+static void attract_one(choice *run, const leader *ahead, const mover *other, float longest) {
     const selector *self = run->self;
     const float scale = ahead->is_own || other->is_player ? 1 : OTHERS_DISTANCE_SCALE;
     const float wander = other->is_player ? PLAYER_WANDER : ahead->body.is_player ? LOOSE_WANDER * scale : 0;
@@ -135,7 +135,7 @@ static void draw_in_one(choice *run, const leader *ahead, const mover *other, fl
     body->rank = float_min(body->rank, ahead->seconds * OTHERS_RANK_SCALE + float_min(touching, meeting + 1));
 }
 
-static void draw_in(choice *run, leader ahead) {
+static void attract(choice *run, leader ahead) {
     const movers *moving = &run->self->moving;
     const float seconds_ahead = (1 - ahead.delay) * run->request->span_seconds, x = ahead.body.position.x;
     ahead.notice = seconds_ahead + NOTICE_SECONDS;
@@ -144,14 +144,14 @@ static void draw_in(choice *run, leader ahead) {
                         (fabsf(ahead.body.velocity.x) + moving->largest_speed + PLAYER_WANDER) * longest;
     for (uint32_t i = movers_first_from(moving, x - reach);
          i < moving->by_x.count && moving->by_x.items[i].position.x <= x + reach; i++)
-        draw_in_one(run, &ahead, &moving->by_x.items[i], longest);
+        attract_one(run, &ahead, &moving->by_x.items[i], longest);
 }
 
 static void lead(choice *run, const candidate *body, bool is_own) {
     if (body->delay == 1 || !record_is_moving_body(body->subject->state)) return;
     const float seconds = run->per_pace * run->request->span_seconds;
     const bool is_falling = !body->is_fresh && body->delay < body->before && seconds > 0;
-    draw_in(run, (leader){.body = mover_of(run->world, body->subject),
+    attract(run, (leader){.body = mover_of(run->world, body->subject),
                           .delay = body->delay,
                           .heading = is_falling ? (body->before - body->delay) / seconds : 0,
                           .seconds = is_own ? 0 : float_min(body->seconds, 2) + 0.25f,
@@ -177,7 +177,7 @@ static void want_machines(choice *run) {
     for (uint32_t i = 0; i < count && i < MOST_MACHINES; i++) {
         const mover *machine = &self->moving.machines.items[self->order.items[i].index];
         candidate *body = candidate_add(run, machine->subject);
-        if (!machine->subject->networked) draw_in(run, (leader){.body = *machine, .seconds = 2});
+        if (!machine->subject->networked) attract(run, (leader){.body = *machine, .seconds = 2});
         if (!body || body->is_placed) continue;
         const record *before = timeline_at(&body->subject->history, run->last_tick);
         body->is_fresh |= body->subject->born >= run->last_tick || (before && before->asleep);
@@ -193,7 +193,7 @@ static bool can_lead(const choice *run, const candidate *body) {
            (body->is_machine || subject->blueprint.vehicle || entity_is_player(run->world, subject));
 }
 
-/* Players and machines lead in the order of their goals, so that none holds up one that draws it in. */
+/* Players and machines lead in the order of their goals, so that none holds up one that attracts it. */
 static void lead_in_turn(choice *run) {
     for (;;) {
         candidate *next = NULL;

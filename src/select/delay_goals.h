@@ -1,8 +1,8 @@
 /* On a server: where between a client's clocks each body should be drawn, and how fast it may get there.
  *
  * What the client owns is drawn in the present. Any other body needs to be there only when it meets such a body, so it
- * is drawn in just early enough to arrive at a pace that doesn't show, and drifts back afterwards. A player or a
- * machine that is on its way is a leader too, and draws in what it will meet. */
+ * is attracted just early enough to arrive at a pace that doesn't show, and drifts back afterwards. A player or a
+ * machine that is on its way is a leader too, and attracts what it will meet. */
 #ifndef SELECT_DELAY_GOALS_H
 #define SELECT_DELAY_GOALS_H
 

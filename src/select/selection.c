@@ -81,6 +81,7 @@ static void add_whole(choice *run, entity *subject, float delay) {
     } while (root != first);
 }
 
+/* Whether the set has room for the whole group that `first` is in. */
 static bool fits(const choice *run, group_kind kind, entity *first) {
     uint32_t awake = run->awake;
     entity *at = first;
@@ -200,6 +201,7 @@ static void add_carriers(choice *run) {
     }
 }
 
+/* Makes candidates of the bodies that the last snapshot left ahead of the interpolation clock. */
 static void recall(choice *run, const selection *kept) {
     for (const kept_body *each = kept->bodies.items; each && each < kept->bodies.items + kept->bodies.count; each++) {
         entity *subject = world_entity(run->world, each->handle);
@@ -219,6 +221,7 @@ static float delay_outside(const choice *run, const candidate *body) {
     return delay_toward(body->before, 1, pace * run->per_pace);
 }
 
+/* Keeps each candidate's delay for the next snapshot, and logs its change for lag compensation. */
 static void remember(choice *run, selection *kept) {
     selector *self = run->self;
     rtk_world *world = run->world;

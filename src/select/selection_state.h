@@ -14,7 +14,7 @@
 typedef struct candidate {
     entity *subject;
     float before, goal, delay; /* At the last snapshot; what it heads for; and at this one. */
-    float seconds;             /* Until it may come near a body that draws it in. */
+    float seconds;             /* Until it may come near a body that attracts it. */
     float rank;                /* Until it may touch one; the least is the first to get room in the set. */
     rtk_tick awake_tick;
     bool was_member, is_member;
@@ -48,7 +48,7 @@ typedef struct selection_request {
     const void *snapshot_sender;
 } selection_request;
 
-/* One client's turn. */
+/* The working state while one client's set is chosen. */
 typedef struct choice {
     selector *self;
     rtk_world *world;

@@ -9,6 +9,7 @@ enum { GAME_ID_BYTES = 128 }; /* With its terminator. */
 
 /* Copies and checks a caller's def, and works out its defaults. */
 rtk_result peer_def_read(rtk_peer_def *def, const rtk_peer_def *given, rtk_error *error);
+/* The most ticks from one snapshot to the next. */
 static inline uint32_t settings_snapshot_ticks(const rtk_peer_def *def) {
     return (def->tick_rate + def->send_rate - 1) / def->send_rate;
 }

@@ -104,7 +104,7 @@ rtk_result values_decoded(const value_checks *self, const rtk_peer *guest, const
     /* The client may still be hearing from an earlier scene, or an earlier server. */
     if (!self->server || world->scene_generation != self->scene_generation) return RTK_OK;
     const player *known = server_find_player(self->server->server, world->local_client);
-    if (!known || known->welcome_tick != guest->client->now.terms.tick) return RTK_OK;
+    if (!known || known->welcome_tick != guest->client->session.terms.tick) return RTK_OK;
 
     rtk_result result = RTK_OK;
     for (uint32_t i = 0; set && i < set->count && result == RTK_OK; i++)

@@ -56,7 +56,7 @@ static const entity *if_it_exists(const entity *subject) { return subject && ent
 rtk_result converge_check(const rtk_peer *host, const rtk_peer *guest, rtk_error *error) {
     if (guest->client->phase == CLIENT_IDLE) return RTK_OK;
     const player *known = server_find_player(host->server, guest->world->local_client);
-    if (guest->client->phase != CLIENT_PLAYING || !guest->client->now.scene_announced || !known ||
+    if (guest->client->phase != CLIENT_PLAYING || !guest->client->session.scene_announced || !known ||
         !known->snapshot_sender)
         return error_set(error, RTK_MISMATCH,
                          "a client didn't converge: it is still connecting, or the server has dropped it");

@@ -5,7 +5,7 @@
 #include "world/actor.h"
 #include "world/history.h"
 
-void ticker_settle(ticker *self) {
+void ticker_commit_writes(ticker *self) {
     if (self->world->changed[CHANGES_HISTORY].count == 0) return;
     bodies_wake_unsupported(world_bodies(self->world));
     world_commit(self->world);
@@ -17,7 +17,7 @@ void ticker_settle(ticker *self) {
 
 void ticker_step(ticker *self) {
     rtk_world *world = self->world;
-    ticker_settle(self);
+    ticker_commit_writes(self);
     world_begin_tick(world);
     /* Bodies that were spawned or changed between ticks must be there before the step moves them. */
     bodies_sync(world_bodies(world));
@@ -27,7 +27,7 @@ void ticker_step(ticker *self) {
     if (!self->halted) {
         if (self->step) self->step(world, world->dt, self->game);
         bodies_step(world_bodies(world));
-        if (self->end_physics) self->end_physics(self->peer);
+        self->end_physics(self->peer);
         world_begin_after_physics(world);
         if (self->after_physics) self->after_physics(world, world->dt, self->game);
         bodies_wake_unsupported(world_bodies(world));
@@ -43,12 +43,12 @@ uint32_t ticker_replay(ticker *self, rtk_tick tick) {
     const rtk_tick present = world->tick;
     uint32_t work = 0;
     bodies_begin_replay(world_bodies(world), tick);
-    self->begin_replay(self->peer);
+    if (self->begin_replay) self->begin_replay(self->peer);
     while (world->tick < present) {
         ticker_step(self);
         work += world->rosters[ROSTER_AWAKE].count;
     }
-    self->end_replay(self->peer);
+    if (self->end_replay) self->end_replay(self->peer);
     bodies_end_replay(world_bodies(world));
     solver_history_save(world_bodies(world));
     return work;

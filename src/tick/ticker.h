@@ -10,8 +10,8 @@ typedef struct ticker {
     void *game;
     /* The peer's parts: giving out input as a tick begins, and going back with the world. */
     void (*begin_tick)(void *peer);
-    void (*end_physics)(void *peer); /* Before the game's `after_physics`. May be null. */
-    void (*begin_replay)(void *peer);
+    void (*end_physics)(void *peer);  /* Before the game's `after_physics`. */
+    void (*begin_replay)(void *peer); /* This and the next may be null. */
     void (*end_replay)(void *peer);
     void *peer;
     bool halted; /* Ticks pass, but nothing in them runs. */
@@ -22,6 +22,6 @@ void ticker_step(ticker *self);
 /* Goes back to the state at `tick`, and steps up to the present again. Returns awake bodies times ticks. */
 uint32_t ticker_replay(ticker *self, rtk_tick tick);
 /* Takes in what the game wrote since the last tick. */
-void ticker_settle(ticker *self);
+void ticker_commit_writes(ticker *self);
 
 #endif

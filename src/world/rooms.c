@@ -13,20 +13,15 @@ presence world_presence(const rtk_world *world, const entity *subject) {
     return (presence){0, world->room_of_client ? world->room_of_client(world, owner) : world->local_room};
 }
 
-static void disturb(rtk_world *world, entity *subject) {
-    world_mark(world, entity_root(subject), CHANGED_SUPPORT);
-    world_wake(world, entity_root(subject));
-}
-
 void world_client_changed_room(rtk_world *world, rtk_client_id client) {
     entity *const *owned;
-    for (uint32_t i = 0, count = world_owned_by(world, client, &owned); i < count; i++) disturb(world, owned[i]);
+    for (uint32_t i = 0, count = world_owned_by(world, client, &owned); i < count; i++) world_disturb(world, owned[i]);
 }
 
 rtk_result rtk_set_room(rtk_world *world, rtk_entity handle, uint32_t room) {
     entity *subject;
     const rtk_result result = world_governable(world, handle, "change its room", &subject);
     if (result != RTK_OK || record_room(subject->state) == room) return result;
-    disturb(world, subject);
+    world_disturb(world, subject);
     return world_set_core(world, subject, CORE_ROOM, ~0, (int32_t)room);
 }

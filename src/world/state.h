@@ -18,6 +18,11 @@ rtk_result world_set_core(rtk_world *self, entity *subject, unsigned word, int32
 void world_set_motion(rtk_world *self, entity *subject, const rtk_motion *motion, bool asleep, uint16_t rest_ticks);
 /* Wakes a dynamic body that this peer simulates, and restarts its rest. */
 void world_wake(rtk_world *self, entity *subject);
+/* The game has changed part of a body: wakes its root, and whatever sleeps on that. */
+static inline void world_disturb(rtk_world *self, entity *part) {
+    world_mark(self, entity_root(part), CHANGED_SUPPORT);
+    world_wake(self, entity_root(part));
+}
 /* Puts the entity in the rosters that its state and control call for. */
 void world_enlist_by_state(rtk_world *self, entity *subject);
 /* For changing the ref or blueprint of an entity that may exist: take it out of the indexes, and put it back. */

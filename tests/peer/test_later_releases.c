@@ -26,7 +26,8 @@ static void optional_messages_are_skipped_and_counted(void **state) {
         assert_int_equal(game->nodes[i].counts[RTK_EVENT_RPC], 1);
         assert_int_equal(game->nodes[i].peer->dropped_payloads, 0);
     }
-    assert_int_equal(client->peer->client->now.snapshots.messages, link_statistics(link_of(server))->reliable_queued);
+    assert_int_equal(client->peer->client->session.snapshots.messages,
+                     link_statistics(link_of(server))->reliable_queued);
 
     send_unknown(server, MESSAGE_FIRST_OPTIONAL - 1, LINK_RELIABLE);
     match_run(game, 0.5);

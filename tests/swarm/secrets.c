@@ -206,7 +206,7 @@ static void on_decoded(void *user, const rtk_peer *peer, const predicted_set *se
     check_effects(self, peer);
     for (int i = 0; i < UPCOMING_PLAYERS; i++) {
         const upcoming_input *heard = &peer->client->reconciler.upcoming.entries[i];
-        if (heard->tick >= peer->client->now.snapshots.newest) check_upcoming_input(self, world, heard);
+        if (heard->tick >= peer->client->session.snapshots.newest) check_upcoming_input(self, world, heard);
     }
 }
 

@@ -17,10 +17,10 @@ rtk_result client_create(rtk_peer *peer, client **created, rtk_error *error) {
 }
 
 void client_close_receiver(client *self) {
-    if (self->now.snapshot_receiver) receiver_destroy(self->now.snapshot_receiver);
-    self->now.snapshot_receiver = NULL;
-    self->now.pending = NULL;
-    self->now.synced = self->peer->world->predicts = false;
+    if (self->session.snapshot_receiver) receiver_destroy(self->session.snapshot_receiver);
+    self->session.snapshot_receiver = NULL;
+    self->session.pending = NULL;
+    self->session.synced = self->peer->world->predicts = false;
 }
 
 void client_destroy(client *self) {
@@ -50,7 +50,7 @@ static void end_connection(client *self, const char *reason) {
         log_line(&peer->logger, RTK_LOG_INFO, "disconnected: %s", reason);
     else
         log_line(&peer->logger, RTK_LOG_DEBUG, "couldn't connect: %s", reason);
-    if (self->now.synced) reconciler_restart(&self->reconciler, peer->world->tick);
+    if (self->session.synced) reconciler_restart(&self->reconciler, peer->world->tick);
     client_close_receiver(self);
     effects_clear(&peer->effects);
     queue_clear(&peer->mail.waiting);
@@ -68,7 +68,8 @@ static void end_connection(client *self, const char *reason) {
 
 void client_end_connection(client *self, const char *reason) {
     const peer_overrides *sim = &self->peer->overrides;
-    if (sim->dropped && self->phase >= CLIENT_JOINING) sim->dropped(sim->user, self->peer, self->now.terms.id, reason);
+    if (sim->dropped && self->phase >= CLIENT_JOINING)
+        sim->dropped(sim->user, self->peer, self->session.terms.id, reason);
     end_connection(self, reason);
 }
 
@@ -131,20 +132,22 @@ rtk_result rtk_connect(rtk_peer *peer, const char *host, uint16_t port) {
         return result;
     }
     self->phase = CLIENT_DIALLING;
-    self->now = (connection){0};
+    self->session = (client_session){0};
     return RTK_OK;
 }
 
-double client_trail_position(const client *self) { return self->now.clocks.trail * self->peer->def.tick_rate; }
+double client_trail_position(const client *self) { return self->session.clocks.trail * self->peer->def.tick_rate; }
 
 bool client_is_rationed(const client *self) {
     const rtk_peer_def *def = &self->peer->def;
-    return self->now.snapshot_receiver && (double)receiver_gap_seconds(self->now.snapshot_receiver) * def->tick_rate >
-                                              2.0 * settings_snapshot_ticks(def);
+    return self->session.snapshot_receiver &&
+           (double)receiver_gap_seconds(self->session.snapshot_receiver) * def->tick_rate >
+               2.0 * settings_snapshot_ticks(def);
 }
 
 moment client_interpolation_moment(const client *self) {
-    return self->now.clocks.running ? peer_moment(self->peer, client_trail_position(self)) : self->peer->display.past;
+    return self->session.clocks.running ? peer_moment(self->peer, client_trail_position(self))
+                                        : self->peer->display.past;
 }
 
 void client_update_clocks(client *self, double elapsed, bool restart) {
@@ -158,10 +161,11 @@ void client_update_clocks(client *self, double elapsed, bool restart) {
         .jitter_seconds = link->jitter_seconds,
         .tick_seconds = tick_seconds,
         .snapshot_seconds = settings_snapshot_ticks(&peer->def) * tick_seconds,
-        .record_seconds = self->now.snapshot_receiver ? (double)receiver_gap_seconds(self->now.snapshot_receiver) : 0,
+        .record_seconds =
+            self->session.snapshot_receiver ? (double)receiver_gap_seconds(self->session.snapshot_receiver) : 0,
         .rewind_seconds = (double)peer->def.max_rewind_seconds,
         .input_delay_seconds = peer->def.input_delay_ticks * tick_seconds,
         .history_seconds = peer->world->history_ticks * tick_seconds};
-    clocks_update(&self->now.clocks, peer->now - self->now.started_at, &conditions, restart);
-    self->now.clocked_at = peer->now;
+    clocks_update(&self->session.clocks, peer->now - self->session.started_at, &conditions, restart);
+    self->session.clocked_at = peer->now;
 }

@@ -21,40 +21,42 @@ typedef enum client_phase {
 } client_phase;
 
 /* What holds for one connection, and is zeroed for the next. */
-typedef struct connection {
+typedef struct client_session {
     welcome terms;
     snapshot_receiver *snapshot_receiver; /* Null until the server has named its scene. */
     uint8_t scene_epoch;
     bool synced;          /* Its world has started from a snapshot of this scene. */
     bool scene_announced; /* The game has been told of this scene. */
     double synced_at;
-    rtk_tick first_synced;
+    rtk_tick first_synced;  /* The tick of that snapshot. */
     uint64_t restarted_run; /* The world's `run` when it last started from a snapshot. */
     clocks clocks;
     double started_at;   /* The peer's time that its stamps count from. */
     double clocked_at;   /* The peer's time at which the clocks were last moved. */
     rtk_tick clock_tick; /* Of the newest snapshot whose report of the server's clock has been taken. */
     rtk_tick stall_tick; /* Of the snapshot that told of a stall, until the client has restarted; otherwise 0. */
-    uint8_t stalls;
+    uint8_t stalls;      /* See clock_report. */
 
     snapshot_log snapshots;
     rtk_tick compared;            /* Of the last predicted set that the world was held to. */
     const predicted_set *pending; /* A set for a tick that this frame has yet to step. */
 
-    rtk_tick acknowledged, sent_tick, last_late, reported_tick;
-    uint16_t late_count;
-    bool stand_in_differed; /* At the last set's tick, the server used another input than this client's. */
+    rtk_tick acknowledged, sent_tick; /* Of its input: the newest that the server has, and that has been sent. */
+    rtk_tick last_late;               /* Of the last input that reached the server too late, */
+    uint16_t late_count;              /* and how many have. */
+    rtk_tick reported_tick;           /* See owner_states_send. */
+    bool stand_in_differed;           /* At the last set's tick, the server used another input than this client's. */
     seen_clocks clocks_seen;
     double input_sent_at, figures_sent_at, explained_at;
     set_limit set_limit;
-} connection;
+} client_session;
 
 typedef struct client {
     rtk_peer *peer;
     client_phase phase;
     peer_link *link;
     char token[RTK_MAX_TOKEN + 1];
-    connection now;
+    client_session session;
     rtk_scene *sent_scene; /* One that a server sent, which this peer destroys. */
     byte_writer scene_bytes;
     rpc_sender rpcs;
@@ -75,6 +77,7 @@ void client_hang_up(client *self, const char *reason);
 /* The same, when the link has already ended. */
 void client_end_connection(client *self, const char *reason);
 void client_close_receiver(client *self);
+/* The interpolation clock, in ticks after the peer's epoch. */
 double client_trail_position(const client *self);
 void client_update_clocks(client *self, double elapsed, bool restart);
 /* Whether entities' records have been missing every other snapshot, or more. */
@@ -85,6 +88,7 @@ moment client_interpolation_moment(const client *self);
 link_handlers client_handlers(client *self);
 
 /* snapshots.c */
+/* Decodes one snapshot packet. False when it is of no use, and must not be acknowledged. */
 bool client_take_payload(client *self, const uint8_t *data, uint32_t size, double arrival_time);
 /* Compares with, or starts over from, the set that has arrived, if the world is ready for it. */
 void client_take_set(client *self);

@@ -11,11 +11,11 @@ static const double FIGURES_SECONDS = 1, STAMP_SECONDS = 0.25;
 
 /* A change costs bytes in every packet that repeats it, so it is kept exact only while a button could be firing. */
 static seen_clocks seen_clocks_for(client *self, const input_frame *frame, rtk_tick tick) {
-    const seen_clocks exact = seen_clocks_of_last_frame(&self->peer->display, &self->now.snapshots, tick);
-    const double drift = fabs((double)exact.past_delay - self->now.clocks_seen.past_delay);
+    const seen_clocks exact = seen_clocks_of_last_frame(&self->peer->display, &self->session.snapshots, tick);
+    const double drift = fabs((double)exact.past_delay - self->session.clocks_seen.past_delay);
     if (input_has_buttons_down(frame, self->peer->world->schema) || drift > 2 * VIEW_STEPS_PER_TICK)
-        self->now.clocks_seen = exact;
-    return self->now.clocks_seen;
+        self->session.clocks_seen = exact;
+    return self->session.clocks_seen;
 }
 
 /* While catching up, a tick's input can't reach the server in time. The client then predicts the server's stand-in,
@@ -23,8 +23,8 @@ static seen_clocks seen_clocks_for(client *self, const input_frame *frame, rtk_t
 static void sample_input(client *self) {
     rtk_peer *peer = self->peer;
     const rtk_tick tick = peer->world->tick + peer->def.input_delay_ticks;
-    const double arrival = clocks_earliest_arrival(&self->now.clocks, peer->now - self->now.started_at);
-    if (self->now.synced && peer_position_of(peer, tick) < arrival * peer->def.tick_rate) return;
+    const double arrival = clocks_earliest_arrival(&self->session.clocks, peer->now - self->session.started_at);
+    if (self->session.synced && peer_position_of(peer, tick) < arrival * peer->def.tick_rate) return;
     if (input_buffer_at(&self->inputs, tick)) return;
     input_frame frame = input_sampler_take(&peer->sampler, peer->world->schema);
     frame.clocks_seen = seen_clocks_for(self, &frame, tick);
@@ -40,13 +40,14 @@ static void begin_tick(void *context) {
     } else {
         sample_input(self);
         const double behind = peer->position - peer_position_of(peer, world->tick);
-        if (self->now.synced) follow_advance(&self->follower, peer_moment(peer, client_trail_position(self) - behind));
+        if (self->session.synced)
+            follow_advance(&self->follower, peer_moment(peer, client_trail_position(self) - behind));
         forecast_steer(world, peer->ticker.halted);
     }
     reconciler_drive_others(&self->reconciler);
     const input_frame *own =
         input_buffer_take(&self->inputs, world->schema, world->tick, settings_hold_ticks(&peer->def));
-    if (self->now.synced) input_apply(world, world->local_client, own);
+    if (self->session.synced) input_apply(world, world->local_client, own);
 }
 
 static void end_physics(void *context) {
@@ -75,7 +76,7 @@ void client_attach_ticker(client *self) {
 static void announce_scene(client *self) {
     rtk_peer *peer = self->peer;
     rtk_world *world = peer->world;
-    self->now.scene_announced = true;
+    self->session.scene_announced = true;
     FOR_EACH_ENTITY (copy, world->networked_from_scene)
         if (entity_is_unconfirmed(copy)) life_set_exists(world, copy, false);
     follow_show_all(&self->follower);
@@ -95,34 +96,35 @@ static void announce_scene(client *self) {
                                      .entity = rtk_avatar(world, world->local_client)});
 }
 
+/* Queues the events that have become due: the join or the new scene, and then effects and RPCs. */
 static void tell_game(client *self) {
     rtk_peer *peer = self->peer;
-    connection *now = &self->now;
-    const float progress = receiver_progress(now->snapshot_receiver);
+    client_session *session = &self->session;
+    const float progress = receiver_progress(session->snapshot_receiver);
     /* Waiting a frame lets the ticks from the first snapshot up to the present be stepped first. */
     const bool has_arrived =
-        progress >= 1 && now->snapshots.complete_tick >= now->first_synced && peer->now > now->synced_at;
-    if (!now->scene_announced && (has_arrived || peer->now - now->synced_at > LONGEST_JOIN_SECONDS))
+        progress >= 1 && session->snapshots.complete_tick >= session->first_synced && peer->now > session->synced_at;
+    if (!session->scene_announced && (has_arrived || peer->now - session->synced_at > LONGEST_JOIN_SECONDS))
         announce_scene(self);
-    if (!now->scene_announced) return;
+    if (!session->scene_announced) return;
 
     rtk_client_stats *stats = &self->meter.stats;
-    const double trails = peer_position_of(peer, now->snapshots.newest) - client_trail_position(self);
+    const double trails = peer_position_of(peer, session->snapshots.newest) - client_trail_position(self);
     meter_update(&self->meter, link_statistics(self->link), peer->now);
     stats->join_progress = progress;
     stats->interpolation_ms = (float)(1000 * trails / peer->def.tick_rate);
     stats->starved_frames += self->meter.counting && trails < 0;
 
     rtk_error why;
-    effects_update(&peer->effects, client_interpolation_moment(self).tick, now->snapshots.complete_tick);
-    if (rpc_deliver(&peer->mail, peer->world, progress >= 1 ? now->snapshots.complete_tick : 0, &peer->events, &why) !=
-        RTK_OK)
+    effects_update(&peer->effects, client_interpolation_moment(self).tick, session->snapshots.complete_tick);
+    if (rpc_deliver(&peer->mail, peer->world, progress >= 1 ? session->snapshots.complete_tick : 0, &peer->events,
+                    &why) != RTK_OK)
         client_hang_up(self, why.message);
 }
 
 void client_receive(client *self, double elapsed) {
     rtk_peer *peer = self->peer;
-    connection *now = &self->now;
+    client_session *session = &self->session;
     endpoint_receive(peer->endpoint, peer->now);
     if (self->phase < CLIENT_JOINING) {
         /* On its own, a client steps its local entities, and lets a stall go. */
@@ -131,45 +133,49 @@ void client_receive(client *self, double elapsed) {
         effects_update(&peer->effects, peer->world->tick, peer->world->tick);
         return;
     }
-    rpc_sender_begin_frame(&self->rpcs, &peer->rpcs, self->link, now->terms.id);
+    rpc_sender_begin_frame(&self->rpcs, &peer->rpcs, self->link, session->terms.id);
     rpc_parts_trim(&self->rpc_parts);
     client_update_clocks(self, elapsed, false);
-    if (now->synced) peer->position = now->clocks.lead * peer->def.tick_rate;
-    if (!now->snapshot_receiver) return;
-    const predicted_set *arrived = receiver_take_set(now->snapshot_receiver);
+    if (session->synced) peer->position = session->clocks.lead * peer->def.tick_rate;
+    if (!session->snapshot_receiver) return;
+    const predicted_set *arrived = receiver_take_set(session->snapshot_receiver);
     if (peer->tap) peer->tap->decoded(peer->tap->link.user, peer, arrived);
     follow_receive(&self->follower);
-    if (arrived) now->pending = arrived;
+    if (arrived) session->pending = arrived;
     client_take_set(self);
-    if (now->synced) tell_game(self);
+    if (session->synced) tell_game(self);
 }
 
+/* Sends all the input that the server lacks, when there is a new tick of it or the last packet may have been lost. With
+ * none owed, an empty packet still carries the stamp that the client's clocks are steered by. */
 static void send_input(client *self) {
     rtk_peer *peer = self->peer;
-    connection *now = &self->now;
+    client_session *session = &self->session;
     const bool has_input = peer->world->schema->slots[SLOT_INPUT]->fields.count > 0 || peer->def.predicts;
-    const bool is_owed = has_input && now->synced && !now->stall_tick && self->inputs.newest > now->acknowledged;
-    const double wait = is_owed || !now->synced ? 0.9 * INPUT_RESEND_SECONDS : STAMP_SECONDS;
-    if (peer->now - now->input_sent_at < wait && !(is_owed && self->inputs.newest > now->sent_tick)) return;
-    now->input_sent_at = peer->now;
-    now->sent_tick = self->inputs.newest;
+    const bool is_owed =
+        has_input && session->synced && !session->stall_tick && self->inputs.newest > session->acknowledged;
+    const double wait = is_owed || !session->synced ? 0.9 * INPUT_RESEND_SECONDS : STAMP_SECONDS;
+    if (peer->now - session->input_sent_at < wait && !(is_owed && self->inputs.newest > session->sent_tick)) return;
+    session->input_sent_at = peer->now;
+    session->sent_tick = self->inputs.newest;
     byte_writer packet = link_begin_packet(self->link);
-    input_header_write(&(input_header){stamp_of(peer->now - now->started_at), now->set_limit.most_awake, now->stalls},
-                       &packet);
-    input_buffer_write(&self->inputs, peer->world->schema, is_owed ? now->acknowledged : TICK_NEVER, &packet);
+    input_header_write(
+        &(input_header){stamp_of(peer->now - session->started_at), session->set_limit.most_awake, session->stalls},
+        &packet);
+    input_buffer_write(&self->inputs, peer->world->schema, is_owed ? session->acknowledged : TICK_NEVER, &packet);
     (void)link_end_packet(self->link, &packet);
 }
 
 void client_send(client *self) {
     rtk_peer *peer = self->peer;
     if (self->phase < CLIENT_JOINING) return;
-    if (self->phase == CLIENT_PLAYING && peer->now - self->now.figures_sent_at >= FIGURES_SECONDS) {
-        self->now.figures_sent_at = peer->now;
+    if (self->phase == CLIENT_PLAYING && peer->now - self->session.figures_sent_at >= FIGURES_SECONDS) {
+        self->session.figures_sent_at = peer->now;
         figures_write(&self->meter.stats, message_begin(&peer->message, MESSAGE_FIGURES));
         (void)peer_send_message(peer, self->link, LINK_UNRELIABLE);
     }
-    if (self->now.synced && !self->now.stall_tick && !peer->ticker.halted)
-        owner_states_send(peer->world, &peer->message, self->link, &self->now.reported_tick);
+    if (self->session.synced && !self->session.stall_tick && !peer->ticker.halted)
+        owner_states_send(peer->world, &peer->message, self->link, &self->session.reported_tick);
     rpc_sender_flush(&self->rpcs);
     send_input(self);
 }

@@ -44,23 +44,23 @@ static rtk_result take_welcome(client *self, byte_reader *in, rtk_error *error) 
     rtk_world *world = peer->world;
     const rtk_peer_def *def = &peer->def;
     rtk_schema *schema = NULL;
-    rtk_result result = welcome_read(&peer->def, in, &self->now.terms, &schema, error);
+    rtk_result result = welcome_read(&peer->def, in, &self->session.terms, &schema, error);
     if (result == RTK_OK && schema) result = adopt_schema(self, schema, error);
-    if (result == RTK_OK) result = knobs_override(&world->forecast, &self->now.terms.forecast, "the server", error);
+    if (result == RTK_OK) result = knobs_override(&world->forecast, &self->session.terms.forecast, "the server", error);
     if (result != RTK_OK) return result;
     self->phase = CLIENT_JOINING;
-    self->now.started_at = self->now.figures_sent_at = self->now.explained_at = peer->now;
-    self->now.input_sent_at = peer->now - 1;
-    self->now.snapshots.newest = self->now.acknowledged = self->now.terms.tick;
-    world->local_client = self->now.terms.id;
+    self->session.started_at = self->session.figures_sent_at = self->session.explained_at = peer->now;
+    self->session.input_sent_at = peer->now - 1;
+    self->session.snapshots.newest = self->session.acknowledged = self->session.terms.tick;
+    world->local_client = self->session.terms.id;
     world->seed = def->seed;
-    self->follower.holds_sleepers = def->predicts && (def->physics || !self->now.terms.has_physics);
+    self->follower.holds_sleepers = def->predicts && (def->physics || !self->session.terms.has_physics);
     self->reconciler.grace_ticks = 2 * settings_snapshot_ticks(def);
     self->reconciler.within = (tolerances){.position = def->position_tolerance,
                                            .velocity = def->position_tolerance,
                                            .rotation = def->rotation_tolerance,
                                            .angular_velocity = def->rotation_tolerance};
-    peer->epoch = self->now.terms.tick;
+    peer->epoch = self->session.terms.tick;
     peer->position = 0;
     world_jump(world, peer->epoch);
     peer->display.present = peer->display.past = (moment){peer->epoch, 0};
@@ -78,14 +78,15 @@ static rtk_result stage_again(rtk_world *world, const rtk_scene *scene, uint32_t
     return result;
 }
 
+/* Replaces the world's scene with the one that the server names, and readies a receiver for its snapshots. */
 static rtk_result take_scene(client *self, byte_reader *in, rtk_error *error) {
     rtk_peer *peer = self->peer;
     const rtk_peer_def *def = &peer->def;
     const uint32_t epoch = read_count(in, SCENE_EPOCHS - 1), generation = read_count(in, REF_MAX_GENERATION);
     const rtk_tick tick = read_varint(in);
-    if (in->failed || generation == 0 || tick - self->now.terms.tick > UINT64_MAX >> 20)
+    if (in->failed || generation == 0 || tick - self->session.terms.tick > UINT64_MAX >> 20)
         return error_set(error, RTK_INVALID, "the server named its scene wrongly");
-    const bool is_first = !self->now.snapshot_receiver;
+    const bool is_first = !self->session.snapshot_receiver;
     rtk_scene *sent = NULL;
     byte_reader bytes = reader_on(self->scene_bytes.data, self->scene_bytes.size);
     rtk_result result = bytes.size ? scene_read(def->schema, &bytes, &sent, error) : RTK_OK;
@@ -110,14 +111,14 @@ static rtk_result take_scene(client *self, byte_reader *in, rtk_error *error) {
         rtk_scene_destroy(self->sent_scene);
         self->sent_scene = sent;
     }
-    self->now.scene_epoch = (uint8_t)epoch;
-    self->now.scene_announced = false;
+    self->session.scene_epoch = (uint8_t)epoch;
+    self->session.scene_announced = false;
     const replicate_def settings = {.position_step = def->position_step,
                                     .rotation_error_deg = def->rotation_error_deg,
                                     .gravity = def->gravity,
                                     .send_rate = def->send_rate};
     return result != RTK_OK ? result
-                            : receiver_create(peer->world, &settings, tick, &self->now.snapshot_receiver, error);
+                            : receiver_create(peer->world, &settings, tick, &self->session.snapshot_receiver, error);
 }
 
 static rtk_result take_rpc_part(client *self, byte_reader *in, rtk_error *error) {
@@ -146,13 +147,14 @@ static rtk_result take_message(client *self, uint8_t type, byte_reader *in, rtk_
     case MESSAGE_REPLICATION:
         peer->snapshot_bytes += size + 1;
         error_write(&peer->world->error, RTK_INVALID, "it was malformed");
-        if (self->now.snapshot_receiver && receiver_message(self->now.snapshot_receiver, in->data + in->at, size))
+        if (self->session.snapshot_receiver &&
+            receiver_message(self->session.snapshot_receiver, in->data + in->at, size))
             return RTK_OK;
         return error_set(error, RTK_INVALID, "a spawn from the server couldn't be used: %.400s",
                          peer->world->error.message);
     case MESSAGE_UPCOMING:
         while (reader_left(in) > 0)
-            if (!upcoming_read(&self->reconciler.upcoming, peer->world->schema, self->now.snapshots.newest, in))
+            if (!upcoming_read(&self->reconciler.upcoming, peer->world->schema, self->session.snapshots.newest, in))
                 return error_set(error, RTK_INVALID, "another player's input from the server was malformed");
         return RTK_OK;
     case MESSAGE_FULL_SETS: {
@@ -184,13 +186,13 @@ static void on_message(void *user, peer_link *link, link_channel channel, const 
         self->peer->dropped_payloads++;
         client_hang_up(self, why.message);
     } else if (channel == LINK_RELIABLE) {
-        snapshot_log_add_message(&self->now.snapshots);
+        snapshot_log_add_message(&self->session.snapshots);
     }
 }
 
 static bool on_payload(void *user, peer_link *link, const uint8_t *data, uint32_t size, double arrival_time) {
     client *self = user;
-    return link == self->link && self->now.snapshot_receiver && client_take_payload(self, data, size, arrival_time);
+    return link == self->link && self->session.snapshot_receiver && client_take_payload(self, data, size, arrival_time);
 }
 
 static void on_acked(void *user, peer_link *link, uint64_t sequence) { (void)user, (void)link, (void)sequence; }

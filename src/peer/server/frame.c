@@ -28,8 +28,6 @@ static void take_reported_states(void *context) {
         owner_states_apply(&self->owner_states, &self->players.items[i]->reports, self->players.items[i]->id);
 }
 
-static void no_part_in_replay(void *context) { (void)context; }
-
 rtk_result server_create(rtk_peer *peer, server **created, rtk_error *error) {
     server *self = *created = memory_new(&peer->allocator, 1, sizeof *self);
     if (!self) return error_no_memory(error, "the server");
@@ -44,7 +42,6 @@ rtk_result server_create(rtk_peer *peer, server **created, rtk_error *error) {
     peer->ticker.peer = self;
     peer->ticker.begin_tick = give_inputs;
     peer->ticker.end_physics = take_reported_states;
-    peer->ticker.begin_replay = peer->ticker.end_replay = no_part_in_replay;
     return server_start_replicating(self, error);
 }
 

@@ -32,8 +32,9 @@ static bool authorize(const server *self, const char *address, hello *said, rtk_
     return true;
 }
 
-static bool judge(const server *self, peer_link *link, const char *address, byte_reader *in, hello *said,
-                  rtk_error *why) {
+/* Whether to let in the sender of a hello. The decision goes on the tape, so that a replay makes the same one. */
+static bool may_join(const server *self, peer_link *link, const char *address, byte_reader *in, hello *said,
+                     rtk_error *why) {
     const rtk_result result = hello_read(&self->peer->def, &self->peer->files, self->first_scene, in, said, why);
     link_conceal(link, said->token, said->token_size);
     if (result != RTK_OK) return false;
@@ -51,7 +52,7 @@ static void greet(server *self, peer_link *link, link_channel channel, uint8_t t
     rtk_error why = {RTK_INVALID, "the client didn't begin with a greeting"};
     char address[128];
     link_describe(link, address, sizeof address);
-    if (type == MESSAGE_HELLO && judge(self, link, address, in, &abilities, &why)) {
+    if (type == MESSAGE_HELLO && may_join(self, link, address, in, &abilities, &why)) {
         (void)server_admit(self, link, &abilities);
         return;
     }
@@ -123,6 +124,7 @@ static void on_message(void *user, peer_link *link, link_channel channel, const 
         self->peer->dropped_payloads += !take_message(self, from, type, &in);
 }
 
+/* Keeps the longest that any input packet took since the last snapshot, which tells the client how far to lead. */
 static void note_delay(const server *self, player *from, uint16_t stamp, double arrival_time) {
     const rtk_peer *peer = self->peer;
     const double since_welcome =

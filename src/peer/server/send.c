@@ -7,6 +7,7 @@
 
 static const double FULL_LOG_SECONDS = 30;
 
+/* One player's snapshot, while its packets are written. */
 typedef struct outgoing {
     server *self;
     player *to;
@@ -87,6 +88,7 @@ static void send_effects(server *self, const player *to) {
     if (out->size > 1) (void)peer_send_message(peer, to->link, LINK_RELIABLE);
 }
 
+/* Passes on the input that other players in this one's set have sent ahead, so that it predicts them better. */
 static void send_upcoming_inputs(server *self, const player *to) {
     rtk_peer *peer = self->peer;
     byte_writer *out = message_begin(&peer->message, MESSAGE_UPCOMING);

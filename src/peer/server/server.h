@@ -18,8 +18,8 @@ typedef struct player {
     rtk_client_id id;
     peer_link *link;
     snapshot_sender *snapshot_sender;
-    bool leaving; /* Its link is closing; nothing more is sent or taken. */
-    hello abilities;
+    bool leaving;    /* Its link is closing; nothing more is sent or taken. */
+    hello abilities; /* What it said that it can do. */
     rtk_tick welcome_tick;
     uint64_t scene_hash; /* Of the scene that it has. */
     uint32_t room;
@@ -52,9 +52,9 @@ typedef struct server {
     ARRAY(player *) players; /* By id. */
     player *local;
     rtk_client_id last_id;
-    ARRAY(rtk_client_stats) departed; /* By id. */
+    ARRAY(rtk_client_stats) departed; /* The figures of those who have left, by id. */
     ARRAY(rtk_client_id) leavers;     /* Players who left, and whose entities are still to be dealt with. */
-    uint32_t send_credit;
+    uint32_t send_credit;             /* Gains send_rate each tick; a snapshot costs tick_rate. */
     bool snapshot_due;
     double metered_at;
     server_clock clock;
@@ -79,7 +79,9 @@ bool server_id_is_free(const server *self, rtk_client_id id);
 bool server_game_may_name(const server *self, rtk_client_id id);
 /* `link` is null for a host's own player. Null when the player can't be admitted; the link is then closed. */
 player *server_admit(server *self, peer_link *link, const hello *abilities);
+/* Forgets a player whose link has closed, and tells the game. */
 void server_dismiss(server *self, player *gone, const char *reason);
+/* Begins to close its link; it is dismissed once that is done. */
 void server_drop(player *unwanted, const char *reason);
 void server_spawn_avatar(server *self, const player *owner);
 void server_free_player(server *self, player *gone);

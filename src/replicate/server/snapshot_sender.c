@@ -136,7 +136,7 @@ static void note_bulky(snapshot_sender *self, uint32_t ordinal) {
 static chunk_order order_for(const snapshot_sender *self, const section *part, uint32_t first, uint32_t end) {
     const snapshot_number recent = self->owner->capture_log.now - (CAPTURE_LOG_DEPTH - 1);
     snapshot_number oldest = self->joined + 1 > recent ? self->joined + 1 : recent;
-    if (self->spawn_stream.settled > oldest) oldest = self->spawn_stream.settled;
+    if (self->spawn_stream.last_forgotten > oldest) oldest = self->spawn_stream.last_forgotten;
     chunk_order order = {.first = first, .end = end};
     order.from = acks_baselines(&self->ack_table, first, &order.end, oldest);
     const snapshot_number *numbers = order.from.numbers;

@@ -34,8 +34,8 @@ void spawn_stream_confirm(spawn_stream *self, const ack_table *acks, uint64_t me
         const newcomer each = self->newcomers.items[i];
         if (each.since > self->confirmed || each.since + SETTLE_SNAPSHOTS > acks_find(acks, each.ordinal)->newest)
             self->newcomers.items[kept++] = each;
-        else if (each.since > self->settled)
-            self->settled = each.since;
+        else if (each.since > self->last_forgotten)
+            self->last_forgotten = each.since;
     }
     self->newcomers.count = kept;
 }

@@ -26,9 +26,9 @@ typedef struct spawn_stream {
     uint32_t bytes_a_spawn;
     ARRAY(newcomer) newcomers; /* The oldest first. */
     ARRAY(receipt) receipts;
-    ARRAY(uint64_t) meshes;    /* The hashes of those sent. */
-    snapshot_number confirmed; /* The client has the messages of every snapshot up to this one. */
-    snapshot_number settled;   /* No newcomer that has been forgotten is later than this. */
+    ARRAY(uint64_t) meshes;         /* The hashes of those sent. */
+    snapshot_number confirmed;      /* The client has the messages of every snapshot up to this one. */
+    snapshot_number last_forgotten; /* No newcomer that has been forgotten is later than this. */
     snapshot_number updated;
 } spawn_stream;
 
