@@ -39,16 +39,16 @@ static void a_greeting_may_have_more_flags_and_more_bytes(void **state) {
     const node *client = match_begin(game), *server = &game->nodes[0];
     uint8_t bytes[4096];
     byte_writer out = writer_on(bytes, sizeof bytes);
-    hello_write(client->peer, "", &out);
+    hello_write(&client->peer->def, &client->peer->files, "", &out);
     bytes[0] |= 0xc0;
     write_text(&out, "news");
     byte_reader in = reader_on(bytes, out.size);
     hello said;
-    assert_ok(hello_read(server->peer, game->scene, &in, &said, NULL));
+    assert_ok(hello_read(&server->peer->def, &server->peer->files, game->scene, &in, &said, NULL));
     assert_true(said.predicts && !said.adopts);
 
     out = writer_on(bytes, sizeof bytes);
-    welcome_write(server->peer, &(welcome){.id = 1, .tick = 1}, false, &out);
+    welcome_write(&server->peer->def, &(welcome){.id = 1, .tick = 1}, false, &out);
     bytes[2] |= 0xfe;
     write_text(&out, "news");
     in = reader_on(bytes, out.size);
