@@ -27,7 +27,7 @@ PROGRAMS = {
 
 def ninja_file():
     sources = sorted(ROOT.glob("src/**/*.c"))
-    core = [f"{path.relative_to(ROOT)}" for path in sources if path.parent.name not in UNUSED_LAYERS]
+    core = [f"{path.relative_to(ROOT)}" for path in sources if path.relative_to(ROOT).parts[1] not in UNUSED_LAYERS]
     includes = " ".join(f"-Isource/{folder}" for folder in INCLUDES)
     lines = [
         f"rule compile\n  command = $cc {FLAGS} {includes} -MMD -MF $out.d -c $in -o $out\n  depfile = $out.d",
