@@ -7,6 +7,7 @@
 #include "retick/draw.h"
 #include "retick/event.h"
 #include "retick/math.h"
+#include "retick/options.h"
 #include "retick/peer.h"
 #include "retick/sim.h"
 #include "retick/stats.h"

@@ -39,7 +39,7 @@ static uint32_t ticks_in(const rtk_world *world, float seconds) { return (uint32
 
 /* From the origin to the middle of the ball that stands for it. A character's is at its feet. */
 static rtk_vec3 ball_arm(const entity *subject, rtk_quat rotation) {
-    const rtk_character_def *character = subject->blueprint.character;
+    const rtk_character_def *character = subject->blueprint.def.character;
     if (!character) return centre_offset(subject, rotation);
     return quat_rotate(rotation, vec3(0, -character->half_height - character->float_height, 0));
 }
@@ -254,7 +254,7 @@ static bool add_offset(const coast_offset *self, const rtk_world *world, moment 
 }
 
 bool coast_motion(rtk_world *world, const entity *subject, moment when, rtk_motion *motion) {
-    if (!subject->received.newest || subject->blueprint.placeless) return false;
+    if (!subject->received.newest || subject->blueprint.def.placeless) return false;
     coast_offset *offset = &state_of(subject)->offset;
     rtk_motion found;
     if (applies(offset, subject, when)) {
@@ -338,7 +338,7 @@ void coast_take_in(rtk_world *world, entity *subject, const moment *drawn, coast
     coast_state *self = state_of(subject);
     if (!drawn) self->offset.is_active = self->path.is_known = false;
     const float lag = drawn && applies(&self->offset, subject, *drawn) ? lag_at(&self->offset, *drawn) : 0;
-    const bool was_late = drawn && !subject->blueprint.placeless && moment_less(*drawn, lag).tick >= self->heard;
+    const bool was_late = drawn && !subject->blueprint.def.placeless && moment_less(*drawn, lag).tick >= self->heard;
     const version *stale = was_late ? timeline_version_at(&subject->received, self->heard) : NULL;
     if (!stale || is_placed_by_records(version_record(stale))) {
         hear_newest(self, subject);

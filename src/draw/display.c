@@ -210,7 +210,7 @@ static bool is_unborn(const display *self, const entity *subject) {
 }
 
 bool display_shows(const display *self, const entity *subject) {
-    if (subject->blueprint.placeless || is_unborn(self, subject)) return false;
+    if (subject->blueprint.def.placeless || is_unborn(self, subject)) return false;
     for (; subject; subject = subject->parent) {
         if (entity_is_unconfirmed(subject) || (record_has(subject->state, SLOT_PARENT) && !subject->parent))
             return false;

@@ -27,9 +27,9 @@ typedef struct leg {
 } leg;
 
 rtk_vec3 estimate_weight(const rtk_world *world, const entity *subject, const record *state) {
-    const rtk_vec3 weight = vec3_scale(world_bodies(world)->gravity, subject->blueprint.gravity_scale);
+    const rtk_vec3 weight = vec3_scale(world_bodies(world)->gravity, subject->blueprint.def.gravity_scale);
     if (record_body_type(state) != RTK_BODY_DYNAMIC) return vec3_zero();
-    if (!subject->blueprint.character) return weight;
+    if (!subject->blueprint.def.character) return weight;
     const float upright = -vec3_dot(quat_rotate(state->motion.rotation, vec3(0, 1, 0)), weight);
     return upright > UPRIGHT_COSINE * vec3_length(weight) ? weight : vec3_zero();
 }
@@ -94,14 +94,14 @@ static float slowing(rtk_vec3 before, rtk_vec3 after, float seconds) {
 }
 
 static void go_on_falling(estimate *self, const blueprint *made_of, rtk_vec3 weight) {
-    const rtk_character_def *character = made_of->character;
+    const rtk_character_def *character = made_of->def.character;
     const bool is_steered = blueprint_has_controller(made_of);
     self->forces = (trajectory_forces){.gravity = weight,
                                        .fall_scale = character ? character->fall_gravity : 1,
-                                       .damping = made_of->linear_damping,
-                                       .angular_damping = made_of->angular_damping,
+                                       .damping = made_of->def.linear_damping,
+                                       .angular_damping = made_of->def.angular_damping,
                                        .contact_angular_damping = TUMBLING_DAMPING,
-                                       .friction = is_steered ? 0 : made_of->friction};
+                                       .friction = is_steered ? 0 : made_of->def.friction};
     const float pull = vec3_dot(self->velocity, weight) > 0 ? self->forces.fall_scale : 1;
     self->velocity = vec3_add_scaled(self->velocity, weight, pull * self->gap_seconds / 2);
 }

@@ -20,8 +20,8 @@ bool shove_begin(shovers *self, const rtk_world *world, bool is_rationed, float 
 
 /* The ball about the origin of a mesh or a hull need not lie inside it. */
 static bool is_solid_primitive(const entity *subject) {
-    return entity_exists(subject) && record_is_moving_body(subject->state) && !subject->blueprint.sensor &&
-           !subject->blueprint.shape.mesh && blueprint_radius(&subject->blueprint) > 0;
+    return entity_exists(subject) && record_is_moving_body(subject->state) && !subject->blueprint.def.sensor &&
+           !subject->blueprint.def.shape.mesh && blueprint_radius(&subject->blueprint) > 0;
 }
 
 static bool is_avatar(const entity *subject) { return record_core_bits(subject->state) & CORE_AVATAR; }
@@ -35,7 +35,7 @@ void shove_add(shovers *self, const rtk_world *world, const entity *avatar, cons
     const float upright = fabsf(vec3_dot(quat_rotate(drawn->transform.rotation, vec3(0, 1, 0)), self->up));
     self->items[self->count++] =
         (shover){avatar->handle, drawn->transform.position, drawn->velocity, entity_inner_radius(world, avatar),
-                 upright > 0.99f ? avatar->blueprint.shape.half_height : 0};
+                 upright > 0.99f ? avatar->blueprint.def.shape.half_height : 0};
 }
 
 static bool is_loose(const entity *subject) {
@@ -44,7 +44,8 @@ static bool is_loose(const entity *subject) {
 }
 
 static bool gives_way(const entity *subject, const entity *avatar) {
-    return avatar && !record_has(avatar->state, SLOT_JOINT) && subject->blueprint.mass <= avatar->blueprint.mass &&
+    return avatar && !record_has(avatar->state, SLOT_JOINT) &&
+           subject->blueprint.def.mass <= avatar->blueprint.def.mass &&
            record_collides_with(subject->state) >> record_layer(avatar->state) & 1 &&
            record_collides_with(avatar->state) >> record_layer(subject->state) & 1;
 }

@@ -100,7 +100,8 @@ bool owner_states_receive(owner_states *self, state_reports *waiting, rtk_client
 static rtk_motion present_motion(rtk_world *world, const entity *subject, const state_report *report) {
     const rtk_motion sent = grid_unpack(&report->motion);
     if (report->asleep || report->due == report->tick) return sent;
-    const float weight = record_body_type(subject->state) == RTK_BODY_DYNAMIC ? subject->blueprint.gravity_scale : 0;
+    const float weight =
+        record_body_type(subject->state) == RTK_BODY_DYNAMIC ? subject->blueprint.def.gravity_scale : 0;
     bodies_sync(world_bodies(world));
     const rtk_motion carried = extrapolate_motion(world, subject, &sent, (uint32_t)(report->due - report->tick),
                                                   vec3_scale(world_bodies(world)->gravity, weight));

@@ -46,7 +46,7 @@ struct rtk_peer {
     rtk_logger logger;
     rtk_entity_hooks hooks;
     peer_overrides overrides; /* All null outside the simulator. */
-    char game_id[GAME_ID_BYTES], player[RTK_MAX_NAME + 1];
+    char game_id[MAX_GAME_ID_BYTES + 1], player[RTK_MAX_NAME + 1];
     rtk_schema *own_schema; /* One that the peer made or adopted, and destroys. */
     shared_files files;
 

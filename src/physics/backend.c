@@ -36,7 +36,7 @@ static void choose_mode(const rtk_world *world, const entity *subject, rtk_body_
 }
 
 static void warn_of_unused(rtk_world *world, const entity *root, const entity *child) {
-    if (child->blueprint.shape.kind == RTK_SHAPE_NONE || !record_collides_with(child->state)) return;
+    if (child->blueprint.def.shape.kind == RTK_SHAPE_NONE || !record_collides_with(child->state)) return;
     const bool has_body = record_body_type(child->state) != RTK_BODY_NONE;
     unused_warn(&world->told_of_unused, &world->logger, unused_in_child(&child->blueprint, has_body, &root->blueprint),
                 subject_name(child->blueprint.name));
@@ -53,17 +53,17 @@ static bool describe_body(bodies *self, const entity *root, rtk_body_def *def) {
                           .id = ref_body_id(root->ref),
                           .position = state->motion.position,
                           .rotation = state->motion.rotation,
-                          .mass = made_of->mass,
-                          .friction = made_of->friction,
-                          .restitution = made_of->restitution,
-                          .linear_damping = made_of->linear_damping,
-                          .angular_damping = made_of->angular_damping,
-                          .gravity_scale = made_of->character ? 0 : made_of->gravity_scale,
-                          .locks = made_of->locks,
+                          .mass = made_of->def.mass,
+                          .friction = made_of->def.friction,
+                          .restitution = made_of->def.restitution,
+                          .linear_damping = made_of->def.linear_damping,
+                          .angular_damping = made_of->def.angular_damping,
+                          .gravity_scale = made_of->def.character ? 0 : made_of->def.gravity_scale,
+                          .locks = made_of->def.locks,
                           .layer = record_layer(state),
                           .collides_with = record_collides_with(state),
-                          .sensor = made_of->sensor,
-                          .continuous = made_of->continuous,
+                          .sensor = made_of->def.sensor,
+                          .continuous = made_of->def.continuous,
                           .scenery = record_body_type(state) != RTK_BODY_DYNAMIC};
     choose_mode(self->world, root, def);
     room_filter_body(self, root, def);
@@ -72,9 +72,9 @@ static bool describe_body(bodies *self, const entity *root, rtk_body_def *def) {
         if (part != root) warn_of_unused(self->world, root, part);
         if (!backend_is_collider(self, root, part)) continue;
         const rtk_collider collider =
-            capsule_stretch((rtk_collider){part->blueprint.shape, offset_in_body(self->world, part)});
+            capsule_stretch((rtk_collider){part->blueprint.def.shape, offset_in_body(self->world, part)});
         if (!array_push(&self->world->allocator, &self->colliders, collider)) world_fail_no_memory(self->world);
-        if (part != root && record_body_type(part->state) == RTK_BODY_DYNAMIC) def->mass += part->blueprint.mass;
+        if (part != root && record_body_type(part->state) == RTK_BODY_DYNAMIC) def->mass += part->blueprint.def.mass;
     }
     def->colliders = self->colliders.items;
     def->collider_count = self->colliders.count;

@@ -160,14 +160,14 @@ static character_tick begin_tick(bodies *physics, entity *subject) {
     const rtk_vec3 scale = record_scale(subject->state, world->schema);
     character_tick self = {.physics = physics,
                            .subject = subject,
-                           .def = subject->blueprint.character,
+                           .def = subject->blueprint.def.character,
                            .state = character_load(world, subject),
                            .dt = world->dt,
                            .scale = scale.y,
-                           .radius = capsule_scaled_radius(&subject->blueprint.shape, scale)};
+                           .radius = capsule_scaled_radius(&subject->blueprint.def.shape, scale)};
     if (controller_has_input(world, subject)) self.input = entity_body(subject)->input.character;
     const rtk_vec3 gravity = vec3_is_zero(self.state.gravity)
-                                 ? vec3_scale(physics->gravity, subject->blueprint.gravity_scale)
+                                 ? vec3_scale(physics->gravity, subject->blueprint.def.gravity_scale)
                                  : self.state.gravity;
     self.gravity = vec3_length(gravity);
     self.up = self.gravity > 1e-6f ? vec3_div(gravity, vec3(-self.gravity, -self.gravity, -self.gravity))

@@ -10,12 +10,12 @@ static bool is_enabled_under(const entity *root, const entity *part) {
 }
 
 bool backend_is_collider(const bodies *self, const entity *root, const entity *part) {
-    const rtk_shape_kind kind = part->blueprint.shape.kind;
+    const rtk_shape_kind kind = part->blueprint.def.shape.kind;
     if (kind == RTK_SHAPE_NONE) return false;
     if (part == root) return true;
     /* The server's body lacks what only this client has. */
     if (!self->world->authority && root->networked && !part->networked && !part->from_scene) return false;
-    return !entity_is_unconfirmed(part) && part->blueprint.sensor == root->blueprint.sensor &&
+    return !entity_is_unconfirmed(part) && part->blueprint.def.sensor == root->blueprint.def.sensor &&
            record_collides_with(part->state) && is_enabled_under(root, part) &&
            (kind != RTK_SHAPE_MESH || record_body_type(root->state) != RTK_BODY_DYNAMIC);
 }

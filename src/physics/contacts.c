@@ -46,7 +46,7 @@ static bool is_newly_simulated(const rtk_world *world, const entity *subject) {
 static rtk_contact describe(const bodies *self, const rtk_body_contact *touch, bool known) {
     const rtk_world *world = self->world;
     const entity *a = world_by_body(world, touch->a), *b = world_by_body(world, touch->b);
-    const bool sensor = (a && a->blueprint.sensor) || (b && b->blueprint.sensor);
+    const bool sensor = (a && a->blueprint.def.sensor) || (b && b->blueprint.def.sensor);
     if (!known && !sensor && touch->speed < RESTING_SPEED)
         known = is_newly_simulated(world, a) || is_newly_simulated(world, b);
     return (rtk_contact){.phase = known ? RTK_CONTACT_STAY : RTK_CONTACT_BEGIN,

@@ -6,7 +6,7 @@
 rtk_result controller_find(rtk_world *world, rtk_entity handle, unsigned slot, entity **subject) {
     if (world_readable(world, handle, subject) != RTK_OK) return RTK_NOT_FOUND;
     const blueprint *made_of = &(*subject)->blueprint;
-    if (slot == SLOT_CHARACTER ? made_of->character != NULL : made_of->vehicle != NULL) return RTK_OK;
+    if (slot == SLOT_CHARACTER ? made_of->def.character != NULL : made_of->def.vehicle != NULL) return RTK_OK;
     const char *kind = world->schema->slots[slot]->name;
     return error_set(&world->error, RTK_NOT_FOUND, "%s: it is no %s; spawn it with the %s option",
                      entity_label(*subject), kind, kind);

@@ -26,7 +26,7 @@ static void sort_by_order(entity_list *list) {
 static bool is_stepped(const rtk_world *world, const entity *subject) {
     const body_slot *slot = entity_body(subject);
     if (!slot->id || slot->type != RTK_BODY_DYNAMIC) return false;
-    if (subject->control == CONTROL_FORECAST) return subject->blueprint.vehicle != NULL;
+    if (subject->control == CONTROL_FORECAST) return subject->blueprint.def.vehicle != NULL;
     return subject->control != CONTROL_SLEEPER || !subject->state->asleep || controller_has_input(world, subject);
 }
 
@@ -38,9 +38,9 @@ void controllers_step(bodies *self) {
     sort_by_order(list);
     /* Characters go first: a vehicle's tyres must know the weight of its passengers. */
     FOR_EACH_ENTITY (subject, *list)
-        if (subject->blueprint.character && is_stepped(world, subject)) character_step(self, subject);
+        if (subject->blueprint.def.character && is_stepped(world, subject)) character_step(self, subject);
     FOR_EACH_ENTITY (subject, *list)
-        if (subject->blueprint.vehicle && is_stepped(world, subject)) vehicle_step(self, subject);
+        if (subject->blueprint.def.vehicle && is_stepped(world, subject)) vehicle_step(self, subject);
     bodies_sync(self);
 }
 

@@ -13,7 +13,7 @@ static const float SLOWEST_BOUNCE = 1;
 static const float ROLLING_SHARE = 2.0f / 7;
 
 float entity_inner_radius(const rtk_world *world, const entity *subject) {
-    const rtk_shape *shape = &subject->blueprint.shape;
+    const rtk_shape *shape = &subject->blueprint.def.shape;
     const rtk_vec3 scale = record_scale(subject->state, world->schema), size = vec3_mul(shape->size, scale);
     if (shape->kind == RTK_SHAPE_BOX) return 0.5f * float_min(size.x, float_min(size.y, size.z));
     const float radius = shape->mesh ? 0.25f * blueprint_radius(&subject->blueprint) : shape->radius;
@@ -26,7 +26,8 @@ static void rebound(const trajectory *self, const trajectory_plane *wall, trajec
     if (closing * self->dt <= room) return;
     const float push = closing > SLOWEST_BOUNCE && wall->restitution > 0 ? closing * (1 + wall->restitution)
                                                                          : closing - room / self->dt;
-    const bool rolls = self->made_of->shape.kind == RTK_SHAPE_SPHERE && !(self->made_of->locks & RTK_LOCK_TURNING);
+    const bool rolls =
+        self->made_of->def.shape.kind == RTK_SHAPE_SPHERE && !(self->made_of->def.locks & RTK_LOCK_TURNING);
     const rtk_vec3 arm = vec3_scale(wall->normal, -self->radius);
     rtk_vec3 slip = vec3_add_scaled(body->velocity, wall->normal, closing);
     if (rolls) slip = vec3_scale(vec3_add(slip, vec3_cross(body->spin, arm)), ROLLING_SHARE);
@@ -44,7 +45,7 @@ trajectory_ball trajectory_advance(const trajectory *self, trajectory_ball body,
         body.velocity = vec3_scale(vec3_add_scaled(body.velocity, self->forces.gravity, pull * self->dt), keep);
         body.spin = vec3_scale(body.spin, keep_spin);
         for (uint32_t i = 0; i < self->plane_count; i++) rebound(self, &self->planes[i], &body);
-        body.velocity = unlocked(body.velocity, self->made_of->locks);
+        body.velocity = unlocked(body.velocity, self->made_of->def.locks);
         body.centre = vec3_add_scaled(body.centre, body.velocity, self->dt);
         body.turned = vec3_add_scaled(body.turned, body.spin, self->dt);
     }
@@ -54,7 +55,7 @@ trajectory_ball trajectory_advance(const trajectory *self, trajectory_ball body,
 bool trajectory_find_plane(trajectory *self, rtk_world *world, const entity *subject, rtk_vec3 start, rtk_vec3 end) {
     const rtk_physics *backend = &world_bodies(world)->backend;
     const rtk_vec3 way = vec3_sub(end, start);
-    if (!backend->cast || self->made_of->sensor || self->plane_count == TRAJECTORY_MOST_PLANES || vec3_is_zero(way))
+    if (!backend->cast || self->made_of->def.sensor || self->plane_count == TRAJECTORY_MOST_PLANES || vec3_is_zero(way))
         return false;
     rtk_body_query query = {.size = sizeof query,
                             .shape = {.kind = RTK_SHAPE_SPHERE, .radius = PROBE_SHARE * self->radius},
@@ -76,9 +77,10 @@ bool trajectory_find_plane(trajectory *self, rtk_world *world, const entity *sub
     for (uint32_t i = 0; i < self->plane_count; i++)
         if (vec3_dot(self->planes[i].normal, hit.normal) > 0.999f) return false;
     const blueprint *surface = other ? &other->blueprint : self->made_of;
-    self->planes[self->plane_count++] = (trajectory_plane){hit.normal, vec3_dot(hit.point, hit.normal) + self->radius,
-                                                           sqrtf(surface->friction * self->forces.friction),
-                                                           float_max(surface->restitution, self->made_of->restitution)};
+    self->planes[self->plane_count++] =
+        (trajectory_plane){hit.normal, vec3_dot(hit.point, hit.normal) + self->radius,
+                           sqrtf(surface->def.friction * self->forces.friction),
+                           float_max(surface->def.restitution, self->made_of->def.restitution)};
     return true;
 }
 
@@ -101,9 +103,9 @@ rtk_motion extrapolate_motion(rtk_world *world, const entity *subject, const rtk
     const trajectory_ball start = {vec3_add(from->position, quat_rotate(from->rotation, own_centre)), from->velocity,
                                    from->angular_velocity, vec3_zero()};
     const blueprint *made_of = &subject->blueprint;
-    trajectory path = trajectory_begin(
-        world, subject,
-        (trajectory_forces){gravity, 1, made_of->linear_damping, made_of->angular_damping, 0, made_of->friction});
+    trajectory path = trajectory_begin(world, subject,
+                                       (trajectory_forces){gravity, 1, made_of->def.linear_damping,
+                                                           made_of->def.angular_damping, 0, made_of->def.friction});
     const trajectory_ball end = trajectory_look_ahead(&path, world, subject, start, ticks);
     const rtk_quat rotation = quat_turn(from->rotation, end.turned);
     return (rtk_motion){vec3_sub(end.centre, quat_rotate(rotation, own_centre)), rotation, end.velocity, end.spin};

@@ -25,9 +25,9 @@ static rtk_vec3 add_within_limit(rtk_vec3 velocity, rtk_vec3 change) {
 static void forces_kick(rtk_world *world, entity *root, rtk_vec3 impulse, rtk_vec3 angular_impulse) {
     if (!can_be_pushed(root)) return;
     const body_slot *slot = current_body(world, root);
-    const uint32_t locks = root->blueprint.locks;
+    const uint32_t locks = root->blueprint.def.locks;
     rtk_motion motion = root->state->motion;
-    const float mass = slot->id ? slot->mass : root->blueprint.mass;
+    const float mass = slot->id ? slot->mass : root->blueprint.def.mass;
     motion.velocity = add_within_limit(motion.velocity, unlocked(vec3_scale(impulse, 1 / mass), locks));
     if (slot->id && !vec3_is_zero(angular_impulse)) {
         const rtk_quat axes = quat_mul(motion.rotation, slot->inertia.principal_axes);

@@ -25,7 +25,9 @@ bool ground_travel(const bodies *self, const ground *under, rtk_vec3 point, rtk_
 static inline bool ground_is_dynamic(const ground *under) {
     return under->body && entity_body(under->body)->type == RTK_BODY_DYNAMIC;
 }
-static inline bool ground_is_character(const ground *under) { return under->body && under->body->blueprint.character; }
+static inline bool ground_is_character(const ground *under) {
+    return under->body && under->body->blueprint.def.character;
+}
 
 /* What a controller does to dynamic ground, as accelerations of its own mass. */
 typedef struct ground_load {

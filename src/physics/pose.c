@@ -51,13 +51,13 @@ void pose_write(rtk_world *world, entity *root, const rtk_motion *motion) {
     }
     const uint16_t rest_ticks = moves && type == RTK_BODY_KINEMATIC ? root->state->rest_ticks : 0;
     /* A kinematic sensor stays awake for a step, to notice the sleepers where it now is. */
-    const bool stays_awake = type == RTK_BODY_DYNAMIC || (type == RTK_BODY_KINEMATIC && root->blueprint.sensor);
+    const bool stays_awake = type == RTK_BODY_DYNAMIC || (type == RTK_BODY_KINEMATIC && root->blueprint.def.sensor);
     world_set_motion(world, root, motion, !stays_awake && motion_is_still(motion), rest_ticks);
 }
 
 static bool carries_collider(const entity *top) {
     for (const entity *part = top; part; part = entity_next_in_tree(top, part))
-        if (part->blueprint.shape.kind != RTK_SHAPE_NONE) return true;
+        if (part->blueprint.def.shape.kind != RTK_SHAPE_NONE) return true;
     return false;
 }
 
@@ -84,7 +84,7 @@ static rtk_result find_for_pose(rtk_world *world, rtk_entity handle, const rtk_v
     if (world_readable(world, handle, subject) != RTK_OK) return RTK_NOT_FOUND;
     const blueprint *made_of = &(*subject)->blueprint;
     const char *name = subject_name(made_of->name);
-    const bool placeless = made_of->placeless;
+    const bool placeless = made_of->def.placeless;
     if ((position && check_vector(name, "position", *position, -GRID_MAX_POSITION, GRID_MAX_POSITION, &world->error)) ||
         (rotation && check_rotation(name, "rotation", *rotation, &world->error)))
         return RTK_INVALID;
@@ -154,7 +154,7 @@ rtk_result rtk_set_angular_velocity(rtk_world *world, rtk_entity handle, rtk_vec
 }
 
 static bool has_own_transform(const entity *subject) {
-    return subject->blueprint.pose_mode == RTK_POSE_MANUAL && !record_has(subject->state, SLOT_PARENT);
+    return subject->blueprint.def.pose_mode == RTK_POSE_MANUAL && !record_has(subject->state, SLOT_PARENT);
 }
 
 rtk_transform rtk_get_transform(rtk_world *world, rtk_entity handle) {
@@ -182,8 +182,8 @@ rtk_result rtk_set_scale(rtk_world *world, rtk_entity handle, rtk_vec3 scale) {
     rtk_result result = check_vector(entity_label(subject), "scale", scale, SCALE_LEAST, SCALE_MOST, &world->error);
     const bool is_same = vec3_equal(scale, record_scale(subject->state, world->schema));
     if (result == RTK_OK && !is_same)
-        result =
-            unused_refuse(unused_in_scale(subject->blueprint.shape.kind, scale), entity_label(subject), &world->error);
+        result = unused_refuse(unused_in_scale(subject->blueprint.def.shape.kind, scale), entity_label(subject),
+                               &world->error);
     if (result == RTK_OK) result = world_writable(world, handle, &subject);
     if (result != RTK_OK || is_same) return result;
     record_buffer state;
@@ -198,7 +198,7 @@ rtk_result rtk_set_transform(rtk_world *world, rtk_entity handle, const rtk_tran
     entity *subject;
     rtk_result result = find_for_pose(world, handle, &transform->position, &transform->rotation, &subject);
     if (result != RTK_OK) return result;
-    const rtk_pose_mode mode = subject->blueprint.pose_mode;
+    const rtk_pose_mode mode = subject->blueprint.def.pose_mode;
     const bool is_body = record_body_type(subject->state) != RTK_BODY_NONE && !record_has(subject->state, SLOT_PARENT);
     if (is_body && mode == RTK_POSE_POSITION)
         return error_set(&world->error, RTK_NOT_ALLOWED,

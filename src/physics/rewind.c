@@ -55,8 +55,7 @@ rtk_result rewind_cast(rtk_world *world, const rtk_query *given, const shot *tak
     if (!array_reserve(&world->allocator, &self->writes, world->entities.capacity))
         return error_no_memory(&world->error, "a cast");
 
-    const sweep cast = {self, &query, blueprint_radius(&(blueprint){.shape = query.shape}), taken->seen_pose,
-                        taken->context};
+    const sweep cast = {self, &query, shape_radius(&query.shape), taken->seen_pose, taken->context};
     const entity_list *lists[] = {&world->rosters[ROSTER_RECENT], &world->rosters[ROSTER_FOLLOWING],
                                   &world->changed[CHANGES_HISTORY]};
     self->writes.count = 0;

@@ -38,7 +38,7 @@ void riding_finish(bodies *self, entity *rider) {
         const rtk_motion snapped = grid_snap(carrier);
         shift = vec3_add(shift, level(vec3_sub(anchor_at(&ride, &snapped), reached), ride.up));
     }
-    shift = unlocked(vec3_add(shift, state.ground_lag), rider->blueprint.locks);
+    shift = unlocked(vec3_add(shift, state.ground_lag), rider->blueprint.def.locks);
     const rtk_vec3 before = state.motion.position;
     state.motion.position = vec3_add(before, shift);
     if (!grid_holds_position(state.motion.position)) return;

@@ -56,7 +56,7 @@ static void stop_if_left_alone(bodies *self, entity *subject) {
         return;
     const rtk_motion stopped = {.position = state->motion.position, .rotation = state->motion.rotation};
     /* Contacts are found at the poses that a step starts from, so a sensor needs one more step. */
-    world_set_motion(self->world, subject, &stopped, !subject->blueprint.sensor, 0);
+    world_set_motion(self->world, subject, &stopped, !subject->blueprint.def.sensor, 0);
 }
 
 static bool is_awake(void *context, entity *subject) {

@@ -109,7 +109,9 @@ static rtk_result change_core(rtk_world *world, entity *subject, unsigned word, 
 rtk_result rtk_set_layer(rtk_world *world, rtk_entity handle, uint32_t layer, uint32_t collides_with) {
     entity *subject;
     rtk_result result = world_writable(world, handle, &subject);
-    if (result == RTK_OK) result = check_layers(entity_label(subject), layer, collides_with, &world->error);
+    if (result == RTK_OK) result = check_entity_option(entity_label(subject), "layer", layer, &world->error);
+    if (result == RTK_OK)
+        result = check_entity_option(entity_label(subject), "collides_with", collides_with, &world->error);
     return result != RTK_OK ? result : change_core(world, subject, CORE_LAYERS, ~0, layers_word(layer, collides_with));
 }
 

@@ -46,7 +46,7 @@ typedef struct ride {
 /* The change of spin from an angular impulse, which is per kilogram. */
 static rtk_vec3 spin_from(const ride *self, rtk_vec3 impulse) {
     const body_slot *slot = entity_body(self->subject);
-    const uint32_t locks = self->subject->blueprint.locks >> 3;
+    const uint32_t locks = self->subject->blueprint.def.locks >> 3;
     const rtk_quat axes = quat_mul(self->state.motion.rotation, slot->inertia.principal_axes);
     const rtk_vec3 local =
         vec3_mul(quat_rotate(quat_inverse(axes), unlocked(impulse, locks)), slot->inertia.inverse_inertia);
@@ -54,7 +54,7 @@ static rtk_vec3 spin_from(const ride *self, rtk_vec3 impulse) {
 }
 
 static push_axis make_axis(const ride *self, rtk_vec3 arm, rtk_vec3 direction, rtk_vec3 ground_velocity) {
-    const uint32_t locks = self->subject->blueprint.locks;
+    const uint32_t locks = self->subject->blueprint.def.locks;
     push_axis axis = {.direction = direction,
                       .lever = unlocked(vec3_cross(arm, direction), locks >> 3),
                       .move = unlocked(direction, locks),
@@ -206,7 +206,7 @@ static void solve(ride *self) {
     const body_slot *slot = entity_body(self->subject);
     const float per_force = slot->pushed_run == self->physics->world->run ? self->dt / slot->mass : 0;
     const rtk_vec3 fall = unlocked(vec3_add_scaled(vec3_scale(self->gravity, self->dt), slot->force, per_force),
-                                   self->subject->blueprint.locks);
+                                   self->subject->blueprint.def.locks);
     const rtk_vec3 tip = spin_from(self, vec3_scale(slot->torque, per_force));
     self->velocity = vec3_add(self->state.motion.velocity, fall);
     self->spin = vec3_add(self->state.motion.angular_velocity, tip);
@@ -265,7 +265,7 @@ static bool is_disturbed(const ride *self) {
 }
 
 static void begin_ride(ride *self, bodies *physics, entity *subject) {
-    const rtk_vehicle_def *def = subject->blueprint.vehicle;
+    const rtk_vehicle_def *def = subject->blueprint.def.vehicle;
     const rtk_quat rotation = subject->state->motion.rotation;
     const float rate = 2 * (float)PI * def->suspension_hz, share = 1 / (float)def->wheel_count;
     /* A forecast vehicle is steered from outside, and needs only its springs. */
@@ -274,7 +274,7 @@ static void begin_ride(ride *self, bodies *physics, entity *subject) {
                    .def = def,
                    .state = vehicle_load(physics->world, subject),
                    .dt = physics->world->dt,
-                   .gravity = vec3_scale(physics->gravity, subject->blueprint.gravity_scale),
+                   .gravity = vec3_scale(physics->gravity, subject->blueprint.def.gravity_scale),
                    .centre = pose_centre(subject),
                    .up = quat_rotate(rotation, vec3(0, 1, 0)),
                    .forward = quat_rotate(rotation, vec3(0, 0, -1)),

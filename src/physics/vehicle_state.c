@@ -11,7 +11,7 @@ rtk_vehicle_state vehicle_load(const rtk_world *world, const entity *subject) {
     vehicle_words words = {0};
     record_read(subject->state, world->schema, SLOT_VEHICLE, &words);
     /* The words may be another peer's, and the gear is an index. */
-    const int32_t top = (int32_t)subject->blueprint.vehicle->gear_count;
+    const int32_t top = (int32_t)subject->blueprint.def.vehicle->gear_count;
     rtk_vehicle_state state = {.motion = subject->state->motion,
                                .steering = float_clamp(from_steps(words.steering, STEERING_STEPS), -1, 1),
                                .gear = words.gear < 0     ? -1
@@ -36,7 +36,7 @@ vehicle_words vehicle_pack(const rtk_world *world, const rtk_vehicle_state *stat
 }
 
 float vehicle_steer_angle(const bodies *physics, const entity *subject, float steering, float speed) {
-    const rtk_vehicle_def *def = subject->blueprint.vehicle;
+    const rtk_vehicle_def *def = subject->blueprint.def.vehicle;
     float front = def->wheels[0].position.z, rear = front;
     for (uint32_t i = 1; i < def->wheel_count; i++) {
         front = float_min(front, def->wheels[i].position.z);
@@ -44,13 +44,13 @@ float vehicle_steer_angle(const bodies *physics, const entity *subject, float st
     }
     /* A turn of wheelbase / angle metres takes all the grip; more lock than that only scrubs the tyres. */
     const float wheelbase = (rear - front) * controller_scale(physics->world, subject);
-    const float grip = def->grip * vec3_length(physics->gravity) * fabsf(subject->blueprint.gravity_scale);
+    const float grip = def->grip * vec3_length(physics->gravity) * fabsf(subject->blueprint.def.gravity_scale);
     const float useful = wheelbase * grip / float_max(speed * speed, 0.01f);
     return steering * float_min(def->max_steer_deg * RADIANS_PER_DEGREE, float_max(useful, RADIANS_PER_DEGREE));
 }
 
 bool vehicle_find_ground(const bodies *physics, const entity *subject, uint32_t wheel, ground *found, float *drop) {
-    const rtk_vehicle_def *def = subject->blueprint.vehicle;
+    const rtk_vehicle_def *def = subject->blueprint.def.vehicle;
     const rtk_motion *motion = &subject->state->motion;
     const rtk_transform chassis = {motion->position, motion->rotation,
                                    record_scale(subject->state, physics->world->schema)};
@@ -67,10 +67,10 @@ bool vehicle_find_ground(const bodies *physics, const entity *subject, uint32_t 
 
 uint32_t rtk_vehicle_wheels(rtk_world *world, rtk_entity handle, rtk_wheel wheels[RTK_MAX_WHEELS]) {
     const entity *subject = world_entity(world, handle);
-    if (!subject || !subject->blueprint.vehicle) return 0;
+    if (!subject || !subject->blueprint.def.vehicle) return 0;
     bodies_place_ghosts(world_bodies(world));
     bodies_sync(world_bodies(world));
-    const rtk_vehicle_def *def = subject->blueprint.vehicle;
+    const rtk_vehicle_def *def = subject->blueprint.def.vehicle;
     const rtk_vehicle_state state = vehicle_load(world, subject);
     const rtk_vec3 stretch = record_scale(subject->state, world->schema);
     const float scale = controller_scale(world, subject), radius = def->wheel_radius * scale;
@@ -118,7 +118,7 @@ rtk_result rtk_vehicle_apply_sync_state(rtk_world *world, rtk_entity handle, con
     if (controller_find(world, handle, SLOT_VEHICLE, &subject) != RTK_OK) return RTK_NOT_FOUND;
     const char *name = entity_label(subject);
     rtk_error *error = &world->error;
-    const int32_t top = (int32_t)subject->blueprint.vehicle->gear_count;
+    const int32_t top = (int32_t)subject->blueprint.def.vehicle->gear_count;
     if (state->gear < -1 || state->gear == 0 || state->gear > top)
         return error_set(error, RTK_INVALID, "%s: gear is %d; use 1 to %d, or -1 for reverse", name, state->gear, top);
     if (check_number(name, "steering", state->steering, -1, 1, error) ||

@@ -6,12 +6,12 @@
 #include "world/recipe.h"
 
 static bool is_static_sensor(const entity *subject) {
-    return subject && subject->blueprint.sensor && record_body_type(subject->state) == RTK_BODY_STATIC;
+    return subject && subject->blueprint.def.sensor && record_body_type(subject->state) == RTK_BODY_STATIC;
 }
 
 /* A shape that covers the collider. A hull or mesh gets a ball round it. */
 static rtk_shape covering_shape(const entity *part, rtk_vec3 scale) {
-    const rtk_shape *shape = &part->blueprint.shape;
+    const rtk_shape *shape = &part->blueprint.def.shape;
     const float largest = float_max(scale.x, float_max(scale.y, scale.z));
     if (shape->kind != RTK_SHAPE_BOX)
         return (rtk_shape){.kind = RTK_SHAPE_SPHERE, .radius = largest * blueprint_radius(&part->blueprint)};
@@ -31,7 +31,7 @@ static void wake_inside_static_sensor(bodies *self, const entity *root) {
         return;
     }
     for (const entity *part = root; part; part = entity_next_in_tree(root, part)) {
-        if (part->blueprint.shape.kind == RTK_SHAPE_NONE) continue;
+        if (part->blueprint.def.shape.kind == RTK_SHAPE_NONE) continue;
         const rtk_transform placed = world_transform(world, part);
         rtk_body_query query = {.size = sizeof query,
                                 .shape = covering_shape(part, placed.scale),
@@ -51,7 +51,7 @@ static void wake_inside_static_sensor(bodies *self, const entity *root) {
 /* For one step, in which it notices the sleepers that it now holds, and those that it no longer does. */
 static void wake_kinematic_sensor(rtk_world *world, entity *subject) {
     const record *state = subject->state;
-    if (!entity_exists(subject) || !subject->blueprint.sensor || !state->asleep || !record_is_moving_body(state) ||
+    if (!entity_exists(subject) || !subject->blueprint.def.sensor || !state->asleep || !record_is_moving_body(state) ||
         record_body_type(state) != RTK_BODY_KINEMATIC || !entity_is_simulated(subject))
         return;
     if (subject->control == CONTROL_OWN || world->in_tick) world_set_motion(world, subject, &state->motion, false, 0);

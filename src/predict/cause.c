@@ -18,7 +18,7 @@ static float reach_of(const rtk_world *world, const entity *subject, const recor
 /* `strayed` is how far `b` may have gone since it touched. */
 static bool could_touch(const rtk_world *world, const entity *a, const record *at_a, const entity *b,
                         const record *at_b, float strayed) {
-    if (a == b || !record_is_moving_body(at_b) || b->blueprint.sensor) return false;
+    if (a == b || !record_is_moving_body(at_b) || b->blueprint.def.sensor) return false;
     return vec3_distance(at_a->motion.position, at_b->motion.position) <
            reach_of(world, a, at_a) + reach_of(world, b, at_b) + CONTACT_GAP + strayed;
 }

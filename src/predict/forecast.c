@@ -48,7 +48,7 @@ bool forecast_applies(rtk_world *world, entity *subject) {
 }
 
 static rtk_vec3 weight_of(const rtk_world *world, const entity *subject) {
-    return vec3_scale(world_bodies(world)->gravity, subject->blueprint.gravity_scale);
+    return vec3_scale(world_bodies(world)->gravity, subject->blueprint.def.gravity_scale);
 }
 
 static target target_at(rtk_world *world, const entity *subject, const rtk_forecast_def *knobs, rtk_tick tick) {

@@ -102,7 +102,7 @@ static pose_state as_sent(const viewpoint *self, const entity *root, const recor
     const coded_pose coded = pose_quantize(&self->grid, state->motion.position, state->motion.rotation);
     const bool turns = !(record_core_bits(state) & CORE_NO_SYNC_ROTATION);
     return (pose_state){pose_position(&self->grid, &coded),
-                        turns ? pose_rotation(&self->grid, &coded) : root->blueprint.first_rotation};
+                        turns ? pose_rotation(&self->grid, &coded) : root->blueprint.def.rotation};
 }
 
 /* Where interpolation between snapshots drew a body. A server works out what those carried from its history. */

@@ -35,7 +35,7 @@ static bool can_carry(const entity *support, const entity *rider) {
     if (!record_is_moving_body(state) || !is_known_to_clients(support)) return false;
     if (record_body_type(state) == RTK_BODY_KINEMATIC) return true;
     /* A ball turns under its load, and a client's own copy of a local dynamic body goes its own way. */
-    if (!support->networked || (support->blueprint.shape.kind == RTK_SHAPE_SPHERE && !support->first_child))
+    if (!support->networked || (support->blueprint.def.shape.kind == RTK_SHAPE_SPHERE && !support->first_child))
         return false;
     if (blueprint_has_controller(&support->blueprint) && !blueprint_has_controller(&rider->blueprint)) return true;
     return entity_body(rider)->mass <= LOAD_SHARE * entity_body(support)->mass &&
@@ -89,7 +89,7 @@ static void offer_ground(const pass *run, entity *rider, rtk_vec3 up) {
                                 .direction = vec3_is_zero(up) ? quat_rotate(motion->rotation, vec3(0, -1, 0))
                                                               : vec3_scale(up, -1),
                                 .length = blueprint_radius(&rider->blueprint) + GROUND_METRES,
-                                .radius = rider->blueprint.character ? rider->blueprint.shape.radius / 2 : 0};
+                                .radius = rider->blueprint.def.character ? rider->blueprint.def.shape.radius / 2 : 0};
     ground under;
     if (ground_find(world_bodies(run->world), rider, &probe, &under)) offer(run, rider, under.body, true);
 }

@@ -74,7 +74,7 @@ void candidate_place(const choice *run, candidate *body) {
 /* Whether a body must keep to the leader's time: it is loose and about to be struck, or it is being carried along. */
 static bool goes_with(const mover *leader, const mover *other, float notice, float reach) {
     const entity *subject = other->subject;
-    if (other->is_player || subject->blueprint.vehicle) return false;
+    if (other->is_player || subject->blueprint.def.vehicle) return false;
     if (record_body_type(subject->state) == RTK_BODY_DYNAMIC && !record_has(subject->state, SLOT_JOINT) &&
         movers_seconds_to_meet(leader, other, STRIKING_GAP, 0) < notice)
         return true;
@@ -190,7 +190,7 @@ static void want_machines(choice *run) {
 static bool can_lead(const choice *run, const candidate *body) {
     const entity *subject = body->subject;
     return !body->is_placed && !subject->state->asleep &&
-           (body->is_machine || subject->blueprint.vehicle || entity_is_player(run->world, subject));
+           (body->is_machine || subject->blueprint.def.vehicle || entity_is_player(run->world, subject));
 }
 
 /* Players and machines lead in the order of their goals, so that none holds up one that attracts it. */

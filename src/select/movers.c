@@ -28,8 +28,8 @@ mover mover_of(const rtk_world *world, entity *root) {
 static bool is_machine(const movers *self, entity *subject, const record *before) {
     const rtk_world *world = self->world;
     const record *state = subject->state;
-    if (subject->blueprint.vehicle) return true;
-    if (subject->blueprint.sensor || subject->blueprint.shape.kind == RTK_SHAPE_NONE) return false;
+    if (subject->blueprint.def.vehicle) return true;
+    if (subject->blueprint.def.sensor || subject->blueprint.def.shape.kind == RTK_SHAPE_NONE) return false;
     if (record_body_type(state) != RTK_BODY_KINEMATIC && !record_has(state, SLOT_JOINT)) return false;
     if (!subject->networked) return true;
     const bool steady = !before || before->asleep ||
@@ -136,7 +136,7 @@ static float level_speed(const rtk_world *world, const entity *subject, const re
 /* A loose body that is slowing down anyway hides a change of pace of that size. */
 float mover_pace(const rtk_world *world, const entity *subject, uint32_t span_ticks) {
     const record *before = timeline_at(&subject->history, world->tick > span_ticks ? world->tick - span_ticks : 0);
-    if (before && entity_is_player(world, subject) && !subject->blueprint.vehicle) {
+    if (before && entity_is_player(world, subject) && !subject->blueprint.def.vehicle) {
         const float change = vec3_distance(before->motion.velocity, subject->state->motion.velocity);
         const float speed = vec3_length(subject->state->motion.velocity) + CREEPING_SPEED;
         return float_clamp(change / speed, GENTLE_PACE, URGENT_PACE);

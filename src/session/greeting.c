@@ -2,7 +2,7 @@
 #include "session/greeting.h"
 
 #include "base/error.h"
-#include "world/knobs.h"
+#include "options/option.h"
 #include "world/scene.h"
 
 /* Other flags, and bytes after the last field, are left to later releases. */
@@ -16,34 +16,17 @@ enum {
 };
 enum { WELCOME_HAS_PHYSICS = 1 };
 
-static void write_simulation(const rtk_peer_def *def, byte_writer *out) {
-    write_varint(out, def->tick_rate);
-    write_vec3(out, def->gravity);
-    write_f32(out, def->sleep_speed);
-    write_f32(out, def->sleep_seconds);
-}
-
-static void read_simulation(rtk_peer_def *def, byte_reader *in) {
-    def->tick_rate = read_count(in, UINT32_MAX);
-    def->gravity = read_vec3(in);
-    def->sleep_speed = read_f32(in);
-    def->sleep_seconds = read_f32(in);
-}
-
 static rtk_result compare_simulation(const rtk_peer_def *ours, const rtk_peer_def *theirs, rtk_error *error) {
-    const struct {
-        const char *name;
-        float ours, theirs;
-    } settings[] = {{"tick rate (tick_rate)", (float)ours->tick_rate, (float)theirs->tick_rate},
-                    {"gravity along x", ours->gravity.x, theirs->gravity.x},
-                    {"gravity along y", ours->gravity.y, theirs->gravity.y},
-                    {"gravity along z", ours->gravity.z, theirs->gravity.z},
-                    {"sleep_speed", ours->sleep_speed, theirs->sleep_speed},
-                    {"sleep_seconds", ours->sleep_seconds, theirs->sleep_seconds}};
-    for (size_t i = 0; i < COUNT_OF(settings); i++)
-        if (settings[i].ours != settings[i].theirs)
-            return error_set(error, RTK_MISMATCH, "the %s differs: it is %g on the server, and %g on the client",
-                             settings[i].name, (double)settings[i].ours, (double)settings[i].theirs);
+    for (const rtk_option *row = PEER_OPTIONS; row->name; row++) {
+        const uint32_t count = row->flags & RTK_OPTION_MUST_MATCH ? rtk_option_count(row, ours) : 0;
+        for (uint32_t i = 0; i < count; i++) {
+            const double on_server = rtk_option_get(row, ours, i), on_client = rtk_option_get(row, theirs, i);
+            if (on_server == on_client) continue;
+            const char *name = row->offset == offsetof(rtk_peer_def, tick_rate) ? "tick rate (tick_rate)" : row->name;
+            return error_set(error, RTK_MISMATCH, "the %s%s%.*s differs: it is %g on the server, and %g on the client",
+                             name, count > 1 ? " along " : "", count > 1, &"xyzw"[i], on_server, on_client);
+        }
+    }
     return RTK_OK;
 }
 
@@ -53,7 +36,7 @@ void hello_write(const rtk_peer_def *def, const shared_files *files, const char 
                       (def->physics ? HELLO_HAS_PHYSICS : 0U) | (token[0] ? HELLO_HAS_TOKEN : 0U));
     if (token[0]) write_text(out, token);
     if (def->adopts) return;
-    write_simulation(def, out);
+    options_write(PEER_OPTIONS, RTK_OPTION_MUST_MATCH, def, out);
     schema_write(def->schema, out);
     scene_write_digest(def->scene, out);
     shared_files_write(files, out);
@@ -70,7 +53,7 @@ rtk_result hello_read(const rtk_peer_def *def, const shared_files *files, const 
         in->failed |= said->token && memchr(said->token, 0, said->token_size);
     }
     rtk_peer_def theirs = *def;
-    if (!said->adopts) read_simulation(&theirs, in);
+    if (!said->adopts) options_read(PEER_OPTIONS, RTK_OPTION_MUST_MATCH, &theirs, in);
     if (in->failed) return error_set(error, RTK_INVALID, "the client's greeting is malformed");
     if (said->adopts) return RTK_OK;
 
@@ -88,15 +71,10 @@ void welcome_write(const rtk_peer_def *def, const welcome *terms, bool with_sche
     write_varint(out, terms->id);
     write_varint(out, terms->tick);
     write_u8(out, terms->has_physics ? WELCOME_HAS_PHYSICS : 0U);
-    write_u64(out, def->seed);
-    write_varint(out, def->send_rate);
-    write_f32(out, def->position_step);
-    write_f32(out, def->rotation_error_deg);
-    write_f32(out, def->input_hold_seconds);
-    write_f32(out, def->max_rewind_seconds);
-    knobs_write(def->forecast, out);
+    options_write(PEER_OPTIONS, RTK_OPTION_FROM_SERVER, def, out);
+    options_write(FORECAST_OPTIONS, 0, def->forecast, out);
     if (!with_schema) return;
-    write_simulation(def, out);
+    options_write(PEER_OPTIONS, RTK_OPTION_MUST_MATCH, def, out);
     schema_write(def->schema, out);
 }
 
@@ -105,14 +83,10 @@ rtk_result welcome_read(rtk_peer_def *def, byte_reader *in, welcome *terms, rtk_
     terms->id = read_count(in, UINT32_MAX - 1);
     given.first_tick = terms->tick = read_varint(in);
     terms->has_physics = read_u8(in) & WELCOME_HAS_PHYSICS;
-    given.seed = read_u64(in);
-    given.send_rate = read_count(in, UINT32_MAX);
-    given.position_step = read_f32(in);
-    given.rotation_error_deg = read_f32(in);
-    given.input_hold_seconds = read_f32(in);
-    given.max_rewind_seconds = read_f32(in);
-    terms->forecast = knobs_read(in);
-    if (def->adopts) read_simulation(&given, in);
+    options_read(PEER_OPTIONS, RTK_OPTION_FROM_SERVER, &given, in);
+    terms->forecast = (rtk_forecast_def){.size = sizeof terms->forecast};
+    options_read(FORECAST_OPTIONS, 0, &terms->forecast, in);
+    if (def->adopts) options_read(PEER_OPTIONS, RTK_OPTION_MUST_MATCH, &given, in);
     if (in->failed || terms->id == 0) return error_set(error, RTK_INVALID, "the server's welcome is malformed");
     rtk_result result = peer_def_read(&checked, &given, error);
     if (result == RTK_OK && def->adopts) result = schema_read(def->allocator, in, schema, error);

@@ -5,8 +5,6 @@
 #include "retick/peer.h"
 #include <math.h>
 
-enum { GAME_ID_BYTES = 128 }; /* With its terminator. */
-
 /* Copies and checks a caller's def, and works out its defaults. */
 rtk_result peer_def_read(rtk_peer_def *def, const rtk_peer_def *given, rtk_error *error);
 /* The most ticks from one snapshot to the next. */

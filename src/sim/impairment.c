@@ -3,35 +3,21 @@
 
 #include "base/error.h"
 #include "base/hash.h"
+#include "options/option.h"
 
-enum { HEADER_BYTES = 28, MAX_MS = 60000, MAX_KBPS = 100000000, MAX_OUTAGE_STEPS = 64 };
+enum { HEADER_BYTES = 28, MAX_OUTAGE_STEPS = 64 };
 
-void rtk_conditions_init(rtk_conditions *conditions, size_t size) {
-    const rtk_conditions defaults = {.size = sizeof defaults, .burst_ms = 100, .queue_ms = 250};
-    sized_write(conditions, size, &defaults, sizeof defaults);
-}
+void rtk_conditions_init(rtk_conditions *conditions, size_t size) { def_init(RTK_DEF_CONDITIONS, conditions, size); }
 
 rtk_result conditions_read(rtk_conditions *to, const rtk_conditions *from, rtk_error *error) {
     rtk_conditions read;
     rtk_conditions_init(&read, sizeof read);
     if (!sized_read(&read, from))
         return error_set(error, RTK_INVALID, "the conditions are null or have no size; call rtk_conditions_init");
-    const struct {
-        const char *name;
-        float value;
-        int most;
-    } fields[] = {{"rtt_ms", read.rtt_ms, MAX_MS},         {"jitter_ms", read.jitter_ms, MAX_MS},
-                  {"loss_pct", read.loss_pct, 100},        {"burst_loss_pct", read.burst_loss_pct, 100},
-                  {"burst_ms", read.burst_ms, MAX_MS},     {"duplicate_pct", read.duplicate_pct, 100},
-                  {"corrupt_pct", read.corrupt_pct, 100},  {"up_kbps", read.up_kbps, MAX_KBPS},
-                  {"down_kbps", read.down_kbps, MAX_KBPS}, {"queue_ms", read.queue_ms, MAX_MS}};
-    for (size_t i = 0; i < COUNT_OF(fields); i++)
-        if (!(fields[i].value >= 0 && fields[i].value <= (float)fields[i].most))
-            return error_set(error, RTK_INVALID, "the link's %s is %g; use 0 to %d", fields[i].name,
-                             (double)fields[i].value, fields[i].most);
+    if (options_check(CONDITIONS_OPTIONS, &read, NULL, "the link's ", error)) return RTK_INVALID;
     if (read.burst_loss_pct > 0 && read.burst_ms < 1)
-        return error_set(error, RTK_INVALID, "the link's burst_ms is %g; with burst_loss_pct use 1 to %d",
-                         (double)read.burst_ms, MAX_MS);
+        return error_set(error, RTK_INVALID, "the link's burst_ms is %g; with burst_loss_pct use 1 or more",
+                         (double)read.burst_ms);
     *to = read;
     return RTK_OK;
 }

@@ -130,7 +130,7 @@ static float false_depth(const hearing *self, const drawn_overlap *overlap) {
     for (int i = 0; i < 2; i++) {
         const entity *part = truth_entity(self->server, overlap->shapes[i]);
         if (!part) return 0;
-        shapes[i] = (placed_shape){&part->blueprint.shape, world_transform(self->server->world, part), 0};
+        shapes[i] = (placed_shape){&part->blueprint.def.shape, world_transform(self->server->world, part), 0};
         const rtk_vec3 scale = shapes[i].pose.scale;
         reach += blueprint_radius(&part->blueprint) * float_max(scale.x, float_max(scale.y, scale.z));
     }

@@ -51,8 +51,8 @@ static entity *shown_entity(const rtk_peer *client, entity_ref ref) {
 static bool is_solid(entity *subject) {
     const entity *root = entity_root(subject);
     const rtk_body_type type = record_body_type(root->state);
-    return subject->blueprint.shape.kind != RTK_SHAPE_NONE && !root->blueprint.sensor && type != RTK_BODY_NONE &&
-           (root->networked || type != RTK_BODY_DYNAMIC);
+    return subject->blueprint.def.shape.kind != RTK_SHAPE_NONE && !root->blueprint.def.sensor &&
+           type != RTK_BODY_NONE && (root->networked || type != RTK_BODY_DYNAMIC);
 }
 
 static rtk_picture_group picture_group_of(const rtk_world *world, const entity *subject) {
@@ -87,7 +87,7 @@ static bool look_at(screen *self, rtk_peer *client, const truth *server, entity_
         ball_grid_remove(&self->grid, shared_index(ref));
         /* One that the server has enabled is drawn a while later. */
         const entity *hidden = world_by_ref(client->world, ref), *real = truth_entity(server, ref);
-        return hidden && real && hidden->networked && entity_exists(hidden) && !hidden->blueprint.placeless &&
+        return hidden && real && hidden->networked && entity_exists(hidden) && !hidden->blueprint.def.placeless &&
                !(record_core_bits(real->state) & CORE_DISABLED);
     }
     sighting seen = {.ref = ref,
@@ -122,7 +122,7 @@ static bool can_collide(const entity *a, const entity *b) {
 }
 
 static placed_shape drawn_shape(const screen *self, const entity *subject, float margin) {
-    return (placed_shape){&subject->blueprint.shape, self->entities.items[shared_index(subject->ref)].pose, margin};
+    return (placed_shape){&subject->blueprint.def.shape, self->entities.items[shared_index(subject->ref)].pose, margin};
 }
 
 /* Null for a ball that outlived its entity. */

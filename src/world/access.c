@@ -125,8 +125,7 @@ rtk_result rtk_set_priority(rtk_world *world, rtk_entity handle, float priority)
     entity *subject;
     rtk_result result = world_governable(world, handle, "change its priority", &subject);
     if (result == RTK_OK)
-        result =
-            check_number(entity_label(subject), "priority", priority, PRIORITY_LEAST, PRIORITY_MOST, &world->error);
+        result = check_entity_option(entity_label(subject), "priority", (double)priority, &world->error);
     if (result != RTK_OK) return result;
     subject->priority = priority;
     world_mark(world, subject, CHANGED_SCOPE);

@@ -1,46 +1,19 @@
 /* The part of an entity that never changes. */
 #include "world/blueprint.h"
 
+#include "base/assert.h"
 #include "base/error.h"
 #include "base/vector.h"
+#include "options/option.h"
 #include "world/controller_def.h"
-#include "world/grid.h"
 
-void rtk_entity_def_init(rtk_entity_def *def, size_t size) {
-    const rtk_entity_def defaults = {.rotation = quat_identity(),
-                                     .scale = vec3_one(),
-                                     .mass = 1,
-                                     .friction = 0.5f,
-                                     .linear_damping = 0.05f,
-                                     .angular_damping = 0.05f,
-                                     .gravity_scale = 1,
-                                     .collides_with = RTK_ALL_LAYERS,
-                                     .continuous = true,
-                                     .enabled = true,
-                                     .sync_rotation = true,
-                                     .priority = 1};
-    sized_write(def, size, &defaults, sizeof defaults);
-}
+void rtk_entity_def_init(rtk_entity_def *def, size_t size) { def_init(RTK_DEF_ENTITY, def, size); }
 
 static rtk_result check_options(const rtk_entity_def *def, const char *subject, rtk_error *error) {
-    if (def->name && strlen(def->name) > RTK_MAX_NAME)
-        return error_set(error, RTK_INVALID, "%.63s...: the name is longer than %d bytes", subject, RTK_MAX_NAME);
-    if (def->model && strlen(def->model) > BLUEPRINT_MAX_MODEL)
-        return error_set(error, RTK_INVALID, "%s: model is longer than %d bytes", subject, BLUEPRINT_MAX_MODEL);
-    if (def->locks >= 63)
+    if (def->locks >= (RTK_LOCK_X | RTK_LOCK_Y | RTK_LOCK_Z | RTK_LOCK_TURNING))
         return error_set(error, RTK_INVALID, "%s: locks leave it no way to move; make it static", subject);
-    if ((unsigned)def->pose_mode > RTK_POSE_MANUAL)
-        return error_set(error, RTK_INVALID, "%s: pose_mode is unknown", subject);
-    const bool bad = check_shape(subject, &def->shape, error) ||
-                     check_number(subject, "mass", def->mass, 1e-6f, 1e12f, error) ||
-                     check_number(subject, "friction", def->friction, 0, 100, error) ||
-                     check_number(subject, "restitution", def->restitution, 0, 1, error) ||
-                     check_number(subject, "linear_damping", def->linear_damping, 0, 1000, error) ||
-                     check_number(subject, "angular_damping", def->angular_damping, 0, 1000, error) ||
-                     check_number(subject, "gravity_scale", def->gravity_scale, -1000, 1000, error) ||
-                     check_rotation(subject, "rotation", def->rotation, error) ||
-                     check_vector(subject, "scale", def->scale, SCALE_LEAST, SCALE_MOST, error);
-    return bad ? RTK_INVALID : RTK_OK;
+    if (options_check(ENTITY_OPTIONS, def, subject, "", error)) return RTK_INVALID;
+    return check_shape(subject, &def->shape, error);
 }
 
 /* Keeps only the members that the kind uses, so that equal shapes have equal bytes. */
@@ -59,31 +32,20 @@ rtk_result blueprint_from_def(blueprint *self, const rtk_entity_def *given, asse
     rtk_result result = controller_def_adopt(&adopted, store, error);
     if (result == RTK_OK) result = check_options(def, subject, error);
     if (result != RTK_OK) return result;
-    *self = (blueprint){.model = assets_add_model(store, def->model),
-                        .shape = plain_shape(&def->shape),
-                        .mass = def->mass,
-                        .friction = def->friction,
-                        .restitution = def->restitution,
-                        .linear_damping = def->linear_damping,
-                        .angular_damping = def->angular_damping,
-                        .gravity_scale = def->gravity_scale,
-                        .locks = def->locks,
-                        .pose_mode = def->pose_mode,
-                        .sensor = def->sensor,
-                        .continuous = def->continuous,
-                        .placeless = def->placeless,
-                        .first_rotation = quat_unit(def->rotation),
-                        .first_scale = def->scale,
-                        .character = def->character,
-                        .vehicle = def->vehicle};
-    if (!self->model) return assets_refusal(store->models.count, "model names", error);
+    *self = (blueprint){.def = {.model = assets_add_model(store, def->model),
+                                .shape = plain_shape(&def->shape),
+                                .character = def->character,
+                                .vehicle = def->vehicle}};
+    options_copy(ENTITY_OPTIONS, RTK_OPTION_AT_SPAWN, &self->def, def);
+    self->def.rotation = quat_unit(def->rotation);
+    if (!self->def.model) return assets_refusal(store->models.count, "model names", error);
     if (def->name) memcpy(self->name, def->name, strlen(def->name) + 1);
     if (def->shape.kind < RTK_SHAPE_HULL) return RTK_OK;
 
     const mesh *added = NULL;
     result = assets_add_mesh(store, def->shape.mesh, subject, &added, error);
     if (result != RTK_OK) return result;
-    self->shape.mesh = &added->data;
+    self->def.shape.mesh = &added->data;
     if (def->shape.kind == RTK_SHAPE_MESH && added->data.index_count == 0)
         return error_set(error, RTK_INVALID, "%s: the mesh has no triangles", subject);
     return RTK_OK;
@@ -91,98 +53,127 @@ rtk_result blueprint_from_def(blueprint *self, const rtk_entity_def *given, asse
 
 void blueprint_to_def(const blueprint *self, rtk_entity_def *def) {
     def->name = self->name;
-    def->model = self->model;
-    def->shape = self->shape;
-    def->mass = self->mass;
-    def->friction = self->friction;
-    def->restitution = self->restitution;
-    def->linear_damping = self->linear_damping;
-    def->angular_damping = self->angular_damping;
-    def->gravity_scale = self->gravity_scale;
-    def->locks = self->locks;
-    def->pose_mode = self->pose_mode;
-    def->sensor = self->sensor;
-    def->continuous = self->continuous;
-    def->placeless = self->placeless;
-    def->rotation = self->first_rotation;
-    def->scale = self->first_scale;
-    def->character = self->character;
-    def->vehicle = self->vehicle;
+    def->model = self->def.model;
+    def->shape = self->def.shape;
+    def->character = self->def.character;
+    def->vehicle = self->def.vehicle;
+    options_copy(ENTITY_OPTIONS, RTK_OPTION_AT_SPAWN, def, &self->def);
 }
 
 rtk_result blueprint_copy(blueprint *to, const blueprint *from, assets *store, rtk_error *error) {
     rtk_entity_def def;
     rtk_entity_def_init(&def, sizeof def);
     blueprint_to_def(from, &def);
-    const mesh *held = from->shape.mesh ? assets_find_mesh(store, blueprint_mesh(from)->hash) : NULL;
+    const mesh *held = from->def.shape.mesh ? assets_find_mesh(store, blueprint_mesh(from)->hash) : NULL;
     if (held) def.shape.mesh = &held->data;
     return blueprint_from_def(to, &def, store, error);
 }
 
-float blueprint_radius(const blueprint *self) {
-    if (self->shape.mesh) return blueprint_mesh(self)->radius;
-    return vec3_length(self->shape.size) / 2 + self->shape.radius + self->shape.half_height;
+float shape_radius(const rtk_shape *shape) {
+    if (shape->mesh) return ((const mesh *)shape->mesh)->radius;
+    return vec3_length(shape->size) / 2 + shape->radius + shape->half_height;
 }
 
-enum { WIRE_NUMBERS = 18 };
+/* On the wire, the options that are whole numbers are packed into one varint, around these. The floats follow, but only
+ * those that aren't at their default, after a mask that says which. */
+enum { SHAPE_KIND_BITS = 3, CONTROLLER_BIT = 14, SHAPE_FLOATS = 5, MAX_WIRE_FLOATS = 63 };
 
-static void list_numbers(rtk_entity_def *def, float *numbers[WIRE_NUMBERS]) {
-    float *const all[WIRE_NUMBERS] = {
-        &def->shape.size.x,  &def->shape.size.y, &def->shape.size.z, &def->shape.radius,   &def->shape.half_height,
-        &def->mass,          &def->friction,     &def->restitution,  &def->linear_damping, &def->angular_damping,
-        &def->gravity_scale, &def->rotation.x,   &def->rotation.y,   &def->rotation.z,     &def->rotation.w,
-        &def->scale.x,       &def->scale.y,      &def->scale.z};
-    memcpy(numbers, all, sizeof all);
+typedef struct wire_layout {
+    uint32_t float_count, whole_count, bit_count;
+    struct {
+        uint32_t offset;
+        float initial;
+    } floats[MAX_WIRE_FLOATS];
+    struct {
+        const rtk_option *row;
+        uint32_t shift, bits;
+    } wholes[64];
+} wire_layout;
+
+static void add_floats(wire_layout *self, size_t offset, uint32_t count, const double *initial) {
+    ASSERT(self->float_count + count <= MAX_WIRE_FLOATS);
+    for (uint32_t i = 0; i < count; i++) {
+        self->floats[self->float_count].offset = (uint32_t)(offset + i * sizeof(float));
+        self->floats[self->float_count++].initial = initial ? (float)initial[i] : 0;
+    }
+}
+
+static void add_whole(wire_layout *self, const rtk_option *row) {
+    double low, high;
+    rtk_option_range(row, &low, &high);
+    const uint32_t bits = 32 - (uint32_t)__builtin_clz((uint32_t)high);
+    ASSERT(low >= 0 && high <= UINT32_MAX && self->bit_count + bits < 63);
+    self->wholes[self->whole_count].row = row;
+    self->wholes[self->whole_count].shift = self->bit_count;
+    self->wholes[self->whole_count++].bits = bits;
+    self->bit_count += bits;
+    if (self->bit_count == CONTROLLER_BIT) self->bit_count++;
+}
+
+static void lay_out(wire_layout *self) {
+    self->float_count = self->whole_count = 0;
+    self->bit_count = SHAPE_KIND_BITS;
+    add_floats(self, offsetof(rtk_entity_def, shape.size), SHAPE_FLOATS, NULL);
+    for (const rtk_option *row = ENTITY_OPTIONS; row->name; row++) {
+        if (!(row->flags & RTK_OPTION_AT_SPAWN)) continue;
+        if (option_is_whole(row))
+            add_whole(self, row);
+        else
+            add_floats(self, row->offset, (uint32_t)(option_size(row) / sizeof(float)), row->initial);
+    }
+}
+
+static float float_at(const rtk_entity_def *def, uint32_t offset) {
+    return *(const float *)(const void *)((const char *)def + offset);
 }
 
 void blueprint_write(const blueprint *self, byte_writer *out) {
-    rtk_entity_def def, usual;
-    rtk_entity_def_init(&usual, sizeof usual);
-    def = usual;
-    blueprint_to_def(self, &def);
-    float *numbers[WIRE_NUMBERS], *defaults[WIRE_NUMBERS];
-    list_numbers(&def, numbers);
-    list_numbers(&usual, defaults);
-    uint32_t unusual = 0;
-    for (unsigned i = 0; i < WIRE_NUMBERS; i++) unusual |= (uint32_t)(*numbers[i] != *defaults[i]) << i;
+    const rtk_entity_def *def = &self->def;
+    wire_layout layout;
+    lay_out(&layout);
+    uint64_t packed = (uint64_t)def->shape.kind | (uint64_t)blueprint_has_controller(self) << CONTROLLER_BIT;
+    for (uint32_t i = 0; i < layout.whole_count; i++)
+        packed |= (uint64_t)rtk_option_get(layout.wholes[i].row, def, 0) << layout.wholes[i].shift;
+    uint64_t unusual = 0;
+    for (uint32_t i = 0; i < layout.float_count; i++)
+        unusual |= (uint64_t)(float_at(def, layout.floats[i].offset) != layout.floats[i].initial) << i;
 
     write_text(out, self->name);
-    write_text(out, self->model);
-    write_varint(out, (uint32_t)self->shape.kind | (uint32_t)self->sensor << 3 | (uint32_t)self->continuous << 4 |
-                          (uint32_t)self->placeless << 5 | (uint32_t)self->pose_mode << 6 | self->locks << 8 |
-                          (uint32_t)blueprint_has_controller(self) << 14);
+    write_text(out, def->model);
+    write_varint(out, packed);
     write_varint(out, unusual);
-    for (unsigned i = 0; i < WIRE_NUMBERS; i++)
-        if (unusual >> i & 1) write_f32(out, *numbers[i]);
-    if (self->shape.mesh) write_u64(out, blueprint_mesh(self)->hash);
-    if (blueprint_has_controller(self)) controller_def_write(self->character, self->vehicle, out);
+    for (uint32_t i = 0; i < layout.float_count; i++)
+        if (unusual >> i & 1) write_f32(out, float_at(def, layout.floats[i].offset));
+    if (def->shape.mesh) write_u64(out, blueprint_mesh(self)->hash);
+    if (blueprint_has_controller(self)) controller_def_write(def->character, def->vehicle, out);
 }
 
 rtk_result blueprint_read(blueprint *self, byte_reader *in, assets *store, rtk_error *error) {
-    char name[RTK_MAX_NAME + 1], model[BLUEPRINT_MAX_MODEL + 1];
+    char name[RTK_MAX_NAME + 1], model[MAX_MODEL_BYTES + 1];
     rtk_entity_def def;
     rtk_entity_def_init(&def, sizeof def);
     read_text(in, name, sizeof name);
     read_text(in, model, sizeof model);
     def.name = name;
     def.model = model;
-    const uint32_t bits = read_count(in, (1 << 15) - 1), unusual = read_count(in, (1 << WIRE_NUMBERS) - 1);
-    def.shape.kind = (rtk_shape_kind)(bits & 7);
-    def.sensor = bits >> 3 & 1;
-    def.continuous = bits >> 4 & 1;
-    def.placeless = bits >> 5 & 1;
-    def.pose_mode = (rtk_pose_mode)(bits >> 6 & 3);
-    def.locks = bits >> 8 & 63;
-    float *numbers[WIRE_NUMBERS];
-    list_numbers(&def, numbers);
-    for (unsigned i = 0; i < WIRE_NUMBERS; i++)
-        if (unusual >> i & 1) *numbers[i] = read_f32(in);
+
+    wire_layout layout;
+    lay_out(&layout);
+    const uint64_t packed = read_varint(in), unusual = read_varint(in);
+    in->failed |= packed >> layout.bit_count || unusual >> layout.float_count;
+    def.shape.kind = (rtk_shape_kind)(packed & ((1 << SHAPE_KIND_BITS) - 1));
+    for (uint32_t i = 0; i < layout.whole_count; i++) {
+        const uint64_t mask = ((uint64_t)1 << layout.wholes[i].bits) - 1;
+        option_store(layout.wholes[i].row, &def, 0, (double)(packed >> layout.wholes[i].shift & mask));
+    }
+    for (uint32_t i = 0; i < layout.float_count; i++)
+        if (unusual >> i & 1) *(float *)(void *)((char *)&def + layout.floats[i].offset) = read_f32(in);
     if (def.shape.kind >= RTK_SHAPE_HULL) {
         const mesh *named = assets_find_mesh(store, read_u64(in));
         def.shape.mesh = named ? &named->data : NULL;
     }
     controller_def options;
-    if (bits >> 14) controller_def_read(&def, &options, in);
+    if (packed >> CONTROLLER_BIT & 1) controller_def_read(&def, &options, in);
     if (in->failed) return error_set(error, RTK_INVALID, "an entity from the server is malformed");
     return blueprint_from_def(self, &def, store, error);
 }

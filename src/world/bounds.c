@@ -10,7 +10,7 @@ static void enclose(bounds *self, rtk_vec3 point) {
 }
 
 static bounds box_of_shape(const blueprint *made_of) {
-    const rtk_shape *shape = &made_of->shape;
+    const rtk_shape *shape = &made_of->def.shape;
     if (shape->mesh) return (bounds){blueprint_mesh(made_of)->low, blueprint_mesh(made_of)->high, 0};
     const rtk_vec3 half =
         vec3_add_scaled(vec3(shape->radius, shape->radius + shape->half_height, shape->radius), shape->size, 0.5f);
@@ -34,7 +34,7 @@ bounds bounds_of_tree(const rtk_world *world, const entity *root) {
         const bounds box = box_of_shape(&part->blueprint);
         rtk_transform placed = place_in_root(world, root, part);
         const float largest = float_max(placed.scale.x, float_max(placed.scale.y, placed.scale.z));
-        if (part->blueprint.shape.radius > 0) placed.scale = vec3(largest, largest, largest);
+        if (part->blueprint.def.shape.radius > 0) placed.scale = vec3(largest, largest, largest);
         for (unsigned corner = 0; corner < 8; corner++)
             enclose(&self, transform_point(&placed, vec3(corner & 1 ? box.high.x : box.low.x,
                                                          corner & 2 ? box.high.y : box.low.y,

@@ -2,6 +2,11 @@
 #include "world/builtin.h"
 
 #include "base/memory.h"
+#include "options/tables.h"
+#include "retick/forecast.h"
+
+/* A word for each member but the size. */
+enum { FORECAST_WORDS = sizeof(rtk_forecast_def) / sizeof(int32_t) - 1 };
 
 static const builtin_field CORE_FIELDS[] = {{"owner", RTK_FIELD_INT, 0},     {"settings", RTK_FIELD_INT, 0},
                                             {"layers", RTK_FIELD_INT, 0},    {"color", RTK_FIELD_INT, 0},
@@ -19,21 +24,6 @@ static const builtin_field JOINT_FIELDS[] = {{"kind", RTK_FIELD_INT, 0},      {"
                                              {"low", RTK_FIELD_FLOAT, 0},     {"high", RTK_FIELD_FLOAT, 0}};
 
 static const builtin_field TRANSFORM_FIELDS[] = {{"position", RTK_FIELD_VEC3, 0}, {"rotation", RTK_FIELD_QUAT, 0}};
-
-static const builtin_field FORECAST_FIELDS[FORECAST_WORDS] = {{"correction", RTK_FIELD_INT, 0},
-                                                              {"gravity", RTK_FIELD_INT, 0},
-                                                              {"gain", RTK_FIELD_FLOAT, 0},
-                                                              {"spring", RTK_FIELD_FLOAT, 0},
-                                                              {"damping", RTK_FIELD_FLOAT, 0},
-                                                              {"pose_rate", RTK_FIELD_FLOAT, 0},
-                                                              {"max_extrapolation_time", RTK_FIELD_FLOAT, 0},
-                                                              {"impact_speed", RTK_FIELD_FLOAT, 0},
-                                                              {"impact_start_correction_time", RTK_FIELD_FLOAT, 0},
-                                                              {"impact_correction_time_complete", RTK_FIELD_FLOAT, 0},
-                                                              {"ignored_distance", RTK_FIELD_FLOAT, 0},
-                                                              {"ignored_angle", RTK_FIELD_FLOAT, 0},
-                                                              {"stuck_distance", RTK_FIELD_FLOAT, 0},
-                                                              {"stuck_time", RTK_FIELD_FLOAT, 0}};
 
 static const builtin_field CHARACTER_FIELDS[] = {{"on_ground", RTK_FIELD_BOOL, 0},
                                                  {"jump_spent", RTK_FIELD_BOOL, 0},
@@ -64,8 +54,14 @@ builtin_layout builtin_layout_of(unsigned slot) {
     case SLOT_PARENT: return (builtin_layout){"child", PARENT_FIELDS, COUNT_OF(PARENT_FIELDS), false};
     case SLOT_JOINT: return (builtin_layout){"joint", JOINT_FIELDS, COUNT_OF(JOINT_FIELDS), false};
     case SLOT_TRANSFORM: return (builtin_layout){"transform", TRANSFORM_FIELDS, COUNT_OF(TRANSFORM_FIELDS), true};
-    case SLOT_FORECAST: return (builtin_layout){"forecast", FORECAST_FIELDS, COUNT_OF(FORECAST_FIELDS), false};
+    case SLOT_FORECAST: return (builtin_layout){"forecast", NULL, FORECAST_WORDS, false};
     case SLOT_CHARACTER: return (builtin_layout){"character", CHARACTER_FIELDS, COUNT_OF(CHARACTER_FIELDS), false};
     default: return (builtin_layout){"vehicle", VEHICLE_FIELDS, COUNT_OF(VEHICLE_FIELDS), false};
     }
+}
+
+builtin_field builtin_field_of(unsigned slot, uint32_t index) {
+    if (slot != SLOT_FORECAST) return builtin_layout_of(slot).fields[index];
+    const rtk_option *knob = &FORECAST_OPTIONS[index];
+    return (builtin_field){knob->name, knob->type == RTK_OPTION_FLOAT ? RTK_FIELD_FLOAT : RTK_FIELD_INT, 0};
 }

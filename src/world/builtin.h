@@ -41,8 +41,6 @@ enum {
 /* CORE_LAYERS: the layer in bits 0-3, then the layers that it does not collide with, so that the default is 0. */
 enum { CORE_LAYER_MASK = 15, CORE_IGNORED_SHIFT = 4, CORE_LAYERS_END = 1 << 20 };
 
-enum { FORECAST_WORDS = 14 };
-
 enum { INPUT_FLAGS, INPUT_FIRST_FIELD, INPUT_MAX_WORDS = 48 };
 enum { INPUT_MISSING = 1 };
 enum { BUTTON_HELD = 1, BUTTON_PRESSED = 2, BUTTON_RELEASED = 4 };
@@ -98,5 +96,7 @@ typedef struct builtin_layout {
 
 /* All of them together, the input apart, may take 208 words. */
 builtin_layout builtin_layout_of(unsigned slot);
+/* Ask this for a field: those of SLOT_FORECAST are not in its layout, but are the rows of FORECAST_OPTIONS. */
+builtin_field builtin_field_of(unsigned slot, uint32_t index);
 
 #endif

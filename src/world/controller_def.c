@@ -1,90 +1,14 @@
-/* The options of characters and vehicles. */
+/* What a character's or vehicle's options imply for its entity, and their form on the wire. */
 #include "world/controller_def.h"
 
 #include "base/error.h"
 #include "base/vector.h"
+#include "options/option.h"
 #include "world/ranges.h"
 
-typedef struct option {
-    const char *name;
-    size_t offset;
-    float usual, low, high;
-} option;
+void rtk_character_def_init(rtk_character_def *def, size_t size) { def_init(RTK_DEF_CHARACTER, def, size); }
 
-#define CHARACTER(name) "character." #name, offsetof(rtk_character_def, name)
-#define VEHICLE(name) "vehicle." #name, offsetof(rtk_vehicle_def, name)
-
-static const option CHARACTER_OPTIONS[] = {
-    {CHARACTER(radius), 0.3f, 0.01f, 100},
-    {CHARACTER(half_height), 0.3f, 0, 100},
-    {CHARACTER(float_height), 0.2f, 0.01f, 100},
-    {CHARACTER(step_height), 0.3f, 0.01f, 100},
-    {CHARACTER(probe_width), 0.9f, 0, 0.95f},
-    {CHARACTER(spring_hz), 8, 1, 100},
-    {CHARACTER(walk_speed), 2, 0, 200},
-    {CHARACTER(run_speed), 5, 0, 200},
-    {CHARACTER(accelerate_seconds), 0.35f, 0.001f, 60},
-    {CHARACTER(air_control), 0.1f, 0, 1},
-    {CHARACTER(turn_speed_deg), 720, 0, 100000},
-    {CHARACTER(jump_speed), 5, 0, 200},
-    {CHARACTER(jump_seconds), 0.1f, 0, 10},
-    {CHARACTER(fall_gravity), 3, 0, 100},
-    {CHARACTER(max_fall_speed), 20, 0.1f, 400},
-    {CHARACTER(max_slope_deg), 50, 1, 85},
-    {CHARACTER(upright_seconds), 0.4f, 0.001f, 60},
-    {CHARACTER(grip), 1.5f, 0, 1000},
-};
-
-static const option VEHICLE_OPTIONS[] = {
-    {VEHICLE(wheel_radius), 0.35f, 0.01f, 100},
-    {VEHICLE(suspension_length), 0.3f, 0.01f, 100},
-    {VEHICLE(suspension_hz), 1.8f, 0.1f, 30},
-    {VEHICLE(suspension_damping), 0.6f, 0, 10},
-    {VEHICLE(grip), 1.3f, 0, 100},
-    {VEHICLE(slip_angle_deg), 6, 0, 45},
-    {VEHICLE(body_roll), 0.3f, 0, 1},
-    {VEHICLE(acceleration), 9, 0, 1000},
-    {VEHICLE(top_speed), 40, 0.1f, 400},
-    {VEHICLE(shift_seconds), 0.15f, 0, 10},
-    {VEHICLE(braking), 12, 0, 1000},
-    {VEHICLE(rolling_drag), 0.6f, 0, 1000},
-    {VEHICLE(max_steer_deg), 32, 0, 80},
-    {VEHICLE(steer_seconds), 0.15f, 0.001f, 10},
-};
-
-const char *controller_option(bool of_vehicle, size_t index, size_t *offset) {
-    if (index >= (of_vehicle ? COUNT_OF(VEHICLE_OPTIONS) : COUNT_OF(CHARACTER_OPTIONS))) return NULL;
-    const option *found = &(of_vehicle ? VEHICLE_OPTIONS : CHARACTER_OPTIONS)[index];
-    *offset = found->offset;
-    return found->name;
-}
-
-static void set_defaults(void *def, const option *options, size_t count) {
-    for (size_t i = 0; i < count; i++) memcpy((char *)def + options[i].offset, &options[i].usual, sizeof(float));
-}
-
-void rtk_character_def_init(rtk_character_def *def, size_t size) {
-    rtk_character_def defaults = {0};
-    set_defaults(&defaults, CHARACTER_OPTIONS, COUNT_OF(CHARACTER_OPTIONS));
-    sized_write(def, size, &defaults, sizeof defaults);
-}
-
-void rtk_vehicle_def_init(rtk_vehicle_def *def, size_t size) {
-    rtk_vehicle_def defaults = {
-        .engine_curve = {0.7f, 0.9f, 1, 1, 0.8f}, .gear_count = 5, .gears = {3.2f, 2.2f, 1.6f, 1.25f, 1}};
-    set_defaults(&defaults, VEHICLE_OPTIONS, COUNT_OF(VEHICLE_OPTIONS));
-    sized_write(def, size, &defaults, sizeof defaults);
-}
-
-static rtk_result check_listed(const char *subject, const void *def, const option *options, size_t count,
-                               rtk_error *error) {
-    for (const option *each = options; each < options + count; each++) {
-        float value;
-        memcpy(&value, (const char *)def + each->offset, sizeof value);
-        if (check_number(subject, each->name, value, each->low, each->high, error)) return RTK_INVALID;
-    }
-    return RTK_OK;
-}
+void rtk_vehicle_def_init(rtk_vehicle_def *def, size_t size) { def_init(RTK_DEF_VEHICLE, def, size); }
 
 static rtk_result adopt_character(rtk_entity_def *def, assets *store, rtk_error *error) {
     const char *subject = subject_name(def->name);
@@ -92,7 +16,7 @@ static rtk_result adopt_character(rtk_entity_def *def, assets *store, rtk_error 
     rtk_character_def_init(&own, sizeof own);
     if (!sized_read(&own, def->character))
         return error_set(error, RTK_INVALID, "%s: character was not filled by rtk_character_def_init", subject);
-    if (check_listed(subject, &own, CHARACTER_OPTIONS, COUNT_OF(CHARACTER_OPTIONS), error)) return RTK_INVALID;
+    if (options_check(CHARACTER_OPTIONS, &own, subject, "character.", error)) return RTK_INVALID;
     if (def->body == RTK_BODY_STATIC || def->body == RTK_BODY_KINEMATIC)
         return error_set(error, RTK_INVALID, "%s: body is %s, which a character can't move; make it dynamic", subject,
                          def->body == RTK_BODY_STATIC ? "static" : "kinematic");
@@ -134,35 +58,6 @@ static void place_four_wheels(rtk_vehicle_def *own, const rtk_shape *chassis) {
     }
 }
 
-static rtk_result check_wheels(const char *subject, rtk_vehicle_def *own, rtk_error *error) {
-    if (check_number(subject, "the count of vehicle.wheels", (float)own->wheel_count, 1, RTK_MAX_WHEELS, error))
-        return RTK_INVALID;
-    for (uint32_t i = 0; i < RTK_MAX_WHEELS; i++) {
-        rtk_wheel_def *wheel = &own->wheels[i];
-        if (i >= own->wheel_count) *wheel = (rtk_wheel_def){0};
-        if (check_vector(subject, "vehicle.wheels.position", wheel->position, -1000, 1000, error) ||
-            check_number(subject, "vehicle.wheels.steer", wheel->steer, -1, 1, error) ||
-            check_number(subject, "vehicle.wheels.drive", wheel->drive, 0, 1, error) ||
-            check_number(subject, "vehicle.wheels.handbrake", wheel->handbrake, 0, 1, error))
-            return RTK_INVALID;
-    }
-    return RTK_OK;
-}
-
-static rtk_result check_engine(const char *subject, rtk_vehicle_def *own, rtk_error *error) {
-    for (int i = 0; i < RTK_ENGINE_CURVE_POINTS; i++)
-        if (check_number(subject, "vehicle.engine_curve", own->engine_curve[i], 0, 10, error)) return RTK_INVALID;
-    if (check_number(subject, "the count of vehicle.gears", (float)own->gear_count, 1, RTK_MAX_GEARS, error))
-        return RTK_INVALID;
-    for (uint32_t i = own->gear_count; i < RTK_MAX_GEARS; i++) own->gears[i] = 0;
-    for (uint32_t i = 0; i < own->gear_count; i++) {
-        if (check_number(subject, "vehicle.gears", own->gears[i], 0.01f, 100, error)) return RTK_INVALID;
-        if (i && own->gears[i] >= own->gears[i - 1])
-            return error_set(error, RTK_INVALID, "%s: vehicle.gears must fall from each ratio to the next", subject);
-    }
-    return RTK_OK;
-}
-
 static rtk_result adopt_vehicle(rtk_entity_def *def, assets *store, rtk_error *error) {
     const char *subject = subject_name(def->name);
     rtk_vehicle_def own;
@@ -170,11 +65,15 @@ static rtk_result adopt_vehicle(rtk_entity_def *def, assets *store, rtk_error *e
     if (!sized_read(&own, def->vehicle))
         return error_set(error, RTK_INVALID, "%s: vehicle was not filled by rtk_vehicle_def_init", subject);
     if (def->shape.kind == RTK_SHAPE_NONE) def->shape = (rtk_shape){.kind = RTK_SHAPE_BOX, .size = {1.8f, 0.6f, 4}};
-    if (check_shape(subject, &def->shape, error) ||
-        check_listed(subject, &own, VEHICLE_OPTIONS, COUNT_OF(VEHICLE_OPTIONS), error))
-        return RTK_INVALID;
+    if (check_shape(subject, &def->shape, error)) return RTK_INVALID;
     if (own.wheel_count == 0) place_four_wheels(&own, &def->shape);
-    if (check_wheels(subject, &own, error) || check_engine(subject, &own, error)) return RTK_INVALID;
+    if (options_check(VEHICLE_OPTIONS, &own, subject, "vehicle.", error)) return RTK_INVALID;
+    for (uint32_t i = 1; i < own.gear_count; i++)
+        if (own.gears[i] >= own.gears[i - 1])
+            return error_set(error, RTK_INVALID, "%s: vehicle.gears must fall from each ratio to the next", subject);
+    /* Equal vehicles must have equal bytes. */
+    for (uint32_t i = own.wheel_count; i < RTK_MAX_WHEELS; i++) own.wheels[i] = (rtk_wheel_def){0};
+    for (uint32_t i = own.gear_count; i < RTK_MAX_GEARS; i++) own.gears[i] = 0;
     def->vehicle = assets_add_options(store, &own, sizeof own);
     return def->vehicle ? RTK_OK : assets_refusal(store->options.count, "controller options", error);
 }

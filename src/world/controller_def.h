@@ -1,4 +1,4 @@
-/* The options of characters and vehicles: defaults, checks, what they imply for the body, and their wire form. */
+/* What a character's or vehicle's options imply for its entity, and their form on the wire. */
 #ifndef WORLD_CONTROLLER_DEF_H
 #define WORLD_CONTROLLER_DEF_H
 
@@ -14,8 +14,6 @@ typedef union controller_def {
 /* Checks the def's character or vehicle, points it at the store's copy, and gives it the shape, locks and surface
  * that the controller needs. Doing it twice changes nothing. */
 rtk_result controller_def_adopt(rtk_entity_def *def, assets *store, rtk_error *error);
-/* The name and offset of an option that is one float; null past the last. */
-const char *controller_option(bool of_vehicle, size_t index, size_t *offset);
 /* Writes the one that isn't null, and only what differs from the defaults. */
 void controller_def_write(const rtk_character_def *character, const rtk_vehicle_def *vehicle, byte_writer *out);
 /* Points `def` at `room`, unchecked. */

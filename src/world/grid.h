@@ -3,13 +3,12 @@
 #ifndef WORLD_GRID_H
 #define WORLD_GRID_H
 
+#include "options/limits.h"
 #include "retick/base.h"
 
 enum {
     GRID_STEPS_PER_METRE = 4096, /* Also per m/s and per rad/s. */
-    GRID_ROTATION_STEPS = 32768, /* Per unit of a quaternion's component. */
-    GRID_MAX_POSITION = 500000,  /* Metres. Writes beyond these two are refused, and physics is clamped to them. */
-    GRID_MAX_SPEED = 100000
+    GRID_ROTATION_STEPS = 32768  /* Per unit of a quaternion's component. */
 };
 
 typedef struct grid_motion {

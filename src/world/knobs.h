@@ -1,8 +1,7 @@
-/* The forecast view's knobs: their defaults and limits, and an entity's overrides, which are SLOT_FORECAST. */
+/* The forecast view's knobs: the project's, and over them an entity's own, which are SLOT_FORECAST. */
 #ifndef WORLD_KNOBS_H
 #define WORLD_KNOBS_H
 
-#include "base/bytes.h"
 #include "retick/forecast.h"
 #include "world/record.h"
 
@@ -14,8 +13,5 @@ rtk_result knobs_override_record(record *state, const rtk_schema *schema, const 
 rtk_forecast_def knobs_defaults(void);
 /* The knobs in force for an entity in this state. */
 rtk_forecast_def knobs_of(const rtk_forecast_def *project, const record *state, const rtk_schema *schema);
-void knobs_write(const rtk_forecast_def *self, byte_writer *out);
-/* Unchecked. */
-rtk_forecast_def knobs_read(byte_reader *in);
 
 #endif

@@ -3,7 +3,7 @@
 
 #include "base/error.h"
 #include "base/vector.h"
-#include "world/grid.h"
+#include "options/option.h"
 
 rtk_result check_number(const char *subject, const char *option, float value, float low, float high, rtk_error *error) {
     if (value >= low && value <= high) return RTK_OK;
@@ -19,13 +19,17 @@ rtk_result check_vector(const char *subject, const char *option, rtk_vec3 value,
     return result != RTK_OK ? result : check_number(subject, option, value.z, low, high, error);
 }
 
+rtk_result check_entity_option(const char *subject, const char *option, double value, rtk_error *error) {
+    return option_check_number(rtk_option_find(ENTITY_OPTIONS, option), value, subject, "", error);
+}
+
 rtk_result check_rotation(const char *subject, const char *option, rtk_quat value, rtk_error *error) {
     if (quat_is_usable(value)) return RTK_OK;
     return error_set(error, RTK_INVALID, "%s: %s is zero or not finite, so it is no rotation", subject, option);
 }
 
 rtk_result check_shape(const char *subject, const rtk_shape *shape, rtk_error *error) {
-    const float least = 1e-3f, most = GRID_MAX_POSITION;
+    const float least = SHAPE_LEAST_METRES, most = GRID_MAX_POSITION;
     switch (shape->kind) {
     case RTK_SHAPE_NONE:
     case RTK_SHAPE_HULL:

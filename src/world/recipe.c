@@ -3,14 +3,12 @@
 
 #include "base/error.h"
 #include "base/vector.h"
+#include "options/option.h"
 #include "world/entity.h"
 #include "world/grid.h"
 #include "world/knobs.h"
 
-void rtk_joint_def_init(rtk_joint_def *def, size_t size) {
-    const rtk_joint_def defaults = {.kind = RTK_JOINT_FIXED, .axis = {0, 1, 0}, .low = 1, .high = -1};
-    sized_write(def, size, &defaults, sizeof defaults);
-}
+void rtk_joint_def_init(rtk_joint_def *def, size_t size) { def_init(RTK_DEF_JOINT, def, size); }
 
 rtk_result entity_def_read(rtk_entity_def *def, const rtk_entity_def *given, rtk_error *error) {
     rtk_entity_def_init(def, sizeof *def);
@@ -22,13 +20,7 @@ rtk_result joint_def_read(rtk_joint_def *def, const rtk_joint_def *given, const 
     rtk_joint_def_init(def, sizeof *def);
     if (!sized_read(def, given) || (unsigned)def->kind > RTK_JOINT_DISTANCE)
         return error_set(error, RTK_INVALID, "%s: the joint needs rtk_joint_def_init, and a known kind", subject);
-    const float far = GRID_MAX_POSITION;
-    if (check_vector(subject, "joint.anchor_a", def->anchor_a, -far, far, error) ||
-        check_vector(subject, "joint.anchor_b", def->anchor_b, -far, far, error) ||
-        check_vector(subject, "joint.axis", def->axis, -far, far, error) ||
-        check_number(subject, "joint.low", def->low, -far, far, error) ||
-        check_number(subject, "joint.high", def->high, -far, far, error))
-        return RTK_INVALID;
+    if (options_check(JOINT_OPTIONS, def, subject, "joint.", error)) return RTK_INVALID;
     const bool limited = def->low <= def->high;
     if (def->kind == RTK_JOINT_HINGE && vec3_length(def->axis) < 1e-6f)
         return error_set(error, RTK_INVALID, "%s: joint.axis is zero; give the hinge a direction", subject);
@@ -40,38 +32,18 @@ rtk_result joint_def_read(rtk_joint_def *def, const rtk_joint_def *given, const 
     return RTK_OK;
 }
 
-rtk_result check_layers(const char *subject, uint32_t layer, uint32_t collides_with, rtk_error *error) {
-    if (layer >= RTK_LAYERS) return error_set(error, RTK_INVALID, "%s: layer is %u; use 0 to 15", subject, layer);
-    if (collides_with > RTK_ALL_LAYERS)
-        return error_set(error, RTK_INVALID, "%s: collides_with names a layer above 15", subject);
-    return RTK_OK;
-}
-
 rtk_result check_body_type(const char *subject, const blueprint *made_of, rtk_body_type type, rtk_error *error) {
     if ((unsigned)type > RTK_BODY_DYNAMIC)
         return error_set(error, RTK_INVALID, "%s: body is of no known type", subject);
-    if (type == RTK_BODY_DYNAMIC && made_of->shape.kind == RTK_SHAPE_MESH)
+    if (type == RTK_BODY_DYNAMIC && made_of->def.shape.kind == RTK_SHAPE_MESH)
         return error_set(error, RTK_INVALID, "%s: a triangle mesh can't be dynamic; use a hull", subject);
-    if (type != RTK_BODY_NONE && made_of->placeless)
+    if (type != RTK_BODY_NONE && made_of->def.placeless)
         return error_set(error, RTK_INVALID, "%s: it is placeless, so it can't have a body", subject);
     return RTK_OK;
 }
 
 static rtk_body_type body_of(const rtk_entity_def *def) {
     return def->body == RTK_BODY_NONE && (def->character || def->vehicle) ? RTK_BODY_DYNAMIC : def->body;
-}
-
-static rtk_result check_state(const recipe *self, const rtk_entity_def *def, rtk_error *error) {
-    const char *subject = subject_name(def->name);
-    if ((unsigned)def->view > RTK_VIEW_SNAP) return error_set(error, RTK_INVALID, "%s: view is unknown", subject);
-    const bool bad =
-        check_vector(subject, "position", def->position, -GRID_MAX_POSITION, GRID_MAX_POSITION, error) ||
-        check_vector(subject, "velocity", def->velocity, -GRID_MAX_SPEED, GRID_MAX_SPEED, error) ||
-        check_vector(subject, "angular_velocity", def->angular_velocity, -GRID_MAX_SPEED, GRID_MAX_SPEED, error) ||
-        check_number(subject, "priority", def->priority, PRIORITY_LEAST, PRIORITY_MOST, error) ||
-        check_layers(subject, def->layer, def->collides_with, error) ||
-        check_body_type(subject, &self->blueprint, body_of(def), error);
-    return bad ? RTK_INVALID : RTK_OK;
 }
 
 static void write_core(record *state, const rtk_entity_def *def) {
@@ -137,11 +109,11 @@ rtk_result recipe_from_def(recipe *self, const rtk_entity_def *def, const rtk_sc
     *self = (recipe){
         .state = self->state, .networked = def->networked, .priority = def->priority, .user_data = def->user_data};
     rtk_result result = blueprint_from_def(&self->blueprint, def, store, error);
-    if (result == RTK_OK) result = check_state(self, def, error);
+    if (result == RTK_OK) result = check_body_type(subject_name(def->name), &self->blueprint, body_of(def), error);
     if (result == RTK_OK && def->joint)
         result = joint_def_read(&self->joint, def->joint, subject_name(def->name), error);
     if (result != RTK_OK) return result;
-    self->unused = unused_in_entity(def, &self->blueprint.shape) | unused_in_joint(&self->joint);
+    self->unused = unused_in_entity(def, &self->blueprint.def.shape) | unused_in_joint(&self->joint);
     write_core(self->state, def);
     write_controller(self->state, def, schema);
     result = write_place(self->state, def, schema, context, error);

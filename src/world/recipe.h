@@ -7,9 +7,6 @@
 #include "world/record.h"
 #include "world/unused.h"
 
-#define PRIORITY_LEAST 1e-3f
-#define PRIORITY_MOST 1e3f
-
 typedef struct recipe {
     blueprint blueprint;
     record *state;
@@ -28,7 +25,6 @@ void recipe_to_def(const recipe *self, const rtk_schema *schema, const field_con
 /* Copies a caller's def, whatever its size. */
 rtk_result entity_def_read(rtk_entity_def *def, const rtk_entity_def *given, rtk_error *error);
 rtk_result joint_def_read(rtk_joint_def *def, const rtk_joint_def *given, const char *subject, rtk_error *error);
-rtk_result check_layers(const char *subject, uint32_t layer, uint32_t collides_with, rtk_error *error);
 rtk_result check_body_type(const char *subject, const blueprint *made_of, rtk_body_type type, rtk_error *error);
 
 static inline int32_t layers_word(uint32_t layer, uint32_t collides_with) {

@@ -2,6 +2,7 @@
 #include "world/recipe_wire.h"
 
 #include "base/error.h"
+#include "options/option.h"
 
 static void write_floats(byte_writer *out, const void *floats, size_t size) {
     for (size_t at = 0; at < size; at += sizeof(float)) {
@@ -19,31 +20,14 @@ static void read_floats(byte_reader *in, void *floats, size_t size) {
 }
 
 static void write_joint(const rtk_joint_def *joint, byte_writer *out) {
-    write_u8(out, joint->kind);
-    if (joint->kind == RTK_JOINT_NONE) return;
-    write_u64(out, joint->a);
-    write_u64(out, joint->b);
-    write_u8(out, (uint32_t)joint->explicit_anchor_b | (uint32_t)joint->collide << 1);
-    write_vec3(out, joint->anchor_a);
-    write_vec3(out, joint->anchor_b);
-    write_vec3(out, joint->axis);
-    write_f32(out, joint->low);
-    write_f32(out, joint->high);
+    write_u8(out, joint->kind != RTK_JOINT_NONE);
+    if (joint->kind != RTK_JOINT_NONE) options_write(JOINT_OPTIONS, 0, joint, out);
 }
 
 static rtk_result read_joint(rtk_joint_def *joint, byte_reader *in, rtk_error *error) {
-    rtk_joint_def read = {.size = sizeof read, .kind = (rtk_joint_kind)read_count(in, RTK_JOINT_DISTANCE)};
-    if (read.kind == RTK_JOINT_NONE) return RTK_OK;
-    read.a = read_u64(in);
-    read.b = read_u64(in);
-    const uint8_t flags = read_u8(in);
-    read.explicit_anchor_b = flags & 1;
-    read.collide = flags & 2;
-    read.anchor_a = read_vec3(in);
-    read.anchor_b = read_vec3(in);
-    read.axis = read_vec3(in);
-    read.low = read_f32(in);
-    read.high = read_f32(in);
+    rtk_joint_def read = {.size = sizeof read};
+    if (!read_count(in, 1)) return RTK_OK;
+    options_read(JOINT_OPTIONS, 0, &read, in);
     return joint_def_read(joint, &read, "the server's scene", error);
 }
 

@@ -195,17 +195,17 @@ void replica_despawn(rtk_world *world, entity *subject, rtk_tick tick) {
 static const record *with_first_values(const rtk_world *world, const entity *subject, const record *state,
                                        record *room) {
     const int32_t bits = record_core_bits(state);
-    const bool scaled = !(bits & CORE_SYNC_SCALE) && !vec3_equal(subject->blueprint.first_scale, vec3_one());
+    const bool scaled = !(bits & CORE_SYNC_SCALE) && !vec3_equal(subject->blueprint.def.scale, vec3_one());
     if (!scaled && !(bits & CORE_NO_SYNC_ROTATION)) return state;
     record_copy(room, state);
-    if (scaled) record_set_scale(room, world->schema, subject->blueprint.first_scale);
+    if (scaled) record_set_scale(room, world->schema, subject->blueprint.def.scale);
     if (!(bits & CORE_NO_SYNC_ROTATION)) return room;
     parent_state local;
     if (record_read(room, world->schema, SLOT_PARENT, &local)) {
-        local.rotation = subject->blueprint.first_rotation;
+        local.rotation = subject->blueprint.def.rotation;
         record_write(room, world->schema, SLOT_PARENT, &local);
     } else {
-        room->motion.rotation = subject->blueprint.first_rotation;
+        room->motion.rotation = subject->blueprint.def.rotation;
     }
     return room;
 }

@@ -2,7 +2,7 @@
 #include "world/scene_fields.h"
 
 #include "base/hash.h"
-#include "world/controller_def.h"
+#include "options/option.h"
 
 #include <stdio.h>
 
@@ -42,59 +42,23 @@ static void visit(walk *self, const char *name, const void *value, size_t size) 
 
 static void visit_number(walk *self, const char *name, uint64_t value) { visit(self, name, &value, sizeof value); }
 
-#define VISIT_MEMBER(self, holder, member)                                                                             \
-    visit(self, #member, (holder) ? &(holder)->member : NULL, sizeof(holder)->member)
+/* The rows that have `flag`, or all for 0. `def` is null for one that the entry lacks. */
+static void visit_options(walk *self, const char *group, const rtk_option *rows, uint32_t flag, const void *def) {
+    self->group = group;
+    for (const rtk_option *row = rows; row->name; row++)
+        if ((row->flags & flag) == flag)
+            visit(self, row->name, def ? (const char *)def + row->offset : NULL, option_size(row));
+    self->group = NULL;
+}
 
 static void visit_blueprint(walk *self, const blueprint *made_of) {
-    const rtk_shape *shape = &made_of->shape;
+    const rtk_shape *shape = &made_of->def.shape;
     const float sizes[] = {shape->size.x, shape->size.y, shape->size.z, shape->radius, shape->half_height};
     visit(self, "name", made_of->name, strlen(made_of->name));
-    visit(self, "model", made_of->model, strlen(made_of->model));
+    visit(self, "model", made_of->def.model, strlen(made_of->def.model));
     visit_number(self, "shape",
                  hash_bytes(shape->kind + (shape->mesh ? blueprint_mesh(made_of)->hash : 0), sizes, sizeof sizes));
-    VISIT_MEMBER(self, made_of, mass);
-    VISIT_MEMBER(self, made_of, friction);
-    VISIT_MEMBER(self, made_of, restitution);
-    VISIT_MEMBER(self, made_of, linear_damping);
-    VISIT_MEMBER(self, made_of, angular_damping);
-    VISIT_MEMBER(self, made_of, gravity_scale);
-    VISIT_MEMBER(self, made_of, locks);
-    VISIT_MEMBER(self, made_of, pose_mode);
-    VISIT_MEMBER(self, made_of, sensor);
-    VISIT_MEMBER(self, made_of, continuous);
-    VISIT_MEMBER(self, made_of, placeless);
-    visit(self, "rotation", &made_of->first_rotation, sizeof made_of->first_rotation);
-    visit(self, "scale", &made_of->first_scale, sizeof made_of->first_scale);
-}
-
-static void visit_options(walk *self, bool of_vehicle, const void *options) {
-    size_t offset = 0;
-    const char *name = NULL;
-    for (size_t i = 0; (name = controller_option(of_vehicle, i, &offset)) != NULL; i++)
-        visit(self, name, options ? (const char *)options + offset : NULL, sizeof(float));
-}
-
-static void visit_controller(walk *self, const blueprint *made_of) {
-    visit_options(self, false, made_of->character);
-    visit_options(self, true, made_of->vehicle);
-    self->group = "vehicle";
-    VISIT_MEMBER(self, made_of->vehicle, wheels);
-    VISIT_MEMBER(self, made_of->vehicle, engine_curve);
-    VISIT_MEMBER(self, made_of->vehicle, gears);
-    self->group = NULL;
-}
-
-static void visit_joint(walk *self, const rtk_joint_def *joint) {
-    self->group = "joint";
-    VISIT_MEMBER(self, joint, kind);
-    VISIT_MEMBER(self, joint, a);
-    VISIT_MEMBER(self, joint, b);
-    VISIT_MEMBER(self, joint, anchor_a);
-    VISIT_MEMBER(self, joint, anchor_b);
-    VISIT_MEMBER(self, joint, axis);
-    VISIT_MEMBER(self, joint, collide);
-    visit(self, "limits", joint ? (const float[]){joint->low, joint->high} : NULL, 2 * sizeof(float));
-    self->group = NULL;
+    visit_options(self, NULL, ENTITY_OPTIONS, RTK_OPTION_AT_SPAWN, &made_of->def);
 }
 
 static void visit_state(walk *self, const record *state, const rtk_schema *schema) {
@@ -144,8 +108,9 @@ static void visit_entry(walk *self, const rtk_schema *schema, const recipe *entr
     visit_number(self, "networked", entry->networked);
     visit_blueprint(self, &entry->blueprint);
     visit_state(self, entry->state, schema);
-    visit_controller(self, &entry->blueprint);
-    visit_joint(self, entry->joint.kind == RTK_JOINT_NONE ? NULL : &entry->joint);
+    visit_options(self, "character", CHARACTER_OPTIONS, 0, entry->blueprint.def.character);
+    visit_options(self, "vehicle", VEHICLE_OPTIONS, 0, entry->blueprint.def.vehicle);
+    visit_options(self, "joint", JOINT_OPTIONS, 0, entry->joint.kind == RTK_JOINT_NONE ? NULL : &entry->joint);
     for (unsigned slot = SLOT_FORECAST; slot < SLOT_COUNT; slot++)
         if (schema->slots[slot]) visit_component(self, schema->slots[slot], record_words(entry->state, schema, slot));
 }
@@ -157,7 +122,7 @@ void field_sums_add(field_sums *self, const rtk_schema *schema, const recipe *en
 void field_sums_name(const field_sums *difference, const rtk_schema *schema, char *text, size_t capacity) {
     record_buffer state;
     record_init(&state.record);
-    const recipe blank = {.blueprint.model = "", .state = &state.record};
+    const recipe blank = {.blueprint.def.model = "", .state = &state.record};
     text[0] = '\0';
     visit_entry(&(walk){.difference = difference, .names = text, .capacity = capacity}, schema, &blank, 0);
 }

@@ -3,13 +3,11 @@
 
 #include "base/error.h"
 #include "base/vector.h"
+#include "options/option.h"
 
-enum { MAX_STRING_CAPACITY = 256, MAX_STRUCT_SIZE = 65536, MAX_GAME_WORDS = 768 };
+enum { MAX_STRUCT_SIZE = 65536, MAX_GAME_WORDS = 768 };
 
-static const char *const TYPE_NAMES[] = {"bool", "int",    "float",  "vec2",  "vec3",
-                                         "quat", "string", "entity", "timer", "button"};
-
-const char *field_type_name(rtk_field_type type) { return TYPE_NAMES[type]; }
+const char *field_type_name(rtk_field_type type) { return rtk_option_find(FIELD_OPTIONS, "type")->choices[type]; }
 
 size_t field_struct_size(const rtk_field_def *def) {
     static const uint8_t SIZES[] = {sizeof(bool), 4, 4, 8, 12, 16, 0, 8, 4, sizeof(bool)};
@@ -22,14 +20,9 @@ static uint32_t words_of(const rtk_field_def *def) {
 }
 
 void rtk_field_def_init(rtk_field_def *def, size_t size, const char *name, rtk_field_type type, size_t offset) {
-    const rtk_field_def defaults = {.name = name,
-                                    .type = type,
-                                    .offset = (uint32_t)offset,
-                                    .capacity = 64,
-                                    .min = -HUGE_VAL,
-                                    .max = HUGE_VAL,
-                                    .tolerance = 0.01f,
-                                    .smooth = type >= RTK_FIELD_FLOAT && type <= RTK_FIELD_QUAT};
+    rtk_field_def defaults = {.name = name, .type = type, .offset = (uint32_t)offset};
+    rtk_options_init(FIELD_OPTIONS, &defaults);
+    defaults.smooth = type >= RTK_FIELD_FLOAT && type <= RTK_FIELD_QUAT;
     sized_write(def, size, &defaults, sizeof defaults);
 }
 
@@ -57,9 +50,10 @@ static bool add_builtins(rtk_schema *self) {
         built->word_count = slot == SLOT_INPUT ? INPUT_FIRST_FIELD : 0;
         memcpy(built->name, layout.name, strlen(layout.name) + 1);
         for (uint32_t i = 0; i < layout.field_count; i++) {
+            const builtin_field each = builtin_field_of(slot, i);
             rtk_field_def def;
-            rtk_field_def_init(&def, sizeof def, layout.fields[i].name, layout.fields[i].type, 0);
-            def.precision = layout.fields[i].precision;
+            rtk_field_def_init(&def, sizeof def, each.name, each.type, 0);
+            def.precision = each.precision;
             if (!insert_field(self, built, i, &def)) return false;
         }
     }

@@ -97,12 +97,13 @@ unused_set unused_in_entity(const rtk_entity_def *given, const rtk_shape *shape)
 }
 
 unused_set unused_in_child(const blueprint *child, bool has_body, const blueprint *root) {
-    if (child->sensor != root->sensor) return bit_if(true, UNUSED_CHILD_SENSOR);
-    if (has_body || (child->friction == root->friction && child->restitution == root->restitution)) return 0;
+    if (child->def.sensor != root->def.sensor) return bit_if(true, UNUSED_CHILD_SENSOR);
+    if (has_body || (child->def.friction == root->def.friction && child->def.restitution == root->def.restitution))
+        return 0;
     rtk_entity_def usual;
     rtk_entity_def_init(&usual, sizeof usual);
-    return bit_if((child->friction != root->friction && child->friction != usual.friction) ||
-                      (child->restitution != root->restitution && child->restitution != usual.restitution),
+    return bit_if((child->def.friction != root->def.friction && child->def.friction != usual.friction) ||
+                      (child->def.restitution != root->def.restitution && child->def.restitution != usual.restitution),
                   UNUSED_CHILD_SURFACE);
 }
 

@@ -150,7 +150,7 @@ entity *world_take_slot(rtk_world *self) {
                       .state = state,
                       .word_capacity = CORE_WORDS,
                       .priority = 1,
-                      .blueprint = {.model = ""}};
+                      .blueprint = {.def.model = ""}};
     return added;
 }
 

@@ -99,7 +99,7 @@ static void a_mesh_is_sent_once_however_many_use_it(void **state) {
         rig_step(game);
         assert_int_equal(client->message_bytes > sizeof corners, i == 0);
         const entity *replica = world_by_ref(client->world, world_entity(game->world, spawned)->ref);
-        assert_memory_equal(replica->blueprint.shape.mesh->vertices, corners, sizeof corners);
+        assert_memory_equal(replica->blueprint.def.shape.mesh->vertices, corners, sizeof corners);
     }
     rig_destroy(game);
 }

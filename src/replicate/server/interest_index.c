@@ -33,7 +33,7 @@ bool interest_index_begin(interest_index *self) {
 
 /* Distance doesn't hide the child of an entity that isn't networked, whose moves the interest index wouldn't hear of.
  */
-static bool has_place(const entity *subject) { return !subject->parent && !subject->blueprint.placeless; }
+static bool has_place(const entity *subject) { return !subject->parent && !subject->blueprint.def.placeless; }
 
 static void take_place(interest_index *self, uint32_t ordinal, const entity *subject) {
     if (!interest_index_measures(self)) return;

@@ -27,7 +27,7 @@ static float square_between(rtk_vec3 a, rtk_vec3 b) { return vec3_dot(vec3_sub(a
 
 float visibility_distance_square(const visibility *self, const entity *subject) {
     while (subject->parent) subject = subject->parent;
-    if (!self->has_centre || subject->blueprint.placeless) return 0;
+    if (!self->has_centre || subject->blueprint.def.placeless) return 0;
     const bool is_known = interest_index_tracks(self->interest_index, subject);
     const bounds *extent = is_known ? &self->interest_index->scopes.items[ref_ordinal(subject->ref)].bounds : NULL;
     if (!extent || extent->radius < POINT_METRES) return square_between(subject->state->motion.position, self->centre);
@@ -192,7 +192,7 @@ static void measure(visibility *self, const interest_index *shared, bool all) {
 static void find_centre(visibility *self, const interest_index *shared) {
     const entity *focus = self->focus ? world_entity(shared->world, self->focus) : NULL;
     if (!focus) focus = world_avatar(shared->world, self->client);
-    const bool has_centre = focus && !focus->blueprint.placeless;
+    const bool has_centre = focus && !focus->blueprint.def.placeless;
     if (has_centre != self->has_centre && interest_index_measures(shared)) self->review_all = true;
     self->has_centre = has_centre;
     if (has_centre)

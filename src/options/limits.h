@@ -1,0 +1,18 @@
+/* The limits that a row of a table shares with other code, such as a call that sets the same value later. */
+#ifndef OPTIONS_LIMITS_H
+#define OPTIONS_LIMITS_H
+
+enum {
+    GRID_MAX_POSITION = 500000, /* Metres. Writes beyond these two are refused, and physics is clamped to them. */
+    GRID_MAX_SPEED = 100000,
+    MAX_ENTITIES = 1 << 20,
+    MAX_MODEL_BYTES = 255,
+    MAX_GAME_ID_BYTES = 127,
+    MAX_STRING_CAPACITY = 256
+};
+
+#define SCALE_LEAST 1e-4f
+#define SCALE_MOST 1e4f
+#define SHAPE_LEAST_METRES 1e-3f
+
+#endif
