@@ -1,15 +1,15 @@
 #!/usr/bin/env bash
-# Runs every case of retick-bench as docs/reference/performance.md lists them. The traces come from RETICK_TRACES.
+# Runs every case of retick-bench as docs/reference/performance.md lists them.
 set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
 shopt -s nullglob
 
 bench=build/release/retick-bench
-folder=${RETICK_TRACES:-../shared/traces}
 
 run_traces() {
-    local packed unpacked traces=("$folder"/*.trace.xz)
-    ((${#traces[@]} > 0)) || echo "trace: skipped, since $folder has no *.trace.xz; set RETICK_TRACES"
+    local packed unpacked traces=(bench/traces/*.trace.xz ../shared/traces/mocap*.trace.xz)
+    [[ -z ${RETICK_TRACES:-} ]] || traces=("$RETICK_TRACES"/*.trace.xz)
+    ((${#traces[@]} > 0)) || echo "trace: skipped, since $RETICK_TRACES has no *.trace.xz"
     mkdir -p build/traces
     for packed in "${traces[@]}"; do
         unpacked=build/traces/$(basename "$packed" .xz)

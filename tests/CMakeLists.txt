@@ -35,6 +35,7 @@ foreach(source IN LISTS sources)
         target_link_libraries(${target} PRIVATE test_support)
     endif()
     add_test(NAME ${folder}/${topic} COMMAND ${target})
+    set_tests_properties(${folder}/${topic} PROPERTIES SKIP_RETURN_CODE 77)
     list(APPEND targets_of_${folder} ${target})
 endforeach()
 

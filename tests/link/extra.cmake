@@ -5,7 +5,7 @@ target_link_libraries(test_link_rig PUBLIC test_support)
 foreach(target IN LISTS folder_targets)
     target_link_libraries(${target} PRIVATE test_link_rig)
 endforeach()
-target_link_libraries(test_link_noise PRIVATE PkgConfig::JANSSON)
+target_link_libraries(test_link_noise_vector PRIVATE PkgConfig::JANSSON)
 
 add_executable(link_echo_server ${CMAKE_CURRENT_LIST_DIR}/echo_server.c)
 retick_target(link_echo_server)

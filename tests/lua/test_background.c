@@ -9,7 +9,7 @@
 static const char *example(const char *first, const char *next) {
     static char page[32768];
     glob_t found;
-    if (glob(RETICK_SHARED_DIR "/seeds/002_*.txt", 0, NULL, &found) != 0) skip();
+    assert_int_equal(glob(RETICK_SHARED_DIR "/seeds/002_*.txt", 0, NULL, &found), 0);
     FILE *file = fopen(found.gl_pathv[0], "rb");
     globfree(&found);
     assert_non_null(file);
@@ -57,6 +57,7 @@ static void the_actions_connect_and_later_disconnect(void **state) {
 }
 
 int main(void) {
+    if (!has_shared_folder()) return EXIT_SKIPPED;
     const struct CMUnitTest tests[] = {
         game_test(a_key_asks_the_server_which_tells_everybody),
         game_test(the_actions_connect_and_later_disconnect),

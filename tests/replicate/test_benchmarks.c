@@ -1,19 +1,10 @@
 /* The trace and fanout benchmarks: the bytes and errors that they report, and their refusals. No time is checked. */
 #include <stdio.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "base/bytes.h"
+#include "bench.h"
 #include "support/draw.h"
-#include "support/program.h"
-
-#define bench_run(status, ...) program_finish(program_start(RETICK_BENCH_PROGRAM, __VA_ARGS__), status)
-
-static double result_of(const program *run, const char *key) {
-    const char *found = strstr(run->out, key);
-    assert_non_null(found);
-    return strtod(found + strlen(key) + strlen("\":"), NULL);
-}
 
 /* Bodies on circles, which no predictor follows exactly. */
 static void write_trace(const char *name, uint32_t bodies, uint32_t frames, uint32_t missing_bytes) {
@@ -50,25 +41,6 @@ static void the_traces_options_set_its_errors_and_bytes(void **state) {
     assert_at_least(result_of(late, "bytes_per_snapshot"), 1.2 * result_of(fine, "bytes_per_snapshot"));
 }
 
-static void the_recorded_traces_stay_within_their_byte_budgets(void **state) {
-    (void)state;
-    const struct {
-        const char *name, *options;
-        double most_bytes, most_rms;
-    } traces[] = {{"cubes", "", 0.85 * 459.3, 0.19},
-                  {"mocap", "", 0.9 * 666.2, 0.19},
-                  {"asteroids", "--position-step 0.01 --rotation-error 0.2 --ack-lag 3", 0.5 * 735.9, 0.07}};
-    if (SANITIZED || access(RETICK_SHARED_DIR "/traces", R_OK) != 0) skip();
-    assert_int_equal(symlink(RETICK_SHARED_DIR "/traces", "traces"), 0);
-    for (size_t i = 0; i < COUNT_OF(traces); i++) {
-        program_finish(program_start("/usr/bin/env", "cp traces/%s.trace.xz .", traces[i].name), 0);
-        program_finish(program_start("/usr/bin/env", "xz -d %s.trace.xz", traces[i].name), 0);
-        const program *run = bench_run(0, "trace %s.trace --json %s", traces[i].name, traces[i].options);
-        assert_at_most(result_of(run, "bytes_per_snapshot"), traces[i].most_bytes);
-        assert_at_most(result_of(run, "rotation_error_rms_deg"), traces[i].most_rms);
-    }
-}
-
 static void a_bad_trace_is_named_with_its_fault(void **state) {
     (void)state;
     scratch_write("packed", "not a trace, but long enough to be one");
@@ -91,7 +63,6 @@ static void fanout_reaches_every_client_within_24_bits_a_moving_body(void **stat
 int main(void) {
     const struct CMUnitTest tests[] = {
         scratch_test(the_traces_options_set_its_errors_and_bytes),
-        scratch_test(the_recorded_traces_stay_within_their_byte_budgets),
         scratch_test(a_bad_trace_is_named_with_its_fault),
         scratch_test(fanout_reaches_every_client_within_24_bits_a_moving_body),
     };

@@ -10,8 +10,6 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-enum { EXIT_SKIPPED = 77 };
-
 /* A server that listens on `listens` hears from `client` at `dialled`. Left alone, the system would answer from
  * `client`, since that is on the same machine. */
 typedef struct wildcard_case {

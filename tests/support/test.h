@@ -5,9 +5,11 @@
 #include <math.h>
 #include <setjmp.h>
 #include <stdarg.h>
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #ifdef __cplusplus
 extern "C" {
@@ -44,5 +46,16 @@ static inline void check_between(double value, double low, double high, const ch
 #define assert_at_most(value, most) assert_between(value, -INFINITY, most)
 #define assert_at_least(value, least) assert_between(value, least, INFINITY)
 #define assert_near(value, expected, error) assert_between(value, (expected) - (error), (expected) + (error))
+
+/* A program that ends with this shows as skipped. cmocka's own skip() leaves its program passing. */
+enum { EXIT_SKIPPED = 77 };
+
+/* Whether ../shared is there, with the outside data that may not be copied into the project. Cases that read it have a
+ * program of their own, whose `main` gives EXIT_SKIPPED without it. */
+static inline bool has_shared_folder(void) {
+    if (access(RETICK_SHARED_DIR, R_OK) == 0) return true;
+    print_message("skipped: there is no folder %s\n", RETICK_SHARED_DIR);
+    return false;
+}
 
 #endif

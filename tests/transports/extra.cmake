@@ -17,7 +17,6 @@ foreach(target IN LISTS folder_targets)
 endforeach()
 target_compile_definitions(test_transports_program PRIVATE
     UDP_ONLY_PROGRAM="${CMAKE_CURRENT_BINARY_DIR}/retick_udp_only")
-set_tests_properties(transports/wildcard PROPERTIES SKIP_RETURN_CODE 77)
 if(NOT TARGET retick)
     set_tests_properties(transports/program PROPERTIES DISABLED ON)
 endif()

@@ -295,12 +295,11 @@ test("the page draws the match, sends the keys, and shows the server's text as t
     });
     await page.waitForFunction(() => !globalThis.afterFrame, undefined, { polling: 100 });
     await page.keyboard.down("d");
-    // Drawing in software can be so slow that the tick of a press has passed when it reaches the server.
-    for (let taps = 0; taps < 50 && !/player 1 jumped/.test(server.output); taps++)
-        await page.keyboard.press("Space", { delay: 200 });
+    await page.keyboard.press("Space");
     await server.waitFor(/player 1 jumped/);
     await server.waitFor(/saw player 1 move/);
     server.stop();
     await page.getByText(/^(Disconnected|Not connected): /).waitFor();
+    assert.equal(server.output.match(/player 1 jumped/g).length, 1);
     assert.deepEqual(errors, []);
 });
