@@ -1,4 +1,4 @@
-"""The layer check: which folder may include which."""
+"""The layer check: which folder may include which, and which file may change an entity's life."""
 
 import posixpath
 import re
@@ -34,6 +34,9 @@ EASE_HEADERS = {"include/retick/base.h", "include/retick/math.h", "include/retic
 HELPERS = ("src/base/bytes.h", "src/base/error.h", "src/base/memory.h", "src/base/text.h")
 
 INCLUDE = re.compile(r'\s*#\s*include\s*["<]([^">]+)[">]')
+
+LIFE_FILE = "src/world/life.c"
+LIFE_WRITE = re.compile(r"->(life|control|born|server_died|died|free_at)\s*([-+|&^]?=(?!=)|\+\+|--)")
 
 
 def reach(layer: str) -> set[str]:
@@ -83,4 +86,6 @@ def check(files: dict[str, str]) -> list[str]:
             include = INCLUDE.match(line)
             if include and (why := fault(path, include[1], resolve(path, include[1], files))):
                 faults.append(f"{path}:{number}: includes {include[1]}, but {why}")
+            if path.startswith("src/") and path != LIFE_FILE and (write := LIFE_WRITE.search(line)):
+                faults.append(f"{path}:{number}: writes an entity's `{write[1]}`; use a function of {LIFE_FILE}")
     return faults

@@ -1,6 +1,8 @@
 /* A first-in, first-out queue of byte strings in one growing block. */
 #include "base/queue.h"
 
+#include "base/assert.h"
+
 static size_t stored_size(uint64_t size) { return sizeof size + (((size_t)size + 7) & ~(size_t)7); }
 
 uint8_t *queue_push(byte_queue *self, size_t size) {
@@ -19,6 +21,7 @@ uint8_t *queue_push(byte_queue *self, size_t size) {
 }
 
 byte_reader queue_front(const byte_queue *self) {
+    ASSERT(self->count > 0);
     uint64_t size;
     memcpy(&size, self->bytes.data + self->first, sizeof size);
     return reader_on(self->bytes.data + self->first + sizeof size, (size_t)size);

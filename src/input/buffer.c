@@ -4,6 +4,7 @@
 enum { MAX_FRAMES_A_PACKET = 255 };
 
 bool input_buffer_init(input_buffer *self, const rtk_allocator *allocator, uint32_t length, rtk_tick tick) {
+    ASSERT(length >= 2);
     *self = (input_buffer){
         .slots = memory_new(allocator, length, sizeof(input_slot)), .length = length, .newest = tick, .taken = tick};
     return self->slots != NULL;
@@ -86,6 +87,7 @@ static void write_seen_clocks(byte_writer *out, const seen_clocks *before, const
 }
 
 static void write_frames(const input_buffer *self, uint32_t word_count, uint32_t count, byte_writer *out) {
+    ASSERT(count <= MAX_FRAMES_A_PACKET && count <= self->length);
     const rtk_tick first = self->newest - count + 1;
     write_u8(out, count);
     if (count) write_u16(out, (uint16_t)first);

@@ -28,6 +28,7 @@ bool arrivals_is_new(const arrivals *self, uint64_t counter) {
 }
 
 void arrivals_note(arrivals *self, uint64_t counter, double time, link_stats *stats) {
+    ASSERT(arrivals_is_new(self, counter));
     const uint64_t lowest = counter < self->next ? counter : self->next;
     if (lowest < self->news[0]) self->news[0] = lowest;
     if (counter >= self->next) {
@@ -50,7 +51,10 @@ void arrivals_note(arrivals *self, uint64_t counter, double time, link_stats *st
     stats->packets_in++;
 }
 
-void arrivals_accept(arrivals *self, uint64_t counter) { set_bit(self->accepted, counter, true); }
+void arrivals_accept(arrivals *self, uint64_t counter) {
+    ASSERT(counter < self->next && !arrivals_is_new(self, counter));
+    set_bit(self->accepted, counter, true);
+}
 
 static uint64_t oldest_news(const arrivals *self) {
     uint64_t oldest = NO_NEWS;

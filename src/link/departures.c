@@ -29,6 +29,7 @@ static bool grow(departures *self, const rtk_allocator *allocator) {
 /* Forgetting a packet is safe: it then counts as lost. */
 uint64_t departures_add(departures *self, const rtk_allocator *allocator, const departure *packet,
                         double keep_seconds) {
+    ASSERT(self->next - self->oldest <= self->capacity && self->heard <= self->next);
     if (self->next - self->oldest == self->capacity) {
         const departure *oldest = &self->ring[self->oldest & (self->capacity - 1)];
         if (oldest->acked || packet->time - oldest->time > keep_seconds || !grow(self, allocator)) self->oldest++;

@@ -28,6 +28,7 @@ static inline uint8_t *outbox_space(outbox *self) {
 }
 
 static inline void outbox_commit(outbox *self, const rtk_address *address, const uint8_t *data, uint32_t size) {
+    ASSERT(self->count < OUTBOX_DATAGRAMS && size <= RTK_MAX_DATAGRAM && data + size <= self->arena + self->capacity);
     self->datagrams[self->count++] = (rtk_datagram){.address = *address, .data = data, .size = size};
     self->used = (uint32_t)(data + size - self->arena);
 }

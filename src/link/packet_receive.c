@@ -113,6 +113,7 @@ static void acknowledge(peer_link *self, uint64_t counter) {
 
 /* The runs go from newest to oldest; the handler hears of them from oldest to newest. */
 static void take_ack(peer_link *self, const opened_packet *packet) {
+    ASSERT(packet->highest_acked < self->sent.next);
     uint64_t is_acked[ARRIVALS_WINDOW / 64] = {0};
     byte_reader runs = packet->runs;
     uint32_t covered = 0;

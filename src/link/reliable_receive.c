@@ -16,7 +16,7 @@ void stream_receiver_free(stream_receiver *self, const rtk_allocator *allocator)
     array_free(allocator, &self->islands);
 }
 
-/* Merges the range with the islands that it touches. There must be room for one more. */
+/* Merges the range with the islands that it touches. */
 static void add_range(stream_receiver *self, stream_range range) {
     stream_range *islands = self->islands.items;
     uint32_t after = self->islands.count;
@@ -28,6 +28,7 @@ static void add_range(stream_receiver *self, stream_range range) {
     }
     const bool fills_hole = range.start == self->whole_offset;
     const uint32_t kept = fills_hole ? first : first + 1;
+    ASSERT(kept + self->islands.count - after <= self->islands.capacity);
     memmove(islands + kept, islands + after, (self->islands.count - after) * sizeof *islands);
     self->islands.count = kept + self->islands.count - after;
     if (fills_hole)
@@ -51,6 +52,7 @@ bool stream_receiver_store(stream_receiver *self, const rtk_allocator *allocator
     memcpy(spool_front(&self->bytes) + (range.start - self->read_offset),
            frame.data + frame.at + (range.start - offset), (size_t)(range.end - range.start));
     add_range(self, range);
+    ASSERT(self->whole_offset - self->read_offset <= self->bytes.size);
     return true;
 }
 

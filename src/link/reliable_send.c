@@ -137,6 +137,7 @@ void stream_sender_acked(stream_sender *self, const departure *packet) {
         if (index - self->first_segment >= segment_count(self)) continue;
         segment *acked = segment_at(self, index);
         if (acked->state == SEGMENT_ACKED) continue;
+        ASSERT(acked->state == SEGMENT_FLYING ? self->flying_bytes >= acked->size : self->lost_count > 0);
         if (acked->state == SEGMENT_FLYING) self->flying_bytes -= acked->size;
         if (acked->state == SEGMENT_LOST) self->lost_count--;
         acked->state = SEGMENT_ACKED;
@@ -144,6 +145,9 @@ void stream_sender_acked(stream_sender *self, const departure *packet) {
     }
     while (segment_count(self) > 0 && segment_at(self, self->first_segment)->state == SEGMENT_ACKED)
         retire(self, segment_at(self, self->first_segment++)->size);
+    ASSERT(segment_count(self) > 0
+               ? segment_at(self, self->first_segment)->offset == self->acked_offset
+               : self->acked_offset == self->cut_offset && !self->flying_bytes && !self->lost_count);
     /* What the path carried once says little about the next burst. */
     if (self->bytes.size == 0) self->flying_limit_bytes = FIRST_FLIGHT_BYTES;
 }

@@ -2,6 +2,7 @@
 #ifndef LINK_SPOOL_H
 #define LINK_SPOOL_H
 
+#include "base/assert.h"
 #include "base/memory.h"
 
 typedef struct spool {
@@ -17,6 +18,7 @@ void spool_trim(spool *self, const rtk_allocator *allocator);
 
 static inline uint8_t *spool_front(const spool *self) { return self->data + self->start; }
 static inline void spool_consume(spool *self, uint32_t size) {
+    ASSERT(size <= self->size);
     self->size -= size;
     self->start = self->size > 0 ? self->start + size : 0;
 }

@@ -2,6 +2,7 @@
 #ifndef LINK_WIRE_H
 #define LINK_WIRE_H
 
+#include "base/assert.h"
 #include "link/link.h"
 #include "link/noise.h"
 

@@ -81,7 +81,7 @@ static bool describe_body(bodies *self, const entity *root, rtk_body_def *def) {
     return def->collider_count > 0;
 }
 
-/* Covers all that set_body_mode and write_bodies can't change. */
+/* Covers all that set_body_mode and write_bodies can't change. Never 0, which stands for no body. */
 static uint64_t signature_of(const rtk_body_def *def) {
     const float numbers[] = {def->mass,           def->friction,        def->restitution,
                              def->linear_damping, def->angular_damping, def->gravity_scale};
@@ -102,7 +102,7 @@ static uint64_t signature_of(const rtk_body_def *def) {
         hash = hash_bytes(hash_mix(hash, (uintptr_t)shape->mesh), sizes, sizeof sizes);
         hash = hash_bytes(hash, &def->colliders[i].offset, sizeof(rtk_transform));
     }
-    return hash;
+    return hash | 1;
 }
 
 static void destroy_joint(bodies *self, body_slot *slot) {
@@ -138,6 +138,7 @@ static rtk_result offer_body(const bodies *self, const rtk_body_def *def, rtk_er
 
 static void create_body(bodies *self, entity *subject, const rtk_body_def *def) {
     body_slot *slot = entity_body(subject);
+    ASSERT(!slot->id && world_by_body(self->world, def->id) == subject);
     rtk_error cause = {RTK_INVALID, ""};
     /* A body that was refused keeps its signature, so that it is tried again only when it changes. */
     slot->signature = signature_of(def);
@@ -193,7 +194,7 @@ static bool describe_joint(const rtk_world *world, const entity *holder, rtk_bod
 static uint64_t joint_signature(const rtk_body_joint *def) {
     uint8_t bytes[offsetof(rtk_body_joint, collide)];
     memcpy(bytes, def, sizeof bytes);
-    return hash_bytes(def->collide, bytes, sizeof bytes);
+    return hash_bytes(def->collide, bytes, sizeof bytes) | 1;
 }
 
 static bool keep_joint_holder(void *context, entity *holder) {
@@ -211,6 +212,7 @@ static void reconcile_joints(bodies *self) {
         body_slot *slot = entity_body(holder);
         rtk_body_joint def;
         if (slot->joint_signature || !describe_joint(self->world, holder, &def)) continue;
+        ASSERT(!slot->joint_id);
         slot->joint_signature = joint_signature(&def);
         rtk_error cause = {RTK_UNSUPPORTED, "it has no joints"};
         if (!self->backend.create_joint || !self->backend.destroy_joint ||

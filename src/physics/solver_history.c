@@ -67,6 +67,7 @@ uint32_t solver_history_pairs(const bodies *self, rtk_tick tick, const contact_p
 }
 
 void solver_history_restore(bodies *self, rtk_tick tick) {
+    ASSERT(!self->world->in_tick);
     const saved *slot = find(&self->history, tick);
     contact_pairs *pairs = &self->contacts.pairs;
     pairs->count = self->contacts.reported.count = 0;

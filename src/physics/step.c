@@ -166,6 +166,7 @@ static void sleep_resting_islands(bodies *self) {
 
 void bodies_step(bodies *self) {
     rtk_world *world = self->world;
+    ASSERT(world->in_tick && self->stepped_run != world->run);
     if (world->replaying && !world->authority) repeat_recorded_moves(self);
     world_sift(world, ROSTER_DRIVEN, drive, self);
     world_sift(world, ROSTER_AWAKE, is_awake, NULL);

@@ -104,6 +104,7 @@ static bool is_forecast(const follow *self, entity *subject) {
 }
 
 static void choose_control(follow *self, entity *subject) {
+    ASSERT(subject->life != LIFE_RELEASED && !entity_is_unconfirmed(subject));
     rtk_world *world = self->world;
     predict_slot *slot = entity_predict(subject);
     const version *asleep = follow_sleeper_record(self, subject);
@@ -200,6 +201,7 @@ static bool advance_one(void *context, entity *subject) {
 }
 
 void follow_advance(follow *self, moment past) {
+    ASSERT(!self->world->replaying);
     self->moments[self->world->tick % self->moment_count] = past;
     world_sift(self->world, ROSTER_FOLLOWING, advance_one, &(advance){self, past});
     dropped_give_back(&self->dropped, self->world);

@@ -25,6 +25,7 @@ void reconciler_free(reconciler *self) {
 }
 
 void reconciler_add(reconciler *self, entity *subject, const record *state) {
+    ASSERT(subject->networked && !entity_is_unmatched(subject) && subject->life != LIFE_RELEASED);
     const verified member = {subject, state,
                              subject->control != CONTROL_PREDICTED && subject->control != CONTROL_SLEEPER};
     if (!array_push(&self->world->allocator, &self->members, member)) world_fail_no_memory(self->world);
@@ -283,6 +284,7 @@ static bool hold_and_review(void *context, entity *subject) {
 
 outcome reconciler_compare(reconciler *self, const snapshot_facts *facts) {
     rtk_world *world = self->world;
+    ASSERT(facts->tick > self->compared && facts->tick <= world->tick && facts->tick >= world_horizon(world));
     pass run = {.self = self, .facts = facts, .stamp = fresh_stamp(world)};
     self->own_input_suspect |= facts->own_input_late;
     compare_members(&run);

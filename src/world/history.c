@@ -56,6 +56,7 @@ static void repeat_history(rtk_world *self) {
 }
 
 void world_begin_tick(rtk_world *self) {
+    ASSERT(!self->in_tick);
     world_commit(self);
     self->tick++;
     self->run++;
@@ -82,6 +83,7 @@ static bool is_mortal(void *context, entity *subject) {
 }
 
 void world_end_tick(rtk_world *self) {
+    ASSERT(self->in_tick);
     if (self->hooks.save) self->hooks.save(self, self->user);
     world_commit(self);
     self->in_tick = false;
@@ -97,17 +99,21 @@ void world_end_tick(rtk_world *self) {
 }
 
 void world_rewrite(rtk_world *self, entity *subject, rtk_tick tick, const record *state) {
+    ASSERT(world_rolls_back(self, subject) && tick <= self->tick);
     put(self, subject, tick, state);
     timeline_drop_after(&subject->history, &self->blocks, tick);
 }
 
 void world_settle(rtk_world *self, entity *subject, rtk_tick tick, const record *state) {
+    ASSERT(subject->control != CONTROL_FOLLOWER);
     world_overwrite(self, subject, state);
     timeline_clear(&subject->history, &self->blocks);
     put(self, subject, tick < self->tick ? tick : self->tick, subject->state);
 }
 
 void world_rewind(rtk_world *self, rtk_tick tick) {
+    ASSERT(!self->in_tick && !self->replaying);
+    ASSERT(tick >= world_horizon(self) && tick <= self->tick);
     self->tick = tick;
     self->replaying = true;
     life_undo_later_despawns(self);
@@ -124,6 +130,7 @@ void world_rewind(rtk_world *self, rtk_tick tick) {
 }
 
 void world_end_replay(rtk_world *self) {
+    ASSERT(self->replaying && !self->in_tick);
     self->replaying = false;
     life_end_replay(self);
     world_commit(self);
@@ -145,6 +152,7 @@ static void shift_timers(rtk_world *self, entity *subject, rtk_tick to) {
 }
 
 void world_jump(rtk_world *self, rtk_tick tick) {
+    ASSERT(!self->authority && !self->in_tick && !self->replaying);
     FOR_EACH_ENTITY (subject, self->entities) {
         if (subject->life == LIFE_VACANT || subject->control == CONTROL_FOLLOWER) continue;
         if (entity_is_unmatched(subject)) life_discard(self, subject);

@@ -1,12 +1,15 @@
 /* Small blocks that are recycled by size, so that history costs no allocation once it has filled. */
 #include "world/pool.h"
 
+#include "base/assert.h"
+
 #include <string.h>
 
 enum { FINE_STEP = 32, FINE_LIMIT = 1024, COARSE_STEP = 1024, SLAB_HEADER = 16 };
 enum { FIRST_SLAB_BYTES = 64 * 1024, LARGEST_SLAB_BYTES = 4 * 1024 * 1024 };
 
 static size_t class_of(size_t size) {
+    ASSERT(size > 0 && size <= POOL_MAX_BLOCK);
     if (size <= FINE_LIMIT) return (size + FINE_STEP - 1) / FINE_STEP;
     return FINE_LIMIT / FINE_STEP + (size - FINE_LIMIT + COARSE_STEP - 1) / COARSE_STEP;
 }
@@ -46,6 +49,7 @@ void *pool_take(pool *self, size_t size) {
 
 void pool_give(pool *self, void *block, size_t size) {
     if (!block) return;
+    ASSERT(self->taken > 0);
     void **first = &self->free_blocks[class_of(size)];
     memcpy(block, first, sizeof *first);
     *first = block;

@@ -1,6 +1,7 @@
 /* One entity's whole simulated state as plain data. */
 #include "world/record.h"
 
+#include "base/assert.h"
 #include "base/vector.h"
 #include "world/fields.h"
 #include "world/grid.h"
@@ -25,6 +26,7 @@ int32_t *record_add(record *self, const rtk_schema *schema, unsigned slot) {
     const uint32_t offset = offset_of(self, schema, slot), count = schema_slot_words(schema, slot);
     int32_t *words = self->words + offset;
     if (record_has(self, slot)) return words;
+    ASSERT(self->word_count + count <= RECORD_MAX_WORDS);
     memmove(words + count, words, (self->word_count - offset) * sizeof *words);
     memset(words, 0, count * sizeof *words);
     record_set_slots(self, slots_or(record_slots(self), slots_only(slot)), self->word_count + count);
@@ -32,6 +34,7 @@ int32_t *record_add(record *self, const rtk_schema *schema, unsigned slot) {
 }
 
 void record_remove(record *self, const rtk_schema *schema, unsigned slot) {
+    ASSERT(slot != SLOT_CORE);
     if (!record_has(self, slot)) return;
     const uint32_t offset = offset_of(self, schema, slot), count = schema_slot_words(schema, slot);
     record_set_slots(self, slots_except(record_slots(self), slots_only(slot)), self->word_count - count);

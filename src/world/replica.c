@@ -86,6 +86,7 @@ static void read_once_fields(const rtk_schema *schema, byte_reader *in, record *
 }
 
 void replica_write_spawn(const rtk_world *world, const entity *subject, const ref_filter *filter, byte_writer *out) {
+    ASSERT(world->authority && ref_range_of(subject->ref) == RANGE_NETWORK);
     const uint64_t once = slots_with_once_fields(world->schema, subject->state->game_mask);
     const uint32_t flags = (subject->from_scene ? SPAWN_FROM_SCENE : 0U) | (subject->key.ordinal ? SPAWN_KEYED : 0U) |
                            (once ? SPAWN_ONCE_FIELDS : 0U);
@@ -211,6 +212,7 @@ static const record *with_first_values(const rtk_world *world, const entity *sub
 }
 
 bool replica_receive(rtk_world *world, entity *subject, rtk_tick tick, rtk_tick held_until, const record *state) {
+    ASSERT(!world->authority && subject->networked);
     if (!record_is_valid(state, world->schema)) return false;
     if (subject->life == LIFE_RELEASED) return true;
     record_buffer room;

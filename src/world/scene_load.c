@@ -114,6 +114,7 @@ static bool is_loaded(const rtk_world *self, const rtk_scene *scene) {
 }
 
 rtk_result world_stage(rtk_world *self, const rtk_scene *scene, uint32_t generation, stage_extent extent) {
+    ASSERT(!self->in_tick && !self->replaying);
     rtk_result result = scene_check(scene, self->max_entities, &self->error);
     if (result != RTK_OK) return result;
     const bool same_scene = is_loaded(self, scene);

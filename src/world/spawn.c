@@ -85,6 +85,7 @@ static rtk_result spawn(rtk_world *self, const recipe *made, const entity *spawn
     if (*spawned && world_rolls_back(self, *spawned)) timeline_clear(&(*spawned)->history, &self->blocks);
     const rtk_result result = *spawned ? entity_follow_recipe(self, *spawned, made) : add_spawn(self, made, spawned);
     if (result != RTK_OK) return result;
+    ASSERT(self->in_tick == (key.ordinal > 0) && (!self->in_tick || self->spawned.count < self->entities.count));
     (*spawned)->key = key;
     (*spawned)->stream = world_stream_of_spawn(self, spawner, made->blueprint.name, key.ordinal);
     if (self->in_tick) self->spawned.items[self->spawned.count++] = *spawned;

@@ -17,6 +17,7 @@ static void chain_name(rtk_world *self, entity *subject) {
 }
 
 static void add_name(rtk_world *self, entity *subject) {
+    ASSERT(!subject->named_from);
     if (!subject->blueprint.name[0]) return;
     if (self->entities.count > self->names.capacity &&
         array_reserve(&self->allocator, &self->names, self->entities.capacity)) {
@@ -63,6 +64,7 @@ static uint32_t owned_lower_bound(const rtk_world *self, uint64_t key) {
 
 static void add_owned(rtk_world *self, entity *subject) {
     if (!record_owner(subject->state)) return;
+    ASSERT(self->owned.count < self->live_count);
     entity **at = self->owned.items + owned_lower_bound(self, owned_key(subject));
     memmove(at + 1, at, (size_t)(self->owned.items + self->owned.count++ - at) * sizeof(entity *));
     *at = subject;
@@ -108,6 +110,7 @@ static void mark_scopes(rtk_world *self, entity *top) {
 }
 
 static bool try_to_attach(rtk_world *self, entity *child) {
+    ASSERT(entity_exists(child) && !child->parent && !child->next_sibling);
     entity *parent = world_by_ref(self, record_parent(child->state, self->schema));
     if (!parent || !entity_exists(parent) || entity_root(parent) == child) return false;
     entity **link = &parent->first_child;
@@ -232,6 +235,8 @@ static bool make_room(rtk_world *self, entity *subject, uint32_t word_count) {
 
 bool world_assign(rtk_world *self, entity *subject, const record *state) {
     if (!record_words_equal(subject->state, state)) {
+        ASSERT(record_has(state, SLOT_CORE) &&
+               state->word_count == schema_word_count(self->schema, record_slots(state)));
         if (!make_room(self, subject, state->word_count)) return false;
         const record *old = subject->state;
         const bool body = body_words_differ(self->schema, old, state);

@@ -1,11 +1,14 @@
 /* One entity's records through time. */
 #include "world/timeline.h"
 
+#include "base/assert.h"
 #include "base/vector.h"
 
 static size_t version_size(const record *state) { return sizeof(version) + record_size(state); }
 
 static void remove_version(timeline *self, pool *blocks, version *gone) {
+    ASSERT(gone == (gone->older ? gone->older->newer : self->oldest));
+    ASSERT(gone == (gone->newer ? gone->newer->older : self->newest));
     *(gone->older ? &gone->older->newer : &self->oldest) = gone->newer;
     *(gone->newer ? &gone->newer->older : &self->newest) = gone->older;
     pool_give(blocks, gone, version_size(version_record(gone)));
@@ -26,6 +29,7 @@ bool timeline_put(timeline *self, pool *blocks, rtk_tick tick, rtk_tick held_unt
     *(older ? &older->newer : &self->oldest) = added;
     *(added->newer ? &added->newer->older : &self->newest) = added;
     if (older && older->tick == tick) remove_version(self, blocks, older);
+    ASSERT((!added->older || added->older->tick < tick) && (!added->newer || added->newer->tick > tick));
     return true;
 }
 

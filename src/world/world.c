@@ -8,6 +8,7 @@
 enum { REF_REST_SECONDS = 4 };
 
 rtk_result world_adopt(rtk_world *self, const rtk_schema *schema, uint32_t tick_rate, rtk_error *error) {
+    ASSERT(schema->frozen && self->live_count == 0);
     if (!input_copies_resize(&self->inputs, &self->allocator, schema->slots[SLOT_INPUT]->struct_size))
         return error_no_memory(error, "the world");
     self->schema = schema;
@@ -141,6 +142,7 @@ entity *world_take_slot(rtk_world *self) {
         error_write(&self->error, RTK_NO_MEMORY, "out of memory for an entity");
         return NULL;
     }
+    ASSERT(added->life == LIFE_VACANT && !added->rosters);
     record_init(state);
     memset((char *)added + sizeof *added, 0, self->entity_bytes - sizeof *added);
     /* Generations stay below 2^31, clear of RTK_PENDING and a scene's handles. */
@@ -173,12 +175,14 @@ static void free_ref(rtk_world *self, entity_ref ref) {
 }
 
 void world_drop_refs(rtk_world *self, entity *subject) {
+    ASSERT(!entity_exists(subject));
     free_ref(self, subject->ref);
     free_ref(self, subject->alias);
     subject->ref = subject->alias = 0;
 }
 
 rtk_result world_take_ref(rtk_world *self, entity *subject, entity_ref ref) {
+    ASSERT(ref_generation(ref) != 0 && (ref_range_of(ref) != RANGE_NETWORK || subject->networked));
     const ref_range range = ref_range_of(ref);
     const uint32_t ordinal = ref_ordinal(ref);
     if (!array_reserve(&self->allocator, &self->refs[range], (size_t)ordinal + 1))
@@ -206,6 +210,7 @@ static uint32_t take_number(number_source *source, uint64_t age) {
 }
 
 rtk_result world_give_ref(rtk_world *self, entity *subject, ref_range range) {
+    ASSERT(!subject->ref && range != RANGE_SCENE && self->authority == (range != RANGE_CLIENT_LOCAL));
     const uint32_t ordinal = take_number(&self->ordinals[range], self->age);
     if (ordinal >= REF_MAX_ORDINALS)
         return error_set(&self->error, RTK_LIMIT, "too many entities: %d were spawned within a few seconds",

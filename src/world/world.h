@@ -156,6 +156,7 @@ void world_drop_refs(rtk_world *self, entity *subject);
  * CHANGES_WIRE takes the networked entities; on a client, those for which something was received. */
 void world_mark(rtk_world *self, entity *subject, unsigned what);
 static inline void world_mark_in(rtk_world *self, change_list list, entity *subject, unsigned what) {
+    ASSERT(subject->life != LIFE_VACANT && what != 0);
     if (!subject->changes[list]) self->changed[list].items[self->changed[list].count++] = subject;
     subject->changes[list] |= (uint8_t)what;
 }
@@ -164,6 +165,7 @@ void world_clear_changes(rtk_world *self, change_list list);
 
 static inline void world_enlist(rtk_world *self, roster list, entity *subject) {
     if (subject->rosters >> list & 1) return;
+    ASSERT(subject->life != LIFE_VACANT && self->rosters[list].count < self->entities.count);
     subject->rosters |= (uint16_t)(1U << list);
     self->rosters[list].items[self->rosters[list].count++] = subject;
 }

@@ -38,6 +38,13 @@ class Layers(unittest.TestCase):
                 (fault,) = faults(path, included)
                 self.assertTrue(fault.startswith(f"{path}:2: includes {included[1:-1]}, but "), fault)
 
+    def test_only_one_file_writes_a_life(self):
+        for write in ["subject->life = LIFE_ABSENT;", "a->b->control = 1;", "subject->born--;", "subject->died += 1;"]:
+            with self.subTest(write=write):
+                (fault,) = layers.check({"src/predict/a.c": write, "src/world/life.c": write})
+                self.assertTrue(fault.startswith("src/predict/a.c:1: writes an entity's "), fault)
+        self.assertEqual(layers.check({"src/predict/a.c": "a->life == b->life && a->born <= b->died"}), [])
+
     def test_a_folder_outside_the_table_fails(self):
         (fault,) = faults("src/extra/a.c", "<math.h>")
         self.assertIn("is in no layer", fault)

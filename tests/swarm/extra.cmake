@@ -1,3 +1,18 @@
+# The swarm always runs with assertions. In a build without them it links these objects ahead of the libraries, whose
+# own are then never taken. The codec and the easing have none, and are the slowest to compile, so they are shared.
+if(RETICK_ASSERTS)
+    add_library(asserting_core INTERFACE)
+else()
+    file(GLOB_RECURSE asserting_sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/*.c)
+    list(FILTER asserting_sources EXCLUDE REGEX "/src/(codec|ease)/[^/]*$")
+    add_library(asserting_core OBJECT ${asserting_sources})
+    retick_source_target(asserting_core)
+    set_target_properties(asserting_core PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+    target_compile_definitions(asserting_core PUBLIC RETICK_ASSERTS PRIVATE RETICK_VERSION="${PROJECT_VERSION}")
+    target_include_directories(asserting_core PRIVATE ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/include)
+    target_link_libraries(asserting_core PRIVATE PkgConfig::SODIUM)
+endif()
+
 add_library(swarm STATIC swarm/game.c swarm/greed.c swarm/meddle.c swarm/riders.c swarm/secrets.c
     swarm/witness.c swarm/swarm.c)
 retick_target(swarm)
@@ -5,7 +20,7 @@ target_link_libraries(swarm PUBLIC test_settings retick::jolt retick::core)
 
 add_executable(retick-swarm swarm/main.c)
 retick_target(retick-swarm)
-target_link_libraries(retick-swarm PRIVATE swarm)
+target_link_libraries(retick-swarm PRIVATE asserting_core swarm)
 if(CMAKE_BUILD_TYPE STREQUAL "Sanitize")
     add_test(NAME swarm/seeds COMMAND retick-swarm 1 40)
 else()
@@ -18,8 +33,16 @@ foreach(seed IN ITEMS 440 444 557 980 1693 1858)
 endforeach()
 
 foreach(target IN LISTS folder_targets)
-    target_link_libraries(${target} PRIVATE swarm)
+    target_link_libraries(${target} PRIVATE asserting_core swarm)
 endforeach()
+
+# grep counts the lines that hold a failed assertion's message, and prints no count for a file that it can't read.
+add_test(NAME swarm/has_assertions COMMAND grep -c "assertion failed" $<TARGET_FILE:retick-swarm>)
+add_test(NAME swarm/library_has_assertions_only_if_asked
+    COMMAND grep -c "assertion failed" $<TARGET_FILE:retick_core_static>)
+set_tests_properties(swarm/library_has_assertions_only_if_asked PROPERTIES
+    PASS_REGULAR_EXPRESSION "^$<IF:$<BOOL:${RETICK_ASSERTS}>,[1-9],0>")
+
 foreach(function IN ITEMS stream_receiver_store receiver_packet arrivals_accept departures_add replica_receive
         grid_unpack timeline_drop_before send_scratch_redact secrecy_redact_member secrecy_hears secrecy_showed
         secrecy_conceals visibility_forget sender_can_see)

@@ -1,6 +1,8 @@
 /* Lists of samples. */
 #include "replicate/client/baselines.h"
 
+#include "base/assert.h"
+
 /* Twice what a server looks back over, which leaves room for packets that overtake each other. */
 enum { MAX_SAMPLES = 128 };
 
@@ -35,6 +37,7 @@ sample *samples_make(samples *self, uint32_t ordinal, rtk_tick tick, const coded
 }
 
 bool samples_insert(samples *self, uint32_t ordinal, sample *added) {
+    ASSERT(ordinal < self->lists.count && !added->older && !added->newer);
     sample_list *list = &self->lists.items[ordinal];
     sample *older = in_force(list->newest, added->tick);
     if (older ? older->tick == added->tick : list->trimmed) return false;
@@ -62,6 +65,7 @@ void samples_trim(samples *self, uint32_t ordinal, rtk_tick tick) {
         list->trimmed = true;
         samples_discard(self, dropped);
     }
+    ASSERT((list->count == 0) == !list->newest && (list->count <= 1) == (list->oldest == list->newest));
 }
 
 bool samples_moved(const samples *self, uint32_t first, uint32_t end, rtk_tick from, rtk_tick to, uint32_t *ordinals,

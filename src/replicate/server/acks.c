@@ -19,6 +19,8 @@ static uint32_t index_of(const ack_table *self, uint32_t ordinal) {
         const uint32_t middle = (low + high) / 2;
         *(self->spans.items[middle].first <= ordinal ? &low : &high) = middle;
     }
+    ASSERT(self->spans.items[low].first <= ordinal);
+    ASSERT(low + 1 == self->spans.count || self->spans.items[low + 1].first > ordinal);
     return low;
 }
 
@@ -34,6 +36,7 @@ static unsigned oldest_behind(uint64_t acked, unsigned middle) {
 }
 
 static baselines baselines_of(const span *self, snapshot_number oldest) {
+    ASSERT(self->acked & 1);
     baselines chosen = {{self->newest}, self->newest_tick};
     if (self->newest <= oldest) return chosen;
     const uint64_t reach = self->newest - oldest;
@@ -55,9 +58,10 @@ baselines acks_baselines(const ack_table *self, uint32_t first, uint32_t *end, s
     return chosen;
 }
 
-/* Makes a span start at the ordinal, and returns its index. There is room for one more. */
+/* Makes a span start at the ordinal, and returns its index. */
 static uint32_t split_at(ack_table *self, uint32_t ordinal) {
     if (ordinal >= WIRE_ORDINAL_END) return self->spans.count;
+    ASSERT(self->spans.count < self->spans.capacity);
     const uint32_t index = index_of(self, ordinal);
     span *found = &self->spans.items[index];
     if (found->first == ordinal) return index;
@@ -116,6 +120,7 @@ void acks_ack(ack_table *self, uint32_t first, uint32_t end, snapshot_number num
 void acks_rest(ack_table *self, uint32_t first, uint32_t end, snapshot_number now, rtk_tick tick) {
     const span_range range = open_range(self, first, end);
     for (span *each = range.first; each < range.end; each++) {
+        ASSERT(now >= each->newest);
         const uint64_t rested = now - each->newest;
         advance(each, now, tick);
         each->acked |= rested < 64 ? ((uint64_t)1 << rested) - 1 : UINT64_MAX;
@@ -127,6 +132,7 @@ void acks_rest(ack_table *self, uint32_t first, uint32_t end, snapshot_number no
 void acks_sent(ack_table *self, uint32_t first, uint32_t end, snapshot_number now) {
     const span_range range = open_range(self, first, end);
     for (span *each = range.first; each < range.end; each++) {
+        ASSERT(now >= each->sent);
         if (each->sent != now) each->sent_before = each->sent;
         each->sent = now;
     }

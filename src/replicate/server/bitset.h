@@ -2,6 +2,7 @@
 #ifndef REPLICATE_SERVER_BITSET_H
 #define REPLICATE_SERVER_BITSET_H
 
+#include "base/assert.h"
 #include "base/memory.h"
 
 /* `count` is in words. */
@@ -19,6 +20,7 @@ static inline bool bitset_has(const bitset *self, uint32_t ordinal) {
 }
 
 static inline void bitset_put(bitset *self, uint32_t ordinal, bool value) {
+    ASSERT(ordinal / 64 < self->count);
     const uint64_t bit = (uint64_t)1 << ordinal % 64;
     self->items[ordinal / 64] = value ? self->items[ordinal / 64] | bit : self->items[ordinal / 64] & ~bit;
 }

@@ -127,6 +127,7 @@ static bool has_only_moved(const track *known, const record *state, unsigned cha
 }
 
 bool capture_log_take(capture_log *self, const rtk_world *world, entity *subject, unsigned changes) {
+    ASSERT(subject->networked && ref_ordinal(subject->ref) < self->tracks.count);
     track *known = &self->tracks.items[ref_ordinal(subject->ref)];
     if (known->ref == subject->ref && !entity_exists(subject)) end_track(self, known, subject->died);
     if (!entity_exists(subject)) return true;

@@ -80,6 +80,7 @@ bool sender_is_rationed(const snapshot_sender *self) { return self->rationed > 0
 
 void sender_acked(snapshot_sender *self, uint64_t sequence) {
     for (sent_item acked; packet_writer_take_acked(&self->packet_writer, sequence, &acked);) {
+        ASSERT(acked.number <= self->packet_writer.number);
         if (acked.end == 0)
             set_sender_acked(&self->sets, &acked);
         else

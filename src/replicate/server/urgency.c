@@ -136,6 +136,7 @@ static float worth_of(const appraisal *self, const track *known, const span *of)
 }
 
 need appraise(const appraisal *self, uint32_t first, uint32_t end) {
+    ASSERT(first <= end && end - first <= MOST_APPRAISED);
     const capture_log *past = self->capture_log;
     const span *of = acks_find(self->acks, first), *spans_end = self->acks->spans.items + self->acks->spans.count;
     const bool is_recent = acks_previous(self->acks, first, end) + CAPTURE_LOG_DEPTH > past->now;
