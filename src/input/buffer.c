@@ -36,7 +36,6 @@ void input_buffer_rewind(input_buffer *self, rtk_tick tick) {
 }
 
 void input_buffer_put(input_buffer *self, rtk_tick tick, const input_frame *frame) {
-    /* Half of the ring is for the past, which a replay reads again. */
     if (tick <= self->taken || tick - self->taken > self->length / 2 || input_buffer_at(self, tick)) return;
     self->slots[tick % self->length] = (input_slot){tick, true, false, *frame};
     if (tick > self->newest) self->newest = tick;
@@ -67,7 +66,8 @@ rtk_tick input_buffer_acknowledged(const input_buffer *self) {
     return tick;
 }
 
-/* A bit for the sight, then one a word. The flags never travel: the client sends no stand-ins. */
+/* Bit 0 says that the clocks changed, and bit N that word N did. Word 0, the flags, is never sent: it only marks a
+ * stand-in, and a client sends none. */
 static uint64_t changes_between(const input_frame *before, const input_frame *frame, uint32_t word_count) {
     uint64_t changes = memcmp(&before->clocks_seen, &frame->clocks_seen, sizeof frame->clocks_seen) != 0;
     for (uint32_t word = INPUT_FIRST_FIELD; word < word_count; word++)
@@ -86,6 +86,7 @@ static void write_seen_clocks(byte_writer *out, const seen_clocks *before, const
     write_change(out, before->span, clocks_seen->span);
 }
 
+/* Writes the newest `count` frames: their count, the first tick, and each run of equal frames once. */
 static void write_frames(const input_buffer *self, uint32_t word_count, uint32_t count, byte_writer *out) {
     ASSERT(count <= MAX_FRAMES_A_PACKET && count <= self->length);
     const rtk_tick first = self->newest - count + 1;
@@ -130,6 +131,7 @@ static void read_seen_clocks(byte_reader *in, seen_clocks *clocks_seen) {
     }
 }
 
+/* A frame that comes too late for its tick still gives its edges, once, if a stand-in took its place lately. */
 static void put_received(input_buffer *self, const rtk_schema *schema, uint32_t hold_ticks, rtk_tick tick,
                          const input_frame *frame) {
     input_slot *slot = &self->slots[tick % self->length];

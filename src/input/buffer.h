@@ -12,6 +12,8 @@ typedef struct input_slot {
     input_frame frame;
 } input_slot;
 
+/* A ring of frames, indexed by tick. Frames are put ahead of their tick and taken as it is stepped. Half of the ring
+ * holds those still to come, and half those already taken, which a replay reads again. */
 typedef struct input_buffer {
     input_slot *slots;
     uint32_t length;
@@ -28,6 +30,7 @@ typedef struct input_buffer {
 /* The first tick to be taken is the one after `tick`. */
 bool input_buffer_init(input_buffer *self, const rtk_allocator *allocator, uint32_t length, rtk_tick tick);
 void input_buffer_free(input_buffer *self, const rtk_allocator *allocator);
+/* Forgets every frame, and goes on from the tick after `tick`. */
 void input_buffer_restart(input_buffer *self, rtk_tick tick);
 /* Restarts too, but keeps the frames after `tick`, to be taken again. */
 void input_buffer_rewind(input_buffer *self, rtk_tick tick);
@@ -38,7 +41,7 @@ void input_buffer_put(input_buffer *self, rtk_tick tick, const input_frame *fram
 const input_frame *input_buffer_at(const input_buffer *self, rtk_tick tick);
 /* The frame to step `tick` with: the one that was put, or a stand-in. Asked again, it gives the same. */
 const input_frame *input_buffer_take(input_buffer *self, const rtk_schema *schema, rtk_tick tick, uint32_t hold_ticks);
-/* The tick up to which nothing more is needed. */
+/* The last tick up to which every frame has been taken or is held, so that the client need not send those again. */
 rtk_tick input_buffer_acknowledged(const input_buffer *self);
 
 /* Writes the frames after `acknowledged`; if they don't all fit, the newest that do. */

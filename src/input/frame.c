@@ -1,4 +1,4 @@
-/* One tick's input. */
+/* One tick's input: sampling it from the game, standing in for it, and giving it to entities. */
 #include "input/frame.h"
 
 /* Taps beyond two a tick are dropped, in pairs, so that mashing can't build up a delay. */
@@ -41,6 +41,7 @@ input_frame input_sampler_take(input_sampler *self, const rtk_schema *schema) {
     FOR_EACH_BUTTON (word, schema) {
         if (self->edges[word] == 0) continue;
         self->edges[word]--;
+        /* Each edge that still waits will flip the button once more, ending at the game's latest value. */
         frame.words[word] = with_edge((self->latest.words[word] ^ self->edges[word]) & 1);
     }
     return frame;

@@ -4,18 +4,25 @@
 
 #include "world/state.h"
 
-enum { VIEW_STEPS_PER_TICK = 1024, PRESENT_STEPS_PER_TICK = 256, MAX_SEEN_STEPS = 1 << 24 };
+/* A client draws at two moments: what it predicts at the present, and what it interpolates in the past. They are sent
+ * as whole numbers of these fractions of a tick. */
+enum { PAST_STEPS_PER_TICK = 1024, PRESENT_STEPS_PER_TICK = 256, MAX_SEEN_STEPS = 1 << 24 };
 
-/* What the player saw, counted back from the input's tick; see rewind/lag_compensation.h. */
+/* Which moments were on the player's screen when an input was sampled, so that the server can aim a shot at the same
+ * picture; see rewind/lag_compensation.c. Each is counted back from the input's tick. */
 typedef struct seen_clocks {
-    uint32_t past_delay;    /* Of interpolated entities, in VIEW_STEPS_PER_TICK. */
-    uint32_t present_delay; /* Of predicted ones, in PRESENT_STEPS_PER_TICK. */
-    uint32_t snapshot_age;  /* Of the newest snapshot, in ticks. */
-    uint32_t span;          /* The snapshots around the past: 64 times their distance, plus the first one's from it. */
+    uint32_t past_delay;    /* Back to the moment of the interpolated entities, in PAST_STEPS_PER_TICK. */
+    uint32_t present_delay; /* Back to that of the predicted ones, from the tick after, in PRESENT_STEPS_PER_TICK. */
+    uint32_t snapshot_age;  /* Back to the newest snapshot that the client had, in ticks. */
+    /* Which two snapshots the past was interpolated between, since some may have been lost: 64 times the ticks from the
+     * first to the second, plus the ticks from the first to the past. 0 when that isn't known. */
+    uint32_t span;
 } seen_clocks;
 
+/* One player's input for one tick. A button's word says whether it is held, and has a bit for each edge: a press or a
+ * release in this very tick. */
 typedef struct input_frame {
-    int32_t words[INPUT_MAX_WORDS]; /* Those of SLOT_INPUT; the rest are zero. */
+    int32_t words[INPUT_MAX_WORDS]; /* Laid out as the component SLOT_INPUT; the rest are zero. */
     seen_clocks clocks_seen;
 } input_frame;
 
@@ -25,23 +32,26 @@ typedef struct input_sampler {
     uint8_t edges[INPUT_MAX_WORDS]; /* Each button's presses and releases that no tick has taken yet. */
 } input_sampler;
 
-/* A bad value changes nothing. */
+/* Takes the game's input struct. A bad value changes nothing. */
 rtk_result input_sampler_set(input_sampler *self, const rtk_world *world, const void *input, rtk_error *error);
 /* A tick takes one edge of each button, so even the shortest tap is a press and then a release. */
 input_frame input_sampler_take(input_sampler *self, const rtk_schema *schema);
 
-/* What stands in for the `missing_ticks`th missing input in a row: the one before without its presses, then neutral. */
+/* A stand-in is what a tick is stepped with when its input hasn't arrived. This makes the `missing_ticks`th in a row:
+ * the frame before without its edges for `hold_ticks`, and after that no input at all. */
 input_frame input_stand_in(const input_frame *before, const rtk_schema *schema, uint32_t missing_ticks,
                            uint32_t hold_ticks);
-/* Notes a frame's presses and releases, a byte a word, and moves those noted into a later frame. */
+/* A frame that comes after its tick must not lose its presses. The first notes them in `edges`, which has a byte for
+ * each word, and the second moves them from there into a later frame. */
 void input_keep_edges(const input_frame *frame, const rtk_schema *schema, uint8_t *edges);
 void input_add_edges(input_frame *frame, const rtk_schema *schema, uint8_t *edges);
 bool input_has_buttons_down(const input_frame *frame, const rtk_schema *schema);
-/* Whether the game could tell two inputs apart, but for one being a stand-in. */
+/* Whether any of the game's fields differs. Being a stand-in doesn't count, and null is no input at all. */
 bool input_words_differ(const int32_t *a, const int32_t *b, const rtk_schema *schema);
 
 /* Gives the frame to every entity that the client owns and this peer simulates. */
 void input_apply(rtk_world *world, rtk_client_id client, const input_frame *frame);
+/* Makes `words` the entity's SLOT_INPUT. */
 void input_write(rtk_world *world, entity *subject, const int32_t *words);
 /* Lets the entity's input go on for another tick, without its presses. */
 void input_repeat(rtk_world *world, entity *subject);

@@ -111,7 +111,7 @@ static rtk_result assemble(rtk_peer *self, rtk_error *error) {
     self->rpcs = (rpc_context){.def = def, .world = self->world, .message = &self->message};
     self->effects = (effects){.world = self->world, .events = &self->events};
 
-    const bool staged = world_stage(self->world, def->scene, 1, STAGE_ALL) == RTK_OK;
+    const bool staged = world_load_scene(self->world, def->scene, 1, REPLACE_ALL) == RTK_OK;
     if (staged) bodies_sync(self->bodies);
     const rtk_error *failure = staged ? &self->world->failure : &self->world->error;
     if (staged && failure->code == RTK_NO_MEMORY) return error_no_memory(error, "the scene");

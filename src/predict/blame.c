@@ -113,14 +113,14 @@ static difference input_difference(const rtk_world *world, const record *predict
 }
 
 /* A body that the client didn't simulate was, for all that it knew, where it had last put it. */
-static charge unsimulated(const verified *body) {
+static charge unsimulated(const server_member *body) {
     return (charge){
         SUSPECT_BODY,         INFINITY,   RTK_CAUSE_UNPREDICTED_CONTACT, body->subject, {.kind = DIFFERS_IN_POSITION},
         body->subject->state, body->state};
 }
 
 /* By their motion once that is off, since nothing says which field of an input moves a player. */
-static charge steered(const evidence *known, const verified *player, const record *predicted) {
+static charge steered(const evidence *known, const server_member *player, const record *predicted) {
     charge result = {.kind = SUSPECT_BODY, .subject = player->subject, .predicted = predicted, .server = player->state};
     const difference input = input_difference(known->world, predicted, player->state);
     charge_motion(known, &result);
@@ -133,7 +133,7 @@ static charge steered(const evidence *known, const verified *player, const recor
 
 /* Where another body put the avatar off its course, it is that body that is named. */
 static charge pass_on_to_neighbour(const evidence *known, const charge *own) {
-    const verified other = cause_neighbour(known, own->subject, own->server, own->cause);
+    const server_member other = cause_neighbour(known, own->subject, own->server, own->cause);
     if (!other.subject) return *own;
     const record *predicted = timeline_at(&other.subject->history, known->tick);
     charge result =
@@ -197,7 +197,7 @@ void blame_before_replay(blame *self, const evidence *known) {
     if (!own || self->suspect_count == 0) return;
     add_contacts(self, known, &own->handle, 1);
     /* These differ in nothing yet, but the replay steps them otherwise. */
-    for (const verified *member = known->members; member < known->members + known->member_count; member++) {
+    for (const server_member *member = known->members; member < known->members + known->member_count; member++) {
         const record *predicted = timeline_at(&member->subject->history, known->tick);
         const bool turned = !member->joins && predicted && entity_predict(member->subject)->input_changed;
         if (member->subject == own || !(turned || (member->joins && !member->state->asleep))) continue;

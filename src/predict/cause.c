@@ -24,7 +24,7 @@ static bool could_touch(const rtk_world *world, const entity *a, const record *a
 }
 
 static bool member_could_touch(const evidence *self, const entity *subject, const record *server,
-                               const verified *member) {
+                               const server_member *member) {
     const float speed = vec3_distance(member->state->motion.velocity, server->motion.velocity);
     return could_touch(self->world, subject, server, member->subject, member->state,
                        speed * (float)self->unseen_ticks * self->world->dt);
@@ -42,7 +42,7 @@ static float metres_a_tick(const version *at) {
     return most;
 }
 
-static void keep_nearer(verified *nearest, const verified *other, const record *server) {
+static void keep_nearer(server_member *nearest, const server_member *other, const record *server) {
     const rtk_vec3 place = server->motion.position;
     if (!nearest->subject ||
         vec3_distance(other->state->motion.position, place) < vec3_distance(nearest->state->motion.position, place))
@@ -50,8 +50,8 @@ static void keep_nearer(verified *nearest, const verified *other, const record *
 }
 
 /* A body that was moving on the server, that this client didn't simulate, and that was near enough to touch. */
-static verified unsimulated_neighbour(const evidence *self, const entity *subject, const record *server) {
-    verified nearest = {0};
+static server_member unsimulated_neighbour(const evidence *self, const entity *subject, const record *server) {
+    server_member nearest = {0};
     for (uint32_t i = 0; i < self->member_count; i++)
         if (self->members[i].joins && member_could_touch(self, subject, server, &self->members[i]))
             keep_nearer(&nearest, &self->members[i], server);
@@ -61,13 +61,13 @@ static verified unsimulated_neighbour(const evidence *self, const entity *subjec
         if (then && !version_record(then)->asleep &&
             could_touch(self->world, subject, server, other, version_record(then),
                         metres_a_tick(then) * (float)self->unseen_ticks))
-            keep_nearer(&nearest, &(verified){other, version_record(then), true}, server);
+            keep_nearer(&nearest, &(server_member){other, version_record(then), true}, server);
     }
     return nearest;
 }
 
 /* A player who only looked another way has pushed nothing. One whose button changed may have, from where they stand. */
-static bool acted_otherwise(const evidence *self, const verified *player) {
+static bool acted_otherwise(const evidence *self, const server_member *player) {
     const rtk_schema *schema = self->world->schema;
     const record *predicted = timeline_at(&player->subject->history, self->tick);
     if (!predicted || !vec3_equal(predicted->motion.position, player->state->motion.position) ||
@@ -83,10 +83,10 @@ static bool acted_otherwise(const evidence *self, const verified *player) {
     return false;
 }
 
-static verified steered_neighbour(const evidence *self, const entity *subject, const record *server) {
-    verified nearest = {0};
+static server_member steered_neighbour(const evidence *self, const entity *subject, const record *server) {
+    server_member nearest = {0};
     for (uint32_t i = 0; i < self->member_count; i++) {
-        const verified *member = &self->members[i];
+        const server_member *member = &self->members[i];
         if (entity_predict(member->subject)->input_changed && member_could_touch(self, subject, server, member) &&
             acted_otherwise(self, member))
             keep_nearer(&nearest, member, server);
@@ -94,9 +94,9 @@ static verified steered_neighbour(const evidence *self, const entity *subject, c
     return nearest;
 }
 
-verified cause_neighbour(const evidence *self, const entity *subject, const record *server, rtk_cause cause) {
+server_member cause_neighbour(const evidence *self, const entity *subject, const record *server, rtk_cause cause) {
     if (cause == RTK_CAUSE_REMOTE_INPUT) return steered_neighbour(self, subject, server);
-    return cause == RTK_CAUSE_UNPREDICTED_CONTACT ? unsimulated_neighbour(self, subject, server) : (verified){0};
+    return cause == RTK_CAUSE_UNPREDICTED_CONTACT ? unsimulated_neighbour(self, subject, server) : (server_member){0};
 }
 
 typedef struct touches {
@@ -125,7 +125,7 @@ static touches touches_before(const evidence *self, const entity *subject) {
  * too: a hit changes both bodies. */
 static void add_near_misses(const evidence *self, const entity *subject, const record *server, touches *found) {
     for (uint32_t i = 0; i < self->member_count; i++) {
-        const verified *member = &self->members[i];
+        const server_member *member = &self->members[i];
         if (member->state->asleep || !member_could_touch(self, subject, server, member)) continue;
         const record *predicted = timeline_at(&member->subject->history, self->tick);
         const bool drifting = entity_predict(member->subject)->drifting;

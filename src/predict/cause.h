@@ -7,16 +7,16 @@
 #include "world/compare.h"
 
 /* An entity, and the server's record of it at the snapshot's tick. */
-typedef struct verified {
+typedef struct server_member {
     entity *subject;
     const record *state;
     bool joins; /* It was not being simulated. */
-} verified;
+} server_member;
 
 /* What the client knows as it compares one snapshot. */
 typedef struct evidence {
     const rtk_world *world;
-    const verified *members;
+    const server_member *members;
     uint32_t member_count;
     uint64_t member_stamp;
     rtk_tick tick;
@@ -29,6 +29,6 @@ typedef struct evidence {
 rtk_cause cause_find(const evidence *self, const entity *subject, difference found, const record *predicted,
                      const record *server);
 /* The nearest body that such a cause points to; its `subject` is null when there is none. */
-verified cause_neighbour(const evidence *self, const entity *subject, const record *server, rtk_cause cause);
+server_member cause_neighbour(const evidence *self, const entity *subject, const record *server, rtk_cause cause);
 
 #endif

@@ -1,4 +1,4 @@
-/* A client's entities that it doesn't predict. */
+/* Moves the networked entities that a client doesn't predict, by the records that it receives. */
 #include "predict/follow.h"
 
 #include "base/vector.h"
@@ -8,7 +8,8 @@
 #include "world/life.h"
 #include "world/replica.h"
 
-/* The record in force at `past`, with the motion between it and the next. */
+/* The record in force at `past`, with the motion between it and the next. It never goes back before what the game has
+ * seen of the entity, nor before its first record. The entity has received one. */
 static const record *sample(const follow *self, const entity *subject, moment past, rtk_motion *motion) {
     const timeline *received = &subject->received;
     if (record_view(version_record(received->newest)) == RTK_VIEW_SNAP) past = (moment){received->newest->tick, 0};
@@ -29,7 +30,8 @@ static void note_move(follow *self, entity *subject, const record *next, const r
         bodies_note_move(world_bodies(self->world), subject);
 }
 
-static void show(follow *self, entity *subject, moment past) {
+/* Makes a follower's live state, components and all, what the server had at `past`. */
+static void move_to(follow *self, entity *subject, moment past) {
     rtk_motion motion;
     const record *current = sample(self, subject, past, &motion);
     record_buffer state;
@@ -43,7 +45,10 @@ static void show(follow *self, entity *subject, moment past) {
     world_overwrite(self->world, subject, &state.record);
 }
 
-static void place(follow *self, bool ghosts) {
+/* Puts the solid followers, or the ghosts, where they were when the world's tick was first stepped. Only their motion
+ * goes back. A ghost is a follower that casts see and bodies pass through, so it is moved only if the replayed step
+ * looks. */
+static void place_in_replay(follow *self, bool ghosts) {
     rtk_world *world = self->world;
     const moment past = self->moments[world->tick % self->moment_count];
     FOR_EACH_ENTITY (subject, world->rosters[ROSTER_FOLLOWING]) {
@@ -64,10 +69,10 @@ static void place_ghosts(void *user) {
     follow *self = user;
     if (self->ghosts_run == self->world->run) return;
     self->ghosts_run = self->world->run;
-    place(self, true);
+    place_in_replay(self, true);
 }
 
-void follow_replay(follow *self) { place(self, false); }
+void follow_replay(follow *self) { place_in_replay(self, false); }
 
 void follow_end_replay(follow *self) {
     if (self->ghosts_run) place_ghosts(self);
@@ -103,6 +108,9 @@ static bool is_forecast(const follow *self, entity *subject) {
     return self->holds_sleepers && subject->server_died == TICK_NEVER && forecast_applies(self->world, subject);
 }
 
+/* Makes an entity that isn't predicted a forecast body, a sleeper or a follower, as its newest record calls for. The
+ * first two are in the present, so they exist at once; a follower appears when the interpolation clock reaches its
+ * birth. */
 static void choose_control(follow *self, entity *subject) {
     ASSERT(subject->life != LIFE_RELEASED && !entity_is_unconfirmed(subject));
     rtk_world *world = self->world;
@@ -128,7 +136,7 @@ static void choose_control(follow *self, entity *subject) {
     record_buffer state;
     replica_complete(world, subject, version_record(asleep), AUDIENCE_SHARED, &state.record);
     /* A sleeper is taken to have always been as it is: a replay that wakes it starts from there. */
-    world_settle(world, subject, 0, &state.record);
+    world_restart_history(world, subject, 0, &state.record);
     if (asleep->tick > entity_display(subject)->known_from) entity_display(subject)->known_from = asleep->tick;
     life_set_exists(world, subject, true);
 }
@@ -139,9 +147,10 @@ void follow_take_over(follow *self, entity *subject, rtk_tick tick) {
     life_forget_despawn(subject);
     choose_control(self, subject);
     if (subject->control == CONTROL_FOLLOWER && entity_exists(subject) && subject->received.newest)
-        show(self, subject, self->shown->past);
+        move_to(self, subject, self->shown->past);
 }
 
+/* Acts on the news of one entity: a record, or its despawn. */
 static void receive(follow *self, entity *subject) {
     const version *newest = subject->received.newest;
     world_enlist(self->world, ROSTER_FOLLOWING, subject);
@@ -159,7 +168,7 @@ static void receive(follow *self, entity *subject) {
     }
     if (entity_is_unconfirmed(subject)) {
         life_confirm(subject);
-        show(self, subject, self->shown->past);
+        move_to(self, subject, self->shown->past);
         world_mark(self->world, subject, CHANGED_BODY);
         world_mark(self->world, entity_root(subject), CHANGED_BODY);
     }
@@ -178,6 +187,7 @@ typedef struct advance {
     moment past;
 } advance;
 
+/* Brings one entity of ROSTER_FOLLOWING to the interpolation clock. False once it has nothing more to show. */
 static bool advance_one(void *context, entity *subject) {
     const advance *to = context;
     follow *self = to->follower;
@@ -193,10 +203,11 @@ static bool advance_one(void *context, entity *subject) {
             return false;
         }
         if (!newest) return false;
-        if (!entity_predict(subject)->caught_up || !entity_exists(subject)) show(self, subject, to->past);
+        if (!entity_predict(subject)->caught_up || !entity_exists(subject)) move_to(self, subject, to->past);
         if (at_once || subject->born <= to->past.tick) life_set_exists(world, subject, true);
     }
     if (subject->control == CONTROL_FORECAST) return true;
+    /* It stays listed while a despawn or a spawn waits to be shown, or a replay could reach back to its records. */
     return subject->server_died != TICK_NEVER || (newest && (newest->tick > horizon || !entity_exists(subject)));
 }
 
@@ -214,7 +225,7 @@ void follow_show_all(follow *self) {
             continue;
         life_backdate(subject, self->shown->past.tick);
         if (entity_exists(subject)) continue;
-        show(self, subject, self->shown->past);
+        move_to(self, subject, self->shown->past);
         life_set_exists(self->world, subject, true);
     }
 }

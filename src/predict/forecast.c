@@ -99,7 +99,7 @@ void forecast_begin(display *shown, entity *subject) {
     const target goal = target_at(world, subject, &knobs, world->tick);
     record_buffer state;
     newest_with(world, subject, &goal.motion, goal.asleep, &state.record);
-    world_settle(world, subject, 0, &state.record);
+    world_restart_history(world, subject, 0, &state.record);
     timing_jump(shown, subject, 0);
     life_backdate(subject, world->tick);
     life_set_exists(world, subject, true);

@@ -11,14 +11,14 @@
 #include "world/replica.h"
 
 /* One snapshot's comparison. */
-typedef struct pass {
+typedef struct comparison {
     reconciler *self;
     const snapshot_facts *facts;
     uint64_t stamp; /* Marks the members. */
     outcome result;
     bool has_joins;
     blame blame;
-} pass;
+} comparison;
 
 void reconciler_free(reconciler *self) {
     if (self->world) array_free(&self->world->allocator, &self->members);
@@ -26,8 +26,8 @@ void reconciler_free(reconciler *self) {
 
 void reconciler_add(reconciler *self, entity *subject, const record *state) {
     ASSERT(subject->networked && !entity_is_unmatched(subject) && subject->life != LIFE_RELEASED);
-    const verified member = {subject, state,
-                             subject->control != CONTROL_PREDICTED && subject->control != CONTROL_SLEEPER};
+    const server_member member = {subject, state,
+                                  subject->control != CONTROL_PREDICTED && subject->control != CONTROL_SLEEPER};
     if (!array_push(&self->world->allocator, &self->members, member)) world_fail_no_memory(self->world);
 }
 
@@ -46,7 +46,8 @@ static void keep_own_motion(const entity *subject, rtk_tick tick, record *server
     server->words[CORE_TELEPORTS] = record_teleports(own);
 }
 
-static void complete(const reconciler *self, const verified *member, rtk_tick tick, record *out) {
+/* The server's record of a member as this client should hold it: with the fields that weren't sent to it filled in. */
+static void server_record_of(const reconciler *self, const server_member *member, rtk_tick tick, record *out) {
     const rtk_world *world = self->world;
     replica_complete(world, member->subject, member->state,
                      is_own(world, member->state) ? AUDIENCE_OWNER : AUDIENCE_PREDICTOR, out);
@@ -59,7 +60,7 @@ static const record *predicted_at(const entity *subject, rtk_tick tick) {
     return subject->died > tick ? timeline_at(&subject->history, tick) : NULL;
 }
 
-static evidence evidence_of(const pass *run) {
+static evidence evidence_of(const comparison *run) {
     const reconciler *self = run->self;
     return (evidence){.world = self->world,
                       .members = self->members.items,
@@ -73,7 +74,7 @@ static evidence evidence_of(const pass *run) {
 
 /* Of several differences, the one whose cause is the most definite explains the rollback: the others may follow from
  * it. If the replay then moves the player, what did that is named instead. */
-static void note_mismatch(pass *run, const entity *subject, difference found, const record *predicted,
+static void note_mismatch(comparison *run, const entity *subject, difference found, const record *predicted,
                           const record *server) {
     const evidence known = evidence_of(run);
     blame_note(&run->blame, &known, subject, found, predicted, server);
@@ -86,7 +87,10 @@ static void note_mismatch(pass *run, const entity *subject, difference found, co
     difference_describe(run->self->world, found, predicted, server, explanation);
 }
 
-static bool differs(pass *run, const entity *subject, const record *predicted, const record *server, bool is_shared) {
+/* Whether the two differ by more than the tolerances, which then asks for a rollback. Null is an entity that doesn't
+ * exist. `is_shared` says that `server` came in a shared chunk, which leaves some components out. */
+static bool note_if_differs(comparison *run, const entity *subject, const record *predicted, const record *server,
+                            bool is_shared) {
     const rtk_world *world = run->self->world;
     tolerances within = run->self->within;
     within.owner_fields = !is_shared && server && is_own(world, server);
@@ -105,7 +109,7 @@ static const field *input_difference(const rtk_world *world, const int32_t *assu
 }
 
 /* The present may have been predicted with another input than the one that the server already holds for it. */
-static void check_upcoming_input(pass *run, entity *subject, const upcoming_input *next) {
+static void check_upcoming_input(comparison *run, entity *subject, const upcoming_input *next) {
     rtk_world *world = run->self->world;
     const int32_t *assumed = record_words(subject->state, world->schema, SLOT_INPUT);
     if (!assumed || !input_words_differ(assumed, next->words, world->schema)) return;
@@ -123,7 +127,7 @@ static void check_upcoming_input(pass *run, entity *subject, const upcoming_inpu
 }
 
 /* Another player is driven by their last known input, which needs no rollback to be brought up to date. */
-static void take_forwarded_input(pass *run, const verified *member) {
+static void take_forwarded_input(comparison *run, const server_member *member) {
     rtk_world *world = run->self->world;
     const int32_t *forwarded = record_words(member->state, world->schema, SLOT_INPUT);
     if (!forwarded || is_own(world, member->state) || member->joins) return;
@@ -148,10 +152,12 @@ void reconciler_drive_others(const reconciler *self) {
     }
 }
 
-static void compare_members(pass *run) {
+/* Compares each member with what was predicted for it at the set's tick. One with no prediction for that tick joins
+ * instead. All inputs are looked at first, since a mismatch in one body is explained by the input of another. */
+static void compare_members(comparison *run) {
     reconciler *self = run->self;
     for (uint32_t i = 0; i < self->members.count; i++) {
-        verified *member = &self->members.items[i];
+        server_member *member = &self->members.items[i];
         member->subject->stamp = run->stamp;
         if (member->subject->control == CONTROL_SLEEPER)
             life_set_control(self->world, member->subject, CONTROL_PREDICTED);
@@ -161,13 +167,13 @@ static void compare_members(pass *run) {
         take_forwarded_input(run, member);
     }
     for (uint32_t i = 0; i < self->members.count; i++) {
-        const verified *member = &self->members.items[i];
+        const server_member *member = &self->members.items[i];
         if (member->joins) continue;
         const record *predicted = predicted_at(member->subject, run->facts->tick);
         record_buffer server;
-        complete(self, member, run->facts->tick, &server.record);
+        server_record_of(self, member, run->facts->tick, &server.record);
         predict_slot *slot = entity_predict(member->subject);
-        if (differs(run, member->subject, predicted, &server.record, false)) {
+        if (note_if_differs(run, member->subject, predicted, &server.record, false)) {
             if (slot->misses < SLOT_MOST_MISSES) slot->misses += 2;
             continue;
         }
@@ -180,8 +186,9 @@ static void compare_members(pass *run) {
     }
 }
 
-/* A sleeper that prediction woke, and that the server hasn't put in the set. False once it is a sleeper again. */
-static bool check_woken(pass *run, entity *subject, const version *asleep) {
+/* For a sleeper that prediction woke, and that the server hasn't put in the set. If it has moved here by a tick at
+ * which the server surely still had it asleep, it is put back. False once it is a sleeper again. */
+static bool check_woken(comparison *run, entity *subject, const version *asleep) {
     reconciler *self = run->self;
     const rtk_tick tick = run->facts->tick, since = tick > self->grace_ticks ? tick - self->grace_ticks : 0;
     if (asleep->tick > tick) return true;
@@ -189,7 +196,7 @@ static bool check_woken(pass *run, entity *subject, const version *asleep) {
     record_buffer server;
     replica_complete(self->world, subject, version_record(asleep), AUDIENCE_SHARED, &server.record);
     const record *predicted = timeline_at(&subject->history, known);
-    if (predicted && differs(run, subject, predicted, &server.record, true)) {
+    if (predicted && note_if_differs(run, subject, predicted, &server.record, true)) {
         world_rewrite(self->world, subject, known, &server.record);
         return true;
     }
@@ -200,22 +207,25 @@ static bool check_woken(pass *run, entity *subject, const version *asleep) {
     return false;
 }
 
-/* An entity that the client predicts, and that isn't in the set. False once it is no longer predicted. */
-static bool review(void *context, entity *subject) {
-    pass *run = context;
+/* Decides what becomes of an entity that the client predicts, and that isn't in the set. False once it is no longer
+ * predicted: it is then discarded, or handed to follow.c. */
+static bool review_non_member(void *context, entity *subject) {
+    comparison *run = context;
     const rtk_tick tick = run->facts->tick;
     if (subject->control != CONTROL_PREDICTED) return false;
     if (subject->stamp == run->stamp || subject->born > tick) return true;
 
+    /* The server never made this spawn, or has despawned the entity. */
     if (entity_is_unmatched(subject) ? subject->born <= run->facts->complete_tick : subject->server_died <= tick) {
-        (void)differs(run, subject, predicted_at(subject, tick), NULL, false);
+        (void)note_if_differs(run, subject, predicted_at(subject, tick), NULL, false);
         follow_discard(run->self->follower, subject);
         return false;
     }
     if (!subject->received.newest) return true;
+    /* A predicted despawn is wrong once the server's would have been heard of. */
     if (subject->died <= tick) {
         if (subject->died > run->facts->complete_tick || subject->server_died != TICK_NEVER) return true;
-        (void)differs(run, subject, NULL, version_record(subject->received.newest), true);
+        (void)note_if_differs(run, subject, NULL, version_record(subject->received.newest), true);
         follow_take_over(run->self->follower, subject, tick);
         return false;
     }
@@ -230,12 +240,14 @@ static bool review(void *context, entity *subject) {
     return false;
 }
 
-static void install(reconciler *self, const verified *member, rtk_tick tick) {
+/* Makes the server's record the member's history at `tick`, from which a replay starts. One that joins becomes
+ * predicted. */
+static void take_server_state(reconciler *self, const server_member *member, rtk_tick tick) {
     rtk_world *world = self->world;
     entity *subject = member->subject;
     predict_slot *slot = entity_predict(subject);
     record_buffer server;
-    complete(self, member, tick, &server.record);
+    server_record_of(self, member, tick, &server.record);
     slot->drifting = slot->restored = true;
     slot->input_changed = false;
     life_backdate(subject, tick);
@@ -250,11 +262,12 @@ static void install(reconciler *self, const verified *member, rtk_tick tick) {
     timing_join(self->shown, subject, tick);
     life_confirm(subject);
     life_set_control(world, subject, CONTROL_PREDICTED);
-    world_settle(world, subject, tick, &server.record);
+    world_restart_history(world, subject, tick, &server.record);
     life_set_exists(world, subject, true);
 }
 
-static void roll_back(pass *run) {
+/* Puts every member at the server's state, replays up to the present, and measures how far that moved the player. */
+static void roll_back(comparison *run) {
     reconciler *self = run->self;
     rtk_world *world = self->world;
     const entity *avatar = world_avatar(world, world->local_client);
@@ -262,7 +275,8 @@ static void roll_back(pass *run) {
     const rtk_vec3 before = measured ? world_transform(world, avatar).position : vec3_zero();
     const evidence known = evidence_of(run);
     blame_before_replay(&run->blame, &known);
-    for (uint32_t i = 0; i < self->members.count; i++) install(self, &self->members.items[i], run->facts->tick);
+    for (uint32_t i = 0; i < self->members.count; i++)
+        take_server_state(self, &self->members.items[i], run->facts->tick);
 
     run->result.explanation.replayed_ticks = (uint32_t)(world->tick - run->facts->tick);
     run->result.work = ticker_replay(self->runner, run->facts->tick);
@@ -276,16 +290,25 @@ static void roll_back(pass *run) {
 }
 
 static bool hold_and_review(void *context, entity *subject) {
-    const pass *run = context;
+    const comparison *run = context;
     /* The review may rewrite a woken sleeper's history, so where it is drawn is noted first. */
     if (subject->control == CONTROL_PREDICTED && subject->stamp != run->stamp) display_hold(run->self->shown, subject);
-    return review(context, subject);
+    return review_non_member(context, subject);
 }
 
+/* Holds the prediction to one predicted set, whose members reconciler_add has given. The set's tick is later than the
+ * last one compared, has been stepped, and is still in the history.
+ *
+ *  1. Each member is compared with what this client predicted for it at that tick.
+ *  2. Each predicted entity that is not a member is kept, discarded, or handed to follow.c.
+ *  3. If anything differed, or a member has joined, all members take the server's state, and the ticks since are
+ *     stepped again with the same input. The jump in what is drawn is left to fade.
+ *
+ * Afterwards the world is at the tick that it was at before, and the members are forgotten. */
 outcome reconciler_compare(reconciler *self, const snapshot_facts *facts) {
     rtk_world *world = self->world;
     ASSERT(facts->tick > self->compared && facts->tick <= world->tick && facts->tick >= world_horizon(world));
-    pass run = {.self = self, .facts = facts, .stamp = fresh_stamp(world)};
+    comparison run = {.self = self, .facts = facts, .stamp = fresh_stamp(world)};
     self->own_input_suspect |= facts->own_input_late;
     compare_members(&run);
     world_sift(world, ROSTER_PREDICTED, hold_and_review, &run);
@@ -302,7 +325,7 @@ outcome reconciler_compare(reconciler *self, const snapshot_facts *facts) {
 }
 
 static bool stop_predicting(void *context, entity *subject) {
-    const pass *run = context;
+    const comparison *run = context;
     if (subject->control == CONTROL_PREDICTED && subject->stamp != run->stamp) {
         follow_take_over(run->self->follower, subject, 0);
         timing_jump(run->self->shown, subject, subject->control == CONTROL_FORECAST ? 0 : 1);
@@ -313,16 +336,16 @@ static bool stop_predicting(void *context, entity *subject) {
 
 void reconciler_restart(reconciler *self, rtk_tick tick) {
     rtk_world *world = self->world;
-    pass run = {.self = self, .stamp = fresh_stamp(world)};
+    comparison run = {.self = self, .stamp = fresh_stamp(world)};
     world_jump(world, tick);
     self->compared = tick;
     self->upcoming = (upcoming_inputs){0};
     for (uint32_t i = 0; i < self->members.count; i++) {
-        verified *member = &self->members.items[i];
+        server_member *member = &self->members.items[i];
         member->subject->stamp = run.stamp;
         life_undo_despawn(member->subject);
         member->joins = true;
-        install(self, member, tick);
+        take_server_state(self, member, tick);
         timing_restart(self->shown, member->subject);
         display_snap(self->shown, member->subject);
     }

@@ -30,10 +30,10 @@ seen_clocks seen_clocks_of_last_frame(const display *shown, const snapshot_log *
     seen_clocks clocks_seen = {.present_delay = steps_before(tick + 1, shown->present, PRESENT_STEPS_PER_TICK)};
     if (!received) return clocks_seen;
     const moment newest = {received->newest, 0}, past = shown->past.tick < received->newest ? shown->past : newest;
-    clocks_seen.past_delay = steps_before(tick, past, VIEW_STEPS_PER_TICK);
+    clocks_seen.past_delay = steps_before(tick, past, PAST_STEPS_PER_TICK);
     clocks_seen.snapshot_age = steps_before(tick, newest, 1);
     clocks_seen.span =
-        span_around(received, tick - (clocks_seen.past_delay + VIEW_STEPS_PER_TICK - 1) / VIEW_STEPS_PER_TICK);
+        span_around(received, tick - (clocks_seen.past_delay + PAST_STEPS_PER_TICK - 1) / PAST_STEPS_PER_TICK);
     return clocks_seen;
 }
 
@@ -63,7 +63,7 @@ static viewpoint viewpoint_of(rtk_world *world, const rtk_peer_def *def, const r
         .remote = remote,
         .grid = pose_grid_make((double)def->position_step, (double)def->rotation_error_deg * RADIANS_PER_DEGREE)};
     self.present = moment_before(&self, (double)clocks_seen->present_delay / PRESENT_STEPS_PER_TICK, most);
-    self.past = moment_before(&self, (double)clocks_seen->past_delay / VIEW_STEPS_PER_TICK, most);
+    self.past = moment_before(&self, (double)clocks_seen->past_delay / PAST_STEPS_PER_TICK, most);
     self.newest = moment_before(&self, clocks_seen->snapshot_age, floor(most)).tick;
     const uint32_t before = clocks_seen->span % SEEN_TICKS, length = clocks_seen->span / SEEN_TICKS;
     const bool is_known = !self.clamped && before < length && length < 2 * SEEN_TICKS && before <= self.past.tick &&

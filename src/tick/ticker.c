@@ -10,11 +10,14 @@ void ticker_commit_writes(ticker *self) {
     bodies_wake_unsupported(world_bodies(self->world));
     world_commit(self->world);
     if (!self->world->authority || world_bodies(self->world)->history.length == 0) return;
-    /* A body or joint that was made anew has lost its warm start, which a replay from here must not give back. */
+    /* A server that checks its rollbacks saves the solver's state again: a body or joint that was made anew has lost
+     * its warm start, which a replay from here must not give back. */
     bodies_sync(world_bodies(self->world));
     solver_history_save(world_bodies(self->world));
 }
 
+/* Steps the world by one tick, in this order: input, the game's step, physics, the game's `after_physics`, and the
+ * record of what changed. A new tick and a replayed one both come here, which is why a replay gives the same result. */
 void ticker_step(ticker *self) {
     rtk_world *world = self->world;
     ticker_commit_writes(self);
@@ -22,7 +25,7 @@ void ticker_step(ticker *self) {
     /* Bodies that were spawned or changed between ticks must be there before the step moves them. */
     bodies_sync(world_bodies(world));
     self->begin_tick(self->peer);
-    /* The last islands would else outlive their members. */
+    /* No physics step will rebuild the islands, whose members may be despawned meanwhile. */
     if (self->halted) groups_reset(world_bodies(world), GROUP_ISLAND);
     if (!self->halted) {
         if (self->step) self->step(world, world->dt, self->game);
@@ -38,6 +41,7 @@ void ticker_step(ticker *self) {
     ++*(world->replaying ? &self->replayed_ticks : &self->ticks);
 }
 
+/* The caller has put what it wants changed into the history at `tick`, which is no older than world_horizon. */
 uint32_t ticker_replay(ticker *self, rtk_tick tick) {
     rtk_world *world = self->world;
     const rtk_tick present = world->tick;

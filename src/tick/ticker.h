@@ -4,6 +4,8 @@
 
 #include "physics/bodies.h"
 
+/* Runs ticks without knowing which kind of peer it serves. What differs between a server and a client is in the
+ * callbacks. */
 typedef struct ticker {
     rtk_world *world;
     rtk_step_function step, after_physics;
@@ -21,7 +23,7 @@ typedef struct ticker {
 void ticker_step(ticker *self);
 /* Goes back to the state at `tick`, and steps up to the present again. Returns awake bodies times ticks. */
 uint32_t ticker_replay(ticker *self, rtk_tick tick);
-/* Takes in what the game wrote since the last tick. */
+/* Records what the game wrote since the last tick, as part of that tick. */
 void ticker_commit_writes(ticker *self);
 
 #endif

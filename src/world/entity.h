@@ -52,6 +52,7 @@ enum {
     CHANGED_SUPPORT = 32 /* The game took it from under whatever sleeps on it. */
 };
 
+/* What the game wrote between ticks. That is a jump, so drawing doesn't ease toward it. */
 enum { UNEASED_POSITION = 1, UNEASED_ROTATION = 2, UNEASED_SCALE = 4 };
 
 /* What a spawn inside a tick is known by, on every peer and in every replay. */
@@ -60,6 +61,8 @@ typedef struct spawn_key {
     uint32_t ordinal; /* Among that spawner's spawns of that name in the tick, from 1; 0 for a spawn outside a tick. */
 } spawn_key;
 
+/* It has three names. The game holds its `handle`, records and the wire hold its `ref`, and the backend has an id made
+ * from that. Its state through time is `state` now, `history` before, and on a client `received`. */
 typedef struct entity {
     rtk_entity handle;
     uint32_t index;   /* Of the handle. Layers above keep their own arrays by it. */
@@ -70,9 +73,9 @@ typedef struct entity {
     uint8_t control; /* entity_control */
     bool networked;
     bool from_scene;
-    uint16_t rosters; /* A bit for each roster that holds it. */
-    record *state;    /* The live, simulated state. */
-    uint32_t word_capacity;
+    uint16_t rosters;       /* A bit for each roster that holds it. */
+    record *state;          /* The live, simulated state. */
+    uint32_t word_capacity; /* Of `state`. */
 
     rtk_tick born, died;  /* It exists at the ticks from `born` up to, but not including, `died`. */
     rtk_tick server_died; /* On a client, `died` as the server told it, which no rollback undoes. */
@@ -80,7 +83,7 @@ typedef struct entity {
     spawn_key key;
     timeline history;    /* What this peer simulated. */
     timeline received;   /* What the server sent in shared chunks. */
-    rtk_tick stopped_at; /* Of a received record that is known to have held for longer than its own tick. */
+    rtk_tick stopped_at; /* The tick of a received record at which the entity is known to have stopped. */
 
     struct entity *parent, *first_child, *next_sibling; /* As SLOT_PARENT says, among entities that exist. */
     bool is_built_in; /* It was spawned on its parent, or on another built-in part of the same whole, and never left. */
@@ -93,7 +96,7 @@ typedef struct entity {
     uint64_t random_run; /* The run of a tick that `random_count` counts in. */
     uint32_t random_count;
     uint32_t stream;       /* Names the random stream of a spawn inside a tick. */
-    entity_ref handled_by; /* The actor of the step that last wrote to it while it slept, */
+    entity_ref handled_by; /* The step's actor when the game last wrote to it while it slept, */
     rtk_tick handled_tick; /* and when. Only drawing reads them. */
     uint32_t input_place;  /* Among the world's input copies. */
     uint64_t stamp;        /* Scratch: see fresh_stamp. */

@@ -1,4 +1,6 @@
-/* A ref that outlived its entity would be pending for ever on a client that never saw that entity, and would name
+/* Strikes the refs of entities that are gone for good out of the records that still hold them.
+ *
+ * A ref that outlived its entity would be pending for ever on a client that never saw that entity, and would name
  * another once the generations of its ordinal had come round. */
 #include "world/forget.h"
 

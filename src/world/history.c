@@ -21,6 +21,9 @@ static void put(rtk_world *self, entity *subject, rtk_tick tick, const record *s
     world_enlist(self, ROSTER_RECENT, subject);
 }
 
+/* Adds the live state to the history, at the world's tick, if it differs from the record in force. A replay may not
+ * change what it doesn't roll back, so that gets its old record again. A sleeper that changes has been woken, and is
+ * predicted. */
 static void record_change(rtk_world *self, entity *subject) {
     if (subject->control == CONTROL_FOLLOWER || !entity_exists(subject)) return;
     if (entity_is_on_grid(subject)) {
@@ -69,6 +72,7 @@ void world_begin_tick(rtk_world *self) {
         self->age++;
 }
 
+/* False once one record is left, from before any tick that a rollback can reach. */
 static bool prune_history(void *context, entity *subject) {
     rtk_world *self = context;
     timeline_drop_before(&subject->history, &self->blocks, world_horizon(self));
@@ -76,6 +80,7 @@ static bool prune_history(void *context, entity *subject) {
            (subject->history.newest && subject->history.newest->tick > world_horizon(self));
 }
 
+/* Whether a rollback could still cross its birth or death, or the server's spawn could still match it. */
 static bool is_mortal(void *context, entity *subject) {
     const rtk_tick horizon = world_horizon(context);
     if (entity_is_unmatched(subject)) return subject->life != LIFE_RELEASED;
@@ -104,13 +109,15 @@ void world_rewrite(rtk_world *self, entity *subject, rtk_tick tick, const record
     timeline_drop_after(&subject->history, &self->blocks, tick);
 }
 
-void world_settle(rtk_world *self, entity *subject, rtk_tick tick, const record *state) {
+void world_restart_history(rtk_world *self, entity *subject, rtk_tick tick, const record *state) {
     ASSERT(subject->control != CONTROL_FOLLOWER);
     world_overwrite(self, subject, state);
     timeline_clear(&subject->history, &self->blocks);
     put(self, subject, tick < self->tick ? tick : self->tick, subject->state);
 }
 
+/* What rolls back takes its record of `tick`, and forgets the later ones. The rest of what is stepped goes back too,
+ * but keeps its history, to repeat it. Followers are left to predict/follow.c. */
 void world_rewind(rtk_world *self, rtk_tick tick) {
     ASSERT(!self->in_tick && !self->replaying);
     ASSERT(tick >= world_horizon(self) && tick <= self->tick);

@@ -17,7 +17,7 @@ static inline rtk_tick world_horizon(const rtk_world *self) {
 /* Makes `state` the entity's at `tick`, and forgets what it did after. The live state follows at the next rewind. */
 void world_rewrite(rtk_world *self, entity *subject, rtk_tick tick, const record *state);
 /* Makes `state` the entity's live state and its whole history, as of `tick`. */
-void world_settle(rtk_world *self, entity *subject, rtk_tick tick, const record *state);
+void world_restart_history(rtk_world *self, entity *subject, rtk_tick tick, const record *state);
 
 /* Goes back to the state at `tick`, undoing spawns and despawns. The ticks that follow are a replay. */
 void world_rewind(rtk_world *self, rtk_tick tick);

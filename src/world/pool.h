@@ -6,6 +6,8 @@
 
 enum { POOL_CLASSES = 40, POOL_MAX_BLOCK = 8192 };
 
+/* Sizes are rounded up to a class. A block comes from its class's free list, or else off the end of the newest slab.
+ * Slabs go back to the allocator only when the pool is destroyed. */
 typedef struct pool {
     const rtk_allocator *allocator;
     void *free_blocks[POOL_CLASSES];

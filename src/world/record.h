@@ -15,6 +15,8 @@ typedef enum record_detail {
     DETAIL_POSE      /* Pose at the wire's precision; velocities are zero. */
 } record_detail;
 
+/* The motion, then the components as 32-bit words. Being plain data with no pointers, it is copied, compared and coded
+ * without knowing what the game's components mean. Its size varies, so one on the stack is a record_buffer. */
 typedef struct record {
     rtk_motion motion;   /* In world space. Constant while the entity has a parent, or no place. */
     uint8_t detail;      /* record_detail */
@@ -58,6 +60,7 @@ static inline rtk_body_type record_body_type(const record *self) {
 static inline rtk_view record_view(const record *self) {
     return (rtk_view)((record_core_bits(self) & CORE_VIEW_MASK) >> CORE_VIEW_SHIFT);
 }
+/* A term is one spell of simulation by one owner. Its number tells that owner's states from an earlier one's. */
 static inline uint32_t record_term(const record *self) { return (uint32_t)record_core_bits(self) >> CORE_TERM_SHIFT; }
 static inline void record_begin_term(record *self) {
     const uint32_t next = (record_term(self) + 1) << CORE_TERM_SHIFT & CORE_TERM_MASK;

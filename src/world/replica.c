@@ -128,6 +128,8 @@ static bool bind(rtk_world *world, entity *subject, entity_ref ref) {
     return taken;
 }
 
+/* For an entity that isn't the scene's. The spawn goes to the replica that has its ref already, or to the predicted
+ * spawn with its key, or else to a new replica. */
 static entity *read_runtime_spawn(rtk_world *world, byte_reader *in, uint32_t ordinal, bool keyed) {
     const uint32_t generation = read_count(in, REF_MAX_GENERATION);
     const rtk_tick born = read_varint(in);

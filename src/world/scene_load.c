@@ -33,11 +33,12 @@ rtk_result scene_check(const rtk_scene *scene, uint32_t max_entities, rtk_error 
     return RTK_OK;
 }
 
-static bool is_replaced(bool networked, bool from_scene, stage_extent extent) {
-    return networked || extent == STAGE_ALL || (from_scene && extent == STAGE_SCENE);
+static bool is_replaced(bool networked, bool from_scene, replace_extent extent) {
+    return networked || extent == REPLACE_ALL || (from_scene && extent == REPLACE_SCENE);
 }
 
-static void clear(rtk_world *self, bool same_scene, stage_extent extent) {
+/* Discards what the scene replaces, and gives the networked ordinals out from 0 again, since a scene's come first. */
+static void clear(rtk_world *self, bool same_scene, replace_extent extent) {
     FOR_EACH_ENTITY (old, self->entities) {
         if (old->life == LIFE_VACANT || !is_replaced(old->networked, old->from_scene, extent)) continue;
         life_discard(self, old);
@@ -57,7 +58,7 @@ static void clear(rtk_world *self, bool same_scene, stage_extent extent) {
 }
 
 /* Every entity gets its ref before any gets its state, which may name a later one. */
-static rtk_result give_refs(rtk_world *self, const rtk_scene *scene, stage_extent extent) {
+static rtk_result give_refs(rtk_world *self, const rtk_scene *scene, replace_extent extent) {
     if (!array_reserve(&self->allocator, &self->from_scene, scene->entities.count) ||
         !array_reserve(&self->allocator, &self->networked_from_scene, scene->entities.count))
         return error_no_memory(&self->error, "the scene");
@@ -113,12 +114,12 @@ static bool is_loaded(const rtk_world *self, const rtk_scene *scene) {
     return true;
 }
 
-rtk_result world_stage(rtk_world *self, const rtk_scene *scene, uint32_t generation, stage_extent extent) {
+rtk_result world_load_scene(rtk_world *self, const rtk_scene *scene, uint32_t generation, replace_extent extent) {
     ASSERT(!self->in_tick && !self->replaying);
     rtk_result result = scene_check(scene, self->max_entities, &self->error);
     if (result != RTK_OK) return result;
     const bool same_scene = is_loaded(self, scene);
-    if (extent == STAGE_REPLICAS && (!same_scene || generation != self->scene_generation)) extent = STAGE_SCENE;
+    if (extent == REPLACE_REPLICAS && (!same_scene || generation != self->scene_generation)) extent = REPLACE_SCENE;
     clear(self, same_scene, extent);
     self->scene = scene;
     self->scene_hash = scene_hash(scene);

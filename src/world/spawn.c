@@ -37,6 +37,7 @@ entity *world_find_spawn(const rtk_world *self, spawn_key key, rtk_tick born, co
     return NULL;
 }
 
+/* The key that every peer, and every replay, gives the spawn that is about to be made. */
 static spawn_key next_key(const rtk_world *self, const recipe *made, const entity *spawner) {
     if (!self->in_tick) return (spawn_key){0};
     spawn_key key = {spawner ? spawner->ref : 0, 1};
@@ -77,6 +78,8 @@ static rtk_result add_spawn(rtk_world *self, const recipe *made, entity **added)
     return RTK_OK;
 }
 
+/* In a replay, takes up the entity that the same spawn made the first time, so that its handle and ref stay the same.
+ */
 static rtk_result spawn(rtk_world *self, const recipe *made, const entity *spawner, entity **spawned) {
     const spawn_key key = next_key(self, made, spawner);
     *spawned = !self->replaying ? NULL

@@ -7,7 +7,8 @@
 
 enum { MAX_HIERARCHY_DEPTH = 32 };
 
-/* Replaces the live state. False, with nothing changed, when memory runs out. */
+/* Replaces the live state, and keeps the indexes and change lists true. False, with nothing changed, when memory runs
+ * out. */
 bool world_assign(rtk_world *self, entity *subject, const record *state);
 /* The same for a state that the game didn't write, which its `restore` hook hears of. */
 void world_overwrite(rtk_world *self, entity *subject, const record *state);
@@ -29,6 +30,7 @@ void world_enlist_by_state(rtk_world *self, entity *subject);
 void world_unindex(rtk_world *self, entity *subject);
 void world_index(rtk_world *self, entity *subject);
 
+/* Whether the game's step may write to it on this peer. */
 static inline bool entity_is_simulated(const entity *subject) {
     return subject->control == CONTROL_OWN || subject->control == CONTROL_PREDICTED ||
            subject->control == CONTROL_SLEEPER;
@@ -51,7 +53,8 @@ rtk_result world_writable(rtk_world *self, rtk_entity handle, entity **subject);
 /* Also RTK_NOT_FOUND when the entity lacks the component. */
 rtk_result world_find_component(rtk_world *world, rtk_entity handle, rtk_component id, entity **subject,
                                 const component **kind);
-/* For what only a server may change on a networked entity; `what` completes "only the server can". */
+/* Finds an entity for a change that only a server may make to a networked one; `what` completes "only the server can".
+ */
 rtk_result world_governable(rtk_world *self, rtk_entity handle, const char *what, entity **subject);
 
 static inline const char *entity_label(const entity *self) { return subject_name(self->blueprint.name); }

@@ -5,12 +5,15 @@
 #include "world/pool.h"
 #include "world/record.h"
 
+/* One record of a timeline, which follows this in the same block. */
 typedef struct version {
     struct version *older, *newer;
     rtk_tick tick;
     rtk_tick held_until; /* The last tick at which the older record is known to have still held. */
 } version;
 
+/* A list in tick order. It gains a version only when the state changes, and loses those that no rollback or
+ * interpolation can reach. Searches start from the newest, since nearly all are for a recent tick. */
 typedef struct timeline {
     version *oldest, *newest;
 } timeline;

@@ -102,6 +102,8 @@ entity *world_by_body(const rtk_world *self, rtk_body_id id) {
     return slot ? slot->holder : NULL;
 }
 
+/* On a client, a networked ref is pending if its entity may yet appear: it is hidden, known but not shown, or of a
+ * generation later than any heard of for its ordinal. */
 rtk_entity world_resolve(const rtk_world *self, entity_ref ref) {
     const entity *found = world_by_ref(self, ref);
     if (found && entity_exists(found)) return found->handle;

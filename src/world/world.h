@@ -27,7 +27,7 @@ typedef struct ref_slot {
     uint32_t generation; /* The latest that was given out, or heard of. */
 } ref_slot;
 
-/* Lists that spare a layer from visiting every entity. An entity that no longer belongs stays until the next sift, so
+/* Lists that spare a layer from visiting every entity. An entity that no longer belongs stays until world_sift, so
  * readers check; its slot is not reused meanwhile. */
 typedef enum roster {
     ROSTER_RECENT,      /* Its history changed within the window that can be rolled back. */
@@ -64,6 +64,10 @@ typedef struct world_def {
     void *user;
 } world_def;
 
+/* All that one peer simulates. The world, not the physics backend, holds every entity's state, so that one piece of
+ * code can record it, send it and roll it back. A world may hold very many entities that are at rest, so no layer
+ * visits them all in a tick: each reads a change list or a roster. Those have room for every entity, so adding to one
+ * can't fail. */
 struct rtk_world {
     rtk_allocator allocator;
     rtk_logger logger;
@@ -72,7 +76,7 @@ struct rtk_world {
     uint64_t scene_hash;
     rtk_entity_hooks hooks;
     void *user;
-    bool authority;
+    bool authority; /* It is a server's or a host's. */
     uint32_t tick_rate, max_entities, history_ticks, entity_bytes;
     float dt;
     uint64_t seed;
@@ -83,12 +87,12 @@ struct rtk_world {
 
     rtk_tick tick;
     uint64_t age; /* Counts new ticks, and those that a resync skips. Unlike `tick`, it never goes back. */
-    uint64_t run; /* Counts every tick that is begun, replayed ones too. */
+    uint64_t run; /* A run is one stepping of a tick. This counts them all, replayed ones too. */
     bool in_tick, replaying;
-    bool predicts;  /* A client that is connected, and may predict spawns. */
-    entity *acting; /* See actor.h. */
-    uint32_t random_count;
-    entity_list spawned; /* In this run of the tick. */
+    bool predicts;         /* A client that is connected, and may predict spawns. */
+    entity *acting;        /* See actor.h. */
+    uint32_t random_count; /* Numbers drawn from the world's own stream in this run. */
+    entity_list spawned;   /* In this run of the tick. */
 
     pool blocks;
     assets assets;
@@ -98,14 +102,14 @@ struct rtk_world {
     entity_list networked_from_scene; /* The same by ordinal. */
     ARRAY(ref_slot) refs[RANGE_COUNT];
     number_source ordinals[RANGE_COUNT];
-    uint32_t scene_generation;
+    uint32_t scene_generation;            /* In the refs of the scene's networked entities. */
     uint32_t live_count, networked_count; /* That exist. */
     uint32_t networked_turnover;          /* Spawns and despawns so far; it wraps. */
     uint32_t unmatched_count;             /* Predicted spawns that wait for the server's. */
-    uint32_t next_to_search;              /* For refs of what is gone: an index. */
-    uint64_t serial;
-    entity_list names; /* Buckets, chained by `next_named`. */
-    entity_list owned; /* Those that exist and have an owner, by owner and then ref. */
+    uint32_t next_to_search;              /* The index at which forget.c goes on. */
+    uint64_t serial;                      /* The last number given out as an entity's `serial` or `stamp`. */
+    entity_list names;                    /* Buckets, chained by `next_named`. */
+    entity_list owned;                    /* Those that exist and have an owner, by owner and then ref. */
     holders holders;
     entity_list changed[CHANGE_LISTS];
     bool lists_body_changes; /* CHANGES_PHYSICS is filled only once it has a reader, which sets this. */
@@ -169,7 +173,7 @@ static inline void world_enlist(rtk_world *self, roster list, entity *subject) {
     subject->rosters |= (uint16_t)(1U << list);
     self->rosters[list].items[self->rosters[list].count++] = subject;
 }
-/* Keeps, in order, those for which `keep` is true. `keep` may enlist more. */
+/* Keeps in a roster, in order, those for which `keep` is true. `keep` may enlist more. */
 void world_sift(rtk_world *self, roster list, bool (*keep)(void *context, entity *subject), void *context);
 
 /* A number that no entity's `stamp` has. A pass marks the entities that it visits with one, and needn't clear them. */

@@ -13,7 +13,7 @@ static const double FIGURES_SECONDS = 1, STAMP_SECONDS = 0.25;
 static seen_clocks seen_clocks_for(client *self, const input_frame *frame, rtk_tick tick) {
     const seen_clocks exact = seen_clocks_of_last_frame(&self->peer->display, &self->session.snapshots, tick);
     const double drift = fabs((double)exact.past_delay - self->session.clocks_seen.past_delay);
-    if (input_has_buttons_down(frame, self->peer->world->schema) || drift > 2 * VIEW_STEPS_PER_TICK)
+    if (input_has_buttons_down(frame, self->peer->world->schema) || drift > 2 * PAST_STEPS_PER_TICK)
         self->session.clocks_seen = exact;
     return self->session.clocks_seen;
 }

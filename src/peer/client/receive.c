@@ -22,7 +22,7 @@ static void on_closed(void *user, peer_link *link, const char *reason) {
 static rtk_result adopt_schema(client *self, rtk_schema *schema, rtk_error *error) {
     rtk_peer *peer = self->peer;
     const rtk_peer_def *def = &peer->def;
-    (void)world_stage(peer->world, NULL, 1, STAGE_ALL);
+    (void)world_load_scene(peer->world, NULL, 1, REPLACE_ALL);
     bodies_sync(peer->bodies);
     if (world_adopt(peer->world, schema, def->tick_rate, error) != RTK_OK) {
         rtk_schema_destroy(schema);
@@ -68,11 +68,11 @@ static rtk_result take_welcome(client *self, byte_reader *in, rtk_error *error) 
 }
 
 /* While a new scene arrives, the client's copies stand in only for the entities that it could see before. */
-static rtk_result stage_again(rtk_world *world, const rtk_scene *scene, uint32_t generation) {
+static rtk_result load_next_scene(rtk_world *world, const rtk_scene *scene, uint32_t generation) {
     const uint64_t seen = fresh_stamp(world);
     FOR_EACH_ENTITY (copy, world->networked_from_scene)
         if (entity_exists(copy)) copy->stamp = seen;
-    const rtk_result result = world_stage(world, scene, generation, STAGE_ALL);
+    const rtk_result result = world_load_scene(world, scene, generation, REPLACE_ALL);
     FOR_EACH_ENTITY (copy, world->networked_from_scene)
         if (copy->stamp != seen) life_set_exists(world, copy, false);
     return result;
@@ -102,8 +102,8 @@ static rtk_result take_scene(client *self, byte_reader *in, rtk_error *error) {
     effects_clear(&peer->effects);
     if (self->phase != CLIENT_PLAYING) effects_hold(&peer->effects);
     const rtk_scene *scene = sent ? sent : is_first ? def->scene : peer->world->scene;
-    if ((is_first ? world_stage(peer->world, scene, generation, STAGE_REPLICAS)
-                  : stage_again(peer->world, scene, generation)) != RTK_OK) {
+    if ((is_first ? world_load_scene(peer->world, scene, generation, REPLACE_REPLICAS)
+                  : load_next_scene(peer->world, scene, generation)) != RTK_OK) {
         *error = peer->world->error;
         result = error->code;
     }

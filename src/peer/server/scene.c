@@ -35,7 +35,7 @@ void server_load_next_scene(server *self) {
     peer->effects.list.count = 0;
     for (uint32_t i = 0; i < self->players.count; i++) self->players.items[i]->snapshot_sender = NULL;
     peer->def.scene = self->next_scene;
-    rtk_result result = world_stage(world, self->next_scene, next_scene_generation(world), STAGE_ALL);
+    rtk_result result = world_load_scene(world, self->next_scene, next_scene_generation(world), REPLACE_ALL);
     if (result != RTK_NO_MEMORY && server_start_replicating(self, &world->error) != RTK_OK) result = RTK_NO_MEMORY;
     if (result != RTK_OK) peer->world->failure = world->error;
     /* Nobody is told of half a scene: the load is tried again until there is memory for it. */

@@ -136,7 +136,7 @@ static selection_result choose_set(server *self, player *to) {
     const double ahead = to->inputs.newest > tick ? (double)(to->inputs.newest - tick) : 0;
     const double lead_ticks = link_statistics(to->link)->rtt_seconds * def->tick_rate + ahead + 1;
     const double least_ticks = lead_ticks + 1.5 * settings_snapshot_ticks(def);
-    const double said_ticks = (double)to->inputs.last_taken.clocks_seen.past_delay / VIEW_STEPS_PER_TICK - 1;
+    const double said_ticks = (double)to->inputs.last_taken.clocks_seen.past_delay / PAST_STEPS_PER_TICK - 1;
     const double span_ticks = double_clamp(said_ticks, least_ticks, 2 * least_ticks + def->tick_rate / 2.0);
     const selection_request request = {.client = to->id,
                                        .owned_only = !to->abilities.predicts,
