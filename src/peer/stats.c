@@ -57,7 +57,7 @@ void rtk_get_peer_stats(const rtk_peer *peer, rtk_peer_stats *stats, size_t size
 
 bool rtk_get_bytes_by_kind(const rtk_peer *peer, uint32_t index, const char **name, uint64_t *bytes) {
     const replicate_bytes none = {0}, *split = &none;
-    if (peer->server && peer->server->replicator) split = replicator_bytes(peer->server->replicator);
+    if (peer->server && peer->server->send_worker) split = send_worker_bytes(peer->server->send_worker);
     if (peer->client && peer->client->session.snapshot_receiver)
         split = receiver_bytes(peer->client->session.snapshot_receiver);
     if (index < 2) {

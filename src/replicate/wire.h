@@ -4,7 +4,7 @@
 
 #include "base/vector.h"
 #include "codec/motion.h"
-#include "replicate/replicate.h"
+#include "replicate/def.h"
 
 enum {
     WIRE_TICK_BITS = 15, /* A packet starts with these, below a bit that says "the predicted set is empty". */

@@ -7,7 +7,7 @@
 
 #include "draw/display.h"
 #include "input/frame.h"
-#include "replicate/replicate.h"
+#include "replicate/server.h"
 #include "select/selection.h"
 #include "session/snapshot_log.h"
 

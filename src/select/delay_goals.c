@@ -30,17 +30,16 @@ static const float STRIKING_GAP = 0.05f;
 static const float PUT_METRES = 0.03f, PUT_SWING_METRES = 0.25f;
 
 candidate *candidate_add(choice *run, entity *subject) {
-    selector *self = run->self;
+    selection_scratch *scratch = run->scratch;
     if (candidate_of(run, subject)) return candidate_of(run, subject);
     if (!entity_exists(subject) || !subject->networked ||
         !run->request->can_see(run->request->snapshot_sender, subject))
         return NULL;
-    subject->stamp = run->stamp;
-    entity_select(subject)->candidate_index = self->candidates.count;
+    scratch->places.items[subject->index] = scratch->candidates.count;
     /* A forecast body is in the present already. */
     const bool is_forecast = record_view(subject->state) == RTK_VIEW_FORECAST && !subject->state->carrier &&
                              record_body_type(subject->state) == RTK_BODY_DYNAMIC;
-    candidate *made = &self->candidates.items[self->candidates.count++];
+    candidate *made = &scratch->candidates.items[scratch->candidates.count++];
     *made = (candidate){.subject = subject,
                         .before = is_forecast ? 0 : 1,
                         .goal = 1,
@@ -161,21 +160,21 @@ static void lead(choice *run, const candidate *body, bool is_own) {
 /* Machines cost little to predict and are far from their place otherwise, so the most conspicuous stay in the present.
  * A local one is there anyway. */
 static void want_machines(choice *run) {
-    selector *self = run->self;
+    selection_scratch *scratch = run->scratch;
     const entity *avatar = world_avatar(run->world, run->request->client);
     uint32_t count = 0;
-    for (uint32_t i = 0; avatar && i < self->moving.machines.count; i++) {
-        const mover *machine = &self->moving.machines.items[i];
+    for (uint32_t i = 0; avatar && i < run->self->moving.machines.count; i++) {
+        const mover *machine = &run->self->moving.machines.items[i];
         const candidate *before = candidate_of(run, machine->subject);
         const float speed = vec3_length(machine->velocity) +
                             vec3_length(machine->subject->state->motion.angular_velocity) * machine->radius;
         const float angle = (speed + 1) * run->request->span_seconds * (before && before->before < 0.1f ? 2.0f : 1) /
                             (vec3_distance(machine->position, avatar->state->motion.position) + 1);
-        if (angle > MACHINE_ANGLE) self->order.items[count++] = (keyed){sort_key_of_float(-angle), i};
+        if (angle > MACHINE_ANGLE) scratch->order.items[count++] = (keyed){sort_key_of_float(-angle), i};
     }
-    sort_keyed(self->order.items, count);
+    sort_keyed(scratch->order.items, count);
     for (uint32_t i = 0; i < count && i < MOST_MACHINES; i++) {
-        const mover *machine = &self->moving.machines.items[self->order.items[i].index];
+        const mover *machine = &run->self->moving.machines.items[scratch->order.items[i].index];
         candidate *body = candidate_add(run, machine->subject);
         if (!machine->subject->networked) attract(run, (leader){.body = *machine, .seconds = 2});
         if (!body || body->is_placed) continue;
@@ -197,8 +196,8 @@ static bool can_lead(const choice *run, const candidate *body) {
 static void lead_in_turn(choice *run) {
     for (;;) {
         candidate *next = NULL;
-        for (uint32_t i = 0; i < run->self->candidates.count; i++) {
-            candidate *body = &run->self->candidates.items[i];
+        for (uint32_t i = 0; i < run->scratch->candidates.count; i++) {
+            candidate *body = &run->scratch->candidates.items[i];
             if ((!next || body->goal < next->goal) && can_lead(run, body)) next = body;
         }
         if (!next) return;
@@ -214,7 +213,7 @@ static const candidate *find_waker(const choice *run, const entity *woken, uint3
     const candidate *waker = NULL;
     float least = WAKING_GAP;
     for (uint32_t i = 0; i < count; i++) {
-        const candidate *other = &run->self->candidates.items[i];
+        const candidate *other = &run->scratch->candidates.items[i];
         if (!other->was_member || other->subject == woken) continue;
         const float gap = waking_gap(run->world, woken, woken->state, other->subject, other->subject->state);
         if (gap < least) least = gap, waker = other;
@@ -224,9 +223,9 @@ static const candidate *find_waker(const choice *run, const entity *woken, uint3
 
 /* A body that a member has just woken starts in that one's time, as the client guessed. */
 static void start_woken(choice *run) {
-    const uint32_t count = run->self->candidates.count;
-    movers_find_woken(&run->self->moving, run->last_tick);
-    FOR_EACH_ENTITY (woken, run->self->moving.woken) {
+    const uint32_t count = run->scratch->candidates.count;
+    const entity_list *all = movers_woken_since(&run->self->moving, run->last_tick, &run->scratch->woken);
+    FOR_EACH_ENTITY (woken, *all) {
         const candidate *waker = find_waker(run, woken, count);
         candidate *body = waker ? candidate_add(run, woken) : NULL;
         if (body && !body->is_placed) body->before = waker->before;
@@ -250,8 +249,8 @@ static void start_shots(choice *run) {
 
 /* A blow goes through all that the struck body touches. */
 static void strike_islands(choice *run) {
-    for (uint32_t i = 0, count = run->self->candidates.count; i < count; i++) {
-        const candidate *struck = &run->self->candidates.items[i];
+    for (uint32_t i = 0, count = run->scratch->candidates.count; i < count; i++) {
+        const candidate *struck = &run->scratch->candidates.items[i];
         if (!struck->is_struck) continue;
         for (entity *at = group_next(world_bodies(run->world), GROUP_ISLAND, struck->subject); at != struck->subject;
              at = group_next(world_bodies(run->world), GROUP_ISLAND, at)) {
@@ -270,7 +269,7 @@ void delay_goals_find(choice *run, uint32_t owned_count, uint32_t pinned_count) 
     start_woken(run);
     start_shots(run);
     for (uint32_t i = 0; i < pinned_count; i++)
-        lead(run, candidate_of(run, run->self->chosen.items[i]), i < owned_count);
+        lead(run, candidate_of(run, run->scratch->chosen.items[i]), i < owned_count);
     want_machines(run);
     lead_in_turn(run);
     strike_islands(run);

@@ -5,10 +5,9 @@
 #include "draw/entity.h"
 
 typedef struct select_slot {
-    float unsteadiness;       /* The share of recent snapshots in which its velocities changed. */
-    entity_ref next_carrier;  /* Scratch, for carriers.c. */
-    uint32_t candidate_index; /* Scratch for one client's turn, while the entity has that turn's stamp. */
-    float seen_delay;         /* Scratch for one cast, with a stamp of its own: see selection_rewind. */
+    float unsteadiness;      /* The share of recent snapshots in which its velocities changed. */
+    entity_ref next_carrier; /* Scratch, for carriers.c. */
+    float seen_delay;        /* Scratch for one cast, with a stamp of its own: see selection_rewind. */
     uint64_t seen_stamp;
 } select_slot;
 

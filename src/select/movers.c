@@ -17,7 +17,7 @@ void movers_free(movers *self) {
     array_free(allocator, &self->unsorted);
     array_free(allocator, &self->order);
     array_free(allocator, &self->machines);
-    array_free(allocator, &self->woken);
+    array_free(allocator, &self->woken.list);
 }
 
 mover mover_of(const rtk_world *world, entity *root) {
@@ -55,27 +55,30 @@ static void join_jointed(rtk_world *world) {
     }
 }
 
-void movers_find_woken(movers *self, rtk_tick since) {
-    if (since == self->woken_since) return;
-    self->woken_since = since;
-    self->woken.count = 0;
+const entity_list *movers_woken_since(const movers *self, rtk_tick since, woken_movers *spare) {
+    if (since == self->woken.since) return &self->woken.list;
+    if (since == spare->since && self->tick == spare->tick) return &spare->list;
+    spare->since = since;
+    spare->tick = self->tick;
+    spare->list.count = 0;
     for (const mover *each = self->by_x.items; each && each < self->by_x.items + self->by_x.count; each++) {
         const record *before = timeline_at(&each->subject->history, since);
-        if (before && before->asleep) self->woken.items[self->woken.count++] = each->subject;
+        if (before && before->asleep) spare->list.items[spare->list.count++] = each->subject;
     }
+    return &spare->list;
 }
 
 bool movers_collect(movers *self) {
     rtk_world *world = self->world;
     const rtk_allocator *allocator = &world->allocator;
     const uint32_t most = world->entities.capacity;
-    self->by_x.count = self->machines.count = self->woken.count = 0;
+    self->by_x.count = self->machines.count = self->woken.list.count = 0;
     if (!array_reserve(allocator, &self->by_x, most) || !array_reserve(allocator, &self->unsorted, most) ||
         !array_reserve(allocator, &self->order, most) || !array_reserve(allocator, &self->machines, most) ||
-        !array_reserve(allocator, &self->woken, most))
+        !array_reserve(allocator, &self->woken.list, most))
         return false;
     uint32_t count = 0;
-    self->woken_since = self->tick;
+    self->woken.since = self->tick;
     self->largest_radius = self->largest_speed = 0;
     FOR_EACH_ENTITY (subject, world->rosters[ROSTER_AWAKE]) {
         const record *state = subject->state;
@@ -88,7 +91,7 @@ bool movers_collect(movers *self) {
         const record *before = timeline_at(&subject->history, self->tick);
         if (is_machine(self, subject, before)) self->machines.items[self->machines.count++] = found;
         if (is_scenery) continue;
-        if (before && before->asleep) self->woken.items[self->woken.count++] = subject;
+        if (before && before->asleep) self->woken.list.items[self->woken.list.count++] = subject;
         self->largest_radius = float_max(self->largest_radius, found.radius);
         self->largest_speed = float_max(self->largest_speed, fabsf(found.velocity.x));
         self->order.items[count] = (keyed){sort_key_of_float(found.position.x), count};

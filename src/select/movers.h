@@ -12,6 +12,12 @@ typedef struct mover {
     entity *subject;
 } mover;
 
+/* The movers that were asleep at `since`. `tick` tells which snapshot a spare one is of. */
+typedef struct woken_movers {
+    rtk_tick since, tick;
+    entity_list list;
+} woken_movers;
+
 typedef struct movers {
     rtk_world *world;
     ARRAY(mover) by_x; /* Awake `auto` bodies. */
@@ -19,16 +25,16 @@ typedef struct movers {
     ARRAY(keyed) order;
     float largest_radius, largest_speed;
     ARRAY(mover) machines; /* Vehicles, and kinematic or jointed bodies that move steadily; local ones too. */
-    rtk_tick woken_since;  /* The tick of the last snapshot. */
-    entity_list woken;     /* Of `by_x`: those that were asleep at the last snapshot. */
+    woken_movers woken;    /* Since the last snapshot. */
     rtk_tick tick;         /* Of this snapshot. */
 } movers;
 
 void movers_free(movers *self);
 /* Once a snapshot. False when memory runs out. */
 bool movers_collect(movers *self);
-/* Makes `woken` those that were asleep at `since`, for a client that has been sent no snapshot after that. */
-void movers_find_woken(movers *self, rtk_tick since);
+/* The movers that were asleep at `since`, the tick of a client's last snapshot. If that client has been passed over
+ * since, they are worked out in `spare`, whose list has room for all. */
+const entity_list *movers_woken_since(const movers *self, rtk_tick since, woken_movers *spare);
 mover mover_of(const rtk_world *world, entity *root);
 /* The index in `by_x` of the first at or beyond `x`. */
 uint32_t movers_first_from(const movers *self, float x);

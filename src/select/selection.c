@@ -20,6 +20,11 @@ void selector_free(selector *self) {
     const rtk_allocator *allocator = &self->world->allocator;
     movers_free(&self->moving);
     array_free(allocator, &self->young);
+}
+
+void selection_scratch_free(selection_scratch *self, const rtk_allocator *allocator) {
+    array_free(allocator, &self->places);
+    array_free(allocator, &self->woken.list);
     array_free(allocator, &self->chosen);
     array_free(allocator, &self->delays);
     array_free(allocator, &self->candidates);
@@ -41,9 +46,7 @@ void selector_prepare(selector *self) {
     const rtk_allocator *allocator = &world->allocator;
     const uint32_t most = world->entities.capacity;
     self->young.count = 0;
-    if (!movers_collect(&self->moving) || !array_reserve(allocator, &self->young, most) ||
-        !array_reserve(allocator, &self->order, most) || !array_reserve(allocator, &self->chosen, most) ||
-        !array_reserve(allocator, &self->delays, most) || !array_reserve(allocator, &self->candidates, most)) {
+    if (!movers_collect(&self->moving) || !array_reserve(allocator, &self->young, most)) {
         world_fail_no_memory(world);
         return;
     }
@@ -62,7 +65,7 @@ static void add_one(choice *run, entity *subject, float delay) {
     if (!body || body->is_member) return;
     body->is_member = body->is_placed = true;
     body->delay = delay;
-    run->self->chosen.items[run->self->chosen.count++] = subject;
+    run->scratch->chosen.items[run->scratch->chosen.count++] = subject;
     run->awake += !subject->state->asleep;
 }
 
@@ -143,8 +146,8 @@ static void add_own_spawns(choice *run) {
     FOR_EACH_ENTITY (spawned, run->self->young)
         if (was_spawned_by(world, spawned, run->request->client) && fits(run, GROUP_JOINTED, spawned))
             pin(run, spawned);
-    for (uint32_t i = 0; i < run->self->candidates.count; i++) {
-        const candidate *body = &run->self->candidates.items[i];
+    for (uint32_t i = 0; i < run->scratch->candidates.count; i++) {
+        const candidate *body = &run->scratch->candidates.items[i];
         entity *subject = body->subject;
         const bool lately_moved = subject->history.newest && subject->history.newest->tick + linger > world->tick;
         if (body->was_member && !subject->parent && lately_moved &&
@@ -174,18 +177,18 @@ static bool is_wanted(choice *run, candidate *body) {
 }
 
 static void add_wanted(choice *run) {
-    selector *self = run->self;
+    selection_scratch *scratch = run->scratch;
     uint32_t count = 0;
-    for (uint32_t i = 0; i < self->candidates.count; i++) {
-        candidate *body = &self->candidates.items[i];
+    for (uint32_t i = 0; i < scratch->candidates.count; i++) {
+        candidate *body = &scratch->candidates.items[i];
         const float soon = body->seconds < DRIFTING_SECONDS ? body->rank : body->seconds;
         const float rank = soon * (body->was_member ? MEMBER_RANK_SHARE : 1) -
                            (entity_is_player(run->world, body->subject) ? PLAYER_HEAD_START_SECONDS : 0);
-        if (is_wanted(run, body)) self->order.items[count++] = (keyed){sort_key_of_float(rank), i};
+        if (is_wanted(run, body)) scratch->order.items[count++] = (keyed){sort_key_of_float(rank), i};
     }
-    sort_keyed(self->order.items, count);
+    sort_keyed(scratch->order.items, count);
     for (uint32_t i = 0; i < count; i++) {
-        const candidate *body = &self->candidates.items[self->order.items[i].index];
+        const candidate *body = &scratch->candidates.items[scratch->order.items[i].index];
         if (body->is_member) continue;
         add_island(run, body);
         run->left_out += !body->is_member && body->seconds < DRIFTING_SECONDS;
@@ -194,7 +197,7 @@ static void add_wanted(choice *run) {
 
 /* A member can only be predicted to stay on its carrier if that is simulated too. The carrier keeps its own delay. */
 static void add_carriers(choice *run) {
-    FOR_EACH_ENTITY (rider, run->self->chosen) {
+    FOR_EACH_ENTITY (rider, run->scratch->chosen) {
         entity *carrier = world_by_ref(run->world, rider->state->carrier);
         const candidate *body = carrier ? candidate_add(run, carrier) : NULL;
         if (body) add_whole(run, carrier, body->is_placed ? body->delay : body->before);
@@ -223,13 +226,13 @@ static float delay_outside(const choice *run, const candidate *body) {
 
 /* Keeps each candidate's delay for the next snapshot, and logs its change for lag compensation. */
 static void remember(choice *run, selection *kept) {
-    selector *self = run->self;
+    selection_scratch *scratch = run->scratch;
     rtk_world *world = run->world;
     kept->bodies.count = 0;
     delay_log_trim(&kept->changes, world_horizon(world));
-    if (!array_reserve(&world->allocator, &kept->bodies, self->candidates.count + 64)) world_fail_no_memory(world);
-    for (uint32_t i = 0; i < self->candidates.count && i < kept->bodies.capacity; i++) {
-        candidate *body = &self->candidates.items[i];
+    if (!array_reserve(&world->allocator, &kept->bodies, scratch->candidates.count + 64)) world_fail_no_memory(world);
+    for (uint32_t i = 0; i < scratch->candidates.count && i < kept->bodies.capacity; i++) {
+        candidate *body = &scratch->candidates.items[i];
         if (!body->is_member) body->delay = delay_outside(run, body);
         /* A client has a spawn of its own before the server tells it anything. */
         if (body->subject->born < run->last_tick)
@@ -240,8 +243,8 @@ static void remember(choice *run, selection *kept) {
             kept->bodies.items[kept->bodies.count++] =
                 (kept_body){body->subject->handle, body->awake_tick, body->delay, body->is_member};
     }
-    for (uint32_t i = 0; i < self->chosen.count; i++)
-        self->delays.items[i] = candidate_of(run, self->chosen.items[i])->delay;
+    for (uint32_t i = 0; i < scratch->chosen.count; i++)
+        scratch->delays.items[i] = candidate_of(run, scratch->chosen.items[i])->delay;
     kept->tick = world->tick;
 }
 
@@ -249,7 +252,7 @@ static bool is_contested(const choice *run) {
     entity *avatar = world_avatar(run->world, run->request->client);
     if (!avatar) return false;
     const mover own = mover_of(run->world, entity_root(avatar));
-    FOR_EACH_ENTITY (member, run->self->chosen) {
+    FOR_EACH_ENTITY (member, run->scratch->chosen) {
         if (member == own.subject || member->parent || !entity_is_player(run->world, member)) continue;
         const mover other = mover_of(run->world, member);
         if (movers_seconds_to_meet(&own, &other, run->self->enter_distance / 2, 0) < run->request->span_seconds)
@@ -258,25 +261,38 @@ static bool is_contested(const choice *run) {
     return false;
 }
 
-selection_result selector_choose(selector *self, selection *kept, const selection_request *request) {
+/* Makes room for every entity, so that nothing later in the choice can fail. */
+static bool reserve(selection_scratch *self, const rtk_world *world) {
+    const rtk_allocator *allocator = &world->allocator;
+    const uint32_t most = world->entities.capacity;
+    return array_reserve(allocator, &self->chosen, most) && array_reserve(allocator, &self->delays, most) &&
+           array_reserve(allocator, &self->candidates, most) && array_reserve(allocator, &self->places, most) &&
+           array_reserve(allocator, &self->order, most) && array_reserve(allocator, &self->woken.list, most);
+}
+
+selection_result selector_choose(const selector *self, selection_scratch *scratch, selection *kept,
+                                 const selection_request *request) {
     rtk_world *world = self->world;
     if (!kept->tick) kept->first_tick = world->tick;
     choice run = {.self = self,
                   .world = world,
                   .request = request,
-                  .stamp = fresh_stamp(world),
+                  .scratch = scratch,
                   .last_tick = kept->tick,
                   .is_joining = (float)(world->tick - kept->first_tick) * world->dt < JOINING_SECONDS,
                   .per_pace = (float)(world->tick - kept->tick) * world->dt / request->span_seconds};
-    self->chosen.count = self->candidates.count = 0;
-    if (self->candidates.capacity < world->entities.count) return (selection_result){0};
+    scratch->chosen.count = scratch->candidates.count = 0;
+    if (!reserve(scratch, world)) {
+        world_fail_no_memory(world);
+        return (selection_result){0};
+    }
     recall(&run, kept);
     entity *const *owned;
     for (uint32_t i = 0, count = world_owned_by(world, request->client, &owned); i < count; i++) pin(&run, owned[i]);
     if (!request->owned_only) {
-        const uint32_t owned_count = self->chosen.count;
+        const uint32_t owned_count = scratch->chosen.count;
         FOR_EACH_ENTITY (marked, world->rosters[ROSTER_MARKED]) pin(&run, marked);
-        const uint32_t pinned_count = self->chosen.count;
+        const uint32_t pinned_count = scratch->chosen.count;
         add_own_spawns(&run);
         if (request->bodies) delay_goals_find(&run, owned_count, pinned_count);
         add_wanted(&run);

@@ -26,12 +26,14 @@ typedef struct selection_result {
 } selection_result;
 
 void selector_free(selector *self);
+void selection_scratch_free(selection_scratch *self, const rtk_allocator *allocator);
 void selection_free(selection *self, const rtk_allocator *allocator);
 /* Once a snapshot. */
 void selector_prepare(selector *self);
-/* Chooses one client's set, into `chosen` and `delays`: first what it owns and what the game has marked, and then,
- * while there is room, the bodies that will meet those soonest. */
-selection_result selector_choose(selector *self, selection *kept, const selection_request *request);
+/* Chooses one client's set, into the scratch's `chosen` and `delays`: first what it owns and what the game has marked,
+ * and then, while there is room, the bodies that will meet those soonest. */
+selection_result selector_choose(const selector *self, selection_scratch *scratch, selection *kept,
+                                 const selection_request *request);
 /* Puts each body's delay, as of when the client's interpolation clock was at `past`, in its slot's `seen_delay`.
  * Returns the stamp that those slots have; any other body's delay was 1. */
 uint64_t selection_rewind(const selection *self, rtk_world *world, moment past);

@@ -25,17 +25,23 @@ typedef struct candidate {
     bool is_placed;  /* `delay` is decided. */
 } candidate;
 
-/* What all clients' selections share in one snapshot. */
+/* What all clients' selections share in one snapshot. Choosing a set only reads it. */
 typedef struct selector {
     rtk_world *world;
     float enter_distance, leave_distance, view_blend_seconds;
     movers moving;
-    entity_list young;   /* Recent spawns that a client may have predicted. */
-    entity_list chosen;  /* The last selection, most important first, */
+    entity_list young; /* Recent spawns that a client may have predicted. */
+} selector;
+
+/* The memory in which a set is chosen. Nothing in it belongs to one client. All zero is an empty one. */
+typedef struct selection_scratch {
+    entity_list chosen;  /* The last set, most important first, */
     ARRAY(float) delays; /* and their delays. */
     ARRAY(candidate) candidates;
+    ARRAY(uint32_t) places; /* By entity index: its place in `candidates`. A stale one is told by its subject. */
     ARRAY(keyed) order;
-} selector;
+    woken_movers woken;
+} selection_scratch;
 
 typedef struct selection_request {
     rtk_client_id client;
@@ -50,10 +56,10 @@ typedef struct selection_request {
 
 /* The working state while one client's set is chosen. */
 typedef struct choice {
-    selector *self;
+    const selector *self;
+    selection_scratch *scratch;
     rtk_world *world;
     const selection_request *request;
-    uint64_t stamp;     /* Marks the candidates. */
     rtk_tick last_tick; /* Of its last snapshot. */
     bool is_joining;    /* It has seen nothing move yet. */
     float per_pace;     /* What a pace of 1 does to a delay between the last snapshot and this. */
@@ -61,7 +67,9 @@ typedef struct choice {
 } choice;
 
 static inline candidate *candidate_of(const choice *run, const entity *subject) {
-    return subject->stamp == run->stamp ? &run->self->candidates.items[entity_select(subject)->candidate_index] : NULL;
+    const uint32_t place = run->scratch->places.items[subject->index];
+    if (place >= run->scratch->candidates.count) return NULL;
+    return run->scratch->candidates.items[place].subject == subject ? &run->scratch->candidates.items[place] : NULL;
 }
 
 static inline uint32_t choice_span_ticks(const choice *run) {

@@ -65,7 +65,9 @@ rig *rig_create(rig_def def) {
         (replicate_def){1.0f / 512, 0.55f, {0, -9.81f, 0}, 32, def.interest_radius, 0.1f, def.can_see, def.user};
     declare(self, def.spare_components);
     self->world = make_world(self, true, def.allocator);
-    if (self->world && replicator_create(self->world, &self->def, &self->replicator, NULL) == RTK_OK) return self;
+    if (self->world && replicator_create(self->world, &self->def, &self->replicator, NULL) == RTK_OK)
+        for (size_t i = 0; i < COUNT_OF(self->workers); i++) self->workers[i] = send_worker_create(self->replicator);
+    if (self->workers[0] && self->workers[1]) return self;
     rig_destroy(self);
     return NULL;
 }
@@ -77,6 +79,7 @@ void rig_destroy(rig *self) {
         receiver_destroy(client->snapshot_receiver);
         world_destroy(client->world);
     }
+    for (size_t i = 0; i < COUNT_OF(self->workers); i++) send_worker_destroy(self->workers[i]);
     replicator_destroy(self->replicator);
     world_destroy(self->world);
     rtk_schema_destroy(self->schema);
@@ -267,7 +270,8 @@ static void write_snapshot(rig_client *client) {
         if (member && sender_can_see(client->snapshot_sender, member)) predicted[request.predicted_count++] = member;
     }
     client->packet_bytes = client->message_bytes = 0;
-    client->set_bytes = sender_write(client->snapshot_sender, &request,
+    send_worker *worker = client->rig->workers[client->rig->swaps_workers ? (client->rig->step + client->id) % 2 : 0];
+    client->set_bytes = sender_write(client->snapshot_sender, worker, &request,
                                      &(snapshot_sink){client, begin_packet, end_packet, send_message});
     assert_at_most(client->packet_bytes, request.budget_bytes);
     const uint32_t spent = client->packet_bytes + client->message_bytes;

@@ -3,7 +3,8 @@
 #ifndef REPLICATE_RIG_H
 #define REPLICATE_RIG_H
 
-#include "replicate/replicate.h"
+#include "replicate/client.h"
+#include "replicate/server.h"
 #include "support/draw.h"
 #include "support/test.h"
 #include "world/state.h"
@@ -69,6 +70,8 @@ typedef struct rig {
     replicate_def def;
     rtk_world *world;
     replicator *replicator;
+    send_worker *workers[2];
+    bool swaps_workers; /* Each client's turns then go to the two in turn. Otherwise the first runs all. */
     rig_client clients[RIG_CLIENTS];
     uint32_t client_count;
     struct fact *log;

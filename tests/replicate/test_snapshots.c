@@ -282,6 +282,37 @@ static void a_steady_snapshot_allocates_nothing(void **state) {
     rig_destroy(game);
 }
 
+static uint64_t sent_hash;
+
+static void hash_flight(rig *game, rig_client *to, flight *item) {
+    (void)game;
+    sent_hash = hash_bytes(sent_hash + to->id, item->data, item->size);
+}
+
+static uint64_t hash_of_a_match(bool swaps_workers) {
+    rig *game = rig_create((rig_def){.seed = 5});
+    game->swaps_workers = swaps_workers;
+    game->tamper = hash_flight;
+    sent_hash = 0;
+    crowd people;
+    crowd_fill(&people, game, 300, 30, 0.004);
+    for (uint32_t i = 0; i < RIG_CLIENTS; i++) {
+        rig_client *client = rig_join(game, i / 2);
+        if (i == RIG_CLIENTS - 1) client->budget = 400;
+    }
+    run_crowd(&people, 60);
+    rig_converge(game);
+    rig_destroy(game);
+    return sent_hash;
+}
+
+static void a_client_gets_the_same_bytes_whichever_worker_writes_them(void **state) {
+    (void)state;
+    const uint64_t from_one = hash_of_a_match(false);
+    assert_int_not_equal(from_one, 0);
+    assert_int_equal(hash_of_a_match(true), from_one);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_record_is_the_servers_under_any_conditions),
@@ -291,6 +322,7 @@ int main(void) {
         cmocka_unit_test(under_the_cap_what_a_client_cannot_foresee_goes_first_and_nothing_starves),
         cmocka_unit_test(an_entity_of_high_priority_goes_without_its_neighbours),
         cmocka_unit_test(clients_with_the_same_acks_get_the_same_bytes),
+        cmocka_unit_test(a_client_gets_the_same_bytes_whichever_worker_writes_them),
         cmocka_unit_test(a_record_larger_than_a_packet_arrives_and_then_costs_only_its_changes),
         cmocka_unit_test(a_set_that_spans_packets_comes_whole_or_not_at_all),
         cmocka_unit_test(garbage_is_refused_or_harmless),

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "link/state.h"
-#include "replicate/replicate.h"
+#include "replicate/client.h"
 #include "replicate/server/secrecy.h"
 #include "replicate/server/send_scratch.h"
 #include "support/test.h"
@@ -101,8 +101,8 @@ void __wrap_visibility_forget(visibility *self, const entity *subject) {
     if (planted != PLANT_STALE_RULE) __real_visibility_forget(self, subject);
 }
 
-bool __wrap_send_scratch_redact(send_scratch *bench) {
-    return planted == PLANT_WHOLE_CHUNKS || __real_send_scratch_redact(bench);
+bool __wrap_send_scratch_redact(send_scratch *scratch) {
+    return planted == PLANT_WHOLE_CHUNKS || __real_send_scratch_redact(scratch);
 }
 
 void __wrap_secrecy_redact_member(const visibility *view, record *state) {

@@ -7,7 +7,7 @@
 #include "predict/clock.h"
 #include "predict/reconcile.h"
 #include "predict/set_limit.h"
-#include "replicate/replicate.h"
+#include "replicate/client.h"
 #include "rpc/rpc_parts.h"
 #include "session/greeting.h"
 #include "session/meter.h"

@@ -49,9 +49,10 @@ void server_destroy(server *self) {
     if (!self) return;
     const rtk_allocator *allocator = &self->peer->allocator;
     for (uint32_t i = 0; i < self->players.count; i++) server_free_player(self, self->players.items[i]);
-    if (self->replicator) replicator_destroy(self->replicator);
+    server_stop_replicating(self);
     fair_share_free(&self->shares);
     selector_free(&self->selector);
+    selection_scratch_free(&self->selection_scratch, allocator);
     array_free(allocator, &self->players);
     array_free(allocator, &self->departed);
     array_free(allocator, &self->leavers);

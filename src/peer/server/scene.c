@@ -12,7 +12,19 @@ rtk_result server_start_replicating(server *self, rtk_error *error) {
                                     .interest_margin = def->interest_margin,
                                     .can_see = def->can_see,
                                     .user = def->user};
-    return def->transport ? replicator_create(self->peer->world, &settings, &self->replicator, error) : RTK_OK;
+    if (!def->transport) return RTK_OK;
+    if (replicator_create(self->peer->world, &settings, &self->replicator, error) == RTK_OK)
+        self->send_worker = send_worker_create(self->replicator);
+    if (self->send_worker) return RTK_OK;
+    server_stop_replicating(self);
+    return error_no_memory(error, "replication");
+}
+
+void server_stop_replicating(server *self) {
+    send_worker_destroy(self->send_worker);
+    replicator_destroy(self->replicator);
+    self->send_worker = NULL;
+    self->replicator = NULL;
 }
 
 /* One that no ordinal has now, so that a ref which is still in flight can't name an entity of the new scene. */
@@ -30,8 +42,7 @@ void server_load_next_scene(server *self) {
     rtk_peer *peer = self->peer;
     rtk_world *world = peer->world;
     self->snapshot_due = false;
-    if (self->replicator) replicator_destroy(self->replicator);
-    self->replicator = NULL;
+    server_stop_replicating(self);
     peer->effects.list.count = 0;
     for (uint32_t i = 0; i < self->players.count; i++) self->players.items[i]->snapshot_sender = NULL;
     peer->def.scene = self->next_scene;

@@ -89,12 +89,12 @@ static void send_effects(server *self, const player *to) {
 }
 
 /* Passes on the input that other players in this one's set have sent ahead, so that it predicts them better. */
-static void send_upcoming_inputs(server *self, const player *to) {
+static void send_upcoming_inputs(server *self, const player *to, const entity_list *set) {
     rtk_peer *peer = self->peer;
     byte_writer *out = message_begin(&peer->message, MESSAGE_UPCOMING);
     const ref_filter filter = secrecy_filter(sender_visibility(to->snapshot_sender));
     uint32_t players = 0;
-    FOR_EACH_ENTITY (member, self->selector.chosen) {
+    FOR_EACH_ENTITY (member, *set) {
         const bool is_avatar = record_core_bits(member->state) & CORE_AVATAR;
         const player *other = is_avatar ? server_find_player(self, record_owner(member->state)) : NULL;
         if (other && other != to && players++ < UPCOMING_PLAYERS)
@@ -128,8 +128,8 @@ static void tell_full_sets(rtk_peer *peer, player *to) {
     (void)peer_send_message(peer, to->link, LINK_UNRELIABLE);
 }
 
-/* Leaves the player's predicted set in the selector, and says so when it is full. */
-static selection_result choose_set(server *self, player *to) {
+/* Leaves the player's predicted set in `scratch`, and says so when it is full. */
+static selection_result choose_set(server *self, player *to, selection_scratch *scratch) {
     const rtk_peer_def *def = &self->peer->def;
     const rtk_tick tick = self->peer->world->tick;
     /* Input says how far apart the client's clocks are. Until it does, and against a wild claim, the link bounds it. */
@@ -146,7 +146,7 @@ static selection_result choose_set(server *self, player *to) {
                                        .newest_delay = (float)(lead_ticks / span_ticks),
                                        .can_see = can_see,
                                        .snapshot_sender = to->snapshot_sender};
-    const selection_result chosen = selector_choose(&self->selector, &to->selection, &request);
+    const selection_result chosen = selector_choose(&self->selector, scratch, &to->selection, &request);
     if (chosen.left_out) note_full(self, to, chosen, request.max_awake);
     tell_full_sets(self->peer, to);
     return chosen;
@@ -156,7 +156,12 @@ static downlink downlink_of(const player *to) {
     return (downlink){link_statistics(to->link)->path_kbps, sender_is_rationed(to->snapshot_sender)};
 }
 
-static void send_snapshot(server *self, player *to) {
+/* One client's turn. It works in `worker` and `scratch`, and changes its own player. Before turns could run side by
+ * side, these would have to stop being shared as well:
+ * - the peer's `message` and `snapshot_bytes`, the endpoint's outgoing datagrams, the log and the allocator;
+ * - the world's `failure`, and the physics groups, which group_next fills in as it reads them;
+ * - the game's `can_see`, and `acting` and the life of an entity that is gone, which secrecy.c changes around it. */
+static void send_snapshot(server *self, player *to, send_worker *worker, selection_scratch *scratch) {
     if (self->peer->effects.list.count) send_effects(self, to);
     const rtk_peer_def *def = &self->peer->def;
     const downlink before = downlink_of(to);
@@ -173,15 +178,15 @@ static void send_snapshot(server *self, player *to) {
     const snapshot_sink sink = {&sending, begin_packet, end_packet, send_message};
     to->budget.skips_set = false;
     if (request.skips_set) {
-        (void)sender_write(to->snapshot_sender, &request, &sink);
+        (void)sender_write(to->snapshot_sender, worker, &request, &sink);
         return;
     }
-    const selection_result chosen = choose_set(self, to);
-    if (budget_bytes >= LINK_MAX_PAYLOAD || chosen.is_contested) send_upcoming_inputs(self, to);
-    request.predicted = self->selector.chosen.items;
-    request.delays = self->selector.delays.items;
-    request.predicted_count = to->meter.stats.predicted = self->selector.chosen.count;
-    to->budget.set_bytes = sender_write(to->snapshot_sender, &request, &sink);
+    const selection_result chosen = choose_set(self, to, scratch);
+    if (budget_bytes >= LINK_MAX_PAYLOAD || chosen.is_contested) send_upcoming_inputs(self, to, &scratch->chosen);
+    request.predicted = scratch->chosen.items;
+    request.delays = scratch->delays.items;
+    request.predicted_count = to->meter.stats.predicted = scratch->chosen.count;
+    to->budget.set_bytes = sender_write(to->snapshot_sender, worker, &request, &sink);
     const downlink after = downlink_of(to);
     set_budget_fit(&to->budget, def, &after, chosen);
 }
@@ -204,7 +209,8 @@ void server_send(server *self) {
             player *to = self->players.items[i];
             sender_fetch_ahead(sender_at(self, i + 1), sender_at(self, i + 2));
             if (to->snapshot_sender) sender_update_interest(to->snapshot_sender);
-            if (to->snapshot_sender && !to->leaving) send_snapshot(self, to);
+            if (to->snapshot_sender && !to->leaving)
+                send_snapshot(self, to, self->send_worker, &self->selection_scratch);
         }
     }
     peer->effects.list.count = 0;

@@ -6,7 +6,7 @@
 #include "ownership/owner_states.h"
 #include "peer/peer.h"
 #include "peer/server/clock.h"
-#include "replicate/replicate.h"
+#include "replicate/server.h"
 #include "rpc/fair_share.h"
 #include "rpc/rpc_parts.h"
 #include "select/set_budget.h"
@@ -49,6 +49,9 @@ typedef struct server {
     uint8_t scene_epoch;
     replicator *replicator; /* Null without a transport. */
     selector selector;
+    /* The memory of a client's turn; see send.c. The worker comes and goes with the replicator. */
+    send_worker *send_worker;
+    selection_scratch selection_scratch;
     ARRAY(player *) players; /* By id. */
     player *local;
     rtk_client_id last_id;
@@ -90,6 +93,7 @@ bool server_show_scene(server *self, player *to);
 
 /* scene.c */
 rtk_result server_start_replicating(server *self, rtk_error *error);
+void server_stop_replicating(server *self);
 void server_load_next_scene(server *self);
 
 /* receive.c */

@@ -2,6 +2,7 @@
 #ifndef REPLICATE_CLIENT_SET_RECEIVER_H
 #define REPLICATE_CLIENT_SET_RECEIVER_H
 
+#include "replicate/client.h"
 #include "replicate/set_coding.h"
 
 enum { SET_ASSEMBLIES = 4 };

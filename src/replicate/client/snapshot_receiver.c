@@ -1,9 +1,9 @@
 /* The client's side: decodes messages and packets, keeps baselines, and hands records to the world. */
 #include "base/error.h"
+#include "replicate/bitset.h"
 #include "replicate/chunk_coding.h"
 #include "replicate/client/baselines.h"
 #include "replicate/client/set_receiver.h"
-#include "replicate/server/bitset.h"
 #include "world/replica.h"
 
 enum { COVERAGE_KEPT = 64, SPARE_SNAPSHOTS = 8 };

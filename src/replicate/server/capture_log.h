@@ -3,8 +3,9 @@
 #ifndef REPLICATE_SERVER_CAPTURE_LOG_H
 #define REPLICATE_SERVER_CAPTURE_LOG_H
 
+#include "replicate/bitset.h"
 #include "replicate/details.h"
-#include "replicate/server/bitset.h"
+#include "replicate/server.h"
 
 /* Counts captures. It starts above CAPTURE_LOG_DEPTH, so that looking back never passes zero. */
 typedef uint64_t snapshot_number;

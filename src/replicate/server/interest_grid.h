@@ -3,7 +3,7 @@
 #define REPLICATE_SERVER_INTEREST_GRID_H
 
 #include "base/vector.h"
-#include "replicate/server/bitset.h"
+#include "replicate/bitset.h"
 
 /* Large entities go in coarser grids: each level's cells are four times as wide, and the last level is one cell. */
 enum { INTEREST_GRID_NEIGHBOURS = 27, INTEREST_GRID_LEVELS = 8 };

@@ -1,4 +1,4 @@
-/* Packets and their sent items. */
+/* Filling packets, and matching their acks to what they carried. */
 #include "replicate/server/packet_writer.h"
 
 enum {
@@ -34,8 +34,6 @@ void packet_writer_begin(packet_writer *self, const snapshot_sink *sink, snapsho
     self->packets = 0;
     self->open = false;
 }
-
-static uint32_t less(uint32_t from, uint32_t taken) { return from > taken ? from - taken : 0; }
 
 uint32_t packet_writer_room(const packet_writer *self) {
     const uint32_t budget = less(self->budget_bytes, ITEM_HEADER_BYTES);

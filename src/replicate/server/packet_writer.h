@@ -26,6 +26,9 @@ typedef struct packet_writer {
     byte_writer packet;
 } packet_writer;
 
+/* What is left of a budget, which stops at 0. */
+static inline uint32_t less(uint32_t bytes, uint32_t spent) { return bytes > spent ? bytes - spent : 0; }
+
 void packet_writer_free(packet_writer *self);
 void packet_writer_begin(packet_writer *self, const snapshot_sink *sink, snapshot_number number, rtk_tick tick,
                          uint32_t budget_bytes, uint32_t overhead_bytes, bool set_is_empty);

@@ -2,8 +2,6 @@
 #include "base/error.h"
 #include "replicate/server/state.h"
 
-enum { FIRST_STORE_BYTES = 64 << 10 };
-
 rtk_result replicator_create(rtk_world *world, const replicate_def *def, replicator **created, rtk_error *error) {
     const rtk_allocator *allocator = &world->allocator;
     replicator *self = *created = memory_new(allocator, 1, sizeof *self);
@@ -12,19 +10,11 @@ rtk_result replicator_create(rtk_world *world, const replicate_def *def, replica
     self->def = *def;
     codec_init_for(&self->codec, def, world);
     capture_log_init(&self->capture_log, allocator, &self->codec.grid);
-    self->scratch.world = world;
-    self->scratch.codec = &self->codec;
-    self->scratch.capture_log = &self->capture_log;
-    self->scratch.message = self->scratch.coded = self->scratch.redacted = self->chunk_cache.store =
-        writer_growing(allocator);
-    self->draft.image = self->draft.coded = writer_growing(allocator);
     /* The world may be older than its replicator, and its changes already taken. */
     for (uint32_t ordinal = 0; ordinal < world->refs[RANGE_NETWORK].count; ordinal++)
         if (world_networked(world, ordinal) && !world_networked(world, ordinal)->changes[CHANGES_WIRE])
             world_mark(world, world_networked(world, ordinal), CHANGED_SCOPE);
-    if (interest_index_init(&self->interest_index, world, &self->capture_log, &self->def) &&
-        write_space(&self->chunk_cache.store, FIRST_STORE_BYTES))
-        return RTK_OK;
+    if (interest_index_init(&self->interest_index, world, &self->capture_log, &self->def)) return RTK_OK;
     replicator_destroy(self);
     *created = NULL;
     return error_no_memory(error, "replication");
@@ -37,16 +27,6 @@ void replicator_destroy(replicator *self) {
     array_free(allocator, &self->senders);
     capture_log_free(&self->capture_log);
     interest_index_free(&self->interest_index);
-    schedule_free(&self->schedule, allocator);
-    writer_free(&self->draft.image);
-    writer_free(&self->draft.coded);
-    writer_free(&self->scratch.message);
-    writer_free(&self->scratch.coded);
-    writer_free(&self->chunk_cache.store);
-    writer_free(&self->scratch.redacted);
-    array_free(allocator, &self->scratch.consulted);
-    array_free(allocator, &self->scratch.queue);
-    array_free(allocator, &self->scratch.since);
     memory_free(allocator, self);
 }
 
@@ -78,11 +58,8 @@ static bool take_changes(replicator *self) {
 
 /* After a failure the list of changes stays, and the next capture takes it again. No snapshot is written meanwhile. */
 rtk_result replicator_capture(replicator *self, rtk_error *error) {
-    writer_clear(&self->chunk_cache.store);
     self->captured = capture_log_begin(&self->capture_log, self->world) &&
-                     interest_index_begin(&self->interest_index) &&
-                     array_reserve(&self->world->allocator, &self->scratch.since, self->capture_log.tracks.count) &&
-                     take_changes(self);
+                     interest_index_begin(&self->interest_index) && take_changes(self);
     if (!self->captured) return error_no_memory(error, "a snapshot");
     world_clear_changes(self->world, CHANGES_WIRE);
     /* When the clients between them see much of the world, reading its places in order beats meeting each cold. */
@@ -99,5 +76,3 @@ void replicator_refresh_interest(replicator *self, snapshot_sender *one, entity 
     for (uint32_t i = 0; !one && i < self->senders.count; i++)
         visibility_forget(&self->senders.items[i]->visibility, subject);
 }
-
-const replicate_bytes *replicator_bytes(const replicator *self) { return &self->scratch.bytes; }

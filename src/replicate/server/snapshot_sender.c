@@ -1,4 +1,5 @@
 /* One client's snapshot, in order: the predicted set is costed, messages go, then the set, then shared chunks. */
+#include "base/assert.h"
 #include "replicate/server/state.h"
 
 enum {
@@ -89,19 +90,19 @@ void sender_acked(snapshot_sender *self, uint64_t sequence) {
 }
 
 /* Shows the chunk cache the client's newcomers, or takes them away again. */
-static void lend_newcomers(const snapshot_sender *self, bool lent) {
+static void lend_newcomers(const snapshot_sender *self, send_worker *worker, bool lent) {
     for (uint32_t i = 0; i < self->spawn_stream.newcomers.count; i++) {
         const newcomer *each = &self->spawn_stream.newcomers.items[i];
-        self->owner->scratch.since.items[each->ordinal] = lent ? each->since : 0;
+        worker->scratch.since.items[each->ordinal] = lent ? each->since : 0;
     }
 }
 
 /* A chunk with no baselines can't fail to decode, so its delivery is as good as an ack. */
-static bool post_bulky(snapshot_sender *self, bulky_entry *entry, post *out) {
-    send_scratch *scratch = &self->owner->scratch;
+static bool post_bulky(snapshot_sender *self, send_worker *worker, bulky_entry *entry, post *out) {
+    send_scratch *scratch = &worker->scratch;
     const chunk_order order = {.first = entry->ordinal, .end = entry->ordinal + 1};
     coded_chunk made;
-    if (!chunk_cache_get(&self->owner->chunk_cache, scratch, &self->spawn_stream, &order, ENTRY_MAX_BYTES, &made) ||
+    if (!chunk_cache_get(&worker->chunk_cache, scratch, &self->spawn_stream, &order, ENTRY_MAX_BYTES, &made) ||
         made.count == 0)
         return false;
     entry->tick = capture_log_tick(scratch->capture_log, scratch->capture_log->now);
@@ -115,14 +116,14 @@ static bool post_bulky(snapshot_sender *self, bulky_entry *entry, post *out) {
     return true;
 }
 
-static void send_bulky(snapshot_sender *self, uint32_t allowance, post *out) {
+static void send_bulky(snapshot_sender *self, send_worker *worker, uint32_t allowance, post *out) {
     const uint32_t start_bytes = out->bytes;
     uint32_t kept = 0;
     for (uint32_t i = 0; i < self->bulky.count; i++) {
         bulky_entry entry = self->bulky.items[i];
         if (entry.number && entry.number <= self->spawn_stream.confirmed)
             acks_ack(&self->ack_table, entry.ordinal, entry.ordinal + 1, entry.number, entry.tick);
-        else if (entry.number || out->bytes - start_bytes >= allowance || post_bulky(self, &entry, out))
+        else if (entry.number || out->bytes - start_bytes >= allowance || post_bulky(self, worker, &entry, out))
             self->bulky.items[kept++] = entry;
     }
     self->bulky.count = kept;
@@ -159,22 +160,21 @@ static bool knows_all_have_stopped(const snapshot_sender *self, const chunk_orde
 
 /* Sends a chunk for the start of the order, and returns where it ends; 0 when the budget has run out. Only a
  * snapshot's first chunk is cut to fit, so that the budget goes on few, large ones. */
-static uint32_t send_chunk(snapshot_sender *self, const chunk_order *order) {
-    replicator *owner = self->owner;
+static uint32_t send_chunk(snapshot_sender *self, send_worker *worker, const chunk_order *order) {
     packet_writer *out = &self->packet_writer;
     coded_chunk made;
-    if (!chunk_cache_get(&owner->chunk_cache, &owner->scratch, &self->spawn_stream, order, CHUNK_MAX_BYTES, &made))
+    if (!chunk_cache_get(&worker->chunk_cache, &worker->scratch, &self->spawn_stream, order, CHUNK_MAX_BYTES, &made))
         return 0;
     const uint32_t room = packet_writer_room(out);
     if (made.size > room && made.count > 1 && self->chunk_bytes == 0 && room >= LEAST_CUT_BYTES &&
-        !chunk_cache_get(&owner->chunk_cache, &owner->scratch, &self->spawn_stream, order, room, &made))
+        !chunk_cache_get(&worker->chunk_cache, &worker->scratch, &self->spawn_stream, order, room, &made))
         return 0;
     if (made.count == 0 && knows_all_have_stopped(self, order, &made)) {
         acks_rest(&self->ack_table, order->first, made.end, out->number, out->tick);
         return made.end;
     }
     if (made.count == 0 &&
-        !chunk_cache_empty_chunk(&owner->scratch, &(chunk_order){.first = order->first, .end = made.end}, &made))
+        !chunk_cache_empty_chunk(&worker->scratch, &(chunk_order){.first = order->first, .end = made.end}, &made))
         return 0;
     if (made.size > CHUNK_MAX_BYTES || (made.count == 1 && made.size > room && made.size > BULKY_BYTES)) {
         note_bulky(self, made.first_entry);
@@ -184,7 +184,7 @@ static uint32_t send_chunk(snapshot_sender *self, const chunk_order *order) {
     uint8_t *item = packet_writer_add(out, ITEM_CHUNK, made.size, order->first, made.end);
     if (!item) return 0;
     memcpy(item, made.data, made.size);
-    chunk_cache_tally(&owner->scratch, &made);
+    chunk_cache_tally(&worker->scratch, &made);
     self->chunk_bytes += made.size;
     if (self->rationed && made.count >= 4)
         self->bytes_an_entry += ((float)made.size / (float)made.count - self->bytes_an_entry) / 8;
@@ -192,10 +192,11 @@ static uint32_t send_chunk(snapshot_sender *self, const chunk_order *order) {
 }
 
 /* Returns how far it came. */
-static uint32_t send_range(snapshot_sender *self, const section *part, uint32_t first, uint32_t end) {
+static uint32_t send_range(snapshot_sender *self, send_worker *worker, const section *part, uint32_t first,
+                           uint32_t end) {
     while (first < end) {
         const chunk_order order = order_for(self, part, first, end);
-        const uint32_t reached = send_chunk(self, &order);
+        const uint32_t reached = send_chunk(self, worker, &order);
         if (reached == 0) break;
         first = reached;
     }
@@ -203,8 +204,8 @@ static uint32_t send_range(snapshot_sender *self, const section *part, uint32_t 
 }
 
 /* False when the budget ran out. */
-static bool send_sections(snapshot_sender *self) {
-    const schedule *plan = &self->owner->schedule;
+static bool send_sections(snapshot_sender *self, send_worker *worker) {
+    const schedule *plan = &worker->schedule;
     const snapshot_number now = self->packet_writer.number;
     uint32_t from = 0, reached = 0;
     bool whole = true;
@@ -216,37 +217,34 @@ static bool send_sections(snapshot_sender *self) {
             acks_sent(&self->ack_table, from, reached, now);
             from = first;
         }
-        reached = send_range(self, part, first, end);
+        reached = send_range(self, worker, part, first, end);
         whole = reached == end;
     }
     acks_sent(&self->ack_table, from, reached, now);
     return whole;
 }
 
-static bool plan_sections(const snapshot_sender *self, const snapshot_request *request) {
-    replicator *owner = self->owner;
+static bool plan_sections(const snapshot_sender *self, send_worker *worker, const snapshot_request *request) {
     if (self->rationed)
         return schedule_rationed(
-            &owner->schedule, &owner->scratch, &self->spawn_stream, &self->visibility, &self->ack_table,
+            &worker->schedule, &worker->scratch, &self->spawn_stream, &self->visibility, &self->ack_table,
             (ration){packet_writer_room(&self->packet_writer), self->bytes_an_entry, self->packet_writer.newest_acked,
                      request->predicted, self->sets_missed ? 0 : request->predicted_count});
     const bool is_slight = self->chunk_bytes < CHUNK_MAX_BYTES / 2 &&
-                           self->spawn_stream.spawned_count < owner->capture_log.tracks.count / 2;
-    return (is_slight ? schedule_whole : schedule_shared)(&owner->schedule, &owner->scratch, &self->spawn_stream);
+                           self->spawn_stream.spawned_count < self->owner->capture_log.tracks.count / 2;
+    return (is_slight ? schedule_whole : schedule_shared)(&worker->schedule, &worker->scratch, &self->spawn_stream);
 }
 
-static void send_chunks(snapshot_sender *self, const snapshot_request *request) {
-    const bool planned = plan_sections(self, request);
+static void send_chunks(snapshot_sender *self, send_worker *worker, const snapshot_request *request) {
+    const bool planned = plan_sections(self, worker, request);
     self->chunk_bytes = 0;
     if (!planned) return;
-    lend_newcomers(self, true);
-    const bool whole = send_sections(self);
-    lend_newcomers(self, false);
+    lend_newcomers(self, worker, true);
+    const bool whole = send_sections(self, worker);
+    lend_newcomers(self, worker, false);
     self->rationed = whole ? self->rationed - (self->rationed > 0) : RATION_SNAPSHOTS;
     if (!whole) self->chunk_bytes = UINT32_MAX;
 }
-
-static uint32_t less(uint32_t from, uint32_t taken) { return from > taken ? from - taken : 0; }
 
 /* Spawns get what the chunks don't need, and at least half. */
 static uint32_t spawn_allowance(const snapshot_sender *self, const snapshot_request *request, uint32_t set_bytes) {
@@ -256,13 +254,23 @@ static uint32_t spawn_allowance(const snapshot_sender *self, const snapshot_requ
     return share < window ? share : window;
 }
 
-uint32_t sender_write(snapshot_sender *self, const snapshot_request *request, const snapshot_sink *sink) {
-    replicator *owner = self->owner;
-    send_scratch *scratch = &owner->scratch;
-    if (!owner->captured || !visibility_update(&self->visibility)) return 0;
-    scratch->view = &self->visibility;
+/* False when memory runs out. */
+static bool begin_turn(const snapshot_sender *self, send_worker *worker) {
+    const capture_log *past = &self->owner->capture_log;
+    ASSERT(worker->scratch.capture_log == past);
+    if (worker->number != past->now) writer_clear(&worker->chunk_cache.store);
+    worker->number = past->now;
+    worker->scratch.view = &self->visibility;
+    return array_reserve(&self->owner->world->allocator, &worker->scratch.since, past->tracks.count);
+}
+
+uint32_t sender_write(snapshot_sender *self, send_worker *worker, const snapshot_request *request,
+                      const snapshot_sink *sink) {
+    const replicator *owner = self->owner;
+    send_scratch *scratch = &worker->scratch;
+    if (!owner->captured || !visibility_update(&self->visibility) || !begin_turn(self, worker)) return 0;
     const snapshot_number now = owner->capture_log.now;
-    const uint32_t set_bytes = set_sender_draft(&self->sets, &owner->draft, scratch, &self->visibility, request);
+    const uint32_t set_bytes = set_sender_draft(&self->sets, &worker->draft, scratch, &self->visibility, request);
     const bool set_fits = set_bytes <= request->budget_bytes;
     self->sets_missed = set_fits ? 0 : self->sets_missed + 1;
     /* The budget is saved up for a set that doesn't fit, but not for ever. */
@@ -272,11 +280,11 @@ uint32_t sender_write(snapshot_sender *self, const snapshot_request *request, co
     post messages = {.sink = sink};
     const uint32_t allowance = spawn_allowance(self, request, reserved);
     spawn_stream_confirm(&self->spawn_stream, &self->ack_table, request->messages_delivered);
-    const bool rolled =
+    const bool spawns_sent =
         spawn_stream_update(&self->spawn_stream, &self->visibility, scratch, request, allowance, &messages);
-    if (rolled) send_bulky(self, allowance, &messages);
+    if (spawns_sent) send_bulky(self, worker, allowance, &messages);
     spawn_stream_await(&self->spawn_stream, now, request, &messages);
-    if (!rolled || messages.failed) return set_bytes;
+    if (!spawns_sent || messages.failed) return set_bytes;
 
     /* The link paces messages itself, so they may overdraw the budget, but never at the set's expense. */
     const uint32_t least = !set_fits ? 0 : set_bytes ? set_bytes : request->packet_overhead_bytes + LEAST_CUT_BYTES;
@@ -284,8 +292,8 @@ uint32_t sender_write(snapshot_sender *self, const snapshot_request *request, co
     if (budget < least) budget = least < request->budget_bytes ? least : request->budget_bytes;
     packet_writer_begin(&self->packet_writer, sink, now, capture_log_tick(&owner->capture_log, now), budget,
                         request->packet_overhead_bytes, request->predicted_count == 0 && !request->skips_set);
-    if (set_fits && owner->draft.size > 0) set_sender_send(&self->sets, &owner->draft, scratch, &self->packet_writer);
-    if (!saving) send_chunks(self, request);
+    if (set_fits && worker->draft.size > 0) set_sender_send(&self->sets, &worker->draft, scratch, &self->packet_writer);
+    if (!saving) send_chunks(self, worker, request);
     scratch->bytes.framing += packet_writer_end(&self->packet_writer);
     return set_bytes;
 }

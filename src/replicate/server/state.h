@@ -1,4 +1,4 @@
-/* The server's two objects, for the two files that implement them. */
+/* The three objects of replicate/server.h, for the files that implement them. */
 #ifndef REPLICATE_SERVER_STATE_H
 #define REPLICATE_SERVER_STATE_H
 
@@ -35,11 +35,16 @@ struct replicator {
     bool captured; /* Whether the latest capture succeeded. */
     capture_log capture_log;
     interest_index interest_index;
+    codec codec;
+};
+
+/* Nothing in it belongs to one client, so any worker can run any turn. Clients that share one also share its chunks. */
+struct send_worker {
+    snapshot_number number; /* Of the snapshot that it is ready for. */
+    send_scratch scratch;
     schedule schedule;
     set_draft draft;
-    send_scratch scratch;
     chunk_cache chunk_cache;
-    codec codec;
 };
 
 #endif

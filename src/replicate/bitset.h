@@ -1,6 +1,6 @@
 /* Sets of ordinals, a bit each. */
-#ifndef REPLICATE_SERVER_BITSET_H
-#define REPLICATE_SERVER_BITSET_H
+#ifndef REPLICATE_BITSET_H
+#define REPLICATE_BITSET_H
 
 #include "base/assert.h"
 #include "base/memory.h"

@@ -1,29 +1,15 @@
-/* Snapshots: the server's side writes them for each client, and the client's side puts them into its world.
- * Neither touches a link: packets and reliable messages pass through the peer. */
-#ifndef REPLICATE_REPLICATE_H
-#define REPLICATE_REPLICATE_H
+/* The server's side of replication. It touches no link: packets and reliable messages pass through the peer.
+ *
+ * For each snapshot the replicator captures the world once. Then each client has a turn, in which its sender writes
+ * what that client lacks, in a worker's memory. */
+#ifndef REPLICATE_SERVER_H
+#define REPLICATE_SERVER_H
 
-#include "world/world.h"
+#include "replicate/def.h"
 
-typedef struct replicate_def {
-    float position_step, rotation_error_deg;
-    rtk_vec3 gravity;
-    uint32_t send_rate;
-    /* The server's alone; see rtk_peer_def. */
-    float interest_radius, interest_margin;
-    bool (*can_see)(rtk_world *world, rtk_client_id client, rtk_entity entity, void *user);
-    void *user;
-} replicate_def;
-
-/* Snapshot bytes so far, by what they carried. Entropy coding makes the split an estimate. */
-typedef struct replicate_bytes {
-    uint64_t framing, motion, slots[SLOT_COUNT];
-} replicate_bytes;
-
-/* The server's side. */
-
-typedef struct replicator replicator;
+typedef struct replicator replicator;           /* What all clients share. A turn only reads it. */
 typedef struct snapshot_sender snapshot_sender; /* What the server keeps for one client. */
+typedef struct send_worker send_worker; /* All that a turn writes to besides its sender, so one for each thread. */
 
 typedef struct snapshot_sink {
     void *user;
@@ -55,9 +41,14 @@ rtk_result replicator_create(rtk_world *world, const replicate_def *def, replica
 void replicator_destroy(replicator *self);
 /* Begins the snapshot of the world's tick, which is later than the last one's: takes and empties CHANGES_WIRE. */
 rtk_result replicator_capture(replicator *self, rtk_error *error);
-/* Asks `can_see` again; a null snapshot sender or entity stands for all. */
+/* Asks `can_see` again; a null sender or entity stands for all. */
 void replicator_refresh_interest(replicator *self, snapshot_sender *one, entity *subject);
-const replicate_bytes *replicator_bytes(const replicator *self);
+
+/* Null when memory runs out. Destroy it before its replicator. */
+send_worker *send_worker_create(const replicator *owner);
+void send_worker_destroy(send_worker *self);
+/* Of the turns that it has run. */
+const replicate_bytes *send_worker_bytes(const send_worker *self);
 
 snapshot_sender *sender_create(replicator *owner, rtk_client_id client);
 void sender_destroy(snapshot_sender *self);
@@ -70,49 +61,17 @@ void sender_fetch_ahead(const snapshot_sender *next, const snapshot_sender *afte
 void sender_update_interest(snapshot_sender *self);
 /* Whether the client may see the entity; its spawn may still be waiting. */
 bool sender_can_see(const snapshot_sender *self, const entity *subject);
-/* For the questions of replicate/secrecy.h. */
+/* For the questions of server/secrecy.h. */
 const struct visibility *sender_visibility(const snapshot_sender *self);
 /* Writes the captured snapshot: first all of its reliable messages, then its packets. There is at least one packet,
  * unless the budget doesn't allow even that. Returns the bytes that the predicted set took, by which the caller
  * fits it to the cap. */
-uint32_t sender_write(snapshot_sender *self, const snapshot_request *request, const snapshot_sink *sink);
+uint32_t sender_write(snapshot_sender *self, send_worker *worker, const snapshot_request *request,
+                      const snapshot_sink *sink);
 /* Whether the budget has lately been too short for all that changed. */
 bool sender_is_rationed(const snapshot_sender *self);
 void sender_acked(snapshot_sender *self, uint64_t sequence);
 /* 0 to 1: how much of what the client can see has been spawned, and acknowledged at least once. */
 float sender_progress(const snapshot_sender *self);
-
-/* The client's side. Spawns, despawns and shared records go straight to the world, through world/replica.h. */
-
-typedef struct snapshot_receiver snapshot_receiver;
-
-typedef struct set_member {
-    entity_ref ref; /* Its spawn may not have arrived yet. */
-    const record *state;
-    float delay;
-} set_member;
-
-typedef struct predicted_set {
-    rtk_tick tick;
-    const set_member *members;
-    uint32_t count;
-} predicted_set;
-
-/* `tick` is near the server's present one; the wire's short ticks are unwrapped from it. */
-rtk_result receiver_create(rtk_world *world, const replicate_def *def, rtk_tick tick, snapshot_receiver **created,
-                           rtk_error *error);
-void receiver_destroy(snapshot_receiver *self);
-/* False when the message is malformed or can't be stored, which ends the connection. */
-bool receiver_message(snapshot_receiver *self, const uint8_t *data, uint32_t size);
-/* Decodes and stores the snapshot's part of one packet, and gives its tick. False withholds the ack. */
-bool receiver_packet(snapshot_receiver *self, byte_reader *in, rtk_tick *tick);
-/* The newest predicted set that has arrived whole, which may be empty; null when it has been taken already.
- * Valid until the next receiver_packet. */
-const predicted_set *receiver_take_set(snapshot_receiver *self);
-/* The recent mean time between a changing entity's records. Under the cap it is longer than between snapshots. */
-float receiver_gap_seconds(const snapshot_receiver *self);
-/* 0 to 1: how much of what the server has for this client is spawned and has its first record. */
-float receiver_progress(const snapshot_receiver *self);
-const replicate_bytes *receiver_bytes(const snapshot_receiver *self);
 
 #endif

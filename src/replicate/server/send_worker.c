@@ -1,0 +1,37 @@
+/* The memory in which clients' snapshots are written. */
+#include "replicate/server/state.h"
+
+enum { FIRST_STORE_BYTES = 64 << 10 };
+
+send_worker *send_worker_create(const replicator *owner) {
+    const rtk_allocator *allocator = &owner->world->allocator;
+    send_worker *self = memory_new(allocator, 1, sizeof *self);
+    if (!self) return NULL;
+    send_scratch *scratch = &self->scratch;
+    scratch->world = owner->world;
+    scratch->codec = &owner->codec;
+    scratch->capture_log = &owner->capture_log;
+    scratch->message = scratch->coded = scratch->redacted = writer_growing(allocator);
+    self->draft.image = self->draft.coded = self->chunk_cache.store = writer_growing(allocator);
+    if (write_space(&self->chunk_cache.store, FIRST_STORE_BYTES)) return self;
+    send_worker_destroy(self);
+    return NULL;
+}
+
+void send_worker_destroy(send_worker *self) {
+    if (!self) return;
+    const rtk_allocator *allocator = &self->scratch.world->allocator;
+    schedule_free(&self->schedule, allocator);
+    writer_free(&self->draft.image);
+    writer_free(&self->draft.coded);
+    writer_free(&self->chunk_cache.store);
+    writer_free(&self->scratch.message);
+    writer_free(&self->scratch.coded);
+    writer_free(&self->scratch.redacted);
+    array_free(allocator, &self->scratch.consulted);
+    array_free(allocator, &self->scratch.queue);
+    array_free(allocator, &self->scratch.since);
+    memory_free(allocator, self);
+}
+
+const replicate_bytes *send_worker_bytes(const send_worker *self) { return &self->scratch.bytes; }
