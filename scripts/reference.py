@@ -12,7 +12,8 @@ HEADERS = ROOT / "include/retick"
 # The page's order, by the library that holds the calls.
 LIBRARIES = {
     "core": ["base.h", "schema.h", "entity.h", "peer.h", "world.h", "body.h", "draw.h", "event.h", "character.h",
-             "vehicle.h", "forecast.h", "options.h", "math.h", "stats.h", "sim.h", "picture.h", "network.h",
+             "vehicle.h", "forecast.h", "options.h", "keys.h",
+             "math.h", "stats.h", "sim.h", "picture.h", "network.h",
              "transport.h", "physics.h"],
     "ease": ["ease.h"],
     "jolt": ["jolt.h", "jolt.hpp"],
@@ -20,7 +21,7 @@ LIBRARIES = {
     "websocket": ["websocket.h"],
     "webtransport": ["webtransport.h"],
     "token": ["token.h"],
-    "lua": ["lua.h", "keys.h"],
+    "lua": ["lua.h"],
 }
 UMBRELLA = "retick.h"
 

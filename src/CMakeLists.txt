@@ -1,7 +1,7 @@
 # retick::ease is the two lowest layers and needs only libc. retick::core is the rest, and brings retick::ease.
 
 # The helpers for errors, memory, text and bytes. Every library and the program carry a private copy.
-file(GLOB helper_sources base/error.c base/memory.c base/text.c)
+file(GLOB helper_sources base/error.c base/memory.c base/nearest.c base/text.c)
 add_library(retick_helpers STATIC EXCLUDE_FROM_ALL ${helper_sources})
 retick_source_target(retick_helpers)
 retick_sealable(retick_helpers)

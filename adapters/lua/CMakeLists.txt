@@ -1,4 +1,4 @@
-# retick::lua runs scripts, and reads the entity keys that they share with scene files. It carries its own Lua.
+# retick::lua runs scripts. It carries its own Lua.
 
 include(${PROJECT_SOURCE_DIR}/cmake/lua.cmake)
 retick_find_lua(stock)

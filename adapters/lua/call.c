@@ -36,16 +36,16 @@ static void suggest_global(lua_State *lua, char *message) {
     if (!found) return;
     found += sizeof marker - 1;
     char name[64] = "";
-    script_append(name, sizeof name, "%.*s", (int)strcspn(found, "'"), found);
+    text_append(name, sizeof name, "%.*s", (int)strcspn(found, "'"), found);
     if (sandbox_is_withheld(name)) {
-        script_append(message, SCRIPT_MESSAGE_BYTES, "; scripts have no \"%s\"", name);
+        text_append(message, SCRIPT_MESSAGE_BYTES, "; scripts have no \"%s\"", name);
         return;
     }
     name_search search = {.wanted = name, .unordered = true};
     lua_pushglobaltable(lua);
     for (lua_pushnil(lua); lua_next(lua, -2); lua_pop(lua, 1))
         if (lua_type(lua, -2) == LUA_TSTRING) name_search_offer(&search, lua_tostring(lua, -2));
-    if (search.nearest) script_append(message, SCRIPT_MESSAGE_BYTES, "; did you mean \"%s\"?", search.nearest);
+    if (search.nearest) text_append(message, SCRIPT_MESSAGE_BYTES, "; did you mean \"%s\"?", search.nearest);
     lua_pop(lua, 1);
 }
 
@@ -55,10 +55,9 @@ static int note_error(lua_State *lua) {
     script_trace(lua, errors->trace);
     errors->message[0] = '\0';
     if (lua_isstring(lua, 1))
-        script_append(errors->message, sizeof errors->message, "%s", lua_tostring(lua, 1));
+        text_append(errors->message, sizeof errors->message, "%s", lua_tostring(lua, 1));
     else
-        script_append(errors->message, sizeof errors->message, "the error is a %s, not a string",
-                      luaL_typename(lua, 1));
+        text_append(errors->message, sizeof errors->message, "the error is a %s, not a string", luaL_typename(lua, 1));
     suggest_global(lua, errors->message);
     return 1;
 }
@@ -121,10 +120,10 @@ static void blame_hook(rtk_script *script, script_hook hook) {
     }
     lua_getinfo(lua, ">S", &function);
     char message[SCRIPT_MESSAGE_BYTES] = "";
-    script_append(message, sizeof message, "%s:%d: %s", function.short_src, function.linedefined, errors->message);
+    text_append(message, sizeof message, "%s:%d: %s", function.short_src, function.linedefined, errors->message);
     memcpy(errors->message, message, sizeof message);
-    script_append(errors->trace, sizeof errors->trace, "%s:%d: in what %s returned\n", function.short_src,
-                  function.linedefined, SCRIPT_HOOKS[hook]);
+    text_append(errors->trace, sizeof errors->trace, "%s:%d: in what %s returned\n", function.short_src,
+                function.linedefined, SCRIPT_HOOKS[hook]);
 }
 
 typedef struct pending_call {

@@ -1,22 +1,12 @@
 /* Small helpers for the whole adapter. */
 #include "common.h"
 
-#include <stdarg.h>
-#include <stdio.h>
 #include <string.h>
 
 void *script_resize(const rtk_allocator *allocator, void *block, size_t size) {
     if (!block && size == 0) return NULL;
     const rtk_allocator chosen = memory_allocator(allocator);
     return chosen.resize(chosen.user, block, size);
-}
-
-void script_append(char *text, size_t capacity, const char *format, ...) {
-    const size_t length = strlen(text);
-    va_list arguments;
-    va_start(arguments, format);
-    (void)vsnprintf(text + length, capacity - length, format, arguments);
-    va_end(arguments);
 }
 
 void script_copy_sized(void *to, size_t to_size, const void *from, size_t from_size) {

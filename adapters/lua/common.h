@@ -9,9 +9,6 @@
 /* `allocator` may be null, or have a null function, for libc's. */
 void *script_resize(const rtk_allocator *allocator, void *block, size_t size);
 
-/* Adds to a terminated string, as far as it fits. */
-void script_append(char *text, size_t capacity, const char *format, ...) PRINTF_LIKE(3);
-
 /* Copies the part that both sides know of a struct that starts with its size, and keeps `to_size` as the size. */
 void script_copy_sized(void *to, size_t to_size, const void *from, size_t from_size);
 

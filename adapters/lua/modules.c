@@ -137,7 +137,7 @@ static void scan(survey *self, const char *at, const char *end) {
 /* False when the project has no such file. One that can't be read is left to fail when it is required. */
 static bool share(survey *self, const char *path, const char *ending, bool follows) {
     char name[sizeof(module_path) + sizeof "/init.lua"] = "";
-    script_append(name, sizeof name, "%s%s", path, ending);
+    text_append(name, sizeof name, "%s%s", path, ending);
     if (self->result != RTK_OK || strncmp(name, SERVER_FOLDER, sizeof SERVER_FOLDER - 1) == 0) return true;
     const char *source = NULL;
     size_t size = 0;

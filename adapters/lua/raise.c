@@ -24,17 +24,17 @@ void script_trace(lua_State *lua, char trace[SCRIPT_TRACE_BYTES]) {
     lua_Debug call;
     for (int level = 0; lua_getstack(lua, level, &call); level++) {
         if (level == TRACED_CALLS) {
-            script_append(trace, SCRIPT_TRACE_BYTES, "...\n");
+            text_append(trace, SCRIPT_TRACE_BYTES, "...\n");
             return;
         }
         lua_getinfo(lua, "Sln", &call);
         if (call.currentline < 0) continue;
-        script_append(trace, SCRIPT_TRACE_BYTES, "%s:%d: in ", call.short_src, call.currentline);
+        text_append(trace, SCRIPT_TRACE_BYTES, "%s:%d: in ", call.short_src, call.currentline);
         if (call.name)
-            script_append(trace, SCRIPT_TRACE_BYTES, "function '%.64s'\n", call.name);
+            text_append(trace, SCRIPT_TRACE_BYTES, "function '%.64s'\n", call.name);
         else if (call.linedefined > 0)
-            script_append(trace, SCRIPT_TRACE_BYTES, "the function at line %d\n", call.linedefined);
+            text_append(trace, SCRIPT_TRACE_BYTES, "the function at line %d\n", call.linedefined);
         else
-            script_append(trace, SCRIPT_TRACE_BYTES, "the file's body\n");
+            text_append(trace, SCRIPT_TRACE_BYTES, "the file's body\n");
     }
 }

@@ -3,8 +3,8 @@
 #ifndef LUA_SCRIPT_H
 #define LUA_SCRIPT_H
 
+#include "base/nearest.h"
 #include "common.h"
-#include "nearest.h"
 #include "retick/keys.h"
 #include "retick/lua.h"
 

@@ -114,7 +114,7 @@ static void warn_of_unknown_hooks(lua_State *lua) {
         lua_pushvalue(lua, -1);
         lua_getinfo(lua, ">S", &function);
         char advice[SCRIPT_MESSAGE_BYTES] = "";
-        if (meant) script_append(advice, sizeof advice, "did you mean \"%s\"?", meant);
+        if (meant) text_append(advice, sizeof advice, "did you mean \"%s\"?", meant);
         script_log(script_of(lua), RTK_LOG_WARNING, "%s:%d: \"%s\" is not a hook; %s", function.short_src,
                    function.linedefined, name,
                    meant ? advice : "docs/reference/lua.md lists them. If it is your own, make it local");

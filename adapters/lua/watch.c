@@ -39,10 +39,10 @@ static void name_field(char path[PATH_BYTES], const char *table, lua_State *lua,
     const char *name = lua_type(lua, key) == LUA_TSTRING ? lua_tostring(lua, key) : NULL;
     path[0] = '\0';
     if (name)
-        script_append(path, PATH_BYTES, "%s%s", table[0] ? table : "global ", table[0] ? "." : "");
+        text_append(path, PATH_BYTES, "%s%s", table[0] ? table : "global ", table[0] ? "." : "");
     else
-        script_append(path, PATH_BYTES, "%s", table[0] ? table : "global _G");
-    script_append(path, PATH_BYTES, "%s", name ? name : "[...]");
+        text_append(path, PATH_BYTES, "%s", table[0] ? table : "global _G");
+    text_append(path, PATH_BYTES, "%s", name ? name : "[...]");
 }
 
 static void copy_table(lua_State *lua, int table, const char *table_path, int copy) {
@@ -65,7 +65,7 @@ static void copy_upvalues(lua_State *lua, int closure, int copy) {
     for (int i = 1; (name = lua_getupvalue(lua, closure, i)) != NULL; i++) {
         if (is_new_object(lua, -1)) {
             char path[PATH_BYTES] = "";
-            script_append(path, sizeof path, "upvalue %s", name);
+            text_append(path, sizeof path, "upvalue %s", name);
             enlist(lua, -1, path);
         }
         lua_rawseti(lua, copy, i);
@@ -99,8 +99,8 @@ static void note(rtk_script *script, const char *hook, const char *path) {
     text_escape(safe, path, strlen(path), "");
     char *finding = script->findings[script->finding_count];
     finding[0] = '\0';
-    script_append(finding, SCRIPT_FINDING_BYTES,
-                  "%s changed the Lua %s, which doesn't roll back; keep it in a component", hook, safe);
+    text_append(finding, SCRIPT_FINDING_BYTES, "%s changed the Lua %s, which doesn't roll back; keep it in a component",
+                hook, safe);
     for (uint32_t i = 0; i < script->finding_count; i++)
         if (strcmp(script->findings[i], finding) == 0) return;
     script->finding_count++;
@@ -129,7 +129,7 @@ static void compare_upvalues(lua_State *lua, const char *hook) {
         lua_rawgeti(lua, LIST + COPY, i);
         if (!same_values(lua)) {
             char path[PATH_BYTES] = "";
-            script_append(path, sizeof path, "upvalue %s", name);
+            text_append(path, sizeof path, "upvalue %s", name);
             note(script_of(lua), hook, path);
         }
         lua_pop(lua, 2);

@@ -27,9 +27,6 @@ bool api_host(session *match, const json_t *body, rtk_error *error);
 bool api_disconnect(session *match, const json_t *body, rtk_error *error);
 bool api_set_lag(session *match, const json_t *body, rtk_error *error);
 
-/* By rtk_view. */
-extern const char *const API_VIEWS[5];
-
 /* A handle has more bits than a JavaScript number, so it travels as a string. */
 json_t *api_handle(rtk_entity entity);
 /* 0 for anything but decimal digits. */

@@ -1,35 +1,33 @@
 /* Reads the parts of a change that the page has asked for. */
 #include "monitor/change.h"
 
-#include "guess.h"
+#include "base/nearest.h"
 #include "text.h"
 
-#include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
-bool change_number(const json_t *value, const char *name, double low, double high, double *number, rtk_error *error) {
-    *number = json_number_value(value);
-    return (json_is_number(value) && *number >= low && *number <= high) ||
-           fail(error, "%s takes a number from %.0f to %.0f", name, low, high);
+bool change_option(const json_t *value, const rtk_option *row, void *def, rtk_error *error) {
+    if (!json_is_number(value) && !json_is_string(value) && !json_is_boolean(value))
+        return fail(error, "%s has no value; give it a number, a string, true or false", row->name);
+    const rtk_value plain = {.type = json_is_number(value)   ? RTK_VALUE_NUMBER
+                                     : json_is_string(value) ? RTK_VALUE_STRING
+                                                             : RTK_VALUE_BOOL,
+                             .key = row->name,
+                             .boolean = json_is_true(value),
+                             .number = json_number_value(value),
+                             .string = json_string_value(value)};
+    return succeeded(rtk_read_option(NULL, NULL, &plain, row, def, error));
 }
 
-bool change_whole(const json_t *value, const char *name, double low, double high, uint32_t *whole, rtk_error *error) {
-    double number;
-    if (!change_number(value, name, low, high, &number, error) || number != floor(number))
-        return fail(error, "%s takes a whole number from %.0f to %.0f", name, low, high);
-    *whole = (uint32_t)number;
-    return true;
-}
-
-bool change_choice(const json_t *value, const char *name, const char *const *choices, size_t count, size_t *index,
-                   rtk_error *error) {
-    const char *text = json_is_string(value) ? json_string_value(value) : "";
-    for (*index = 0; *index < count; ++*index)
-        if (strcmp(choices[*index], text) == 0) return true;
-    const char *meant = guess_name(text, choices, count);
-    if (meant) return fail(error, "unknown %s \"%.64s\"; did you mean \"%s\"?", name, text, meant);
-    return fail(error, "unknown %s \"%.64s\"; use one such as \"%s\"", name, text, choices[0]);
+const rtk_option *change_key(const json_t *body, const rtk_option *rows, rtk_error *error) {
+    const char *key = json_string_value(json_object_get(body, "key"));
+    name_search search = {.wanted = key ? key : ""};
+    const rtk_option *found = rtk_option_find(rows, search.wanted);
+    if (found) return found;
+    for (const rtk_option *row = rows; row->name; row++) name_search_offer(&search, row->name);
+    error_write(error, RTK_INVALID, "unknown key \"%.64s\"; %s", search.wanted,
+                name_search_advice(&search, "/api/entity shows the keys"));
+    return NULL;
 }
 
 bool change_accepted(const rtk_world *world, rtk_result result, rtk_error *error) {

@@ -1,15 +1,15 @@
-/* Reads the parts of a change that the page has asked for. Each says what `name` takes when it fails. */
+/* Reads the parts of a change that the page has asked for. Each says what would do when it fails. */
 #ifndef APP_MONITOR_CHANGE_H
 #define APP_MONITOR_CHANGE_H
 
-#include <retick/world.h>
+#include <retick/keys.h>
 
 #include <jansson.h>
 
-bool change_number(const json_t *value, const char *name, double low, double high, double *number, rtk_error *error);
-bool change_whole(const json_t *value, const char *name, double low, double high, uint32_t *whole, rtk_error *error);
-bool change_choice(const json_t *value, const char *name, const char *const *choices, size_t count, size_t *index,
-                   rtk_error *error);
+/* Reads a number, a string or a bool into that row's member of `def`. */
+bool change_option(const json_t *value, const rtk_option *row, void *def, rtk_error *error);
+/* The row that the body's "key" names. */
+const rtk_option *change_key(const json_t *body, const rtk_option *rows, rtk_error *error);
 /* The body's "id". It is never null, but may be gone. */
 bool change_entity(const json_t *body, rtk_entity *entity, rtk_error *error);
 /* Whether the world took a change; `error` gets its reason if not. */

@@ -5,46 +5,35 @@
 
 #include <string.h>
 
-typedef enum entity_key { VIEW, OWNER, PRIORITY, ROOM, SYNC_ROTATION, SYNC_SCALE } entity_key;
-static const char *const ENTITY_KEYS[] = {"view", "owner", "priority", "room", "sync_rotation", "sync_scale"};
-
-static bool set_key(rtk_world *world, rtk_entity entity, const rtk_entity_def *def, entity_key key, const json_t *value,
-                    rtk_error *error) {
-    const char *name = ENTITY_KEYS[key];
-    size_t view;
-    uint32_t whole = 0;
-    double number;
-    switch (key) {
-    case VIEW:
-        return change_choice(value, name, API_VIEWS, COUNT_OF(API_VIEWS), &view, error) &&
-               change_accepted(world, rtk_set_view(world, entity, (rtk_view)view), error);
-    case OWNER:
-        return change_whole(value, name, 0, UINT32_MAX, &whole, error) &&
-               change_accepted(world, rtk_set_owner(world, entity, whole), error);
-    case PRIORITY:
-        return change_number(value, name, 0, 1e6, &number, error) &&
-               change_accepted(world, rtk_set_priority(world, entity, (float)number), error);
-    case ROOM:
-        return change_whole(value, name, 0, UINT32_MAX, &whole, error) &&
-               change_accepted(world, rtk_set_room(world, entity, whole), error);
-    case SYNC_ROTATION:
-    case SYNC_SCALE: break;
+/* Gives the world the value that `def` has for that key. */
+static bool apply_key(rtk_world *world, rtk_entity entity, const rtk_entity_def *def, const rtk_option *key,
+                      rtk_error *error) {
+    switch (key->offset) {
+    case offsetof(rtk_entity_def, view): return change_accepted(world, rtk_set_view(world, entity, def->view), error);
+    case offsetof(rtk_entity_def, owner):
+        return change_accepted(world, rtk_set_owner(world, entity, def->owner), error);
+    case offsetof(rtk_entity_def, priority):
+        return change_accepted(world, rtk_set_priority(world, entity, def->priority), error);
+    case offsetof(rtk_entity_def, room): return change_accepted(world, rtk_set_room(world, entity, def->room), error);
+    case offsetof(rtk_entity_def, sync_rotation):
+    case offsetof(rtk_entity_def, sync_scale):
+        return change_accepted(world, rtk_set_sync(world, entity, def->sync_rotation, def->sync_scale), error);
+    default:
+        return fail(error, "the monitor can't change %s; use view, owner, priority, room, sync_rotation or sync_scale",
+                    key->name);
     }
-    if (!json_is_boolean(value)) return fail(error, "%s takes true or false", name);
-    const bool rotation = key == SYNC_ROTATION ? json_is_true(value) : def->sync_rotation;
-    const bool scale = key == SYNC_SCALE ? json_is_true(value) : def->sync_scale;
-    return change_accepted(world, rtk_set_sync(world, entity, rotation, scale), error);
 }
 
 bool api_edit_entity(session *match, const json_t *body, rtk_error *error) {
     rtk_world *world = rtk_peer_world(match->peer);
     rtk_entity entity = 0;
     rtk_entity_def def;
-    size_t key;
-    return change_entity(body, &entity, error) &&
-           change_accepted(world, rtk_describe(world, entity, &def, sizeof def), error) &&
-           change_choice(json_object_get(body, "key"), "key", ENTITY_KEYS, COUNT_OF(ENTITY_KEYS), &key, error) &&
-           set_key(world, entity, &def, (entity_key)key, json_object_get(body, "value"), error);
+    if (!change_entity(body, &entity, error) ||
+        !change_accepted(world, rtk_describe(world, entity, &def, sizeof def), error))
+        return false;
+    const rtk_option *key = change_key(body, rtk_def_table(RTK_DEF_ENTITY)->rows, error);
+    return key && change_option(json_object_get(body, "value"), key, &def, error) &&
+           apply_key(world, entity, &def, key, error);
 }
 
 static bool read_address(const json_t *body, uint32_t lowest_port, server_address *address, rtk_error *error) {
@@ -52,7 +41,8 @@ static bool read_address(const json_t *body, uint32_t lowest_port, server_addres
     if (!host || !*host || strlen(host) >= sizeof address->host)
         return fail(error, "address takes a host's name or IP address");
     uint32_t port = 0;
-    if (!change_whole(json_object_get(body, "port"), "port", lowest_port, UINT16_MAX, &port, error)) return false;
+    const rtk_option row = {"port", RTK_OPTION_UINT, .low = lowest_port, .high = UINT16_MAX};
+    if (!change_option(json_object_get(body, "port"), &row, &port, error)) return false;
     (void)snprintf(address->host, sizeof address->host, "%s", host);
     address->port = (uint16_t)port;
     return true;
@@ -78,16 +68,13 @@ bool api_disconnect(session *match, const json_t *body, rtk_error *error) {
 /* A key that is left out keeps its value. */
 bool api_set_lag(session *match, const json_t *body, rtk_error *error) {
     static const char *const KEYS[] = {"rtt_ms", "jitter_ms", "loss_pct"};
-    static const double HIGHEST[] = {10000, 10000, 100};
     rtk_conditions lag = match->conditions;
-    float *const fields[] = {&lag.rtt_ms, &lag.jitter_ms, &lag.loss_pct};
     size_t known = 0;
     for (size_t i = 0; i < COUNT_OF(KEYS); i++) {
         const json_t *value = json_object_get(body, KEYS[i]);
-        double number;
         if (!value) continue;
-        if (!change_number(value, KEYS[i], 0, HIGHEST[i], &number, error)) return false;
-        *fields[i] = (float)number;
+        if (!change_option(value, rtk_option_find(rtk_def_table(RTK_DEF_CONDITIONS)->rows, KEYS[i]), &lag, error))
+            return false;
         known++;
     }
     if (known < json_object_size(body)) return fail(error, "unknown key; use rtt_ms, jitter_ms and loss_pct");

@@ -12,8 +12,10 @@
 
 enum { ENTITIES_A_PAGE = 50 };
 
-const char *const API_VIEWS[5] = {"auto", "predicted", "forecast", "interpolated", "snap"};
-static const char *const BODIES[] = {"none", "static", "kinematic", "dynamic"};
+/* The name of that value of an entity's key. */
+static json_t *choice(const char *key, size_t value) {
+    return json_string(rtk_option_find(rtk_def_table(RTK_DEF_ENTITY)->rows, key)->choices[value]);
+}
 
 json_t *api_handle(rtk_entity entity) { return json_sprintf("%" PRIu64, entity); }
 
@@ -57,9 +59,9 @@ static json_t *entity_row(rtk_peer *peer, rtk_entity entity, const rtk_entity_de
     report_put(&row, "networked", json_boolean(def->networked));
     report_put(&row, "network_id", report_count(rtk_network_id(world, entity)));
     report_put(&row, "owner", report_count(def->owner));
-    report_put(&row, "view", json_string(API_VIEWS[def->view]));
-    report_put(&row, "shown", is_replica ? json_string(API_VIEWS[rtk_current_view(peer, entity)]) : json_null());
-    report_put(&row, "body", json_string(BODIES[def->body]));
+    report_put(&row, "view", choice("view", def->view));
+    report_put(&row, "shown", is_replica ? choice("view", rtk_current_view(peer, entity)) : json_null());
+    report_put(&row, "body", choice("body", def->body));
     report_put(&row, "asleep", json_boolean(rtk_is_asleep(world, entity)));
     report_put(&row, "position", vector(rtk_get_motion(world, entity).position));
     return row;
@@ -126,7 +128,6 @@ static json_t *component_group(rtk_world *world, rtk_entity entity, rtk_componen
 }
 
 static json_t *transform_group(rtk_peer *peer, rtk_entity entity, const rtk_entity_def *def) {
-    static const char *const POSE_MODES[] = {"position", "sync_to_transform", "transform", "manual"};
     rtk_world *world = rtk_peer_world(peer);
     const rtk_motion motion = rtk_get_motion(world, entity);
     const rtk_quat turn = motion.rotation;
@@ -139,7 +140,7 @@ static json_t *transform_group(rtk_peer *peer, rtk_entity entity, const rtk_enti
     add_field(&fields, "scale", vector(def->scale));
     add_field(&fields, "velocity", vector(motion.velocity));
     add_field(&fields, "angular_velocity", vector(motion.angular_velocity));
-    add_field(&fields, "pose_mode", json_string(POSE_MODES[def->pose_mode]));
+    add_field(&fields, "pose_mode", choice("pose_mode", def->pose_mode));
     add_field(&fields, "parent", reference(world, rtk_parent(world, entity)));
     return group("Transform", fields);
 }
@@ -147,7 +148,7 @@ static json_t *transform_group(rtk_peer *peer, rtk_entity entity, const rtk_enti
 static json_t *body_group(const rtk_entity_def *def) {
     static const char *const SHAPES[] = {"none", "box", "sphere", "capsule", "hull", "mesh"};
     json_t *fields = json_array();
-    add_field(&fields, "body", json_string(BODIES[def->body]));
+    add_field(&fields, "body", choice("body", def->body));
     add_field(&fields, "shape", json_string(SHAPES[def->shape.kind]));
     if (def->body == RTK_BODY_DYNAMIC) add_field(&fields, "mass", report_number((double)def->mass));
     add_field(&fields, "layer", report_count(def->layer));

@@ -18,7 +18,7 @@ typedef struct outline {
 } outline;
 
 void audit_label(char label[AUDIT_LABEL_BYTES], const rtk_value *keys, bool is_prefab) {
-    const rtk_value *name = value_find(keys, "name");
+    const rtk_value *name = rtk_value_find(keys, "name");
     if (is_prefab)
         (void)snprintf(label, AUDIT_LABEL_BYTES, "prefab \"%.80s\"", keys->key);
     else if (name && name->type == RTK_VALUE_STRING)
@@ -31,7 +31,7 @@ void audit_label(char label[AUDIT_LABEL_BYTES], const rtk_value *keys, bool is_p
 static bool refuse(const audit *self, const outline *subject, const char *key, const char *cause) {
     char label[AUDIT_LABEL_BYTES];
     audit_label(label, subject->keys, subject < self->outlines + self->prefab_count);
-    const rtk_value *value = value_find(subject->keys, key);
+    const rtk_value *value = rtk_value_find(subject->keys, key);
     return place_fail(self->file, value ? value : subject->keys, "%s: %s", label, cause);
 }
 

@@ -24,9 +24,9 @@ static toml_document *read_document(const project *self, const char *name, rtk_e
 
 /* Every scene must have the player's prefab. `root` is null for a scene file that doesn't exist. */
 static bool check_player(const project *self, const char *scene_name, const rtk_value *root, rtk_error *error) {
-    const rtk_value *player = value_find(value_find(toml_root(self->document), "project"), "player");
-    const rtk_value *prefabs = value_find(root, "prefab");
-    if (!player || value_find(prefabs, player->string)) return true;
+    const rtk_value *player = rtk_value_find(rtk_value_find(toml_root(self->document), "project"), "player");
+    const rtk_value *prefabs = rtk_value_find(root, "prefab");
+    if (!player || rtk_value_find(prefabs, player->string)) return true;
 
     const char *names[256];
     size_t count = 0;

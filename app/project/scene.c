@@ -29,29 +29,24 @@ typedef struct grid {
     rtk_vec3 spacing;
 } grid;
 
-static bool read_spacing(const place *at, const rtk_value *value, rtk_vec3 *spacing) {
-    double same;
-    if (value->type != RTK_VALUE_NUMBER) return value_vec3(at, value, -1e6, 1e6, spacing);
-    if (!value_number(at, value, -1e6, 1e6, &same)) return false;
-    *spacing = (rtk_vec3){(float)same, (float)same, (float)same};
-    return true;
-}
-
 static bool read_grid(const place *file, const rtk_value *entity, grid *result) {
-    static const char *const KEYS[] = {"count", "spacing"};
+    typedef struct grid_keys {
+        rtk_vec3 count, spacing;
+    } grid_keys;
+    static const rtk_option ROWS[] = {{RTK_OPTION(grid_keys, count, VEC3), .low = 1, .high = 1 << 20},
+                                      {RTK_OPTION(grid_keys, spacing, SCALE), .low = -1e6, .high = 1e6},
+                                      {0}};
     *result = (grid){1, 1, 1, {0, 0, 0}};
-    const rtk_value *table = value_find(entity, "grid");
+    const rtk_value *table = rtk_value_find(entity, "grid");
+    grid_keys keys = {0};
     if (!table) return true;
-    const place at = place_within(file, "grid ");
-    if (!value_is_table(file, table) || !value_has_only(&at, table, KEYS, COUNT_OF(KEYS))) return false;
-    const rtk_value *count = value_find(table, "count"), *spacing = value_find(table, "spacing");
-    if (!count || !spacing)
-        return place_fail(&at, table, "needs both its keys, as in grid = { count = [4, 1, 4], spacing = 1.5 }");
-    rtk_vec3 counts;
-    if (!value_vec3(&at, count, 1, 1 << 20, &counts) || !read_spacing(&at, spacing, &result->spacing)) return false;
+    if (!place_read(file, table, &(rtk_option){.type = RTK_OPTION_TABLE, .rows = ROWS}, &keys)) return false;
+    if (table->count < 2)
+        return place_fail(file, table, "grid needs both its keys, as in grid = { count = [4, 1, 4], spacing = 1.5 }");
+    const rtk_vec3 counts = keys.count;
     if (counts.x != floorf(counts.x) || counts.y != floorf(counts.y) || counts.z != floorf(counts.z))
-        return place_fail(&at, count, "count has a fraction; use three whole numbers");
-    *result = (grid){(uint32_t)counts.x, (uint32_t)counts.y, (uint32_t)counts.z, result->spacing};
+        return place_fail(file, rtk_value_find(table, "count"), "grid.count has a fraction; use three whole numbers");
+    *result = (grid){(uint32_t)counts.x, (uint32_t)counts.y, (uint32_t)counts.z, keys.spacing};
     return true;
 }
 
@@ -62,14 +57,14 @@ static void offer_name(scene_reader *self, const char *unknown, const char *know
 
 static const rtk_value *find_prefab(void *user, const char *name) {
     scene_reader *self = user;
-    const rtk_value *found = value_find(self->prefabs, name);
+    const rtk_value *found = rtk_value_find(self->prefabs, name);
     for (uint32_t i = 0; !found && self->prefabs && i < self->prefabs->count; i++)
         offer_name(self, name, self->prefabs->items[i].key);
     return found;
 }
 
 static const char *name_of(const rtk_value *entity) {
-    const rtk_value *name = value_find(entity, "name");
+    const rtk_value *name = rtk_value_find(entity, "name");
     return name && name->type == RTK_VALUE_STRING ? name->string : NULL;
 }
 
@@ -116,7 +111,7 @@ static rtk_result load_mesh(void *user, const char *name, const rtk_mesh **mesh,
 
 /* Only a window draws a model, but a typo should show in a run without one too. */
 static bool check_model(scene_reader *self, const rtk_value *keys, const char *what) {
-    const rtk_value *model = value_find(keys, "model");
+    const rtk_value *model = rtk_value_find(keys, "model");
     const rtk_mesh *mesh;
     rtk_error cause;
     if (!model || model->type != RTK_VALUE_STRING || !model->string[0] ||
@@ -197,8 +192,8 @@ bool scene_read_toml(rtk_scene *scene, const scene_sources *sources, const place
     scene_reader self = {.scene = scene,
                          .sources = sources,
                          .file = file,
-                         .entities = value_find(root, "entity"),
-                         .prefabs = value_find(root, "prefab"),
+                         .entities = rtk_value_find(root, "entity"),
+                         .prefabs = rtk_value_find(root, "prefab"),
                          .checks.file = file};
     if (self.entities && self.entities->type != RTK_VALUE_LIST)
         return place_refuse(file, self.entities, "double brackets: start each entity with a line [[entity]]");

@@ -5,23 +5,19 @@
 
 #include <string.h>
 
-/* In the order of rtk_field_type. Only the input has the last. */
-static const char *const TYPE_NAMES[] = {"bool", "int",    "float",  "vec2",  "vec3",
-                                         "quat", "string", "entity", "timer", "button"};
-static const char *const SEND_NAMES[] = {"always", "once", "owner"};
-static const char *const FIELD_KEYS[] = {"type", "precision", "min", "max", "tolerance", "send", "smooth", "capacity"};
-
 /* A stick's step. A power of two keeps 0, a half and 1 exact. */
 static const float STICK_PRECISION = 1.0f / 256;
 
 static bool read_type(const place *at, const rtk_value *value, bool is_input, rtk_field_def *field) {
-    const rtk_value *given = value->type == RTK_VALUE_TABLE ? value_find(value, "type") : value;
+    const rtk_value *given = value->type == RTK_VALUE_TABLE ? rtk_value_find(value, "type") : value;
     if (!given) return place_fail(at, value, "%s has no type; add one, such as type = \"float\"", value->key);
     rtk_value named = *given;
     named.key = value->key;
-    size_t type;
-    if (!value_choice(at, &named, TYPE_NAMES, COUNT_OF(TYPE_NAMES) - !is_input, &type)) return false;
-    rtk_field_def_init(field, sizeof *field, value->key, (rtk_field_type)type, 0);
+    if (!place_read(at, &named, rtk_option_find(rtk_def_table(RTK_DEF_FIELD)->rows, "type"), field)) return false;
+    const rtk_field_type type = field->type;
+    if (!is_input && type == RTK_FIELD_BUTTON)
+        return place_refuse(at, &named, "\"bool\", since only [input] has buttons");
+    rtk_field_def_init(field, sizeof *field, value->key, type, 0);
     if (is_input && type == RTK_FIELD_VEC2) {
         field->min = -1;
         field->max = 1;
@@ -51,37 +47,20 @@ static void warn_of_unused(const place *section, const rtk_value *value, rtk_fie
     }
 }
 
-static bool read_option(const place *at, const rtk_value *value, rtk_field_def *field) {
-    const char *key = value->key;
-    double number;
-    size_t index;
-    if (strcmp(key, "min") == 0) return value_number(at, value, -1e30, 1e30, &field->min);
-    if (strcmp(key, "max") == 0) return value_number(at, value, -1e30, 1e30, &field->max);
-    if (strcmp(key, "smooth") == 0) return value_bool(at, value, &field->smooth);
-    if (strcmp(key, "send") == 0) {
-        if (!value_choice(at, value, SEND_NAMES, COUNT_OF(SEND_NAMES), &index)) return false;
-        field->send = (rtk_send)index;
-    } else if (strcmp(key, "capacity") == 0) {
-        if (field->type != RTK_FIELD_STRING) return place_fail(at, value, "capacity is for a string; leave it out");
-        if (!value_whole(at, value, 2, 256, &number)) return false;
-        field->capacity = (uint32_t)number;
-    } else if (strcmp(key, "type") != 0) {
-        if (!value_number(at, value, 0, 1e9, &number)) return false;
-        *(strcmp(key, "precision") == 0 ? &field->precision : &field->tolerance) = (float)number;
-    }
-    return true;
-}
-
 static bool read_field(const place *section, const rtk_value *value, bool is_input, rtk_field_def *field) {
-    if (value->type != RTK_VALUE_TABLE) return read_type(section, value, is_input, field);
-    const place at = place_within(section, "%s%s: ", section->section, value->key);
-    if (!value_has_only(&at, value, FIELD_KEYS, COUNT_OF(FIELD_KEYS))) return false;
+    const rtk_option *table = rtk_def_table(RTK_DEF_FIELD);
     if (!read_type(section, value, is_input, field)) return false;
-    for (uint32_t i = 0; i < value->count; i++) {
-        rtk_field_def ignored = *field;
-        const bool is_used = !other_takers(value->items[i].key, field->type);
-        if (!read_option(&at, &value->items[i], is_used ? field : &ignored)) return false;
-    }
+    if (value->type != RTK_VALUE_TABLE) return true;
+    /* Every option is checked, and those that the type can use are kept. */
+    rtk_field_def given = *field;
+    if (!place_read(section, value, table, &given)) return false;
+    for (const rtk_option *row = table->rows; row->name; row++)
+        if (!other_takers(row->name, field->type)) rtk_option_set(row, field, 0, rtk_option_get(row, &given, 0), NULL);
+
+    const place at = place_within(section, "%s%s: ", section->section, value->key);
+    const rtk_value *capacity = rtk_value_find(value, "capacity");
+    if (capacity && field->type != RTK_FIELD_STRING)
+        return place_fail(&at, capacity, "capacity is for a string; leave it out");
     if (field->min <= field->max) return true;
     return place_fail(&at, value, "min is %g, above max %g; swap them, or give both", field->min, field->max);
 }
@@ -119,12 +98,12 @@ static bool read_struct(rtk_schema *schema, const place *at, const rtk_value *ta
 }
 
 bool schema_read_toml(rtk_schema *schema, const place *file, const rtk_value *root) {
-    const rtk_value *input = value_find(root, "input");
+    const rtk_value *input = rtk_value_find(root, "input");
     const place input_place = place_within(file, "[input] ");
     if (input && !value_is_table(file, input)) return false;
     if (input && input->count && !read_struct(schema, &input_place, input, true)) return false;
 
-    const rtk_value *components = value_find(root, "component");
+    const rtk_value *components = rtk_value_find(root, "component");
     if (!components) return true;
     if (!value_is_table(file, components)) return false;
     for (uint32_t i = 0; i < components->count; i++) {

@@ -11,7 +11,7 @@
 
 typedef enum transport_kind { TRANSPORT_UDP, TRANSPORT_WEBSOCKET, TRANSPORT_WEBTRANSPORT } transport_kind;
 enum { TRANSPORT_KINDS = 3 };
-extern const char *const TRANSPORT_NAMES[TRANSPORT_KINDS];
+extern const char *const TRANSPORT_NAMES[TRANSPORT_KINDS + 1]; /* Ends with null. */
 
 typedef struct transport_list {
     transport_kind kinds[TRANSPORT_KINDS];
@@ -45,6 +45,9 @@ typedef struct settings {
     rtk_easing easing;
     rtk_forecast_def forecast;
 } settings;
+
+/* The keys that are no rows of the library's defs. Their offsets are in `settings`. */
+extern const rtk_option PROGRAM_OPTIONS[];
 
 bool settings_read(settings *self, const place *file, const rtk_value *root);
 /* Lays the command line over what the file said. */

@@ -20,19 +20,11 @@ bool place_fail(const place *self, const rtk_value *value, const char *format, .
 bool place_refuse(const place *self, const rtk_value *value, const char *advice);
 /* Fails on a key that is none of `names`, suggesting the nearest. */
 bool place_unknown(const place *self, const rtk_value *value, const char *const *names, size_t count);
+/* Reads the value into that row's member of `def`. */
+bool place_read(const place *self, const rtk_value *value, const rtk_option *row, void *def);
 
-/* Null when the table is null or lacks the key. */
-const rtk_value *value_find(const rtk_value *table, const char *key);
 bool value_is_table(const place *at, const rtk_value *value);
 /* Whether it is a table with only these keys. */
 bool value_has_only(const place *at, const rtk_value *table, const char *const *names, size_t count);
-
-bool value_bool(const place *at, const rtk_value *value, bool *result);
-bool value_number(const place *at, const rtk_value *value, double low, double high, double *result);
-bool value_whole(const place *at, const rtk_value *value, double low, double high, double *result);
-bool value_vec3(const place *at, const rtk_value *value, double low, double high, rtk_vec3 *result);
-bool value_text(const place *at, const rtk_value *value, const char **result);
-/* One of `names`, in any case. */
-bool value_choice(const place *at, const rtk_value *value, const char *const *names, size_t count, size_t *index);
 
 #endif

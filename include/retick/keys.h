@@ -1,8 +1,8 @@
-/* Reads the keys of an entity, as scene files and Lua's `spawn` give them, from a tree of plain values.
- * Link retick::lua. */
+/* Reads the keys of an entity or of any other def, as project files and Lua give them, from a tree of plain values. */
 #ifndef RETICK_KEYS_H
 #define RETICK_KEYS_H
 
+#include "retick/options.h"
 #include "retick/world.h"
 
 typedef enum rtk_value_type {
@@ -26,6 +26,9 @@ typedef struct rtk_value {
     uint32_t count;
     uint32_t reserved[3];
 } rtk_value;
+
+/// The item of a table that has that key. Null when there is none, or `table` is null or no table.
+RTK_API const rtk_value *rtk_value_find(const rtk_value *table, const char *key);
 
 typedef struct rtk_entity_reader rtk_entity_reader;
 
@@ -57,6 +60,18 @@ RTK_API void rtk_entity_reader_destroy(rtk_entity_reader *reader);
 /// `scene.toml:7: entity "Crate": unknown key "mas"; did you mean "mass"?`
 RTK_API rtk_result rtk_read_entity(rtk_entity_reader *reader, const rtk_value *keys, const char *what,
                                    rtk_entity_def *def, rtk_error *error);
+
+/// Checks a value, and writes it to the option's member of `def`; a text then points into the value. With a table from
+/// rtk_def_table it reads a whole def, but passes over keys of type RTK_OPTION_DEF or RTK_OPTION_SPECIAL. A refused
+/// value may be half written. `source` gives the file's name and the callbacks, and `prefix` comes before the value's
+/// key in a message. Both may be null.
+RTK_API rtk_result rtk_read_option(const rtk_entity_reader_def *source, const char *prefix, const rtk_value *value,
+                                   const rtk_option *option, void *def, rtk_error *error);
+/// Fills the game's struct for a component, or for RTK_INPUT, with zeros, and its rotations with the identity.
+RTK_API void rtk_fields_init(const rtk_schema *schema, rtk_component component, void *data);
+/// Overwrites the fields of that struct that a table of keys names, by the schema of `source`.
+RTK_API rtk_result rtk_read_fields(const rtk_entity_reader_def *source, const rtk_value *keys, rtk_component component,
+                                   void *data, rtk_error *error);
 
 /// The one of `count` names that `name` is most likely a slip for. Null only when `count` is 0.
 RTK_API const char *rtk_nearest_name(const char *name, const char *const *names, size_t count);

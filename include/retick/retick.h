@@ -6,6 +6,7 @@
 #include "retick/character.h"
 #include "retick/draw.h"
 #include "retick/event.h"
+#include "retick/keys.h"
 #include "retick/math.h"
 #include "retick/options.h"
 #include "retick/peer.h"

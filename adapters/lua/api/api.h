@@ -3,7 +3,6 @@
 #ifndef LUA_API_H
 #define LUA_API_H
 
-#include "keys/read.h"
 #include "retick/retick.h"
 #include "script.h"
 
@@ -61,8 +60,16 @@ void api_set_number(lua_State *lua, const char *name, float value);
 void api_set_string(lua_State *lua, const char *name, const char *value);
 void api_set_entity(lua_State *lua, const char *name, rtk_entity value);
 void api_set_vec3(lua_State *lua, const char *name, rtk_vec3 value);
+/* Sets the field that has the row's name, in a form that api_read takes back. */
+void api_set_option(lua_State *lua, const rtk_option *row, const void *def);
+/* Gives a table of every row that has a key. */
+int api_give_options(lua_State *lua, const rtk_option *rows, const void *def);
 
-/* values.c. Arguments are read by the readers of keys/read.h, so a script and a scene file get the same checks. */
+static inline const rtk_option *api_entity_option(const char *name) {
+    return rtk_option_find(rtk_def_table(RTK_DEF_ENTITY)->rows, name);
+}
+
+/* values.c. Arguments are read by rtk_read_option, so a script and a scene file get the same checks. */
 typedef struct api_argument {
     int index;
     const char *name;  /* Starts the path in an error, such as "velocity". */
@@ -72,9 +79,13 @@ typedef struct api_argument {
 /* The argument as a tree, valid until the next call and while the argument is on the stack. */
 const rtk_value *api_value(lua_State *lua, api_argument argument);
 /* Each raises an error for a bad value. */
-void api_read(lua_State *lua, api_argument argument, const key_spec *spec, void *target);
+void api_read(lua_State *lua, api_argument argument, const rtk_option *row, void *def);
+/* For a value that has no range. */
+void api_read_plain(lua_State *lua, api_argument argument, rtk_option_type type, void *value);
 /* Nil counts as an empty table. Returns the tree. */
-const rtk_value *api_read_keys(lua_State *lua, api_argument argument, const key_spec *specs, void *target);
+const rtk_value *api_read_keys(lua_State *lua, api_argument argument, const rtk_option *rows, void *def);
+/* Reads a key of that tree that its rows left to the caller. False when it isn't there. */
+bool api_read_special(lua_State *lua, const rtk_value *keys, const rtk_option *row, void *def);
 void api_read_fields(lua_State *lua, api_argument argument, rtk_component component, void *data);
 rtk_vec3 api_read_vec3(lua_State *lua, api_argument argument);
 rtk_quat api_read_quat(lua_State *lua, api_argument argument);

@@ -50,7 +50,7 @@ static int set_rotation(lua_State *lua) {
 static int set_scale(lua_State *lua) {
     const rtk_entity entity = api_self(lua);
     rtk_vec3 scale = {0};
-    api_read(lua, (api_argument){2, "scale", entity}, &(key_spec){.read = key_scale}, &scale);
+    api_read_plain(lua, (api_argument){2, "scale", entity}, RTK_OPTION_SCALE, &scale);
     return api_written(lua, rtk_set_scale(api_writable_world(lua), entity, scale));
 }
 
@@ -61,16 +61,16 @@ static int transform(lua_State *lua) {
 }
 
 static int set_transform(lua_State *lua) {
-    static const key_spec specs[] = {
-        {"position", key_vec3, .offset = offsetof(rtk_transform, position)},
-        {"rotation", key_quat, .offset = offsetof(rtk_transform, rotation)},
-        {"scale", key_scale, .offset = offsetof(rtk_transform, scale)},
+    static const rtk_option rows[] = {
+        {RTK_OPTION(rtk_transform, position, VEC3)},
+        {RTK_OPTION(rtk_transform, rotation, QUAT)},
+        {RTK_OPTION(rtk_transform, scale, SCALE)},
         {0},
     };
     rtk_world *world = api_writable_world(lua);
     const rtk_entity entity = api_self(lua);
     rtk_transform value = rtk_get_transform(world, entity);
-    api_read_keys(lua, (api_argument){2, "transform", entity}, specs, &value);
+    api_read_keys(lua, (api_argument){2, "transform", entity}, rows, &value);
     return api_written(lua, rtk_set_transform(world, entity, &value));
 }
 
@@ -87,29 +87,14 @@ static int set_joint(lua_State *lua) {
     rtk_joint_def def;
     rtk_joint_def_init(&def, sizeof def);
     def.kind = RTK_JOINT_NONE;
-    if (lua_toboolean(lua, 2)) api_read(lua, (api_argument){2, "joint", entity}, &(key_spec){.read = key_joint}, &def);
+    if (lua_toboolean(lua, 2)) api_read(lua, (api_argument){2, "joint", entity}, rtk_def_table(RTK_DEF_JOINT), &def);
     return api_written(lua, rtk_set_joint(api_writable_world(lua), entity, def.kind == RTK_JOINT_NONE ? NULL : &def));
 }
 
 static int joint(lua_State *lua) {
     rtk_joint_def def;
     if (rtk_get_joint(api_world(lua), api_self(lua), &def, sizeof def) != RTK_OK) return api_give_entity(lua, 0);
-    lua_newtable(lua);
-    api_set_string(lua, "kind", KEY_JOINT_KINDS[def.kind]);
-    api_set_entity(lua, "a", def.a);
-    api_set_entity(lua, "b", def.b);
-    api_set_vec3(lua, "anchor_a", def.anchor_a);
-    api_set_vec3(lua, "anchor_b", def.anchor_b);
-    api_set_vec3(lua, "axis", def.axis);
-    api_set_bool(lua, "collide", def.collide);
-    if (def.low > def.high) return 1;
-    lua_createtable(lua, 2, 0);
-    lua_pushnumber(lua, (double)def.low);
-    lua_rawseti(lua, -2, 1);
-    lua_pushnumber(lua, (double)def.high);
-    lua_rawseti(lua, -2, 2);
-    lua_setfield(lua, -2, "limits");
-    return 1;
+    return api_give_options(lua, rtk_def_table(RTK_DEF_JOINT)->rows, &def);
 }
 
 void api_open_body(lua_State *lua) {

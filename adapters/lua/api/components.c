@@ -55,15 +55,21 @@ static int push_fields(lua_State *lua, rtk_component component, const void *data
     return 1;
 }
 
-static _Noreturn void refuse_name(lua_State *lua, const char *what, name_search search) {
-    script_raise(lua, "unknown %s \"%.64s\"; %s", what, search.wanted, key_declared_advice(&search));
+static _Noreturn void refuse_name(lua_State *lua, const char *what, name_search *search) {
+    script_raise(lua, "unknown %s \"%.64s\"; %s", what, search->wanted,
+                 name_search_advice(search, name_search_undeclared(search)));
 }
 
 static const rtk_field_def *check_field(lua_State *lua, rtk_component component, const char *name) {
-    const rtk_field_def *field = key_find_field(schema_of(lua), component, name);
-    if (field) return field;
-    const char *owner = component == RTK_INPUT ? "input" : rtk_schema_name(schema_of(lua), component);
-    refuse_name(lua, lua_pushfstring(lua, "%s field", owner), key_nearest_field(schema_of(lua), component, name));
+    const rtk_schema *schema = schema_of(lua);
+    const rtk_field_def *field = NULL;
+    for (uint32_t i = 0; schema && (field = rtk_schema_field(schema, component, i)) != NULL; i++)
+        if (strcmp(field->name, name) == 0) return field;
+    name_search search = {.wanted = name};
+    for (uint32_t i = 0; schema && (field = rtk_schema_field(schema, component, i)) != NULL; i++)
+        name_search_offer(&search, field->name);
+    const char *owner = component == RTK_INPUT ? "input" : rtk_schema_name(schema, component);
+    refuse_name(lua, lua_pushfstring(lua, "%s field", owner), &search);
 }
 
 /* A declared field can be nil: an entity field that names none. */
@@ -77,8 +83,11 @@ static rtk_component check_component(lua_State *lua, int index) {
     const rtk_schema *schema = schema_of(lua);
     const char *name = luaL_checkstring(lua, index);
     const rtk_component component = schema ? rtk_schema_find(schema, name) : 0;
-    if (!component) refuse_name(lua, "component", key_nearest_component(schema, name));
-    return component;
+    if (component) return component;
+    name_search search = {.wanted = name};
+    for (rtk_component i = 1; schema && i <= rtk_schema_count(schema); i++)
+        name_search_offer(&search, rtk_schema_name(schema, i));
+    refuse_name(lua, "component", &search);
 }
 
 static int has(lua_State *lua) {
@@ -110,7 +119,7 @@ rtk_result api_set_component(lua_State *lua, rtk_entity entity, rtk_component co
     rtk_world *world = api_writable_world(lua);
     void *data = room_for(lua, component);
     if (!rtk_has(world, entity, component) || rtk_get(world, entity, component, data) != RTK_OK)
-        key_clear_fields(schema_of(lua), component, data);
+        rtk_fields_init(schema_of(lua), component, data);
     if (!lua_isnoneornil(lua, index))
         api_read_fields(lua, (api_argument){index, rtk_schema_name(schema_of(lua), component), entity}, component,
                         data);
@@ -173,7 +182,7 @@ static int input_is_missing(lua_State *lua) {
 static const void *read_input(lua_State *lua, api_argument argument) {
     const rtk_schema *schema = schema_of(lua);
     void *data = room_for(lua, RTK_INPUT);
-    if (schema) key_clear_fields(schema, RTK_INPUT, data);
+    if (schema) rtk_fields_init(schema, RTK_INPUT, data);
     if (!lua_isnoneornil(lua, argument.index)) api_read_fields(lua, argument, RTK_INPUT, data);
     return schema && rtk_schema_field(schema, RTK_INPUT, 0) ? data : NULL;
 }

@@ -40,13 +40,13 @@ const char *api_label(lua_State *lua, rtk_entity entity, char label[API_LABEL_BY
     const rtk_world *world = api_world(lua);
     label[0] = '\0';
     if (!rtk_exists(world, entity))
-        script_append(label, API_LABEL_BYTES, "entity (%s)", entity == RTK_PENDING ? "pending" : "gone");
+        text_append(label, API_LABEL_BYTES, "entity (%s)", entity == RTK_PENDING ? "pending" : "gone");
     else if (rtk_name(world, entity)[0])
-        script_append(label, API_LABEL_BYTES, "entity \"%s\"", rtk_name(world, entity));
+        text_append(label, API_LABEL_BYTES, "entity \"%s\"", rtk_name(world, entity));
     else if (rtk_network_id(world, entity))
-        script_append(label, API_LABEL_BYTES, "entity #%u", rtk_network_id(world, entity));
+        text_append(label, API_LABEL_BYTES, "entity #%u", rtk_network_id(world, entity));
     else
-        script_append(label, API_LABEL_BYTES, "entity (unnamed)");
+        text_append(label, API_LABEL_BYTES, "entity (unnamed)");
     return label;
 }
 
@@ -117,6 +117,43 @@ void api_set_entity(lua_State *lua, const char *name, rtk_entity value) {
 void api_set_vec3(lua_State *lua, const char *name, rtk_vec3 value) {
     api_push_vec3(lua, value);
     lua_setfield(lua, -2, name);
+}
+
+static void push_option(lua_State *lua, const rtk_option *row, const void *def) {
+    const void *member = (const char *)def + row->offset;
+    const double first = rtk_option_get(row, def, 0);
+    if (row->type == RTK_OPTION_INTERVAL && first > rtk_option_get(row, def, 1)) {
+        lua_pushnil(lua);
+    } else if (row->type == RTK_OPTION_INTERVAL || row->max_length) {
+        lua_newtable(lua);
+        for (uint32_t i = 0; i < rtk_option_count(row, def); i++) {
+            lua_pushnumber(lua, rtk_option_get(row, def, i));
+            lua_rawseti(lua, -2, (lua_Integer)i + 1);
+        }
+    } else {
+        switch (row->type) {
+        case RTK_OPTION_BOOL: lua_pushboolean(lua, first != 0); break;
+        case RTK_OPTION_INT:
+        case RTK_OPTION_UINT: lua_pushinteger(lua, (lua_Integer)first); break;
+        case RTK_OPTION_FLOAT: lua_pushnumber(lua, first); break;
+        case RTK_OPTION_VEC3: api_push_vec3(lua, *(const rtk_vec3 *)member); break;
+        case RTK_OPTION_QUAT: api_push_quat(lua, *(const rtk_quat *)member); break;
+        case RTK_OPTION_ENTITY: api_push_entity(lua, *(const rtk_entity *)member); break;
+        default: lua_pushstring(lua, rtk_option_text(row, def));
+        }
+    }
+}
+
+void api_set_option(lua_State *lua, const rtk_option *row, const void *def) {
+    push_option(lua, row, def);
+    lua_setfield(lua, -2, row->name);
+}
+
+int api_give_options(lua_State *lua, const rtk_option *rows, const void *def) {
+    lua_newtable(lua);
+    for (const rtk_option *row = rows; row->name; row++)
+        if (!(row->flags & RTK_OPTION_NO_KEY)) api_set_option(lua, row, def);
+    return 1;
 }
 
 int api_give_bool(lua_State *lua, bool value) {

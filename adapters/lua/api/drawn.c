@@ -46,7 +46,7 @@ static int drawn_angular_velocity(lua_State *lua) {
 
 static int view(lua_State *lua) {
     rtk_peer *peer = api_drawn_peer(lua, "view", "use e:is_simulated()");
-    lua_pushstring(lua, KEY_VIEWS[rtk_current_view(peer, api_living_self(lua))]);
+    lua_pushstring(lua, api_entity_option("view")->choices[rtk_current_view(peer, api_living_self(lua))]);
     return 1;
 }
 
@@ -132,27 +132,18 @@ static script_easing *keep_functions(lua_State *lua, int first) {
     return easing;
 }
 
-static const char *const MODES[] = {"default", "off", "interpolate", "extrapolate", "hermite", NULL};
-
-static const key_spec EASING_KEYS[] = {
-    {"position", key_choice, offsetof(rtk_easing, position), .choices = MODES},
-    {"rotation", key_choice, offsetof(rtk_easing, rotation), .choices = MODES},
-    {"scale", key_choice, offsetof(rtk_easing, scale), .choices = MODES},
-    {0},
-};
-
 /* The table at `index` has the modes, and the next one the functions. */
 static int apply_easing(lua_State *lua, rtk_entity entity, int index) {
     api_writable_world(lua);
+    const rtk_option *modes = rtk_def_table(RTK_DEF_EASING)->rows;
     rtk_easing easing;
     rtk_easing_init(&easing, sizeof easing);
-    api_read_keys(lua, (api_argument){index, "easing", entity}, EASING_KEYS, &easing);
+    api_read_keys(lua, (api_argument){index, "easing", entity}, modes, &easing);
     if (!lua_isnoneornil(lua, index + 1)) {
         luaL_checktype(lua, index + 1, LUA_TTABLE);
         const int first = lua_gettop(lua) + 1;
         lua_Integer count = 0;
-        for (int i = 0; i < PROPERTIES; i++)
-            count += lua_getfield(lua, index + 1, EASING_KEYS[i].name) == LUA_TFUNCTION;
+        for (int i = 0; i < PROPERTIES; i++) count += lua_getfield(lua, index + 1, modes[i].name) == LUA_TFUNCTION;
         for (lua_pushnil(lua); lua_next(lua, index + 1); lua_pop(lua, 1)) count--;
         luaL_argcheck(lua, count == 0, index + 1, "may hold only functions named position, rotation and scale");
         easing.user = keep_functions(lua, first);

@@ -18,23 +18,14 @@ static int network_id(lua_State *lua) { return api_give_integer(lua, rtk_network
 static int owner(lua_State *lua) { return api_give_integer(lua, rtk_owner(api_world(lua), api_self(lua))); }
 
 static int describe(lua_State *lua) {
+    static const char *const KEYS[] = {"name",  "body", "view",  "pose_mode", "mass",   "priority",
+                                       "layer", "room", "owner", "enabled",   "sensor", "networked"};
     rtk_entity_def def;
     api_check(lua, rtk_describe(api_world(lua), api_living_self(lua), &def, sizeof def));
     lua_newtable(lua);
-    api_set_string(lua, "name", def.name);
     api_set_string(lua, "prefab", def.prefab && def.prefab[0] ? def.prefab : NULL);
     api_set_string(lua, "model", def.model && def.model[0] ? def.model : NULL);
-    api_set_string(lua, "body", KEY_BODY_TYPES[def.body]);
-    api_set_string(lua, "view", KEY_VIEWS[def.view]);
-    api_set_string(lua, "pose_mode", KEY_POSE_MODES[def.pose_mode]);
-    api_set_number(lua, "mass", def.mass);
-    api_set_number(lua, "priority", def.priority);
-    api_set_integer(lua, "layer", def.layer);
-    api_set_integer(lua, "room", def.room);
-    api_set_integer(lua, "owner", def.owner);
-    api_set_bool(lua, "enabled", def.enabled);
-    api_set_bool(lua, "sensor", def.sensor);
-    api_set_bool(lua, "networked", def.networked);
+    for (size_t i = 0; i < COUNT_OF(KEYS); i++) api_set_option(lua, api_entity_option(KEYS[i]), &def);
     return 1;
 }
 
@@ -52,40 +43,37 @@ static int set_parent(lua_State *lua) {
     return api_written(lua, rtk_set_parent(api_writable_world(lua), entity, new_parent));
 }
 
-/* Reads argument 2 of a method, and returns its entity. */
-static rtk_entity read_setting(lua_State *lua, key_spec spec, void *target) {
-    const rtk_entity entity = api_self(lua);
-    api_read(lua, (api_argument){2, spec.name, entity}, &spec, target);
-    return entity;
+/* Reads argument 2 of a method as that key of an entity. The rest of the def is zero. */
+static rtk_entity_def read_key(lua_State *lua, const char *key) {
+    rtk_entity_def def = {0};
+    api_read(lua, (api_argument){2, key, api_self(lua)}, api_entity_option(key), &def);
+    return def;
 }
 
 static int set_body_type(lua_State *lua) {
-    rtk_body_type type = RTK_BODY_NONE;
-    const rtk_entity entity = read_setting(lua, (key_spec){"body", key_choice, .choices = KEY_BODY_TYPES}, &type);
-    return api_written(lua, rtk_set_body_type(api_writable_world(lua), entity, type));
+    const rtk_body_type type = read_key(lua, "body").body;
+    return api_written(lua, rtk_set_body_type(api_writable_world(lua), api_self(lua), type));
 }
 
 static int set_layer(lua_State *lua) {
-    uint32_t layer = 0;
-    const rtk_entity entity = read_setting(lua, (key_spec){"layer", key_count, .max = RTK_LAYERS - 1}, &layer);
+    const uint32_t layer = read_key(lua, "layer").layer;
+    const rtk_entity entity = api_self(lua);
     rtk_entity_def def;
     const rtk_result result = rtk_describe(api_world(lua), entity, &def, sizeof def);
     if (result != RTK_OK) return api_written(lua, result);
     if (!lua_isnoneornil(lua, 3))
-        api_read(lua, (api_argument){3, "collides_with", entity}, &(key_spec){.read = key_layers}, &def.collides_with);
+        api_read_plain(lua, (api_argument){3, "collides_with", entity}, RTK_OPTION_LAYERS, &def.collides_with);
     return api_written(lua, rtk_set_layer(api_writable_world(lua), entity, layer, def.collides_with));
 }
 
 static int set_enabled(lua_State *lua) {
-    bool enabled = false;
-    const rtk_entity entity = read_setting(lua, (key_spec){"enabled", .read = key_bool}, &enabled);
-    return api_written(lua, rtk_set_enabled(api_writable_world(lua), entity, enabled));
+    const bool enabled = read_key(lua, "enabled").enabled;
+    return api_written(lua, rtk_set_enabled(api_writable_world(lua), api_self(lua), enabled));
 }
 
 static int set_color(lua_State *lua) {
-    uint32_t color = 0;
-    const rtk_entity entity = read_setting(lua, (key_spec){"color", .read = key_color}, &color);
-    return api_written_by_server(lua, rtk_set_color(api_writable_world(lua), entity, color));
+    const uint32_t color = read_key(lua, "color").color;
+    return api_written_by_server(lua, rtk_set_color(api_writable_world(lua), api_self(lua), color));
 }
 
 static int set_owner(lua_State *lua) {
@@ -98,34 +86,31 @@ static int make_avatar(lua_State *lua) {
 }
 
 static int set_view(lua_State *lua) {
-    rtk_view view = RTK_VIEW_AUTO;
-    const rtk_entity entity = read_setting(lua, (key_spec){"view", key_choice, .choices = KEY_VIEWS}, &view);
-    return api_written_by_server(lua, rtk_set_view(api_writable_world(lua), entity, view));
+    const rtk_view view = read_key(lua, "view").view;
+    return api_written_by_server(lua, rtk_set_view(api_writable_world(lua), api_self(lua), view));
 }
 
 static int set_priority(lua_State *lua) {
-    float priority = 1;
-    const rtk_entity entity = read_setting(lua, (key_spec){"priority", .read = key_positive}, &priority);
-    return api_written_by_server(lua, rtk_set_priority(api_writable_world(lua), entity, priority));
+    const float priority = read_key(lua, "priority").priority;
+    return api_written_by_server(lua, rtk_set_priority(api_writable_world(lua), api_self(lua), priority));
 }
 
 static int set_room(lua_State *lua) {
-    uint32_t room = 0;
-    const rtk_entity entity = read_setting(lua, (key_spec){"room", .read = key_count}, &room);
-    return api_written_by_server(lua, rtk_set_room(api_writable_world(lua), entity, room));
+    const uint32_t room = read_key(lua, "room").room;
+    return api_written_by_server(lua, rtk_set_room(api_writable_world(lua), api_self(lua), room));
 }
 
 static int set_sync(lua_State *lua) {
-    static const key_spec specs[] = {
-        {"rotation", key_bool, .offset = offsetof(rtk_entity_def, sync_rotation)},
-        {"scale", key_bool, .offset = offsetof(rtk_entity_def, sync_scale)},
+    static const rtk_option rows[] = {
+        {"rotation", RTK_OPTION_BOOL, .offset = offsetof(rtk_entity_def, sync_rotation)},
+        {"scale", RTK_OPTION_BOOL, .offset = offsetof(rtk_entity_def, sync_scale)},
         {0},
     };
     const rtk_entity entity = api_self(lua);
     rtk_entity_def def;
     const rtk_result result = rtk_describe(api_world(lua), entity, &def, sizeof def);
     if (result != RTK_OK) return api_written(lua, result);
-    api_read_keys(lua, (api_argument){2, "sync", entity}, specs, &def);
+    api_read_keys(lua, (api_argument){2, "sync", entity}, rows, &def);
     return api_written_by_server(lua, rtk_set_sync(api_writable_world(lua), entity, def.sync_rotation, def.sync_scale));
 }
 

@@ -33,34 +33,35 @@ void api_send_value(lua_State *lua, const char *function, rtk_rpc_def *rpc, int 
     api_send(lua, function, rpc);
 }
 
-static bool read_receiver(const key_place *place, const key_spec *spec, void *target) {
-    if (place->value->type == RTK_VALUE_NUMBER) return key_count(place, spec, target);
-    uint32_t choice = 0;
-    if (!key_choice(place, spec, &choice)) return false;
-    *(rtk_client_id *)target = choice == 0 ? RTK_TO_ALL : RTK_TO_SERVER;
-    return true;
-}
-
-static bool read_reliable(const key_place *place, const key_spec *spec, void *target) {
-    bool reliable = true;
-    if (!key_bool(place, spec, &reliable)) return false;
-    *(bool *)target = !reliable;
-    return true;
+/* It is a client's id, or a word. */
+static void read_receiver(lua_State *lua, const rtk_value *keys, rtk_rpc_def *def) {
+    static const char *const WORDS[] = {"all", "server", NULL};
+    static const rtk_option BY_ID = {RTK_OPTION(rtk_rpc_def, to, UINT), .high = UINT32_MAX - 1};
+    static const rtk_option BY_WORD = {"to", RTK_OPTION_CHOICE, .choices = WORDS};
+    const rtk_value *to = rtk_value_find(keys, "to");
+    uint32_t word = 0;
+    if (to && to->type == RTK_VALUE_NUMBER)
+        api_read_special(lua, keys, &BY_ID, def);
+    else if (api_read_special(lua, keys, &BY_WORD, &word))
+        def->to = word == 0 ? RTK_TO_ALL : RTK_TO_SERVER;
 }
 
 static int rpc(lua_State *lua) {
-    static const char *const receivers[] = {"all", "server", NULL};
-    static const key_spec specs[] = {
-        {"to", read_receiver, offsetof(rtk_rpc_def, to), .max = UINT32_MAX - 1, .choices = receivers},
-        {"reliable", read_reliable, .offset = offsetof(rtk_rpc_def, unreliable)},
-        {"stream", key_count, offsetof(rtk_rpc_def, stream), .max = RTK_RPC_STREAMS - 1},
+    static const rtk_option rows[] = {
+        {"to", .type = RTK_OPTION_SPECIAL},
+        {"reliable", .type = RTK_OPTION_SPECIAL},
+        {RTK_OPTION(rtk_rpc_def, stream, UINT), .high = RTK_RPC_STREAMS - 1},
         {0},
     };
     rtk_rpc_def def;
     rtk_rpc_def_init(&def, sizeof def);
     def.name = api_check_text(lua, 1);
     luaL_argcheck(lua, !api_is_request(def.name), 1, "names that start with \"rtk.\" are Retick's own");
-    api_read_keys(lua, (api_argument){3, "options", 0}, specs, &def);
+    const rtk_value *keys = api_read_keys(lua, (api_argument){3, "options", 0}, rows, &def);
+    read_receiver(lua, keys, &def);
+    bool reliable = true;
+    api_read_special(lua, keys, &(rtk_option){"reliable", .type = RTK_OPTION_BOOL}, &reliable);
+    def.unreliable = !reliable;
     api_send_value(lua, "rpc", &def, 2);
     return 0;
 }

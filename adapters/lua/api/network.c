@@ -67,7 +67,7 @@ static int kick(lua_State *lua) {
 static int set_client_room(lua_State *lua) {
     const rtk_client_id client = api_check_client(lua, 1);
     uint32_t room = 0;
-    api_read(lua, (api_argument){2, "room", 0}, &(key_spec){.read = key_count}, &room);
+    api_read_plain(lua, (api_argument){2, "room", 0}, RTK_OPTION_UINT, &room);
     if (!may_manage_clients(lua)) return api_give_bool(lua, is_server(lua));
     return api_written(lua, rtk_set_client_room(peer_of(lua), client, room));
 }
@@ -87,46 +87,42 @@ static int refresh_interest(lua_State *lua) {
 }
 
 typedef struct connection_keys {
-    const char *address, *token;
+    const char *address, *token, *server_key;
     uint32_t port;
-    struct pin {
-        bool is_given;
-        rtk_key key;
-    } pin;
+    rtk_key pin; /* The bytes of `server_key`. */
 } connection_keys;
 
-static bool read_pin(const key_place *place, const key_spec *spec, void *target) {
-    struct pin *pin = target;
-    const char *text = NULL;
-    if (!key_string(place, spec, (void *)&text)) return false;
-    if (strlen(text) != 2 * sizeof pin->key.bytes || text[strspn(text, "0123456789abcdefABCDEF")])
-        return key_refuse(place, "isn't a public key; give the 64 hexadecimal digits that `retick keygen` printed");
-    for (size_t i = 0; i < sizeof pin->key.bytes; i++)
-        pin->key.bytes[i] = (uint8_t)strtoul((char[]){text[2 * i], text[2 * i + 1], '\0'}, NULL, 16);
-    pin->is_given = true;
-    return true;
+static void read_pin(lua_State *lua, const char *text, rtk_key *pin) {
+    if (strlen(text) != 2 * sizeof pin->bytes || text[strspn(text, "0123456789abcdefABCDEF")])
+        script_raise(
+            lua,
+            "net_connect.server_key isn't a public key; give the 64 hexadecimal digits that `retick keygen` printed");
+    for (size_t i = 0; i < sizeof pin->bytes; i++)
+        pin->bytes[i] = (uint8_t)strtoul((char[]){text[2 * i], text[2 * i + 1], '\0'}, NULL, 16);
 }
 
-static const key_spec CONNECT_KEYS[] = {
-    {"token", key_string, offsetof(connection_keys, token), .max = RTK_MAX_TOKEN},
-    {"server_key", read_pin, offsetof(connection_keys, pin), .max = RTK_MAX_TOKEN},
-    {"address", key_string, offsetof(connection_keys, address), .max = 255},
-    {"port", key_count, offsetof(connection_keys, port), .min = 1, .max = UINT16_MAX},
+static const rtk_option CONNECT_KEYS[] = {
+    {RTK_OPTION(connection_keys, token, TEXT), .high = RTK_MAX_TOKEN},
+    {RTK_OPTION(connection_keys, server_key, TEXT)},
+    {RTK_OPTION(connection_keys, address, TEXT), .high = 255},
+    {RTK_OPTION(connection_keys, port, UINT), .low = 1, .high = UINT16_MAX},
     {0},
 };
-static const key_spec *const ADDRESS_KEYS = CONNECT_KEYS + 2;
+static const rtk_option *const ADDRESS_KEYS = CONNECT_KEYS + 2;
 
 /* The result points into `keys`. */
-static rtk_script_server read_server(lua_State *lua, const char *action, const key_spec *specs, connection_keys *keys) {
+static rtk_script_server read_server(lua_State *lua, const char *action, const rtk_option *rows,
+                                     connection_keys *keys) {
     const rtk_script_def *def = &script_of(lua)->def;
     api_writable_world(lua);
     api_refuse_in_tick(lua, action, "call it from on_update");
     *keys = (connection_keys){.address = def->address, .port = def->port};
-    api_read_keys(lua, (api_argument){1, action, 0}, specs, keys);
+    api_read_keys(lua, (api_argument){1, action, 0}, rows, keys);
+    if (keys->server_key) read_pin(lua, keys->server_key, &keys->pin);
     return (rtk_script_server){.size = sizeof(rtk_script_server),
                                .address = keys->address,
                                .port = (uint16_t)keys->port,
-                               .server_key = keys->pin.is_given ? &keys->pin.key : NULL,
+                               .server_key = keys->server_key ? &keys->pin : NULL,
                                .token = keys->token};
 }
 

@@ -81,22 +81,22 @@ typedef struct script_query {
 #define QUERY(field) .offset = offsetof(script_query, query.field)
 
 /* An overlap takes all but the first two. */
-static const key_spec QUERY_KEYS[] = {
-    {"seen_by", key_entity, .offset = offsetof(script_query, seen_by)},
-    {"translation", key_vec3, QUERY(translation)},
-    {"origin", key_vec3, QUERY(origin)},
-    {"shape", key_shape, QUERY(shape)},
-    {"rotation", key_quat, QUERY(rotation)},
-    {"layers", key_layers, QUERY(layers)},
-    {"ignore", key_entity, QUERY(ignore)},
-    {"room", key_count, QUERY(room)},
+static const rtk_option QUERY_KEYS[] = {
+    {RTK_OPTION(script_query, seen_by, ENTITY)},
+    {"translation", RTK_OPTION_VEC3, QUERY(translation)},
+    {"origin", RTK_OPTION_VEC3, QUERY(origin)},
+    {"shape", RTK_OPTION_SHAPE, QUERY(shape)},
+    {"rotation", RTK_OPTION_QUAT, QUERY(rotation)},
+    {"layers", RTK_OPTION_LAYERS, QUERY(layers)},
+    {"ignore", RTK_OPTION_ENTITY, QUERY(ignore)},
+    {"room", RTK_OPTION_UINT, QUERY(room)},
     {0},
 };
 
-static script_query read_query(lua_State *lua, const char *function, const key_spec *specs, const char *required) {
+static script_query read_query(lua_State *lua, const char *function, const rtk_option *rows, const char *required) {
     script_query query = {0};
     rtk_query_init(&query.query, sizeof query.query);
-    if (!key_find(api_read_keys(lua, (api_argument){1, function, 0}, specs, &query), required))
+    if (!rtk_value_find(api_read_keys(lua, (api_argument){1, function, 0}, rows, &query), required))
         script_raise(lua, "%s needs a %s", function, required);
     sandbox_charge(lua, INSTRUCTIONS_A_QUERY);
     actor_choose(lua);

@@ -93,9 +93,9 @@ static int chat(lua_State *lua) {
 }
 
 int api_action_chat(lua_State *lua) {
-    static const key_spec specs[] = {{"text", .read = key_string}, {"message", .read = key_string}, {0}};
+    static const rtk_option rows[] = {{"text", .type = RTK_OPTION_TEXT}, {"message", .type = RTK_OPTION_TEXT}, {0}};
     const char *text = NULL;
-    api_read_keys(lua, (api_argument){1, "net_send_message", 0}, specs, (void *)&text);
+    api_read_keys(lua, (api_argument){1, "net_send_message", 0}, rows, (void *)&text);
     if (!text) script_raise(lua, "net_send_message needs a text");
     return say(lua, text, strlen(text));
 }
@@ -124,9 +124,9 @@ int api_action_spawn(lua_State *lua) {
 }
 
 int api_action_despawn(lua_State *lua) {
-    static const key_spec specs[] = {{"entity", .read = key_entity}, {0}};
+    static const rtk_option rows[] = {{"entity", .type = RTK_OPTION_ENTITY}, {0}};
     rtk_entity entity = 0;
-    api_read_keys(lua, (api_argument){1, "net_despawn", 0}, specs, &entity);
+    api_read_keys(lua, (api_argument){1, "net_despawn", 0}, rows, &entity);
     if (!entity) script_raise(lua, "net_despawn needs an entity");
     if (!rtk_is_authority(api_world(lua))) return ask_to_despawn(lua, entity);
     return api_written(lua, rtk_despawn(api_writable_world(lua), entity));

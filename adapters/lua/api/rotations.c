@@ -26,7 +26,7 @@ static int inverse(lua_State *lua) {
 
 static int slerp(lua_State *lua) {
     float fraction = 0;
-    api_read(lua, (api_argument){3, "fraction", 0}, &(key_spec){.read = key_float}, &fraction);
+    api_read_plain(lua, (api_argument){3, "fraction", 0}, RTK_OPTION_FLOAT, &fraction);
     return api_give_quat(lua, rtk_quat_slerp(rotation_at(lua, 1), rotation_at(lua, 2), fraction));
 }
 

@@ -89,48 +89,52 @@ const rtk_value *api_value(lua_State *lua, api_argument argument) {
     return script->values;
 }
 
-typedef struct reading {
-    conversion from;
+static void read_value(lua_State *lua, api_argument argument, const char *prefix, const rtk_value *value,
+                       const rtk_option *row, void *def) {
     rtk_error error;
-    key_context context;
-    key_place place;
-} reading;
-
-static const key_place *begin(reading *self, lua_State *lua, api_argument argument, const rtk_value *value) {
-    self->from = (conversion){lua, argument};
-    self->context = (key_context){&script_of(lua)->source, NULL, &self->error};
-    self->place = (key_place){&self->context, NULL, value};
-    return &self->place;
+    if (rtk_read_option(&script_of(lua)->source, prefix, value, row, def, &error) != RTK_OK)
+        refuse(&(conversion){lua, argument}, "", error.message);
 }
 
-void api_read(lua_State *lua, api_argument argument, const key_spec *spec, void *target) {
-    reading self;
-    if (!spec->read(begin(&self, lua, argument, api_value(lua, argument)), spec, target))
-        refuse(&self.from, "", self.error.message);
+void api_read(lua_State *lua, api_argument argument, const rtk_option *row, void *def) {
+    read_value(lua, argument, NULL, api_value(lua, argument), row, def);
 }
 
-const rtk_value *api_read_keys(lua_State *lua, api_argument argument, const key_spec *specs, void *target) {
+void api_read_plain(lua_State *lua, api_argument argument, rtk_option_type type, void *value) {
+    api_read(lua, argument, &(rtk_option){.type = type}, value);
+}
+
+const rtk_value *api_read_keys(lua_State *lua, api_argument argument, const rtk_option *rows, void *def) {
     static const rtk_value empty = {.type = RTK_VALUE_TABLE};
-    const rtk_value *keys = lua_isnoneornil(lua, argument.index) ? &empty : api_value(lua, argument);
-    reading self;
-    if (!key_read_table(begin(&self, lua, argument, keys), specs, target)) refuse(&self.from, "", self.error.message);
+    if (lua_isnoneornil(lua, argument.index)) return &empty;
+    const rtk_value *keys = api_value(lua, argument);
+    read_value(lua, argument, NULL, keys, &(rtk_option){.type = RTK_OPTION_TABLE, .rows = rows}, def);
     return keys;
 }
 
+bool api_read_special(lua_State *lua, const rtk_value *keys, const rtk_option *row, void *def) {
+    const rtk_value *value = rtk_value_find(keys, row->name);
+    char prefix[API_LABEL_BYTES] = "";
+    if (!value) return false;
+    text_append(prefix, sizeof prefix, "%s.", keys->key);
+    read_value(lua, (api_argument){0}, prefix, value, row, def);
+    return true;
+}
+
 void api_read_fields(lua_State *lua, api_argument argument, rtk_component component, void *data) {
-    reading self;
-    if (!key_read_fields(begin(&self, lua, argument, api_value(lua, argument)), component, data))
-        refuse(&self.from, "", self.error.message);
+    rtk_error error;
+    if (rtk_read_fields(&script_of(lua)->source, api_value(lua, argument), component, data, &error) != RTK_OK)
+        refuse(&(conversion){lua, argument}, "", error.message);
 }
 
 rtk_vec3 api_read_vec3(lua_State *lua, api_argument argument) {
     rtk_vec3 vector = {0};
-    api_read(lua, argument, &(key_spec){.read = key_vec3}, &vector);
+    api_read_plain(lua, argument, RTK_OPTION_VEC3, &vector);
     return vector;
 }
 
 rtk_quat api_read_quat(lua_State *lua, api_argument argument) {
     rtk_quat rotation = {0};
-    api_read(lua, argument, &(key_spec){.read = key_quat}, &rotation);
+    api_read_plain(lua, argument, RTK_OPTION_QUAT, &rotation);
     return rotation;
 }

@@ -4,13 +4,7 @@
 static int forecast(lua_State *lua) {
     rtk_forecast_def knobs;
     api_check(lua, rtk_get_forecast(api_world(lua), api_living_self(lua), &knobs, sizeof knobs));
-    lua_newtable(lua);
-    api_set_string(lua, "correction", KEY_CORRECTIONS[knobs.correction - RTK_CORRECTION_VELOCITY]);
-    api_set_string(lua, "gravity", KEY_GRAVITY_MODES[knobs.gravity - RTK_GRAVITY_APPLY]);
-    for (const key_spec *key = FORECAST_KEYS; key->name; key++)
-        if (!key->choices)
-            api_set_number(lua, key->name, *(const float *)(const void *)((const char *)&knobs + key->offset));
-    return 1;
+    return api_give_options(lua, rtk_def_table(RTK_DEF_FORECAST)->rows, &knobs);
 }
 
 static int set_forecast(lua_State *lua) {
@@ -18,14 +12,14 @@ static int set_forecast(lua_State *lua) {
     const bool clears = lua_isnoneornil(lua, 2);
     rtk_forecast_def knobs;
     rtk_forecast_def_init(&knobs, sizeof knobs);
-    api_read_keys(lua, (api_argument){2, "forecast", entity}, FORECAST_KEYS, &knobs);
+    api_read_keys(lua, (api_argument){2, "forecast", entity}, rtk_def_table(RTK_DEF_FORECAST)->rows, &knobs);
     return api_written_by_server(lua, rtk_set_forecast(api_writable_world(lua), entity, clears ? NULL : &knobs));
 }
 
 static int set_owner_simulates(lua_State *lua) {
     const rtk_entity entity = api_self(lua);
     bool simulates = false;
-    api_read(lua, (api_argument){2, "owner_simulates", entity}, &(key_spec){.read = key_bool}, &simulates);
+    api_read_plain(lua, (api_argument){2, "owner_simulates", entity}, RTK_OPTION_BOOL, &simulates);
     return api_written_by_server(lua, rtk_set_owner_simulates(api_writable_world(lua), entity, simulates));
 }
 

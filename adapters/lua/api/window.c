@@ -61,39 +61,32 @@ static int gamepad(lua_State *lua) {
 }
 
 static int set_camera(lua_State *lua) {
-    static const key_spec specs[] = {
-        {"follow", key_entity, .offset = offsetof(rtk_script_camera, follow)},
-        {"position", key_vec3, .offset = offsetof(rtk_script_camera, position)},
-        {"target", key_vec3, .offset = offsetof(rtk_script_camera, target)},
-        {"fov_deg", key_float, offsetof(rtk_script_camera, fov_deg), .min = 1, .max = 179},
-        {"capture_mouse", key_bool, .offset = offsetof(rtk_script_camera, capture_mouse)},
+    static const rtk_option rows[] = {
+        {RTK_OPTION(rtk_script_camera, follow, ENTITY)},
+        {RTK_OPTION(rtk_script_camera, position, VEC3)},
+        {RTK_OPTION(rtk_script_camera, target, VEC3)},
+        {RTK_OPTION(rtk_script_camera, fov_deg, FLOAT), .low = 1, .high = 179},
+        {RTK_OPTION(rtk_script_camera, capture_mouse, BOOL)},
         {0},
     };
     const rtk_script_def *def = &script_of(lua)->def;
     api_refuse_in_tick(lua, "set_camera", "call it from on_update");
     rtk_script_camera camera = {.position = {0, 6, 10}, .fov_deg = 60};
-    api_read_keys(lua, (api_argument){1, "camera", 0}, specs, &camera);
+    api_read_keys(lua, (api_argument){1, "camera", 0}, rows, &camera);
     if (def->set_camera) def->set_camera(def->user, lua_isnoneornil(lua, 1) ? NULL : &camera);
     return 0;
-}
-
-static bool read_align(const key_place *place, const key_spec *spec, void *target) {
-    uint32_t choice = 0;
-    if (!key_choice(place, spec, &choice)) return false;
-    *(float *)target = 0.5F * (float)choice;
-    return true;
 }
 
 static int draw_text(lua_State *lua) {
     enum { TEXT_BYTES = 4096 };
     static const char *const aligns[] = {"left", "center", "right", NULL};
-    static const key_spec specs[] = {
-        {"x", key_float, .offset = offsetof(rtk_script_text, at.x)},
-        {"y", key_float, .offset = offsetof(rtk_script_text, at.y)},
-        {"align", read_align, offsetof(rtk_script_text, align), .choices = aligns},
-        {"size", key_positive, offsetof(rtk_script_text, size), .max = 1},
-        {"color", key_color, .offset = offsetof(rtk_script_text, color)},
-        {"position", key_vec3, .offset = offsetof(rtk_script_text, position)},
+    static const rtk_option rows[] = {
+        {"x", RTK_OPTION_FLOAT, .offset = offsetof(rtk_script_text, at.x)},
+        {"y", RTK_OPTION_FLOAT, .offset = offsetof(rtk_script_text, at.y)},
+        {"align", .type = RTK_OPTION_SPECIAL},
+        {RTK_OPTION(rtk_script_text, size, FLOAT), .high = 1},
+        {RTK_OPTION(rtk_script_text, color, COLOR)},
+        {RTK_OPTION(rtk_script_text, position, VEC3)},
         {0},
     };
     const rtk_script_def *def = &script_of(lua)->def;
@@ -102,9 +95,12 @@ static int draw_text(lua_State *lua) {
     const char *raw = luaL_checklstring(lua, 1, &size);
     if (size > TEXT_BYTES) script_raise(lua, "draw_text: the text has %zu bytes; the limit is %d", size, TEXT_BYTES);
     rtk_script_text text = {.at = {0.02F, 0.02F}, .size = 0.035F, .color = 0xffffffff};
-    const rtk_value *keys = api_read_keys(lua, (api_argument){2, "options", 0}, specs, &text);
-    text.in_world = key_find(keys, "position") != NULL;
-    if (text.in_world && !key_find(keys, "align")) text.align = 0.5F;
+    const rtk_value *keys = api_read_keys(lua, (api_argument){2, "options", 0}, rows, &text);
+    text.in_world = rtk_value_find(keys, "position") != NULL;
+    uint32_t align = text.in_world ? 1 : 0;
+    api_read_special(lua, keys, &(rtk_option){"align", RTK_OPTION_CHOICE, .choices = aligns}, &align);
+    text.align = 0.5F * (float)align;
+    if (text.size == 0) script_raise(lua, "options.size is 0; use a number above 0");
     if (!def->draw_text) return 0;
     char *safe = lua_newuserdatauv(lua, 4 * size + 1, 0);
     text_escape(safe, raw, size, "\n");

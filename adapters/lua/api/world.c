@@ -46,14 +46,14 @@ static void override_components(lua_State *lua, int index, rtk_entity entity, co
 }
 
 static void read_spawn(lua_State *lua, const rtk_value *keys, rtk_entity_def *def) {
-    const rtk_value *prefab = key_find(keys, "prefab");
-    const rtk_value *name = key_find(keys, "name") ? key_find(keys, "name") : prefab;
+    const rtk_value *prefab = rtk_value_find(keys, "prefab");
+    const rtk_value *name = rtk_value_find(keys, "name") ? rtk_value_find(keys, "name") : prefab;
     rtk_entity_def_init(def, sizeof *def);
     if (prefab && prefab->type == RTK_VALUE_STRING)
         api_check(lua, rtk_prefab_def(api_world(lua), prefab->string, def, sizeof *def));
 
     char what[API_LABEL_BYTES] = "spawn";
-    if (name && name->type == RTK_VALUE_STRING) script_append(what, sizeof what, " of \"%.64s\"", name->string);
+    if (name && name->type == RTK_VALUE_STRING) text_append(what, sizeof what, " of \"%.64s\"", name->string);
     rtk_error error;
     if (rtk_read_entity(script_of(lua)->reader, keys, what, def, &error) != RTK_OK)
         script_raise(lua, "%s", error.message);
@@ -65,11 +65,11 @@ rtk_entity api_spawn(lua_State *lua, int index, bool networked, rtk_client_id ow
     const rtk_value *keys = api_value(lua, (api_argument){index, "spawn's argument", 0});
     rtk_entity_def def;
     read_spawn(lua, keys, &def);
-    if (networked && !key_find(keys, "networked")) def.networked = true;
-    if (networked && !key_find(keys, "owner")) def.owner = owner;
+    if (networked && !rtk_value_find(keys, "networked")) def.networked = true;
+    if (networked && !rtk_value_find(keys, "owner")) def.owner = owner;
 
     const rtk_entity_def whole = def;
-    const bool overrides = def.prefab && key_find(keys, "components");
+    const bool overrides = def.prefab && rtk_value_find(keys, "components");
     if (overrides) def.component_count = 0;
     rtk_entity entity = 0;
     actor_choose(lua);
@@ -93,17 +93,17 @@ typedef struct effect_options {
 } effect_options;
 
 static int effect(lua_State *lua) {
-    static const key_spec specs[] = {
-        {"source", key_entity, .offset = offsetof(effect_options, source)},
-        {"position", key_vec3, .offset = offsetof(effect_options, position)},
-        {"strength", key_float, .offset = offsetof(effect_options, strength)},
+    static const rtk_option rows[] = {
+        {RTK_OPTION(effect_options, source, ENTITY)},
+        {RTK_OPTION(effect_options, position, VEC3)},
+        {RTK_OPTION(effect_options, strength, FLOAT)},
         {0},
     };
     rtk_world *world = api_writable_world(lua);
     const char *name = api_check_text(lua, 1);
     effect_options options = {.strength = 1};
-    const rtk_value *keys = api_read_keys(lua, (api_argument){2, "effect", 0}, specs, &options);
-    if (options.source && !key_find(keys, "position"))
+    const rtk_value *keys = api_read_keys(lua, (api_argument){2, "effect", 0}, rows, &options);
+    if (options.source && !rtk_value_find(keys, "position"))
         options.position = rtk_get_motion(world, options.source).position;
     api_check(lua, rtk_effect(world, name, options.source, options.position, options.strength));
     return 0;

@@ -44,7 +44,7 @@ static void take_warning(void *user, const char *piece, int continues) {
         warning->is_on = strcmp(piece, "@on") == 0 || (warning->is_on && strcmp(piece, "@off") != 0);
         return;
     }
-    script_append(warning->text, sizeof warning->text, "%s", piece);
+    text_append(warning->text, sizeof warning->text, "%s", piece);
     if (continues) return;
     if (warning->is_on && !rtk_is_replaying(script->world)) {
         script->countdown -= INSTRUCTIONS_A_LINE;

@@ -1,13 +1,12 @@
 /* Finding the name that a user probably meant. */
-#include "nearest.h"
+#include "base/nearest.h"
 
-#include "common.h"
-#include "retick/keys.h"
+#include "base/text.h"
 
 #include <ctype.h>
 #include <string.h>
 
-enum { COMPARED_BYTES = 64, SHORTEST_WORD = 3, FAR = 1000 };
+enum { COMPARED_BYTES = 64, SHORTEST_WORD = 3 };
 
 static size_t least_of(size_t a, size_t b) { return a < b ? a : b; }
 
@@ -76,23 +75,23 @@ static bool is_plural_of(const char *plural, const char *name) {
 /* How many slips still leave a name of this length known by sight. */
 static size_t allowed_slips(size_t length) { return length < 3 ? 0 : length < 6 ? 1 : length < 12 ? 2 : 3; }
 
-/* FAR is added for a name that isn't near. The dashes that start every flag say nothing. */
-static size_t distance_to(const char *typed, const char *name) {
+/* The dashes that start every flag say nothing. */
+size_t name_distance(const char *typed, const char *name) {
     typed += strspn(typed, "-");
     name += strspn(name, "-");
     const size_t distance = edit_distance(typed, name);
     if (shares_a_word(typed, name)) return least_of(distance, 2);
     if (is_plural_of(typed, name) || is_plural_of(name, typed)) return 1;
     const size_t length = (strlen(typed) + strlen(name) + 1) / 2;
-    return distance <= allowed_slips(length) ? distance : distance + FAR;
+    return distance <= allowed_slips(length) ? distance : distance + NAME_FAR;
 }
 
 void name_search_offer(name_search *search, const char *name) {
     if (search->count < NAME_SEARCH_FEW) search->first[search->count] = name;
     search->count++;
-    const size_t distance = distance_to(search->wanted, name);
+    const size_t distance = name_distance(search->wanted, name);
     const bool wins_tie = search->unordered && search->nearest && strcmp(name, search->nearest) < 0;
-    if (distance >= (search->nearest ? search->distance + wins_tie : FAR)) return;
+    if (distance >= (search->nearest ? search->distance + wins_tie : NAME_FAR)) return;
     search->nearest = name;
     search->distance = distance;
 }
@@ -101,27 +100,17 @@ const char *name_search_advice(name_search *search, const char *otherwise) {
     char *advice = search->advice;
     advice[0] = '\0';
     if (search->nearest) {
-        script_append(advice, NAME_ADVICE_BYTES, "did you mean \"%s\"?", search->nearest);
+        text_append(advice, NAME_ADVICE_BYTES, "did you mean \"%s\"?", search->nearest);
         return advice;
     }
     if (search->count == 0 || search->count > NAME_SEARCH_FEW) return otherwise;
     for (size_t i = 0; i < search->count; i++) {
         const char *joint = i + 1 < search->count ? "," : " or";
-        script_append(advice, NAME_ADVICE_BYTES, "%s \"%s\"", i == 0 ? "use" : joint, search->first[i]);
+        text_append(advice, NAME_ADVICE_BYTES, "%s \"%s\"", i == 0 ? "use" : joint, search->first[i]);
     }
     return strlen(advice) + 1 < NAME_ADVICE_BYTES ? advice : otherwise;
 }
 
-const char *rtk_nearest_name(const char *name, const char *const *names, size_t count) {
-    const char *nearest = NULL;
-    size_t least = SIZE_MAX;
-    for (size_t i = 0; i < count; i++) {
-        const size_t distance = distance_to(name, names[i]);
-        if (distance >= least) continue;
-        least = distance;
-        nearest = names[i];
-    }
-    return nearest;
+const char *name_search_undeclared(const name_search *search) {
+    return search->count ? "the project declares none like it" : "the project declares none";
 }
-
-bool rtk_name_is_near(const char *name, const char *known) { return distance_to(name, known) < FAR; }
