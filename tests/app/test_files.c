@@ -1,6 +1,8 @@
 /* project.toml and scene.toml, as people write them well and badly. */
 #include "app/fixture.h"
 
+#include "retick/options.h"
+
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -21,7 +23,7 @@ static void a_bad_project_names_the_file_line_key_and_way_out(void **state) {
         {"[network]\naddr = 'a'", "did you mean \"server_addr\"?"},
         {"[network]\naddress = 'a'", "did you mean \"server_addr\"?"},
         {"[network]\nwhatever = 1", "unknown key \"whatever\"; docs/reference/project-files.md lists the keys"},
-        {"[component.A]\nb = { type = \"int\", default = 1 }", "unknown key \"default\"; use \"type\", "},
+        {"[component.A]\nb = { type = \"int\", default = 1 }", "unknown key \"default\" in b; use \"type\", "},
         {"[netwrok]", "project.toml:1: unknown key \"netwrok\"; did you mean \"network\"?"},
         {"port = 1", "project.toml:1: port is in the wrong section; move it under [network]"},
         {"[network]\ngravity = [0, 0, 0]", "move it under [physics]"},
@@ -39,8 +41,8 @@ static void a_bad_project_names_the_file_line_key_and_way_out(void **state) {
         {"[project]\nname = \"a\\u0000b\"", "project.toml:2: text can't hold"},
         {"a.a.a.a.a.a.a.a.a.a.a.a.a.a.a.a.a.a.a.a.a.a.a.a.a.a.a.a.a.a.a.a.a = 1", "more than 32 dotted parts"},
         {"\"\\u001b[2J\" = 1", "unknown key \"\\x1b[2J\""},
-        {"[physics]\ngravity = [0, -9.81]", "gravity is a list of 2; use three numbers"},
-        {"[physics]\ngravity = [0, nan, 0]", "gravity's y is nan"},
+        {"[physics]\ngravity = [0, -9.81]", "gravity is a list of 2; use 3 numbers"},
+        {"[physics]\ngravity = [0, nan, 0]", "gravity[2] is not finite (nan)"},
         {"[prediction]\npredicts = \"yes\"", "use true or false"},
         {"[prediction]\nrelease_distance = 0.5", "project.toml:2: [prediction] release_distance is 0.5, below"},
         {"[project]\nplayer = \"ball\"", "project.toml:2: [project] player is \"ball\", which is no prefab"},
@@ -67,16 +69,13 @@ static const program *run_with_setting(int status, const char *key, const char *
     return retick_run(status, "sim game --clients 0 --seconds 0");
 }
 
-/* The library checks its settings too, but can't name the file and line. */
 static void the_library_accepts_both_ends_of_every_range_that_a_message_offers(void **state) {
     (void)state;
-    char *table = scratch_read(RETICK_SOURCE_DIR "/app/project/settings.c");
     unsigned checked = 0;
-    for (const char *row = table; (row = strstr(row + 1, "PEER(\"")) != NULL;) {
-        char section[32], name[32], kind[8], key[64], low[32], high[32];
-        assert_int_equal(sscanf(row, "PEER(\"%31[^\"]\", %31[^,], %7[^,]", section, name, kind), 3);
-        if (strcmp(kind, "FLOAT") != 0 && strstr(kind, "UINT") != kind) continue;
-        (void)snprintf(key, sizeof key, "%s.%s", section, name);
+    for (const rtk_option *row = rtk_def_table(RTK_DEF_PEER)->rows; row->name; row++) {
+        if (row->type != RTK_OPTION_FLOAT && row->type != RTK_OPTION_UINT && row->type != RTK_OPTION_UINT64) continue;
+        char key[64], low[32], high[32];
+        (void)snprintf(key, sizeof key, "%s.%s", row->section, row->name);
         const char *offer = strstr(run_with_setting(2, key, "-1")->err, "; use ");
         assert_non_null(offer);
         assert_int_equal(sscanf(offer, "; use %31s to %31s", low, high), 2);
@@ -84,7 +83,6 @@ static void the_library_accepts_both_ends_of_every_range_that_a_message_offers(v
         run_with_setting(0, key, high);
         checked++;
     }
-    free(table);
     assert_at_least(checked, 30);
 }
 

@@ -83,8 +83,9 @@ static void bad_options_in_a_scene_are_refused_by_name(void **state) {
     static const char *const CASES[][2] = {
         {"[[entity]]\ncharacter = { run_sped = 1 }", "did you mean \"run_speed\""},
         {"[[entity]]\ncharacter = { radius = -1 }", "character.radius is -1; use 0.01 to 100"},
-        {"[[entity]]\ncharacter = true", "character must be a table"},
-        {"[prefab.Car]\nvehicle = { gears = [9, 8, 7, 6, 5, 4, 3, 2, 1] }", "vehicle.gears must be a list of 1 to 8"},
+        {"[[entity]]\ncharacter = true", "character is true; use a table"},
+        {"[prefab.Car]\nvehicle = { gears = [9, 8, 7, 6, 5, 4, 3, 2, 1] }",
+         "vehicle.gears is a list of 9; use a list of 1 to 8"},
         {"[prefab.Car]\nvehicle = { wheels = [{ steer = 1 }] }", "vehicle.wheels[1] needs a position"},
     };
     scratch_write("game/project.toml", "");

@@ -104,7 +104,7 @@ test("the inspector changes an entity, and shows a refusal", async (t) => {
 
     await page.fill("#network [name=room]", "-4");
     await page.keyboard.press("Enter");
-    await shows(page, "#inspector-error", "room takes a whole number");
+    await shows(page, "#inspector-error", "room is -4; use 0 to 4294967295");
     await eventually("the old value", async () => (await page.inputValue("#network [name=room]")) === "0");
     await server.stop();
 });
