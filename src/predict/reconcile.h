@@ -41,8 +41,7 @@ void reconciler_add(reconciler *self, entity *subject, const record *state);
 outcome reconciler_compare(reconciler *self, const snapshot_facts *facts);
 /* As a tick begins: gives the predicted entities that others drive their last known input. */
 void reconciler_drive_others(const reconciler *self);
-/* For a client that connects or resyncs: makes the set's tick the present, and its members the only predicted entities.
- */
+/* On connecting or a resync: makes the set's tick the present, and its members the only predicted entities. */
 void reconciler_restart(reconciler *self, rtk_tick tick);
 
 #endif

@@ -78,8 +78,7 @@ static rtk_result add_spawn(rtk_world *self, const recipe *made, entity **added)
     return RTK_OK;
 }
 
-/* In a replay, takes up the entity that the same spawn made the first time, so that its handle and ref stay the same.
- */
+/* In a replay, takes up the entity that the same spawn made the first time, which keeps its handle and ref. */
 static rtk_result spawn(rtk_world *self, const recipe *made, const entity *spawner, entity **spawned) {
     const spawn_key key = next_key(self, made, spawner);
     *spawned = !self->replaying ? NULL

@@ -53,8 +53,7 @@ rtk_result world_writable(rtk_world *self, rtk_entity handle, entity **subject);
 /* Also RTK_NOT_FOUND when the entity lacks the component. */
 rtk_result world_find_component(rtk_world *world, rtk_entity handle, rtk_component id, entity **subject,
                                 const component **kind);
-/* Finds an entity for a change that only a server may make to a networked one; `what` completes "only the server can".
- */
+/* For a change that only a server may make to a networked entity; `what` completes "only the server can". */
 rtk_result world_governable(rtk_world *self, rtk_entity handle, const char *what, entity **subject);
 
 static inline const char *entity_label(const entity *self) { return subject_name(self->blueprint.name); }
