@@ -31,7 +31,7 @@ endfunction()
 
 foreach(victim server client)
     retick_fuzzer(${victim} SOURCES duel.c ../tests/swarm/game.c ../tests/swarm/meddle.c ../tests/swarm/riders.c
-        LIBRARIES retick::jolt)
+        ../tests/swarm/secrets.c LIBRARIES retick::jolt)
     target_link_options(fuzz-${victim} PRIVATE
         LINKER:--wrap=link_send LINKER:--wrap=cipher_seal LINKER:--wrap=residual_tables_init)
 endforeach()
