@@ -143,6 +143,8 @@ typedef struct rtk_peer_def {
     bool log_rollbacks;   ///< A client explains each rollback in the log.
     rtk_tick first_tick;  ///< Where a server's ticks and packet counters start. Default 0.
     const rtk_tape *tape; ///< May be null. Read once, by rtk_peer_create.
+
+    float max_catch_up_seconds; ///< A server that is later than this skips the time, in place of running its ticks.
 } rtk_peer_def;
 
 /// Fills in the defaults.

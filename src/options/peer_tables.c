@@ -82,6 +82,8 @@ const rtk_option PEER_OPTIONS[] = {
      .help = "On one peer, local ones included."},
     {PEER(limits, max_ticks_per_frame, UINT), .initial = {16}, .low = 1, .high = 1e4,
      .help = "New ticks in one frame. The rest wait."},
+    {PEER(limits, max_catch_up_seconds, FLOAT), .initial = {1}, .low = 0.1, .high = 5, .unit = "s",
+     .help = "A server that is later than this, or than half of `history_seconds`, skips the time."},
     {PEER(limits, max_message_bytes, UINT), .initial = {1 << 20}, .low = 1, .high = 1 << 27, .unit = "bytes",
      .help = "Of an RPC's data."},
     {PEER(limits, max_backlog_bytes, UINT), .initial = {8 << 20}, .low = 65536, .high = 1 << 28, .unit = "bytes",

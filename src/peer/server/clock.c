@@ -3,7 +3,6 @@
 
 #include "base/vector.h"
 
-static const double LONGEST_BACKLOG_SECONDS = 1;
 /* A server that is still losing ground when it is this far behind won't catch up. */
 static const double HOPELESS_SECONDS = 0.1;
 static const double RECOVERED_SECONDS = 1, LOG_SECONDS = 10;
@@ -73,7 +72,7 @@ void server_clock_advance(server_clock *self, rtk_peer *peer, double elapsed) {
     const double rate = def->tick_rate, stepped = peer_position_of(peer, peer->world->tick);
     const double due = peer->position + elapsed * rate - stepped;
     /* A client must find each snapshot in its history, however late that is. */
-    const double longest = fmax(fmin(LONGEST_BACKLOG_SECONDS, (double)def->history_seconds / 2) * rate, 2);
+    const double longest = fmax((double)fminf(def->max_catch_up_seconds, def->history_seconds / 2) * rate, 2);
     const bool had_stalled = self->has_stalled;
     const bool is_losing = peer->frame_ticks >= def->max_ticks_per_frame && elapsed * rate > peer->frame_ticks &&
                            due > peer->frame_ticks + 1 + HOPELESS_SECONDS * rate;
