@@ -86,6 +86,22 @@ static void a_stall_of_any_length_costs_one_resync_at_most(void **state) {
     }
 }
 
+static void a_stall_past_max_catch_up_seconds_is_skipped_and_a_shorter_one_is_run(void **state) {
+    static const float LIMITS[] = {1, 0.25f};
+    for (size_t i = 0; i < 2; i++, match_teardown(state), match_setup(state)) {
+        match *game = *state;
+        load work = {0};
+        game->def.max_catch_up_seconds = LIMITS[i];
+        begin(game, &work);
+        const rtk_tick before = rtk_current_tick(game->nodes[0].world);
+        rtk_sim_stall(game->sim, 0, 0.7);
+        match_run(game, 2);
+        const double seconds = (double)(rtk_current_tick(game->nodes[0].world) - before) / game->def.tick_rate;
+        assert_near(seconds, LIMITS[i] > 0.7f ? 2 : 1.3, 0.1);
+        assert_converges(game);
+    }
+}
+
 static void what_a_player_did_during_a_stall_is_not_played_after_it(void **state) {
     match *game = *state;
     node *client = match_begin(game), *server = &game->nodes[0];
@@ -161,6 +177,7 @@ static void a_client_joins_an_overloaded_server_without_a_resync(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         MATCH_TEST(a_stall_of_any_length_costs_one_resync_at_most),
+        MATCH_TEST(a_stall_past_max_catch_up_seconds_is_skipped_and_a_shorter_one_is_run),
         MATCH_TEST(what_a_player_did_during_a_stall_is_not_played_after_it),
         MATCH_TEST(a_client_hears_of_a_stall_that_ends_in_an_outage),
         MATCH_TEST(a_client_follows_an_overloaded_server_and_its_recovery),
