@@ -13,9 +13,8 @@ static const float LOOSE_WANDER = 0.5f;
 static const float OTHERS_DISTANCE_SCALE = 0.25f;
 /* What others will meet ranks as if it were so many times as far off. */
 static const float OTHERS_RANK_SCALE = 6;
-/* A rank supposes that any gap may close this much faster, in m/s, so that of two bodies the nearer goes first. It
- * counts from so many seconds ahead, so that a body that is being left behind gives up its place. */
-static const float RANK_WANDER = 2.5f, RANK_SECONDS = 0.15f;
+/* A rank supposes that any gap may close this much faster, in m/s, so that of two bodies the nearer goes first. */
+static const float RANK_WANDER = 2.5f;
 /* A machine is kept in the present when interpolation would put it this many radians from its place, as seen from the
  * avatar, and is let go at half of that. */
 static const float MACHINE_ANGLE = 0.02f;

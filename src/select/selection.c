@@ -104,7 +104,7 @@ static void add_island(choice *run, const candidate *body) {
         return;
     }
     do {
-        candidate *touching = entity_is_auto(at) ? candidate_add(run, at) : NULL;
+        candidate *touching = at == first || entity_is_auto(at) ? candidate_add(run, at) : NULL;
         if (touching && !touching->is_placed) {
             const record *last = timeline_at(&at->history, run->last_tick);
             if (last && last->asleep) touching->before = body->before;
