@@ -35,12 +35,13 @@ static bool may_send(const rtk_peer *peer) {
            stats.backlog_bytes < 2 * (uint64_t)MOST_BYTES;
 }
 
-void greed_send(greed *self, rtk_peer *peer, double frame_seconds) {
+void greed_send(greed *self, greed *servers, rtk_peer *peer, double frame_seconds) {
     const uint32_t count = (uint32_t)((double)self->rpcs_a_second * frame_seconds + random_unit(&self->random));
     for (uint32_t i = 0; i < count && may_send(peer); i++) {
         junk sent;
         sent.sender = rtk_local_client(peer, 0);
         sent.number = self->sent++;
+        servers->is_greedy[sent.sender % GREED_CLIENTS] = true;
         const uint32_t filled = pick(&self->random, self->most_bytes);
         for (size_t at = 0; at < filled; at++) sent.filling[at] = filling_at(sent.number, at);
         rtk_rpc_def def;
@@ -68,8 +69,7 @@ static const char *check_junk(greed *self, const rtk_event *event) {
     return NULL;
 }
 
-static void pass_on(greed *self, rtk_peer *peer, const rtk_event *event) {
-    self->is_greedy[event->client % GREED_CLIENTS] = true;
+static void pass_on(rtk_peer *peer, const rtk_event *event) {
     if (strcmp(event->text, RELAY) == 0) {
         (void)rtk_relay_rpc(peer, event);
         return;
@@ -94,7 +94,7 @@ bool greed_hear(greed *self, rtk_peer *peer, rtk_event *event, const char **wron
     if (is_greedy_parting && is_own_doing(event->text)) event->text = "kicked for its greed";
     if (event->type != RTK_EVENT_RPC || strncmp(event->text, "junk.", strlen("junk.")) != 0) return false;
     *wrong = check_junk(self, event);
-    if (rtk_is_authority(rtk_peer_world(peer))) pass_on(self, peer, event);
+    if (rtk_is_authority(rtk_peer_world(peer))) pass_on(peer, event);
     return true;
 }
 

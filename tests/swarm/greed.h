@@ -22,7 +22,8 @@ typedef struct greed {
 uint32_t greed_feature_of(uint64_t seed);
 /* Also narrows max_backlog_bytes, so that a short match can fill it. */
 void greed_init(greed *self, uint64_t seed, uint32_t node, rtk_peer_def *def);
-void greed_send(greed *self, rtk_peer *peer, double frame_seconds);
+/* Also tells `servers` that this client is greedy, since it may be dropped before the server's game sees any of it. */
+void greed_send(greed *self, greed *servers, rtk_peer *peer, double frame_seconds);
 /* True for a greedy RPC, which it checks itself, and may set `wrong` for. A greedy client's own drop becomes a kick, so
  * that the witness, which allows no drop for a flood or a backlog, objects only when it strikes another. */
 bool greed_hear(greed *self, rtk_peer *peer, rtk_event *event, const char **wrong);

@@ -110,7 +110,7 @@ static void run_frame(void *user, uint32_t number, rtk_peer *peer, double now) {
     }
     if (node->witness.connected) node->retry_at = 0;
     if (self->calm) return;
-    greed_send(&node->greed, peer, node->frame_seconds);
+    greed_send(&node->greed, &self->nodes[0].greed, peer, node->frame_seconds);
     meddle_between_frames(&node->seat, node->frame_seconds);
     if (self->plan.features & FEATURE_RPCS && chance(&node->seat.random, 8 * node->frame_seconds))
         witness_send(&node->witness, &node->seat);
