@@ -36,7 +36,7 @@ static void add_path(survey *self, const char *name, size_t size) {
     if (self->count == RTK_MAX_SHARED_FILES) self->result = RTK_LIMIT;
     if (self->result != RTK_OK) return;
     if (self->count == self->capacity) {
-        module_path *larger = script_resize(self->def->allocator, self->paths, (2 * self->count + 8) * sizeof path);
+        module_path *larger = memory_resize(self->def->allocator, self->paths, (2 * self->count + 8) * sizeof path);
         if (!larger) {
             self->result = RTK_NO_MEMORY;
             return;
@@ -166,7 +166,7 @@ rtk_result script_share_modules(const rtk_script_def *def, rtk_peer *peer, rtk_e
         if (!share(&self, path.text, ".lua", true)) share(&self, path.text, "/init.lua", true);
     }
     if (self.computes_names && def->list_files) def->list_files(def->user, share_listed, &self);
-    script_resize(def->allocator, self.paths, 0);
+    memory_resize(def->allocator, self.paths, 0);
     if (self.result == RTK_LIMIT)
         return error_set(error, RTK_LIMIT, "only %d Lua files are compared with the other side's",
                          RTK_MAX_SHARED_FILES);

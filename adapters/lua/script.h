@@ -3,8 +3,10 @@
 #ifndef LUA_SCRIPT_H
 #define LUA_SCRIPT_H
 
+#include "base/error.h"
+#include "base/memory.h"
 #include "base/nearest.h"
-#include "common.h"
+#include "base/text.h"
 #include "retick/keys.h"
 #include "retick/lua.h"
 

@@ -17,15 +17,15 @@ void rtk_script_def_init(rtk_script_def *def, size_t size) {
 rtk_result rtk_script_create(const rtk_script_def *def, rtk_script **script, rtk_error *error) {
     rtk_script_def full;
     rtk_script_def_init(&full, sizeof full);
-    script_copy_sized(&full, sizeof full, def, def->size);
     *script = NULL;
+    if (!sized_read(&full, def)) return error_set(error, RTK_INVALID, "call rtk_script_def_init on the def first");
     if (full.max_depth < 1 || full.max_depth > API_DEEPEST_ARGUMENTS)
         return error_set(error, RTK_INVALID, "max_depth is %u; use 1 to %d", full.max_depth, API_DEEPEST_ARGUMENTS);
     if (full.max_instructions == 0 || full.max_bytes == 0)
         return error_set(error, RTK_INVALID, "max_instructions and max_bytes must be above 0");
     if (!full.address) full.address = "127.0.0.1";
 
-    rtk_script *self = script_resize(full.allocator, NULL, sizeof *self);
+    rtk_script *self = memory_resize(full.allocator, NULL, sizeof *self);
     if (!self) return error_set(error, RTK_NO_MEMORY, "out of memory for the script");
     memset(self, 0, sizeof *self);
     self->def = full;
@@ -49,8 +49,8 @@ static void close_state(rtk_script *script) {
 void rtk_script_destroy(rtk_script *script) {
     if (!script) return;
     close_state(script);
-    script_resize(script->def.allocator, script->packet.bytes, 0);
-    script_resize(script->def.allocator, script, 0);
+    memory_resize(script->def.allocator, script->packet.bytes, 0);
+    memory_resize(script->def.allocator, script, 0);
 }
 
 static rtk_entity find_entity(void *user, const char *name) {

@@ -28,6 +28,11 @@ void memory_free(const rtk_allocator *allocator, void *block) {
     if (block) allocator->resize(allocator->user, block, 0);
 }
 
+void *memory_resize(const rtk_allocator *allocator, void *block, size_t size) {
+    const rtk_allocator chosen = memory_allocator(allocator);
+    return block || size > 0 ? chosen.resize(chosen.user, block, size) : NULL;
+}
+
 void *memory_copy(const rtk_allocator *allocator, const void *data, size_t size) {
     void *copy = memory_new(allocator, size, 1);
     return copy && size > 0 ? memcpy(copy, data, size) : copy;

@@ -13,6 +13,8 @@ rtk_allocator memory_allocator(const rtk_allocator *allocator);
 /* Zeroed memory for `count` items, or null. */
 void *memory_new(const rtk_allocator *allocator, size_t count, size_t item_size);
 void memory_free(const rtk_allocator *allocator, void *block);
+/* As realloc, and a size of 0 frees. Here `allocator` is as memory_allocator takes it. */
+void *memory_resize(const rtk_allocator *allocator, void *block, size_t size);
 void *memory_copy(const rtk_allocator *allocator, const void *data, size_t size);
 char *memory_copy_text(const rtk_allocator *allocator, const char *text);
 

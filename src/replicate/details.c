@@ -114,6 +114,7 @@ static slot_walk walk_of(const rtk_schema *schema, const details *self, const de
     return (slot_walk){schema, before, components_of(self), before ? components_of(before) : (slot_set){0}, .slot = 0};
 }
 
+/* Moves to the next component, and puts its size, context and earlier words in `run`. False after the last. */
 static bool walk_next(slot_walk *self) {
     if (!slots_any(self->left)) return false;
     self->at += self->run.count;

@@ -105,28 +105,28 @@ bool __wrap_send_scratch_redact(send_scratch *scratch) {
     return planted == PLANT_WHOLE_CHUNKS || __real_send_scratch_redact(scratch);
 }
 
-void __wrap_secrecy_redact_member(const visibility *view, record *state) {
-    const ref_filter filter = secrecy_filter(view);
+void __wrap_secrecy_redact_member(const visibility *interest, record *state) {
+    const ref_filter filter = secrecy_filter(interest);
     if (planted == PLANT_OPEN_INPUT)
-        record_redact(state, view->interest_index->world->schema, &filter);
+        record_redact(state, interest->interest_index->world->schema, &filter);
     else
-        __real_secrecy_redact_member(view, state);
+        __real_secrecy_redact_member(interest, state);
 }
 
 bool __wrap_sender_can_see(const snapshot_sender *self, const entity *subject) {
     return planted == PLANT_BLIND_SELECTION || __real_sender_can_see(self, subject);
 }
 
-bool __wrap_secrecy_hears(const visibility *view, const entity *source) {
-    return planted == PLANT_LOUD_EFFECTS || __real_secrecy_hears(view, source);
+bool __wrap_secrecy_hears(const visibility *interest, const entity *source) {
+    return planted == PLANT_LOUD_EFFECTS || __real_secrecy_hears(interest, source);
 }
 
-bool __wrap_secrecy_conceals(const visibility *view, const entity *subject) {
-    return planted != PLANT_OPEN_RPCS && __real_secrecy_conceals(view, subject);
+bool __wrap_secrecy_conceals(const visibility *interest, const entity *subject) {
+    return planted != PLANT_OPEN_RPCS && __real_secrecy_conceals(interest, subject);
 }
 
-bool __wrap_secrecy_showed(const visibility *view, const entity *subject, rtk_tick one, rtk_tick other) {
-    return planted == PLANT_BLIND_HITS || __real_secrecy_showed(view, subject, one, other);
+bool __wrap_secrecy_showed(const visibility *interest, const entity *subject, rtk_tick one, rtk_tick other) {
+    return planted == PLANT_BLIND_HITS || __real_secrecy_showed(interest, subject, one, other);
 }
 /* NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
 

@@ -26,7 +26,7 @@ static void put(const encoder *self, const void *bytes, size_t size) {
                      (double)most / (1 << 20));
     if (size > packet->capacity - packet->size) {
         const size_t capacity = 2 * (packet->size + size);
-        uint8_t *grown = script_resize(self->script->def.allocator, packet->bytes, capacity);
+        uint8_t *grown = memory_resize(self->script->def.allocator, packet->bytes, capacity);
         if (!grown) script_raise(self->lua, "out of memory for the arguments");
         packet->bytes = grown;
         packet->capacity = capacity;

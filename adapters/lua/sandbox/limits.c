@@ -30,7 +30,7 @@ static void *allocate(void *user, void *block, size_t old_size, size_t size) {
         if (!block && script->lua) script_trace(script->lua, limits->memory_trace);
         return NULL;
     }
-    header = script_resize(script->def.allocator, header, wanted);
+    header = memory_resize(script->def.allocator, header, wanted);
     if (!header && wanted) return NULL;
     limits->bytes = limits->bytes - held + wanted;
     if (!header || !wanted) return NULL;

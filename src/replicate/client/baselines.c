@@ -1,4 +1,4 @@
-/* Lists of samples. */
+/* Each ordinal's decoded samples, in the order of their ticks. */
 #include "replicate/client/baselines.h"
 
 #include "base/assert.h"

@@ -28,7 +28,7 @@ struct snapshot_receiver {
     uint32_t spare_ticks;      /* Baselines are kept this long past their use, for packets that come late. */
     ARRAY(replica_slot) slots; /* By ordinal. */
     uint32_t spawned_count, waiting_count;
-    bool introduced;
+    bool spawns_begun; /* A message of spawns has come, even if empty. */
     samples samples;
     bitset moving; /* The ordinals whose two newest samples have different poses, until a chunk leaves them out. */
     coverage covered[COVERAGE_KEPT];
@@ -190,6 +190,8 @@ static bool keep_entry(snapshot_receiver *self, uint32_t index, rtk_tick horizon
     return delivered;
 }
 
+/* Moves the entries just decoded into the baselines and the world, or discards them if their chunk failed. False
+ * unless all are kept. */
 static bool keep_entries(snapshot_receiver *self, bool decoded, uint32_t size) {
     const chunk *read = &self->chunk;
     uint64_t oldest_age = 0;
@@ -239,7 +241,7 @@ static bool read_spawn(snapshot_receiver *self, rtk_tick tick, byte_reader *in, 
 static bool read_spawns(snapshot_receiver *self, rtk_tick tick, byte_reader *in) {
     chunk *batch = &self->chunk;
     self->waiting_count = read_count(in, WIRE_ORDINAL_END);
-    self->introduced = true;
+    self->spawns_begun = true;
     batch->count = read_count(in, SPAWNS_MAX_ENTRIES);
     memset(batch->ages, 0, sizeof batch->ages);
     for (uint32_t i = 0; i < batch->count; i++) {
@@ -319,7 +321,7 @@ const predicted_set *receiver_take_set(snapshot_receiver *self) { return set_rec
 float receiver_gap_seconds(const snapshot_receiver *self) { return self->gap_seconds; }
 
 float receiver_progress(const snapshot_receiver *self) {
-    if (self->waiting_count == 0) return self->introduced ? 1 : 0;
+    if (self->waiting_count == 0) return self->spawns_begun ? 1 : 0;
     return (float)self->spawned_count / (float)(self->spawned_count + self->waiting_count);
 }
 

@@ -5,9 +5,9 @@
  * distant ones average out the rounding. */
 enum { MIDDLE_GAP = 2, OLDEST_GAP = 7, FIRST_SPANS = 64 };
 
-bool acks_init(ack_table *self, const rtk_allocator *allocator, snapshot_number now, rtk_tick tick) {
+bool acks_init(ack_table *self, const rtk_allocator *allocator, snapshot_number current, rtk_tick tick) {
     *self = (ack_table){.allocator = allocator};
-    const span whole = {.newest = now, .newest_tick = tick, .acked = 1, .sent = now, .sent_before = now};
+    const span whole = {.newest = current, .newest_tick = tick, .acked = 1, .sent = current, .sent_before = current};
     return array_reserve(allocator, &self->spans, FIRST_SPANS) && array_push(allocator, &self->spans, whole);
 }
 
@@ -117,24 +117,24 @@ void acks_ack(ack_table *self, uint32_t first, uint32_t end, snapshot_number num
     close_range(self, range);
 }
 
-void acks_rest(ack_table *self, uint32_t first, uint32_t end, snapshot_number now, rtk_tick tick) {
+void acks_rest(ack_table *self, uint32_t first, uint32_t end, snapshot_number current, rtk_tick tick) {
     const span_range range = open_range(self, first, end);
     for (span *each = range.first; each < range.end; each++) {
-        ASSERT(now >= each->newest);
-        const uint64_t rested = now - each->newest;
-        advance(each, now, tick);
+        ASSERT(current >= each->newest);
+        const uint64_t rested = current - each->newest;
+        advance(each, current, tick);
         each->acked |= rested < 64 ? ((uint64_t)1 << rested) - 1 : UINT64_MAX;
         forget_unusable(each);
     }
     close_range(self, range);
 }
 
-void acks_sent(ack_table *self, uint32_t first, uint32_t end, snapshot_number now) {
+void acks_sent(ack_table *self, uint32_t first, uint32_t end, snapshot_number current) {
     const span_range range = open_range(self, first, end);
     for (span *each = range.first; each < range.end; each++) {
-        ASSERT(now >= each->sent);
-        if (each->sent != now) each->sent_before = each->sent;
-        each->sent = now;
+        ASSERT(current >= each->sent);
+        if (each->sent != current) each->sent_before = each->sent;
+        each->sent = current;
     }
     close_range(self, range);
 }

@@ -5,7 +5,7 @@
 
 #include "replicate/server/capture_log.h"
 
-/* It reaches to the next one's `first`. */
+/* Ordinals with the same acks, from `first` up to the next span's. */
 typedef struct span {
     uint32_t first;
     snapshot_number newest;
@@ -31,12 +31,12 @@ static inline snapshot_number span_previous(const span *self) {
 
 /* Changes up to this snapshot need not be sent. One in the last two goes out even if it is acknowledged, so that a
  * record soon shows the entity to have stopped. */
-static inline snapshot_number known_until(snapshot_number acked, snapshot_number now) {
-    return acked < now - 2 ? acked : now - 2;
+static inline snapshot_number known_until(snapshot_number acked, snapshot_number current) {
+    return acked < current - 2 ? acked : current - 2;
 }
 
-/* The client holds nothing yet, which is all that it need hold of snapshot `now`. */
-bool acks_init(ack_table *self, const rtk_allocator *allocator, snapshot_number now, rtk_tick tick);
+/* The client holds nothing yet, which is all that it need hold of snapshot `current`. */
+bool acks_init(ack_table *self, const rtk_allocator *allocator, snapshot_number current, rtk_tick tick);
 void acks_free(ack_table *self);
 const span *acks_find(const ack_table *self, uint32_t ordinal);
 
@@ -46,9 +46,9 @@ baselines acks_baselines(const ack_table *self, uint32_t first, uint32_t *end, s
 
 /* When memory runs out these three may forget a range, which only costs bytes. */
 void acks_ack(ack_table *self, uint32_t first, uint32_t end, snapshot_number number, rtk_tick tick);
-/* Nothing in the range has changed since its newest baseline, so the client holds every snapshot up to `now`. */
-void acks_rest(ack_table *self, uint32_t first, uint32_t end, snapshot_number now, rtk_tick tick);
-void acks_sent(ack_table *self, uint32_t first, uint32_t end, snapshot_number now);
+/* Nothing in the range has changed since its newest baseline, so the client holds every snapshot up to `current`. */
+void acks_rest(ack_table *self, uint32_t first, uint32_t end, snapshot_number current, rtk_tick tick);
+void acks_sent(ack_table *self, uint32_t first, uint32_t end, snapshot_number current);
 
 /* The first ordinal of the range among those that have gone longest without being sent, and when that was. */
 uint32_t acks_stalest(const ack_table *self, uint32_t first, uint32_t end, snapshot_number *sent);

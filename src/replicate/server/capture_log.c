@@ -1,4 +1,4 @@
-/* Capturing entities. */
+/* Taking each changed entity's pose and details into its track. */
 #include "replicate/server/capture_log.h"
 
 #include "world/replica.h"
@@ -10,7 +10,7 @@ enum { USUAL_BASELINE_AGE = 16 };
 
 void capture_log_init(capture_log *self, const rtk_allocator *allocator, const pose_grid *grid) {
     *self = (capture_log){
-        .allocator = allocator, .grid = grid, .blocks.allocator = allocator, .now = CAPTURE_LOG_DEPTH + 1};
+        .allocator = allocator, .grid = grid, .blocks.allocator = allocator, .current = CAPTURE_LOG_DEPTH + 1};
 }
 
 static void recency_free(recency *self, const rtk_allocator *allocator) {
@@ -43,9 +43,9 @@ static void recency_add(recency *self, uint32_t ordinal) {
 
 bool capture_log_begin(capture_log *self, const rtk_world *world) {
     const uint32_t words = (world->refs[RANGE_NETWORK].count + 63) / 64;
-    self->ticks[++self->now % CAPTURE_LOG_DEPTH] = world->tick;
-    if (self->now % CAPTURE_LOG_DEPTH == 0) recency_age(&self->warm, capture_log_words(self));
-    if (self->now % HOT_SNAPSHOTS == 0) recency_age(&self->hot, capture_log_words(self));
+    self->ticks[++self->current % CAPTURE_LOG_DEPTH] = world->tick;
+    if (self->current % CAPTURE_LOG_DEPTH == 0) recency_age(&self->warm, capture_log_words(self));
+    if (self->current % HOT_SNAPSHOTS == 0) recency_age(&self->hot, capture_log_words(self));
     if (words <= capture_log_words(self)) return true;
     if (!recency_grow(&self->warm, self->allocator, words) || !recency_grow(&self->hot, self->allocator, words) ||
         !array_reserve(self->allocator, &self->tracks, (size_t)words * 64))
@@ -69,7 +69,7 @@ static void end_track(capture_log *self, track *ended, rtk_tick died) {
 
 static void note_change(capture_log *self, track *changed) {
     const uint32_t ordinal = (uint32_t)(changed - self->tracks.items);
-    changed->changed = self->now;
+    changed->changed = self->current;
     recency_add(&self->warm, ordinal);
     recency_add(&self->hot, ordinal);
 }
@@ -77,10 +77,10 @@ static void note_change(capture_log *self, track *changed) {
 static bool add_details(capture_log *self, track *to, const details *latest) {
     details_version *added = pool_take(&self->blocks, sizeof *added + details_size(latest));
     if (!added) return false;
-    *added = (details_version){to->versions, self->now};
+    *added = (details_version){to->versions, self->current};
     memcpy(added + 1, latest, details_size(latest));
     to->versions = added;
-    to->detailed = self->now;
+    to->detailed = self->current;
     if (++to->version_count == MAX_VERSIONS) {
         details_version *last = added;
         for (to->version_count = 1; to->version_count < CAPTURE_LOG_DEPTH; to->version_count++) last = last->older;
@@ -100,13 +100,13 @@ static bool make_ring(capture_log *self, track *of) {
 }
 
 static void add_pose(capture_log *self, track *to, const coded_pose *pose) {
-    if (to->moved + 1 != self->now) to->run_start = self->now;
-    to->moved = self->now;
+    if (to->moved + 1 != self->current) to->run_start = self->current;
+    to->moved = self->current;
     to->pose = *pose;
     /* The count stays small, and keeps its place in the ring. */
     to->moves = to->moves + 1 < 2 * CAPTURE_LOG_DEPTH ? to->moves + 1 : CAPTURE_LOG_DEPTH;
     to->ring->poses[to->moves % CAPTURE_LOG_DEPTH] = *pose;
-    to->ring->since[to->moves % CAPTURE_LOG_DEPTH] = self->now;
+    to->ring->since[to->moves % CAPTURE_LOG_DEPTH] = self->current;
     for (uint32_t back = 2; back <= USUAL_BASELINE_AGE; back += 2)
         __builtin_prefetch(&to->ring->poses[(to->moves - back) % CAPTURE_LOG_DEPTH], 0, 2);
 }
@@ -117,7 +117,7 @@ static bool begin_track(capture_log *self, track *begun, entity *subject, const 
     begun->subject = subject;
     begun->ref = subject->ref;
     begun->pose = *pose;
-    begun->since = begun->moved = begun->run_start = begun->changed = self->now;
+    begun->since = begun->moved = begun->run_start = begun->changed = self->current;
     return true;
 }
 

@@ -12,16 +12,19 @@ typedef uint64_t snapshot_number;
 
 enum { CAPTURE_LOG_DEPTH = 64, HOT_SNAPSHOTS = 4 };
 
+/* An entity's latest poses, each with the snapshot from which it held. */
 typedef struct pose_ring {
     coded_pose poses[CAPTURE_LOG_DEPTH];
     snapshot_number since[CAPTURE_LOG_DEPTH];
 } pose_ring;
 
+/* Its details follow it. */
 typedef struct details_version {
     struct details_version *older;
     snapshot_number since;
 } details_version;
 
+/* One ordinal's entity, through the latest snapshots. */
 typedef struct track {
     snapshot_number changed;   /* In any way. */
     snapshot_number moved;     /* When the pose last changed. */
@@ -30,7 +33,8 @@ typedef struct track {
     snapshot_number since;     /* The first snapshot that had it. */
     pose_ring *ring;           /* Null until it first moves. */
     details_version *versions; /* The newest first. */
-    uint32_t moves, version_count;
+    uint32_t moves;            /* Counts the poses, and so places the newest in the ring. */
+    uint32_t version_count;
     coded_pose pose;
     entity *subject; /* Null while the ordinal is free. */
     entity_ref ref;
@@ -46,7 +50,7 @@ typedef struct capture_log {
     const rtk_allocator *allocator;
     const pose_grid *grid;
     pool blocks;
-    snapshot_number now;
+    snapshot_number current;           /* The snapshot being sent. */
     rtk_tick ticks[CAPTURE_LOG_DEPTH]; /* Of the latest snapshots, by number. */
     ARRAY(track) tracks;               /* By ordinal; a multiple of 64. */
     recency warm, hot;                 /* Over CAPTURE_LOG_DEPTH and HOT_SNAPSHOTS snapshots. */

@@ -24,32 +24,34 @@ static void add_entry(chunk *self, track *known, const baselines *from, snapshot
     self->details_before[index] = depth > 0 ? before : NULL;
 }
 
-/* Fills `bench->chunk` with at most `most` entries. An ack that isn't recent still tells what may be left out, but is
+/* Fills `scratch->chunk` with at most `most` entries. An ack that isn't recent still tells what may be left out, but is
  * no baseline: the client may have had to drop it for all that came since. Returns the last move of those that
  * it leaves out. */
-static snapshot_number gather(send_scratch *scratch, const spawn_stream *members, const chunk_order *order,
+static snapshot_number gather(send_scratch *scratch, const spawn_stream *spawns, const chunk_spec *spec,
                               uint32_t most) {
-    const capture_log *past = scratch->capture_log;
-    const snapshot_number *numbers = order->from.numbers, held = known_until(numbers[0], past->now);
-    const bool recent = numbers[0] + CAPTURE_LOG_DEPTH > past->now, any_newcomers = members->newcomers.count > 0;
+    const capture_log *captures = scratch->capture_log;
+    const snapshot_number *numbers = spec->from.numbers, held = known_until(numbers[0], captures->current);
+    const bool recent = numbers[0] + CAPTURE_LOG_DEPTH > captures->current,
+               any_spawn_changes = spawns->spawn_changes.count > 0;
     chunk *self = &scratch->chunk;
     self->count = self->expected_count = 0;
-    self->end = order->end;
+    self->end = spec->end;
     snapshot_number last_move = 0;
     bitset_walk walk;
-    bitset_walk_begin(&walk, &members->spawned, recent ? &past->warm.members : NULL, order->first, order->end);
+    bitset_walk_begin(&walk, &spawns->spawned, recent ? &captures->warm.members : NULL, spec->first, spec->end);
     while (bitset_walk_next(&walk)) {
-        for (uint32_t i = 0; i < walk.count && i < most; i++) __builtin_prefetch(&past->tracks.items[walk.ordinals[i]]);
+        for (uint32_t i = 0; i < walk.count && i < most; i++)
+            __builtin_prefetch(&captures->tracks.items[walk.ordinals[i]]);
         for (uint32_t i = 0; i < walk.count; i++) {
             const uint32_t ordinal = walk.ordinals[i];
-            track *known = &past->tracks.items[ordinal];
-            const snapshot_number since = any_newcomers ? scratch->since.items[ordinal] : 0;
+            track *known = &captures->tracks.items[ordinal];
+            const snapshot_number since = any_spawn_changes ? scratch->since.items[ordinal] : 0;
             const bool changed = known->changed > held && known->changed > since;
             if ((changed && self->count == most) || self->expected_count == CHUNK_MAX_ENTRIES) {
                 self->end = ordinal;
                 return last_move;
             }
-            if (order->has_expected && known->moved > numbers[1] &&
+            if (spec->has_expected && known->moved > numbers[1] &&
                 !pose_equal(track_pose_at(known, numbers[0]), track_pose_at(known, numbers[1])))
                 self->expected[self->expected_count++] = ordinal;
             if (!changed) {
@@ -57,30 +59,32 @@ static snapshot_number gather(send_scratch *scratch, const spawn_stream *members
                 continue;
             }
             self->ordinals[self->count] = ordinal;
-            add_entry(self, known, &order->from, since, recent && since <= members->confirmed);
+            add_entry(self, known, &spec->from, since, recent && since <= spawns->confirmed);
         }
     }
     return last_move;
 }
 
-static void set_header(chunk *self, const capture_log *past, const chunk_order *order) {
-    const rtk_tick tick = capture_log_tick(past, past->now);
-    self->first = order->first;
-    self->has_expected = order->has_expected;
+static void set_header(chunk *self, const capture_log *captures, const chunk_spec *spec) {
+    const rtk_tick tick = capture_log_tick(captures, captures->current);
+    self->first = spec->first;
+    self->has_expected = spec->has_expected;
     for (unsigned i = 0; i < MAX_BASELINES; i++) {
-        const rtk_tick then = i == 0 ? order->from.newest_tick : capture_log_tick(past, order->from.numbers[i]);
-        self->ages[i] = order->from.numbers[i] ? (uint32_t)(tick - then) : 0;
+        const rtk_tick then = i == 0 ? spec->from.newest_tick : capture_log_tick(captures, spec->from.numbers[i]);
+        self->ages[i] = spec->from.numbers[i] ? (uint32_t)(tick - then) : 0;
     }
 }
 
-static bool make(chunk_cache *self, send_scratch *scratch, const spawn_stream *members, const chunk_order *order,
+/* Codes as many of the spec's entries as fit `most_bytes`, and at least one. It guesses how many from the size of a
+ * try that was too large. False when memory runs out. */
+static bool make(chunk_cache *self, send_scratch *scratch, const spawn_stream *spawns, const chunk_spec *spec,
                  uint32_t most_bytes, coded_chunk *made) {
     chunk *draft = &scratch->chunk;
-    set_header(draft, scratch->capture_log, order);
+    set_header(draft, scratch->capture_log, spec);
     for (uint32_t most = CHUNK_MAX_ENTRIES;;) {
-        const snapshot_number last_move = gather(scratch, members, order, most);
+        const snapshot_number last_move = gather(scratch, spawns, spec, most);
         *made = (coded_chunk){.end = draft->end, .count = draft->count, .last_move = last_move};
-        scratch->consulted.count = 0;
+        scratch->ref_answers.count = 0;
         if (draft->count == 0) return true;
         range_encoder coder;
         if (!send_scratch_redact(scratch) || !send_scratch_encoder(scratch, ENTRY_MAX_BYTES, &coder)) return false;
@@ -100,65 +104,65 @@ static bool make(chunk_cache *self, send_scratch *scratch, const spawn_stream *m
     return true;
 }
 
-static bool same_order(const chunk_order *a, const chunk_order *b) {
-    return a->members_hash == b->members_hash && a->first == b->first && a->end == b->end &&
+static bool same_spec(const chunk_spec *a, const chunk_spec *b) {
+    return a->entities_hash == b->entities_hash && a->first == b->first && a->end == b->end &&
            a->has_expected == b->has_expected && memcmp(a->from.numbers, b->from.numbers, sizeof a->from.numbers) == 0;
 }
 
-/* The shelf that holds the order, or else a free one, or null. */
-static cached_chunk *find_shelf(chunk_cache *self, const send_scratch *scratch, const chunk_order *order,
-                                snapshot_number now) {
-    const snapshot_number *numbers = order->from.numbers;
-    const uint64_t key = order->members_hash + order->first + (numbers[0] << 20 ^ numbers[1] << 30 ^ numbers[2] << 40);
+/* The entry that holds the chunk, or else a free one, or null. */
+static cached_chunk *find_entry(chunk_cache *self, const send_scratch *scratch, const chunk_spec *spec,
+                                snapshot_number current) {
+    const snapshot_number *numbers = spec->from.numbers;
+    const uint64_t key = spec->entities_hash + spec->first + (numbers[0] << 20 ^ numbers[1] << 30 ^ numbers[2] << 40);
     const uint64_t start = hash_scramble(key);
-    for (uint64_t probe = 0; order->members_hash && probe < MAX_PROBES; probe++) {
-        cached_chunk *shelf = &self->shelves[(start + probe) % CHUNK_CACHE_BUCKETS];
-        if (shelf->number != now) return shelf;
-        if (same_order(&shelf->order, order) &&
-            send_scratch_redacts_alike(scratch, self->store.data + shelf->consulted_offset, shelf->consulted_count))
-            return shelf;
+    for (uint64_t probe = 0; spec->entities_hash && probe < MAX_PROBES; probe++) {
+        cached_chunk *entry = &self->entries[(start + probe) % CHUNK_CACHE_ENTRIES];
+        if (entry->number != current) return entry;
+        if (same_spec(&entry->spec, spec) &&
+            send_scratch_redacts_alike(scratch, self->store.data + entry->answers_offset, entry->answer_count))
+            return entry;
     }
     return NULL;
 }
 
-static void shelve(chunk_cache *self, const send_scratch *scratch, cached_chunk *shelf, const chunk_order *order,
-                   const coded_chunk *made, snapshot_number now) {
+static void keep_chunk(chunk_cache *self, const send_scratch *scratch, cached_chunk *entry, const chunk_spec *spec,
+                       const coded_chunk *made, snapshot_number current) {
     const uint32_t offset = self->store.size;
     if (offset > MAX_STORE_BYTES) return;
     write_bytes(&self->store, made->data, made->size);
     if (made->tally) write_bytes(&self->store, made->tally, sizeof(replicate_bytes));
-    const uint32_t consulted_offset = self->store.size, consulted = scratch->consulted.count;
-    write_bytes(&self->store, scratch->consulted.items, consulted * sizeof(uint32_t));
+    const uint32_t answers_offset = self->store.size, ref_answers = scratch->ref_answers.count;
+    write_bytes(&self->store, scratch->ref_answers.items, ref_answers * sizeof(uint32_t));
     if (!self->store.failed)
-        *shelf = (cached_chunk){now, *order, *made, offset, consulted_offset, consulted, made->tally != NULL};
+        *entry = (cached_chunk){current, *spec, *made, offset, answers_offset, ref_answers, made->tally != NULL};
 }
 
-bool chunk_cache_get(chunk_cache *self, send_scratch *scratch, const spawn_stream *members, const chunk_order *order,
+bool chunk_cache_get(chunk_cache *self, send_scratch *scratch, const spawn_stream *spawns, const chunk_spec *spec,
                      uint32_t most_bytes, coded_chunk *made) {
-    const snapshot_number now = scratch->capture_log->now;
-    cached_chunk *shelf = find_shelf(self, scratch, order, now);
-    const bool shelved = shelf && shelf->number == now;
-    if (shelved && shelf->chunk.size <= most_bytes) {
-        *made = shelf->chunk;
+    const snapshot_number current = scratch->capture_log->current;
+    cached_chunk *entry = find_entry(self, scratch, spec, current);
+    const bool is_cached = entry && entry->number == current;
+    if (is_cached && entry->chunk.size <= most_bytes) {
+        *made = entry->chunk;
         if (made->count == 0) return true;
-        made->data = self->store.data + shelf->offset;
-        made->tally = shelf->has_tally ? made->data + made->size : NULL;
+        made->data = self->store.data + entry->offset;
+        made->tally = entry->has_tally ? made->data + made->size : NULL;
         return true;
     }
-    if (!make(self, scratch, members, order, most_bytes, made)) return false;
-    if (shelf && !shelved && most_bytes == CHUNK_MAX_BYTES) shelve(self, scratch, shelf, order, made, now);
+    if (!make(self, scratch, spawns, spec, most_bytes, made)) return false;
+    if (entry && !is_cached && most_bytes == CHUNK_MAX_BYTES) keep_chunk(self, scratch, entry, spec, made, current);
     return true;
 }
 
-bool chunk_cache_empty_chunk(send_scratch *scratch, const chunk_order *order, coded_chunk *made) {
+bool chunk_cache_empty_chunk(send_scratch *scratch, const chunk_spec *spec, coded_chunk *made) {
     chunk *draft = &scratch->chunk;
-    set_header(draft, scratch->capture_log, &(chunk_order){.first = order->first});
-    draft->end = order->end;
+    set_header(draft, scratch->capture_log, &(chunk_spec){.first = spec->first});
+    draft->end = spec->end;
     draft->count = 0;
     range_encoder coder;
     if (!send_scratch_encoder(scratch, ENTRY_MAX_BYTES, &coder)) return false;
     chunk_put(draft, scratch->codec, scratch->world->schema, &coder, &scratch->cost);
-    *made = (coded_chunk){.end = order->end, .size = range_finish(&coder), .data = coder.start};
+    *made = (coded_chunk){.end = spec->end, .size = range_finish(&coder), .data = coder.start};
     return true;
 }
 

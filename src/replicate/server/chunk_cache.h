@@ -5,17 +5,17 @@
 
 #include "replicate/server/spawn_stream.h"
 
-/* What a chunk is made from. Equal orders give equal bytes. */
-typedef struct chunk_order {
+/* All that a chunk's bytes depend on, and so its key in the cache. */
+typedef struct chunk_spec {
     uint32_t first, end;
     baselines from;
-    /* Of the client's recently changed entities in the range, and its newcomers; 0 for an order that isn't shared. */
-    uint64_t members_hash;
+    /* Of the client's recently changed, spawned or despawned entities in the range; 0 for a chunk not to cache. */
+    uint64_t entities_hash;
     bool has_expected;
-} chunk_order;
+} chunk_spec;
 
 typedef struct coded_chunk {
-    uint32_t end;              /* Lower than ordered when the rest didn't fit. */
+    uint32_t end;              /* Lower than the spec's when the rest didn't fit. */
     uint32_t count;            /* Of entries. With none there are no bytes. */
     snapshot_number last_move; /* The latest among the entities that it leaves out; 0 if none has moved lately. */
     uint32_t first_entry;      /* Its ordinal. */
@@ -26,28 +26,29 @@ typedef struct coded_chunk {
 } coded_chunk;
 
 typedef struct cached_chunk {
-    snapshot_number number;
-    chunk_order order;
+    snapshot_number number; /* The entry is free in any other snapshot. */
+    chunk_spec spec;
     coded_chunk chunk;
-    uint32_t offset;
-    uint32_t consulted_offset, consulted_count; /* What its redaction depends on; see send scratch. */
+    uint32_t offset;                       /* Of its bytes in the store. */
+    uint32_t answers_offset, answer_count; /* What its redaction depends on; see send_scratch_redacts_alike. */
     bool has_tally;
 } cached_chunk;
 
-enum { CHUNK_CACHE_BUCKETS = 2048 };
+enum { CHUNK_CACHE_ENTRIES = 2048 };
 
+/* A hash table that empties itself with each snapshot. */
 typedef struct chunk_cache {
     byte_writer store;
-    replicate_bytes tally;
-    cached_chunk shelves[CHUNK_CACHE_BUCKETS];
+    replicate_bytes tally; /* Of the chunk made last. */
+    cached_chunk entries[CHUNK_CACHE_ENTRIES];
 } chunk_cache;
 
-/* Makes a chunk of at most `most_bytes`, for as much of the order as fits. `bench->since` is set for `members`. False
- * when memory runs out. */
-bool chunk_cache_get(chunk_cache *self, send_scratch *scratch, const spawn_stream *members, const chunk_order *order,
+/* Makes a chunk of at most `most_bytes`, for as much of the spec as fits. `scratch->since` is set for this client.
+ * False when memory runs out. */
+bool chunk_cache_get(chunk_cache *self, send_scratch *scratch, const spawn_stream *spawns, const chunk_spec *spec,
                      uint32_t most_bytes, coded_chunk *made);
-/* Makes a chunk with no entries, which says that nothing in the order's range has changed. */
-bool chunk_cache_empty_chunk(send_scratch *scratch, const chunk_order *order, coded_chunk *made);
+/* Makes a chunk with no entries, which says that nothing in the spec's range has changed. */
+bool chunk_cache_empty_chunk(send_scratch *scratch, const chunk_spec *spec, coded_chunk *made);
 /* Counts a chunk that was sent. */
 void chunk_cache_tally(send_scratch *scratch, const coded_chunk *sent);
 

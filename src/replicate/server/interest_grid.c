@@ -15,19 +15,20 @@ bool interest_grid_init(interest_grid *self, const rtk_allocator *allocator, flo
     }
     self->largest_radius[INTEREST_GRID_LEVELS - 1] = HUGE_VALF;
     self->buckets = memory_new(allocator, BUCKETS, sizeof *self->buckets);
-    return self->buckets && array_reserve(allocator, &self->stirred, BUCKETS);
+    return self->buckets && array_reserve(allocator, &self->mover_buckets, BUCKETS);
 }
 
 void interest_grid_free(interest_grid *self) {
     if (!self->allocator) return;
     memory_free(self->allocator, self->buckets);
     array_free(self->allocator, &self->places);
-    array_free(self->allocator, &self->stirred);
+    array_free(self->allocator, &self->mover_buckets);
     array_free(self->allocator, &self->moved);
 }
 
 bool interest_grid_begin(interest_grid *self, uint32_t words) {
-    while (self->stirred.count) self->buckets[self->stirred.items[--self->stirred.count]].first_mover = 0;
+    while (self->mover_buckets.count)
+        self->buckets[self->mover_buckets.items[--self->mover_buckets.count]].first_mover = 0;
     for (uint32_t i = 0; i < self->moved.count; i++) self->moved.items[i] = 0;
     return array_reserve(self->allocator, &self->places, (size_t)words * 64) &&
            bitset_grow(self->allocator, &self->moved, words);
@@ -69,7 +70,7 @@ void interest_grid_put(interest_grid *self, uint32_t ordinal, rtk_vec3 position,
     }
     placed->position = position;
     placed->radius = radius;
-    if (!home->first_mover) self->stirred.items[self->stirred.count++] = index;
+    if (!home->first_mover) self->mover_buckets.items[self->mover_buckets.count++] = index;
     placed->next_mover = home->first_mover;
     home->first_mover = ordinal + 1;
     bitset_put(&self->moved, ordinal, true);

@@ -27,7 +27,7 @@ typedef struct interest_grid {
     uint32_t levels;     /* A bit for each that has been used. */
     ARRAY(place) places; /* By ordinal. */
     bucket *buckets;
-    ARRAY(uint32_t) stirred; /* The buckets that have movers. */
+    ARRAY(uint32_t) mover_buckets; /* The buckets that have movers. */
     bitset moved;
 } interest_grid;
 

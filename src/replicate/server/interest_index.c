@@ -3,8 +3,9 @@
 
 #include "world/redact.h"
 
-bool interest_index_init(interest_index *self, rtk_world *world, const capture_log *past, const replicate_def *def) {
-    *self = (interest_index){.world = world, .capture_log = past, .def = def};
+bool interest_index_init(interest_index *self, rtk_world *world, const capture_log *captures,
+                         const replicate_def *def) {
+    *self = (interest_index){.world = world, .capture_log = captures, .def = def};
     if (!(def->interest_radius > 0)) return true;
     const float reach = def->interest_radius * (1 + def->interest_margin);
     self->enter_square = def->interest_radius * def->interest_radius;
@@ -14,7 +15,7 @@ bool interest_index_init(interest_index *self, rtk_world *world, const capture_l
 
 void interest_index_free(interest_index *self) {
     interest_grid_free(&self->interest_grid);
-    array_free(&self->world->allocator, &self->scopes);
+    array_free(&self->world->allocator, &self->entries);
     array_free(&self->world->allocator, &self->events);
     array_free(&self->world->allocator, &self->namers);
     array_free(&self->world->allocator, &self->named);
@@ -25,14 +26,13 @@ bool interest_index_begin(interest_index *self) {
     const size_t ordinals = self->capture_log->tracks.count, changes = self->world->changed[CHANGES_WIRE].count;
     self->events.count = 0;
     const uint32_t words = capture_log_words(self->capture_log);
-    return array_reserve(allocator, &self->scopes, ordinals) && bitset_grow(allocator, &self->namers, words) &&
+    return array_reserve(allocator, &self->entries, ordinals) && bitset_grow(allocator, &self->namers, words) &&
            bitset_grow(allocator, &self->named, words) &&
            array_reserve(allocator, &self->events, 2 * (changes > ordinals ? changes : ordinals)) &&
            (!interest_index_measures(self) || interest_grid_begin(&self->interest_grid, words));
 }
 
-/* Distance doesn't hide the child of an entity that isn't networked, whose moves the interest index wouldn't hear of.
- */
+/* Distance doesn't hide the child of an entity that isn't networked, whose moves this index wouldn't hear of. */
 static bool has_place(const entity *subject) { return !subject->parent && !subject->blueprint.def.placeless; }
 
 static void take_place(interest_index *self, uint32_t ordinal, const entity *subject) {
@@ -41,7 +41,7 @@ static void take_place(interest_index *self, uint32_t ordinal, const entity *sub
         interest_grid_remove(&self->interest_grid, ordinal);
     else if (!bitset_has(&self->interest_grid.moved, ordinal))
         interest_grid_put(&self->interest_grid, ordinal, subject->state->motion.position,
-                          self->scopes.items[ordinal].bounds.radius);
+                          self->entries.items[ordinal].bounds.radius);
 }
 
 typedef struct naming {
@@ -68,11 +68,11 @@ static void take_names(interest_index *self, uint32_t ordinal, const entity *hol
 void interest_index_take(interest_index *self, const entity *subject, unsigned changes) {
     const uint32_t ordinal = ref_ordinal(subject->ref);
     const entity *holder = self->capture_log->tracks.items[ordinal].subject;
-    scope *known = &self->scopes.items[ordinal];
+    interest_entry *known = &self->entries.items[ordinal];
     if (holder && !holder->parent && changes & (CHANGED_LIFE | CHANGED_BODY | CHANGED_SCOPE))
         known->bounds = bounds_of_tree(self->world, holder);
     take_place(self, ordinal, holder);
-    if (changes == CHANGED_MOTION && self->capture_log->tracks.items[ordinal].detailed != self->capture_log->now)
+    if (changes == CHANGED_MOTION && self->capture_log->tracks.items[ordinal].detailed != self->capture_log->current)
         return;
 
     take_names(self, ordinal, holder);

@@ -7,13 +7,14 @@
 #include "replicate/server/interest_grid.h"
 #include "world/bounds.h"
 
-typedef struct scope {
+/* One ordinal's. */
+typedef struct interest_entry {
     entity_ref ref;        /* Of the ordinal's latest holder, which may be gone. */
     snapshot_number since; /* When that one was first captured. */
     rtk_client_id owner;
     uint32_t leader; /* The ordinal of its topmost networked ancestor, or its own. Distance is measured to that one. */
     bounds bounds;   /* Of a leader. */
-} scope;
+} interest_entry;
 
 typedef struct interest_index {
     rtk_world *world;
@@ -21,12 +22,12 @@ typedef struct interest_index {
     const replicate_def *def;
     float enter_square, leave_square; /* Of the distances; 0 when distance hides nothing. */
     interest_grid interest_grid;
-    ARRAY(scope) scopes;    /* By ordinal. */
-    ARRAY(uint32_t) events; /* The ordinals that this capture calls into question for everyone. */
-    bitset namers, named;   /* The entities whose records have named another, and the ordinals that they have named. */
+    ARRAY(interest_entry) entries; /* By ordinal. */
+    ARRAY(uint32_t) events;        /* The ordinals that this capture calls into question for everyone. */
+    bitset namers, named; /* The entities whose records have named another, and the ordinals that they have named. */
 } interest_index;
 
-bool interest_index_init(interest_index *self, rtk_world *world, const capture_log *past, const replicate_def *def);
+bool interest_index_init(interest_index *self, rtk_world *world, const capture_log *captures, const replicate_def *def);
 void interest_index_free(interest_index *self);
 /* After capture_log_begin. */
 bool interest_index_begin(interest_index *self);

@@ -31,44 +31,44 @@ static uint64_t hash_of_word(uint64_t bits, uint32_t word) {
     return hash_scramble(bits) * (2 * (uint64_t)word + 0x9e3779b97f4a7c15U);
 }
 
-static void cut_sections(schedule *self, const capture_log *past, const bitset *spawned) {
-    section open = {.members_hash = 1};
+static void cut_sections(schedule *self, const capture_log *captures, const bitset *spawned) {
+    section open = {.entities_hash = 1};
     uint32_t moving = 0;
     self->cut.count = 0;
     for (uint32_t word = 0; word < spawned->count; word++) {
-        const uint64_t warm = spawned->items[word] & past->warm.members.items[word];
+        const uint64_t warm = spawned->items[word] & captures->warm.members.items[word];
         if (moving >= SECTION_ENTITIES && warm) {
             open.end = word * 64;
             self->cut.items[self->cut.count++] = open;
-            open = (section){.first = open.end, .start = open.end, .members_hash = 1};
+            open = (section){.first = open.end, .start = open.end, .entities_hash = 1};
             moving = 0;
         }
-        open.members_hash += hash_of_word(warm, word);
-        moving += count_bits(warm & past->hot.members.items[word]);
+        open.entities_hash += hash_of_word(warm, word);
+        moving += count_bits(warm & captures->hot.members.items[word]);
     }
     /* A short last section isn't worth a chunk of its own. */
     if (self->cut.count > 0 && moving < SECTION_ENTITIES * 3 / 4) {
         const section *previous = &self->cut.items[--self->cut.count];
         open.first = open.start = previous->first;
-        open.members_hash += previous->members_hash;
+        open.entities_hash += previous->entities_hash;
     }
     open.end = WIRE_ORDINAL_END;
     self->cut.items[self->cut.count++] = open;
 }
 
-static void note_newcomers(schedule *self, const spawn_stream *members) {
-    for (uint32_t i = 0; i < members->newcomers.count; i++) {
-        const newcomer *each = &members->newcomers.items[i];
+static void note_spawn_changes(schedule *self, const spawn_stream *spawns) {
+    for (uint32_t i = 0; i < spawns->spawn_changes.count; i++) {
+        const spawn_change *each = &spawns->spawn_changes.items[i];
         uint32_t low = 0;
         for (uint32_t high = self->sections.count; high - low > 1;) {
             const uint32_t middle = (low + high) / 2;
             *(self->sections.items[middle].first <= each->ordinal ? &low : &high) = middle;
         }
         section *home = &self->sections.items[low];
-        const bool confirmed = each->since <= members->confirmed;
-        home->newcomers_hash += hash_mix(each->ordinal, 2 * each->since + confirmed);
-        if (each->since > home->disturbed) home->disturbed = each->since;
-        if (!confirmed) home->disturbed = UINT64_MAX;
+        const bool confirmed = each->since <= spawns->confirmed;
+        home->spawn_changes_hash += hash_mix(each->ordinal, 2 * each->since + confirmed);
+        if (each->since > home->last_spawn_change) home->last_spawn_change = each->since;
+        if (!confirmed) home->last_spawn_change = UINT64_MAX;
     }
 }
 
@@ -79,76 +79,76 @@ static bool reserve(schedule *self, const send_scratch *scratch, size_t sections
 }
 
 /* The most that any kind of schedule needs, so that a steady world allocates nothing when the budget falls short. */
-static size_t most_sections(const spawn_stream *members) {
-    return 3 * (size_t)members->spawned.count * 64 / RATION_BLOCK + 1;
+static size_t most_sections(const spawn_stream *spawns) {
+    return 3 * (size_t)spawns->spawned.count * 64 / RATIONED_BLOCK + 1;
 }
 
-bool schedule_whole(schedule *self, const send_scratch *scratch, const spawn_stream *members) {
-    if (!reserve(self, scratch, most_sections(members))) return false;
-    self->sections.items[0] = (section){.end = WIRE_ORDINAL_END, .members_hash = members->spawned_hash};
+bool schedule_whole(schedule *self, const send_scratch *scratch, const spawn_stream *spawns) {
+    if (!reserve(self, scratch, most_sections(spawns))) return false;
+    self->sections.items[0] = (section){.end = WIRE_ORDINAL_END, .entities_hash = spawns->spawned_hash};
     self->sections.count = 1;
-    note_newcomers(self, members);
+    note_spawn_changes(self, spawns);
     return true;
 }
 
-bool schedule_shared(schedule *self, const send_scratch *scratch, const spawn_stream *members) {
-    if (!reserve(self, scratch, most_sections(members))) return false;
-    if (self->cut_number != scratch->capture_log->now || self->cut_for != members->spawned_hash) {
-        cut_sections(self, scratch->capture_log, &members->spawned);
-        self->cut_number = scratch->capture_log->now;
-        self->cut_for = members->spawned_hash;
+bool schedule_shared(schedule *self, const send_scratch *scratch, const spawn_stream *spawns) {
+    if (!reserve(self, scratch, most_sections(spawns))) return false;
+    if (self->cut_number != scratch->capture_log->current || self->cut_for != spawns->spawned_hash) {
+        cut_sections(self, scratch->capture_log, &spawns->spawned);
+        self->cut_number = scratch->capture_log->current;
+        self->cut_for = spawns->spawned_hash;
     }
     self->sections.count = self->cut.count;
     memcpy(self->sections.items, self->cut.items, self->cut.count * sizeof(section));
-    note_newcomers(self, members);
+    note_spawn_changes(self, spawns);
     return true;
 }
 
 /* Adds a section that lies within one block. Neighbours that the client lacks nothing of become one. */
-static void add_section(schedule *self, const appraisal *judge, uint32_t first, uint32_t end, bool is_key) {
+static void add_section(schedule *self, const urgency_context *context, uint32_t first, uint32_t end, bool is_key) {
     if (first == end) return;
     const uint32_t word = first / 64;
     const uint64_t hash =
-        hash_of_word(judge->members->spawned.items[word] & judge->capture_log->warm.members.items[word], word);
-    const need found = appraise(judge, first, end);
+        hash_of_word(context->spawns->spawned.items[word] & context->capture_log->warm.members.items[word], word);
+    const range_urgency found = urgency_of_range(context, first, end);
     section *added = &self->sections.items[self->sections.count];
-    if (found.worth == 0 && self->sections.count > 0 && added[-1].urgency == 0) {
+    if (found.score == 0 && self->sections.count > 0 && added[-1].urgency == 0) {
         added[-1].end = end;
-        added[-1].members_hash += hash;
+        added[-1].entities_hash += hash;
         return;
     }
     snapshot_number sent;
     *added = (section){.first = first,
                        .end = end,
-                       .start = acks_stalest(judge->acks, first, end, &sent),
-                       .members_hash = 1 + hash,
+                       .start = acks_stalest(context->acks, first, end, &sent),
+                       .entities_hash = 1 + hash,
                        .is_key = is_key,
                        .entries = found.entries,
-                       .urgency = found.worth};
+                       .urgency = found.score};
     self->sections.count++;
 }
 
 /* The cuts stay where they are from one snapshot to the next. Ordinals that are sent apart get different baselines,
  * and then can't share a chunk, so cuts that wandered would soon leave only splinters. */
-static void cut_blocks(schedule *self, const appraisal *judge) {
-    const bitset *spawned = &judge->members->spawned;
+static void cut_blocks(schedule *self, const urgency_context *context) {
+    const bitset *spawned = &context->spawns->spawned;
     self->sections.count = 0;
-    for (uint32_t first = 0; first < spawned->count * 64; first += RATION_BLOCK) {
-        const uint32_t end = first + RATION_BLOCK;
+    for (uint32_t first = 0; first < spawned->count * 64; first += RATIONED_BLOCK) {
+        const uint32_t end = first + RATIONED_BLOCK;
         bitset_walk keys;
         bitset_walk_begin(&keys, spawned, &self->keys.ordinals, first, end);
         const bool has_keys = bitset_walk_next(&keys) && keys.count > 0;
         const uint32_t keys_first = has_keys ? keys.ordinals[0] : end;
         const uint32_t keys_end = has_keys ? keys.ordinals[keys.count - 1] + 1 : end;
-        add_section(self, judge, first, keys_first, false);
-        add_section(self, judge, keys_first, keys_end, true);
-        add_section(self, judge, keys_end, end, false);
+        add_section(self, context, first, keys_first, false);
+        add_section(self, context, keys_first, keys_end, true);
+        add_section(self, context, keys_end, end, false);
     }
     self->sections.items[self->sections.count - 1].end = WIRE_ORDINAL_END;
 }
 
-static float bytes_of(const section *part, const ration *given) {
-    return CHUNK_HEAD_BYTES + (float)part->entries * given->bytes_an_entry;
+static float bytes_of(const section *part, const chunk_budget *budget) {
+    return CHUNK_HEAD_BYTES + (float)part->entries * budget->bytes_an_entry;
 }
 
 static void rank(schedule *self, const section *sections, uint32_t count) {
@@ -158,62 +158,63 @@ static void rank(schedule *self, const section *sections, uint32_t count) {
 }
 
 /* Marks the sections that should fit, by what each is worth for its bytes. */
-static void choose(schedule *self, const ration *given) {
+static void choose(schedule *self, const chunk_budget *budget) {
     section *all = self->sections.items;
-    for (uint32_t i = 0; i < self->sections.count; i++) all[i].urgency /= bytes_of(&all[i], given);
+    for (uint32_t i = 0; i < self->sections.count; i++) all[i].urgency /= bytes_of(&all[i], budget);
     rank(self, all, self->sections.count);
-    float left = (float)given->bytes;
+    float left = (float)budget->bytes;
     for (uint32_t i = 0; i < self->sections.count && left > 0; i++) {
         section *part = &all[self->ranks.items[i].index];
         if (part->urgency == 0) continue;
-        left -= bytes_of(part, given);
+        left -= bytes_of(part, budget);
         part->is_chosen = left >= 0;
     }
 }
 
-static bool can_join(const section *before, const section *after, const ration *given) {
+static bool can_join(const section *before, const section *after, const chunk_budget *budget) {
     return before->is_chosen && after->is_chosen && !before->is_key && !after->is_key && after->start == after->first &&
-           before->start == before->first && bytes_of(before, given) + bytes_of(after, given) <= JOINED_BYTES;
+           before->start == before->first && bytes_of(before, budget) + bytes_of(after, budget) <= JOINED_BYTES;
 }
 
 /* Neighbours that go together go as one, which saves a chunk's head and what its coder has to learn. */
-static void join_into_cut(schedule *self, const ration *given) {
+static void join_into_cut(schedule *self, const chunk_budget *budget) {
     self->cut.count = 0;
     self->cut_number = 0;
     for (uint32_t i = 0; i < self->sections.count; i++) {
         const section *part = &self->sections.items[i];
         section *last = i > 0 ? &self->cut.items[self->cut.count - 1] : NULL;
-        if (!last || !can_join(last, part, given)) {
+        if (!last || !can_join(last, part, budget)) {
             self->cut.items[self->cut.count++] = *part;
             continue;
         }
         last->end = part->end;
-        last->members_hash += part->members_hash;
-        last->newcomers_hash += part->newcomers_hash;
+        last->entities_hash += part->entities_hash;
+        last->spawn_changes_hash += part->spawn_changes_hash;
         last->entries += part->entries;
         last->urgency = float_max(last->urgency, part->urgency);
-        if (part->disturbed > last->disturbed) last->disturbed = part->disturbed;
+        if (part->last_spawn_change > last->last_spawn_change) last->last_spawn_change = part->last_spawn_change;
     }
 }
 
-static void mark_predicted(schedule *self, const ration *given, bool marked) {
-    for (uint32_t i = 0; i < given->predicted_count; i++)
-        bitset_put(&self->predicted, ref_ordinal(given->predicted[i]->ref), marked);
+static void mark_predicted(schedule *self, const chunk_budget *budget, bool marked) {
+    for (uint32_t i = 0; i < budget->predicted_count; i++)
+        bitset_put(&self->predicted, ref_ordinal(budget->predicted[i]->ref), marked);
 }
 
-bool schedule_rationed(schedule *self, const send_scratch *scratch, const spawn_stream *members, const visibility *view,
-                       const ack_table *acks, ration given) {
-    if (members->spawned.count == 0) return schedule_whole(self, scratch, members);
-    if (!reserve(self, scratch, most_sections(members)) || !key_entities_update(&self->keys, scratch)) return false;
+bool schedule_rationed(schedule *self, const send_scratch *scratch, const spawn_stream *spawns,
+                       const visibility *interest, const ack_table *acks, chunk_budget budget) {
+    if (spawns->spawned.count == 0) return schedule_whole(self, scratch, spawns);
+    if (!reserve(self, scratch, most_sections(spawns)) || !key_entities_update(&self->keys, scratch)) return false;
     if (!bitset_grow(&scratch->world->allocator, &self->predicted, capture_log_words(scratch->capture_log)))
         return false;
-    const appraisal judge = appraisal_begin(scratch, members, view, acks, given.newest_acked, &self->predicted);
-    mark_predicted(self, &given, true);
-    cut_blocks(self, &judge);
-    mark_predicted(self, &given, false);
-    note_newcomers(self, members);
-    choose(self, &given);
-    join_into_cut(self, &given);
+    const urgency_context context =
+        urgency_begin(scratch, spawns, interest, acks, budget.newest_acked, &self->predicted);
+    mark_predicted(self, &budget, true);
+    cut_blocks(self, &context);
+    mark_predicted(self, &budget, false);
+    note_spawn_changes(self, spawns);
+    choose(self, &budget);
+    join_into_cut(self, &budget);
     rank(self, self->cut.items, self->cut.count);
     self->sections.count = self->cut.count;
     for (uint32_t i = 0; i < self->cut.count; i++)

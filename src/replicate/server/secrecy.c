@@ -8,31 +8,31 @@
 enum { MOTION_WORDS = 7 };
 
 static entity_ref pass_ref(void *context, entity_ref ref) {
-    const visibility *view = context;
+    const visibility *interest = context;
     const uint32_t ordinal = ref_ordinal(ref);
-    if (ordinal >= view->interest_index->capture_log->tracks.count ||
-        view->interest_index->scopes.items[ordinal].ref != ref)
+    if (ordinal >= interest->interest_index->capture_log->tracks.count ||
+        interest->interest_index->entries.items[ordinal].ref != ref)
         return REF_GONE;
-    return bitset_has(&view->disclosed, ordinal) ? ref : REF_HIDDEN;
+    return bitset_has(&interest->disclosed, ordinal) ? ref : REF_HIDDEN;
 }
 
-ref_filter secrecy_filter(const visibility *view) { return (ref_filter){pass_ref, (void *)view}; }
+ref_filter secrecy_filter(const visibility *interest) { return (ref_filter){pass_ref, (void *)interest}; }
 
-static bool is_judged(const visibility *view, const entity *subject) {
-    return interest_index_tracks(view->interest_index, subject) &&
-           view->interest_index->capture_log->tracks.items[ref_ordinal(subject->ref)].since <= view->updated;
+static bool is_decided(const visibility *interest, const entity *subject) {
+    return interest_index_tracks(interest->interest_index, subject) &&
+           interest->interest_index->capture_log->tracks.items[ref_ordinal(subject->ref)].since <= interest->updated;
 }
 
-static bool rule_allows(const visibility *view, const entity *subject) {
-    const replicate_def *def = view->interest_index->def;
+static bool rule_allows(const visibility *interest, const entity *subject) {
+    const replicate_def *def = interest->interest_index->def;
     if (!def->can_see || !subject->networked) return true;
-    if (is_judged(view, subject) && bitset_has(&view->asked, ref_ordinal(subject->ref)))
-        return bitset_has(&view->allowed, ref_ordinal(subject->ref));
+    if (is_decided(interest, subject) && bitset_has(&interest->asked, ref_ordinal(subject->ref)))
+        return bitset_has(&interest->allowed, ref_ordinal(subject->ref));
     /* One that has just gone keeps its state, and the rule must be able to read it. */
-    rtk_world *world = view->interest_index->world;
+    rtk_world *world = interest->interest_index->world;
     entity *asked = world->entities.items[subject->index], *actor = world->acting;
     const entity_life real = life_pretend_to_exist(asked);
-    const bool allowed = def->can_see(world, view->client, asked->handle, def->user);
+    const bool allowed = def->can_see(world, interest->client, asked->handle, def->user);
     life_stop_pretending(asked, real);
     world->acting = actor;
     return allowed;
@@ -43,106 +43,108 @@ static const entity *last_parent(const rtk_world *world, const entity *subject) 
     return entity_exists(subject) ? subject->parent : world_by_ref(world, record_parent(subject->state, world->schema));
 }
 
-static bool is_in_clients_room(const visibility *view, const entity *subject) {
-    return record_room(subject->state) == 0 || record_room(subject->state) == view->room;
+static bool is_in_clients_room(const visibility *interest, const entity *subject) {
+    return record_room(subject->state) == 0 || record_room(subject->state) == interest->room;
 }
 
-bool secrecy_conceals(const visibility *view, const entity *subject) {
+bool secrecy_conceals(const visibility *interest, const entity *subject) {
     const entity *at = subject;
     for (int depth = 0; at && depth <= MAX_HIERARCHY_DEPTH; depth++) {
-        if (visibility_owns(view, at)) return false;
-        if (!is_in_clients_room(view, at) || !rule_allows(view, at)) return !visibility_owns_any(view, subject);
-        at = last_parent(view->interest_index->world, at);
+        if (visibility_owns(interest, at)) return false;
+        if (!is_in_clients_room(interest, at) || !rule_allows(interest, at))
+            return !visibility_owns_any(interest, subject);
+        at = last_parent(interest->interest_index->world, at);
     }
     return false;
 }
 
 /* One that is gone may have been anywhere since the last capture. A projectile's impact also reaches those who see
  * whoever fired it. */
-static bool ended_within_earshot(const visibility *view, const entity *source) {
-    const interest_index *shared = view->interest_index;
+static bool ended_within_earshot(const visibility *interest, const entity *source) {
+    const interest_index *shared = interest->interest_index;
     const entity *spawner = world_by_ref(shared->world, source->key.spawner), *root = source;
-    if (!interest_index_measures(shared) || visibility_owns(view, source) ||
-        (spawner && visibility_sees(view, spawner)))
+    if (!interest_index_measures(shared) || visibility_owns(interest, source) ||
+        (spawner && visibility_sees(interest, spawner)))
         return true;
     for (int depth = 0; depth < MAX_HIERARCHY_DEPTH && last_parent(shared->world, root); depth++)
         root = last_parent(shared->world, root);
-    return visibility_distance_square(view, root) <= shared->leave_square;
+    return visibility_distance_square(interest, root) <= shared->leave_square;
 }
 
-bool secrecy_hears(const visibility *view, const entity *source) {
+bool secrecy_hears(const visibility *interest, const entity *source) {
     if (entity_exists(source)) {
         const entity *at = source;
         for (; at && !at->networked; at = at->parent)
-            if (!is_in_clients_room(view, at)) return false;
-        return !at || visibility_sees(view, at);
+            if (!is_in_clients_room(interest, at)) return false;
+        return !at || visibility_sees(interest, at);
     }
-    const bool was_seen = source->networked && pass_ref((void *)view, source->ref) == source->ref;
-    if (was_seen && is_in_clients_room(view, source)) return true;
-    return (!source->networked || ended_within_earshot(view, source)) && !secrecy_conceals(view, source);
+    const bool was_seen = source->networked && pass_ref((void *)interest, source->ref) == source->ref;
+    if (was_seen && is_in_clients_room(interest, source)) return true;
+    return (!source->networked || ended_within_earshot(interest, source)) && !secrecy_conceals(interest, source);
 }
 
-static bool was_visible(const visibility *view, const entity *subject, rtk_tick tick) {
-    bool visible = visibility_sees(view, subject);
-    for (uint64_t back = 1; back <= view->switch_count && back <= VISIBILITY_SWITCHES; back++) {
-        const visibility_switch *each = &view->switches[(view->switch_count - back) % VISIBILITY_SWITCHES];
+static bool was_visible(const visibility *interest, const entity *subject, rtk_tick tick) {
+    bool visible = visibility_sees(interest, subject);
+    for (uint64_t back = 1; back <= interest->switch_count && back <= VISIBILITY_SWITCHES; back++) {
+        const visibility_switch *each = &interest->switches[(interest->switch_count - back) % VISIBILITY_SWITCHES];
         if (each->tick <= tick) break;
         if (each->ref == subject->ref) visible = !each->visible;
     }
     return visible;
 }
 
-bool secrecy_showed(const visibility *view, const entity *subject, rtk_tick one, rtk_tick other) {
+bool secrecy_showed(const visibility *interest, const entity *subject, rtk_tick one, rtk_tick other) {
     while (subject && !subject->networked) subject = subject->parent;
     if (!subject) return true;
     /* What is newer than both can be there only as the client's own prediction. */
     if (subject->born > one && subject->born > other)
-        return !is_judged(view, subject) || visibility_sees(view, subject);
-    return was_visible(view, subject, one) || was_visible(view, subject, other);
+        return !is_decided(interest, subject) || visibility_sees(interest, subject);
+    return was_visible(interest, subject, one) || was_visible(interest, subject, other);
 }
 
-void secrecy_redact_member(const visibility *view, record *state) {
-    const rtk_world *world = view->interest_index->world;
-    const ref_filter filter = secrecy_filter(view);
+void secrecy_redact_member(const visibility *interest, record *state) {
+    const rtk_world *world = interest->interest_index->world;
+    const ref_filter filter = secrecy_filter(interest);
     record_redact(state, world->schema, &filter);
-    if (!record_has(state, SLOT_INPUT) || record_owner(state) == view->client || record_core_bits(state) & CORE_AVATAR)
+    if (!record_has(state, SLOT_INPUT) || record_owner(state) == interest->client ||
+        record_core_bits(state) & CORE_AVATAR)
         return;
     const entity *player = world_avatar(world, record_owner(state));
-    if (player && !visibility_sees(view, player) && secrecy_conceals(view, player))
+    if (player && !visibility_sees(interest, player) && secrecy_conceals(interest, player))
         record_write(state, world->schema, SLOT_INPUT, (const int32_t[INPUT_MAX_WORDS]){INPUT_MISSING});
 }
 
-void secrecy_redact_details(const visibility *view, const details *from, const ref_filter *filter, details *to) {
+void secrecy_redact_details(const visibility *interest, const details *from, const ref_filter *filter, details *to) {
     record_buffer state;
     details_to_record(from, &state.record);
-    record_redact(&state.record, view->interest_index->world->schema, filter);
+    record_redact(&state.record, interest->interest_index->world->schema, filter);
     details_from_record(to, &state.record, ref_make(RANGE_NETWORK, 0, details_generation(from)));
     memcpy(&to->head[HEAD_MOTION], &from->head[HEAD_MOTION], MOTION_WORDS * sizeof(int32_t));
 }
 
 typedef struct search {
-    const visibility *view;
+    const visibility *interest;
     bool found;
 } search;
 
 static entity_ref find_redisclosed(void *context, entity_ref ref) {
     search *self = context;
-    self->found |= bitset_has(&self->view->redisclosed, ref_ordinal(ref));
+    self->found |= bitset_has(&self->interest->redisclosed, ref_ordinal(ref));
     return ref;
 }
 
-bool secrecy_outdates(const visibility *view, uint32_t ordinal, snapshot_number sent) {
-    const capture_log *past = view->interest_index->capture_log;
-    const rtk_schema *schema = view->interest_index->world->schema;
-    const track *known = &past->tracks.items[ordinal];
-    search self = {view, false};
+bool secrecy_outdates(const visibility *interest, uint32_t ordinal, snapshot_number sent) {
+    const capture_log *captures = interest->interest_index->capture_log;
+    const rtk_schema *schema = interest->interest_index->world->schema;
+    const track *known = &captures->tracks.items[ordinal];
+    search self = {interest, false};
     const ref_filter filter = {find_redisclosed, &self};
     record_buffer state;
     for (const details_version *each = known->versions; each && !self.found; each = each->older) {
         if (each->since > sent) continue;
         details_to_record(version_details(each), &state.record);
         record_redact(&state.record, schema, &filter);
-        if (each->since + CAPTURE_LOG_DEPTH <= past->now) break;
+        if (each->since + CAPTURE_LOG_DEPTH <= captures->current) break;
     }
     /* Fields that are sent once are in no details, and come with the spawn. */
     const record *live = known->subject->state;

@@ -1,9 +1,9 @@
-/* Scratch memory for one client's turn, and redacting its chunks. */
+/* Sending a turn's messages, and redacting its chunks. */
 #include "replicate/server/send_scratch.h"
 
 #include "replicate/server/secrecy.h"
 
-bool post_message(post *self, send_scratch *scratch) {
+bool message_batch_send(message_batch *self, send_scratch *scratch) {
     self->failed = self->failed || scratch->message.failed ||
                    !self->sink->send_message(self->sink->user, scratch->message.data, scratch->message.size);
     self->count += !self->failed;
@@ -18,11 +18,12 @@ bool send_scratch_encoder(send_scratch *scratch, size_t capacity, range_encoder 
     return true;
 }
 
-static entity_ref consult(void *context, entity_ref ref) {
+/* Filters a ref, and notes the answer for the chunk cache. */
+static entity_ref filter_and_note(void *context, entity_ref ref) {
     send_scratch *scratch = context;
-    const uint32_t answer = 2 * ref_ordinal(ref) + bitset_has(&scratch->view->disclosed, ref_ordinal(ref));
-    if (!array_push(&scratch->world->allocator, &scratch->consulted, answer)) scratch->redacted.failed = true;
-    const ref_filter filter = secrecy_filter(scratch->view);
+    const uint32_t answer = 2 * ref_ordinal(ref) + bitset_has(&scratch->interest->disclosed, ref_ordinal(ref));
+    if (!array_push(&scratch->world->allocator, &scratch->ref_answers, answer)) scratch->redacted.failed = true;
+    const ref_filter filter = secrecy_filter(scratch->interest);
     return ref_redacted(ref, &filter);
 }
 
@@ -30,12 +31,12 @@ static const details *redacted(send_scratch *scratch, const details *whole, uint
     if (!whole) return NULL;
     details *made = (details *)(void *)*space;
     *space += details_size(whole);
-    secrecy_redact_details(scratch->view, whole, &(ref_filter){consult, scratch}, made);
+    secrecy_redact_details(scratch->interest, whole, &(ref_filter){filter_and_note, scratch}, made);
     return made;
 }
 
-/* Details that equal their baseline cost a flag for each component, whatever those hold. Only a joint may be missing.
- */
+/* Details that equal their baseline cost a flag for each component, whatever those hold. So redaction changes
+ * their bytes only by removing a joint. */
 static bool codes_alike_for_all(const chunk *batch, uint32_t index) {
     const details *latest = batch->details[index];
     return latest == batch->details_before[index] && !(latest->head[HEAD_BUILTIN_MASK] >> SLOT_JOINT & 1);
@@ -43,13 +44,13 @@ static bool codes_alike_for_all(const chunk *batch, uint32_t index) {
 
 bool send_scratch_redact(send_scratch *scratch) {
     chunk *batch = &scratch->chunk;
-    const bitset *namers = &scratch->view->interest_index->namers;
+    const bitset *namers = &scratch->interest->interest_index->namers;
     size_t size = 0;
     for (uint32_t i = 0; i < batch->count; i++)
         if (bitset_has(namers, batch->ordinals[i]))
             size += details_size(batch->details[i]) +
                     (batch->details_before[i] ? details_size(batch->details_before[i]) : 0);
-    scratch->consulted.count = 0;
+    scratch->ref_answers.count = 0;
     if (size == 0) return true;
     writer_clear(&scratch->redacted);
     uint8_t *space = write_space(&scratch->redacted, size);
@@ -61,11 +62,11 @@ bool send_scratch_redact(send_scratch *scratch) {
     return !scratch->redacted.failed;
 }
 
-bool send_scratch_redacts_alike(const send_scratch *scratch, const uint8_t *consulted, uint32_t count) {
+bool send_scratch_redacts_alike(const send_scratch *scratch, const uint8_t *ref_answers, uint32_t count) {
     for (size_t i = 0; i < count; i++) {
         uint32_t answer;
-        memcpy(&answer, consulted + i * sizeof answer, sizeof answer);
-        if (bitset_has(&scratch->view->disclosed, answer / 2) != answer % 2) return false;
+        memcpy(&answer, ref_answers + i * sizeof answer, sizeof answer);
+        if (bitset_has(&scratch->interest->disclosed, answer / 2) != answer % 2) return false;
     }
     return true;
 }

@@ -28,7 +28,7 @@ void send_worker_destroy(send_worker *self) {
     writer_free(&self->scratch.message);
     writer_free(&self->scratch.coded);
     writer_free(&self->scratch.redacted);
-    array_free(allocator, &self->scratch.consulted);
+    array_free(allocator, &self->scratch.ref_answers);
     array_free(allocator, &self->scratch.queue);
     array_free(allocator, &self->scratch.since);
     memory_free(allocator, self);

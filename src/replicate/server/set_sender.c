@@ -8,16 +8,16 @@ enum { FRAGMENT_HEADER_BYTES = 2, PACKET_HEADERS_GUESS = 14 };
 
 static uint32_t fragments_in(uint32_t size) { return (size + SET_FRAGMENT_BYTES - 1) / SET_FRAGMENT_BYTES; }
 
-/* Leaves the ordinals in the high halves of `bench->queue`, ascending, and each one's place in the request in the low.
- * A set is small, so they are sorted by insertion. */
-static bool sort_members(send_scratch *scratch, const visibility *view, const snapshot_request *request) {
+/* Leaves the ordinals in the high halves of `scratch->queue`, ascending, and each one's place in the request in the
+ * low. A set is small, so they are sorted by insertion. */
+static bool sort_members(send_scratch *scratch, const visibility *interest, const snapshot_request *request) {
     const uint32_t most = request->predicted_count < SET_MAX_MEMBERS ? request->predicted_count : SET_MAX_MEMBERS;
     if (!array_reserve(&scratch->world->allocator, &scratch->queue, most)) return false;
     uint64_t *sorted = scratch->queue.items;
     uint32_t count = 0;
     for (uint32_t i = 0; i < most; i++) {
         const uint32_t ordinal = ref_ordinal(request->predicted[i]->ref);
-        if (!bitset_has(&view->visible, ordinal)) continue;
+        if (!bitset_has(&interest->visible, ordinal)) continue;
         uint32_t at = count++;
         for (; at > 0 && sorted[at - 1] >> 32 > ordinal; at--) sorted[at] = sorted[at - 1];
         sorted[at] = (uint64_t)ordinal << 32 | i;
@@ -26,35 +26,36 @@ static bool sort_members(send_scratch *scratch, const visibility *view, const sn
     return true;
 }
 
-static bool make_image(set_draft *draft, send_scratch *scratch, const visibility *view,
+static bool make_image(set_draft *draft, send_scratch *scratch, const visibility *interest,
                        const snapshot_request *request) {
     writer_clear(&draft->image);
-    if (!sort_members(scratch, view, request)) return false;
+    if (!sort_members(scratch, interest, request)) return false;
     for (uint32_t i = 0; i < scratch->queue.count; i++) {
         const entity *member = scratch->capture_log->tracks.items[scratch->queue.items[i] >> 32].subject;
         const float delay = request->delays ? request->delays[(uint32_t)scratch->queue.items[i]] : 0;
-        const bool owned = record_owner(member->state) == view->client;
+        const bool owned = record_owner(member->state) == interest->client;
         record_buffer state;
         replica_record(scratch->world, member, owned ? AUDIENCE_OWNER : AUDIENCE_PREDICTOR, &state.record);
-        secrecy_redact_member(view, &state.record);
+        secrecy_redact_member(interest, &state.record);
         set_append(&draft->image, &state.record, member->ref, (uint32_t)(delay * SET_DELAY_STEPS + 0.5f));
     }
     return !draft->image.failed && draft->image.size <= SET_MAX_BYTES;
 }
 
-uint32_t set_sender_draft(const set_sender *self, set_draft *draft, send_scratch *scratch, const visibility *view,
+uint32_t set_sender_draft(const set_sender *self, set_draft *draft, send_scratch *scratch, const visibility *interest,
                           const snapshot_request *request) {
     draft->size = 0;
-    if (request->predicted_count == 0 || !make_image(draft, scratch, view, request)) return 0;
+    if (request->predicted_count == 0 || !make_image(draft, scratch, interest, request)) return 0;
     const uint32_t capacity = 2 * draft->image.size + 8 * SET_MAX_MEMBERS;
     writer_clear(&draft->coded);
     if (!write_space(&draft->coded, capacity + RANGE_SLACK)) return 0;
 
-    const snapshot_number now = scratch->capture_log->now;
+    const snapshot_number current = scratch->capture_log->current;
     draft->bytes = (replicate_bytes){0};
     set_coding with = {.world = scratch->world, .tables = &scratch->codec->tables, .bytes = &draft->bytes};
-    if (self->baseline + SET_HISTORY > now + 1 && set_history_find(&self->history, self->baseline_tick, &with.before))
-        with.age_ticks = (uint32_t)(capture_log_tick(scratch->capture_log, now) - self->baseline_tick);
+    if (self->baseline + SET_HISTORY > current + 1 &&
+        set_history_find(&self->history, self->baseline_tick, &with.before))
+        with.age_ticks = (uint32_t)(capture_log_tick(scratch->capture_log, current) - self->baseline_tick);
     range_encoder coder = range_encoder_on(draft->coded.data, capacity);
     count_put(&coder, with.age_ticks);
     set_put(&coder, &with, (set_image){draft->image.data, draft->image.size});

@@ -26,7 +26,7 @@ typedef struct set_draft {
 } set_draft;
 
 /* Codes the set, and returns the bytes that it needs, headers included. */
-uint32_t set_sender_draft(const set_sender *self, set_draft *draft, send_scratch *scratch, const visibility *view,
+uint32_t set_sender_draft(const set_sender *self, set_draft *draft, send_scratch *scratch, const visibility *interest,
                           const snapshot_request *request);
 void set_sender_send(set_sender *self, const set_draft *draft, send_scratch *scratch, packet_writer *out);
 void set_sender_acked(set_sender *self, const sent_item *fragment);

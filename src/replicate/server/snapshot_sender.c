@@ -3,25 +3,25 @@
 #include "replicate/server/state.h"
 
 enum {
-    RATION_SNAPSHOTS = 32,
+    RATIONED_SNAPSHOTS = 32,      /* A client is rationed for this long after a budget fell short. */
     MAX_BACKLOG_BYTES = 64 << 10, /* Spawns wait while more than this is unacknowledged. */
     MAX_SETS_MISSED = 4,
     FIRST_BYTES_AN_ENTRY = 6,
     LEAST_CUT_BYTES = 48, /* A chunk isn't cut to fit less than this; the budget is left to grow. */
-    BULKY_BYTES = 256     /* An entity that takes more than this, and more than the budget, goes as a message. */
+    OVERSIZED_BYTES = 256 /* An entity that takes more than this, and more than the budget, goes as a message. */
 };
 
 snapshot_sender *sender_create(replicator *owner, rtk_client_id client) {
     const rtk_allocator *allocator = &owner->world->allocator;
     snapshot_sender *self = memory_new(allocator, 1, sizeof *self);
     if (!self) return NULL;
-    const snapshot_number now = owner->capture_log.now;
+    const snapshot_number current = owner->capture_log.current;
     *self = (snapshot_sender){.owner = owner,
                               .visibility = {.interest_index = &owner->interest_index, .client = client},
                               .packet_writer.allocator = allocator,
-                              .joined = now};
+                              .joined = current};
     self->bytes_an_entry = FIRST_BYTES_AN_ENTRY;
-    if (acks_init(&self->ack_table, allocator, now, capture_log_tick(&owner->capture_log, now)) &&
+    if (acks_init(&self->ack_table, allocator, current, capture_log_tick(&owner->capture_log, current)) &&
         array_push(allocator, &owner->senders, self))
         return self;
     sender_destroy(self);
@@ -39,7 +39,7 @@ void sender_destroy(snapshot_sender *self) {
     acks_free(&self->ack_table);
     packet_writer_free(&self->packet_writer);
     set_history_free(&self->sets.history, allocator);
-    array_free(allocator, &self->bulky);
+    array_free(allocator, &self->oversized);
     memory_free(allocator, self);
 }
 
@@ -59,8 +59,8 @@ void sender_fetch_ahead(const snapshot_sender *next, const snapshot_sender *afte
     if (!next->visibility.has_centre || next->owner->interest_index.leave_square == 0) return;
     fetch_ahead(next->visibility.near.items, next->visibility.near.count * sizeof(uint64_t));
     fetch_ahead(next->spawn_stream.spawned.items, next->spawn_stream.spawned.count * sizeof(uint64_t));
-    fetch_ahead(next->spawn_stream.newcomers.items, next->spawn_stream.newcomers.count * sizeof(newcomer));
-    fetch_ahead(next->spawn_stream.receipts.items, next->spawn_stream.receipts.count * sizeof(receipt));
+    fetch_ahead(next->spawn_stream.spawn_changes.items, next->spawn_stream.spawn_changes.count * sizeof(spawn_change));
+    fetch_ahead(next->spawn_stream.deliveries.items, next->spawn_stream.deliveries.count * sizeof(awaited_delivery));
 }
 
 void sender_update_interest(snapshot_sender *self) {
@@ -89,99 +89,104 @@ void sender_acked(snapshot_sender *self, uint64_t sequence) {
     }
 }
 
-/* Shows the chunk cache the client's newcomers, or takes them away again. */
-static void lend_newcomers(const snapshot_sender *self, send_worker *worker, bool lent) {
-    for (uint32_t i = 0; i < self->spawn_stream.newcomers.count; i++) {
-        const newcomer *each = &self->spawn_stream.newcomers.items[i];
-        worker->scratch.since.items[each->ordinal] = lent ? each->since : 0;
+/* Writes the client's recent spawns into the scratch's `since`, or clears them out of it again. */
+static void mark_recent_spawns(const snapshot_sender *self, send_worker *worker, bool marked) {
+    for (uint32_t i = 0; i < self->spawn_stream.spawn_changes.count; i++) {
+        const spawn_change *each = &self->spawn_stream.spawn_changes.items[i];
+        worker->scratch.since.items[each->ordinal] = marked ? each->since : 0;
     }
 }
 
 /* A chunk with no baselines can't fail to decode, so its delivery is as good as an ack. */
-static bool post_bulky(snapshot_sender *self, send_worker *worker, bulky_entry *entry, post *out) {
+static bool send_oversized_entry(snapshot_sender *self, send_worker *worker, oversized_entry *entry,
+                                 message_batch *out) {
     send_scratch *scratch = &worker->scratch;
-    const chunk_order order = {.first = entry->ordinal, .end = entry->ordinal + 1};
+    const chunk_spec spec = {.first = entry->ordinal, .end = entry->ordinal + 1};
     coded_chunk made;
-    if (!chunk_cache_get(&worker->chunk_cache, scratch, &self->spawn_stream, &order, ENTRY_MAX_BYTES, &made) ||
+    if (!chunk_cache_get(&worker->chunk_cache, scratch, &self->spawn_stream, &spec, ENTRY_MAX_BYTES, &made) ||
         made.count == 0)
         return false;
-    entry->tick = capture_log_tick(scratch->capture_log, scratch->capture_log->now);
+    entry->tick = capture_log_tick(scratch->capture_log, scratch->capture_log->current);
     writer_clear(&scratch->message);
     write_u8(&scratch->message, WIRE_CHUNK);
     write_varint(&scratch->message, entry->tick);
     write_bytes(&scratch->message, made.data, made.size);
-    if (!post_message(out, scratch)) return false;
+    if (!message_batch_send(out, scratch)) return false;
     chunk_cache_tally(scratch, &made);
-    entry->number = scratch->capture_log->now;
+    entry->number = scratch->capture_log->current;
     return true;
 }
 
-static void send_bulky(snapshot_sender *self, send_worker *worker, uint32_t allowance, post *out) {
+static void send_oversized(snapshot_sender *self, send_worker *worker, uint32_t allowance, message_batch *out) {
     const uint32_t start_bytes = out->bytes;
     uint32_t kept = 0;
-    for (uint32_t i = 0; i < self->bulky.count; i++) {
-        bulky_entry entry = self->bulky.items[i];
+    for (uint32_t i = 0; i < self->oversized.count; i++) {
+        oversized_entry entry = self->oversized.items[i];
         if (entry.number && entry.number <= self->spawn_stream.confirmed)
             acks_ack(&self->ack_table, entry.ordinal, entry.ordinal + 1, entry.number, entry.tick);
-        else if (entry.number || out->bytes - start_bytes >= allowance || post_bulky(self, worker, &entry, out))
-            self->bulky.items[kept++] = entry;
+        else if (entry.number || out->bytes - start_bytes >= allowance ||
+                 send_oversized_entry(self, worker, &entry, out))
+            self->oversized.items[kept++] = entry;
     }
-    self->bulky.count = kept;
+    self->oversized.count = kept;
 }
 
-static void note_bulky(snapshot_sender *self, uint32_t ordinal) {
-    for (uint32_t i = 0; i < self->bulky.count; i++)
-        if (self->bulky.items[i].ordinal == ordinal) return;
-    (void)array_push(&self->owner->world->allocator, &self->bulky, (bulky_entry){.ordinal = ordinal});
+static void note_oversized(snapshot_sender *self, uint32_t ordinal) {
+    for (uint32_t i = 0; i < self->oversized.count; i++)
+        if (self->oversized.items[i].ordinal == ordinal) return;
+    (void)array_push(&self->owner->world->allocator, &self->oversized, (oversized_entry){.ordinal = ordinal});
 }
 
-static chunk_order order_for(const snapshot_sender *self, const section *part, uint32_t first, uint32_t end) {
-    const snapshot_number recent = self->owner->capture_log.now - (CAPTURE_LOG_DEPTH - 1);
+/* The chunk from `first` on: it ends where the client's baselines change, or at `end`. */
+static chunk_spec spec_for(const snapshot_sender *self, const section *part, uint32_t first, uint32_t end) {
+    const snapshot_number recent = self->owner->capture_log.current - (CAPTURE_LOG_DEPTH - 1);
     snapshot_number oldest = self->joined + 1 > recent ? self->joined + 1 : recent;
     if (self->spawn_stream.last_forgotten > oldest) oldest = self->spawn_stream.last_forgotten;
-    chunk_order order = {.first = first, .end = end};
-    order.from = acks_baselines(&self->ack_table, first, &order.end, oldest);
-    const snapshot_number *numbers = order.from.numbers;
-    order.has_expected = numbers[1] && part->disturbed <= numbers[1];
+    chunk_spec spec = {.first = first, .end = end};
+    spec.from = acks_baselines(&self->ack_table, first, &spec.end, oldest);
+    const snapshot_number *numbers = spec.from.numbers;
+    spec.has_expected = numbers[1] && part->last_spawn_change <= numbers[1];
     const snapshot_number last = numbers[2] ? numbers[2] : numbers[1] ? numbers[1] : numbers[0];
-    if (numbers[0] >= recent) order.members_hash = part->members_hash + (part->disturbed > last) * part->newcomers_hash;
-    return order;
+    if (numbers[0] >= recent)
+        spec.entities_hash = part->entities_hash + (part->last_spawn_change > last) * part->spawn_changes_hash;
+    return spec;
 }
 
 /* A client carries a body on until it hears that the body has stopped: from a second record with the same pose, or
  * from a chunk that leaves it out. So a range may fall silent only once two snapshots since its last move are
  * acknowledged. `last_move` sees only so far back, unless the newest ack is older still. */
-static bool knows_all_have_stopped(const snapshot_sender *self, const chunk_order *order, const coded_chunk *made) {
-    const snapshot_number previous = acks_previous(&self->ack_table, order->first, made->end);
-    const snapshot_number now = self->packet_writer.number, newest = order->from.numbers[0];
+static bool knows_all_have_stopped(const snapshot_sender *self, const chunk_spec *spec, const coded_chunk *made) {
+    const snapshot_number previous = acks_previous(&self->ack_table, spec->first, made->end);
+    const snapshot_number current = self->packet_writer.number, newest = spec->from.numbers[0];
     if (newest == self->joined) return true;
-    return made->last_move <= previous && (previous + CAPTURE_LOG_DEPTH > now || newest + CAPTURE_LOG_DEPTH <= now);
+    return made->last_move <= previous &&
+           (previous + CAPTURE_LOG_DEPTH > current || newest + CAPTURE_LOG_DEPTH <= current);
 }
 
-/* Sends a chunk for the start of the order, and returns where it ends; 0 when the budget has run out. Only a
+/* Sends a chunk for the start of the spec, and returns where it ends; 0 when the budget has run out. Only a
  * snapshot's first chunk is cut to fit, so that the budget goes on few, large ones. */
-static uint32_t send_chunk(snapshot_sender *self, send_worker *worker, const chunk_order *order) {
+static uint32_t send_chunk(snapshot_sender *self, send_worker *worker, const chunk_spec *spec) {
     packet_writer *out = &self->packet_writer;
     coded_chunk made;
-    if (!chunk_cache_get(&worker->chunk_cache, &worker->scratch, &self->spawn_stream, order, CHUNK_MAX_BYTES, &made))
+    if (!chunk_cache_get(&worker->chunk_cache, &worker->scratch, &self->spawn_stream, spec, CHUNK_MAX_BYTES, &made))
         return 0;
     const uint32_t room = packet_writer_room(out);
     if (made.size > room && made.count > 1 && self->chunk_bytes == 0 && room >= LEAST_CUT_BYTES &&
-        !chunk_cache_get(&worker->chunk_cache, &worker->scratch, &self->spawn_stream, order, room, &made))
+        !chunk_cache_get(&worker->chunk_cache, &worker->scratch, &self->spawn_stream, spec, room, &made))
         return 0;
-    if (made.count == 0 && knows_all_have_stopped(self, order, &made)) {
-        acks_rest(&self->ack_table, order->first, made.end, out->number, out->tick);
+    if (made.count == 0 && knows_all_have_stopped(self, spec, &made)) {
+        acks_rest(&self->ack_table, spec->first, made.end, out->number, out->tick);
         return made.end;
     }
     if (made.count == 0 &&
-        !chunk_cache_empty_chunk(&worker->scratch, &(chunk_order){.first = order->first, .end = made.end}, &made))
+        !chunk_cache_empty_chunk(&worker->scratch, &(chunk_spec){.first = spec->first, .end = made.end}, &made))
         return 0;
-    if (made.size > CHUNK_MAX_BYTES || (made.count == 1 && made.size > room && made.size > BULKY_BYTES)) {
-        note_bulky(self, made.first_entry);
-        acks_rest(&self->ack_table, order->first, made.first_entry, out->number, out->tick);
+    if (made.size > CHUNK_MAX_BYTES || (made.count == 1 && made.size > room && made.size > OVERSIZED_BYTES)) {
+        note_oversized(self, made.first_entry);
+        acks_rest(&self->ack_table, spec->first, made.first_entry, out->number, out->tick);
         return made.first_entry + 1;
     }
-    uint8_t *item = packet_writer_add(out, ITEM_CHUNK, made.size, order->first, made.end);
+    uint8_t *item = packet_writer_add(out, ITEM_CHUNK, made.size, spec->first, made.end);
     if (!item) return 0;
     memcpy(item, made.data, made.size);
     chunk_cache_tally(&worker->scratch, &made);
@@ -195,18 +200,18 @@ static uint32_t send_chunk(snapshot_sender *self, send_worker *worker, const chu
 static uint32_t send_range(snapshot_sender *self, send_worker *worker, const section *part, uint32_t first,
                            uint32_t end) {
     while (first < end) {
-        const chunk_order order = order_for(self, part, first, end);
-        const uint32_t reached = send_chunk(self, worker, &order);
+        const chunk_spec spec = spec_for(self, part, first, end);
+        const uint32_t reached = send_chunk(self, worker, &spec);
         if (reached == 0) break;
         first = reached;
     }
     return first;
 }
 
-/* False when the budget ran out. */
+/* Sends the schedule's sections, each from its `start` round to its `start`. False when the budget ran out. */
 static bool send_sections(snapshot_sender *self, send_worker *worker) {
     const schedule *plan = &worker->schedule;
-    const snapshot_number now = self->packet_writer.number;
+    const snapshot_number current = self->packet_writer.number;
     uint32_t from = 0, reached = 0;
     bool whole = true;
     for (uint32_t i = 0; whole && i < 2 * plan->sections.count; i++) {
@@ -214,35 +219,36 @@ static bool send_sections(snapshot_sender *self, send_worker *worker) {
         const uint32_t first = i % 2 ? part->first : part->start, end = i % 2 ? part->start : part->end;
         if (first == end) continue;
         if (first != reached) {
-            acks_sent(&self->ack_table, from, reached, now);
+            acks_sent(&self->ack_table, from, reached, current);
             from = first;
         }
         reached = send_range(self, worker, part, first, end);
         whole = reached == end;
     }
-    acks_sent(&self->ack_table, from, reached, now);
+    acks_sent(&self->ack_table, from, reached, current);
     return whole;
 }
 
 static bool plan_sections(const snapshot_sender *self, send_worker *worker, const snapshot_request *request) {
     if (self->rationed)
-        return schedule_rationed(
-            &worker->schedule, &worker->scratch, &self->spawn_stream, &self->visibility, &self->ack_table,
-            (ration){packet_writer_room(&self->packet_writer), self->bytes_an_entry, self->packet_writer.newest_acked,
-                     request->predicted, self->sets_missed ? 0 : request->predicted_count});
-    const bool is_slight = self->chunk_bytes < CHUNK_MAX_BYTES / 2 &&
-                           self->spawn_stream.spawned_count < self->owner->capture_log.tracks.count / 2;
-    return (is_slight ? schedule_whole : schedule_shared)(&worker->schedule, &worker->scratch, &self->spawn_stream);
+        return schedule_rationed(&worker->schedule, &worker->scratch, &self->spawn_stream, &self->visibility,
+                                 &self->ack_table,
+                                 (chunk_budget){packet_writer_room(&self->packet_writer), self->bytes_an_entry,
+                                                self->packet_writer.newest_acked, request->predicted,
+                                                self->sets_missed ? 0 : request->predicted_count});
+    const bool is_small = self->chunk_bytes < CHUNK_MAX_BYTES / 2 &&
+                          self->spawn_stream.spawned_count < self->owner->capture_log.tracks.count / 2;
+    return (is_small ? schedule_whole : schedule_shared)(&worker->schedule, &worker->scratch, &self->spawn_stream);
 }
 
 static void send_chunks(snapshot_sender *self, send_worker *worker, const snapshot_request *request) {
     const bool planned = plan_sections(self, worker, request);
     self->chunk_bytes = 0;
     if (!planned) return;
-    lend_newcomers(self, worker, true);
+    mark_recent_spawns(self, worker, true);
     const bool whole = send_sections(self, worker);
-    lend_newcomers(self, worker, false);
-    self->rationed = whole ? self->rationed - (self->rationed > 0) : RATION_SNAPSHOTS;
+    mark_recent_spawns(self, worker, false);
+    self->rationed = whole ? self->rationed - (self->rationed > 0) : RATIONED_SNAPSHOTS;
     if (!whole) self->chunk_bytes = UINT32_MAX;
 }
 
@@ -256,12 +262,12 @@ static uint32_t spawn_allowance(const snapshot_sender *self, const snapshot_requ
 
 /* False when memory runs out. */
 static bool begin_turn(const snapshot_sender *self, send_worker *worker) {
-    const capture_log *past = &self->owner->capture_log;
-    ASSERT(worker->scratch.capture_log == past);
-    if (worker->number != past->now) writer_clear(&worker->chunk_cache.store);
-    worker->number = past->now;
-    worker->scratch.view = &self->visibility;
-    return array_reserve(&self->owner->world->allocator, &worker->scratch.since, past->tracks.count);
+    const capture_log *captures = &self->owner->capture_log;
+    ASSERT(worker->scratch.capture_log == captures);
+    if (worker->number != captures->current) writer_clear(&worker->chunk_cache.store);
+    worker->number = captures->current;
+    worker->scratch.interest = &self->visibility;
+    return array_reserve(&self->owner->world->allocator, &worker->scratch.since, captures->tracks.count);
 }
 
 uint32_t sender_write(snapshot_sender *self, send_worker *worker, const snapshot_request *request,
@@ -269,7 +275,7 @@ uint32_t sender_write(snapshot_sender *self, send_worker *worker, const snapshot
     const replicator *owner = self->owner;
     send_scratch *scratch = &worker->scratch;
     if (!owner->captured || !visibility_update(&self->visibility) || !begin_turn(self, worker)) return 0;
-    const snapshot_number now = owner->capture_log.now;
+    const snapshot_number current = owner->capture_log.current;
     const uint32_t set_bytes = set_sender_draft(&self->sets, &worker->draft, scratch, &self->visibility, request);
     const bool set_fits = set_bytes <= request->budget_bytes;
     self->sets_missed = set_fits ? 0 : self->sets_missed + 1;
@@ -277,20 +283,20 @@ uint32_t sender_write(snapshot_sender *self, send_worker *worker, const snapshot
     const bool saving = !set_fits && self->sets_missed <= MAX_SETS_MISSED;
     const uint32_t reserved = set_fits || saving ? set_bytes : 0;
 
-    post messages = {.sink = sink};
+    message_batch messages = {.sink = sink};
     const uint32_t allowance = spawn_allowance(self, request, reserved);
     spawn_stream_confirm(&self->spawn_stream, &self->ack_table, request->messages_delivered);
     const bool spawns_sent =
         spawn_stream_update(&self->spawn_stream, &self->visibility, scratch, request, allowance, &messages);
-    if (spawns_sent) send_bulky(self, worker, allowance, &messages);
-    spawn_stream_await(&self->spawn_stream, now, request, &messages);
+    if (spawns_sent) send_oversized(self, worker, allowance, &messages);
+    spawn_stream_await(&self->spawn_stream, current, request, &messages);
     if (!spawns_sent || messages.failed) return set_bytes;
 
     /* The link paces messages itself, so they may overdraw the budget, but never at the set's expense. */
     const uint32_t least = !set_fits ? 0 : set_bytes ? set_bytes : request->packet_overhead_bytes + LEAST_CUT_BYTES;
     uint32_t budget = less(request->budget_bytes, messages.bytes);
     if (budget < least) budget = least < request->budget_bytes ? least : request->budget_bytes;
-    packet_writer_begin(&self->packet_writer, sink, now, capture_log_tick(&owner->capture_log, now), budget,
+    packet_writer_begin(&self->packet_writer, sink, current, capture_log_tick(&owner->capture_log, current), budget,
                         request->packet_overhead_bytes, request->predicted_count == 0 && !request->skips_set);
     if (set_fits && worker->draft.size > 0) set_sender_send(&self->sets, &worker->draft, scratch, &self->packet_writer);
     if (!saving) send_chunks(self, worker, request);

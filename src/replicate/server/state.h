@@ -7,11 +7,11 @@
 #include "replicate/server/set_sender.h"
 
 /* An entity whose change doesn't fit a packet. It goes as a reliable message, one at a time. */
-typedef struct bulky_entry {
+typedef struct oversized_entry {
     uint32_t ordinal;
     snapshot_number number; /* Of the snapshot that sent it; 0 until then. */
     rtk_tick tick;
-} bulky_entry;
+} oversized_entry;
 
 struct snapshot_sender {
     replicator *owner;
@@ -19,9 +19,9 @@ struct snapshot_sender {
     spawn_stream spawn_stream;
     ack_table ack_table;
     packet_writer packet_writer;
-    ARRAY(bulky_entry) bulky;
+    ARRAY(oversized_entry) oversized;
     snapshot_number joined;
-    uint32_t rationed;    /* Snapshots until the budget is no longer thought to be short. */
+    uint32_t rationed;    /* Counts down from the last snapshot whose budget fell short. */
     uint32_t chunk_bytes; /* What the last snapshot's chunks took, or would have. */
     float bytes_an_entry; /* A running mean over rationed chunks. */
     uint32_t sets_missed; /* In a row, for want of budget. */

@@ -1,4 +1,4 @@
-/* Keeping each client's sight up to date. */
+/* Keeping what each client may see up to date. */
 #include "replicate/server/visibility.h"
 
 #include "world/rooms.h"
@@ -14,7 +14,7 @@ enum { SURVEY_SNAPSHOTS = 8 };
 enum { VISIBILITY_BITSETS = 8 };
 
 static bitset *bitset_of(visibility *self, unsigned index) {
-    bitset *const all[VISIBILITY_BITSETS] = {&self->near,  &self->asked,     &self->allowed,     &self->doubted,
+    bitset *const all[VISIBILITY_BITSETS] = {&self->near,  &self->asked,     &self->allowed,     &self->to_ask_again,
                                              &self->ended, &self->disclosed, &self->redisclosed, &self->visible};
     return all[index];
 }
@@ -29,18 +29,18 @@ float visibility_distance_square(const visibility *self, const entity *subject) 
     while (subject->parent) subject = subject->parent;
     if (!self->has_centre || subject->blueprint.def.placeless) return 0;
     const bool is_known = interest_index_tracks(self->interest_index, subject);
-    const bounds *extent = is_known ? &self->interest_index->scopes.items[ref_ordinal(subject->ref)].bounds : NULL;
+    const bounds *extent = is_known ? &self->interest_index->entries.items[ref_ordinal(subject->ref)].bounds : NULL;
     if (!extent || extent->radius < POINT_METRES) return square_between(subject->state->motion.position, self->centre);
     const float metres = bounds_distance(extent, &subject->state->motion, self->centre);
     return metres * metres;
 }
 
-static void note_turn(visibility *self, uint32_t ordinal) {
-    if (self->turned_count > VISIBILITY_TURNED) return;
-    for (uint32_t i = 0; i < self->turned_count; i++)
-        if (self->turned[i] == ordinal) return;
-    if (self->turned_count < VISIBILITY_TURNED) self->turned[self->turned_count] = ordinal;
-    self->turned_count++;
+static void note_flip(visibility *self, uint32_t ordinal) {
+    if (self->flipped_count > VISIBILITY_FLIPPED) return;
+    for (uint32_t i = 0; i < self->flipped_count; i++)
+        if (self->flipped[i] == ordinal) return;
+    if (self->flipped_count < VISIBILITY_FLIPPED) self->flipped[self->flipped_count] = ordinal;
+    self->flipped_count++;
 }
 
 static void note_redisclosure(visibility *self, uint32_t ordinal) {
@@ -53,7 +53,7 @@ static void set_visible(visibility *self, uint32_t ordinal, bool visible) {
     if (bitset_has(&self->visible, ordinal) == visible) return;
     bitset_put(&self->visible, ordinal, visible);
     self->visible_count = visible ? self->visible_count + 1 : self->visible_count - 1;
-    note_turn(self, ordinal);
+    note_flip(self, ordinal);
 }
 
 static void decide(visibility *self, const entity *subject, bool visible) {
@@ -76,7 +76,7 @@ static bool is_near(const visibility *self, const interest_index *shared, uint32
     if (to_ball * to_ball > limit) return false;
     if (spot->radius <= SURVEY_FRACTION * shared->def->interest_radius) return true;
     const float metres =
-        bounds_distance(&shared->scopes.items[ordinal].bounds,
+        bounds_distance(&shared->entries.items[ordinal].bounds,
                         &shared->capture_log->tracks.items[ordinal].subject->state->motion, self->centre);
     return metres * metres <= limit;
 }
@@ -87,8 +87,9 @@ bool visibility_owns_any(const visibility *self, const entity *top) {
     return false;
 }
 
-/* By its room and the game's rule, whose answer stands while the entity stays in question. */
-static bool passes(visibility *self, const entity *subject, uint32_t room, bool in_question) {
+/* Whether its room and the game's rule let the client see an entity that is `in_question`: near, or with a visible
+ * parent. The rule is asked once, and its answer stands while the entity stays in question. */
+static bool is_allowed(visibility *self, const entity *subject, uint32_t room, bool in_question) {
     const interest_index *shared = self->interest_index;
     const uint32_t ordinal = ref_ordinal(subject->ref);
     in_question = in_question && (room == 0 || room == self->room);
@@ -104,27 +105,28 @@ static bool passes(visibility *self, const entity *subject, uint32_t room, bool 
 /* A child is seen only if its parent is. But a client always sees what it owns, and so that one's ancestors, without
  * which it has no pose; their other children stay hidden. Returns whether it is visible. */
 /* NOLINTNEXTLINE(misc-no-recursion): no deeper than MAX_HIERARCHY_DEPTH. */
-static bool judge_tree(visibility *self, const entity *subject, uint32_t room, bool in_question) {
-    const bool open = passes(self, subject, room, in_question) || visibility_owns(self, subject);
+static bool decide_tree(visibility *self, const entity *subject, uint32_t room, bool in_question) {
+    const bool open = is_allowed(self, subject, room, in_question) || visibility_owns(self, subject);
     bool visible = open;
     for (const entity *child = subject->first_child; child; child = child->next_sibling)
-        visible |= judge_tree(self, child, record_room(child->state), open);
+        visible |= decide_tree(self, child, record_room(child->state), open);
     decide(self, subject, visible);
     return visible;
 }
 
 /* Decides for the ordinal's whole family. */
-static void judge(visibility *self, const interest_index *shared, uint32_t ordinal) {
+static void decide_family(visibility *self, const interest_index *shared, uint32_t ordinal) {
     if (!shared->capture_log->tracks.items[ordinal].subject) return;
     const entity *leader = entity_leader(shared->capture_log->tracks.items[ordinal].subject);
     if (!interest_index_tracks(shared, leader)) return;
     const bool measured = interest_index_measures(shared) && self->has_centre;
     const bool near = !measured || is_near(self, shared, ref_ordinal(leader->ref));
     bitset_put(&self->near, ref_ordinal(leader->ref), near && measured);
-    (void)judge_tree(self, leader, entity_room(leader),
-                     near || (leader->first_child && visibility_owns_any(self, leader)));
+    (void)decide_tree(self, leader, entity_room(leader),
+                      near || (leader->first_child && visibility_owns_any(self, leader)));
 }
 
+/* Forgets what was known of an ordinal whose entity has gone, or been replaced, since the last update. */
 static void note_ending(visibility *self, const interest_index *shared, uint32_t ordinal) {
     const track *known = &shared->capture_log->tracks.items[ordinal];
     if (known->subject && known->since <= self->updated) return;
@@ -132,8 +134,8 @@ static void note_ending(visibility *self, const interest_index *shared, uint32_t
     bitset_put(&self->near, ordinal, false);
     bitset_put(&self->asked, ordinal, false);
     bitset_put(&self->ended, ordinal, true);
-    note_turn(self, ordinal);
-    if (shared->scopes.items[ordinal].since <= self->updated) return;
+    note_flip(self, ordinal);
+    if (shared->entries.items[ordinal].since <= self->updated) return;
     /* The ordinal has a new holder, so the refs of the last one now read as gone. */
     bitset_put(&self->disclosed, ordinal, false);
     note_redisclosure(self, ordinal);
@@ -141,52 +143,52 @@ static void note_ending(visibility *self, const interest_index *shared, uint32_t
 
 static void review(visibility *self, const interest_index *shared, const uint32_t *ordinals, uint32_t count) {
     for (uint32_t i = 0; i < count; i++) note_ending(self, shared, ordinals ? ordinals[i] : i);
-    for (uint32_t i = 0; i < count; i++) judge(self, shared, ordinals ? ordinals[i] : i);
+    for (uint32_t i = 0; i < count; i++) decide_family(self, shared, ordinals ? ordinals[i] : i);
 }
 
-static void review_doubts(visibility *self, const interest_index *shared) {
-    self->has_doubts = false;
-    for (uint32_t word = 0; word < self->doubted.count; word++) {
-        uint64_t bits = self->doubted.items[word];
-        self->doubted.items[word] = 0;
-        while (bits) judge(self, shared, bits_pop(&bits, word));
+static void ask_again(visibility *self, const interest_index *shared) {
+    self->must_ask_again = false;
+    for (uint32_t word = 0; word < self->to_ask_again.count; word++) {
+        uint64_t bits = self->to_ask_again.items[word];
+        self->to_ask_again.items[word] = 0;
+        while (bits) decide_family(self, shared, bits_pop(&bits, word));
     }
 }
 
-static void find_leavers(visibility *self, const interest_index *shared, bool all) {
-    const interest_grid *map = &shared->interest_grid;
+static void find_leaving(visibility *self, const interest_index *shared, bool all) {
+    const interest_grid *grid = &shared->interest_grid;
     bitset_walk walk;
-    bitset_walk_begin(&walk, &self->near, all ? NULL : &map->moved, 0, WIRE_ORDINAL_END);
+    bitset_walk_begin(&walk, &self->near, all ? NULL : &grid->moved, 0, WIRE_ORDINAL_END);
     while (bitset_walk_next(&walk))
         for (uint32_t i = 0; i < walk.count; i++)
-            if (!is_near(self, shared, walk.ordinals[i])) judge(self, shared, walk.ordinals[i]);
+            if (!is_near(self, shared, walk.ordinals[i])) decide_family(self, shared, walk.ordinals[i]);
 }
 
 /* The buckets' lists are walked side by side, so that their loads overlap. */
-static void find_comers(visibility *self, const interest_index *shared, unsigned level, bool all) {
-    const interest_grid *map = &shared->interest_grid;
+static void find_entering(visibility *self, const interest_index *shared, unsigned level, bool all) {
+    const interest_grid *grid = &shared->interest_grid;
     uint32_t links[INTEREST_GRID_NEIGHBOURS];
-    for (uint32_t open = interest_grid_around(map, level, self->centre, !all, links); open > 0;) {
+    for (uint32_t open = interest_grid_around(grid, level, self->centre, !all, links); open > 0;) {
         const uint32_t count = open;
         open = 0;
         for (uint32_t i = 0; i < count; i++) {
             const uint32_t ordinal = links[i] - 1;
-            const place *spot = &map->places.items[ordinal];
+            const place *spot = &grid->places.items[ordinal];
             const float reach = shared->def->interest_radius + spot->radius;
             const unsigned within = square_between(spot->position, self->centre) <= reach * reach;
             if (within & ~(self->near.items[ordinal / 64] >> ordinal % 64) & 1 && is_near(self, shared, ordinal))
-                judge(self, shared, ordinal);
+                decide_family(self, shared, ordinal);
             links[open] = all ? spot->next : spot->next_mover;
             open += links[open] != 0;
         }
     }
 }
 
-/* Judges what has crossed the distance: among the movers, or among all when the focus itself has moved. */
+/* Decides anew for what has crossed the distance: among the movers, or among all when the focus itself has moved. */
 static void measure(visibility *self, const interest_index *shared, bool all) {
-    find_leavers(self, shared, all);
+    find_leaving(self, shared, all);
     for (uint32_t levels = shared->interest_grid.levels; levels; levels &= levels - 1)
-        find_comers(self, shared, (unsigned)__builtin_ctz(levels), all);
+        find_entering(self, shared, (unsigned)__builtin_ctz(levels), all);
 }
 
 static void find_centre(visibility *self, const interest_index *shared) {
@@ -202,31 +204,31 @@ static void find_centre(visibility *self, const interest_index *shared) {
 static bool survey_is_due(const visibility *self, const interest_index *shared) {
     const float square = square_between(self->centre, self->surveyed_from);
     return square > shared->enter_square * (SURVEY_FRACTION * SURVEY_FRACTION) ||
-           (square > 0 && shared->capture_log->now >= self->surveyed + SURVEY_SNAPSHOTS);
+           (square > 0 && shared->capture_log->current >= self->surveyed + SURVEY_SNAPSHOTS);
 }
 
 bool visibility_update(visibility *self) {
     const interest_index *shared = self->interest_index;
-    const snapshot_number now = shared->capture_log->now;
-    if (self->updated == now) return true;
+    const snapshot_number current = shared->capture_log->current;
+    if (self->updated == current) return true;
     const uint32_t words = capture_log_words(shared->capture_log);
     for (unsigned i = 0; self->visible.count < words && i < VISIBILITY_BITSETS; i++)
         if (!bitset_grow(&shared->world->allocator, bitset_of(self, i), words)) return false;
     find_centre(self, shared);
 
-    const bool everything = self->review_all || self->updated + 1 != now;
+    const bool everything = self->review_all || self->updated + 1 != current;
     self->review_all = false;
     if (everything)
         review(self, shared, NULL, shared->capture_log->tracks.count);
     else
         review(self, shared, shared->events.items, shared->events.count);
-    if (self->has_doubts) review_doubts(self, shared);
+    if (self->must_ask_again) ask_again(self, shared);
     if (interest_index_measures(shared) && self->has_centre) {
         const bool survey = everything || survey_is_due(self, shared);
         if (!everything) measure(self, shared, survey);
-        if (survey) self->surveyed = now, self->surveyed_from = self->centre;
+        if (survey) self->surveyed = current, self->surveyed_from = self->centre;
     }
-    self->updated = now;
+    self->updated = current;
     return true;
 }
 
@@ -240,7 +242,7 @@ void visibility_forget(visibility *self, const entity *subject) {
     for (const entity *member = leader; member; member = entity_next_in_tree(leader, member)) {
         if (!member->networked || !bitset_has(&self->asked, ref_ordinal(member->ref))) continue;
         bitset_put(&self->asked, ref_ordinal(member->ref), false);
-        bitset_put(&self->doubted, ref_ordinal(member->ref), true);
-        self->has_doubts = true;
+        bitset_put(&self->to_ask_again, ref_ordinal(member->ref), true);
+        self->must_ask_again = true;
     }
 }

@@ -1,19 +1,20 @@
 /* What each client may see: by room, by distance and by the game's rule. The interest index is shared, and notes what
- * could change an answer; each sight then looks only at that, and at what moves near it. */
+ * could change an answer; each client's visibility then looks only at that, and at what moves near it. */
 #ifndef REPLICATE_SERVER_VISIBILITY_H
 #define REPLICATE_SERVER_VISIBILITY_H
 
 #include "replicate/server/interest_index.h"
 
-enum { VISIBILITY_TURNED = 24, VISIBILITY_SWITCHES = 128 };
+enum { VISIBILITY_FLIPPED = 24, VISIBILITY_SWITCHES = 128 };
 
-/* An entity came into sight, or left it while it lived. */
+/* An entity became visible, or was hidden while it lived. Lag compensation looks back through these. */
 typedef struct visibility_switch {
     rtk_tick tick;
     entity_ref ref;
     bool visible;
 } visibility_switch;
 
+/* One client's. The bitsets are by ordinal. */
 typedef struct visibility {
     const interest_index *interest_index;
     rtk_client_id client;
@@ -23,21 +24,23 @@ typedef struct visibility {
     rtk_vec3 centre;
 
     bitset visible;
-    bitset ended; /* Ordinals whose entity is gone or replaced. The reader clears them, and `turned_count`. */
-    /* The ordinals whose bit in either has changed. Past VISIBILITY_TURNED they are only counted. */
-    uint32_t turned_count, turned[VISIBILITY_TURNED];
+    bitset ended; /* Ordinals whose entity is gone or replaced. The spawn stream clears them, and `flipped_count`. */
+    /* The ordinals whose bit in either has changed. Past VISIBILITY_FLIPPED they are only counted. */
+    uint32_t flipped_count, flipped[VISIBILITY_FLIPPED];
     uint32_t visible_count;
 
     /* The entities that records may name: the visible, and those that were so when they ended. */
     bitset disclosed;
-    bitset redisclosed; /* Named ordinals for which that answer has changed. The reader clears them, and the flag. */
+    bitset
+        redisclosed; /* Named ordinals for which that answer has changed. The spawn stream clears them, and the flag. */
     bool has_redisclosed;
 
     bitset near, asked, allowed; /* A leader is within the distance; the game's rule has answered; it said yes. */
-    snapshot_number updated, surveyed;
-    rtk_vec3 surveyed_from;
-    bitset doubted; /* What visibility_forget named. */
-    bool review_all, has_doubts;
+    snapshot_number updated;
+    snapshot_number surveyed; /* When resting entities were last measured too, */
+    rtk_vec3 surveyed_from;   /* and from where. */
+    bitset to_ask_again;      /* What the game's rule is to be asked about again; see visibility_forget. */
+    bool review_all, must_ask_again;
     uint64_t switch_count;
     visibility_switch switches[VISIBILITY_SWITCHES]; /* The latest, in a ring. */
 } visibility;
