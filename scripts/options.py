@@ -192,8 +192,8 @@ def spawn_bits(rows: list[Row]) -> str:
 
 def fill(tables: Tables, what: str) -> str:
     """`TABLE` is a table for a page. With more words it has only those sections or keys.
-    `wire TABLE`, perhaps with a flag, lists what options_write sends. `spawn bits` and `spawn floats` are a blueprint's.
-    """
+    `wire TABLE`, perhaps with a flag, lists what options_write sends.
+    `spawn bits` and `spawn floats` list a blueprint's."""
     first, *rest = what.split()
     if first == "spawn":
         rows = [row for row in tables["entity"] if "AT_SPAWN" in row.flags]
