@@ -96,3 +96,8 @@ test("every page that the source names exists", () => {
     assert.deepEqual(missing, []);
     assert.ok(named.size > 0);
 });
+
+test("the architecture has a row for each layer of the core", () => {
+    const rows = read("docs/architecture.md").match(/(?<=^\| `src\/)\w+(?=` \|)/gm);
+    assert.deepEqual(new Set(rows), new Set(readdirSync(join(ROOT, "src")).filter((name) => !name.includes("."))));
+});
