@@ -18,8 +18,8 @@ from pathlib import Path
 from typing import Any
 
 ROOT = Path(__file__).resolve().parent.parent
-SOURCES = [*ROOT.glob("src/options/*tables.c"), ROOT / "src/options/option.c", ROOT / "src/base/memory.c",
-           ROOT / "app/project/program_table.c"]
+SOURCES = [*ROOT.glob("src/options/*tables.c"), ROOT / "src/options/defs.c", ROOT / "src/options/option.c",
+           ROOT / "src/base/memory.c", ROOT / "app/project/program_table.c"]
 HEADER = (ROOT / "include/retick/options.h").read_text()
 TYPES = re.findall(r"(?m)^    RTK_OPTION_(\w+),? +///", HEADER)
 FLAGS = {name: int(bit) for name, bit in re.findall(r"RTK_OPTION_(\w+) = (\d+)", HEADER)}

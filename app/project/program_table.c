@@ -1,7 +1,8 @@
 /* The keys of project.toml that are the program's own. The others are the rows of the library's defs. After a change,
  * run `python3 scripts/options.py`. */
+#include "project/program_table.h"
+
 #include "project/folder.h"
-#include "project/settings.h"
 
 #include <math.h>
 
