@@ -28,3 +28,11 @@ void log_line(const rtk_logger *logger, rtk_log_level level, const char *format,
     text_escape(line, raw, strlen(raw), "");
     logger->write(logger->user, level, line);
 }
+
+void text_append(char *text, size_t capacity, const char *format, ...) {
+    const size_t length = strlen(text);
+    va_list arguments;
+    va_start(arguments, format);
+    (void)vsnprintf(text + length, capacity - length, format, arguments);
+    va_end(arguments);
+}

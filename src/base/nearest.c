@@ -1,7 +1,7 @@
 /* Finding the name that a user probably meant. */
 #include "base/nearest.h"
 
-#include "base/text.h"
+#include "base/error.h"
 
 #include <ctype.h>
 #include <string.h>

@@ -1,7 +1,6 @@
 /* UTF-8 text, and making it safe to show. */
 #include "base/text.h"
 
-#include <stdarg.h>
 #include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -42,12 +41,4 @@ size_t text_escape(char *out, const char *text, size_t size, const char *kept) {
     }
     out[length] = '\0';
     return length;
-}
-
-void text_append(char *text, size_t capacity, const char *format, ...) {
-    const size_t length = strlen(text);
-    va_list arguments;
-    va_start(arguments, format);
-    (void)vsnprintf(text + length, capacity - length, format, arguments);
-    va_end(arguments);
 }

@@ -1,7 +1,6 @@
 /* Reads one value of each type: numbers, names, vectors, colours and shapes. */
 #include "keys/values.h"
 
-#include "base/text.h"
 #include "options/option.h"
 
 #include <ctype.h>
