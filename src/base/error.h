@@ -19,4 +19,7 @@ RTK_LINKAGE void error_write(rtk_error *error, rtk_result code, const char *form
 /* The line goes through text_escape, so it may hold a peer's text. */
 RTK_LINKAGE void log_line(const rtk_logger *logger, rtk_log_level level, const char *format, ...) PRINTF_LIKE(3);
 
+/* Adds to a terminated string, such as a message, as far as it fits. */
+void text_append(char *text, size_t capacity, const char *format, ...) PRINTF_LIKE(3);
+
 #endif
