@@ -1,4 +1,4 @@
-/* The core that the swarm runs on stops at a broken precondition, and says which. */
+/* The core that the swarm runs on stops at a broken precondition, and says which; a peer can't bring that about. */
 #include <signal.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
@@ -8,6 +8,7 @@
 #include "support/test.h"
 #include "world/history.h"
 #include "world/life.h"
+#include "world/scene_load.h"
 
 /* Runs `misuse` on a server's world in a child process. Returns how that ended, and what it printed. */
 static int run_apart(void (*misuse)(rtk_world *world), char *printed, size_t capacity) {
@@ -81,9 +82,42 @@ static void a_released_entity_cannot_be_shown(void **state) {
     assert_stops(show_what_is_gone, "life.c:", "is_to_be_freed");
 }
 
+static rtk_scene *scene_of_one(rtk_schema *schema, bool networked) {
+    rtk_scene *scene = NULL;
+    rtk_entity_def def;
+    rtk_entity_def_init(&def, sizeof def);
+    def.networked = networked;
+    assert_int_equal(rtk_scene_create(schema, &scene, NULL), RTK_OK);
+    assert_int_equal(rtk_scene_add(scene, &def, NULL), RTK_OK);
+    return scene;
+}
+
+/* A scene's hash isn't proof against a server that sets out to match it. */
+static void another_scene_with_the_same_hash_reaches_no_assertion(void **state) {
+    (void)state;
+    rtk_peer_def def;
+    rtk_peer_def_init(&def, sizeof def);
+    def.role = RTK_HOST;
+    assert_int_equal(rtk_schema_create(NULL, &def.schema, NULL), RTK_OK);
+    rtk_scene *loaded = scene_of_one(def.schema, false), *other = scene_of_one(def.schema, true);
+    other->entity_hash = loaded->entity_hash;
+    def.scene = loaded;
+    rtk_peer *peer = NULL;
+    assert_int_equal(rtk_peer_create(&def, &peer, NULL), RTK_OK);
+    rtk_world *world = rtk_peer_world(peer);
+    assert_int_equal(world_load_scene(world, other, world->scene_generation, REPLACE_REPLICAS), RTK_OK);
+    assert_int_equal(world->live_count, 1);
+    assert_int_equal(world->networked_count, 1);
+    rtk_peer_destroy(peer);
+    rtk_scene_destroy(loaded);
+    rtk_scene_destroy(other);
+    rtk_schema_destroy(def.schema);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(proper_use_goes_on),
                                        cmocka_unit_test(a_tick_that_never_began_cannot_end),
-                                       cmocka_unit_test(a_released_entity_cannot_be_shown)};
+                                       cmocka_unit_test(a_released_entity_cannot_be_shown),
+                                       cmocka_unit_test(another_scene_with_the_same_hash_reaches_no_assertion)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
