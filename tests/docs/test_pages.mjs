@@ -81,7 +81,8 @@ test("every source file and folder that a page names exists", () => {
             const isSource = /\w\.(c|h|cpp|hpp|py|mjs|ts|sh|cmake|md)$/.test(name);
             if (isPattern || !(isFromRoot || isSource) || READERS_FILES.includes(name)) continue;
             count++;
-            if (!paths.some((path) => `/${path}`.endsWith(`/${name}`)) && !isTest(name)) missing.push(`${page}: ${name}`);
+            const exists = paths.some((path) => `/${path}`.endsWith(`/${name}`));
+            if (!exists && !isTest(name)) missing.push(`${page}: ${name}`);
         }
     }
     assert.deepEqual(missing, []);
