@@ -78,7 +78,11 @@ bool back_pressure_allows(const back_pressure *self, const sender_pace *pace) {
     return self->limit_bytes <= 0 || pace->spent_bytes < fmax(BURST_BYTES, self->limit_bytes * PERIOD_SECONDS);
 }
 
+double back_pressure_cost_bytes(uint32_t data_size) { return RPC_BYTES + (double)data_size; }
+
+double back_pressure_light_bytes(double seconds) { return BURST_BYTES + LIGHT_BYTES_A_SECOND * seconds; }
+
 void back_pressure_spend(sender_pace *pace, uint32_t data_size) {
-    pace->spent_bytes += RPC_BYTES + (double)data_size;
-    pace->period_bytes += RPC_BYTES + (double)data_size;
+    pace->spent_bytes += back_pressure_cost_bytes(data_size);
+    pace->period_bytes += back_pressure_cost_bytes(data_size);
 }

@@ -47,6 +47,10 @@ void back_pressure_adjust(back_pressure *self, const load_survey *survey, double
 
 void back_pressure_refill(const back_pressure *self, sender_pace *pace, uint32_t held_bytes, double elapsed);
 bool back_pressure_allows(const back_pressure *self, const sender_pace *pace);
+/* What an RPC with that much data counts as. */
+double back_pressure_cost_bytes(uint32_t data_size);
+/* The most that a light sender sends in that time. */
+double back_pressure_light_bytes(double seconds);
 void back_pressure_spend(sender_pace *pace, uint32_t data_size);
 
 #endif

@@ -66,6 +66,7 @@ static void set_held_bytes(fair_share *self, account *owner, uint32_t bytes) {
         self->holding++;
         owner->held_since = owner->period_start = self->context->now;
         owner->period_held_bytes = owner->growing_periods = 0;
+        owner->period_sent_bytes = owner->period_charged_bytes = 0;
         owner->was_served = owner->was_logged = false;
     }
     self->holding -= bytes == 0 && owner->held_bytes > 0;
@@ -100,6 +101,14 @@ static void note_flood(fair_share *self, account *flooder) {
     fair_share_close(self, flooder);
 }
 
+/* Within its part of the credit, or the light rate, a client's RPCs pile up only because the others' links are bad. */
+static bool was_modest(const fair_share *self, const account *slowed) {
+    const double seconds = self->context->now - slowed->period_start;
+    const double share_bytes = fair_share_credit_rate_bytes(self->context->def) * seconds / self->holding;
+    return fmax(slowed->period_sent_bytes, slowed->period_charged_bytes) <=
+           fmax(share_bytes, back_pressure_light_bytes(seconds));
+}
+
 /* RPCs that pile up behind one large one are no flood, so only a period in which some were served counts. Nor
  * does one in which slowing the clients never cleared the server's own backlog, which may then be the game's doing. */
 static void judge_held(fair_share *self, account *slowed) {
@@ -111,11 +120,13 @@ static void judge_held(fair_share *self, account *slowed) {
                  slowed->id);
     }
     if (context->now - slowed->period_start < PERIOD_SECONDS) return;
-    const bool is_excused = self->pressure.limit_bytes > 0 && self->pressure.behind_seconds >= PERIOD_SECONDS;
+    const bool is_excused =
+        was_modest(self, slowed) || (self->pressure.limit_bytes > 0 && self->pressure.behind_seconds >= PERIOD_SECONDS);
     const bool has_grown = !is_excused && slowed->was_served && slowed->held_bytes > slowed->period_held_bytes;
     slowed->growing_periods = has_grown ? slowed->growing_periods + 1 : 0;
     slowed->period_start = context->now;
     slowed->period_held_bytes = slowed->held_bytes;
+    slowed->period_sent_bytes = slowed->period_charged_bytes = 0;
     slowed->was_served = false;
     if (slowed->growing_periods >= FLOODING_PERIODS) note_flood(self, slowed);
 }
@@ -157,9 +168,14 @@ void fair_share_adjust_pressure(fair_share *self, const load_survey *survey) {
     back_pressure_adjust(&self->pressure, survey, heaviest_bytes, self->holding > 0);
 }
 
+static void spend_credit(account *payer, double bytes) {
+    payer->credit_bytes -= bytes;
+    payer->period_charged_bytes += bytes;
+}
+
 uint32_t fair_share_charge(fair_share *self, account *payer, uint32_t cause_stream, uint32_t server_stream) {
     rpc_context *context = self->context;
-    if (payer) payer->credit_bytes -= context->message->size;
+    if (payer) spend_credit(payer, context->message->size);
     const charge terms = {.debt = payer ? &payer->debt : NULL,
                           .bytes = context->message->size,
                           .cause_stream = cause_stream,
@@ -172,7 +188,7 @@ void fair_share_end_event(fair_share *self) {
     const rpc_context *context = self->context;
     const double changes = (double)(context->world->networked_turnover - self->turnover_before) +
                            fmax((double)self->effects->list.count - self->effects_before, 0);
-    self->payer->credit_bytes -= changes * WORLD_CHANGE_BYTES;
+    spend_credit(self->payer, changes * WORLD_CHANGE_BYTES);
     self->payer->world_bytes += changes * WORLD_CHANGE_BYTES;
     self->world_bytes += changes * WORLD_CHANGE_BYTES;
     self->payer = NULL;
@@ -208,6 +224,7 @@ static void hold(fair_share *self, account *sender, const rtk_event *rpc) {
         note_flood(self, sender);
     else
         set_held_bytes(self, sender, sender->held_bytes + queue_size(&held->waiting) - before);
+    sender->period_sent_bytes += back_pressure_cost_bytes(rpc->data_size);
 }
 
 /* RPC_STREAMS when none of them may pass. */

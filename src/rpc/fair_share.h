@@ -3,7 +3,8 @@
  * The cost of a client's RPC isn't known until the game has handled it. So what the game relays, sends, spawns or
  * raises between polling that RPC and polling the next event is charged to the client, and it is the client's later
  * RPCs that wait. Each client has a small credit, within which its RPCs never wait. Beyond that it may use the room
- * that the others' links have to spare. A client whose waiting RPCs keep growing is a flooder, and is dropped.
+ * that the others' links have to spare. A client that sends more than its share, and whose waiting RPCs keep
+ * growing, is a flooder, and is dropped.
  * What the game does later can't be charged, and is left to back_pressure.h. */
 #ifndef RPC_FAIR_SHARE_H
 #define RPC_FAIR_SHARE_H
@@ -27,6 +28,7 @@ typedef struct account {
 
     /* While RPCs are held. */
     double held_since, period_start;
+    double period_sent_bytes, period_charged_bytes; /* The RPCs that joined them, and what the served ones caused. */
     uint32_t period_held_bytes, growing_periods;
     bool was_served, was_logged;
 } account;

@@ -206,6 +206,12 @@ rtk_client_id rpc_queue_largest_payer(const rpc_queue *self) {
     return found.payers[largest];
 }
 
+uint32_t rpc_queue_bytes_paid_by(const rpc_queue *self, rtk_client_id payer) {
+    uint32_t bytes = 0, stored;
+    for (uint32_t i = 0; i < self->busy; i++) bytes += bytes_paid_by(&self->lanes.items[i], payer, &stored);
+    return bytes;
+}
+
 static bool is_anothers(void *user, queued_rpc *rpc, const rpc_lane *begun) {
     (void)begun;
     return rpc->payer != *(const rtk_client_id *)user;

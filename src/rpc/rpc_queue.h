@@ -69,6 +69,7 @@ typedef bool rpc_filter(void *user, queued_rpc *rpc, const rpc_lane *begun);
 void rpc_queue_filter(rpc_queue *self, rpc_filter *keep, void *user);
 /* The payer of the most bytes, or 0. */
 rtk_client_id rpc_queue_largest_payer(const rpc_queue *self);
+uint32_t rpc_queue_bytes_paid_by(const rpc_queue *self, rtk_client_id payer);
 /* Moves what `payer` has in the server's lanes to its own, if that is over `bytes`, so that the rest can pass. */
 void rpc_queue_set_aside(rpc_queue *self, const rtk_allocator *allocator, rtk_client_id payer, uint32_t bytes);
 

@@ -276,6 +276,49 @@ static void a_backlog_that_another_client_fills_drops_that_client(void **state) 
     assert_mentions(node_last(&game->nodes[3], RTK_EVENT_DISCONNECTED)->text, "flooding");
 }
 
+/* Client 3 sends half of what its credit earns, but each RPC is more than it can save up. No other path carries that.
+ */
+static void a_modest_sender_is_not_dropped_for_the_others_narrow_paths(void **state) {
+    enum { RPCS = 60 };
+    match *game = *state;
+    watch seen = {.kind = {.greedy_clients = 1, .max_kbps = 512}};
+    begin(game, &seen);
+    rtk_conditions narrow = game->conditions;
+    narrow.down_kbps = 40;
+    narrow.queue_ms = 200;
+    for (int i = 1; i <= 2; i++) match_set_conditions(game, &game->nodes[i], &narrow);
+    const rtk_rpc_def def = rpc_of("junk", bulk, 4000);
+    for (int i = 0; i < RPCS; i++) {
+        assert_ok(rtk_send_rpc(game->nodes[3].peer, &def));
+        match_run(game, 1);
+        assert_int_equal(game->nodes[0].counts[RTK_EVENT_PLAYER_LEFT], 0);
+    }
+    assert_at_most(seen.junk_heard[0], RPCS - 10);
+    for (int i = 1; i <= 2; i++) match_set_conditions(game, &game->nodes[i], &game->conditions);
+    match_run(game, 60);
+    assert_int_equal(seen.junk_heard[1], RPCS);
+    assert_int_equal(game->nodes[0].counts[RTK_EVENT_PLAYER_LEFT], 0);
+}
+
+/* Together they send more than the credit, which is more than client 1's path carries. */
+static void no_light_sender_is_dropped_for_a_backlog_that_many_fill(void **state) {
+    enum { SENDERS = 5 };
+    match *game = *state;
+    game->def.max_backlog_bytes = 64 << 10;
+    game->def.timeout_seconds = 2;
+    watch seen = {.kind = {.greedy_clients = SENDERS, .max_kbps = 128, .quiet_down_kbps = 24}};
+    begin(game, &seen);
+    const rtk_rpc_def def = rpc_of("junk", bulk, 600);
+    for (int slice = 0; slice < 120 && game->nodes[0].counts[RTK_EVENT_PLAYER_LEFT] == 0; slice++) {
+        for (int i = 3; i < 3 + SENDERS; i++) assert_ok(rtk_send_rpc(game->nodes[i].peer, &def));
+        match_run(game, 0.5);
+    }
+    const heard_event *parting = node_last(&game->nodes[0], RTK_EVENT_PLAYER_LEFT);
+    assert_mentions(parting->text, "backlog");
+    for (int i = 2; i < 3 + SENDERS; i++) assert_true(rtk_is_connected(game->nodes[i].peer));
+    assert_int_equal(game->nodes[0].counts[RTK_EVENT_PLAYER_LEFT], 1);
+}
+
 /* A narrow link slows the sender for only as long as the time-out, and then overflows. */
 static void a_full_backlog_loses_what_the_flooder_caused_and_nothing_else(void **state) {
     match *game = *state;
@@ -385,6 +428,8 @@ int main(void) {
         MATCH_TEST(a_burst_is_slowed_and_all_of_it_arrives),
         MATCH_TEST(steady_relays_that_fit_go_on_when_a_receiver_falls_silent),
         MATCH_TEST(a_backlog_that_another_client_fills_drops_that_client),
+        MATCH_TEST(a_modest_sender_is_not_dropped_for_the_others_narrow_paths),
+        MATCH_TEST(no_light_sender_is_dropped_for_a_backlog_that_many_fill),
         MATCH_TEST(a_full_backlog_loses_what_the_flooder_caused_and_nothing_else),
         MATCH_TEST(a_flooder_s_large_echo_is_overtaken_once_it_is_dropped),
         MATCH_TEST(a_client_that_fills_the_server_s_events_gets_no_other_dropped),

@@ -47,16 +47,20 @@ static void drop_flooder(server *self, rtk_client_id id) {
                             fair_share_allowance_bytes(&peer->def));
 }
 
-/* A backlog is other clients' doing if most of it is theirs, and it grew faster than their credit does. */
-static bool is_flooded(const rtk_peer *peer, const rpc_sender *rpcs) {
+/* Who is to blame for a full backlog, or 0. It is other clients' doing if most of it is theirs, and it grew faster than
+ * their credit does. The one that caused the most answers for it, unless even that one is a light sender. */
+static rtk_client_id flooder_of(const rtk_peer *peer, const rpc_sender *rpcs) {
     const double seconds = peer->now - rpc_queue_oldest_time(&rpcs->queue, peer->now);
-    return !rpcs->outlook.is_quiet && rpcs->queue.paid_bytes + peer->message.size > peer->def.max_backlog_bytes / 2 &&
-           rpcs->queue.paid_bytes > seconds * fair_share_credit_rate_bytes(&peer->def);
+    if (rpcs->outlook.is_quiet || rpcs->queue.paid_bytes + peer->message.size <= peer->def.max_backlog_bytes / 2 ||
+        rpcs->queue.paid_bytes <= seconds * fair_share_credit_rate_bytes(&peer->def))
+        return 0;
+    const rtk_client_id payer = rpc_queue_largest_payer(&rpcs->queue);
+    return rpc_queue_bytes_paid_by(&rpcs->queue, payer) > back_pressure_light_bytes(seconds) ? payer : 0;
 }
 
 static void make_room(server *self, player *to) {
-    while (!rpc_sender_has_room(&to->rpcs) && is_flooded(self->peer, &to->rpcs)) {
-        const rtk_client_id payer = rpc_queue_largest_payer(&to->rpcs.queue);
+    while (!rpc_sender_has_room(&to->rpcs)) {
+        const rtk_client_id payer = flooder_of(self->peer, &to->rpcs);
         if (!payer) return;
         log_line(&self->peer->logger, RTK_LOG_WARNING,
                  "the backlog of client %u is full, so the RPCs in it that client %u caused are discarded", to->id,
