@@ -169,7 +169,7 @@ static bool is_wanted(choice *run, candidate *body) {
     }
     candidate_place(run, body);
     /* One that is about to fall asleep costs little, and stays solid meanwhile. */
-    if (body->was_member && state->rest_ticks > 0) return true;
+    if (body->was_member && state->rest_ticks > 0 && record_body_type(state) == RTK_BODY_DYNAMIC) return true;
     const bool is_slowing = !entity_is_player(run->world, body->subject) &&
                             mover_pace(run->world, body->subject, choice_span_ticks(run)) > GENTLE_PACE;
     return body->goal < 1 || body->seconds < DRIFTING_SECONDS ||
