@@ -41,8 +41,7 @@ static bool add_for_each_group(figure_limits *self, const figure_limit *limit, c
 static bool refuse_name(const char *name, rtk_error *error) {
     char flaws[128] = "";
     for (rtk_flaw flaw = 0; rtk_flaw_name(flaw); flaw++)
-        (void)snprintf(flaws + strlen(flaws), sizeof flaws - strlen(flaws), "%s%s", flaw ? "|" : "",
-                       rtk_flaw_name(flaw));
+        text_append(flaws, sizeof flaws, "%s%s", flaw ? "|" : "", rtk_flaw_name(flaw));
     return fail(error,
                 "--limit has no figure \"%s\"; use [avatar.|players.|bodies.]%s, then .p99, .max or .pct; or a number "
                 "of a client's in the report, such as full_sets or correction_p99_m",

@@ -1,7 +1,7 @@
 /* The command line: one table of commands and one of flags, which drive both the parser and the help. */
 #include "options.h"
 
-#include "guess.h"
+#include "base/nearest.h"
 #include "text.h"
 
 #include <retick/sim.h>
@@ -126,14 +126,13 @@ static const flag *find_flag(const char *argument, rtk_error *error) {
     char name[64];
     if (strcmp(argument, "-h") == 0) argument = "--help";
     (void)snprintf(name, sizeof name, "%.*s", (int)strcspn(argument, "="), argument);
-    const char *names[COUNT_OF(FLAGS)];
+    name_search search = {.wanted = name};
     for (size_t i = 0; i < COUNT_OF(FLAGS); i++) {
         if (strcmp(FLAGS[i].name, name) == 0) return &FLAGS[i];
-        names[i] = FLAGS[i].name;
+        name_search_offer(&search, FLAGS[i].name);
     }
-    const char *meant = guess_name(name, names, COUNT_OF(names));
-    if (meant)
-        fail(error, "unknown option %s; did you mean %s? --help lists them all", name, meant);
+    if (search.nearest)
+        fail(error, "unknown option %s; did you mean %s? --help lists them all", name, search.nearest);
     else
         fail(error, "unknown option %s; --help lists them all", name);
     return NULL;
@@ -230,7 +229,7 @@ static bool settle_faults(options *self, rtk_error *error) {
         if (!faults_named(name, length)) {
             char known[256] = "all";
             for (uint32_t fault = 1; fault & RTK_ALL_FAULTS; fault <<= 1)
-                (void)snprintf(known + strlen(known), sizeof known - strlen(known), ", %s", rtk_fault_name(fault));
+                text_append(known, sizeof known, ", %s", rtk_fault_name(fault));
             return fail(error, "--faults has \"%.*s\"; use %s", length < 64 ? (int)length : 64, name, known);
         }
         const uint32_t named = faults_named(name, length);
@@ -283,13 +282,14 @@ static bool refuse_second_path(const options *self, const char *previous, const 
     if (self->command != COMMAND_PLAY || access(self->path, F_OK) == 0)
         return fail(error, "got both \"%s\" and \"%s\"; give one project, after any command (see --help)", self->path,
                     argument);
-    const char *names[COUNT_OF(COMMANDS) - 1];
-    for (size_t i = 0; i < COUNT_OF(names); i++) names[i] = COMMANDS[i + 1].name;
-    const char *role = guess_name(self->path, (const char *[]){"server", "host"}, 2);
-    if (role)
+    name_search roles = {.wanted = self->path}, commands = roles;
+    name_search_offer(&roles, "server");
+    name_search_offer(&roles, "host");
+    if (roles.nearest)
         return fail(error, "\"%s\" is no command or project; did you mean `retick %s --%s`?", self->path, argument,
-                    role);
-    const char *meant = guess_name(self->path, names, COUNT_OF(names));
+                    roles.nearest);
+    for (size_t i = 1; i < COUNT_OF(COMMANDS); i++) name_search_offer(&commands, COMMANDS[i].name);
+    const char *meant = commands.nearest;
     if (!meant) return fail(error, "\"%s\" is no command or project; --help lists the commands", self->path);
     return fail(error, "\"%s\" is no command or project; did you mean %s? --help lists them all", self->path, meant);
 }

@@ -30,17 +30,14 @@ void process_catch_signals(void) {
 
 bool process_should_stop(void) { return interrupted || terminated; }
 
-double process_seconds(void) {
+static double seconds_of(clockid_t clock) {
     struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
+    clock_gettime(clock, &now);
     return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
 }
 
-double process_unix_seconds(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_REALTIME, &now);
-    return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
-}
+double process_seconds(void) { return seconds_of(CLOCK_MONOTONIC); }
+double process_unix_seconds(void) { return seconds_of(CLOCK_REALTIME); }
 
 void process_sleep(double seconds) {
     if (!(seconds > 0)) return;

@@ -2,7 +2,6 @@
 #include "session.h"
 
 #include "log.h"
-#include "project/listing.h"
 
 #include <retick/draw.h>
 
@@ -34,13 +33,18 @@ void session_init(session *self, project *game, const options *flags, rtk_sim *s
     self->conditions.loss_pct = (float)flags->loss_pct;
 }
 
-bool session_extend(session *self, const session_extension *extension, rtk_error *error) {
-    if (self->extension_count < SESSION_MAX_EXTENSIONS) {
-        self->extensions[self->extension_count++] = *extension;
-        return true;
+void *session_extend(session *self, const session_extension *extension, rtk_error *error) {
+    if (self->extension_count == SESSION_MAX_EXTENSIONS) {
+        fail(error, "a session takes %d extensions; raise SESSION_MAX_EXTENSIONS", SESSION_MAX_EXTENSIONS);
+        return NULL;
     }
-    if (extension->destroy) extension->destroy(extension->self);
-    return fail(error, "a session takes %d extensions; raise SESSION_MAX_EXTENSIONS", SESSION_MAX_EXTENSIONS);
+    session_extension added = *extension;
+    if (added.size) added.self = calloc(1, added.size);
+    if (added.self)
+        self->extensions[self->extension_count++] = added;
+    else
+        fail_for_memory(error);
+    return added.self;
 }
 
 void *session_find(const session *self, const char *name) {
@@ -85,7 +89,11 @@ static void print(void *user, const char *text) {
 }
 
 static void chat(void *user, rtk_client_id from, const char *text) {
-    log_print(((session *)user)->prefix, RTK_LOG_INFO, "chat from %u: %s", from, text);
+    const session *self = user;
+    log_print(self->prefix, RTK_LOG_INFO, "chat from %u: %s", from, text);
+    EACH_EXTENSION(it, self) {
+        if (it->chat) it->chat(it->self, from, text);
+    }
 }
 
 static rtk_result connect_for_script(void *user, const rtk_script_server *server, rtk_error *error) {
@@ -144,7 +152,7 @@ static rtk_result create_script(session *self, rtk_error *error) {
     def.disconnect = disconnect_for_script;
     def.host = host_for_script;
     EACH_EXTENSION(it, self) {
-        if (it->prepare_script) it->prepare_script(it->self, self, &def);
+        if (it->prepare_script) it->prepare_script(it->self, &def);
     }
     return rtk_script_create(&def, &self->script, error);
 }
@@ -221,7 +229,7 @@ static rtk_result start_peer(session *self, rtk_role role, rtk_error *error) {
 
 static void stop_peer(session *self) {
     for (uint32_t i = self->extension_count; self->peer && i-- > 0;)
-        if (self->extensions[i].peer_stopping) self->extensions[i].peer_stopping(self->extensions[i].self, self);
+        if (self->extensions[i].peer_stopping) self->extensions[i].peer_stopping(self->extensions[i].self);
     if (self->sim && self->peer) rtk_sim_remove(self->sim, self->node);
     if (!self->sim) rtk_peer_destroy(self->peer);
     endpoint_close(&self->network);
@@ -272,8 +280,11 @@ void session_destroy(session *self) {
     endpoint_close(&self->restart.network);
     rtk_script_destroy(self->script);
     free(self->script_file.data);
-    for (uint32_t i = self->extension_count; i-- > 0;)
-        if (self->extensions[i].destroy) self->extensions[i].destroy(self->extensions[i].self);
+    for (uint32_t i = self->extension_count; i-- > 0;) {
+        const session_extension *it = &self->extensions[i];
+        if (it->destroy) it->destroy(it->self);
+        if (it->size) free(it->self);
+    }
 }
 
 /* Requests. */

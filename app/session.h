@@ -15,20 +15,22 @@ typedef struct session session;
 
 /* Every hook is optional. They run in the order that the extensions were added; the last two, in reverse. */
 typedef struct session_extension {
-    const char *name; /* For session_find. */
-    void *self;
+    const char *name;  /* For session_find. */
+    void *self;        /* The hooks' state, when the caller owns it. */
+    size_t size;       /* Or else its size: the session makes it, zeroed, and frees it after `destroy`. */
     bool paces_frames; /* It waits for the display, so the loop doesn't sleep. */
     bool changes_link; /* It may call session_set_conditions. */
     /* Once, to fill in callbacks such as `read_key`. Their `user` is the session. */
-    void (*prepare_script)(void *self, session *owner, rtk_script_def *def);
+    void (*prepare_script)(void *self, rtk_script_def *def);
     /* Before each peer is made. */
     bool (*prepare_peer)(void *self, session *owner, rtk_peer_def *def, rtk_error *error);
     /* After it is made, and before main.lua runs or it connects. */
     void (*peer_started)(void *self, session *owner);
     void (*before_frame)(void *self, session *owner, double now);
     void (*event)(void *self, session *owner, const rtk_event *event);
+    void (*chat)(void *self, rtk_client_id from, const char *text);
     void (*after_frame)(void *self, session *owner, double now);
-    void (*peer_stopping)(void *self, session *owner);
+    void (*peer_stopping)(void *self);
     void (*destroy)(void *self);
 } session_extension;
 
@@ -81,8 +83,8 @@ struct session {
 
 /* `sim` is null for a real network. Call session_destroy afterward, whatever happens. */
 void session_init(session *self, project *game, const options *flags, rtk_sim *sim, uint32_t node, uint64_t seed);
-/* Before session_start. The session destroys the extension, at once if this fails. */
-bool session_extend(session *self, const session_extension *extension, rtk_error *error);
+/* Before session_start. Returns the extension's state, or null on failure. */
+void *session_extend(session *self, const session_extension *extension, rtk_error *error);
 /* The `self` of the extension of that name, or null. */
 void *session_find(const session *self, const char *name);
 /* Makes the peer and runs main.lua. RTK_IO and RTK_NO_MEMORY are the machine's fault, and the rest the project's. */

@@ -1,10 +1,10 @@
 /* `retick sim`: a server and its bots in one process, on virtual time. */
 #include "commands.h"
+#include "extensions.h"
 #include "figure_limits.h"
 #include "log.h"
 #include "picture_report.h"
 #include "process.h"
-#include "recording/recorder.h"
 #include "report.h"
 #include "session.h"
 #include "summary.h"
@@ -30,8 +30,7 @@ typedef struct simulation {
     uint64_t violation_count, breach_count; /* Of --check-rollback, and of --check-invariants. */
     json_t *violations, *failures;          /* Lists of sentences. */
     bool failed;
-    connection *connections; /* Those that have ended, and at last all. */
-    size_t connection_count;
+    ARRAY(connection) connections; /* Those that have ended, and at last all. */
 } simulation;
 
 static void run_frame(void *user, uint32_t node, rtk_peer *peer, double now) {
@@ -67,15 +66,9 @@ PRINTF_LIKE(2) static void note_failure(simulation *self, const char *format, ..
 static void keep_figures(simulation *self, const session *node) {
     connection kept = {.node = node};
     if (!rtk_get_client_stats(node->peer, 0, &kept.stats, sizeof kept.stats)) return;
-    for (size_t i = self->connection_count; i-- > 0;)
-        if (self->connections[i].stats.id == kept.stats.id) return;
-    connection *grown = realloc(self->connections, (self->connection_count + 1) * sizeof *grown);
-    if (!grown) {
-        note_failure(self, "out of memory for the report");
-        return;
-    }
-    self->connections = grown;
-    grown[self->connection_count++] = kept;
+    for (size_t i = self->connections.count; i-- > 0;)
+        if (self->connections.items[i].stats.id == kept.stats.id) return;
+    if (!array_push(&MEMORY_LIBC, &self->connections, kept)) note_failure(self, "out of memory for the report");
 }
 
 static void note_event(void *user, session *node, const rtk_event *event) {
@@ -163,10 +156,11 @@ static json_t *collect_clients(simulation *self) {
     json_t *clients = json_array();
     uint64_t causes[RTK_MAX_CAUSES] = {0};
     for (uint32_t i = 1; i < self->node_count; i++) keep_figures(self, &self->nodes[i]);
-    if (self->connection_count == 0) return clients;
-    qsort(self->connections, self->connection_count, sizeof *self->connections, by_id);
+    if (self->connections.count == 0) return clients;
+    qsort(self->connections.items, self->connections.count, sizeof(connection), by_id);
     summary_write_heading();
-    for (const connection *each = self->connections; each < self->connections + self->connection_count; each++) {
+    for (uint32_t i = 0; i < self->connections.count; i++) {
+        const connection *each = &self->connections.items[i];
         summary_write_row(&each->stats);
         summary_add_causes(causes, &each->stats);
         report_append(&clients, client_entry(self, each));
@@ -229,7 +223,7 @@ int command_sim(project *game, const options *flags) {
     while (self.node_count > 0) session_destroy(&self.nodes[--self.node_count]);
     if (self.sim) rtk_sim_destroy(self.sim);
     free(self.nodes);
-    free(self.connections);
+    array_free(&MEMORY_LIBC, &self.connections);
     json_decref(self.violations);
     json_decref(self.failures);
     return status;

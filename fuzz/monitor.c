@@ -1,8 +1,6 @@
 /* Fuzzes the monitor's requests, on a server and its client, from where libwebsockets hands them over. Each line is a
  * request: who gets it, the path, the body or else the query, Host and Origin, with tabs between. */
-#include "monitor/monitor.h"
-#include "hosting/drain.h"
-#include "hosting/metrics.h"
+#include "extensions.h"
 #include "http/server.h"
 #include "stage.h"
 

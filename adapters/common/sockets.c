@@ -4,11 +4,8 @@
 #include <arpa/inet.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <netdb.h>
 #include <string.h>
 #include <unistd.h>
-
-#include "common/host.h"
 
 enum { MAPPED_AT = 12, PREFIX_BYTES = 8, SLOT_AT = 20, SERIAL_AT = 24, BIND_ADDRESSES = 4, BACKLOG = 1024 };
 
@@ -43,28 +40,10 @@ void ip_address_text(const ip_address *self, char text[ADDRESS_TEXT_BYTES]) {
     (void)snprintf(text, ADDRESS_TEXT_BYTES, strchr(host, ':') ? "[%s]:%u" : "%s:%u", host, ip_address_port(self));
 }
 
-static int add_addresses(const char *name, const char *service, ip_address *addresses, uint32_t *count,
-                         uint32_t capacity) {
-    const struct addrinfo hints = {.ai_socktype = SOCK_STREAM, .ai_flags = AI_NUMERICSERV};
-    struct addrinfo *found = NULL;
-    const int result = getaddrinfo(name, service, &hints, &found);
-    if (result != 0) return result;
-    for (const struct addrinfo *entry = found; entry && *count < capacity; entry = entry->ai_next) {
-        if (entry->ai_addrlen > sizeof *addresses) continue;
-        memset(&addresses[*count], 0, sizeof *addresses);
-        memcpy(&addresses[(*count)++], entry->ai_addr, entry->ai_addrlen);
-    }
-    freeaddrinfo(found);
-    return 0;
-}
-
 rtk_result ip_look_up(const char *host, uint16_t port, ip_address *addresses, uint32_t *count, rtk_error *error) {
-    const uint32_t capacity = *count;
-    *count = 0;
     host_name name;
     if (host_name_read(&name, host, port, error) != RTK_OK) return RTK_INVALID;
-    const int result = add_addresses(name.first, name.service, addresses, count, capacity);
-    if (name.second) add_addresses(name.second, name.service, addresses, count, capacity);
+    const int result = host_name_look_up(&name, addresses, count);
     return *count > 0 ? RTK_OK : host_name_not_found(&name, result != 0 ? gai_strerror(result) : NULL, error);
 }
 

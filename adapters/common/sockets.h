@@ -2,18 +2,10 @@
 #ifndef COMMON_SOCKETS_H
 #define COMMON_SOCKETS_H
 
-#include <netinet/in.h>
-#include <sys/socket.h>
-
+#include "common/host.h"
 #include "retick/transport.h"
 
 enum { ADDRESS_TEXT_BYTES = INET6_ADDRSTRLEN + 8, DEFAULT_CONNECTIONS = 1280, MOST_CONNECTIONS = UINT16_MAX };
-
-typedef union ip_address {
-    struct sockaddr any;
-    struct sockaddr_in v4;
-    struct sockaddr_in6 v6;
-} ip_address;
 
 socklen_t ip_address_size(const ip_address *self);
 uint16_t ip_address_port(const ip_address *self);

@@ -33,16 +33,6 @@ void Contacts::make_room(uint32_t more) {
     capacity = larger;
 }
 
-/* Until a step ends, Jolt keeps the cache that it began with. So only a step that might run out of room pays for
- * being able to start again. */
-void note_demand(World &world, uint32_t count) {
-    Capacity &capacity = world.capacity;
-    if (count <= capacity.demand) return;
-    capacity.demand = count;
-    if (count > capacity.contacts / 2 && !capacity.can_undo)
-        capacity.can_undo = save_solver_state(world, capacity.solver_before);
-}
-
 void fit_capacity(World &world, bool may_shrink) {
     Capacity &capacity = world.capacity;
     capacity.quiet_peak = std::max(capacity.quiet_peak, capacity.demand);

@@ -118,15 +118,21 @@ void forget_stale_ids(World &world) {
     clear_stale_marks(world);
 }
 
-bool save_solver_state(World &world, Bytes &bytes) {
-    return record(bytes, [&](Writer &writer) {
+/* Until a step ends, Jolt keeps the cache that it began with. So only a step that might run out of room pays for
+ * being able to start again. */
+void note_demand(World &world, uint32_t count) {
+    Capacity &capacity = world.capacity;
+    if (count <= capacity.demand) return;
+    capacity.demand = count;
+    if (count <= capacity.contacts / 2 || capacity.can_undo) return;
+    capacity.can_undo = record(capacity.solver_before, [&](Writer &writer) {
         write_joints(world, writer, any_pair);
         write_contacts(world, writer, any_pair, Parts::Global | Parts::Contacts);
     });
 }
 
-void load_solver_state(World &world, const Bytes &bytes) {
-    Reader reader(bytes);
+void undo_solver_step(World &world) {
+    Reader reader(world.capacity.solver_before);
     read_joints(world, reader);
     read_contacts_part(world, reader, any_pair, true);
 }

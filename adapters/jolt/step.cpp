@@ -53,7 +53,7 @@ void undo_update(World &world) {
     world.states.clear();
     world.each_awake([&](rtk_body_id id) { world.states.push_back(world.info(id)->written); });
     for (const rtk_body_state &state : world.states) write_body(world, state);
-    load_solver_state(world, world.capacity.solver_before);
+    undo_solver_step(world);
 }
 
 rtk_result refuse_contacts(const World &world, rtk_error *error) {

@@ -205,9 +205,7 @@ void fill_slot(World &world, rtk_body_id id, JPH::Body *body);
 void release_slots(World &world);
 
 // capacity.cpp
-/// Call during a step of an own system, as its count of pairs or of contacts rises.
-void note_demand(World &world, uint32_t count);
-/// Call before each such step. Shrinking drops the list of contacts.
+/// Call before each step of an own system. Shrinking drops the list of contacts.
 void fit_capacity(World &world, bool may_shrink);
 /// Call before restoring that many bytes of saved contacts.
 void make_room_for_save(World &world, size_t bytes);
@@ -278,9 +276,10 @@ using PairTest = bool (*)(const World &world, rtk_body_id a, rtk_body_id b);
 /// Drops every cached contact that fails `test`, and those of destroyed bodies.
 void keep_cached_contacts(World &world, PairTest test);
 void forget_stale_ids(World &world);
-/// As save_solver and restore_solver, within one step. False when there is no memory for it.
-bool save_solver_state(World &world, Bytes &bytes);
-void load_solver_state(World &world, const Bytes &bytes);
+/// Call during a step of an own system, as its count of pairs or of contacts rises.
+void note_demand(World &world, uint32_t count);
+/// Goes back to the start of that step. It needs `can_undo`.
+void undo_solver_step(World &world);
 size_t save_solver(World &world, void *buffer, size_t capacity);
 void restore_solver(World &world, const void *buffer, size_t size);
 void begin_replay(World &world, const rtk_body_id *held, uint32_t count);

@@ -3,8 +3,6 @@
  * A hook may require a module long after the client has joined, or on one side only. So this reads the source, and
  * follows each `require` of a name in quotes. If a script works a name out, any Lua file of the project may be meant.
  */
-#include "modules.h"
-
 #include "sandbox/sandbox.h"
 
 #include <ctype.h>

@@ -171,6 +171,10 @@ bool script_has_hook(const rtk_script *script, script_hook hook);
 /* Pushes the hook, or nothing when the script has none. */
 bool script_push_hook(lua_State *lua, script_hook hook);
 
+/* modules.c: gives main.lua and its modules to rtk_share_file, so that a server can refuse a client whose own differ.
+ */
+rtk_result script_share_modules(const rtk_script_def *def, rtk_peer *peer, rtk_error *error);
+
 /* events.c */
 void script_deliver_events(rtk_script *script);
 

@@ -1,6 +1,5 @@
 /* Makes a script, and starts it on a peer. */
 #include "api/api.h"
-#include "modules.h"
 #include "sandbox/sandbox.h"
 
 #include <string.h>

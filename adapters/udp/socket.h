@@ -27,9 +27,9 @@ typedef struct udp_socket {
 } udp_socket;
 
 /* address.c */
-rtk_address udp_address_from(const socket_address *address);
+rtk_address udp_address_from(const ip_address *address);
 /* Returns the length, or 0 when a socket of `family` can't reach the address. */
-socklen_t udp_address_to(const rtk_address *address, int family, socket_address *to);
+socklen_t udp_address_to(const rtk_address *address, int family, ip_address *to);
 /* A peer's address includes the local one that it sent to, so that answers leave from there with no table of peers. */
 rtk_address udp_address_of_path(udp_socket *self, const system_path *path);
 /* False when the socket can't reach the address. */

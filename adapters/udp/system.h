@@ -6,21 +6,16 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "../common/host.h"
 #include "../common/local_address.h"
 
 #ifdef _WIN32
-#include <winsock2.h>
-#include <ws2tcpip.h>
-
 typedef SOCKET socket_handle;
 #define NO_SOCKET INVALID_SOCKET
 enum { CAUSE_PORT_IN_USE = WSAEADDRINUSE, CAUSE_FOREIGN_ADDRESS = WSAEADDRNOTAVAIL };
 #else
 #include <arpa/inet.h>
 #include <errno.h>
-#include <netdb.h>
-#include <netinet/in.h>
-#include <sys/socket.h>
 #include <time.h>
 
 typedef int socket_handle;
@@ -37,12 +32,6 @@ float system_age_seconds(struct msghdr *header, const struct timespec *now);
 #else
 #define UDP_BATCHES 0
 #endif
-
-typedef union socket_address {
-    struct sockaddr any;
-    struct sockaddr_in v4;
-    struct sockaddr_in6 v6;
-} socket_address;
 
 typedef struct system_text {
     char text[160];
@@ -66,7 +55,7 @@ bool system_wait(socket_handle handle, double seconds);
 
 /* The two ends of a datagram. */
 typedef struct system_path {
-    socket_address remote;
+    ip_address remote;
     socklen_t remote_size;
     local_address local;
 } system_path;

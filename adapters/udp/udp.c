@@ -29,7 +29,7 @@ static void tune(udp_socket *self) {
 }
 
 /* A socket of both families hears of an IPv4 datagram's address through the IPv4 option. */
-static void ask_for_local_addresses(const udp_socket *self, const socket_address *bound) {
+static void ask_for_local_addresses(const udp_socket *self, const ip_address *bound) {
     const bool is_ipv4 = self->family == AF_INET;
     if (is_ipv4 ? bound->v4.sin_addr.s_addr != INADDR_ANY : !IN6_IS_ADDR_UNSPECIFIED(&bound->v6.sin6_addr)) return;
     system_set_option(self->handle, IPPROTO_IP, IP_PKTINFO, 1);
@@ -37,7 +37,7 @@ static void ask_for_local_addresses(const udp_socket *self, const socket_address
 }
 
 /* Returns 0, or the cause of the failure. */
-static int open_socket(udp_socket *self, socket_address address, socklen_t size) {
+static int open_socket(udp_socket *self, ip_address address, socklen_t size) {
     const int family = address.any.sa_family;
     const socket_handle handle = socket(family, SOCK_DGRAM, 0);
     if (handle == NO_SOCKET) return system_cause();
@@ -77,7 +77,7 @@ static rtk_result open_listener(udp_socket *self, const rtk_udp_def *def, rtk_er
     /* A port in use ends the search: two servers under one name would split the clients between them. */
     int cause = CAUSE_FOREIGN_ADDRESS;
     for (uint32_t i = 0; i < count && cause != 0 && cause != CAUSE_PORT_IN_USE; i++) {
-        socket_address address;
+        ip_address address;
         const socklen_t size =
             udp_address_to(&addresses[i], udp_address_is_ipv4(&addresses[i]) ? AF_INET : AF_INET6, &address);
         cause = open_socket(self, address, size);
@@ -88,8 +88,8 @@ static rtk_result open_listener(udp_socket *self, const rtk_udp_def *def, rtk_er
 
 /* One IPv6 socket reaches both families. A system without IPv6 gets an IPv4 one. */
 static rtk_result open_dialler(udp_socket *self, const rtk_udp_def *def, rtk_error *error) {
-    const socket_address v6 = {.v6 = {.sin6_family = AF_INET6, .sin6_port = htons(def->port)}};
-    const socket_address v4 = {.v4 = {.sin_family = AF_INET, .sin_port = htons(def->port)}};
+    const ip_address v6 = {.v6 = {.sin6_family = AF_INET6, .sin6_port = htons(def->port)}};
+    const ip_address v4 = {.v4 = {.sin_family = AF_INET, .sin_port = htons(def->port)}};
     int cause = open_socket(self, v6, sizeof v6.v6);
     if (cause != 0 && cause != CAUSE_PORT_IN_USE) cause = open_socket(self, v4, sizeof v4.v4);
     return explain(cause, "this machine", def->port, error);

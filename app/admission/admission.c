@@ -1,12 +1,12 @@
 /* Gives a server its key and its check of tokens, and a client its pin and token. */
-#include "admission/admission.h"
-
 #include "admission/key_file.h"
+#include "extensions.h"
 #include "log.h"
 #include "process.h"
 
+#include <retick/token.h>
+
 #include <limits.h>
-#include <stdlib.h>
 #include <string.h>
 
 static const char NAME[] = "admission";
@@ -98,8 +98,8 @@ static rtk_result connect_for_script(void *user, const rtk_script_server *server
     return session_connect(user, server->address, server->port, error);
 }
 
-static void prepare_script(void *state, session *owner, rtk_script_def *def) {
-    (void)state, (void)owner;
+static void prepare_script(void *state, rtk_script_def *def) {
+    (void)state;
     def->connect = connect_for_script;
 }
 
@@ -112,7 +112,6 @@ static void destroy(void *state) {
     admission *self = state;
     rtk_gate_destroy(self->gate);
     explicit_bzero(self, sizeof *self);
-    free(self);
 }
 
 static bool read_public(const char *flag, const char *flag_name, const char *setting, const char *setting_name,
@@ -141,13 +140,12 @@ const rtk_key *admission_public_key(const session *owner) {
 }
 
 bool admission_extend(session *owner, rtk_error *error) {
-    admission *self = calloc(1, sizeof *self);
-    if (!self) return fail_for_memory(error);
     const session_extension extension = {.name = NAME,
-                                         .self = self,
+                                         .size = sizeof(admission),
                                          .prepare_script = prepare_script,
                                          .prepare_peer = prepare_peer,
                                          .peer_started = peer_started,
                                          .destroy = destroy};
-    return session_extend(owner, &extension, error) && read_keys(self, owner->flags, &owner->game->settings, error);
+    admission *self = session_extend(owner, &extension, error);
+    return self && read_keys(self, owner->flags, &owner->game->settings, error);
 }

@@ -1,13 +1,12 @@
 /* Tells Agones, through its REST sidecar, the server's key, and that it is ready, is healthy, and has ended. Health is
  * sent from the frame loop, so a server that hangs stops sending it. */
-#include "hosting/agones.h"
-
-#include "admission/admission.h"
 #include "browser.h"
-#include "hosting/drain.h"
+#include "extensions.h"
 #include "http/client.h"
 #include "log.h"
 #include "process.h"
+
+#include <retick/token.h>
 
 #include <jansson.h>
 
@@ -129,7 +128,6 @@ static void destroy(void *user) {
     agones *self = user;
     if (self->has_started) say_shutdown(self);
     http_client_close(self->sidecar);
-    free(self);
 }
 
 bool agones_extend(session *match, rtk_error *error) {
@@ -140,8 +138,10 @@ bool agones_extend(session *match, rtk_error *error) {
     if (*end || port < 1 || port > UINT16_MAX)
         return fail(error, "AGONES_SDK_HTTP_PORT is \"%s\"; set it to a port from 1 to 65535, or unset it", text);
 
-    agones *self = calloc(1, sizeof *self);
-    if (!self) return fail_for_memory(error);
+    const session_extension extension = {
+        .name = "agones", .size = sizeof(agones), .after_frame = after_frame, .destroy = destroy};
+    agones *self = session_extend(match, &extension, error);
+    if (!self) return false;
     self->annotated_at = HUGE_VAL;
     self->annotate = (errand){"PUT", "/metadata/annotation", self->key_json, .period = HUGE_VAL};
     self->ready = (errand){"POST", "/ready", "{}", .period = HUGE_VAL};
@@ -149,9 +149,6 @@ bool agones_extend(session *match, rtk_error *error) {
     self->shutdown = (errand){"POST", "/shutdown", "{}", .period = HUGE_VAL};
     self->watch =
         (errand){"GET", "/gameserver", .call = {.body = self->game_server, .capacity = sizeof self->game_server}};
-    const session_extension extension = {
-        .name = "agones", .self = self, .after_frame = after_frame, .destroy = destroy};
-    if (!session_extend(match, &extension, error)) return false;
     self->sidecar = http_client_open((uint16_t)port, error);
     return self->sidecar != NULL;
 }

@@ -1,10 +1,7 @@
 /* How a server's run ends: it takes no new players, lets the match go on for a while, and tells those left why. */
-#include "hosting/drain.h"
-
+#include "extensions.h"
 #include "log.h"
 #include "process.h"
-
-#include <stdlib.h>
 
 static const char REASON[] = "the server is shutting down";
 
@@ -90,11 +87,9 @@ static void after_frame(void *user, session *match, double now) {
 }
 
 bool drain_extend(session *match, rtk_error *error) {
-    drain *self = calloc(1, sizeof *self);
-    if (!self) return fail_for_memory(error);
     const session_extension extension = {
-        .name = "drain", .self = self, .prepare_peer = prepare_peer, .after_frame = after_frame, .destroy = free};
-    return session_extend(match, &extension, error);
+        .name = "drain", .size = sizeof(drain), .prepare_peer = prepare_peer, .after_frame = after_frame};
+    return session_extend(match, &extension, error) != NULL;
 }
 
 bool drain_has_begun(const session *match) { return ((const drain *)session_find(match, "drain"))->stage != SERVING; }

@@ -1,7 +1,5 @@
 /* /metrics, in Prometheus's text format, and /healthz. */
-#include "hosting/metrics.h"
-
-#include "hosting/drain.h"
+#include "extensions.h"
 #include "hosting/outlet.h"
 #include "log.h"
 #include "process.h"
@@ -193,18 +191,17 @@ static void after_frame(void *user, session *match, double now) {
     if (self->server) http_server_run(self->server);
 }
 
-static void destroy(void *user) {
-    http_server_close(((metrics *)user)->server);
-    free(user);
-}
+static void destroy(void *user) { http_server_close(((metrics *)user)->server); }
 
 bool metrics_extend(session *match, rtk_error *error) {
-    metrics *self = calloc(1, sizeof *self);
-    if (!self) return fail_for_memory(error);
+    const session_extension extension = {.name = "metrics",
+                                         .size = sizeof(metrics),
+                                         .before_frame = before_frame,
+                                         .after_frame = after_frame,
+                                         .destroy = destroy};
+    metrics *self = session_extend(match, &extension, error);
+    if (!self) return false;
     self->match = match;
-    const session_extension extension = {
-        .name = "metrics", .self = self, .before_frame = before_frame, .after_frame = after_frame, .destroy = destroy};
-    if (!session_extend(match, &extension, error)) return false;
 
     const options *flags = match->flags;
     if (!flags->metrics_port) return true;

@@ -15,8 +15,6 @@ json_t *api_rollbacks(const session *match, const http_request *request);
 json_t *api_entities(const session *match, const http_request *request);
 /* JSON's null for an entity that is gone. */
 json_t *api_entity(const session *match, const http_request *request);
-/* The knobs in force for it. */
-json_t *api_forecast(rtk_world *world, rtk_entity entity);
 
 /* Each makes the whole change or none of it. */
 bool api_edit_entity(session *match, const json_t *body, rtk_error *error);

@@ -1,9 +1,51 @@
 /* The changes that the page can make, with --monitor-edit. */
 #include "monitor/api.h"
 
-#include "monitor/change.h"
+#include "base/nearest.h"
+#include "text.h"
 
+#include <stdlib.h>
 #include <string.h>
+
+/* Reads a number, a string or a bool into that row's member of `def`. */
+static bool change_option(const json_t *value, const rtk_option *row, void *def, rtk_error *error) {
+    if (!json_is_number(value) && !json_is_string(value) && !json_is_boolean(value))
+        return fail(error, "%s has no value; give it a number, a string, true or false", row->name);
+    const rtk_value plain = {.type = json_is_number(value)   ? RTK_VALUE_NUMBER
+                                     : json_is_string(value) ? RTK_VALUE_STRING
+                                                             : RTK_VALUE_BOOL,
+                             .key = row->name,
+                             .boolean = json_is_true(value),
+                             .number = json_number_value(value),
+                             .string = json_string_value(value)};
+    return succeeded(rtk_read_option(NULL, NULL, &plain, row, def, error));
+}
+
+/* The row that the body's "key" names. */
+static const rtk_option *change_key(const json_t *body, const rtk_option *rows, rtk_error *error) {
+    const char *key = json_string_value(json_object_get(body, "key"));
+    name_search search = {.wanted = key ? key : ""};
+    const rtk_option *found = rtk_option_find(rows, search.wanted);
+    if (found) return found;
+    for (const rtk_option *row = rows; row->name; row++) name_search_offer(&search, row->name);
+    error_write(error, RTK_INVALID, "unknown key \"%.64s\"; %s", search.wanted,
+                name_search_advice(&search, "/api/entity shows the keys"));
+    return NULL;
+}
+
+/* Whether the world took a change; `error` gets its reason if not. */
+static bool change_accepted(const rtk_world *world, rtk_result result, rtk_error *error) {
+    if (result != RTK_OK) *error = *rtk_last_error(world);
+    return result == RTK_OK;
+}
+
+/* The body's "id". It is never null, but may be gone. */
+static bool change_entity(const json_t *body, rtk_entity *entity, rtk_error *error) {
+    const char *id = json_string_value(json_object_get(body, "id"));
+    char *end = NULL;
+    *entity = id ? strtoull(id, &end, 10) : 0;
+    return (*entity && !*end) || fail(error, "id takes an entity's id from /api/entities, as a string");
+}
 
 /* Gives the world the value that `def` has for that key. */
 static bool apply_key(rtk_world *world, rtk_entity entity, const rtk_entity_def *def, const rtk_option *key,
@@ -34,6 +76,23 @@ bool api_edit_entity(session *match, const json_t *body, rtk_error *error) {
     const rtk_option *key = change_key(body, rtk_def_table(RTK_DEF_ENTITY)->rows, error);
     return key && change_option(json_object_get(body, "value"), key, &def, error) &&
            apply_key(world, entity, &def, key, error);
+}
+
+bool api_edit_forecast(session *match, const json_t *body, rtk_error *error) {
+    rtk_world *world = rtk_peer_world(match->peer);
+    rtk_forecast_def def;
+    rtk_forecast_def_init(&def, sizeof def);
+    rtk_entity entity;
+    if (!change_entity(body, &entity, error)) return false;
+    const rtk_option *knob = change_key(body, rtk_def_table(RTK_DEF_FORECAST)->rows, error);
+    return knob && change_option(json_object_get(body, "value"), knob, &def, error) &&
+           change_accepted(world, rtk_set_forecast(world, entity, &def), error);
+}
+
+bool api_reset_forecast(session *match, const json_t *body, rtk_error *error) {
+    rtk_world *world = rtk_peer_world(match->peer);
+    rtk_entity entity;
+    return change_entity(body, &entity, error) && change_accepted(world, rtk_set_forecast(world, entity, NULL), error);
 }
 
 static bool read_address(const json_t *body, uint32_t lowest_port, server_address *address, rtk_error *error) {

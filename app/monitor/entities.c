@@ -166,6 +166,18 @@ static json_t *groups(rtk_peer *peer, rtk_entity entity, const rtk_entity_def *d
     return list;
 }
 
+/* The knobs in force for it. */
+static json_t *forecast_knobs(rtk_world *world, rtk_entity entity) {
+    rtk_forecast_def def;
+    if (rtk_get_forecast(world, entity, &def, sizeof def) != RTK_OK) return json_null();
+    json_t *knobs = json_object();
+    for (const rtk_option *row = rtk_def_table(RTK_DEF_FORECAST)->rows; row->name; row++)
+        report_put(&knobs, row->name,
+                   row->choices ? json_string(rtk_option_text(row, &def))
+                                : report_number(rtk_option_get(row, &def, 0)));
+    return knobs;
+}
+
 json_t *api_entity(const session *match, const http_request *request) {
     const rtk_entity entity = api_whole(http_argument(request, "id"));
     rtk_entity_def def;
@@ -176,7 +188,7 @@ json_t *api_entity(const session *match, const http_request *request) {
     report_put(&details, "sync_rotation", json_boolean(def.sync_rotation));
     report_put(&details, "sync_scale", json_boolean(def.sync_scale));
     const bool is_forecast = def.networked && def.view == RTK_VIEW_FORECAST;
-    report_put(&details, "forecast", is_forecast ? api_forecast(rtk_peer_world(match->peer), entity) : json_null());
+    report_put(&details, "forecast", is_forecast ? forecast_knobs(rtk_peer_world(match->peer), entity) : json_null());
     report_put(&details, "groups", groups(match->peer, entity, &def));
     return details;
 }

@@ -1,7 +1,5 @@
 /* The monitor: a page on loopback that shows a running session. This file decides who may ask what. */
-#include "monitor/monitor.h"
-
-#include "hosting/metrics.h"
+#include "extensions.h"
 #include "log.h"
 #include "monitor/api.h"
 #include "monitor/journal.h"
@@ -9,7 +7,6 @@
 
 #include "monitor_page.inc"
 
-#include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
@@ -20,7 +17,6 @@ typedef struct monitor {
     double now;
     /* Changes with each peer, so that the page can drop the handles and counts of the last. */
     uint32_t run;
-    void (*next_chat)(void *user, rtk_client_id from, const char *text);
 } monitor;
 
 static json_t *state(const session *match, const http_request *request) {
@@ -141,15 +137,8 @@ static void handle(void *user, const http_request *request, http_reply *reply) {
 }
 
 static void hear_chat(void *user, rtk_client_id from, const char *text) {
-    monitor *self = session_find(user, "monitor");
+    monitor *self = user;
     journal_add(&self->events, self->now, "chat", from, text);
-    if (self->next_chat) self->next_chat(user, from, text);
-}
-
-static void prepare_script(void *user, session *match, rtk_script_def *def) {
-    (void)match;
-    ((monitor *)user)->next_chat = def->chat;
-    def->chat = hear_chat;
 }
 
 static void peer_started(void *user, session *match) {
@@ -170,25 +159,21 @@ static void after_frame(void *user, session *match, double now) {
     http_server_run(self->server);
 }
 
-static void destroy(void *user) {
-    http_server_close(((monitor *)user)->server);
-    free(user);
-}
+static void destroy(void *user) { http_server_close(((monitor *)user)->server); }
 
 bool monitor_extend(session *match, rtk_error *error) {
-    monitor *self = calloc(1, sizeof *self);
-    if (!self) return fail_for_memory(error);
-    self->match = match;
-    self->run = (uint32_t)match->seed;
     const session_extension extension = {.name = "monitor",
-                                         .self = self,
+                                         .size = sizeof(monitor),
                                          .changes_link = match->flags->monitor_edit,
-                                         .prepare_script = prepare_script,
+                                         .chat = hear_chat,
                                          .peer_started = peer_started,
                                          .event = hear_event,
                                          .after_frame = after_frame,
                                          .destroy = destroy};
-    if (!session_extend(match, &extension, error)) return false;
+    monitor *self = session_extend(match, &extension, error);
+    if (!self) return false;
+    self->match = match;
+    self->run = (uint32_t)match->seed;
     const uint16_t port = options_port(match->flags->monitor_port);
     self->server = http_server_open("--monitor", "127.0.0.1", port, handle, self, error);
     if (self->server)

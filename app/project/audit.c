@@ -5,7 +5,6 @@
 
 #include <retick/jolt.h>
 
-#include <stdlib.h>
 #include <string.h>
 
 enum { MAX_DEPTH = 32 }; /* Of parents, as in the library. */
@@ -30,7 +29,7 @@ void audit_label(char label[AUDIT_LABEL_BYTES], const rtk_value *keys, bool is_p
 /* At the line of `key`; or of the whole table, when the key comes from its prefab. */
 static bool refuse(const audit *self, const outline *subject, const char *key, const char *cause) {
     char label[AUDIT_LABEL_BYTES];
-    audit_label(label, subject->keys, subject < self->outlines + self->prefab_count);
+    audit_label(label, subject->keys, subject < self->outlines.items + self->prefab_count);
     const rtk_value *value = rtk_value_find(subject->keys, key);
     return place_fail(self->file, value ? value : subject->keys, "%s: %s", label, cause);
 }
@@ -66,14 +65,10 @@ static bool try_hull(audit *self, const outline *subject, const rtk_shape *shape
 }
 
 bool audit_entity(audit *self, const rtk_value *keys, const rtk_entity_def *def) {
-    if (self->count == self->capacity) {
-        outline *grown = reallocarray(self->outlines, 2 * (size_t)self->capacity + 16, sizeof *grown);
-        if (!grown) return fail_for_memory(self->file->error);
-        self->outlines = grown;
-        self->capacity = 2 * self->capacity + 16;
-    }
+    if (!array_reserve(&MEMORY_LIBC, &self->outlines, (size_t)self->outlines.count + 1))
+        return fail_for_memory(self->file->error);
     const bool has_controller = def->character || def->vehicle;
-    outline *added = &self->outlines[self->count++];
+    outline *added = &self->outlines.items[self->outlines.count++];
     *added = (outline){.keys = keys,
                        .parent = def->parent,
                        .ends = {def->joint ? def->joint->a : 0, def->joint ? def->joint->b : 0},
@@ -93,7 +88,7 @@ bool audit_prefab(audit *self, const rtk_value *keys, const rtk_entity_def *def)
 }
 
 static outline *outline_of(const audit *self, rtk_entity entity) {
-    return &self->outlines[self->prefab_count + (entity - rtk_scene_entity(0))];
+    return &self->outlines.items[self->prefab_count + (entity - rtk_scene_entity(0))];
 }
 
 /* Null when its parents go too deep, or in a circle. */
@@ -128,14 +123,14 @@ static bool check_joint(const audit *self, outline *holder) {
 }
 
 bool audit_finish(audit *self) {
-    for (uint32_t i = 0; i < self->count; i++) {
-        outline *part = &self->outlines[i], *root = root_of(self, part);
+    for (uint32_t i = 0; i < self->outlines.count; i++) {
+        outline *part = &self->outlines.items[i], *root = root_of(self, part);
         if (!root) return refuse(self, part, "parent", "its parents form a circle, or go over 32 deep; take one out");
         /* A prefab with a parent gives that parent its shape once it is spawned. */
         root->is_solid |= part->is_solid;
     }
-    for (uint32_t i = 0; i < self->count; i++) {
-        outline *subject = &self->outlines[i];
+    for (uint32_t i = 0; i < self->outlines.count; i++) {
+        outline *subject = &self->outlines.items[i];
         if (i > 0 && subject[-1].keys == subject->keys) continue; /* A grid's copies. */
         check_body(self, subject);
         if (!check_joint(self, subject)) return false;
@@ -145,5 +140,5 @@ bool audit_finish(audit *self) {
 
 void audit_destroy(audit *self) {
     rtk_physics_destroy(self->physics);
-    free(self->outlines);
+    array_free(&MEMORY_LIBC, &self->outlines);
 }

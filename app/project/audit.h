@@ -7,8 +7,7 @@
 /* Start it as `{.file = file}`. */
 typedef struct audit {
     const place *file;
-    struct outline *outlines;
-    uint32_t count, capacity;
+    ARRAY(struct outline) outlines;
     uint32_t prefab_count;      /* They come first. */
     rtk_physics *physics;       /* Made for the first hull. */
     const rtk_mesh *solid_hull; /* The last that passed. */

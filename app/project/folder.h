@@ -22,5 +22,8 @@ void folder_close(folder *self);
 
 /* RTK_NOT_FOUND when there is no such file. */
 rtk_result folder_read(const folder *self, const char *name, file_bytes *file, rtk_error *error);
+/* Gives each name from the root, as "ai/bots.lua", in the alphabet's order. It leaves out what is hidden, and doesn't
+ * enter a link to a folder, which could lead in a circle. */
+void folder_list(const folder *self, void (*found)(void *context, const char *name), void *context);
 
 #endif

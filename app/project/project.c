@@ -1,7 +1,7 @@
 /* A game, as read from its folder. */
 #include "project/project.h"
 
-#include "guess.h"
+#include "base/nearest.h"
 #include "project/scene.h"
 #include "project/schema.h"
 
@@ -28,17 +28,14 @@ static bool check_player(const project *self, const char *scene_name, const rtk_
     const rtk_value *prefabs = rtk_value_find(root, "prefab");
     if (!player || rtk_value_find(prefabs, player->string)) return true;
 
-    const char *names[256];
-    size_t count = 0;
-    for (; prefabs && count < prefabs->count && count < COUNT_OF(names); count++)
-        names[count] = prefabs->items[count].key;
+    name_search search = {.wanted = player->string};
+    for (uint32_t i = 0; prefabs && i < prefabs->count; i++) name_search_offer(&search, prefabs->items[i].key);
     const place at = {"project.toml", "[project] ", error};
-    const char *meant = guess_name(player->string, names, count);
-    if (!meant)
+    if (!search.nearest)
         return place_fail(&at, player, "player is \"%.80s\", which is no prefab; add [prefab.%.80s] to %s",
                           player->string, player->string, scene_name);
     return place_fail(&at, player, "player is \"%.80s\", which is no prefab of %s; did you mean \"%s\"?",
-                      player->string, scene_name, meant);
+                      player->string, scene_name, search.nearest);
 }
 
 static bool fill_scene(project *self, loaded_scene *entry, const rtk_value *root, rtk_error *error) {

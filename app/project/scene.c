@@ -124,10 +124,7 @@ static bool read_keys(scene_reader *self, const rtk_value *keys, const char *wha
     rtk_entity_def_init(def, sizeof *def);
     if (rtk_read_entity(self->keys, keys, what, def, self->file->error) == RTK_OK) return check_model(self, keys, what);
     rtk_error *error = self->file->error;
-    const size_t length = strlen(error->message);
-    if (self->nearest)
-        (void)snprintf(error->message + length, sizeof error->message - length, "; did you mean \"%.80s\"?",
-                       self->nearest);
+    if (self->nearest) text_append(error->message, sizeof error->message, "; did you mean \"%.80s\"?", self->nearest);
     if (!self->shared_name) return false;
     return place_fail(self->file, keys, "%s refers to \"%s\", which names several entities; rename the one meant", what,
                       self->shared_name);

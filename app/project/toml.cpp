@@ -1,10 +1,11 @@
 /* Parses TOML into a tree of plain values: the program's only use of C++, for toml++. */
 #include "project/toml.h"
 
+#include "base/error.h"
+
 #include <toml++/toml.h>
 
 #include <algorithm>
-#include <cstdio>
 #include <deque>
 #include <memory>
 #include <stdexcept>
@@ -123,16 +124,12 @@ toml_document *toml_parse(const char *text, size_t size, const char *file, rtk_e
     } catch (const toml::parse_error &failure) {
         const uint32_t line = failure.source().begin.line;
         const std::string_view shown = line_of(source, line);
-        error->code = RTK_INVALID;
-        (void)std::snprintf(error->message, sizeof error->message, "%s:%u: `%.*s`: %.250s%s", file, line,
-                            static_cast<int>(shown.size()), shown.data(), failure.what(),
-                            advice_for(shown, failure.description()));
+        error_write(error, RTK_INVALID, "%s:%u: `%.*s`: %.250s%s", file, line, static_cast<int>(shown.size()),
+                    shown.data(), failure.what(), advice_for(shown, failure.description()));
     } catch (const refusal &failure) {
-        error->code = RTK_INVALID;
-        (void)std::snprintf(error->message, sizeof error->message, "%s:%u: %s", file, failure.line, failure.what());
+        error_write(error, RTK_INVALID, "%s:%u: %s", file, failure.line, failure.what());
     } catch (const std::bad_alloc &) {
-        error->code = RTK_NO_MEMORY;
-        (void)std::snprintf(error->message, sizeof error->message, "%s: out of memory", file);
+        error_write(error, RTK_NO_MEMORY, "%s: out of memory", file);
     }
     return nullptr;
 }

@@ -1,6 +1,5 @@
 /* Writes a recording as the session runs, a block at a time, so that a crash loses only the last one. */
-#include "recording/recorder.h"
-
+#include "extensions.h"
 #include "log.h"
 #include "recording/frame_encoder.h"
 
@@ -106,8 +105,7 @@ static void read_devices(void *user, rtk_script_devices *devices) {
     add_record(self, RECORD_DEVICES);
 }
 
-static void prepare_script(void *state, session *owner, rtk_script_def *def) {
-    (void)owner;
+static void prepare_script(void *state, rtk_script_def *def) {
     ((recorder *)state)->devices = *def;
     if (def->read_key) def->read_key = read_key;
     if (def->read_devices) def->read_devices = read_devices;
@@ -166,22 +164,21 @@ static void destroy(void *state) {
     writer_free(&self->block);
     writer_free(&self->body);
     writer_free(&self->packed);
-    free(self);
 }
 
 bool recorder_extend(session *owner, rtk_error *error) {
-    recorder *self = calloc(1, sizeof *self);
-    if (!self) return fail_for_memory(error);
-    self->path = owner->flags->record;
-    self->frames = frame_encoder_make();
-    self->block = self->body = self->packed = writer_growing(&MEMORY_LIBC);
-    self->tape = (rtk_tape){.size = sizeof(rtk_tape), .user = self, .write = write_network};
     const session_extension extension = {.name = NAME,
-                                         .self = self,
+                                         .size = sizeof(recorder),
                                          .prepare_script = prepare_script,
                                          .prepare_peer = prepare_peer,
                                          .event = note_event,
                                          .after_frame = after_frame,
                                          .destroy = destroy};
-    return session_extend(owner, &extension, error);
+    recorder *self = session_extend(owner, &extension, error);
+    if (!self) return false;
+    self->path = owner->flags->record;
+    self->frames = frame_encoder_make();
+    self->block = self->body = self->packed = writer_growing(&MEMORY_LIBC);
+    self->tape = (rtk_tape){.size = sizeof(rtk_tape), .user = self, .write = write_network};
+    return true;
 }

@@ -56,8 +56,7 @@ static void read_devices(void *user, rtk_script_devices *devices) {
     devices->has_gamepad = body.data[size] != 0;
 }
 
-static void prepare_script(void *state, session *owner, rtk_script_def *def) {
-    (void)owner;
+static void prepare_script(void *state, rtk_script_def *def) {
     if (!((rerun *)state)->has_devices) return;
     def->read_key = read_key;
     def->read_devices = read_devices;

@@ -45,16 +45,12 @@ void camera_survey(camera *self, const drawn_shape *shapes, uint32_t count) {
     look_at(self, centre, glm_clamp(span, 2 * FOLLOW_METRES, MAX_SURVEY_METRES) * 0.85F);
 }
 
-static void trail(camera *self, rtk_entity entity, rtk_vec3 position, float frame_seconds) {
+void camera_watch(camera *self, rtk_entity entity, rtk_vec3 position, float size, float frame_seconds) {
     const vec3s from = to_vec3s(self->focus), to = to_vec3s(position);
     const bool jumps = entity != self->followed || !(glms_vec3_distance(from, to) < MAX_TRAIL_METRES);
     self->focus = from_vec3s(glms_vec3_lerp(to, from, jumps ? 0 : exp2f(-frame_seconds / TRAIL_HALF_LIFE_SECONDS)));
     self->followed = entity;
-}
-
-void camera_watch(camera *self, rtk_entity entity, rtk_vec3 position, float frame_seconds) {
-    trail(self, entity, position, frame_seconds);
-    look_at(self, sum(self->focus, (rtk_vec3){0, LOOK_ABOVE_METRES, 0}), FOLLOW_METRES);
+    look_at(self, sum(self->focus, (rtk_vec3){0, LOOK_ABOVE_METRES, 0}), fmaxf(FOLLOW_METRES, 3 * size));
 }
 
 static float size_of(rtk_peer *peer, rtk_entity entity) {
@@ -75,8 +71,6 @@ bool camera_follow(camera *self, rtk_peer *peer, rtk_entity avatar, float frame_
         return true;
     }
     if (!avatar) return false;
-    trail(self, avatar, rtk_drawn_transform(peer, avatar).position, frame_seconds);
-    look_at(self, sum(self->focus, (rtk_vec3){0, LOOK_ABOVE_METRES, 0}),
-            fmaxf(FOLLOW_METRES, 3 * size_of(peer, avatar)));
+    camera_watch(self, avatar, rtk_drawn_transform(peer, avatar).position, size_of(peer, avatar), frame_seconds);
     return true;
 }

@@ -25,7 +25,7 @@ void camera_reset_orbit(camera *self);
 void camera_survey(camera *self, const drawn_shape *shapes, uint32_t count);
 /* Obeys the script, or else follows `avatar`. False when there is neither. */
 bool camera_follow(camera *self, rtk_peer *peer, rtk_entity avatar, float frame_seconds);
-/* Follows something at `position`, where there is no peer to ask. */
-void camera_watch(camera *self, rtk_entity entity, rtk_vec3 position, float frame_seconds);
+/* Follows something at `position`, from further back if its `size` in metres is large. */
+void camera_watch(camera *self, rtk_entity entity, rtk_vec3 position, float size, float frame_seconds);
 
 #endif

@@ -1,15 +1,12 @@
 /* Lists what a peer shows as shapes for the renderer, and chooses the colours that the game didn't. */
 #include "window/draw_list.h"
 
-#include "text.h"
 #include "window/geometry.h"
-#include "window/wheels.h"
 
 #include <retick/body.h>
 #include <retick/draw.h>
-
-#include <stdlib.h>
-#include <string.h>
+#include <retick/math.h>
+#include <retick/vehicle.h>
 
 const uint32_t VIEW_COLORS[RTK_VIEW_SNAP + 1] = {
     [RTK_VIEW_PREDICTED] = 0xf28a24ff,
@@ -21,6 +18,7 @@ const uint32_t ASLEEP_COLOR = 0xc4c8ceff;
 
 static const uint32_t STATIC_COLOR = 0x8d9aa5ff, KINEMATIC_COLOR = 0x6f93bdff, MODEL_COLOR = 0xffffffff;
 static const uint32_t SENSOR_COLOR = 0x5fd39a50, GHOST_COLOR = 0xffffff30;
+static const uint32_t TYRE_COLOR = 0x24272cff, HUB_COLOR = 0xc9cdd3ff;
 
 uint32_t player_color(rtk_client_id id) {
     static const uint32_t COLORS[] = {0xe8483fff, 0x2f86e8ff, 0xf2b01eff, 0x2fb56cff,
@@ -52,15 +50,34 @@ drawn_shape draw_list_shape(const rtk_entity_def *def, rtk_transform pose) {
 }
 
 /* Without memory, the shape is left out of this frame. */
-static void add(draw_list *self, const drawn_shape *shape) {
-    if (self->count == self->capacity) {
-        const uint32_t capacity = 2 * self->capacity + 256;
-        drawn_shape *shapes = realloc(self->shapes, capacity * sizeof *shapes);
-        if (!shapes) return;
-        self->shapes = shapes;
-        self->capacity = capacity;
+static void add(draw_list *self, drawn_shape shape) { (void)array_push(&MEMORY_LIBC, &self->shapes, shape); }
+
+/* About X, from -1 to 1 on each axis. The renderer knows a mesh by its address. */
+static rtk_shape cylinder(void) {
+    enum { RIM_POINTS = 20 };
+    static rtk_vec3 points[2 * RIM_POINTS];
+    static const rtk_mesh rims = {.vertices = points, .vertex_count = 2 * RIM_POINTS};
+    for (int i = points[0].x == 0 ? 0 : 2 * RIM_POINTS; i < 2 * RIM_POINTS; i++) {
+        const float angle = 2 * GLM_PIf * (float)(i % RIM_POINTS) / RIM_POINTS;
+        points[i] = (rtk_vec3){i < RIM_POINTS ? -1 : 1, cosf(angle), sinf(angle)};
     }
-    self->shapes[self->count++] = *shape;
+    return (rtk_shape){.kind = RTK_SHAPE_HULL, .mesh = &rims};
+}
+
+/* A tyre and a hub for each, on the chassis as it is drawn. They are round and plain, so their spin needn't show. */
+static void add_wheels(draw_list *self, rtk_world *world, rtk_entity vehicle, const rtk_transform *chassis) {
+    rtk_wheel wheels[RTK_MAX_WHEELS];
+    const uint32_t count = rtk_vehicle_wheels(world, vehicle, wheels);
+    for (const rtk_wheel *wheel = wheels; wheel < wheels + count; wheel++) {
+        const rtk_vec3 arm = rtk_quat_rotate(chassis->rotation, wheel->position), at = chassis->position;
+        const float radius = wheel->radius;
+        rtk_transform placed = {{at.x + arm.x, at.y + arm.y, at.z + arm.z},
+                                rtk_quat_multiply(chassis->rotation, wheel->rotation),
+                                {0.4F * radius, radius, radius}};
+        add(self, (drawn_shape){.shape = cylinder(), .transform = placed, .color = TYRE_COLOR});
+        placed.scale = (rtk_vec3){0.43F * radius, 0.5F * radius, 0.5F * radius};
+        add(self, (drawn_shape){.shape = cylinder(), .transform = placed, .color = HUB_COLOR});
+    }
 }
 
 static bool look_alike(const rtk_transform *a, const rtk_transform *b) {
@@ -77,11 +94,11 @@ static void inspect(draw_list *self, rtk_peer *peer, rtk_entity entity, drawn_sh
 
     drawn_shape ghost = {.shape = shape->shape, .model = shape->model, .color = GHOST_COLOR, .finish = FINISH_GHOST};
     if (rtk_server_transform(peer, entity, &ghost.transform) && !look_alike(&ghost.transform, &shape->transform))
-        add(self, &ghost);
+        add(self, ghost);
 }
 
 void draw_list_collect(draw_list *self, rtk_peer *peer, bool inspecting) {
-    *self = (draw_list){.shapes = self->shapes, .capacity = self->capacity};
+    *self = (draw_list){.shapes = {.items = self->shapes.items, .capacity = self->shapes.capacity}};
     rtk_world *world = rtk_peer_world(peer);
     for (rtk_iter it = rtk_drawn(peer); rtk_next(&it);) {
         rtk_entity_def def;
@@ -90,11 +107,7 @@ void draw_list_collect(draw_list *self, rtk_peer *peer, bool inspecting) {
         if (def.shape.kind == RTK_SHAPE_NONE && !has_model) continue;
         drawn_shape shape = draw_list_shape(&def, rtk_drawn_transform(peer, it.entity));
         if (inspecting && def.networked) inspect(self, peer, it.entity, &shape);
-        add(self, &shape);
-        drawn_shape wheels[WHEEL_SHAPES];
-        const uint32_t count = def.vehicle ? wheels_collect(world, it.entity, &shape.transform, wheels) : 0;
-        for (uint32_t i = 0; i < count; i++) add(self, &wheels[i]);
+        add(self, shape);
+        if (def.vehicle) add_wheels(self, world, it.entity, &shape.transform);
     }
 }
-
-void draw_list_destroy(draw_list *self) { free(self->shapes); }

@@ -2,14 +2,14 @@
 #ifndef APP_WINDOW_DRAW_LIST_H
 #define APP_WINDOW_DRAW_LIST_H
 
+#include "base/memory.h"
 #include "window/renderer.h"
 
 #include <retick/peer.h>
 
 /* Zeroed, it is ready. Others may read it. */
 typedef struct draw_list {
-    drawn_shape *shapes;
-    uint32_t count, capacity;
+    ARRAY(drawn_shape) shapes;                   /* Of MEMORY_LIBC. The list's owner frees it. */
     uint32_t in_view[RTK_VIEW_SNAP + 1], asleep; /* Networked entities, counted while inspecting. */
 } draw_list;
 
@@ -22,6 +22,5 @@ drawn_shape draw_list_shape(const rtk_entity_def *def, rtk_transform pose);
 /* Inspecting, networked entities take the colour of their view, and ghosts stand at the server's newest poses.
  * The list is valid until the peer's next frame. */
 void draw_list_collect(draw_list *self, rtk_peer *peer, bool inspecting);
-void draw_list_destroy(draw_list *self);
 
 #endif

@@ -101,7 +101,7 @@ static void draw_scene(replay_viewer *self, const canvas *target, float frame_se
         const drawn_shape shape = draw_list_shape(&def, pose_from_words(each->motion.words));
         if (def.shape.kind != RTK_SHAPE_NONE || def.model[0]) (void)array_push(&MEMORY_LIBC, &self->shapes, shape);
         if (each->entity != source->avatar) continue;
-        camera_watch(&self->lens, each->entity, shape.transform.position, frame_seconds);
+        camera_watch(&self->lens, each->entity, shape.transform.position, 0, frame_seconds);
         follows = true;
     }
     const drawn_shape *shapes = self->shapes.items;

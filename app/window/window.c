@@ -8,8 +8,6 @@
 #include "window/controls.h"
 #include "window/panels.h"
 
-#include <stdlib.h>
-
 static const char NAME[] = "window";
 static const float LAG_STEPS_MS[] = {0, 25, 50, 100, 150, 200, 300, 500, 1000};
 static const float LOSS_STEPS_PCT[] = {0, 1, 2, 5, 10, 20, 30, 50};
@@ -23,7 +21,6 @@ typedef struct window {
     draw_list shown;
     captions texts;
     chat_box chat;
-    void (*log_chat)(void *user, rtk_client_id from, const char *text);
 
     bool helping, inspecting;
     bool pointer_freed; /* By the user, from a script's `capture_mouse`. */
@@ -48,16 +45,13 @@ static void set_camera(void *user, const rtk_script_camera *wanted) {
 }
 static void draw_text(void *user, const rtk_script_text *text) { captions_add(&window_of(user)->texts, text); }
 
-static void hear_chat(void *user, rtk_client_id from, const char *text) {
-    window *self = window_of(user);
+static void hear_chat(void *state, rtk_client_id from, const char *text) {
+    window *self = state;
     chat_box_add(&self->chat, from, text, self->now);
-    if (self->log_chat) self->log_chat(user, from, text);
 }
 
-static void prepare_script(void *state, session *owner, rtk_script_def *def) {
-    (void)owner;
-    ((window *)state)->log_chat = def->chat;
-    def->chat = hear_chat;
+static void prepare_script(void *state, rtk_script_def *def) {
+    (void)state;
     def->read_key = read_key;
     def->read_devices = read_devices;
     def->set_camera = set_camera;
@@ -146,8 +140,8 @@ static void draw_scene(window *self, const session *owner, const canvas *target,
     draw_list_collect(&self->shown, peer, self->inspecting);
     const rtk_client_id player = rtk_local_client(peer, 0);
     if (!camera_follow(&self->lens, peer, player ? rtk_avatar(rtk_peer_world(peer), player) : 0, frame_seconds))
-        camera_survey(&self->lens, self->shown.shapes, self->shown.count);
-    renderer_draw(self->painter, target, &self->lens.view, self->shown.shapes, self->shown.count);
+        camera_survey(&self->lens, self->shown.shapes.items, self->shown.shapes.count);
+    renderer_draw(self->painter, target, &self->lens.view, self->shown.shapes.items, self->shown.shapes.count);
 }
 
 static void draw_overlay(window *self, const session *owner, const canvas *target) {
@@ -195,8 +189,7 @@ static void note_event(void *state, session *owner, const rtk_event *event) {
         renderer_forget_meshes(((window *)state)->painter);
 }
 
-static void peer_stopping(void *state, session *owner) {
-    (void)owner;
+static void peer_stopping(void *state) {
     window *self = state;
     renderer_forget_meshes(self->painter);
     self->lens = (camera){0};
@@ -204,36 +197,33 @@ static void peer_stopping(void *state, session *owner) {
 
 static void destroy(void *state) {
     window *self = state;
-    draw_list_destroy(&self->shown);
+    array_free(&MEMORY_LIBC, &self->shown.shapes);
     overlay_destroy(self->pen);
     renderer_destroy(self->painter);
     display_close(self->screen);
-    free(self);
 }
 
 bool window_add(session *owner, rtk_error *error) {
-    window *self = calloc(1, sizeof *self);
-    if (!self) return fail_for_memory(error);
-    self->screen =
-        display_open(owner->game->settings.name, owner->flags->window_width, owner->flags->window_height, error);
-    if (self->screen) self->painter = renderer_create(&owner->game->files, error);
-    if (self->painter) self->pen = overlay_create(error);
-    if (!self->pen) {
-        destroy(self);
-        return false;
-    }
-    SDL_StopTextInput();
-    if (SDL_InitSubSystem(SDL_INIT_GAMECONTROLLER) != 0)
-        log_print("", RTK_LOG_WARNING, "gamepads can't be read: %s", SDL_GetError());
     const session_extension extension = {.name = NAME,
-                                         .self = self,
+                                         .size = sizeof(window),
                                          .paces_frames = true,
                                          .changes_link = true,
                                          .prepare_script = prepare_script,
                                          .before_frame = before_frame,
                                          .event = note_event,
+                                         .chat = hear_chat,
                                          .after_frame = after_frame,
                                          .peer_stopping = peer_stopping,
                                          .destroy = destroy};
-    return session_extend(owner, &extension, error);
+    window *self = session_extend(owner, &extension, error);
+    if (!self) return false;
+    self->screen =
+        display_open(owner->game->settings.name, owner->flags->window_width, owner->flags->window_height, error);
+    if (self->screen) self->painter = renderer_create(&owner->game->files, error);
+    if (self->painter) self->pen = overlay_create(error);
+    if (!self->pen) return false;
+    SDL_StopTextInput();
+    if (SDL_InitSubSystem(SDL_INIT_GAMECONTROLLER) != 0)
+        log_print("", RTK_LOG_WARNING, "gamepads can't be read: %s", SDL_GetError());
+    return true;
 }

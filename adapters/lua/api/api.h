@@ -1,5 +1,5 @@
-/* The functions that scripts call. Each file has one topic, and an `api_open_*` that api_open calls. A new name also
- * goes in retick.d.lua and docs/reference/lua.md. */
+/* The functions that scripts call. Each file has one topic, and lists of its globals and methods for api_open. A new
+ * name also goes in retick.d.lua and docs/reference/lua.md. */
 #ifndef LUA_API_H
 #define LUA_API_H
 
@@ -10,11 +10,10 @@ enum { API_DEEPEST_ARGUMENTS = 128, API_LABEL_BYTES = 96 };
 
 /* open.c */
 void api_open(lua_State *lua);
-
-/* install.c */
-void api_open_entity_type(lua_State *lua);
-void api_add_globals(lua_State *lua, const luaL_Reg *functions);
-void api_add_methods(lua_State *lua, const luaL_Reg *methods);
+extern const luaL_Reg API_WORLD_GLOBALS[], API_COMPONENT_GLOBALS[], API_QUERY_GLOBALS[], API_DRAWN_GLOBALS[],
+    API_REQUEST_GLOBALS[], API_NETWORK_GLOBALS[], API_WINDOW_GLOBALS[], API_MESSAGE_GLOBALS[];
+extern const luaL_Reg API_ENTITY_METHODS[], API_BODY_METHODS[], API_CONTROLLER_METHODS[], API_COMPONENT_METHODS[],
+    API_QUERY_METHODS[], API_DRAWN_METHODS[], API_VIEW_METHODS[];
 
 /* rules.c */
 static inline rtk_world *api_world(lua_State *lua) { return script_of(lua)->world; }
@@ -30,7 +29,6 @@ int api_written(lua_State *lua, rtk_result result);
 int api_written_by_server(lua_State *lua, rtk_result result);
 
 /* convert.c. An entity is a light userdata that holds its handle, so equal entities are equal values. */
-void api_push_entity(lua_State *lua, rtk_entity entity); /* Nil for null. */
 rtk_entity api_to_entity(lua_State *lua, int index);
 rtk_entity api_check_entity(lua_State *lua, int index);
 /* The entity whose method is being called. The second raises an error when it no longer exists. */
@@ -42,17 +40,15 @@ const char *api_label(lua_State *lua, rtk_entity entity, char label[API_LABEL_BY
 const char *api_check_text(lua_State *lua, int index);
 rtk_client_id api_check_client(lua_State *lua, int index);
 
-void api_push_vec2(lua_State *lua, rtk_vec2 vector);
-void api_push_vec3(lua_State *lua, rtk_vec3 vector);
-void api_push_quat(lua_State *lua, rtk_quat rotation);
-void api_push_transform(lua_State *lua, const rtk_transform *transform);
-/* Each pushes a function's one result, and returns 1. */
-int api_give_bool(lua_State *lua, bool value);
-int api_give_integer(lua_State *lua, lua_Integer value);
-int api_give_entity(lua_State *lua, rtk_entity entity);
-int api_give_entities(lua_State *lua, rtk_iter entities);
-int api_give_vec3(lua_State *lua, rtk_vec3 vector);
-int api_give_quat(lua_State *lua, rtk_quat rotation);
+/* Each pushes one value and returns 1, so a function that a script calls can end with it. */
+int api_push_bool(lua_State *lua, bool value);
+int api_push_integer(lua_State *lua, lua_Integer value);
+int api_push_entity(lua_State *lua, rtk_entity entity); /* Nil for null. */
+int api_push_entities(lua_State *lua, rtk_iter entities);
+int api_push_vec2(lua_State *lua, rtk_vec2 vector);
+int api_push_vec3(lua_State *lua, rtk_vec3 vector);
+int api_push_quat(lua_State *lua, rtk_quat rotation);
+int api_push_transform(lua_State *lua, rtk_transform transform);
 /* Each sets a field of the table on top of the stack. */
 void api_set_bool(lua_State *lua, const char *name, bool value);
 void api_set_integer(lua_State *lua, const char *name, lua_Integer value);
@@ -62,8 +58,8 @@ void api_set_entity(lua_State *lua, const char *name, rtk_entity value);
 void api_set_vec3(lua_State *lua, const char *name, rtk_vec3 value);
 /* Sets the field that has the row's name, in a form that api_read takes back. */
 void api_set_option(lua_State *lua, const rtk_option *row, const void *def);
-/* Gives a table of every row that has a key. */
-int api_give_options(lua_State *lua, const rtk_option *rows, const void *def);
+/* Pushes a table of every row that has a key. */
+int api_push_options(lua_State *lua, const rtk_option *rows, const void *def);
 
 static inline const rtk_option *api_entity_option(const char *name) {
     return rtk_option_find(rtk_def_table(RTK_DEF_ENTITY)->rows, name);
@@ -98,12 +94,10 @@ void api_open_components(lua_State *lua);
 
 /* queries.c */
 script_task api_report_contacts;
-void api_open_queries(lua_State *lua);
 
 /* world.c */
 /* Spawns the keys at `index`. Unless they say otherwise, it is networked and `owner`'s when `networked` is set. */
 rtk_entity api_spawn(lua_State *lua, int index, bool networked, rtk_client_id owner);
-void api_open_world(lua_State *lua);
 
 /* arguments.c */
 /* Writes the value into the script's packet, or raises an error. */
@@ -120,19 +114,16 @@ void api_send(lua_State *lua, const char *function, const rtk_rpc_def *rpc);
 void api_send_value(lua_State *lua, const char *function, rtk_rpc_def *rpc, int index);
 void api_note_malformed(rtk_script *script, const rtk_event *event);
 int api_action_send(lua_State *lua);
-void api_open_messages(lua_State *lua);
 
 /* requests.c */
 void api_receive_request(rtk_script *script, const rtk_event *event);
 int api_action_chat(lua_State *lua);
 int api_action_spawn(lua_State *lua);
 int api_action_despawn(lua_State *lua);
-void api_open_requests(lua_State *lua);
 
 /* drawn.c */
 /* The peer, with its drawn poses made. Raises an error inside a tick. */
 rtk_peer *api_drawn_peer(lua_State *lua, const char *function, const char *advice);
-void api_open_drawn(lua_State *lua);
 
 /* key_names.c */
 /* The key's own name, however the script spelled it. Raises an error when there is no such key. */
@@ -140,13 +131,8 @@ const char *api_check_key_name(lua_State *lua, int index);
 
 /* views.c */
 bool api_validate_state(rtk_world *world, rtk_client_id owner, rtk_entity entity, const rtk_motion *sent, void *user);
-void api_open_views(lua_State *lua);
 
-void api_open_entity(lua_State *lua);
-void api_open_body(lua_State *lua);
-void api_open_controllers(lua_State *lua);
-void api_open_network(lua_State *lua);
-void api_open_window(lua_State *lua);
+/* rotations.c */
 void api_open_rotations(lua_State *lua);
 
 #endif

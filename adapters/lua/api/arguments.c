@@ -174,14 +174,14 @@ static bool take_value(decoder *self, uint32_t depth) { // NOLINT(misc-no-recurs
         lua_pushnumber(lua, read_f64(&self->in));
         return !self->in.failed;
     }
-    if (tag <= TAG_TRUE) return api_give_bool(lua, tag == TAG_TRUE);
+    if (tag <= TAG_TRUE) return api_push_bool(lua, tag == TAG_TRUE);
 
     const uint64_t number = read_varint(&self->in);
     if (self->in.failed) return false;
     if (tag == TAG_TABLE) return take_table(self, number, depth);
-    if (tag == TAG_INTEGER) return api_give_integer(lua, unzigzag(number));
+    if (tag == TAG_INTEGER) return api_push_integer(lua, unzigzag(number));
     if (tag == TAG_ENTITY)
-        return number < self->event->entity_count && api_give_entity(lua, self->event->entities[number]);
+        return number < self->event->entity_count && api_push_entity(lua, self->event->entities[number]);
     const uint8_t *text = read_bytes(&self->in, number);
     if (text) lua_pushlstring(lua, (const char *)text, number);
     return text != NULL;

@@ -3,16 +3,16 @@
 
 static rtk_motion motion(lua_State *lua) { return rtk_get_motion(api_world(lua), api_living_self(lua)); }
 
-static int position(lua_State *lua) { return api_give_vec3(lua, motion(lua).position); }
-static int rotation(lua_State *lua) { return api_give_quat(lua, motion(lua).rotation); }
-static int velocity(lua_State *lua) { return api_give_vec3(lua, motion(lua).velocity); }
-static int angular_velocity(lua_State *lua) { return api_give_vec3(lua, motion(lua).angular_velocity); }
-static int is_asleep(lua_State *lua) { return api_give_bool(lua, rtk_is_asleep(api_world(lua), api_self(lua))); }
+static int position(lua_State *lua) { return api_push_vec3(lua, motion(lua).position); }
+static int rotation(lua_State *lua) { return api_push_quat(lua, motion(lua).rotation); }
+static int velocity(lua_State *lua) { return api_push_vec3(lua, motion(lua).velocity); }
+static int angular_velocity(lua_State *lua) { return api_push_vec3(lua, motion(lua).angular_velocity); }
+static int is_asleep(lua_State *lua) { return api_push_bool(lua, rtk_is_asleep(api_world(lua), api_self(lua))); }
 
 static int velocity_at(lua_State *lua) {
     const rtk_entity entity = api_living_self(lua);
     const rtk_vec3 point = api_read_vec3(lua, (api_argument){2, "point", entity});
-    return api_give_vec3(lua, rtk_body_velocity_at(api_world(lua), entity, point));
+    return api_push_vec3(lua, rtk_body_velocity_at(api_world(lua), entity, point));
 }
 
 typedef rtk_result vector_writer(rtk_world *world, rtk_entity entity, rtk_vec3 vector);
@@ -55,9 +55,7 @@ static int set_scale(lua_State *lua) {
 }
 
 static int transform(lua_State *lua) {
-    const rtk_transform value = rtk_get_transform(api_world(lua), api_living_self(lua));
-    api_push_transform(lua, &value);
-    return 1;
+    return api_push_transform(lua, rtk_get_transform(api_world(lua), api_living_self(lua)));
 }
 
 static int set_transform(lua_State *lua) {
@@ -93,34 +91,31 @@ static int set_joint(lua_State *lua) {
 
 static int joint(lua_State *lua) {
     rtk_joint_def def;
-    if (rtk_get_joint(api_world(lua), api_self(lua), &def, sizeof def) != RTK_OK) return api_give_entity(lua, 0);
-    return api_give_options(lua, rtk_def_table(RTK_DEF_JOINT)->rows, &def);
+    if (rtk_get_joint(api_world(lua), api_self(lua), &def, sizeof def) != RTK_OK) return api_push_entity(lua, 0);
+    return api_push_options(lua, rtk_def_table(RTK_DEF_JOINT)->rows, &def);
 }
 
-void api_open_body(lua_State *lua) {
-    static const luaL_Reg methods[] = {
-        {"position", position},
-        {"rotation", rotation},
-        {"velocity", velocity},
-        {"angular_velocity", angular_velocity},
-        {"velocity_at", velocity_at},
-        {"is_asleep", is_asleep},
-        {"set_position", set_position},
-        {"teleport", teleport},
-        {"set_rotation", set_rotation},
-        {"set_velocity", set_velocity},
-        {"set_angular_velocity", set_angular_velocity},
-        {"set_scale", set_scale},
-        {"add_force", add_force},
-        {"add_torque", add_torque},
-        {"add_impulse", add_impulse},
-        {"transform", transform},
-        {"set_transform", set_transform},
-        {"sync_to_body", sync_to_body},
-        {"sync_to_transform", sync_to_transform},
-        {"joint", joint},
-        {"set_joint", set_joint},
-        {0},
-    };
-    api_add_methods(lua, methods);
-}
+const luaL_Reg API_BODY_METHODS[] = {
+    {"position", position},
+    {"rotation", rotation},
+    {"velocity", velocity},
+    {"angular_velocity", angular_velocity},
+    {"velocity_at", velocity_at},
+    {"is_asleep", is_asleep},
+    {"set_position", set_position},
+    {"teleport", teleport},
+    {"set_rotation", set_rotation},
+    {"set_velocity", set_velocity},
+    {"set_angular_velocity", set_angular_velocity},
+    {"set_scale", set_scale},
+    {"add_force", add_force},
+    {"add_torque", add_torque},
+    {"add_impulse", add_impulse},
+    {"transform", transform},
+    {"set_transform", set_transform},
+    {"sync_to_body", sync_to_body},
+    {"sync_to_transform", sync_to_transform},
+    {"joint", joint},
+    {"set_joint", set_joint},
+    {0},
+};

@@ -24,7 +24,6 @@ static void *room_for(lua_State *lua, rtk_component component) {
 }
 
 static void push_field(lua_State *lua, const rtk_field_def *field, const void *at) {
-    rtk_entity entity = 0;
     switch (field->type) {
     case RTK_FIELD_BOOL:
     case RTK_FIELD_BUTTON: lua_pushboolean(lua, *(const bool *)at); break;
@@ -35,10 +34,7 @@ static void push_field(lua_State *lua, const rtk_field_def *field, const void *a
     case RTK_FIELD_VEC3: api_push_vec3(lua, *(const rtk_vec3 *)at); break;
     case RTK_FIELD_QUAT: api_push_quat(lua, *(const rtk_quat *)at); break;
     case RTK_FIELD_STRING: lua_pushstring(lua, at); break;
-    case RTK_FIELD_ENTITY:
-        memcpy(&entity, at, sizeof entity);
-        api_push_entity(lua, entity);
-        break;
+    case RTK_FIELD_ENTITY: api_push_entity(lua, *(const rtk_entity *)at); break;
     }
 }
 
@@ -91,7 +87,7 @@ static rtk_component check_component(lua_State *lua, int index) {
 }
 
 static int has(lua_State *lua) {
-    return api_give_bool(lua, rtk_has(api_world(lua), api_self(lua), check_component(lua, 2)));
+    return api_push_bool(lua, rtk_has(api_world(lua), api_self(lua), check_component(lua, 2)));
 }
 
 static int push_read(lua_State *lua, rtk_result result, rtk_component component, const void *data) {
@@ -139,12 +135,12 @@ static int remove_component(lua_State *lua) {
 /* With no component, every entity. */
 static int entities(lua_State *lua) {
     rtk_world *world = api_world(lua);
-    return api_give_entities(lua, lua_isnoneornil(lua, 1) ? rtk_entities(world)
+    return api_push_entities(lua, lua_isnoneornil(lua, 1) ? rtk_entities(world)
                                                           : rtk_entities_with(world, check_component(lua, 1)));
 }
 
 static int simulated(lua_State *lua) {
-    return api_give_entities(lua, rtk_simulated_with(api_world(lua), check_component(lua, 1)));
+    return api_push_entities(lua, rtk_simulated_with(api_world(lua), check_component(lua, 1)));
 }
 
 static rtk_entity self_as_actor(lua_State *lua) {
@@ -166,16 +162,16 @@ static const char *check_button(lua_State *lua) {
 
 static int pressed(lua_State *lua) {
     const rtk_entity entity = self_as_actor(lua);
-    return api_give_bool(lua, rtk_pressed(api_world(lua), entity, check_button(lua)));
+    return api_push_bool(lua, rtk_pressed(api_world(lua), entity, check_button(lua)));
 }
 
 static int released(lua_State *lua) {
     const rtk_entity entity = self_as_actor(lua);
-    return api_give_bool(lua, rtk_released(api_world(lua), entity, check_button(lua)));
+    return api_push_bool(lua, rtk_released(api_world(lua), entity, check_button(lua)));
 }
 
 static int input_is_missing(lua_State *lua) {
-    return api_give_bool(lua, rtk_input_is_missing(api_world(lua), api_self(lua)));
+    return api_push_bool(lua, rtk_input_is_missing(api_world(lua), api_self(lua)));
 }
 
 /* Null when the project declares no input. */
@@ -223,21 +219,20 @@ void api_open_components(lua_State *lua) {
         lua_rawseti(lua, -2, component);
     }
     lua_rawsetp(lua, LUA_REGISTRYINDEX, &KINDS);
-
-    static const luaL_Reg globals[] = {{"entities", entities}, {"simulated", simulated}, {0}};
-    static const luaL_Reg methods[] = {
-        {"has", has},
-        {"get", get},
-        {"get_drawn", get_drawn},
-        {"set", set},
-        {"remove", remove_component},
-        {"input", input},
-        {"pressed", pressed},
-        {"released", released},
-        {"input_is_missing", input_is_missing},
-        {"supply_input", supply_input},
-        {0},
-    };
-    api_add_globals(lua, globals);
-    api_add_methods(lua, methods);
 }
+
+const luaL_Reg API_COMPONENT_GLOBALS[] = {{"entities", entities}, {"simulated", simulated}, {0}};
+
+const luaL_Reg API_COMPONENT_METHODS[] = {
+    {"has", has},
+    {"get", get},
+    {"get_drawn", get_drawn},
+    {"set", set},
+    {"remove", remove_component},
+    {"input", input},
+    {"pressed", pressed},
+    {"released", released},
+    {"input_is_missing", input_is_missing},
+    {"supply_input", supply_input},
+    {0},
+};

@@ -79,9 +79,9 @@ static int get_sync_state(lua_State *lua) {
     rtk_character_state character;
     rtk_vehicle_state vehicle;
     if (rtk_character_get_sync_state(api_world(lua), entity, &character) == RTK_OK)
-        return api_give_options(lua, CHARACTER_STATE, &character);
+        return api_push_options(lua, CHARACTER_STATE, &character);
     if (rtk_vehicle_get_sync_state(api_world(lua), entity, &vehicle) == RTK_OK)
-        return api_give_options(lua, VEHICLE_STATE, &vehicle);
+        return api_push_options(lua, VEHICLE_STATE, &vehicle);
     lua_pushnil(lua);
     return 1;
 }
@@ -105,9 +105,9 @@ static int on_ground(lua_State *lua) {
     rtk_character_state character;
     rtk_vehicle_state vehicle;
     if (rtk_vehicle_get_sync_state(api_world(lua), entity, &vehicle) == RTK_OK)
-        return api_give_bool(lua, vehicle.wheels_on_ground != 0);
+        return api_push_bool(lua, vehicle.wheels_on_ground != 0);
     api_check(lua, rtk_character_get_sync_state(api_world(lua), entity, &character));
-    return api_give_bool(lua, character.on_ground);
+    return api_push_bool(lua, character.on_ground);
 }
 
 static int wheels(lua_State *lua) {
@@ -127,16 +127,13 @@ static int wheels(lua_State *lua) {
     return 1;
 }
 
-void api_open_controllers(lua_State *lua) {
-    static const luaL_Reg methods[] = {
-        {"move", move},
-        {"set_gravity", set_gravity},
-        {"drive", drive},
-        {"on_ground", on_ground},
-        {"wheels", wheels},
-        {"get_sync_state", get_sync_state},
-        {"apply_sync_state", apply_sync_state},
-        {0},
-    };
-    api_add_methods(lua, methods);
-}
+const luaL_Reg API_CONTROLLER_METHODS[] = {
+    {"move", move},
+    {"set_gravity", set_gravity},
+    {"drive", drive},
+    {"on_ground", on_ground},
+    {"wheels", wheels},
+    {"get_sync_state", get_sync_state},
+    {"apply_sync_state", apply_sync_state},
+    {0},
+};

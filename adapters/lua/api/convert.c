@@ -6,7 +6,7 @@
 
 _Static_assert(sizeof(void *) == sizeof(rtk_entity), "a light userdata must hold a handle");
 
-void api_push_entity(lua_State *lua, rtk_entity entity) {
+int api_push_entity(lua_State *lua, rtk_entity entity) {
     void *bits = NULL;
     memcpy((void *)&bits, &entity, sizeof entity);
     if (entity) sandbox_note_entity(lua, entity);
@@ -14,6 +14,7 @@ void api_push_entity(lua_State *lua, rtk_entity entity) {
         lua_pushlightuserdata(lua, bits);
     else
         lua_pushnil(lua);
+    return 1;
 }
 
 rtk_entity api_to_entity(lua_State *lua, int index) { return (uintptr_t)lua_touserdata(lua, index); }
@@ -63,30 +64,34 @@ rtk_client_id api_check_client(lua_State *lua, int index) {
     return (rtk_client_id)id;
 }
 
-void api_push_vec2(lua_State *lua, rtk_vec2 vector) {
+int api_push_vec2(lua_State *lua, rtk_vec2 vector) {
     lua_createtable(lua, 0, 2);
     api_set_number(lua, "x", vector.x);
     api_set_number(lua, "y", vector.y);
+    return 1;
 }
 
-void api_push_vec3(lua_State *lua, rtk_vec3 vector) {
+int api_push_vec3(lua_State *lua, rtk_vec3 vector) {
     lua_createtable(lua, 0, 4);
     api_set_number(lua, "x", vector.x);
     api_set_number(lua, "y", vector.y);
     api_set_number(lua, "z", vector.z);
+    return 1;
 }
 
-void api_push_quat(lua_State *lua, rtk_quat rotation) {
+int api_push_quat(lua_State *lua, rtk_quat rotation) {
     api_push_vec3(lua, (rtk_vec3){rotation.x, rotation.y, rotation.z});
     api_set_number(lua, "w", rotation.w);
+    return 1;
 }
 
-void api_push_transform(lua_State *lua, const rtk_transform *transform) {
+int api_push_transform(lua_State *lua, rtk_transform transform) {
     lua_createtable(lua, 0, 3);
-    api_set_vec3(lua, "position", transform->position);
-    api_push_quat(lua, transform->rotation);
+    api_set_vec3(lua, "position", transform.position);
+    api_push_quat(lua, transform.rotation);
     lua_setfield(lua, -2, "rotation");
-    api_set_vec3(lua, "scale", transform->scale);
+    api_set_vec3(lua, "scale", transform.scale);
+    return 1;
 }
 
 void api_set_bool(lua_State *lua, const char *name, bool value) {
@@ -149,43 +154,28 @@ void api_set_option(lua_State *lua, const rtk_option *row, const void *def) {
     lua_setfield(lua, -2, row->name);
 }
 
-int api_give_options(lua_State *lua, const rtk_option *rows, const void *def) {
+int api_push_options(lua_State *lua, const rtk_option *rows, const void *def) {
     lua_newtable(lua);
     for (const rtk_option *row = rows; row->name; row++)
         if (!(row->flags & RTK_OPTION_NO_KEY)) api_set_option(lua, row, def);
     return 1;
 }
 
-int api_give_bool(lua_State *lua, bool value) {
+int api_push_bool(lua_State *lua, bool value) {
     lua_pushboolean(lua, value);
     return 1;
 }
 
-int api_give_integer(lua_State *lua, lua_Integer value) {
+int api_push_integer(lua_State *lua, lua_Integer value) {
     lua_pushinteger(lua, value);
     return 1;
 }
 
-int api_give_entity(lua_State *lua, rtk_entity entity) {
-    api_push_entity(lua, entity);
-    return 1;
-}
-
-int api_give_entities(lua_State *lua, rtk_iter entities) {
+int api_push_entities(lua_State *lua, rtk_iter entities) {
     lua_newtable(lua);
     for (lua_Integer count = 1; rtk_next(&entities); count++) {
         api_push_entity(lua, entities.entity);
         lua_rawseti(lua, -2, count);
     }
-    return 1;
-}
-
-int api_give_vec3(lua_State *lua, rtk_vec3 vector) {
-    api_push_vec3(lua, vector);
-    return 1;
-}
-
-int api_give_quat(lua_State *lua, rtk_quat rotation) {
-    api_push_quat(lua, rotation);
     return 1;
 }

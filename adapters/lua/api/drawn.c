@@ -18,17 +18,15 @@ static rtk_transform drawn(lua_State *lua, const char *function, const char *adv
 }
 
 static int drawn_position(lua_State *lua) {
-    return api_give_vec3(lua, drawn(lua, "drawn_position", "use e:position()").position);
+    return api_push_vec3(lua, drawn(lua, "drawn_position", "use e:position()").position);
 }
 
 static int drawn_rotation(lua_State *lua) {
-    return api_give_quat(lua, drawn(lua, "drawn_rotation", "use e:rotation()").rotation);
+    return api_push_quat(lua, drawn(lua, "drawn_rotation", "use e:rotation()").rotation);
 }
 
 static int drawn_transform(lua_State *lua) {
-    const rtk_transform transform = drawn(lua, "drawn_transform", "use e:transform()");
-    api_push_transform(lua, &transform);
-    return 1;
+    return api_push_transform(lua, drawn(lua, "drawn_transform", "use e:transform()"));
 }
 
 static rtk_motion drawn_motion(lua_State *lua, const char *function, const char *advice) {
@@ -37,11 +35,11 @@ static rtk_motion drawn_motion(lua_State *lua, const char *function, const char 
 }
 
 static int drawn_velocity(lua_State *lua) {
-    return api_give_vec3(lua, drawn_motion(lua, "drawn_velocity", "use e:velocity()").velocity);
+    return api_push_vec3(lua, drawn_motion(lua, "drawn_velocity", "use e:velocity()").velocity);
 }
 
 static int drawn_angular_velocity(lua_State *lua) {
-    return api_give_vec3(lua, drawn_motion(lua, "drawn_angular_velocity", "use e:angular_velocity()").angular_velocity);
+    return api_push_vec3(lua, drawn_motion(lua, "drawn_angular_velocity", "use e:angular_velocity()").angular_velocity);
 }
 
 static int view(lua_State *lua) {
@@ -158,18 +156,15 @@ static int set_all_easing(lua_State *lua) { return apply_easing(lua, 0, 1); }
 
 static int set_own_easing(lua_State *lua) { return apply_easing(lua, api_self(lua), 2); }
 
-void api_open_drawn(lua_State *lua) {
-    static const luaL_Reg globals[] = {{"set_easing", set_all_easing}, {0}};
-    static const luaL_Reg methods[] = {
-        {"drawn_position", drawn_position},
-        {"drawn_rotation", drawn_rotation},
-        {"drawn_transform", drawn_transform},
-        {"drawn_velocity", drawn_velocity},
-        {"drawn_angular_velocity", drawn_angular_velocity},
-        {"view", view},
-        {"set_easing", set_own_easing},
-        {0},
-    };
-    api_add_globals(lua, globals);
-    api_add_methods(lua, methods);
-}
+const luaL_Reg API_DRAWN_GLOBALS[] = {{"set_easing", set_all_easing}, {0}};
+
+const luaL_Reg API_DRAWN_METHODS[] = {
+    {"drawn_position", drawn_position},
+    {"drawn_rotation", drawn_rotation},
+    {"drawn_transform", drawn_transform},
+    {"drawn_velocity", drawn_velocity},
+    {"drawn_angular_velocity", drawn_angular_velocity},
+    {"view", view},
+    {"set_easing", set_own_easing},
+    {0},
+};

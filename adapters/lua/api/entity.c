@@ -2,20 +2,20 @@
 #include "api/api.h"
 #include "sandbox/sandbox.h"
 
-static int exists(lua_State *lua) { return api_give_bool(lua, rtk_exists(api_world(lua), api_self(lua))); }
+static int exists(lua_State *lua) { return api_push_bool(lua, rtk_exists(api_world(lua), api_self(lua))); }
 
-static int is_pending(lua_State *lua) { return api_give_bool(lua, api_self(lua) == RTK_PENDING); }
+static int is_pending(lua_State *lua) { return api_push_bool(lua, api_self(lua) == RTK_PENDING); }
 
-static int is_simulated(lua_State *lua) { return api_give_bool(lua, rtk_is_simulated(api_world(lua), api_self(lua))); }
+static int is_simulated(lua_State *lua) { return api_push_bool(lua, rtk_is_simulated(api_world(lua), api_self(lua))); }
 
 static int name(lua_State *lua) {
     lua_pushstring(lua, rtk_name(api_world(lua), api_self(lua)));
     return 1;
 }
 
-static int network_id(lua_State *lua) { return api_give_integer(lua, rtk_network_id(api_world(lua), api_self(lua))); }
+static int network_id(lua_State *lua) { return api_push_integer(lua, rtk_network_id(api_world(lua), api_self(lua))); }
 
-static int owner(lua_State *lua) { return api_give_integer(lua, rtk_owner(api_world(lua), api_self(lua))); }
+static int owner(lua_State *lua) { return api_push_integer(lua, rtk_owner(api_world(lua), api_self(lua))); }
 
 static int describe(lua_State *lua) {
     static const char *const KEYS[] = {"name",  "body", "view",  "pose_mode", "mass",   "priority",
@@ -33,9 +33,9 @@ static int despawn(lua_State *lua) { return api_written(lua, rtk_despawn(api_wri
 
 static int random_number(lua_State *lua) { return sandbox_random(lua, 2, api_self(lua)); }
 
-static int parent(lua_State *lua) { return api_give_entity(lua, rtk_parent(api_world(lua), api_self(lua))); }
+static int parent(lua_State *lua) { return api_push_entity(lua, rtk_parent(api_world(lua), api_self(lua))); }
 
-static int children(lua_State *lua) { return api_give_entities(lua, rtk_children(api_world(lua), api_self(lua))); }
+static int children(lua_State *lua) { return api_push_entities(lua, rtk_children(api_world(lua), api_self(lua))); }
 
 static int set_parent(lua_State *lua) {
     const rtk_entity entity = api_self(lua);
@@ -114,31 +114,28 @@ static int set_sync(lua_State *lua) {
     return api_written_by_server(lua, rtk_set_sync(api_writable_world(lua), entity, def.sync_rotation, def.sync_scale));
 }
 
-void api_open_entity(lua_State *lua) {
-    static const luaL_Reg methods[] = {
-        {"exists", exists},
-        {"is_pending", is_pending},
-        {"is_simulated", is_simulated},
-        {"name", name},
-        {"network_id", network_id},
-        {"owner", owner},
-        {"describe", describe},
-        {"despawn", despawn},
-        {"random", random_number},
-        {"parent", parent},
-        {"children", children},
-        {"set_parent", set_parent},
-        {"set_body_type", set_body_type},
-        {"set_layer", set_layer},
-        {"set_enabled", set_enabled},
-        {"set_color", set_color},
-        {"set_owner", set_owner},
-        {"make_avatar", make_avatar},
-        {"set_view", set_view},
-        {"set_priority", set_priority},
-        {"set_room", set_room},
-        {"set_sync", set_sync},
-        {0},
-    };
-    api_add_methods(lua, methods);
-}
+const luaL_Reg API_ENTITY_METHODS[] = {
+    {"exists", exists},
+    {"is_pending", is_pending},
+    {"is_simulated", is_simulated},
+    {"name", name},
+    {"network_id", network_id},
+    {"owner", owner},
+    {"describe", describe},
+    {"despawn", despawn},
+    {"random", random_number},
+    {"parent", parent},
+    {"children", children},
+    {"set_parent", set_parent},
+    {"set_body_type", set_body_type},
+    {"set_layer", set_layer},
+    {"set_enabled", set_enabled},
+    {"set_color", set_color},
+    {"set_owner", set_owner},
+    {"make_avatar", make_avatar},
+    {"set_view", set_view},
+    {"set_priority", set_priority},
+    {"set_room", set_room},
+    {"set_sync", set_sync},
+    {0},
+};

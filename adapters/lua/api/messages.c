@@ -86,7 +86,7 @@ int api_action_send(lua_State *lua) {
     }
     lua_remove(lua, 1);
     rpc(lua);
-    return api_give_bool(lua, true);
+    return api_push_bool(lua, true);
 }
 
 void api_note_malformed(rtk_script *script, const rtk_event *event) {
@@ -126,4 +126,4 @@ void api_receive_rpc(rtk_script *script, const rtk_event *event) {
                    rtk_last_error(script->world)->message);
 }
 
-void api_open_messages(lua_State *lua) { lua_register(lua, "rpc", rpc); }
+const luaL_Reg API_MESSAGE_GLOBALS[] = {{"rpc", rpc}, {0}};

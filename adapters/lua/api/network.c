@@ -8,17 +8,17 @@ static rtk_peer *peer_of(lua_State *lua) { return script_of(lua)->peer; }
 
 static bool is_server(lua_State *lua) { return rtk_is_authority(api_world(lua)); }
 
-static int net_is_server(lua_State *lua) { return api_give_bool(lua, is_server(lua)); }
+static int net_is_server(lua_State *lua) { return api_push_bool(lua, is_server(lua)); }
 
 static int net_is_client(lua_State *lua) {
-    return api_give_bool(lua, !is_server(lua) && rtk_is_connected(peer_of(lua)));
+    return api_push_bool(lua, !is_server(lua) && rtk_is_connected(peer_of(lua)));
 }
 
-static int net_is_connected(lua_State *lua) { return api_give_bool(lua, rtk_is_connected(peer_of(lua))); }
+static int net_is_connected(lua_State *lua) { return api_push_bool(lua, rtk_is_connected(peer_of(lua))); }
 
 static uint32_t player_count(lua_State *lua) { return is_server(lua) ? rtk_clients(peer_of(lua), NULL, 0) : 0; }
 
-static int net_player_count(lua_State *lua) { return api_give_integer(lua, player_count(lua)); }
+static int net_player_count(lua_State *lua) { return api_push_integer(lua, player_count(lua)); }
 
 static int net_clients(lua_State *lua) {
     const uint32_t count = player_count(lua);
@@ -51,7 +51,7 @@ static int net_stats(lua_State *lua) {
         api_set_integer(lua, "held_bytes", (lua_Integer)stats.held_bytes);
         return 1;
     }
-    return api_give_entity(lua, 0);
+    return api_push_entity(lua, 0);
 }
 
 /* A client can't, and a server's replay has done it already. */
@@ -60,7 +60,7 @@ static bool may_manage_clients(lua_State *lua) { return is_server(lua) && !rtk_i
 static int kick(lua_State *lua) {
     const rtk_client_id client = api_check_client(lua, 1);
     const char *reason = lua_isnoneornil(lua, 2) ? "kicked by the server" : api_check_text(lua, 2);
-    if (!may_manage_clients(lua)) return api_give_bool(lua, is_server(lua));
+    if (!may_manage_clients(lua)) return api_push_bool(lua, is_server(lua));
     return api_written(lua, rtk_kick(peer_of(lua), client, reason));
 }
 
@@ -68,21 +68,21 @@ static int set_client_room(lua_State *lua) {
     const rtk_client_id client = api_check_client(lua, 1);
     uint32_t room = 0;
     api_read_plain(lua, (api_argument){2, "room", 0}, RTK_OPTION_UINT, &room);
-    if (!may_manage_clients(lua)) return api_give_bool(lua, is_server(lua));
+    if (!may_manage_clients(lua)) return api_push_bool(lua, is_server(lua));
     return api_written(lua, rtk_set_client_room(peer_of(lua), client, room));
 }
 
 static int set_client_focus(lua_State *lua) {
     const rtk_client_id client = api_check_client(lua, 1);
     const rtk_entity focus = lua_isnoneornil(lua, 2) ? 0 : api_check_entity(lua, 2);
-    if (!may_manage_clients(lua)) return api_give_bool(lua, is_server(lua));
+    if (!may_manage_clients(lua)) return api_push_bool(lua, is_server(lua));
     return api_written(lua, rtk_set_client_focus(peer_of(lua), client, focus));
 }
 
 static int refresh_interest(lua_State *lua) {
     const rtk_client_id client = lua_isnoneornil(lua, 1) ? 0 : api_check_client(lua, 1);
     const rtk_entity entity = lua_isnoneornil(lua, 2) ? 0 : api_check_entity(lua, 2);
-    if (!may_manage_clients(lua)) return api_give_bool(lua, is_server(lua));
+    if (!may_manage_clients(lua)) return api_push_bool(lua, is_server(lua));
     return api_written(lua, rtk_refresh_interest(peer_of(lua), client, entity));
 }
 
@@ -138,7 +138,7 @@ static int connect_action(lua_State *lua) {
     connection_keys keys;
     const rtk_script_server server = read_server(lua, "net_connect", CONNECT_KEYS, &keys);
     /* A script that connects again after each loss would otherwise undo its own move to another server. */
-    if (is_server(lua) || script_of(lua)->hears_of_switch) return api_give_bool(lua, false);
+    if (is_server(lua) || script_of(lua)->hears_of_switch) return api_push_bool(lua, false);
     const bool was_connected = rtk_is_connected(peer_of(lua));
     rtk_error error = {0};
     if (!def->connect)
@@ -146,29 +146,29 @@ static int connect_action(lua_State *lua) {
     else if (def->connect(def->user, &server, &error) != RTK_OK)
         script_raise(lua, "net_connect: %s", error.message);
     script_of(lua)->has_switched |= was_connected;
-    return api_give_bool(lua, true);
+    return api_push_bool(lua, true);
 }
 
 static int disconnect_action(lua_State *lua) {
     const rtk_script_def *def = &script_of(lua)->def;
     read_server(lua, "net_disconnect", ADDRESS_KEYS, &(connection_keys){0});
-    if (is_server(lua)) return api_give_bool(lua, false);
+    if (is_server(lua)) return api_push_bool(lua, false);
     if (def->disconnect)
         def->disconnect(def->user);
     else
         rtk_disconnect(peer_of(lua));
-    return api_give_bool(lua, true);
+    return api_push_bool(lua, true);
 }
 
 static int host_action(lua_State *lua) {
     const rtk_script_def *def = &script_of(lua)->def;
     connection_keys keys;
     const rtk_script_server server = read_server(lua, "net_host_server", ADDRESS_KEYS, &keys);
-    if (is_server(lua)) return api_give_bool(lua, false);
+    if (is_server(lua)) return api_push_bool(lua, false);
     rtk_error error = {0};
     if (!def->host) script_raise(lua, "net_host_server: this program can't turn a client into a host");
     if (def->host(def->user, &server, &error) != RTK_OK) script_raise(lua, "net_host_server: %s", error.message);
-    return api_give_bool(lua, true);
+    return api_push_bool(lua, true);
 }
 
 static int action(lua_State *lua) {
@@ -190,20 +190,17 @@ static int action(lua_State *lua) {
                  name_search_advice(&search, "docs/reference/lua.md lists them"));
 }
 
-void api_open_network(lua_State *lua) {
-    static const luaL_Reg globals[] = {
-        {"net_is_server", net_is_server},
-        {"net_is_client", net_is_client},
-        {"net_is_connected", net_is_connected},
-        {"net_player_count", net_player_count},
-        {"net_clients", net_clients},
-        {"net_stats", net_stats},
-        {"kick", kick},
-        {"set_client_room", set_client_room},
-        {"set_client_focus", set_client_focus},
-        {"refresh_interest", refresh_interest},
-        {"action", action},
-        {0},
-    };
-    api_add_globals(lua, globals);
-}
+const luaL_Reg API_NETWORK_GLOBALS[] = {
+    {"net_is_server", net_is_server},
+    {"net_is_client", net_is_client},
+    {"net_is_connected", net_is_connected},
+    {"net_player_count", net_player_count},
+    {"net_clients", net_clients},
+    {"net_stats", net_stats},
+    {"kick", kick},
+    {"set_client_room", set_client_room},
+    {"set_client_focus", set_client_focus},
+    {"refresh_interest", refresh_interest},
+    {"action", action},
+    {0},
+};

@@ -70,7 +70,7 @@ void api_report_contacts(lua_State *lua, void *data) {
 
 static int touching(lua_State *lua) {
     const rtk_entity entity = api_self(lua);
-    return api_give_bool(lua, rtk_touching(api_world(lua), entity, api_check_entity(lua, 2)));
+    return api_push_bool(lua, rtk_touching(api_world(lua), entity, api_check_entity(lua, 2)));
 }
 
 typedef struct script_query {
@@ -142,9 +142,6 @@ static int overlap(lua_State *lua) {
     return 1;
 }
 
-void api_open_queries(lua_State *lua) {
-    static const luaL_Reg globals[] = {{"contacts", all_contacts}, {"cast", cast}, {"overlap", overlap}, {0}};
-    static const luaL_Reg methods[] = {{"contacts", own_contacts}, {"touching", touching}, {0}};
-    api_add_globals(lua, globals);
-    api_add_methods(lua, methods);
-}
+const luaL_Reg API_QUERY_GLOBALS[] = {{"contacts", all_contacts}, {"cast", cast}, {"overlap", overlap}, {0}};
+
+const luaL_Reg API_QUERY_METHODS[] = {{"contacts", own_contacts}, {"touching", touching}, {0}};

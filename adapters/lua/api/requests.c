@@ -68,7 +68,7 @@ static int say(lua_State *lua, const char *text, size_t size) {
     } else if (!rtk_is_replaying(api_writable_world(lua))) {
         hear_chat(script, (chat_line){.text = text, .size = size}, false);
     }
-    return api_give_bool(lua, true);
+    return api_push_bool(lua, true);
 }
 
 rtk_result rtk_script_chat(rtk_script *script, const char *text, rtk_error *error) {
@@ -104,7 +104,7 @@ static int request_spawn(lua_State *lua) {
     luaL_checktype(lua, 1, LUA_TTABLE);
     rtk_rpc_def def = message(SPAWN, RTK_TO_SERVER, NULL, 0);
     api_send_value(lua, "request_spawn", &def, 1);
-    return api_give_bool(lua, true);
+    return api_push_bool(lua, true);
 }
 
 static int ask_to_despawn(lua_State *lua, rtk_entity entity) {
@@ -112,7 +112,7 @@ static int ask_to_despawn(lua_State *lua, rtk_entity entity) {
     def.entities = &entity;
     def.entity_count = 1;
     api_send(lua, "request_despawn", &def);
-    return api_give_bool(lua, true);
+    return api_push_bool(lua, true);
 }
 
 static int request_despawn(lua_State *lua) { return ask_to_despawn(lua, api_check_entity(lua, 1)); }
@@ -120,7 +120,7 @@ static int request_despawn(lua_State *lua) { return ask_to_despawn(lua, api_chec
 int api_action_spawn(lua_State *lua) {
     if (!rtk_is_authority(api_world(lua))) return request_spawn(lua);
     luaL_checktype(lua, 1, LUA_TTABLE);
-    return api_give_entity(lua, api_spawn(lua, 1, true, 0));
+    return api_push_entity(lua, api_spawn(lua, 1, true, 0));
 }
 
 int api_action_despawn(lua_State *lua) {
@@ -208,8 +208,5 @@ void api_receive_request(rtk_script *script, const rtk_event *event) {
     }
 }
 
-void api_open_requests(lua_State *lua) {
-    static const luaL_Reg globals[] = {
-        {"chat", chat}, {"request_spawn", request_spawn}, {"request_despawn", request_despawn}, {0}};
-    api_add_globals(lua, globals);
-}
+const luaL_Reg API_REQUEST_GLOBALS[] = {
+    {"chat", chat}, {"request_spawn", request_spawn}, {"request_despawn", request_despawn}, {0}};

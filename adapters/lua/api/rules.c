@@ -41,11 +41,11 @@ int api_written(lua_State *lua, rtk_result result) {
         rtk_is_simulated(api_world(lua), api_to_entity(lua, 1)))
         warn_of_write_outside_tick(lua);
     if (result != RTK_NOT_SIMULATED && result != RTK_NOT_FOUND) api_check(lua, result);
-    return api_give_bool(lua, result == RTK_OK);
+    return api_push_bool(lua, result == RTK_OK);
 }
 
 int api_written_by_server(lua_State *lua, rtk_result result) {
     const bool on_client =
         (result == RTK_NOT_ALLOWED || result == RTK_NOT_SIMULATED) && !rtk_is_authority(api_world(lua));
-    return on_client ? api_give_bool(lua, false) : api_written(lua, result);
+    return on_client ? api_push_bool(lua, false) : api_written(lua, result);
 }

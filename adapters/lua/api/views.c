@@ -4,7 +4,7 @@
 static int forecast(lua_State *lua) {
     rtk_forecast_def knobs;
     api_check(lua, rtk_get_forecast(api_world(lua), api_living_self(lua), &knobs, sizeof knobs));
-    return api_give_options(lua, rtk_def_table(RTK_DEF_FORECAST)->rows, &knobs);
+    return api_push_options(lua, rtk_def_table(RTK_DEF_FORECAST)->rows, &knobs);
 }
 
 static int set_forecast(lua_State *lua) {
@@ -56,8 +56,5 @@ bool api_validate_state(rtk_world *world, rtk_client_id owner, rtk_entity entity
     return question.accepted;
 }
 
-void api_open_views(lua_State *lua) {
-    static const luaL_Reg methods[] = {
-        {"forecast", forecast}, {"set_forecast", set_forecast}, {"set_owner_simulates", set_owner_simulates}, {0}};
-    api_add_methods(lua, methods);
-}
+const luaL_Reg API_VIEW_METHODS[] = {
+    {"forecast", forecast}, {"set_forecast", set_forecast}, {"set_owner_simulates", set_owner_simulates}, {0}};

@@ -16,14 +16,14 @@ static rtk_script_key read_key(lua_State *lua, const char *function) {
     return key;
 }
 
-static int is_key_down(lua_State *lua) { return api_give_bool(lua, read_key(lua, "is_key_down").down); }
+static int is_key_down(lua_State *lua) { return api_push_bool(lua, read_key(lua, "is_key_down").down); }
 
 static int is_key_just_pressed(lua_State *lua) {
-    return api_give_bool(lua, read_key(lua, "is_key_just_pressed").just_pressed);
+    return api_push_bool(lua, read_key(lua, "is_key_just_pressed").just_pressed);
 }
 
 static int is_key_just_released(lua_State *lua) {
-    return api_give_bool(lua, read_key(lua, "is_key_just_released").just_released);
+    return api_push_bool(lua, read_key(lua, "is_key_just_released").just_released);
 }
 
 static rtk_script_devices read_devices(lua_State *lua, const char *function) {
@@ -109,16 +109,13 @@ static int draw_text(lua_State *lua) {
     return 0;
 }
 
-void api_open_window(lua_State *lua) {
-    static const luaL_Reg globals[] = {
-        {"is_key_down", is_key_down},
-        {"is_key_just_pressed", is_key_just_pressed},
-        {"is_key_just_released", is_key_just_released},
-        {"mouse", mouse},
-        {"gamepad", gamepad},
-        {"set_camera", set_camera},
-        {"draw_text", draw_text},
-        {0},
-    };
-    api_add_globals(lua, globals);
-}
+const luaL_Reg API_WINDOW_GLOBALS[] = {
+    {"is_key_down", is_key_down},
+    {"is_key_just_pressed", is_key_just_pressed},
+    {"is_key_just_released", is_key_just_released},
+    {"mouse", mouse},
+    {"gamepad", gamepad},
+    {"set_camera", set_camera},
+    {"draw_text", draw_text},
+    {0},
+};

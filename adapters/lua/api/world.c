@@ -3,27 +3,27 @@
 #include "api/api.h"
 #include "sandbox/sandbox.h"
 
-static int tick(lua_State *lua) { return api_give_integer(lua, (lua_Integer)rtk_current_tick(api_world(lua))); }
+static int tick(lua_State *lua) { return api_push_integer(lua, (lua_Integer)rtk_current_tick(api_world(lua))); }
 
 static int tick_rate(lua_State *lua) {
-    return api_give_integer(lua, rtk_peer_settings(script_of(lua)->peer)->tick_rate);
+    return api_push_integer(lua, rtk_peer_settings(script_of(lua)->peer)->tick_rate);
 }
 
-static int is_replaying(lua_State *lua) { return api_give_bool(lua, rtk_is_replaying(api_world(lua))); }
+static int is_replaying(lua_State *lua) { return api_push_bool(lua, rtk_is_replaying(api_world(lua))); }
 
-static int is_bot(lua_State *lua) { return api_give_bool(lua, script_of(lua)->def.is_bot); }
+static int is_bot(lua_State *lua) { return api_push_bool(lua, script_of(lua)->def.is_bot); }
 
-static int find(lua_State *lua) { return api_give_entity(lua, rtk_find(api_world(lua), api_check_text(lua, 1))); }
+static int find(lua_State *lua) { return api_push_entity(lua, rtk_find(api_world(lua), api_check_text(lua, 1))); }
 
-static int players(lua_State *lua) { return api_give_entities(lua, rtk_simulated_players(api_world(lua))); }
+static int players(lua_State *lua) { return api_push_entities(lua, rtk_simulated_players(api_world(lua))); }
 
 static int give_avatar(lua_State *lua, rtk_client_id client) {
-    return api_give_entity(lua, client ? rtk_avatar(api_world(lua), client) : 0);
+    return api_push_entity(lua, client ? rtk_avatar(api_world(lua), client) : 0);
 }
 
 static int local_player(lua_State *lua) { return give_avatar(lua, rtk_local_client(script_of(lua)->peer, 0)); }
 
-static int local_id(lua_State *lua) { return api_give_integer(lua, rtk_local_client(script_of(lua)->peer, 0)); }
+static int local_id(lua_State *lua) { return api_push_integer(lua, rtk_local_client(script_of(lua)->peer, 0)); }
 
 static int avatar(lua_State *lua) {
     if (lua_islightuserdata(lua, 1)) return give_avatar(lua, rtk_owner(api_world(lua), api_to_entity(lua, 1)));
@@ -83,7 +83,7 @@ rtk_entity api_spawn(lua_State *lua, int index, bool networked, rtk_client_id ow
 
 static int spawn(lua_State *lua) {
     luaL_checktype(lua, 1, LUA_TTABLE);
-    return api_give_entity(lua, api_spawn(lua, 1, false, 0));
+    return api_push_entity(lua, api_spawn(lua, 1, false, 0));
 }
 
 typedef struct effect_options {
@@ -112,7 +112,7 @@ static int effect(lua_State *lua) {
 static int switch_scene(lua_State *lua, const char *name) {
     rtk_script *script = script_of(lua);
     const rtk_world *world = api_writable_world(lua);
-    if (!rtk_is_authority(world) || rtk_is_replaying(world)) return api_give_bool(lua, rtk_is_authority(world));
+    if (!rtk_is_authority(world) || rtk_is_replaying(world)) return api_push_bool(lua, rtk_is_authority(world));
     const rtk_scene *scene = script->scene;
     if (name) {
         rtk_error error = {0};
@@ -123,29 +123,26 @@ static int switch_scene(lua_State *lua, const char *name) {
     }
     api_check(lua, rtk_load_scene(script->peer, scene));
     script->scene = scene;
-    return api_give_bool(lua, true);
+    return api_push_bool(lua, true);
 }
 
 static int restart_scene(lua_State *lua) { return switch_scene(lua, NULL); }
 
 static int load_scene(lua_State *lua) { return switch_scene(lua, api_check_text(lua, 1)); }
 
-void api_open_world(lua_State *lua) {
-    static const luaL_Reg globals[] = {
-        {"tick", tick},
-        {"tick_rate", tick_rate},
-        {"is_replaying", is_replaying},
-        {"is_bot", is_bot},
-        {"find", find},
-        {"players", players},
-        {"local_player", local_player},
-        {"local_id", local_id},
-        {"avatar", avatar},
-        {"spawn", spawn},
-        {"effect", effect},
-        {"restart_scene", restart_scene},
-        {"load_scene", load_scene},
-        {0},
-    };
-    api_add_globals(lua, globals);
-}
+const luaL_Reg API_WORLD_GLOBALS[] = {
+    {"tick", tick},
+    {"tick_rate", tick_rate},
+    {"is_replaying", is_replaying},
+    {"is_bot", is_bot},
+    {"find", find},
+    {"players", players},
+    {"local_player", local_player},
+    {"local_id", local_id},
+    {"avatar", avatar},
+    {"spawn", spawn},
+    {"effect", effect},
+    {"restart_scene", restart_scene},
+    {"load_scene", load_scene},
+    {0},
+};
