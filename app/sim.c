@@ -161,8 +161,7 @@ static json_t *collect_clients(simulation *self) {
     summary_write_heading();
     for (uint32_t i = 0; i < self->connections.count; i++) {
         const connection *each = &self->connections.items[i];
-        summary_write_row(&each->stats);
-        summary_add_causes(causes, &each->stats);
+        summary_write_row(&each->stats, causes);
         report_append(&clients, client_entry(self, each));
     }
     summary_write_causes(causes);

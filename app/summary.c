@@ -25,7 +25,8 @@ void summary_write_heading(void) {
         stderr);
 }
 
-void summary_write_row(const rtk_client_stats *stats) {
+void summary_write_row(const rtk_client_stats *stats, uint64_t totals[RTK_MAX_CAUSES]) {
+    for (int cause = 0; cause < RTK_MAX_CAUSES; cause++) totals[cause] += stats->rollback_causes[cause];
     if (stats->seconds <= 0) {
         (void)fprintf(stderr, "%6u   no figures, since they start 2 s after connecting\n", stats->id);
         return;
@@ -38,10 +39,6 @@ void summary_write_row(const rtk_client_stats *stats) {
                   (double)stats->down_kbps, (double)stats->up_kbps, (double)stats->lead_ms, stats->snapshots,
                   stats->late_inputs, stats->rollbacks, rollback_pct, (double)stats->correction_p99_m * 100,
                   (double)stats->correction_max_m * 100, stats->starved_frames);
-}
-
-void summary_add_causes(uint64_t totals[RTK_MAX_CAUSES], const rtk_client_stats *stats) {
-    for (int cause = 0; cause < RTK_MAX_CAUSES; cause++) totals[cause] += stats->rollback_causes[cause];
 }
 
 void summary_write_causes(const uint64_t totals[RTK_MAX_CAUSES]) {

@@ -6,9 +6,8 @@
 
 void summary_write_line(const rtk_client_stats *stats);
 void summary_write_heading(void);
-void summary_write_row(const rtk_client_stats *stats);
-/* Adds a client's causes to `totals`. */
-void summary_add_causes(uint64_t totals[RTK_MAX_CAUSES], const rtk_client_stats *stats);
+/* Also adds the client's causes to `totals`, for the line below the table. */
+void summary_write_row(const rtk_client_stats *stats, uint64_t totals[RTK_MAX_CAUSES]);
 void summary_write_causes(const uint64_t totals[RTK_MAX_CAUSES]);
 
 #endif

@@ -1,8 +1,9 @@
-/* Reading the loops that are under way from Lua's stack. */
-#include "actor.h"
-
+/* Finds the actor of a script's step: see rtk_set_actor. A script loops over plain tables, which can't tell the core
+ * where a turn of the loop ends. So the `for` loops that are under way are read from Lua's stack when an actor is
+ * wanted. */
 #include "retick/body.h"
 #include "sandbox/internals.h"
+#include "script.h"
 
 /* `for _, e in ...`, or `for i = ... do local e = ...`. */
 enum { LOOP_VARIABLES = 2, LOCALS_AN_INSTRUCTION = 4 };

@@ -1,5 +1,4 @@
 /* A scripted peer's frame, and the callbacks that the peer makes during it. */
-#include "actor.h"
 #include "api/api.h"
 #include "script.h"
 

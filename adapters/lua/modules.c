@@ -18,8 +18,8 @@ typedef struct module_path {
 typedef struct survey {
     const rtk_script_def *def;
     rtk_peer *peer;
-    module_path *paths;
-    size_t count, capacity;
+    rtk_allocator allocator;
+    ARRAY(module_path) paths;
     bool computes_names;
     rtk_result result;
 } survey;
@@ -29,20 +29,11 @@ static void add_path(survey *self, const char *name, size_t size) {
     if (size > SANDBOX_MAX_MODULE_NAME) return;
     for (size_t i = 0; i < size; i++) path.text[i] = (char)(name[i] == '.' ? '/' : name[i]);
     if (!sandbox_is_project_file(path.text)) return;
-    for (size_t i = 0; i < self->count; i++)
-        if (strcmp(self->paths[i].text, path.text) == 0) return;
-    if (self->count == RTK_MAX_SHARED_FILES) self->result = RTK_LIMIT;
+    for (size_t i = 0; i < self->paths.count; i++)
+        if (strcmp(self->paths.items[i].text, path.text) == 0) return;
+    if (self->paths.count == RTK_MAX_SHARED_FILES) self->result = RTK_LIMIT;
     if (self->result != RTK_OK) return;
-    if (self->count == self->capacity) {
-        module_path *larger = memory_resize(self->def->allocator, self->paths, (2 * self->count + 8) * sizeof path);
-        if (!larger) {
-            self->result = RTK_NO_MEMORY;
-            return;
-        }
-        self->paths = larger;
-        self->capacity = 2 * self->count + 8;
-    }
-    self->paths[self->count++] = path;
+    if (!array_push(&self->allocator, &self->paths, path)) self->result = RTK_NO_MEMORY;
 }
 
 /* Reading Lua's source, only as far as telling names and strings from the rest. */
@@ -157,14 +148,14 @@ static void share_listed(void *context, const char *name) {
 
 rtk_result script_share_modules(const rtk_script_def *def, rtk_peer *peer, rtk_error *error) {
     if (!def->read_file) return RTK_OK;
-    survey self = {.def = def, .peer = peer};
+    survey self = {.def = def, .peer = peer, .allocator = memory_allocator(def->allocator)};
     share(&self, "main", ".lua", true);
-    for (size_t i = 0; i < self.count; i++) {
-        const module_path path = self.paths[i];
+    for (size_t i = 0; i < self.paths.count; i++) {
+        const module_path path = self.paths.items[i];
         if (!share(&self, path.text, ".lua", true)) share(&self, path.text, "/init.lua", true);
     }
     if (self.computes_names && def->list_files) def->list_files(def->user, share_listed, &self);
-    memory_resize(def->allocator, self.paths, 0);
+    array_free(&self.allocator, &self.paths);
     if (self.result == RTK_LIMIT)
         return error_set(error, RTK_LIMIT, "only %d Lua files are compared with the other side's",
                          RTK_MAX_SHARED_FILES);

@@ -3,6 +3,7 @@
 #ifndef LUA_SCRIPT_H
 #define LUA_SCRIPT_H
 
+#include "base/bytes.h"
 #include "base/error.h"
 #include "base/memory.h"
 #include "base/nearest.h"
@@ -89,8 +90,7 @@ typedef struct script_errors {
 
 /* api/arguments.c: the arguments of the RPC being sent. */
 typedef struct script_packet {
-    uint8_t *bytes;
-    size_t size, capacity;
+    byte_writer bytes;
     rtk_entity entities[RTK_MAX_RPC_ENTITIES];
     uint32_t entity_count;
 } script_packet;
@@ -118,6 +118,7 @@ typedef struct script_actor {
 struct rtk_script {
     int64_t countdown; /* See sandbox/hooks.h. */
     rtk_script_def def;
+    rtk_allocator allocator;
     lua_State *lua;
     rtk_peer *peer;
     rtk_world *world;
@@ -174,6 +175,14 @@ bool script_push_hook(lua_State *lua, script_hook hook);
 /* modules.c: gives main.lua and its modules to rtk_share_file, so that a server can refuse a client whose own differ.
  */
 rtk_result script_share_modules(const rtk_script_def *def, rtk_peer *peer, rtk_error *error);
+
+/* actor.c */
+/* At the start of a hook of the step. `subject` is the actor throughout, unless input is read; it may be null. */
+void actor_begin_hook(rtk_script *script, rtk_entity subject);
+/* The entity is the actor until this turn of the innermost loop ends. */
+void actor_note_input(lua_State *lua, rtk_entity read);
+/* Tells the core, before a call that has the actor as a default. Outside the step it does nothing. */
+void actor_choose(lua_State *lua);
 
 /* events.c */
 void script_deliver_events(rtk_script *script);

@@ -28,6 +28,8 @@ rtk_result rtk_script_create(const rtk_script_def *def, rtk_script **script, rtk
     if (!self) return error_set(error, RTK_NO_MEMORY, "out of memory for the script");
     memset(self, 0, sizeof *self);
     self->def = full;
+    self->allocator = memory_allocator(full.allocator);
+    self->packet.bytes = writer_growing(&self->allocator);
     *script = self;
     return RTK_OK;
 }
@@ -48,7 +50,7 @@ static void close_state(rtk_script *script) {
 void rtk_script_destroy(rtk_script *script) {
     if (!script) return;
     close_state(script);
-    memory_resize(script->def.allocator, script->packet.bytes, 0);
+    writer_free(&script->packet.bytes);
     memory_resize(script->def.allocator, script, 0);
 }
 

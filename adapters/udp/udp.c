@@ -1,6 +1,4 @@
 /* Opens and closes the UDP transport's socket. */
-#include <stdio.h>
-#include <string.h>
 
 #include "base/memory.h"
 #include "socket.h"

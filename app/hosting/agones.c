@@ -28,7 +28,7 @@ typedef struct errand {
 } errand;
 
 typedef struct agones {
-    http_client *sidecar;
+    http_client sidecar;
     errand annotate, ready, health, watch, shutdown;
     bool has_started, has_looked, shows_key, is_allocated;
     double annotated_at; /* Infinite until then. */
@@ -39,7 +39,7 @@ typedef struct agones {
 /* True once for each success. A run of failures is logged once. */
 static bool pursue(agones *self, errand *task, double now) {
     if (task->call.stage == CALL_IDLE && now >= task->due)
-        http_client_start(self->sidecar, &task->call, task->method, task->path, task->json);
+        http_client_start(&self->sidecar, &task->call, task->method, task->path, task->json);
     if (task->call.stage != CALL_DONE) return false;
     task->call.stage = CALL_IDLE;
     const unsigned status = task->call.status;
@@ -107,7 +107,7 @@ static void after_frame(void *user, session *match, double now) {
     if (is_annotated && !self->is_allocated && pursue(self, &self->watch, now)) read_game_server(self, match);
     if (is_known && !drain_has_begun(match) && pursue(self, &self->ready, now))
         log_print("", RTK_LOG_INFO, "Agones: ready");
-    http_client_run(self->sidecar);
+    http_loop_run(&self->sidecar.loop);
 }
 
 /* The match is over by now, so waiting delays no tick. */
@@ -118,7 +118,7 @@ static void say_shutdown(agones *self) {
             log_print("", RTK_LOG_WARNING, "Agones: gave up on /shutdown after %g s", FAREWELL_SECONDS);
             return;
         }
-        http_client_run(self->sidecar);
+        http_loop_run(&self->sidecar.loop);
         process_sleep(0.005);
     }
     log_print("", RTK_LOG_INFO, "Agones: shut down");
@@ -127,7 +127,7 @@ static void say_shutdown(agones *self) {
 static void destroy(void *user) {
     agones *self = user;
     if (self->has_started) say_shutdown(self);
-    http_client_close(self->sidecar);
+    http_loop_close(&self->sidecar.loop);
 }
 
 bool agones_extend(session *match, rtk_error *error) {
@@ -138,8 +138,7 @@ bool agones_extend(session *match, rtk_error *error) {
     if (*end || port < 1 || port > UINT16_MAX)
         return fail(error, "AGONES_SDK_HTTP_PORT is \"%s\"; set it to a port from 1 to 65535, or unset it", text);
 
-    const session_extension extension = {
-        .name = "agones", .size = sizeof(agones), .after_frame = after_frame, .destroy = destroy};
+    const session_extension extension = {.size = sizeof(agones), .after_frame = after_frame, .destroy = destroy};
     agones *self = session_extend(match, &extension, error);
     if (!self) return false;
     self->annotated_at = HUGE_VAL;
@@ -149,6 +148,5 @@ bool agones_extend(session *match, rtk_error *error) {
     self->shutdown = (errand){"POST", "/shutdown", "{}", .period = HUGE_VAL};
     self->watch =
         (errand){"GET", "/gameserver", .call = {.body = self->game_server, .capacity = sizeof self->game_server}};
-    self->sidecar = http_client_open((uint16_t)port, error);
-    return self->sidecar != NULL;
+    return http_client_open(&self->sidecar, (uint16_t)port, error);
 }

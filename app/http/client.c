@@ -1,18 +1,10 @@
 /* HTTP calls to a port of this machine, which make progress between frames. */
 #include "http/client.h"
 
-#include "http/loop.h"
-#include "text.h"
-
-#include <stdlib.h>
+#include <stdio.h>
 #include <string.h>
 
 enum { TIMEOUT_SECONDS = 2, MAX_JSON_BYTES = 256 };
-
-struct http_client {
-    http_loop loop;
-    uint16_t port;
-};
 
 static int add_headers(struct lws *socket, const http_call *call, uint8_t **at, size_t room) {
     static const char TYPE[] = "application/json";
@@ -81,16 +73,9 @@ static int react(struct lws *socket, enum lws_callback_reasons reason, void *use
     }
 }
 
-http_client *http_client_open(uint16_t port, rtk_error *error) {
-    http_client *self = calloc(1, sizeof *self);
-    if (!self) {
-        fail_for_memory(error);
-        return NULL;
-    }
+bool http_client_open(http_client *self, uint16_t port, rtk_error *error) {
     self->port = port;
-    if (http_loop_open(&self->loop, react, 0, TIMEOUT_SECONDS, self, error)) return self;
-    free(self);
-    return NULL;
+    return http_loop_open(&self->loop, react, 0, TIMEOUT_SECONDS, self, error);
 }
 
 void http_client_start(http_client *self, http_call *call, const char *method, const char *path, const char *json) {
@@ -106,11 +91,4 @@ void http_client_start(http_client *self, http_call *call, const char *method, c
                                                  .local_protocol_name = self->loop.protocols[0].name,
                                                  .opaque_user_data = call};
     if (!lws_client_connect_via_info(&info)) call->stage = CALL_DONE;
-}
-
-void http_client_run(http_client *self) { http_loop_run(&self->loop); }
-
-void http_client_close(http_client *self) {
-    if (self) http_loop_close(&self->loop);
-    free(self);
 }

@@ -2,7 +2,7 @@
 #ifndef APP_HTTP_CLIENT_H
 #define APP_HTTP_CLIENT_H
 
-#include <retick/base.h>
+#include "http/loop.h"
 
 /* It must not move, or be started again, while it is running. */
 typedef struct http_call {
@@ -13,14 +13,14 @@ typedef struct http_call {
     size_t capacity, size;
 } http_call;
 
-typedef struct http_client http_client;
+/* Its owner runs and closes the loop. Closing ends the calls that are running. */
+typedef struct http_client {
+    http_loop loop;
+    uint16_t port;
+} http_client;
 
-http_client *http_client_open(uint16_t port, rtk_error *error);
+bool http_client_open(http_client *self, uint16_t port, rtk_error *error);
 /* `json` is null for a GET, and must outlive the call. */
 void http_client_start(http_client *self, http_call *call, const char *method, const char *path, const char *json);
-/* Never waits for a socket. */
-void http_client_run(http_client *self);
-/* Ends the calls that are running. Null is ignored. */
-void http_client_close(http_client *self);
 
 #endif

@@ -1,6 +1,5 @@
 /* Places the meshes of a glTF file's scene by their nodes and instances, and those with skins in their bind pose. */
-#include "model/gltf_scene.hpp"
-
+#include "model/formats.hpp"
 #include "model/gltf_data.hpp"
 #include "model/gltf_material.hpp"
 

@@ -1,8 +1,7 @@
 /* A glTF or OBJ file of a project, as triangles in one space with their colours and textures. */
 #include "model/model.h"
 
-#include "model/gltf_scene.hpp"
-#include "model/obj.hpp"
+#include "model/formats.hpp"
 
 extern "C" {
 #include "log.h"

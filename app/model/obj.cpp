@@ -1,5 +1,5 @@
 /* Reads OBJ files through assimp, which also reads glTF's first version. */
-#include "model/obj.hpp"
+#include "model/formats.hpp"
 
 #include <assimp/IOSystem.hpp>
 #include <assimp/Importer.hpp>

@@ -2,7 +2,6 @@
 #include "extensions.h"
 #include "log.h"
 #include "monitor/api.h"
-#include "monitor/journal.h"
 #include "report.h"
 
 #include "monitor_page.inc"
@@ -10,21 +9,43 @@
 #include <string.h>
 #include <strings.h>
 
+enum { JOURNAL_ENTRIES = 32 };
+
+/* Something that happened to a player: a join, a leave, chat or the like. */
+typedef struct journal_entry {
+    double seconds;
+    const char *kind;
+    rtk_client_id client;
+    char text[600];
+} journal_entry;
+
 typedef struct monitor {
     session *match;
     http_server *server;
-    journal events;
+    journal_entry journal[JOURNAL_ENTRIES]; /* A ring of the latest. */
+    uint64_t journal_total;
     double now;
     /* Changes with each peer, so that the page can drop the handles and counts of the last. */
     uint32_t run;
 } monitor;
+
+/* Newest first. */
+static json_t *journal_list(const monitor *self) {
+    json_t *list = json_array();
+    for (uint64_t age = 1; age <= self->journal_total && age <= JOURNAL_ENTRIES; age++) {
+        const journal_entry *entry = &self->journal[(self->journal_total - age) % JOURNAL_ENTRIES];
+        report_append(&list, json_pack("{sf ss so so}", "seconds", entry->seconds, "kind", entry->kind, "client",
+                                       report_count(entry->client), "text", report_text(entry->text)));
+    }
+    return list;
+}
 
 static json_t *state(const session *match, const http_request *request) {
     const monitor *self = session_find(match, "monitor");
     json_t *answer = api_state(match, request);
     report_put(&answer, "run", report_count(self->run));
     report_put(&answer, "seconds", report_number(self->now));
-    report_put(&answer, "events", journal_list(&self->events));
+    report_put(&answer, "events", journal_list(self));
     return answer;
 }
 
@@ -136,10 +157,13 @@ static void handle(void *user, const http_request *request, http_reply *reply) {
         http_refuse(reply, 404, "there is nothing at this path; the monitor is at /");
 }
 
-static void hear_chat(void *user, rtk_client_id from, const char *text) {
-    monitor *self = user;
-    journal_add(&self->events, self->now, "chat", from, text);
+static void journal_add(monitor *self, const char *kind, rtk_client_id client, const char *text) {
+    journal_entry *entry = &self->journal[self->journal_total++ % JOURNAL_ENTRIES];
+    *entry = (journal_entry){.seconds = self->now, .kind = kind, .client = client};
+    (void)snprintf(entry->text, sizeof entry->text, "%s", text);
 }
+
+static void hear_chat(void *user, rtk_client_id from, const char *text) { journal_add(user, "chat", from, text); }
 
 static void peer_started(void *user, session *match) {
     (void)match;
@@ -148,8 +172,14 @@ static void peer_started(void *user, session *match) {
 
 static void hear_event(void *user, session *match, const rtk_event *event) {
     (void)match;
-    monitor *self = user;
-    journal_add_event(&self->events, self->now, event);
+    static const char *const KINDS[] = {
+        [RTK_EVENT_CONNECTED] = "connected",       [RTK_EVENT_DISCONNECTED] = "disconnected",
+        [RTK_EVENT_PLAYER_JOINED] = "joined",      [RTK_EVENT_PLAYER_LEFT] = "left",
+        [RTK_EVENT_SCENE_LOADED] = "scene loaded", [RTK_EVENT_RESYNC] = "resync",
+        [RTK_EVENT_SET_SHRUNK] = "predicts less",  [RTK_EVENT_VIOLATION] = "violation",
+    };
+    if ((size_t)event->type < COUNT_OF(KINDS) && KINDS[event->type])
+        journal_add(user, KINDS[event->type], event->client, event->text);
 }
 
 static void after_frame(void *user, session *match, double now) {

@@ -11,16 +11,15 @@
 
 struct mesh_cache {
     mesh_cache *next;
-    char *name;
     rtk_vec3 *vertices;
     uint32_t *indices;
     rtk_mesh mesh;
+    char name[];
 };
 
 void mesh_cache_destroy(mesh_cache *cache) {
     while (cache) {
         mesh_cache *next = cache->next;
-        free(cache->name);
         free(cache->vertices);
         free(cache->indices);
         free(cache);
@@ -67,8 +66,7 @@ static bool merge_parts(mesh_cache *entry, const model *source) {
 }
 
 static bool fill_entry(mesh_cache *entry, const folder *files, const char *name, rtk_error *error) {
-    entry->name = strdup(name);
-    if (!entry->name) return fail_for_memory(error);
+    memcpy(entry->name, name, strlen(name) + 1);
     model *source = model_read(files, name, error);
     const bool merged = source && (merge_parts(entry, source) || fail_for_memory(error));
     model_destroy(source);
@@ -80,7 +78,7 @@ rtk_result mesh_cache_load(mesh_cache **cache, const folder *files, const char *
     mesh_cache *entry = *cache;
     while (entry && strcmp(entry->name, name) != 0) entry = entry->next;
     if (!entry) {
-        entry = calloc(1, sizeof *entry);
+        entry = calloc(1, sizeof *entry + strlen(name) + 1);
         if (!entry) return error_set(error, RTK_NO_MEMORY, "%s: out of memory", name);
         if (!fill_entry(entry, files, name, error)) {
             mesh_cache_destroy(entry);

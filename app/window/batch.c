@@ -59,16 +59,7 @@ void batch_destroy(batch *first) {
 /* Without memory, the copy is left out of this frame. */
 void batch_queue(batch *first, const instance *copy) {
     const batch_pass pass = copy->color[3] == UINT8_MAX ? PASS_SOLID : PASS_TRANSLUCENT;
-    for (batch *part = first; part; part = part->next) {
-        if (part->queues[pass].count == part->queues[pass].capacity) {
-            const uint32_t capacity = 2 * part->queues[pass].capacity + 16;
-            instance *items = realloc(part->queues[pass].items, capacity * sizeof *items);
-            if (!items) return;
-            part->queues[pass].items = items;
-            part->queues[pass].capacity = capacity;
-        }
-        part->queues[pass].items[part->queues[pass].count++] = *copy;
-    }
+    for (batch *part = first; part; part = part->next) (void)array_push(&MEMORY_LIBC, &part->queues[pass], *copy);
 }
 
 void batch_clear(batch *first) {

@@ -2,6 +2,7 @@
 #ifndef APP_WINDOW_BATCH_H
 #define APP_WINDOW_BATCH_H
 
+#include "base/memory.h"
 #include "window/geometry.h"
 
 #include <epoxy/gl.h>
@@ -24,10 +25,7 @@ typedef struct batch {
     GLuint texture; /* 0 for none. The batch owns it. */
     uint32_t vertex_count;
     bool two_sided;
-    struct {
-        instance *items;
-        uint32_t count, capacity;
-    } queues[BATCH_PASSES];
+    ARRAY(instance) queues[BATCH_PASSES];
 } batch;
 
 /* Frees the geometry. Null when memory ran out, here or in making the geometry. */

@@ -66,14 +66,7 @@ static void draw_entry(column *at, const char *speaker, uint32_t color, const ch
     rtk_vec2 pen = {at->corner.x + 2 * padding, at->corner.y + padding * 0.75F};
     overlay_text(at->pen, pen, &(lettering){.size = at->size, .color = color}, speaker);
     pen.x = at->corner.x + margin;
-    for (const char *rest = text; *rest;) {
-        char row[CHAT_LINE_BYTES + 1];
-        const size_t length = overlay_fit(at->pen, at->size, rest, at->width - margin);
-        (void)snprintf(row, sizeof row, "%.*s", (int)length, rest);
-        overlay_text(at->pen, pen, &(lettering){.size = at->size, .color = FOREGROUND}, row);
-        pen.y += at->size;
-        rest += length;
-    }
+    overlay_paragraph(at->pen, pen, &(lettering){.size = at->size, .color = FOREGROUND}, text, at->width - margin);
 }
 
 /* Halfway to white, to read against the dark panel. */

@@ -231,19 +231,33 @@ static void draw_line(overlay *self, rtk_vec2 pen, float size, uint32_t color, c
     }
 }
 
-void overlay_text(overlay *self, rtk_vec2 at, const lettering *style, const char *text) {
+static void draw_lines(overlay *self, rtk_vec2 at, const lettering *style, const char *text, const char *end) {
     static const rtk_vec2 AROUND[] = {{-1, 0}, {1, 0}, {0, -1}, {0, 1}, {1, 1}};
     const float thickness = fmaxf(1, roundf(style->size / 28));
     const uint32_t outline_color = 0x10141c00 | (style->color & 0xff) / 2;
     while (at.y < (float)self->target.height) {
-        const size_t length = strcspn(text, "\n");
+        const char *feed = memchr(text, '\n', (size_t)(end - text));
+        const size_t length = (size_t)((feed ? feed : end) - text);
         const float x = at.x - style->align * overlay_width(self, style->size, text, length);
         for (size_t i = 0; style->outlined && i < COUNT_OF(AROUND); i++)
             draw_line(self, (rtk_vec2){x + AROUND[i].x * thickness, at.y + AROUND[i].y * thickness}, style->size,
                       outline_color, text, length);
         draw_line(self, (rtk_vec2){x, at.y}, style->size, style->color, text, length);
-        if (!text[length]) return;
+        if (!feed) return;
         text += length + 1;
+        at.y += style->size;
+    }
+}
+
+void overlay_text(overlay *self, rtk_vec2 at, const lettering *style, const char *text) {
+    draw_lines(self, at, style, text, text + strlen(text));
+}
+
+void overlay_paragraph(overlay *self, rtk_vec2 at, const lettering *style, const char *text, float width) {
+    while (*text) {
+        const char *end = text + overlay_fit(self, style->size, text, width);
+        draw_lines(self, at, style, text, end);
+        text = end;
         at.y += style->size;
     }
 }

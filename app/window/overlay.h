@@ -21,6 +21,8 @@ void overlay_begin(overlay *self, const canvas *target);
 void overlay_panel(overlay *self, rtk_vec2 corner, rtk_vec2 size, uint32_t color);
 /* A line feed starts a new line. */
 void overlay_text(overlay *self, rtk_vec2 at, const lettering *style, const char *text);
+/* The same, broken into lines of at most `width` as overlay_fit breaks them. */
+void overlay_paragraph(overlay *self, rtk_vec2 at, const lettering *style, const char *text, float width);
 void overlay_end(overlay *self);
 
 /* Of the first `length` bytes, as one line. */

@@ -102,15 +102,8 @@ void panels_draw_status(overlay *pen, const canvas *target, const session *match
     /* The reason is the server's text, and its line feeds aren't obeyed. */
     for (char *feed = text; (feed = strchr(feed, '\n'));) *feed = ' ';
     const float size = panels_line_size(target) * 1.2F, middle = (float)target->width / 2;
-    float y = (float)target->height * 0.8F;
-    for (const char *rest = text; *rest;) {
-        char line[sizeof text];
-        const size_t length = overlay_fit(pen, size, rest, middle * 1.8F);
-        (void)snprintf(line, sizeof line, "%.*s", (int)length, rest);
-        overlay_text(pen, (rtk_vec2){middle, y}, &(lettering){size, BRIGHT, 0.5F, true}, line);
-        y += size;
-        rest += length;
-    }
+    overlay_paragraph(pen, (rtk_vec2){middle, (float)target->height * 0.8F}, &(lettering){size, BRIGHT, 0.5F, true},
+                      text, middle * 1.8F);
 }
 
 static void add_own_link(table *figures, const session *match) {

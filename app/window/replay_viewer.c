@@ -11,7 +11,6 @@
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
 static const double NOTE_SECONDS = 4, SEEK_SECONDS = 5, LONGEST_FRAME_SECONDS = 0.25, SLOWEST = 1.0 / 16, FASTEST = 16;
 
@@ -125,15 +124,8 @@ static void draw_overlay(replay_viewer *self, const canvas *target) {
                                    : "");
     overlay_begin(self->pen, target);
     overlay_text(self->pen, (rtk_vec2){size, size / 2}, &plain, text);
-    rtk_vec2 at = {size, 4 * size};
-    const char *rest = show->source.seconds - show->note_seconds < NOTE_SECONDS ? show->note : "";
-    while (*rest) {
-        const size_t length = overlay_fit(self->pen, size, rest, (float)target->width - 2 * size);
-        (void)snprintf(text, sizeof text, "%.*s", (int)length, rest);
-        overlay_text(self->pen, at, &alert, text);
-        rest += length;
-        at.y += size;
-    }
+    if (show->source.seconds - show->note_seconds < NOTE_SECONDS)
+        overlay_paragraph(self->pen, (rtk_vec2){size, 4 * size}, &alert, show->note, (float)target->width - 2 * size);
     overlay_end(self->pen);
 }
 

@@ -1,10 +1,8 @@
 /* An RPC's arguments as bytes. docs/reference/lua.md has the format. The decoder trusts none of them. */
 #include "api/api.h"
-#include "base/bytes.h"
 #include "sandbox/sandbox.h"
 
 #include <math.h>
-#include <string.h>
 
 enum { TAG_FALSE, TAG_TRUE, TAG_INTEGER, TAG_DOUBLE, TAG_STRING, TAG_ENTITY, TAG_TABLE };
 
@@ -19,20 +17,13 @@ typedef struct encoder {
 } encoder;
 
 static void put(const encoder *self, const void *bytes, size_t size) {
-    script_packet *packet = &self->script->packet;
+    byte_writer *packet = &self->script->packet.bytes;
     const size_t most = rtk_peer_settings(self->script->peer)->max_message_bytes;
     if (size > most - packet->size)
         script_raise(self->lua, "the arguments pass the limit of %zu bytes (%g MiB) for a message", most,
                      (double)most / (1 << 20));
-    if (size > packet->capacity - packet->size) {
-        const size_t capacity = 2 * (packet->size + size);
-        uint8_t *grown = memory_resize(self->script->def.allocator, packet->bytes, capacity);
-        if (!grown) script_raise(self->lua, "out of memory for the arguments");
-        packet->bytes = grown;
-        packet->capacity = capacity;
-    }
-    if (size > 0) memcpy(packet->bytes + packet->size, bytes, size);
-    packet->size += size;
+    write_bytes(packet, bytes, size);
+    if (packet->failed) script_raise(self->lua, "out of memory for the arguments");
 }
 
 static void put_varint(const encoder *self, uint64_t number) {
@@ -124,12 +115,12 @@ static void put_value(encoder *self, uint32_t depth) { // NOLINT(misc-no-recursi
 
 void api_encode(lua_State *lua, int index) {
     encoder self = {.lua = lua, .script = script_of(lua)};
-    self.script->packet.size = 0;
+    writer_clear(&self.script->packet.bytes);
     self.script->packet.entity_count = 0;
     if (lua_isnoneornil(lua, index)) return;
     lua_pushvalue(lua, index);
     put_value(&self, 0);
-    sandbox_charge(lua, self.script->packet.size / 8);
+    sandbox_charge(lua, self.script->packet.bytes.size / 8);
 }
 
 typedef struct decoder {

@@ -1,5 +1,4 @@
 /* Components and input, as tables of fields. */
-#include "actor.h"
 #include "api/api.h"
 
 #include <string.h>
@@ -90,26 +89,21 @@ static int has(lua_State *lua) {
     return api_push_bool(lua, rtk_has(api_world(lua), api_self(lua), check_component(lua, 2)));
 }
 
-static int push_read(lua_State *lua, rtk_result result, rtk_component component, const void *data) {
+/* `drawn_by` is null for the simulated value. */
+static int read_component(lua_State *lua, rtk_peer *drawn_by) {
+    const rtk_entity entity = api_self(lua);
+    const rtk_component component = check_component(lua, 2);
+    void *data = room_for(lua, component);
+    const rtk_result result =
+        drawn_by ? rtk_get_drawn(drawn_by, entity, component, data) : rtk_get(api_world(lua), entity, component, data);
     if (result == RTK_OK) return push_fields(lua, component, data);
     lua_pushnil(lua);
     return 1;
 }
 
-static int get(lua_State *lua) {
-    const rtk_entity entity = api_self(lua);
-    const rtk_component component = check_component(lua, 2);
-    void *data = room_for(lua, component);
-    return push_read(lua, rtk_get(api_world(lua), entity, component, data), component, data);
-}
+static int get(lua_State *lua) { return read_component(lua, NULL); }
 
-static int get_drawn(lua_State *lua) {
-    rtk_peer *peer = api_drawn_peer(lua, "get_drawn", "use e:get()");
-    const rtk_entity entity = api_self(lua);
-    const rtk_component component = check_component(lua, 2);
-    void *data = room_for(lua, component);
-    return push_read(lua, rtk_get_drawn(peer, entity, component, data), component, data);
-}
+static int get_drawn(lua_State *lua) { return read_component(lua, api_drawn_peer(lua, "get_drawn", "use e:get()")); }
 
 rtk_result api_set_component(lua_State *lua, rtk_entity entity, rtk_component component, int index) {
     rtk_world *world = api_writable_world(lua);

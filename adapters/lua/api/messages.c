@@ -26,8 +26,8 @@ void api_send_value(lua_State *lua, const char *function, rtk_rpc_def *rpc, int 
     api_writable_world(lua);
     api_encode(lua, index);
     const script_packet *packet = &script_of(lua)->packet;
-    rpc->data = packet->bytes;
-    rpc->data_size = (uint32_t)packet->size;
+    rpc->data = packet->bytes.data;
+    rpc->data_size = packet->bytes.size;
     rpc->entities = packet->entities;
     rpc->entity_count = packet->entity_count;
     api_send(lua, function, rpc);

@@ -1,5 +1,4 @@
 /* Contacts, casts and overlaps. */
-#include "actor.h"
 #include "api/api.h"
 #include "sandbox/sandbox.h"
 

@@ -187,7 +187,6 @@ static void tell_refusal(lua_State *lua, void *data) {
 
 void api_receive_request(rtk_script *script, const rtk_event *event) {
     const char *name = event->text;
-    const uint8_t *bytes = event->data;
     const size_t size = event->data_size;
     const bool at_server = rtk_is_authority(script->world);
     const bool from_server = event->client == 0;
@@ -200,9 +199,8 @@ void api_receive_request(rtk_script *script, const rtk_event *event) {
     } else if (from_server && strcmp(name, REFUSED) == 0) {
         script_call_hook(script, HOOK_REQUEST_REFUSED, tell_refusal, &(request){event, false});
     } else if (from_server && strcmp(name, CHAT) == 0 && size >= ID_BYTES && size <= ID_BYTES + CHAT_BYTES) {
-        chat_line line = {.text = (const char *)bytes + ID_BYTES, .size = size - ID_BYTES};
-        for (size_t i = 0; i < ID_BYTES; i++) line.from |= (uint32_t)bytes[i] << 8 * i;
-        hear_chat(script, line, true);
+        byte_reader in = reader_on(event->data, size);
+        hear_chat(script, (chat_line){read_u32(&in), (const char *)in.data + ID_BYTES, size - ID_BYTES, false}, true);
     } else {
         api_note_malformed(script, event);
     }

@@ -1,5 +1,4 @@
 /* The world as a whole: ticks, finding, spawning, effects and scenes. */
-#include "actor.h"
 #include "api/api.h"
 #include "sandbox/sandbox.h"
 

@@ -1,5 +1,4 @@
 /* Lua's `math` on Retick's own functions, also outside ticks: a constant worked out at load is used inside them. */
-#include "actor.h"
 #include "retick/math.h"
 #include "sandbox/sandbox.h"
 
