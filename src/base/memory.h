@@ -36,6 +36,10 @@ bool memory_grow(const rtk_allocator *allocator, void *items_pointer, uint32_t *
 #define array_reserve(allocator, array, wanted)                                                                        \
     ((wanted) <= (array)->capacity ||                                                                                  \
      memory_grow(allocator, &(array)->items, &(array)->capacity, wanted, ITEM_SIZE(array)))
+/* Raises the count to `wanted`, if it is less. */
+#define array_extend(allocator, array, wanted)                                                                         \
+    ((wanted) <= (array)->count ||                                                                                     \
+     (array_reserve(allocator, array, wanted) && ((array)->count = (uint32_t)(wanted), true)))
 #define array_push(allocator, array, item)                                                                             \
     (array_reserve(allocator, array, (size_t)(array)->count + 1) ? ((array)->items[(array)->count++] = (item), true)   \
                                                                  : false)

@@ -1,4 +1,5 @@
-/* Sorting by a 64-bit key, in place: libc's qsort may allocate, and its order of ties differs between systems. */
+/* Searching, and sorting by a 64-bit key, in place: libc's qsort may allocate, and its order of ties differs between
+ * systems. */
 #ifndef BASE_SORT_H
 #define BASE_SORT_H
 
@@ -11,6 +12,13 @@ typedef struct keyed {
 
 /* By key, then index. */
 void sort_keyed(keyed *items, uint32_t count);
+
+/* A binary search of `count` sorted items. `comes_before` is an expression of the variable `at`, which is left at the
+ * first index for which that is false, or at `count`. */
+#define LOWER_BOUND(at, count, comes_before)                                                                           \
+    for (uint32_t search_low = 0, search_high = (count);                                                               \
+         (at) = (search_low + search_high) / 2, search_low < search_high;)                                             \
+    (comes_before) ? (search_low = (at) + 1) : (search_high = (at))
 
 /* A key that orders as the float does. */
 static inline uint32_t sort_key_of_float(float value) {

@@ -28,6 +28,7 @@ static inline rtk_vec3 vec3_least(rtk_vec3 a, rtk_vec3 b) {
 static inline rtk_vec3 vec3_most(rtk_vec3 a, rtk_vec3 b) {
     return vec3(float_max(a.x, b.x), float_max(a.y, b.y), float_max(a.z, b.z));
 }
+static inline float vec3_largest(rtk_vec3 a) { return float_max(a.x, float_max(a.y, a.z)); }
 static inline float vec3_dot(rtk_vec3 a, rtk_vec3 b) { return a.x * b.x + a.y * b.y + a.z * b.z; }
 static inline float vec3_length(rtk_vec3 a) { return sqrtf(vec3_dot(a, a)); }
 static inline float vec3_distance(rtk_vec3 a, rtk_vec3 b) { return vec3_length(vec3_sub(a, b)); }

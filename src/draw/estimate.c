@@ -26,7 +26,8 @@ typedef struct leg {
     rtk_vec3 velocity, spin;
 } leg;
 
-rtk_vec3 estimate_weight(const rtk_world *world, const entity *subject, const record *state) {
+/* The gravity that acts on the entity when nothing bears it; zero for one that never falls. */
+static rtk_vec3 estimate_weight(const rtk_world *world, const entity *subject, const record *state) {
     const rtk_vec3 weight = vec3_scale(world_bodies(world)->gravity, subject->blueprint.def.gravity_scale);
     if (record_body_type(state) != RTK_BODY_DYNAMIC) return vec3_zero();
     if (!subject->blueprint.def.character) return weight;

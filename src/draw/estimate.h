@@ -13,7 +13,5 @@ typedef struct estimate {
 
 /* False when the records up to `at` show no motion that should go on. */
 bool estimate_at(const rtk_world *world, const entity *subject, const version *at, estimate *found);
-/* The gravity that acts on the entity when nothing bears it; zero for one that never falls. */
-rtk_vec3 estimate_weight(const rtk_world *world, const entity *subject, const record *state);
 
 #endif

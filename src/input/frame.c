@@ -83,27 +83,18 @@ bool input_words_differ(const int32_t *a, const int32_t *b, const rtk_schema *sc
     return false;
 }
 
-void input_write(rtk_world *world, entity *subject, const int32_t *words) {
-    const int32_t *held = record_words(subject->state, world->schema, SLOT_INPUT);
-    if (held && memcmp(held, words, input_kind(world->schema)->word_count * sizeof *words) == 0) return;
-    record_buffer state;
-    record_copy(&state.record, subject->state);
-    record_write(&state.record, world->schema, SLOT_INPUT, words);
-    if (!world_assign(world, subject, &state.record)) world_fail_no_memory(world);
-}
-
 void input_apply(rtk_world *world, rtk_client_id client, const input_frame *frame) {
     entity *const *owned;
     for (uint32_t i = 0, count = world_owned_by(world, client, &owned); i < count; i++)
         if (owned[i]->control != CONTROL_FOLLOWER && owned[i]->control != CONTROL_SLEEPER)
-            input_write(world, owned[i], frame->words);
+            world_store_slot(world, owned[i], SLOT_INPUT, frame->words);
 }
 
 void input_repeat(rtk_world *world, entity *subject) {
     input_frame frame;
     if (!record_read(subject->state, world->schema, SLOT_INPUT, frame.words)) return;
     clear_edges(frame.words, world->schema);
-    input_write(world, subject, frame.words);
+    world_store_slot(world, subject, SLOT_INPUT, frame.words);
 }
 
 static bool end_presses(void *context, entity *subject) {
@@ -130,7 +121,7 @@ rtk_result rtk_supply_input(rtk_world *world, rtk_entity handle, const void *inp
         const bool changed = frame.words[word] != (before.words[word] & BUTTON_HELD);
         frame.words[word] |= (before.words[word] & ~BUTTON_HELD) | (changed ? with_edge(frame.words[word]) : 0);
     }
-    input_write(world, subject, frame.words);
+    world_store_slot(world, subject, SLOT_INPUT, frame.words);
     world_enlist(world, ROSTER_SUPPLIED, subject);
     return RTK_OK;
 }

@@ -51,8 +51,6 @@ bool input_words_differ(const int32_t *a, const int32_t *b, const rtk_schema *sc
 
 /* Gives the frame to every entity that the client owns and this peer simulates. */
 void input_apply(rtk_world *world, rtk_client_id client, const input_frame *frame);
-/* Makes `words` the entity's SLOT_INPUT. */
-void input_write(rtk_world *world, entity *subject, const int32_t *words);
 /* Lets the entity's input go on for another tick, without its presses. */
 void input_repeat(rtk_world *world, entity *subject);
 /* Ends a tick's presses on the entities that rtk_supply_input drives. */

@@ -15,7 +15,7 @@ bool key_expect_table(const key_place *place) {
     return place->value->type == RTK_VALUE_TABLE || key_advise(place, "a table of keys");
 }
 
-bool key_expect_list(const key_place *place) {
+static bool key_expect_list(const key_place *place) {
     /* Lua writes the empty list and the empty table alike. */
     const bool empty = place->value->type == RTK_VALUE_TABLE && place->value->count == 0;
     return place->value->type == RTK_VALUE_LIST || empty || key_advise(place, "a list");

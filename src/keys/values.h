@@ -6,7 +6,6 @@
 #include "keys/place.h"
 
 bool key_expect_table(const key_place *place);
-bool key_expect_list(const key_place *place);
 /* Anything but a list of items, a table of rows or a nested def. */
 bool key_read_value(const key_place *place, const rtk_option *row, void *member);
 

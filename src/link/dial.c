@@ -134,7 +134,6 @@ static bool check_server_key(peer_link *link, const uint8_t *key) {
                  "the link to %s is encrypted, but the server is unverified; pin its public key to verify it",
                  self->dial.name);
     self->dial.has_warned |= !self->has_pin;
-    memcpy(self->server_key, key, LINK_KEY_BYTES);
     return true;
 }
 

@@ -64,7 +64,6 @@ static void set_keys(endpoint *self, const endpoint_def *def) {
     else
         endpoint_random(self, identity->secret_key, LINK_KEY_BYTES);
     cipher_public_key(identity->public_key, identity->secret_key);
-    memcpy(self->server_key, identity->public_key, LINK_KEY_BYTES);
     endpoint_random(self, self->listen.cookie_key, sizeof self->listen.cookie_key);
 }
 
@@ -202,10 +201,6 @@ void endpoint_flush(endpoint *self, double now) {
             packet_flush(self->links[i]);
     }
     outbox_send(&self->outbox);
-}
-
-void endpoint_public_key(const endpoint *self, uint8_t key[LINK_KEY_BYTES]) {
-    memcpy(key, self->server_key, LINK_KEY_BYTES);
 }
 
 uint64_t endpoint_dropped(const endpoint *self) { return self->dropped; }

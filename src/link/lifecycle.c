@@ -128,16 +128,12 @@ const link_stats *link_statistics(const peer_link *self) { return &self->stats; 
 
 const rtk_address *link_address(const peer_link *self) { return &self->address; }
 
-void endpoint_describe(const endpoint *self, const rtk_address *address, char *text, size_t capacity) {
-    const rtk_transport *transport = self->def.transport;
+void link_describe(const peer_link *self, char *text, size_t capacity) {
+    const rtk_transport *transport = self->owner->def.transport;
     if (transport_whole(transport).describe)
-        transport->describe(transport->self, address, text, capacity);
+        transport->describe(transport->self, &self->address, text, capacity);
     else
         (void)snprintf(text, capacity, "an unnamed address");
-}
-
-void link_describe(const peer_link *self, char *text, size_t capacity) {
-    endpoint_describe(self->owner, &self->address, text, capacity);
 }
 
 static rtk_result send_reliable(peer_link *self, const void *data, uint32_t size, rtk_error *error) {

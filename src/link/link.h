@@ -101,8 +101,6 @@ void endpoint_receive(endpoint *self, double now);
 void endpoint_flush(endpoint *self, double now);
 /* Replaces `pinned_key`, also for a handshake that is under way. */
 void endpoint_pin(endpoint *self, const uint8_t *key);
-/* A listener's own key; for a dialler, that of the server which it last reached. */
-void endpoint_public_key(const endpoint *self, uint8_t key[LINK_KEY_BYTES]);
 /* Malformed, forged and replayed datagrams so far. */
 uint64_t endpoint_dropped(const endpoint *self);
 

@@ -112,7 +112,7 @@ struct endpoint {
     double watch_awake;
     uint64_t dropped;
     noise_state noise;
-    uint8_t game_tag[GAME_TAG_BYTES], pinned_key[LINK_KEY_BYTES], server_key[LINK_KEY_BYTES];
+    uint8_t game_tag[GAME_TAG_BYTES], pinned_key[LINK_KEY_BYTES];
 
     peer_link **links; /* Dense, in no order. */
     peer_link **by_id;
@@ -127,7 +127,6 @@ struct endpoint {
 };
 
 /* lifecycle.c */
-void endpoint_describe(const endpoint *self, const rtk_address *address, char *text, size_t capacity);
 /* Null when memory or room runs out. */
 peer_link *endpoint_add_link(endpoint *self, link_phase phase);
 void endpoint_remove_link(endpoint *self, peer_link *link);

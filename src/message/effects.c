@@ -88,10 +88,7 @@ rtk_result effects_raise(effects *self, const char *name, rtk_entity source, rtk
     if (world->authority && world->replaying) return RTK_OK;
 
     /* The source may have been despawned a moment ago, as a projectile is on impact. */
-    const uint32_t index = (uint32_t)source - 1;
-    const entity *from = index < world->entities.count && world->entities.items[index]->handle == source
-                             ? world->entities.items[index]
-                             : NULL;
+    const entity *from = world_by_handle(world, source);
     const bool is_private = from && !from->networked && !from->from_scene;
     effect raised = {.source = from ? from->ref : 0,
                      .source_handle = from ? source : 0,

@@ -40,7 +40,7 @@ size_t option_item_size(const rtk_option *row) {
 
 size_t option_size(const rtk_option *row) { return option_item_size(row) * (row->max_length ? row->max_length : 1); }
 
-uint32_t option_choice_count(const rtk_option *row) {
+static uint32_t option_choice_count(const rtk_option *row) {
     uint32_t count = 0;
     while (row->choices[count]) count++;
     return count;

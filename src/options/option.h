@@ -15,7 +15,6 @@ static inline int option_digits(const rtk_option *row) { return option_is_whole(
 /* The bytes of the member, and of one of its items if it is a list. */
 size_t option_size(const rtk_option *row);
 size_t option_item_size(const rtk_option *row);
-uint32_t option_choice_count(const rtk_option *row);
 /* Whether the number is in the row's range. For floats, it and the range are rounded to floats first. */
 bool option_allows(const rtk_option *row, double number);
 /* rtk_option_set without its checks. The number must fit the member's type. */

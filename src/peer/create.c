@@ -79,7 +79,7 @@ static rtk_result create_endpoint(rtk_peer *self, rtk_error *error) {
         .random_bytes = self->overrides.random_bytes,
         .random_user = self->overrides.user,
         .in_process = self->overrides.random_bytes != NULL,
-        .tap = self->tap ? &self->tap->link : NULL,
+        .tap = self->overrides.tap ? &self->overrides.tap->link : NULL,
         .max_links = self->server ? def->max_clients : 1,
         .max_message_bytes = largest > def->max_backlog_bytes ? largest : def->max_backlog_bytes,
         .max_backlog_bytes = def->max_backlog_bytes,
@@ -133,7 +133,6 @@ rtk_result peer_create(const rtk_peer_def *given, const peer_overrides *override
     rtk_peer *self = memory_new(&allocator, 1, sizeof *self);
     if (!self) return error_no_memory(error, "the peer");
     keep_settings(self, &def);
-    self->tap = overrides ? overrides->tap : NULL;
     if (overrides) self->overrides = *overrides;
     result = assemble(self, error);
     self->def.secret_key = NULL;

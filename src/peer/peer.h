@@ -62,7 +62,6 @@ struct rtk_peer {
     endpoint *endpoint;  /* Null without a transport. */
     byte_writer message; /* The one being written. */
     byte_queue check_scratch;
-    const peer_tap *tap;
     struct server *server;
     struct client *client;
 

@@ -8,17 +8,6 @@
 #include "world/joint.h"
 #include "world/recipe.h"
 
-/* Relative to the root's origin and rotation, so with the root's scale. */
-static rtk_transform offset_in_body(const rtk_world *world, const entity *part) {
-    rtk_transform offset = transform_identity();
-    for (; part->parent; part = part->parent) {
-        const rtk_transform local = record_local(part->state, world->schema);
-        offset = transform_compose(&local, &offset);
-    }
-    const rtk_transform scaled = {vec3_zero(), quat_identity(), record_scale(part->state, world->schema)};
-    return transform_compose(&scaled, &offset);
-}
-
 /* On a client, a body that this peer isn't simulating just now is kinematic, and a ghost if its pose is stale. */
 static void choose_mode(const rtk_world *world, const entity *subject, rtk_body_def *def) {
     const record *state = subject->state;
@@ -72,7 +61,7 @@ static bool describe_body(bodies *self, const entity *root, rtk_body_def *def) {
         if (part != root) warn_of_unused(self->world, root, part);
         if (!backend_is_collider(self, root, part)) continue;
         const rtk_collider collider =
-            capsule_stretch((rtk_collider){part->blueprint.def.shape, offset_in_body(self->world, part)});
+            capsule_stretch((rtk_collider){part->blueprint.def.shape, world_place_in_root(self->world, root, part)});
         if (!array_push(&self->world->allocator, &self->colliders, collider)) world_fail_no_memory(self->world);
         if (part != root && record_body_type(part->state) == RTK_BODY_DYNAMIC) def->mass += part->blueprint.def.mass;
     }
@@ -162,7 +151,7 @@ static bool place_end(const rtk_world *world, entity *end, rtk_body_id *id, rtk_
     if (!end) return true;
     *id = entity_body(entity_root(end))->id;
     if (end->parent) {
-        const rtk_transform offset = offset_in_body(world, end);
+        const rtk_transform offset = world_place_in_root(world, entity_root(end), end);
         *anchor = vec3_add(offset.position, quat_rotate(offset.rotation, *anchor));
         *frame = quat_normalize(quat_mul(offset.rotation, *frame));
     }

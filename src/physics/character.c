@@ -230,7 +230,7 @@ void character_step(bodies *physics, entity *subject) {
         world_set_motion(physics->world, subject, &state->motion, false, rest_ticks);
     }
     const character_words words = character_pack(physics->world, state);
-    controller_store(physics->world, subject, SLOT_CHARACTER, &words);
+    world_store_slot(physics->world, subject, SLOT_CHARACTER, &words);
     if (!standing) return;
     if (ground_is_dynamic(&self.footing) && state->on_ground)
         riding_begin(subject, &self.footing, self.carried_point, self.ground_travel, self.up,

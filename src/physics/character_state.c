@@ -69,7 +69,7 @@ rtk_result rtk_character_set_gravity(rtk_world *world, rtk_entity handle, rtk_ve
     state.gravity = gravity;
     const character_words words = character_pack(world, &state);
     if (vec3_equal(before, unpack_vector(words.gravity, SPEED_STEPS))) return RTK_OK;
-    controller_store(world, subject, SLOT_CHARACTER, &words);
+    world_store_slot(world, subject, SLOT_CHARACTER, &words);
     world_wake(world, subject);
     return RTK_OK;
 }

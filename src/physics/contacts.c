@@ -169,13 +169,7 @@ bool rtk_touching(const rtk_world *world, rtk_entity a, rtk_entity b) {
     if (!first || !second) return false;
     const rtk_body_id one = entity_body(entity_root(first))->id, other = entity_body(entity_root(second))->id;
     const contact_pairs *pairs = &world_bodies(world)->contacts.pairs;
-    for (uint32_t low = 0, high = one && other ? pairs->count : 0; low < high;) {
-        const uint32_t middle = (low + high) / 2;
-        if (pairs->items[middle].key == key_of(one, other)) return true;
-        if (pairs->items[middle].key < key_of(one, other))
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return false;
+    uint32_t at;
+    LOWER_BOUND(at, pairs->count, pairs->items[at].key < key_of(one, other));
+    return one && other && at < pairs->count && pairs->items[at].key == key_of(one, other);
 }

@@ -24,15 +24,6 @@ rtk_result controller_take_input(rtk_world *world, entity *subject) {
     return result;
 }
 
-void controller_store(rtk_world *world, entity *subject, unsigned slot, const void *words) {
-    const int32_t *old = record_words(subject->state, world->schema, slot);
-    if (old && memcmp(old, words, schema_slot_words(world->schema, slot) * sizeof *old) == 0) return;
-    record_buffer state;
-    record_copy(&state.record, subject->state);
-    record_write(&state.record, world->schema, slot, words);
-    if (!world_assign(world, subject, &state.record)) world_fail_no_memory(world);
-}
-
 rtk_result controller_apply(rtk_world *world, entity *subject, unsigned slot, const void *words,
                             const rtk_motion *motion, bool asleep, uint32_t rest_ticks) {
     const char *name = entity_label(subject);
@@ -50,13 +41,12 @@ rtk_result controller_apply(rtk_world *world, entity *subject, unsigned slot, co
 
     rtk_motion unit = *motion;
     unit.rotation = quat_unit(motion->rotation);
-    controller_store(world, subject, slot, words);
+    world_store_slot(world, subject, slot, words);
     if (!vec3_equal(unit.position, subject->state->motion.position)) world_mark(world, subject, CHANGED_SUPPORT);
     world_set_motion(world, subject, &unit, asleep && motion_is_still(&unit), (uint16_t)rest_ticks);
     return RTK_OK;
 }
 
 float controller_scale(const rtk_world *world, const entity *subject) {
-    const rtk_vec3 scale = record_scale(subject->state, world->schema);
-    return float_max(scale.x, float_max(scale.y, scale.z));
+    return vec3_largest(record_scale(subject->state, world->schema));
 }

@@ -14,7 +14,6 @@ rtk_result controller_take_input(rtk_world *world, entity *subject);
 /* Checks the motion, then writes it and the controller's words. */
 rtk_result controller_apply(rtk_world *world, entity *subject, unsigned slot, const void *words,
                             const rtk_motion *motion, bool asleep, uint32_t rest_ticks);
-void controller_store(rtk_world *world, entity *subject, unsigned slot, const void *words);
 /* A controller's lengths grow with the largest axis of its entity's scale. */
 float controller_scale(const rtk_world *world, const entity *subject);
 

@@ -17,7 +17,7 @@ float entity_inner_radius(const rtk_world *world, const entity *subject) {
     const rtk_vec3 scale = record_scale(subject->state, world->schema), size = vec3_mul(shape->size, scale);
     if (shape->kind == RTK_SHAPE_BOX) return 0.5f * float_min(size.x, float_min(size.y, size.z));
     const float radius = shape->mesh ? 0.25f * blueprint_radius(&subject->blueprint) : shape->radius;
-    return float_max(radius * float_max(scale.x, float_max(scale.y, scale.z)), 0.01f);
+    return float_max(radius * vec3_largest(scale), 0.01f);
 }
 
 static void rebound(const trajectory *self, const trajectory_plane *wall, trajectory_ball *body) {

@@ -71,11 +71,8 @@ static rtk_result write_local(rtk_world *world, entity *subject, rtk_vec3 positi
     if (vec3_equal(local.position, position) && quat_equal(local.rotation, rotation)) return RTK_OK;
     if (check_vector(entity_label(subject), "position", position, -GRID_MAX_POSITION, GRID_MAX_POSITION, &world->error))
         return RTK_INVALID;
-    record_buffer state;
-    record_copy(&state.record, subject->state);
-    record_write(&state.record, world->schema, SLOT_PARENT, &(parent_state){local.parent, position, rotation});
     if (carries_collider(subject)) world_disturb(world, subject);
-    return world_write(world, subject, &state.record);
+    return world_write_slot(world, subject, SLOT_PARENT, &(parent_state){local.parent, position, rotation});
 }
 
 /* Either may be null, to leave it as it is. Values are checked first, so that every peer refuses a bad one alike. */
@@ -169,13 +166,6 @@ rtk_transform rtk_get_transform(rtk_world *world, rtk_entity handle) {
     return (rtk_transform){pose.position, pose.rotation, local.scale};
 }
 
-static rtk_result write_own_transform(rtk_world *world, entity *subject, const pose_state *pose) {
-    record_buffer state;
-    record_copy(&state.record, subject->state);
-    record_write(&state.record, world->schema, SLOT_TRANSFORM, pose);
-    return world_write(world, subject, &state.record);
-}
-
 rtk_result rtk_set_scale(rtk_world *world, rtk_entity handle, rtk_vec3 scale) {
     entity *subject;
     if (world_readable(world, handle, &subject) != RTK_OK) return RTK_NOT_FOUND;
@@ -209,7 +199,7 @@ rtk_result rtk_set_transform(rtk_world *world, rtk_entity handle, const rtk_tran
     if (result != RTK_OK) return result;
 
     const pose_state pose = {transform->position, quat_unit(transform->rotation)};
-    if (has_own_transform(subject)) return write_own_transform(world, subject, &pose);
+    if (has_own_transform(subject)) return world_write_slot(world, subject, SLOT_TRANSFORM, &pose);
     if (is_body && mode == RTK_POSE_SYNC_TO_TRANSFORM && bodies_before_step(world_bodies(world))) {
         entity_body(subject)->edit = pose;
         entity_body(subject)->edited_run = world->run;
@@ -237,6 +227,6 @@ rtk_result rtk_sync_to_transform(rtk_world *world, rtk_entity handle) {
     entity *subject;
     const rtk_result result = find_manual(world, handle, &subject);
     if (result != RTK_OK) return result;
-    return write_own_transform(world, subject,
-                               &(pose_state){subject->state->motion.position, subject->state->motion.rotation});
+    return world_write_slot(world, subject, SLOT_TRANSFORM,
+                            &(pose_state){subject->state->motion.position, subject->state->motion.rotation});
 }

@@ -46,5 +46,5 @@ void riding_finish(bodies *self, entity *rider) {
     state.ground_lag = level(vec3_sub(shift, vec3_sub(state.motion.position, before)), ride.up);
     world_set_motion(self->world, rider, &state.motion, false, rider->state->rest_ticks);
     const character_words words = character_pack(self->world, &state);
-    controller_store(self->world, rider, SLOT_CHARACTER, &words);
+    world_store_slot(self->world, rider, SLOT_CHARACTER, &words);
 }

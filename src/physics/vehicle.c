@@ -307,5 +307,5 @@ void vehicle_step(bodies *physics, entity *subject) {
     if (subject->control == CONTROL_FORECAST) return;
     press_ground(&self, active || fabsf(self.speed) > CREEP_SPEED);
     const vehicle_words words = vehicle_pack(physics->world, state);
-    controller_store(physics->world, subject, SLOT_VEHICLE, &words);
+    world_store_slot(physics->world, subject, SLOT_VEHICLE, &words);
 }

@@ -12,11 +12,10 @@ static bool is_static_sensor(const entity *subject) {
 /* A shape that covers the collider. A hull or mesh gets a ball round it. */
 static rtk_shape covering_shape(const entity *part, rtk_vec3 scale) {
     const rtk_shape *shape = &part->blueprint.def.shape;
-    const float largest = float_max(scale.x, float_max(scale.y, scale.z));
     if (shape->kind != RTK_SHAPE_BOX)
-        return (rtk_shape){.kind = RTK_SHAPE_SPHERE, .radius = largest * blueprint_radius(&part->blueprint)};
-    return (rtk_shape){.kind = RTK_SHAPE_BOX,
-                       .size = vec3(shape->size.x * scale.x, shape->size.y * scale.y, shape->size.z * scale.z)};
+        return (rtk_shape){.kind = RTK_SHAPE_SPHERE,
+                           .radius = vec3_largest(scale) * blueprint_radius(&part->blueprint)};
+    return (rtk_shape){.kind = RTK_SHAPE_BOX, .size = vec3_mul(shape->size, scale)};
 }
 
 /* A backend looks for contacts only round awake bodies, and a static one is never awake. */

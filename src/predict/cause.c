@@ -11,8 +11,7 @@ enum { DRIFT_MISSES = 8 };
 static const float CONTACT_GAP = 0.25f;
 
 static float reach_of(const rtk_world *world, const entity *subject, const record *state) {
-    const rtk_vec3 scale = record_scale(state, world->schema);
-    return blueprint_radius(&subject->blueprint) * float_max(scale.x, float_max(scale.y, scale.z));
+    return blueprint_radius(&subject->blueprint) * vec3_largest(record_scale(state, world->schema));
 }
 
 /* `strayed` is how far `b` may have gone since it touched. */

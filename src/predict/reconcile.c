@@ -116,7 +116,7 @@ static void check_upcoming_input(comparison *run, entity *subject, const upcomin
     entity_predict(subject)->input_changed = true;
     const field *changed = input_difference(world, assumed, next->words);
     if (!changed) {
-        input_write(world, subject, next->words);
+        world_store_slot(world, subject, SLOT_INPUT, next->words);
         return;
     }
     record_buffer coming;
@@ -137,7 +137,7 @@ static void take_forwarded_input(comparison *run, const server_member *member) {
     if (!entity_exists(member->subject) || member->subject->control != CONTROL_PREDICTED) return;
     const upcoming_input *next = upcoming_after(&run->self->upcoming, member->subject, run->facts->tick);
     if (!next)
-        input_write(world, member->subject, forwarded);
+        world_store_slot(world, member->subject, SLOT_INPUT, forwarded);
     else if (next->tick <= world->tick)
         check_upcoming_input(run, member->subject, next);
 }
@@ -147,7 +147,7 @@ void reconciler_drive_others(const reconciler *self) {
     FOR_EACH_ENTITY (other, world->rosters[ROSTER_PREDICTED]) {
         if (other->control != CONTROL_PREDICTED || !entity_exists(other) || is_own(world, other->state)) continue;
         const upcoming_input *next = upcoming_after(&self->upcoming, other, world->tick - 1);
-        if (next && next->tick == world->tick) input_write(world, other, next->words);
+        if (next && next->tick == world->tick) world_store_slot(world, other, SLOT_INPUT, next->words);
         input_repeat(world, other);
     }
 }

@@ -10,9 +10,7 @@ typedef ARRAY(uint64_t) bitset;
 
 /* New bits are clear. */
 static inline bool bitset_grow(const rtk_allocator *allocator, bitset *self, uint32_t words) {
-    if (!array_reserve(allocator, self, words)) return false;
-    self->count = words > self->count ? words : self->count;
-    return true;
+    return array_extend(allocator, self, words);
 }
 
 static inline bool bitset_has(const bitset *self, uint32_t ordinal) {

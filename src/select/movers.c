@@ -106,15 +106,9 @@ bool movers_collect(movers *self) {
 }
 
 uint32_t movers_first_from(const movers *self, float x) {
-    uint32_t low = 0, high = self->by_x.count;
-    while (low < high) {
-        const uint32_t middle = (low + high) / 2;
-        if (self->by_x.items[middle].position.x < x)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    uint32_t at;
+    LOWER_BOUND(at, self->by_x.count, self->by_x.items[at].position.x < x);
+    return at;
 }
 
 /* The first root of |apart + closing t| = reach + wander t. */

@@ -3,6 +3,7 @@
 
 #include "base/error.h"
 #include "base/hash.h"
+#include "base/sort.h"
 #include "retick/peer.h"
 
 enum { MAX_NAME_BYTES = 300 };
@@ -18,15 +19,9 @@ static uint64_t hash_of_text(const char *text, size_t size) {
 }
 
 static uint32_t lower_bound(const shared_files *self, uint64_t name_hash) {
-    uint32_t low = 0, high = self->count;
-    while (low < high) {
-        const uint32_t middle = (low + high) / 2;
-        if (self->items[middle].name_hash < name_hash)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    uint32_t at;
+    LOWER_BOUND(at, self->count, self->items[at].name_hash < name_hash);
+    return at;
 }
 
 static shared_file *find(const shared_files *self, uint64_t name_hash) {
@@ -48,9 +43,8 @@ rtk_result shared_files_add(shared_files *self, const rtk_allocator *allocator, 
     if (self->count == RTK_MAX_SHARED_FILES)
         return error_set(error, RTK_LIMIT, "%s: a peer can't share more than %d files", name, RTK_MAX_SHARED_FILES);
     if (!array_reserve(allocator, self, (size_t)self->count + 1)) return error_no_memory(error, name);
-    added.name = memory_new(allocator, length + 1, 1);
+    added.name = memory_copy_text(allocator, name);
     if (!added.name) return error_no_memory(error, name);
-    memcpy(added.name, name, length + 1);
     const uint32_t at = lower_bound(self, added.name_hash);
     memmove(self->items + at + 1, self->items + at, (self->count++ - at) * sizeof added);
     self->items[at] = added;

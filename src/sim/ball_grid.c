@@ -44,10 +44,9 @@ void ball_grid_remove(ball_grid *self, uint32_t id) {
 
 bool ball_grid_put(ball_grid *self, const rtk_allocator *allocator, uint32_t id, rtk_vec3 centre, float radius) {
     if (!self->buckets) self->buckets = memory_new(allocator, BUCKETS, sizeof *self->buckets);
-    if (!self->buckets || !array_reserve(allocator, &self->balls, (size_t)id + 1) ||
-        !array_reserve(allocator, &self->found, (size_t)id + 1))
+    if (!self->buckets || !array_reserve(allocator, &self->found, (size_t)id + 1) ||
+        !array_extend(allocator, &self->balls, (size_t)id + 1))
         return false;
-    if (id >= self->balls.count) self->balls.count = id + 1;
     uint8_t level = 0;
     while (level + 1 < BALL_GRID_LEVELS && 2 * radius > cell_width(level)) level++;
     const int32_t cell[3] = {cell_of(centre.x, level), cell_of(centre.y, level), cell_of(centre.z, level)};

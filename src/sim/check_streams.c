@@ -6,6 +6,7 @@
 
 #include "base/error.h"
 #include "base/hash.h"
+#include "base/sort.h"
 #include "link/link.h"
 
 void streams_free(stream_checks *self) {
@@ -16,18 +17,12 @@ void streams_free(stream_checks *self) {
 /* Adds the stream if it is new; null when memory runs out. */
 static watched_stream *stream_of(stream_checks *self, const uint8_t *key) {
     const uint64_t key_hash = hash_bytes(0, key, LINK_KEY_BYTES);
-    uint32_t low = 0;
-    for (uint32_t high = self->streams.count; low < high;) {
-        watched_stream *middle = &self->streams.items[(low + high) / 2];
-        if (middle->key_hash == key_hash) return middle;
-        if (middle->key_hash < key_hash)
-            low = (low + high) / 2 + 1;
-        else
-            high = (low + high) / 2;
-    }
+    uint32_t at;
+    LOWER_BOUND(at, self->streams.count, self->streams.items[at].key_hash < key_hash);
+    if (at < self->streams.count && self->streams.items[at].key_hash == key_hash) return &self->streams.items[at];
     if (!array_reserve(self->allocator, &self->streams, (size_t)self->streams.count + 1)) return NULL;
-    watched_stream *added = &self->streams.items[low];
-    memmove(added + 1, added, (self->streams.count++ - low) * sizeof *added);
+    watched_stream *added = &self->streams.items[at];
+    memmove(added + 1, added, (self->streams.count++ - at) * sizeof *added);
     *added = (watched_stream){.key_hash = key_hash};
     return added;
 }

@@ -7,7 +7,7 @@ enum { FIRST_DATAGRAMS = 32, MAX_DATAGRAMS = 65536 };
 
 void delay_queue_free(delay_queue *self, const rtk_allocator *allocator) {
     for (uint32_t i = 0; i < self->blocks.count; i++) memory_free(allocator, self->blocks.items[i]);
-    memory_free(allocator, (void *)self->blocks.items);
+    array_free(allocator, &self->blocks);
     array_free(allocator, &self->heap);
 }
 
@@ -15,10 +15,7 @@ void delay_queue_free(delay_queue *self, const rtk_allocator *allocator) {
 static bool grow_pool(delay_queue *self, const rtk_allocator *allocator) {
     const uint32_t count = self->pooled > 0 ? self->pooled : FIRST_DATAGRAMS;
     if (self->pooled >= MAX_DATAGRAMS || !array_reserve(allocator, &self->heap, self->pooled + count)) return false;
-    if (self->blocks.count == self->blocks.capacity &&
-        !memory_grow(allocator, (void *)&self->blocks.items, &self->blocks.capacity, self->blocks.count + 1,
-                     sizeof(delayed_datagram *)))
-        return false;
+    if (!array_reserve(allocator, &self->blocks, (size_t)self->blocks.count + 1)) return false;
     delayed_datagram *block = memory_new(allocator, count, sizeof *block);
     if (!block) return false;
     self->blocks.items[self->blocks.count++] = block;

@@ -21,8 +21,6 @@ const char *rtk_fault_name(uint32_t fault) {
     return NULL;
 }
 
-void faults_init(node_faults *self, uint64_t seed) { *self = (node_faults){.random = seed}; }
-
 rtk_tick faults_first_tick(uint64_t seed) {
     static const unsigned BITS[] = {15, 16, 24, 31, 32, 32, 48, 53};
     const uint64_t pick = hash_mix(seed, RTK_FAULT_WRAP);

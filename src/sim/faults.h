@@ -4,7 +4,6 @@
 
 #include "sim/state.h"
 
-void faults_init(node_faults *self, uint64_t seed);
 /* Begins and ends the node's spells, up to the sim's present. */
 void faults_update(rtk_sim *sim, uint32_t node);
 rtk_tick faults_first_tick(uint64_t seed);

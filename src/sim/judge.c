@@ -66,16 +66,10 @@ static finding compare(const hearing *self, const sighting *seen, const path_sur
 }
 
 static sighting *sighting_of(const drawn_frame *frame, entity_ref ref) {
-    for (uint32_t low = 0, high = frame->by_ref.count; low < high;) {
-        const uint32_t middle = (low + high) / 2;
-        const keyed *each = &frame->by_ref.items[middle];
-        if (each->key == ref) return &frame->sightings.items[each->index];
-        if (each->key < ref)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return NULL;
+    const keyed *by_ref = frame->by_ref.items;
+    uint32_t at;
+    LOWER_BOUND(at, frame->by_ref.count, by_ref[at].key < ref);
+    return at < frame->by_ref.count && by_ref[at].key == ref ? &frame->sightings.items[by_ref[at].index] : NULL;
 }
 
 static rtk_transform relative_to(rtk_transform space, const rtk_transform *pose) {
@@ -131,8 +125,7 @@ static float false_depth(const hearing *self, const drawn_overlap *overlap) {
         const entity *part = truth_entity(self->server, overlap->shapes[i]);
         if (!part) return 0;
         shapes[i] = (placed_shape){&part->blueprint.def.shape, world_transform(self->server->world, part), 0};
-        const rtk_vec3 scale = shapes[i].pose.scale;
-        reach += blueprint_radius(&part->blueprint) * float_max(scale.x, float_max(scale.y, scale.z));
+        reach += blueprint_radius(&part->blueprint) * vec3_largest(shapes[i].pose.scale);
     }
     /* Where they merely touched, they count as apart. */
     float deepest = 0;

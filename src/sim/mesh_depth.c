@@ -35,8 +35,7 @@ static float depth_in_mesh(mesh_grids *self, const placed_shape *solid, const pl
     self->out_of_memory |= !grid;
     if (!grid) return 0;
     const rtk_vec3 scale = solid->pose.scale, stretch = surface->pose.scale;
-    const float radius =
-        shape_radius(solid->shape) * float_max(scale.x, float_max(scale.y, scale.z)) + solid->margin + surface->margin;
+    const float radius = shape_radius(solid->shape) * vec3_largest(scale) + solid->margin + surface->margin;
     const ball_ids *near = ball_grid_search(grid, transform_relative(&surface->pose, &solid->pose).position,
                                             radius / float_min(stretch.x, float_min(stretch.y, stretch.z)));
     float deepest = 0;

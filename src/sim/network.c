@@ -23,8 +23,7 @@ typedef struct network_node {
 struct rtk_network {
     rtk_allocator allocator;
     uint64_t seed;
-    network_node **nodes;
-    uint32_t node_capacity;
+    ARRAY(network_node *) nodes; /* By number; null where there is none. */
     rtk_network_filter filter;
     void *filter_user;
     const double *clock;
@@ -43,7 +42,7 @@ static void set_address_field(rtk_address *address, size_t at, uint32_t value) {
 }
 
 static network_node *find_node(const rtk_network *self, uint32_t number) {
-    return number < self->node_capacity ? self->nodes[number] : NULL;
+    return number < self->nodes.count ? self->nodes.items[number] : NULL;
 }
 
 static float narrower(float a_kbps, float b_kbps) {
@@ -137,11 +136,11 @@ rtk_result rtk_network_create(uint64_t seed, const rtk_allocator *allocator, rtk
 void rtk_network_destroy(rtk_network *network) {
     if (!network) return;
     const rtk_allocator allocator = network->allocator;
-    for (uint32_t i = 0; i < network->node_capacity; i++) {
-        if (network->nodes[i]) delay_queue_free(&network->nodes[i]->inbox, &allocator);
-        memory_free(&allocator, network->nodes[i]);
+    for (uint32_t i = 0; i < network->nodes.count; i++) {
+        if (network->nodes.items[i]) delay_queue_free(&network->nodes.items[i]->inbox, &allocator);
+        memory_free(&allocator, network->nodes.items[i]);
     }
-    memory_free(&allocator, (void *)network->nodes);
+    array_free(&allocator, &network->nodes);
     memory_free(&allocator, network);
 }
 
@@ -152,8 +151,7 @@ static rtk_result make_node(rtk_network *self, uint32_t number, network_node **m
         return error_set(error, RTK_LIMIT, "node %u is too high; use 0 to %d", number, MAX_NODES - 1);
     *made = find_node(self, number);
     if (*made) return RTK_OK;
-    const bool has_room = number < self->node_capacity || memory_grow(&self->allocator, (void *)&self->nodes,
-                                                                      &self->node_capacity, number + 1, sizeof(void *));
+    const bool has_room = array_extend(&self->allocator, &self->nodes, (size_t)number + 1);
     network_node *node = has_room ? memory_new(&self->allocator, 1, sizeof *node) : NULL;
     if (!node) return error_no_memory(error, "a node of the virtual network");
     *node = (network_node){
@@ -163,7 +161,7 @@ static rtk_result make_node(rtk_network *self, uint32_t number, network_node **m
         .up = {.is_up = true, .random = hash_mix(self->seed, 2 * (uint64_t)number)},
         .down = {.random = hash_mix(self->seed, 2 * (uint64_t)number + 1)}};
     rtk_conditions_init(&node->conditions, sizeof node->conditions);
-    *made = self->nodes[number] = node;
+    *made = self->nodes.items[number] = node;
     return RTK_OK;
 }
 

@@ -9,8 +9,6 @@ enum { MOST_CORNERS = 64, MOST_FACES = 2 * MOST_CORNERS };
 
 static const rtk_vec3 AXES[] = {{0, 1, 0}, {1, 0, 0}, {0, 0, 1}};
 
-static float largest_axis(rtk_vec3 scale) { return float_max(scale.x, float_max(scale.y, scale.z)); }
-
 static rtk_vec3 furthest_vertex(const rtk_mesh *hull, rtk_vec3 direction) {
     rtk_vec3 best = hull->vertices[0];
     for (uint32_t i = 1; i < hull->vertex_count; i++)
@@ -31,8 +29,8 @@ static rtk_vec3 support(const placed_shape *self, rtk_vec3 direction) {
         core = vec3_mul(furthest_vertex(shape->mesh, vec3_mul(local, scale)), scale);
     } else {
         const float half_height = shape->kind == RTK_SHAPE_CAPSULE ? shape->half_height : 0;
-        core = vec3(0, copysignf(half_height * largest_axis(scale), local.y), 0);
-        radius += shape->radius * largest_axis(scale);
+        core = vec3(0, copysignf(half_height * vec3_largest(scale), local.y), 0);
+        radius += shape->radius * vec3_largest(scale);
     }
     return vec3_add_scaled(quat_rotate(self->pose.rotation, core), direction, radius);
 }

@@ -152,14 +152,11 @@ static bool after_client_frame(pictures *self, node_picture *node, rtk_peer *pee
 }
 
 void pictures_after_frame(pictures *self, uint32_t node, rtk_peer *peer) {
-    if (node == 0) {
+    if (node == 0)
         after_server_frame(self, peer->world);
-    } else if (array_reserve(self->allocator, &self->nodes, (size_t)node + 1)) {
-        if (node >= self->nodes.count) self->nodes.count = node + 1;
-        if (!after_client_frame(self, &self->nodes.items[node], peer)) self->out_of_memory = true;
-    } else {
+    else if (!array_extend(self->allocator, &self->nodes, (size_t)node + 1) ||
+             !after_client_frame(self, &self->nodes.items[node], peer))
         self->out_of_memory = true;
-    }
 }
 
 const flaw_tally *pictures_tally(const pictures *self, rtk_client_id client) {

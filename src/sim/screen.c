@@ -62,7 +62,7 @@ static rtk_picture_group picture_group_of(const rtk_world *world, const entity *
 }
 
 static void file_shape(screen *self, entity *subject, const rtk_transform *pose) {
-    const float scale = float_max(pose->scale.x, float_max(pose->scale.y, pose->scale.z));
+    const float scale = vec3_largest(pose->scale);
     if (!is_solid(subject))
         ball_grid_remove(&self->grid, shared_index(subject->ref));
     else if (!ball_grid_put(&self->grid, self->allocator, shared_index(subject->ref), pose->position,

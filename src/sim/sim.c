@@ -83,8 +83,7 @@ rtk_result rtk_sim_add(rtk_sim *sim, uint32_t node, const rtk_peer_def *given, f
                          MAX_NODES - 1);
     if (!(fps == 0 || (fps >= 0.1f && fps <= 1e5f)))
         return error_set(error, RTK_INVALID, "fps is %g; use 0.1 to 100000, or 0", (double)fps);
-    if (!array_reserve(&sim->allocator, &sim->nodes, (size_t)node + 1)) return error_no_memory(error, "a node");
-    if (node >= sim->nodes.count) sim->nodes.count = node + 1;
+    if (!array_extend(&sim->allocator, &sim->nodes, (size_t)node + 1)) return error_no_memory(error, "a node");
     rtk_sim_remove(sim, node);
 
     if (def.seed == 0) def.seed = sim->def.seed;
@@ -106,7 +105,7 @@ rtk_result rtk_sim_add(rtk_sim *sim, uint32_t node, const rtk_peer_def *given, f
     }
     sim->nodes.items[node] = (sim_node){
         .peer = made, .fps = fps > 0 ? (double)fps : def.tick_rate, .first_frame_at = sim->now, .checks = watch};
-    faults_init(&sim->nodes.items[node].faults, hash_mix(hash_mix(sim->def.seed, node), (uint64_t)(sim->now * 1000)));
+    sim->nodes.items[node].faults.random = hash_mix(hash_mix(sim->def.seed, node), (uint64_t)(sim->now * 1000));
     if (def.role != RTK_SERVER) sim->nodes.items[node].reserved_id = ++sim->last_id;
     if (peer) *peer = made;
     return RTK_OK;

@@ -1,6 +1,7 @@
 /* The paths that the server's entities really took. */
 #include "sim/truth.h"
 
+#include "base/sort.h"
 #include "base/vector.h"
 
 static const float RESTING_SPEED = 0.25f, SAME_PLACE_METRES = 0.05f;
@@ -35,12 +36,9 @@ static bool changes_nothing(const waypoint *a, const waypoint *b) {
 
 /* The one in force at `tick`, or else the first. */
 static uint32_t index_at(const waypoints *points, rtk_tick tick) {
-    uint32_t low = 0;
-    for (uint32_t high = points->count; high - low > 1;) {
-        const uint32_t middle = (low + high) / 2;
-        *(points->items[middle].tick <= tick ? &low : &high) = middle;
-    }
-    return low;
+    uint32_t after;
+    LOWER_BOUND(after, points->count, points->items[after].tick <= tick);
+    return after ? after - 1 : 0;
 }
 
 static void append(truth *self, waypoints *points, waypoint next, rtk_tick keep_from) {
@@ -61,11 +59,10 @@ static void append(truth *self, waypoints *points, waypoint next, rtk_tick keep_
 
 static void note_entity(truth *self, const entity *subject, rtk_tick keep_from) {
     const uint32_t index = shared_index(subject->ref);
-    if (!array_reserve(self->allocator, &self->paths, (size_t)index + 1)) {
+    if (!array_extend(self->allocator, &self->paths, (size_t)index + 1)) {
         self->out_of_memory = true;
         return;
     }
-    if (index >= self->paths.count) self->paths.count = index + 1;
     true_path *path = &self->paths.items[index];
     if (path->ref != subject->ref) path->points.count = 0;
     path->ref = subject->ref;

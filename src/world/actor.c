@@ -8,9 +8,8 @@
 static const uint32_t AFTER_PHYSICS_COUNT = 1U << 31;
 
 entity *world_recent_entity(const rtk_world *self, rtk_entity handle) {
-    const uint32_t index = (uint32_t)handle - 1;
-    entity *found = index < self->entities.count ? self->entities.items[index] : NULL;
-    return found && found->handle == handle && (entity_exists(found) || found->died == self->tick) ? found : NULL;
+    entity *found = world_by_handle(self, handle);
+    return found && (entity_exists(found) || found->died == self->tick) ? found : NULL;
 }
 
 void world_begin_after_physics(rtk_world *self) {

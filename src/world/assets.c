@@ -43,8 +43,8 @@ const void *assets_add_options(assets *self, const void *options, size_t size) {
         const void *held = self->options.items[i];
         if (memcmp(held, options, sizeof(uint32_t)) == 0 && memcmp(held, options, size) == 0) return held;
     }
-    void *copy = self->options.count < MAX_DIFFERENT ? memory_new(self->allocator, 1, size) : NULL;
-    if (copy && array_push(self->allocator, &self->options, copy)) return memcpy(copy, options, size);
+    void *copy = self->options.count < MAX_DIFFERENT ? memory_copy(self->allocator, options, size) : NULL;
+    if (copy && array_push(self->allocator, &self->options, copy)) return copy;
     memory_free(self->allocator, copy);
     return NULL;
 }

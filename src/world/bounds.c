@@ -17,23 +17,12 @@ static bounds box_of_shape(const blueprint *made_of) {
     return (bounds){vec3_scale(half, -1), half, 0};
 }
 
-/* In the frame of the root's origin and rotation, so with the root's scale. */
-static rtk_transform place_in_root(const rtk_world *world, const entity *root, const entity *part) {
-    rtk_transform placed = transform_identity();
-    for (; part != root; part = part->parent) {
-        const rtk_transform local = record_local(part->state, world->schema);
-        placed = transform_compose(&local, &placed);
-    }
-    const rtk_transform scaled = {vec3_zero(), quat_identity(), record_scale(root->state, world->schema)};
-    return transform_compose(&scaled, &placed);
-}
-
 bounds bounds_of_tree(const rtk_world *world, const entity *root) {
     bounds self = {.radius = 0};
     for (const entity *part = root; part; part = entity_next_in_tree(root, part)) {
         const bounds box = box_of_shape(&part->blueprint);
-        rtk_transform placed = place_in_root(world, root, part);
-        const float largest = float_max(placed.scale.x, float_max(placed.scale.y, placed.scale.z));
+        rtk_transform placed = world_place_in_root(world, root, part);
+        const float largest = vec3_largest(placed.scale);
         if (part->blueprint.def.shape.radius > 0) placed.scale = vec3(largest, largest, largest);
         for (unsigned corner = 0; corner < 8; corner++)
             enclose(&self, transform_point(&placed, vec3(corner & 1 ? box.high.x : box.low.x,

@@ -47,11 +47,7 @@ rtk_result rtk_remove(rtk_world *world, rtk_entity handle, rtk_component id) {
     const component *kind;
     rtk_result result = world_writable(world, handle, &subject);
     if (result == RTK_OK) result = find_kind(world, id, &kind);
-    if (result != RTK_OK) return result;
-    record_buffer state;
-    record_copy(&state.record, subject->state);
-    record_remove(&state.record, world->schema, kind->slot);
-    return world_write(world, subject, &state.record);
+    return result != RTK_OK ? result : world_write_slot(world, subject, kind->slot, NULL);
 }
 
 static const int32_t *input_words(const rtk_world *world, const entity *subject) {

@@ -41,8 +41,8 @@ static void find_bounds(const rtk_shape *shape, rtk_vec3 *low, rtk_vec3 *high) {
     if (shape->kind < RTK_SHAPE_HULL || !shape->mesh || !shape->mesh->vertices) return;
     for (uint32_t i = 0; i < shape->mesh->vertex_count; i++) {
         const rtk_vec3 at = shape->mesh->vertices[i];
-        *low = i ? vec3(float_min(low->x, at.x), float_min(low->y, at.y), float_min(low->z, at.z)) : at;
-        *high = i ? vec3(float_max(high->x, at.x), float_max(high->y, at.y), float_max(high->z, at.z)) : at;
+        *low = i ? vec3_least(*low, at) : at;
+        *high = i ? vec3_most(*high, at) : at;
     }
 }
 

@@ -5,8 +5,7 @@ bool holders_add(holders *self, const rtk_allocator *allocator, entity_ref ref, 
     const uint32_t word = ref_ordinal(ref) / 64;
     for (uint64_t left = game_mask; left; left &= left - 1) {
         ordinal_bits *bits = &self->bits[__builtin_ctzll(left)][ref_range_of(ref)];
-        if (!array_reserve(allocator, bits, (size_t)word + 1)) return false;
-        if (word >= bits->count) bits->count = word + 1;
+        if (!array_extend(allocator, bits, (size_t)word + 1)) return false;
         bits->items[word] |= (uint64_t)1 << ref_ordinal(ref) % 64;
     }
     return true;

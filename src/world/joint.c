@@ -60,10 +60,7 @@ rtk_result joint_install(rtk_world *self, entity *holder, const rtk_joint_def *d
     joint.frame_b = on_b.rotation;
 
     set_limits(&joint, def, vec3_distance(placed.position, transform_point(&pose_b, joint.anchor_b)));
-    record_buffer state;
-    record_copy(&state.record, holder->state);
-    record_write(&state.record, self->schema, SLOT_JOINT, &joint);
-    return world_write(self, holder, &state.record);
+    return world_write_slot(self, holder, SLOT_JOINT, &joint);
 }
 
 bool joint_ends(const rtk_world *self, const entity *holder, joint_state *joint, entity **a, entity **b) {
@@ -90,12 +87,7 @@ rtk_result rtk_set_joint(rtk_world *world, rtk_entity holder, const rtk_joint_de
     if (result != RTK_OK) return result;
     unused_warn(&world->told_of_unused, &world->logger, unused_in_joint(&def), entity_label(subject));
     joint_wake_ends(world, subject);
-    if (def.kind == RTK_JOINT_NONE) {
-        record_buffer state;
-        record_copy(&state.record, subject->state);
-        record_remove(&state.record, world->schema, SLOT_JOINT);
-        return world_write(world, subject, &state.record);
-    }
+    if (def.kind == RTK_JOINT_NONE) return world_write_slot(world, subject, SLOT_JOINT, NULL);
     result = joint_install(world, subject, &def);
     joint_wake_ends(world, subject);
     return result;

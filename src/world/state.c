@@ -2,6 +2,7 @@
 #include "world/state.h"
 
 #include "base/hash.h"
+#include "base/sort.h"
 #include "base/vector.h"
 
 static entity **name_bucket(const rtk_world *self, const char *name) {
@@ -51,15 +52,9 @@ static uint64_t owned_key(const entity *subject) {
 }
 
 static uint32_t owned_lower_bound(const rtk_world *self, uint64_t key) {
-    uint32_t low = 0, high = self->owned.count;
-    while (low < high) {
-        const uint32_t middle = (low + high) / 2;
-        if (owned_key(self->owned.items[middle]) < key)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    uint32_t at;
+    LOWER_BOUND(at, self->owned.count, owned_key(self->owned.items[at]) < key);
+    return at;
 }
 
 static void add_owned(rtk_world *self, entity *subject) {
@@ -156,6 +151,16 @@ rtk_transform world_transform(const rtk_world *self, const entity *subject) {
         placed = transform_compose(&local, &placed);
     }
     return placed;
+}
+
+rtk_transform world_place_in_root(const rtk_world *world, const entity *root, const entity *part) {
+    rtk_transform placed = transform_identity();
+    for (; part != root; part = part->parent) {
+        const rtk_transform local = record_local(part->state, world->schema);
+        placed = transform_compose(&local, &placed);
+    }
+    const rtk_transform scaled = {vec3_zero(), quat_identity(), record_scale(root->state, world->schema)};
+    return transform_compose(&scaled, &placed);
 }
 
 void world_enlist_by_state(rtk_world *self, entity *subject) {
@@ -271,6 +276,25 @@ rtk_result world_write(rtk_world *self, entity *subject, const record *state) {
     return world_assign(self, subject, state) ? RTK_OK : error_no_memory(&self->error, entity_label(subject));
 }
 
+rtk_result world_write_slot(rtk_world *self, entity *subject, unsigned slot, const void *words) {
+    record_buffer state;
+    record_copy(&state.record, subject->state);
+    if (words)
+        record_write(&state.record, self->schema, slot, words);
+    else
+        record_remove(&state.record, self->schema, slot);
+    return world_write(self, subject, &state.record);
+}
+
+void world_store_slot(rtk_world *self, entity *subject, unsigned slot, const void *words) {
+    const int32_t *old = record_words(subject->state, self->schema, slot);
+    if (old && memcmp(old, words, schema_slot_words(self->schema, slot) * sizeof *old) == 0) return;
+    record_buffer state;
+    record_copy(&state.record, subject->state);
+    record_write(&state.record, self->schema, slot, words);
+    if (!world_assign(self, subject, &state.record)) world_fail_no_memory(self);
+}
+
 rtk_result world_readable(rtk_world *self, rtk_entity handle, entity **subject) {
     *subject = world_entity(self, handle);
     if (*subject) return RTK_OK;
@@ -313,7 +337,7 @@ float world_tree_radius(const rtk_world *world, const entity *root) {
     float radius = 0;
     for (const entity *part = root; part; part = entity_next_in_tree(root, part)) {
         const rtk_transform placed = world_transform(world, part);
-        const float scale = float_max(placed.scale.x, float_max(placed.scale.y, placed.scale.z));
+        const float scale = vec3_largest(placed.scale);
         radius = float_max(radius, vec3_distance(placed.position, root->state->motion.position) +
                                        scale * blueprint_radius(&part->blueprint));
     }

@@ -14,6 +14,10 @@ bool world_assign(rtk_world *self, entity *subject, const record *state);
 void world_overwrite(rtk_world *self, entity *subject, const record *state);
 /* The same for a public call: it sets the world's error. */
 rtk_result world_write(rtk_world *self, entity *subject, const record *state);
+/* Replaces one component, or with null `words` removes it. */
+rtk_result world_write_slot(rtk_world *self, entity *subject, unsigned slot, const void *words);
+/* Replaces one component, for a part of the frame that has no caller to tell of a failure. */
+void world_store_slot(rtk_world *self, entity *subject, unsigned slot, const void *words);
 /* Changes the bits of `mask` in one word of SLOT_CORE. */
 rtk_result world_set_core(rtk_world *self, entity *subject, unsigned word, int32_t mask, int32_t value);
 void world_set_motion(rtk_world *self, entity *subject, const rtk_motion *motion, bool asleep, uint16_t rest_ticks);
@@ -66,6 +70,8 @@ static inline uint32_t entity_order(const entity *self) {
 entity *entity_next_in_tree(const entity *top, const entity *at);
 /* The entity after the tree under `at`, in a walk of the tree under `top`. */
 entity *entity_after_branch(const entity *top, const entity *at);
+/* In the frame of the root's origin and rotation, so with the root's scale. */
+rtk_transform world_place_in_root(const rtk_world *world, const entity *root, const entity *part);
 /* The radius of a ball about the root's origin that holds all of its colliders. */
 float world_tree_radius(const rtk_world *world, const entity *root);
 

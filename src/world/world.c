@@ -79,10 +79,8 @@ void world_destroy(rtk_world *self) {
 }
 
 entity *world_entity(const rtk_world *self, rtk_entity handle) {
-    const uint32_t index = (uint32_t)handle - 1;
-    if (index >= self->entities.count) return NULL;
-    entity *found = self->entities.items[index];
-    return found->handle == handle && entity_exists(found) ? found : NULL;
+    entity *found = world_by_handle(self, handle);
+    return found && entity_exists(found) ? found : NULL;
 }
 
 static const ref_slot *slot_of(const rtk_world *self, ref_range range, uint32_t ordinal) {
@@ -187,9 +185,8 @@ rtk_result world_take_ref(rtk_world *self, entity *subject, entity_ref ref) {
     ASSERT(ref_generation(ref) != 0 && (ref_range_of(ref) != RANGE_NETWORK || subject->networked));
     const ref_range range = ref_range_of(ref);
     const uint32_t ordinal = ref_ordinal(ref);
-    if (!array_reserve(&self->allocator, &self->refs[range], (size_t)ordinal + 1))
+    if (!array_extend(&self->allocator, &self->refs[range], (size_t)ordinal + 1))
         return error_no_memory(&self->error, "an entity");
-    if (ordinal >= self->refs[range].count) self->refs[range].count = ordinal + 1;
     ref_slot *slot = &self->refs[range].items[ordinal];
     if (slot->holder && slot->holder != subject) world_drop_refs(self, slot->holder);
     *slot = (ref_slot){subject, ref_generation(ref)};

@@ -134,6 +134,12 @@ void world_fail_no_memory(rtk_world *self);
 /* For a world in which nothing exists: takes another peer's schema and tick rate. */
 rtk_result world_adopt(rtk_world *self, const rtk_schema *schema, uint32_t tick_rate, rtk_error *error);
 
+/* The entity that has a handle, whether or not it exists now; null when none has. */
+static inline entity *world_by_handle(const rtk_world *self, rtk_entity handle) {
+    const uint32_t index = (uint32_t)handle - 1;
+    return index < self->entities.count && self->entities.items[index]->handle == handle ? self->entities.items[index]
+                                                                                         : NULL;
+}
 /* Null unless the handle names an entity that exists now. */
 entity *world_entity(const rtk_world *self, rtk_entity handle);
 /* The entity that holds a ref, whether or not it exists now; null when none does. */

@@ -119,7 +119,7 @@ static void a_pinned_key_must_match(void **state) {
     rig *r = *state;
     rig_start(r, 0);
     uint8_t key[LINK_KEY_BYTES];
-    endpoint_public_key(r->nodes[0].endpoint, key);
+    memcpy(key, r->nodes[0].endpoint->listen.identity.public_key, sizeof key);
     r->def.pinned_key = key;
     rig_connect(r, 1);
     assert_int_equal(r->nodes[1].warnings, 0);

@@ -230,8 +230,8 @@ void secrets_watch(const seat *player) {
     unsigned at = 0;
     while (self->tapped[at] && self->tapped[at] != player) at++;
     self->tapped[at] = player;
-    self->inner = self->taps[at] = *player->peer->tap;
+    self->inner = self->taps[at] = *player->peer->overrides.tap;
     self->taps[at].captured = on_captured;
     self->taps[at].decoded = on_decoded;
-    player->peer->tap = &self->taps[at];
+    player->peer->overrides.tap = &self->taps[at];
 }

@@ -139,7 +139,7 @@ void client_receive(client *self, double elapsed) {
     if (session->synced) peer->position = session->clocks.lead * peer->def.tick_rate;
     if (!session->snapshot_receiver) return;
     const predicted_set *arrived = receiver_take_set(session->snapshot_receiver);
-    if (peer->tap) peer->tap->decoded(peer->tap->link.user, peer, arrived);
+    if (peer->overrides.tap) peer->overrides.tap->decoded(peer->overrides.tap->link.user, peer, arrived);
     follow_receive(&self->follower);
     if (arrived) session->pending = arrived;
     client_take_set(self);

@@ -9,15 +9,9 @@ static const float INPUT_AHEAD_SECONDS = 0.5f;
 enum { MOST_INPUT_DELAY_TICKS = 64 };
 
 player *server_find_player(const server *self, rtk_client_id id) {
-    for (uint32_t low = 0, high = self->players.count; low < high;) {
-        player *middle = self->players.items[(low + high) / 2];
-        if (middle->id == id) return middle;
-        if (middle->id < id)
-            low = (low + high) / 2 + 1;
-        else
-            high = (low + high) / 2;
-    }
-    return NULL;
+    uint32_t at;
+    LOWER_BOUND(at, self->players.count, self->players.items[at]->id < id);
+    return at < self->players.count && self->players.items[at]->id == id ? self->players.items[at] : NULL;
 }
 
 static bool is_leaver(const server *self, rtk_client_id id) {

@@ -203,7 +203,7 @@ void server_send(server *self) {
     if (!self->replicator) {
         world_clear_changes(peer->world, CHANGES_WIRE);
     } else if (replicator_capture(self->replicator, &peer->world->failure) == RTK_OK) {
-        if (peer->tap) peer->tap->captured(peer->tap->link.user, peer);
+        if (peer->overrides.tap) peer->overrides.tap->captured(peer->overrides.tap->link.user, peer);
         if (self->players.count > (self->local != NULL)) selector_prepare(&self->selector);
         for (uint32_t i = 0; i < self->players.count; i++) {
             player *to = self->players.items[i];

@@ -231,8 +231,7 @@ static bool read_spawn(snapshot_receiver *self, rtk_tick tick, byte_reader *in, 
     const entity *subject = replica_read_spawn(self->world, in);
     if (!subject) return false;
     *ordinal = ref_ordinal(subject->ref);
-    if (!array_reserve(&self->world->allocator, &self->slots, (size_t)*ordinal + 1)) return false;
-    if (*ordinal >= self->slots.count) self->slots.count = *ordinal + 1;
+    if (!array_extend(&self->world->allocator, &self->slots, (size_t)*ordinal + 1)) return false;
     self->spawned_count += !self->slots.items[*ordinal].ref;
     self->slots.items[*ordinal] = (replica_slot){subject->ref, tick};
     return true;

@@ -59,12 +59,9 @@ static void cut_sections(schedule *self, const capture_log *captures, const bits
 static void note_spawn_changes(schedule *self, const spawn_stream *spawns) {
     for (uint32_t i = 0; i < spawns->spawn_changes.count; i++) {
         const spawn_change *each = &spawns->spawn_changes.items[i];
-        uint32_t low = 0;
-        for (uint32_t high = self->sections.count; high - low > 1;) {
-            const uint32_t middle = (low + high) / 2;
-            *(self->sections.items[middle].first <= each->ordinal ? &low : &high) = middle;
-        }
-        section *home = &self->sections.items[low];
+        uint32_t after;
+        LOWER_BOUND(after, self->sections.count, self->sections.items[after].first <= each->ordinal);
+        section *home = &self->sections.items[after ? after - 1 : 0];
         const bool confirmed = each->since <= spawns->confirmed;
         home->spawn_changes_hash += hash_mix(each->ordinal, 2 * each->since + confirmed);
         if (each->since > home->last_spawn_change) home->last_spawn_change = each->since;

@@ -126,9 +126,9 @@ static bool despawn_all_unseen(spawn_stream *self, visibility *interest, send_sc
 }
 
 static bool send_mesh(spawn_stream *self, send_scratch *scratch, const mesh *needed, message_batch *out) {
-    for (uint32_t i = 0; needed && i < self->meshes.count; i++)
-        if (self->meshes.items[i] == needed->hash) return true;
     if (!needed) return true;
+    for (uint32_t i = 0; i < self->meshes.count; i++)
+        if (self->meshes.items[i] == needed->hash) return true;
     if (!array_reserve(&scratch->world->allocator, &self->meshes, (size_t)self->meshes.count + 1)) return false;
     begin_message(scratch, WIRE_MESH);
     mesh_write(needed, &scratch->message);
