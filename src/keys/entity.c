@@ -1,6 +1,6 @@
 /* Reads an entity's keys. Most need only their row in ENTITY_OPTIONS; this file has the prefab, the nested defs, the
  * components, and the keys that stand for another. */
-#include "keys/table.h"
+#include "keys/values.h"
 
 #include "base/assert.h"
 #include "options/option.h"

@@ -1,5 +1,5 @@
 /* Reads tables of keys into structs, by their rows or by the schema. */
-#include "keys/table.h"
+#include "keys/values.h"
 
 #include "options/option.h"
 

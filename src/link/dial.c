@@ -3,7 +3,6 @@
 
 #include "base/error.h"
 #include "link/state.h"
-#include "link/tape.h"
 #include "link/transport.h"
 
 #define RETRY_SECONDS 0.15

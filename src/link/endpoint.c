@@ -1,10 +1,8 @@
 /* An endpoint: owns the links and the clock, and routes each datagram. */
 #include <math.h>
-#include <stdio.h>
 
 #include "base/error.h"
 #include "link/state.h"
-#include "link/tape.h"
 #include "link/transport.h"
 
 #define WATCH_SECONDS 0.05

@@ -1,6 +1,4 @@
 /* The tape. An entry is a kind, a link's number and a blob. Only the same release reads it, so it has no version. */
-#include "link/tape.h"
-#include "base/error.h"
 #include "link/state.h"
 
 enum { ENTRY_OPENED, ENTRY_CLOSED, ENTRY_RELIABLE, ENTRY_UNRELIABLE, ENTRY_PAYLOAD, ENTRY_STATS, ENTRY_DECISION };

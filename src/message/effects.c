@@ -2,7 +2,6 @@
 #include "message/effects.h"
 
 #include "base/vector.h"
-#include "world/grid.h"
 #include "world/history.h"
 
 enum { MAX_EFFECTS = 8192 };

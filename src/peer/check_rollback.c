@@ -1,6 +1,5 @@
 /* Checks that a game's step can be rolled back, on a host made for the purpose. */
 #include "peer/peer.h"
-#include "tick/rollback_check.h"
 
 enum { LONGEST_CHECKED_REPLAY = 10 };
 

@@ -2,7 +2,7 @@
 #include "peer/client/client.h"
 #include "peer/server/server.h"
 #include "world/knobs.h"
-#include "world/scene_load.h"
+#include "world/scene.h"
 
 /* A server keeps enough for knowing which spawns a client may have predicted, and for the longest rewind with the
  * snapshot before it. */

@@ -5,7 +5,6 @@
 #include "physics/rewind.h"
 #include "retick/draw.h"
 #include "rewind/lag_compensation.h"
-#include "world/iterate.h"
 
 static bool is_drawn(const entity *subject, const void *shown) { return display_shows(shown, subject); }
 

@@ -2,8 +2,7 @@
 #include "draw/timing.h"
 #include "peer/client/client.h"
 #include "peer/server/server.h"
-#include "retick/draw.h"
-#include "world/forget.h"
+#include "world/life.h"
 
 /* Keeps a step's failure until the frame ends, since the game's calls meanwhile may overwrite the world's error. */
 static void keep_failure(const rtk_peer *self, rtk_result result, rtk_error *failure) {

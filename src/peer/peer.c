@@ -2,7 +2,6 @@
 #include "peer/peer.h"
 
 #include "base/hash.h"
-#include "tick/rollback_check.h"
 
 #include <inttypes.h>
 #include <stdio.h>

@@ -1,8 +1,7 @@
 /* Making the backend's bodies and joints from entities. */
-#include "physics/backend.h"
+#include "physics/state.h"
 
 #include "base/hash.h"
-#include "base/vector.h"
 #include "physics/capsule.h"
 #include "physics/room_filter.h"
 #include "world/joint.h"

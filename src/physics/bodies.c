@@ -3,7 +3,6 @@
 
 #include "base/assert.h"
 #include "base/vector.h"
-#include "physics/backend.h"
 #include "world/history.h"
 
 void rtk_physics_destroy(rtk_physics *physics) {

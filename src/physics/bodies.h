@@ -2,10 +2,7 @@
 #ifndef PHYSICS_BODIES_H
 #define PHYSICS_BODIES_H
 
-#include "physics/contacts.h"
-#include "physics/groups.h"
-#include "physics/solver_history.h"
-#include "physics/waking.h"
+#include "physics/state.h"
 
 typedef struct bodies_def {
     const rtk_physics *backend; /* May be null. */

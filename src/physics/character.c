@@ -1,12 +1,10 @@
 /* One tick of a character. It sets velocities, by rules that are exact for any tick length, so neither the mass nor
  * the tick rate changes how it moves. The backend applies no gravity to it. */
-#include "physics/character.h"
+#include "physics/controller.h"
 
 #include "physics/capsule.h"
-#include "physics/character_state.h"
 #include "physics/footing.h"
 #include "physics/pose.h"
-#include "physics/riding.h"
 #include "world/grid.h"
 
 static const float RESTING_RADIANS = 0.002f;

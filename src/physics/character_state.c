@@ -1,7 +1,5 @@
 /* The public calls on a character, and its state as words. */
-#include "physics/character_state.h"
-
-#include "world/grid.h"
+#include "physics/controller.h"
 
 static const float MOST_GRAVITY = 10000, LONGEST_DIRECTION = 1e15f, LONGEST_JUMP_SECONDS = 60;
 

@@ -1,5 +1,5 @@
 /* Which entities of a tree are its body's colliders. */
-#include "physics/colliders.h"
+#include "physics/state.h"
 
 #include "world/recipe.h"
 

@@ -1,8 +1,5 @@
 /* Which bodies touch, and what began and ended in the last step. */
-#include "physics/contacts.h"
-
-#include "base/vector.h"
-#include "physics/backend.h"
+#include "physics/state.h"
 
 /* Slower than this, a contact that is new to a client is taken to be one that the server had all along. */
 static const float RESTING_SPEED = 0.25f;

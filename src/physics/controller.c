@@ -1,8 +1,6 @@
 /* What the public calls on characters and vehicles share. */
 #include "physics/controller.h"
 
-#include "world/grid.h"
-
 rtk_result controller_find(rtk_world *world, rtk_entity handle, unsigned slot, entity **subject) {
     if (world_readable(world, handle, subject) != RTK_OK) return RTK_NOT_FOUND;
     const blueprint *made_of = &(*subject)->blueprint;

@@ -1,10 +1,5 @@
 /* Stepping the controllers in one order on every peer. */
-#include "physics/controllers.h"
-
-#include "physics/character.h"
 #include "physics/controller.h"
-#include "physics/riding.h"
-#include "physics/vehicle.h"
 
 static bool has_controller(void *context, entity *subject) {
     (void)context;

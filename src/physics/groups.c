@@ -1,5 +1,5 @@
 /* Disjoint sets of entities. */
-#include "physics/groups.h"
+#include "physics/state.h"
 
 void groups_reset(bodies *self, group_kind kind) { self->group_stamps[kind]++; }
 

@@ -2,8 +2,6 @@
 #include "physics/queries.h"
 
 #include "base/vector.h"
-#include "physics/backend.h"
-#include "world/grid.h"
 
 void rtk_query_init(rtk_query *query, size_t size) {
     const rtk_query defaults = {.rotation = quat_identity(), .layers = RTK_ALL_LAYERS};

@@ -2,9 +2,8 @@
  *
  * The rider takes on its ground's velocity one tick late. Left at that, it would fall behind by a tick's travel for
  * each change of speed: a metre, as a truck reaches 20 m/s at 20 ticks a second. */
-#include "physics/riding.h"
+#include "physics/controller.h"
 
-#include "physics/character_state.h"
 #include "world/grid.h"
 
 void riding_begin(entity *rider, const ground *under, rtk_vec3 point, rtk_vec3 travel, rtk_vec3 up, float most_metres) {

@@ -1,8 +1,6 @@
 /* The filters that keep rooms apart. A backend may call them from several threads, so they only read. */
 #include "physics/room_filter.h"
 
-#include "physics/colliders.h"
-
 static const entity *part_of(const bodies *self, rtk_body_id id, uint32_t collider) {
     const entity *root = world_by_body(self->world, id);
     return root && collider != RTK_WHOLE_BODY ? backend_collider(self, root, collider) : root;

@@ -1,5 +1,5 @@
 /* What physics carries from tick to tick beside the bodies' states. */
-#include "physics/solver_history.h"
+#include "physics/state.h"
 
 enum { FIRST_STRIDE = 4096 };
 

@@ -1,4 +1,4 @@
-/* The data that the physics layer's files share. */
+/* The data that the physics layer's files share, and the calls of the files that work on it below bodies.c. */
 #ifndef PHYSICS_STATE_H
 #define PHYSICS_STATE_H
 
@@ -33,7 +33,7 @@ typedef enum group_kind {
     GROUP_KINDS
 } group_kind;
 
-/* An entity's place in one kind of disjoint set; see groups.h. */
+/* An entity's place in one kind of disjoint set; see groups.c. */
 typedef struct group {
     uint64_t stamp; /* When it is stale, the entity is alone. */
     entity *leader;
@@ -159,5 +159,44 @@ static inline rtk_vec3 level(rtk_vec3 vector, rtk_vec3 up) {
 static inline rtk_vec3 unlocked(rtk_vec3 value, uint32_t locks) {
     return vec3(locks & RTK_LOCK_X ? 0 : value.x, locks & RTK_LOCK_Y ? 0 : value.y, locks & RTK_LOCK_Z ? 0 : value.z);
 }
+
+/* colliders.c: a body's colliders are entities of its root's tree, numbered in the order of a walk. */
+bool backend_is_collider(const bodies *self, const entity *root, const entity *part);
+/* The entity behind a body's collider number. */
+const entity *backend_collider(const bodies *self, const entity *root, uint32_t index);
+
+/* backend.c: making the backend's bodies and joints from entities. */
+/* Makes and destroys bodies and joints for the entities in CHANGES_PHYSICS, as they now are. */
+void backend_reconcile(bodies *self);
+void backend_destroy_all(bodies *self);
+
+/* contacts.c: which bodies touch, and what began and ended in the last step. */
+void contacts_free(contact_graph *self, const rtk_allocator *allocator);
+/* Takes the backend's contacts after a step. */
+void contacts_update(bodies *self);
+/* Keeps the local bodies' pairs aside for a replay, and puts them back. */
+void contacts_hold(bodies *self);
+void contacts_release(bodies *self);
+
+/* solver_history.c: what physics carries from tick to tick beside the bodies' states, for each tick that can be rolled
+ * back to: the contact pairs, and the backend's own. */
+/* Saves the world's present tick. */
+void solver_history_save(bodies *self);
+/* Starts afresh where the tick wasn't saved. */
+void solver_history_restore(bodies *self, rtk_tick tick);
+uint32_t solver_history_pairs(const bodies *self, rtk_tick tick, const contact_pair **pairs);
+void solver_history_forget(bodies *self);
+
+/* waking.c: wakes the sleepers that a change by the game concerns. */
+/* Wakes what slept on, or hung from, an entity that the game has moved, changed or taken away. For a static sensor,
+ * that is what was inside it, and what is now. */
+void bodies_wake_unsupported(bodies *self);
+
+/* groups.c: disjoint sets of entities, rebuilt when needed at a cost that follows only those that are joined. */
+void groups_reset(bodies *self, group_kind kind);
+void groups_join(bodies *self, group_kind kind, entity *a, entity *b);
+/* The leader's. */
+group *group_of(bodies *self, group_kind kind, entity *member);
+entity *group_next(const bodies *self, group_kind kind, entity *member);
 
 #endif

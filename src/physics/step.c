@@ -1,6 +1,5 @@
 /* The physics of one tick. */
-#include "base/vector.h"
-#include "physics/controllers.h"
+#include "physics/controller.h"
 #include "world/grid.h"
 
 /* A replay doesn't simulate local bodies: it moves them along the path that they took. */

@@ -1,10 +1,8 @@
 /* One tick of a vehicle. Springs, tyres, engine and brakes are impulses with limits, solved together on a copy of
  * the chassis's velocity, which is stable at any tick rate. All is per kilogram of the vehicle. */
-#include "physics/vehicle.h"
+#include "physics/controller.h"
 
 #include "physics/pose.h"
-#include "physics/vehicle_state.h"
-#include "world/grid.h"
 
 enum { SOLVER_PASSES = 8 };
 static const float WHEELS_INERTIA = 0.1f; /* Of all the wheels' spin, as a part of the vehicle's mass. */

@@ -1,9 +1,7 @@
 /* The public calls on a vehicle, its state as words, and where its wheels are. */
-#include "physics/vehicle_state.h"
+#include "physics/controller.h"
 
 #include <float.h>
-
-#include "world/grid.h"
 
 static const float LONGEST_SHIFT_SECONDS = 60;
 

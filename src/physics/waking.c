@@ -1,7 +1,6 @@
 /* Wakes the sleepers that a change by the game concerns, where no contact with an awake body would. */
-#include "physics/waking.h"
+#include "physics/state.h"
 
-#include "base/vector.h"
 #include "physics/room_filter.h"
 #include "world/recipe.h"
 

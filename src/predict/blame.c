@@ -2,7 +2,6 @@
 #include "predict/blame.h"
 
 #include "base/vector.h"
-#include "world/describe.h"
 
 static const float VISIBLE_CORRECTION = 0.01f;
 /* A bounce or a slope makes an error grow, so a suspect need only account for this much of a correction. */

@@ -5,7 +5,6 @@
 #include "draw/timing.h"
 #include "input/frame.h"
 #include "predict/blame.h"
-#include "world/describe.h"
 #include "world/history.h"
 #include "world/life.h"
 #include "world/replica.h"

@@ -1,5 +1,5 @@
 /* Each body's goal between the clocks. */
-#include "select/delay_goals.h"
+#include "select/selection_state.h"
 
 #include "draw/delay.h"
 

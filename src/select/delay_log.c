@@ -1,8 +1,6 @@
 /* How the delays of one client's bodies have changed. */
 #include "select/delay_log.h"
 
-#include "base/vector.h"
-
 void delay_log_add(delay_log *self, rtk_world *world, delay_change change) {
     if (change.from != change.to && !array_push(&world->allocator, self, change)) world_fail_no_memory(world);
 }

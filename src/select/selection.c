@@ -3,7 +3,6 @@
 #include "select/selection.h"
 
 #include "draw/delay.h"
-#include "select/delay_goals.h"
 #include "world/history.h"
 
 /* A member stays this long after falling asleep: until the client's interpolation has caught up with its rest. */

@@ -4,8 +4,7 @@
 #include <inttypes.h>
 
 #include "peer/server/server.h"
-#include "sim/converge.h"
-#include "world/describe.h"
+#include "sim/check_world.h"
 #include "world/grid.h"
 #include "world/redact.h"
 #include "world/state.h"

@@ -4,7 +4,6 @@
 #include <inttypes.h>
 
 #include "base/vector.h"
-#include "world/history.h"
 #include "world/state.h"
 
 rtk_result check_finite(const rtk_peer *peer, rtk_error *error) {

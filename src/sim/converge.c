@@ -1,12 +1,10 @@
 /* Whether a client holds its server's state. */
-#include "sim/converge.h"
+#include "sim/check_world.h"
 
 #include "base/vector.h"
 #include "peer/client/client.h"
 #include "peer/server/server.h"
 #include "replicate/server/secrecy.h"
-#include "world/describe.h"
-#include "world/replica.h"
 
 tolerances wire_precision(const rtk_peer *host, const record *truth, rtk_client_id id) {
     const int32_t bits = record_core_bits(truth);

@@ -1,5 +1,5 @@
 /* Notices a client that is dropped although nobody meant it to be. */
-#include "sim/drops.h"
+#include "sim/state.h"
 
 #include "peer/client/client.h"
 

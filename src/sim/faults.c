@@ -1,5 +1,5 @@
 /* Faults that come and go on each node, as the seed decides. */
-#include "sim/faults.h"
+#include "sim/state.h"
 
 #include "base/hash.h"
 #include "peer/client/client.h"

@@ -1,5 +1,5 @@
 /* Finds the flaws of one frame. */
-#include "sim/judge.h"
+#include "sim/screen.h"
 
 #include "base/vector.h"
 #include "sim/flaw_cause.h"

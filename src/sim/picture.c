@@ -2,7 +2,6 @@
 #include "sim/picture.h"
 
 #include "retick/stats.h"
-#include "sim/judge.h"
 
 /* A resync starts the picture over, with a jump that the client's figures already count. */
 static const double RESYNC_SECONDS = 1;

@@ -6,6 +6,7 @@
 #include "base/sort.h"
 #include "peer/peer.h"
 #include "retick/picture.h"
+#include "sim/flaw_tally.h"
 #include "sim/mesh_depth.h"
 #include "sim/truth.h"
 
@@ -63,5 +64,11 @@ typedef struct screen {
 void screen_reset(screen *self);
 /* After a frame of the client's: fills in the sightings and overlaps. */
 void screen_look(screen *self, rtk_peer *client, const truth *server, drawn_frame *frame);
+
+/* judge.c: compares one frame of a client's with what the server did around that time. */
+/* The ticks in which anything that the frame shows may rightly have happened. */
+tick_window judge_window(const drawn_frame *frame, uint32_t tick_rate);
+/* The server must be past the end of the window. */
+void judge_frame(drawn_frame *frame, truth *server, mesh_grids *meshes, flaw_tally *tally);
 
 #endif

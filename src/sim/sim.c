@@ -1,11 +1,8 @@
 /* A whole match in one process, on virtual time. */
-#include "sim/faults.h"
-
-#include <math.h>
+#include "sim/state.h"
 
 #include "base/hash.h"
-#include "sim/converge.h"
-#include "sim/drops.h"
+#include "sim/check_world.h"
 #include "sim/network.h"
 
 static const double CONVERGENCE_SECONDS = 2, RECOVERY_SECONDS = 20, CONVERGENCE_CHECK_SECONDS = 0.125;

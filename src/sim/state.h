@@ -1,4 +1,4 @@
-/* The simulator's state. */
+/* The simulator's state, and the calls of the files that work on it. */
 #ifndef SIM_STATE_H
 #define SIM_STATE_H
 
@@ -62,5 +62,17 @@ struct rtk_sim {
     ARRAY(rtk_client_id) kicked; /* Clients that have yet to hear of it. */
     rtk_error first_drop;        /* Of a client that wasn't kicked. */
 };
+
+/* drops.c: notices a client that is dropped although nobody meant it to be. */
+/* These two are for peer_overrides, with the sim as `user`. */
+void drops_note_kick(void *user, rtk_client_id id);
+void drops_note_drop(void *user, const rtk_peer *peer, rtk_client_id id, const char *reason);
+void drops_note_server_removed(rtk_sim *sim);
+rtk_result drops_check(const rtk_sim *sim, rtk_error *error);
+
+/* faults.c: faults that come and go on each node, as the seed decides. */
+/* Begins and ends the node's spells, up to the sim's present. */
+void faults_update(rtk_sim *sim, uint32_t node);
+rtk_tick faults_first_tick(uint64_t seed);
 
 #endif

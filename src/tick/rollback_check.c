@@ -1,9 +1,9 @@
 /* The rollback check. */
-#include "tick/rollback_check.h"
+#include "tick/ticker.h"
 
 #include <inttypes.h>
 
-#include "world/describe.h"
+#include "world/compare.h"
 
 /* The record follows it. */
 typedef struct first_run {

@@ -2,7 +2,9 @@
 #ifndef TICK_TICKER_H
 #define TICK_TICKER_H
 
+#include "base/queue.h"
 #include "physics/bodies.h"
+#include "retick/event.h"
 
 /* Runs ticks without knowing which kind of peer it serves. What differs between a server and a client is in the
  * callbacks. */
@@ -25,5 +27,10 @@ void ticker_step(ticker *self);
 uint32_t ticker_replay(ticker *self, rtk_tick tick);
 /* Records what the game wrote since the last tick, as part of that tick. */
 void ticker_commit_writes(ticker *self);
+
+/* rollback_check.c: replays what was just stepped, and sees that nothing comes out differently. */
+/* Replays the last `ticks`. False when something differs: `found` then has it, with the first run as `predicted`.
+ * `scratch` is only for room. */
+bool check_replay(ticker *runner, uint32_t ticks, byte_queue *scratch, rtk_rollback *found, rtk_error *error);
 
 #endif

@@ -1,6 +1,4 @@
 /* Turns what a scene names by number into one world's entities. */
-#include "world/bind.h"
-
 #include "world/scene.h"
 
 static entity *numbered(const rtk_world *self, uint32_t number) {

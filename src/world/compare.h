@@ -2,6 +2,7 @@
 #ifndef WORLD_COMPARE_H
 #define WORLD_COMPARE_H
 
+#include "retick/event.h"
 #include "world/world.h"
 
 typedef enum difference_kind {
@@ -37,4 +38,10 @@ bool field_differs(const rtk_world *world, const field *self, const int32_t *a, 
 /* The first difference: discrete ones come before motion. The input is never compared. Null is a record of an entity
  * that doesn't exist. */
 difference records_compare(const rtk_world *world, const record *a, const record *b, const tolerances *within);
+
+/* describe.c: a difference between two records, in words. */
+/* Fills the field and both values of an explanation. */
+void difference_describe(const rtk_world *world, difference found, const record *predicted, const record *server,
+                         rtk_rollback *explanation);
+
 #endif

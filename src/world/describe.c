@@ -1,5 +1,5 @@
 /* A difference between two records, in words. */
-#include "world/describe.h"
+#include "world/compare.h"
 
 #include <stdio.h>
 

@@ -2,7 +2,7 @@
  *
  * A ref that outlived its entity would be pending for ever on a client that never saw that entity, and would name
  * another once the generations of its ordinal had come round. */
-#include "world/forget.h"
+#include "world/life.h"
 
 #include "world/state.h"
 

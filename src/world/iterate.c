@@ -1,8 +1,6 @@
 /* Iterators over entities. Each keeps a place, not a pointer, so the world may change under it; entities that begin to
  * exist meanwhile are passed over, since where they would fall differs from peer to peer. */
-#include "world/iterate.h"
 
-#include "world/actor.h"
 #include "world/state.h"
 
 typedef struct cursor {

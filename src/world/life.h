@@ -4,6 +4,7 @@
 #ifndef WORLD_LIFE_H
 #define WORLD_LIFE_H
 
+#include "world/recipe.h"
 #include "world/state.h"
 
 /* Each makes an absent entity that has no ref yet. Null, with the world's error set, past a limit. */
@@ -52,5 +53,16 @@ void life_forget_ticks(entity *subject);
 /* Lets the game read an entity that has just gone, without any hook or index knowing. Pass the result to the second. */
 entity_life life_pretend_to_exist(entity *subject);
 void life_stop_pretending(entity *subject, entity_life real);
+
+/* spawn.c: spawning and despawning, in a way that a replay repeats. */
+/* Gives an entity that doesn't exist now the recipe's blueprint, state and settings, and a fresh life. */
+rtk_result entity_follow_recipe(rtk_world *self, entity *subject, const recipe *from);
+/* A spawn that a client predicted, or that a replay may repeat, with this key and name; or null. */
+entity *world_find_spawn(const rtk_world *self, spawn_key key, rtk_tick born, const char *name,
+                         bool (*is_wanted)(const entity *candidate));
+
+/* forget.c: striking the refs of entities that are gone for good out of the records that still hold them. */
+/* Between ticks: looks at the next few entities in turn, and puts REF_GONE in place of each such ref. */
+void world_forget_gone(rtk_world *self);
 
 #endif

@@ -5,7 +5,6 @@
 #include "base/vector.h"
 #include "options/option.h"
 #include "world/entity.h"
-#include "world/grid.h"
 #include "world/knobs.h"
 
 void rtk_joint_def_init(rtk_joint_def *def, size_t size) { def_init(RTK_DEF_JOINT, def, size); }

@@ -35,4 +35,9 @@ static inline uint32_t record_collides_with(const record *self) {
     return ~((uint32_t)self->words[CORE_LAYERS] >> CORE_IGNORED_SHIFT) & RTK_ALL_LAYERS;
 }
 
+/* recipe_wire.c: a scene's recipe as bytes. */
+void recipe_write(const recipe *self, byte_writer *out);
+/* `self->state` has room for any record. */
+rtk_result recipe_read(recipe *self, byte_reader *in, const rtk_schema *schema, assets *store, rtk_error *error);
+
 #endif

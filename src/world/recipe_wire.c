@@ -1,5 +1,5 @@
 /* A scene's recipe as bytes. */
-#include "world/recipe_wire.h"
+#include "world/recipe.h"
 
 #include "base/error.h"
 #include "options/option.h"

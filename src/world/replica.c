@@ -2,7 +2,7 @@
 #include "world/replica.h"
 
 #include "base/vector.h"
-#include "world/spawn.h"
+#include "world/life.h"
 
 enum { SPAWN_FROM_SCENE = 1, SPAWN_KEYED = 2, SPAWN_ONCE_FIELDS = 4 };
 /* A set member that has moved less since its newest record has nothing to add to that. */

@@ -3,7 +3,6 @@
 
 #include "base/error.h"
 #include "base/hash.h"
-#include "world/recipe_wire.h"
 
 static const rtk_entity SCENE_HANDLE = (rtk_entity)0x80000000U << 32;
 

@@ -4,6 +4,7 @@
 
 #include "world/recipe.h"
 #include "world/scene_fields.h"
+#include "world/state.h"
 
 typedef struct scene_entry {
     recipe recipe;
@@ -39,5 +40,25 @@ rtk_result scene_read(rtk_schema *schema, byte_reader *in, rtk_scene **scene, rt
 void scene_write_digest(const rtk_scene *self, byte_writer *out);
 /* RTK_MISMATCH names the difference. */
 rtk_result scene_compare_digest(const rtk_scene *server, byte_reader *client, bool has_field_sums, rtk_error *error);
+
+/* bind.c: turns what a scene names by number into one world's entities. */
+/* Turns a scene's record into this world's: its entity numbers into refs, and its timers into ticks. */
+void bind_record(const rtk_world *self, record *state);
+/* Turns a scene's handle into this world's. */
+rtk_entity bind_handle(const rtk_world *self, rtk_entity handle);
+
+/* scene_load.c: putting a scene into a world. */
+/* Which entities a load replaces. */
+typedef enum replace_extent {
+    REPLACE_REPLICAS, /* Only the networked entities, as a client does before it connects again. */
+    REPLACE_SCENE,    /* All but this peer's local spawns. */
+    REPLACE_ALL
+} replace_extent;
+
+/* Replaces entities by the scene's, whose networked ones get `generation`. When the scene is the one loaded already,
+ * its entities keep their handles. `scene` may be null. */
+rtk_result world_load_scene(rtk_world *self, const rtk_scene *scene, uint32_t generation, replace_extent extent);
+/* Checks that what the scene names exists, and that it fits. */
+rtk_result scene_check(const rtk_scene *scene, uint32_t max_entities, rtk_error *error);
 
 #endif

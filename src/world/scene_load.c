@@ -1,10 +1,9 @@
 /* Putting a scene into a world. */
-#include "world/scene_load.h"
+#include "world/scene.h"
 
-#include "world/bind.h"
 #include "world/history.h"
 #include "world/joint.h"
-#include "world/spawn.h"
+#include "world/life.h"
 
 static rtk_result check_ancestors(const rtk_scene *scene, const recipe *child, rtk_error *error) {
     const char *name = subject_name(child->blueprint.name);

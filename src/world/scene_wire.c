@@ -1,7 +1,6 @@
 /* A scene as bytes, and where two scenes differ. */
 #include "base/error.h"
 #include "base/hash.h"
-#include "world/recipe_wire.h"
 #include "world/scene.h"
 
 #include <stdio.h>

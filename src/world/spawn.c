@@ -1,8 +1,7 @@
 /* Spawning and despawning, in a way that a replay repeats. */
-#include "world/spawn.h"
+#include "world/life.h"
 
 #include "world/actor.h"
-#include "world/bind.h"
 #include "world/joint.h"
 #include "world/scene.h"
 

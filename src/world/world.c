@@ -2,7 +2,6 @@
 #include "world/world.h"
 
 #include "base/assert.h"
-#include "base/vector.h"
 
 /* A ref may be in flight for this long after its entity is gone. */
 enum { REF_REST_SECONDS = 4 };

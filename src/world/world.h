@@ -201,4 +201,9 @@ static inline entity *entity_root(entity *self) {
     return self;
 }
 
+/* iterate.c: iterators over entities. */
+/* The entities that exist and that `accepts`, in the order of rtk_entities. */
+rtk_iter world_iterate(const rtk_world *self, bool (*accepts)(const entity *candidate, const void *argument),
+                       const void *argument);
+
 #endif

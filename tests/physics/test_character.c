@@ -1,7 +1,6 @@
 /* How a character moves, with no networking. */
 #include "course.h"
 #include "peer/peer.h"
-#include "tick/rollback_check.h"
 
 static const float STANDING = 0.8f; /* The height of the capsule's centre. */
 

@@ -1,7 +1,6 @@
 /* A character stands still on a dynamic body that carries it, for as long as its grip holds. */
 #include "course.h"
 #include "peer/peer.h"
-#include "tick/rollback_check.h"
 
 static const uint32_t RATES[] = {20, 30, 64, 128};
 

@@ -8,7 +8,7 @@
 #include "support/test.h"
 #include "world/history.h"
 #include "world/life.h"
-#include "world/scene_load.h"
+#include "world/scene.h"
 
 /* Runs `misuse` on a server's world in a child process. Returns how that ended, and what it printed. */
 static int run_apart(void (*misuse)(rtk_world *world), char *printed, size_t capacity) {

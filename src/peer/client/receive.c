@@ -3,7 +3,7 @@
 #include "world/history.h"
 #include "world/knobs.h"
 #include "world/life.h"
-#include "world/scene_load.h"
+#include "world/scene.h"
 
 enum { MAX_SCENE_BYTES = 256 << 20, MAX_UNFINISHED_RPCS = 1 << 16 };
 

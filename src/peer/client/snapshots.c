@@ -4,7 +4,6 @@
 
 #include "draw/timing.h"
 #include "peer/client/client.h"
-#include "world/history.h"
 #include "world/life.h"
 #include "world/replica.h"
 

@@ -1,6 +1,6 @@
 /* Changes a server's scene, and starts its replication afresh. */
+#include "world/scene.h"
 #include "peer/server/server.h"
-#include "world/scene_load.h"
 
 rtk_result server_start_replicating(server *self, rtk_error *error) {
     const rtk_peer_def *def = &self->peer->def;
