@@ -79,9 +79,12 @@ static inline rtk_quat quat_turn(rtk_quat q, rtk_vec3 rotation_vector) {
 }
 static inline float quat_angle_between(rtk_quat a, rtk_quat b) { return vec3_length(quat_difference(a, b)); }
 
+static inline bool motion_same_pose(const rtk_motion *a, const rtk_motion *b) {
+    return vec3_equal(a->position, b->position) && quat_equal(a->rotation, b->rotation);
+}
 static inline bool motion_equal(const rtk_motion *a, const rtk_motion *b) {
-    return vec3_equal(a->position, b->position) && quat_equal(a->rotation, b->rotation) &&
-           vec3_equal(a->velocity, b->velocity) && vec3_equal(a->angular_velocity, b->angular_velocity);
+    return motion_same_pose(a, b) && vec3_equal(a->velocity, b->velocity) &&
+           vec3_equal(a->angular_velocity, b->angular_velocity);
 }
 static inline bool motion_is_still(const rtk_motion *a) {
     return vec3_is_zero(a->velocity) && vec3_is_zero(a->angular_velocity);

@@ -35,9 +35,7 @@ static rtk_vec3 estimate_weight(const rtk_world *world, const entity *subject, c
     return upright > UPRIGHT_COSINE * vec3_length(weight) ? weight : vec3_zero();
 }
 
-static bool same_pose(const record *a, const record *b) {
-    return vec3_equal(a->motion.position, b->motion.position) && quat_equal(a->motion.rotation, b->motion.rotation);
-}
+static bool same_pose(const record *a, const record *b) { return motion_same_pose(&a->motion, &b->motion); }
 
 static bool leads_to(const version *from, const version *to) {
     return from && record_teleports(version_record(from)) == record_teleports(version_record(to)) &&

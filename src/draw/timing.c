@@ -1,5 +1,5 @@
 /* Each entity's delay, source and anchor, from frame to frame. */
-#include "draw/timing.h"
+#include "draw/display.h"
 
 #include "draw/delay.h"
 #include "draw/path.h"

@@ -1,5 +1,4 @@
 /* The order of a frame: receive, step the ticks that are due, draw, and send. */
-#include "draw/timing.h"
 #include "peer/client/client.h"
 #include "peer/server/server.h"
 #include "world/life.h"

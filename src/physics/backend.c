@@ -4,7 +4,6 @@
 #include "base/hash.h"
 #include "physics/capsule.h"
 #include "physics/room_filter.h"
-#include "world/joint.h"
 #include "world/recipe.h"
 
 /* On a client, a body that this peer isn't simulating just now is kinematic, and a ghost if its pose is stale. */

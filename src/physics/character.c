@@ -4,7 +4,6 @@
 
 #include "physics/capsule.h"
 #include "physics/footing.h"
-#include "physics/pose.h"
 #include "world/grid.h"
 
 static const float RESTING_RADIANS = 0.002f;

@@ -3,7 +3,7 @@
  * No one surface there can be stood on, but together they bear the weight. Two leave a crease, which is ground if it
  * is no steeper than a walkable slope, and three may leave no way down at all. The surfaces are found by casts, since
  * a backend's contacts are one to a pair of bodies, and a whole pit may be one mesh. */
-#include "physics/crevice.h"
+#include "physics/ground.h"
 
 #include "base/vector.h"
 

@@ -1,8 +1,6 @@
 /* What a character stands on in this tick: the ground under its feet, or else the sides of a crevice. */
 #include "physics/footing.h"
 
-#include "physics/crevice.h"
-
 static const float LAUNCH_SPEED = 1.5f;        /* A sudden lift of this much takes it off the ground. */
 static const float EDGE_METRES = 0.03f;        /* How far past an edge the surface is looked for. */
 static const double GOLDEN_RADIANS = 2.399963; /* Its multiples spread evenly round a circle. */

@@ -1,6 +1,6 @@
 /* Pushing bodies. */
 #include "base/vector.h"
-#include "physics/pose.h"
+#include "physics/bodies.h"
 
 static const float LARGEST_FORCE = 1e15f;
 

@@ -1,7 +1,6 @@
 /* What a controller stands on. It floats above that, so no contact carries it or passes its weight on. */
 #include "physics/ground.h"
 
-#include "physics/pose.h"
 #include "physics/room_filter.h"
 #include "world/grid.h"
 #include "world/recipe.h"

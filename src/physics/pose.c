@@ -1,5 +1,5 @@
 /* The public calls on poses and transforms, and the rules on which of the two the game may write. */
-#include "physics/pose.h"
+#include "physics/bodies.h"
 
 #include "base/vector.h"
 #include "world/grid.h"
@@ -39,10 +39,9 @@ static bool changes_nothing(const entity *root, const rtk_motion *motion) {
 }
 
 void pose_write(rtk_world *world, entity *root, const rtk_motion *motion) {
-    const rtk_motion *old = &root->state->motion;
     const rtk_body_type type = record_body_type(root->state);
     if (changes_nothing(root, motion)) return;
-    const bool moves = !vec3_equal(old->position, motion->position) || !quat_equal(old->rotation, motion->rotation);
+    const bool moves = !motion_same_pose(&root->state->motion, motion);
     if (moves && type == RTK_BODY_KINEMATIC) {
         entity_body(root)->scripted_here = true;
         bodies_note_move(world_bodies(world), root);

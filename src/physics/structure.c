@@ -1,9 +1,8 @@
 /* The public calls that change what an entity is to physics: its parent, body type, layer, and whether it is enabled.
  */
 #include "base/vector.h"
-#include "physics/pose.h"
+#include "physics/bodies.h"
 #include "world/grid.h"
-#include "world/joint.h"
 #include "world/recipe.h"
 
 rtk_entity rtk_parent(const rtk_world *world, rtk_entity handle) {

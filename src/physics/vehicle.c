@@ -2,8 +2,6 @@
  * the chassis's velocity, which is stable at any tick rate. All is per kilogram of the vehicle. */
 #include "physics/controller.h"
 
-#include "physics/pose.h"
-
 enum { SOLVER_PASSES = 8 };
 static const float WHEELS_INERTIA = 0.1f; /* Of all the wheels' spin, as a part of the vehicle's mass. */
 static const float CREEP_SPEED = 0.5f;    /* Below it, a vehicle parks, or changes between forward and reverse. */

@@ -1,5 +1,5 @@
 /* Finds the difference that moved the player. */
-#include "predict/blame.h"
+#include "predict/cause.h"
 
 #include "base/vector.h"
 

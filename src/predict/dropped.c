@@ -4,18 +4,16 @@
 #include "retick/body.h"
 #include "world/state.h"
 
-void dropped_free(dropped_entities *self, const rtk_world *world) { array_free(&world->allocator, &self->all); }
-
 static void drop(dropped_entities *self, rtk_world *world, const entity *item) {
     dropped_entity note = {.handle = item->handle, .local_scale = record_local(item->state, world->schema).scale};
     if (!record_read(item->state, world->schema, SLOT_PARENT, &note.held)) return;
     if (rtk_set_parent(world, item->handle, 0) != RTK_OK) return;
-    for (uint32_t i = 0; i < self->all.count; i++) {
-        if (self->all.items[i].handle != note.handle) continue;
-        self->all.items[i] = note;
+    for (uint32_t i = 0; i < self->count; i++) {
+        if (self->items[i].handle != note.handle) continue;
+        self->items[i] = note;
         return;
     }
-    if (!array_push(&world->allocator, &self->all, note)) world_fail_no_memory(world);
+    if (!array_push(&world->allocator, self, note)) world_fail_no_memory(world);
 }
 
 /* A networked child that stays keeps what it carries. */
@@ -45,7 +43,7 @@ static bool waits(rtk_world *world, const dropped_entity *note) {
 
 void dropped_give_back(dropped_entities *self, rtk_world *world) {
     uint32_t kept = 0;
-    for (uint32_t i = 0; i < self->all.count; i++)
-        if (waits(world, &self->all.items[i])) self->all.items[kept++] = self->all.items[i];
-    self->all.count = kept;
+    for (uint32_t i = 0; i < self->count; i++)
+        if (waits(world, &self->items[i])) self->items[kept++] = self->items[i];
+    self->count = kept;
 }

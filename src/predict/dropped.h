@@ -14,11 +14,8 @@ typedef struct dropped_entity {
 } dropped_entity;
 
 /* All zero is an empty one. It has each entity once at most. */
-typedef struct dropped_entities {
-    ARRAY(dropped_entity) all;
-} dropped_entities;
+typedef ARRAY(dropped_entity) dropped_entities;
 
-void dropped_free(dropped_entities *self, const rtk_world *world);
 /* Before `carrier` is discarded. */
 void dropped_let_go(dropped_entities *self, rtk_world *world, const entity *carrier);
 /* Gives back to the carriers that have returned what the game hasn't attached elsewhere since. */

@@ -1,8 +1,9 @@
-/* What prediction keeps for one entity, on a client. */
+/* What prediction keeps for one entity on a client, and the forecast view. */
 #ifndef PREDICT_ENTITY_H
 #define PREDICT_ENTITY_H
 
 #include "draw/coast.h"
+#include "draw/display.h"
 
 typedef struct forecast_state {
     rtk_tick steered_tick;
@@ -33,5 +34,17 @@ typedef struct predicted_entity {
 } predicted_entity;
 
 static inline predict_slot *entity_predict(const entity *subject) { return &((predicted_entity *)subject)->slot; }
+
+/* forecast.c: in the forecast view a client simulates the body, and steers it toward the server's last word, carried
+ * forward. */
+/* Whether the entity's newest record asks for this view, and it can be given. Where the entity is of the wrong kind,
+ * the log is told, once. */
+bool forecast_applies(rtk_world *world, entity *subject);
+/* Puts the entity under CONTROL_FORECAST, without a jump in where it is drawn. */
+void forecast_begin(display *shown, entity *subject);
+/* Before the physics of each new tick. A halted world has no physics to steer with, so its bodies are placed. */
+void forecast_steer(rtk_world *world, bool halted);
+/* After it. */
+void forecast_note_contacts(rtk_world *world);
 
 #endif

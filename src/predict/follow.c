@@ -2,8 +2,6 @@
 #include "predict/follow.h"
 
 #include "base/vector.h"
-#include "draw/timing.h"
-#include "predict/forecast.h"
 #include "world/history.h"
 #include "world/life.h"
 #include "world/replica.h"
@@ -18,14 +16,10 @@ static const record *sample(const follow *self, const entity *subject, moment pa
     return timeline_sample(received, past.tick, past.fraction, self->world->dt, motion);
 }
 
-static bool is_moved(const entity *subject, const rtk_motion *motion) {
-    return !vec3_equal(motion->position, subject->state->motion.position) ||
-           !quat_equal(motion->rotation, subject->state->motion.rotation);
-}
-
 /* A solid stand-in is carried to its next pose, so that it pushes and bears what it meets. */
 static void note_move(follow *self, entity *subject, const record *next, const rtk_motion *motion) {
-    if (entity_exists(subject) && bodies_before_step(world_bodies(self->world)) && is_moved(subject, motion) &&
+    if (entity_exists(subject) && bodies_before_step(world_bodies(self->world)) &&
+        !motion_same_pose(motion, &subject->state->motion) &&
         record_teleports(next) == record_teleports(subject->state) && !record_has(next, SLOT_PARENT))
         bodies_note_move(world_bodies(self->world), subject);
 }
@@ -88,7 +82,7 @@ bool follow_init(follow *self, rtk_world *world, display *shown) {
 }
 
 void follow_free(follow *self) {
-    if (self->world) dropped_free(&self->dropped, self->world);
+    if (self->world) array_free(&self->world->allocator, &self->dropped);
     if (self->world) memory_free(&self->world->allocator, self->moments);
 }
 

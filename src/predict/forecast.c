@@ -1,10 +1,8 @@
 /* The forecast view. */
-#include "predict/forecast.h"
+#include "predict/entity.h"
 
 #include "base/vector.h"
-#include "draw/timing.h"
 #include "physics/extrapolate.h"
-#include "predict/entity.h"
 #include "world/grid.h"
 #include "world/history.h"
 #include "world/knobs.h"

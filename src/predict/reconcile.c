@@ -2,9 +2,7 @@
 #include "predict/reconcile.h"
 
 #include "base/vector.h"
-#include "draw/timing.h"
 #include "input/frame.h"
-#include "predict/blame.h"
 #include "world/history.h"
 #include "world/life.h"
 #include "world/replica.h"

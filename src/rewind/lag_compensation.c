@@ -6,7 +6,6 @@
 #include "draw/path.h"
 #include "physics/rewind.h"
 #include "replicate/server/secrecy.h"
-#include "select/carriers.h"
 
 /* Packs the two parts of seen_clocks.span. */
 enum { SEEN_TICKS = SNAPSHOT_LOG_TICKS };

@@ -1,11 +1,9 @@
 /* Finds each body's carrier. A body keeps it through a bounce or a jump, until it stands on something else or has left
  * it behind. */
-#include "select/carriers.h"
+#include "select/entity.h"
 
 #include "base/vector.h"
 #include "physics/ground.h"
-#include "select/entity.h"
-#include "world/joint.h"
 
 /* The cosine of the steepest contact that bears a body. */
 static const float BEARING_COSINE = 0.5f;

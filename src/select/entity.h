@@ -18,4 +18,11 @@ typedef struct selected_entity {
 
 static inline select_slot *entity_select(const entity *subject) { return &((selected_entity *)subject)->slot; }
 
+/* carriers.c: on a server, finds what each body rides on or is held by, so that clients can draw the two together. */
+/* How long a chain of riders on riders may be. */
+enum { MAX_CARRIER_DEPTH = 8 };
+
+/* Brings `record.carrier` of the awake bodies up to date. Once a snapshot, before it is captured. */
+void carriers_update(rtk_world *world);
+
 #endif

@@ -2,7 +2,6 @@
 #include "select/movers.h"
 
 #include "draw/delay.h"
-#include "world/joint.h"
 
 /* A body is steady while its velocities change by less than this between snapshots, in m/s and rad/s. A machine is one
  * that has been steady for most of the last few seconds: predicting it is almost never wrong. */

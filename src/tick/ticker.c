@@ -2,7 +2,6 @@
 #include "tick/ticker.h"
 
 #include "input/frame.h"
-#include "world/actor.h"
 #include "world/history.h"
 
 void ticker_commit_writes(ticker *self) {

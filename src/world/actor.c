@@ -1,5 +1,5 @@
 /* The step's actor, and the random streams. */
-#include "world/actor.h"
+#include "world/world.h"
 
 #include "base/hash.h"
 #include "retick/body.h"

@@ -1,5 +1,5 @@
 /* Joints as state. */
-#include "world/joint.h"
+#include "world/state.h"
 
 #include "base/vector.h"
 #include "retick/body.h"

@@ -2,7 +2,6 @@
 #include "world/scene.h"
 
 #include "world/history.h"
-#include "world/joint.h"
 #include "world/life.h"
 
 static rtk_result check_ancestors(const rtk_scene *scene, const recipe *child, rtk_error *error) {

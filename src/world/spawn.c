@@ -1,8 +1,6 @@
 /* Spawning and despawning, in a way that a replay repeats. */
 #include "world/life.h"
 
-#include "world/actor.h"
-#include "world/joint.h"
 #include "world/scene.h"
 
 #include <ctype.h>

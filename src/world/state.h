@@ -75,4 +75,12 @@ rtk_transform world_place_in_root(const rtk_world *world, const entity *root, co
 /* The radius of a ball about the root's origin that holds all of its colliders. */
 float world_tree_radius(const rtk_world *world, const entity *root);
 
+/* joint.c: joints as state: a frame on each body, fixed from where the bodies are when the joint is made. */
+/* `def` has been checked by joint_def_read. */
+rtk_result joint_install(rtk_world *self, entity *holder, const rtk_joint_def *def);
+/* False when the entity holds no joint, or an end doesn't exist. `*b` is null for the world. */
+bool joint_ends(const rtk_world *self, const entity *holder, joint_state *joint, entity **a, entity **b);
+
+void joint_wake_ends(rtk_world *self, const entity *holder);
+
 #endif

@@ -90,7 +90,7 @@ struct rtk_world {
     uint64_t run; /* A run is one stepping of a tick. This counts them all, replayed ones too. */
     bool in_tick, replaying;
     bool predicts;         /* A client that is connected, and may predict spawns. */
-    entity *acting;        /* See actor.h. */
+    entity *acting;        /* The actor; see below. */
     uint32_t random_count; /* Numbers drawn from the world's own stream in this run. */
     entity_list spawned;   /* In this run of the tick. */
 
@@ -205,5 +205,17 @@ static inline entity *entity_root(entity *self) {
 /* The entities that exist and that `accepts`, in the order of rtk_entities. */
 rtk_iter world_iterate(const rtk_world *self, bool (*accepts)(const entity *candidate, const void *argument),
                        const void *argument);
+
+/* actor.c: the actor is the entity that the step is dealing with. It is the default random stream, spawner and caster.
+ * A client simulates only some entities, so the actor must never be one that was merely dealt with earlier. */
+/* Also for an entity that was despawned in this tick, and so may still shatter. Null when there is none. */
+entity *world_recent_entity(const rtk_world *self, rtk_entity handle);
+/* What the step did before physics has no bearing on what it does after. */
+void world_begin_after_physics(rtk_world *self);
+/* The actor, if other peers know it. */
+const entity *world_default_spawner(const rtk_world *self);
+/* The `stream` of a spawn in this tick. It follows from what a prediction knows, long before it has the server's ref.
+ */
+uint32_t world_stream_of_spawn(const rtk_world *self, const entity *spawner, const char *name, uint32_t ordinal);
 
 #endif

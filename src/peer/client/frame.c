@@ -1,7 +1,6 @@
 /* A client's frame: its part in each tick, and what it sends. */
 #include "ownership/owner_states.h"
 #include "peer/client/client.h"
-#include "predict/forecast.h"
 #include "rewind/lag_compensation.h"
 #include "world/life.h"
 

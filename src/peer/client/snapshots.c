@@ -2,7 +2,6 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "draw/timing.h"
 #include "peer/client/client.h"
 #include "world/life.h"
 #include "world/replica.h"

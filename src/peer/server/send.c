@@ -3,7 +3,6 @@
 #include "input/upcoming.h"
 #include "peer/server/server.h"
 #include "replicate/server/secrecy.h"
-#include "select/carriers.h"
 
 static const double FULL_LOG_SECONDS = 30;
 
