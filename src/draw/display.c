@@ -3,7 +3,6 @@
 
 #include "base/vector.h"
 #include "draw/path.h"
-#include "ease/ease.h"
 
 int32_t display_teleports(const display *self, const entity *subject) {
     return record_teleports(span_in_force(path_drawn(self, subject)));
@@ -217,8 +216,4 @@ bool display_shows(const display *self, const entity *subject) {
         if (record_core_bits(span_in_force(path_drawn(self, subject))) & CORE_DISABLED) return false;
     }
     return true;
-}
-
-rtk_result display_set_easing(display *self, entity *subject, const rtk_easing *easing) {
-    return ease_read(subject ? &entity_display(subject)->easing : &self->easing, easing, &self->world->error);
 }

@@ -12,7 +12,6 @@ rtk_ease_sample display_sample(const display *self, const entity *subject);
 void display_note_players(display *self, bool is_rationed, float elapsed);
 bool display_shows(const display *self, const entity *subject);
 void display_component(const display *self, const entity *subject, const component *kind, void *data);
-rtk_result display_set_easing(display *self, entity *subject, const rtk_easing *easing);
 
 /* Notes where an entity is drawn, before what it is drawn from is rewritten. */
 void display_hold(display *self, entity *subject);

@@ -1,8 +1,9 @@
 /* The public calls on what is drawn, and on what a player saw. */
 #include "base/vector.h"
+#include "ease/ease.h"
 #include "peer/client/client.h"
 #include "peer/server/server.h"
-#include "physics/rewind.h"
+#include "physics/queries.h"
 #include "retick/draw.h"
 #include "rewind/lag_compensation.h"
 
@@ -42,7 +43,7 @@ rtk_result rtk_get_drawn(rtk_peer *peer, rtk_entity handle, rtk_component id, vo
 rtk_result rtk_set_easing(rtk_peer *peer, rtk_entity handle, const rtk_easing *easing) {
     entity *subject = NULL;
     if (handle && world_readable(peer->world, handle, &subject) != RTK_OK) return RTK_NOT_FOUND;
-    return display_set_easing(&peer->display, subject, easing);
+    return ease_read(subject ? &entity_display(subject)->easing : &peer->display.easing, easing, &peer->world->error);
 }
 
 rtk_view rtk_current_view(rtk_peer *peer, rtk_entity handle) {

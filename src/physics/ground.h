@@ -38,8 +38,7 @@ typedef struct ground_load {
 
 void ground_press(bodies *self, const entity *subject, const ground *under, const ground_load *load);
 
-/* crevice.c: footing for a capsule that rests on its sides: between steep rocks, in a trench, or on the rim of a hole.
- */
+/* crevice.c: footing for a capsule that rests on its sides: between steep rocks, in a trench, or on a hole's rim. */
 typedef struct crevice_query {
     const entity *subject;
     float radius, half_height; /* Of its capsule. */

@@ -1,4 +1,4 @@
-/* The two halves of rtk_cast. */
+/* Casts: the two halves of rtk_cast, and then the rewound cast that is made of them. */
 #ifndef PHYSICS_QUERIES_H
 #define PHYSICS_QUERIES_H
 
@@ -9,5 +9,26 @@
 rtk_result query_prepare(rtk_world *world, const rtk_query *given, bool supported, const entity *shooter,
                          query_filter *filter, rtk_body_query *query);
 void query_cast(rtk_world *world, const rtk_body_query *query, rtk_hit *hit);
+
+/* rewind.c: casts against bodies at poses other than their simulated ones. */
+typedef enum sighting {
+    SEEN_AS_IT_IS, /* The cast meets it at its simulated pose. */
+    SEEN_ELSEWHERE,
+    SEEN_NOWHERE /* The cast passes through it. */
+} sighting;
+
+/* Where a root with a body is to be for the cast. It fills `pose` for SEEN_ELSEWHERE. */
+typedef sighting seen_pose_function(const void *context, const entity *root, pose_state *pose);
+
+/* Who casts, and what they saw. Either function may be null. */
+typedef struct shot {
+    const entity *shooter;
+    seen_pose_function *seen_pose;
+    bool (*was_shown)(const void *context, const entity *collider); /* The cast passes through what wasn't. */
+    const void *context;
+} shot;
+
+/* rtk_cast, asking `seen_pose` about every body that has lately changed. The world's state is left alone. */
+rtk_result rewind_cast(rtk_world *world, const rtk_query *given, const shot *taken, rtk_hit *hit);
 
 #endif

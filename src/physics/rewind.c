@@ -1,9 +1,8 @@
 /* Casts against bodies at poses other than their simulated ones. Only the backend's copies move, and only those near
  * the cast; they are put back as any changed body is, before the backend is next used. */
-#include "physics/rewind.h"
+#include "physics/queries.h"
 
 #include "base/vector.h"
-#include "physics/queries.h"
 
 typedef struct sweep {
     bodies *self;

@@ -4,7 +4,7 @@
 #include "base/vector.h"
 #include "codec/pose.h"
 #include "draw/path.h"
-#include "physics/rewind.h"
+#include "physics/queries.h"
 #include "replicate/server/secrecy.h"
 
 /* Packs the two parts of seen_clocks.span. */

@@ -1,5 +1,5 @@
 /* Finds the triangles of a mesh that a shape is near, and the deepest of them. */
-#include "sim/mesh_depth.h"
+#include "sim/penetration.h"
 
 #include "base/vector.h"
 #include "world/blueprint.h"

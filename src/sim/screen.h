@@ -7,7 +7,7 @@
 #include "peer/peer.h"
 #include "retick/picture.h"
 #include "sim/flaw_tally.h"
-#include "sim/mesh_depth.h"
+#include "sim/penetration.h"
 #include "sim/truth.h"
 
 /* Bodies that touch are always a little inside one another, and nobody sees it. */

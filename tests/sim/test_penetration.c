@@ -1,7 +1,7 @@
 /* How deep two shapes are in one another, and which are near enough to ask. */
 #include "base/hash.h"
 #include "base/vector.h"
-#include "sim/mesh_depth.h"
+#include "sim/penetration.h"
 #include "support/test.h"
 #include "world/assets.h"
 

@@ -32,8 +32,7 @@ bool server_game_may_name(const server *self, rtk_client_id id) {
 static rtk_client_id next_id(server *self, peer_link *link) {
     const peer_overrides *sim = &self->peer->overrides;
     if (sim->choose_id) return sim->choose_id(sim->user, link ? link_address(link) : NULL);
-    while (!server_id_is_free(self, ++self->last_id)) {
-    }
+    while (!server_id_is_free(self, ++self->last_id)) continue;
     return self->last_id;
 }
 
