@@ -2,7 +2,6 @@
 #include "physics/state.h"
 
 #include "base/hash.h"
-#include "physics/capsule.h"
 #include "physics/room_filter.h"
 #include "world/recipe.h"
 
@@ -99,6 +98,7 @@ static void destroy_joint(bodies *self, body_slot *slot) {
 }
 
 static void destroy_body(bodies *self, body_slot *slot) {
+    slot->signature = 0;
     if (!slot->id) return;
     FOR_EACH_ENTITY (holder, self->world->rosters[ROSTER_JOINTS]) {
         body_slot *held = entity_body(holder);
@@ -106,7 +106,6 @@ static void destroy_body(bodies *self, body_slot *slot) {
     }
     self->backend.destroy_body(self->backend.self, slot->id);
     slot->id = RTK_NO_BODY;
-    slot->signature = 0;
 }
 
 static void report(bodies *self, const entity *subject, const char *what, const rtk_error *cause) {
@@ -225,7 +224,6 @@ void backend_reconcile(bodies *self) {
         if (!slot->signature) continue;
         if (!describe_body(self, subject, &def) || signature_of(&def) != slot->signature) {
             destroy_body(self, slot);
-            slot->signature = 0;
         } else if (slot->id && (slot->type != def.type || slot->role != def.role)) {
             self->backend.set_body_mode(self->backend.self, slot->id, def.type, def.role);
             slot->type = (uint8_t)def.type;

@@ -2,7 +2,6 @@
  * the tick rate changes how it moves. The backend applies no gravity to it. */
 #include "physics/controller.h"
 
-#include "physics/capsule.h"
 #include "physics/footing.h"
 #include "world/grid.h"
 

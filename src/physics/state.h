@@ -6,6 +6,7 @@
 #include "base/vector.h"
 #include "retick/body.h"
 #include "retick/character.h"
+#include "retick/physics.h"
 #include "retick/vehicle.h"
 #include "world/state.h"
 
@@ -158,6 +159,24 @@ static inline rtk_vec3 level(rtk_vec3 vector, rtk_vec3 up) {
 /* Zeroes the axes that `locks` holds still. */
 static inline rtk_vec3 unlocked(rtk_vec3 value, uint32_t locks) {
     return vec3(locks & RTK_LOCK_X ? 0 : value.x, locks & RTK_LOCK_Y ? 0 : value.y, locks & RTK_LOCK_Z ? 0 : value.z);
+}
+
+/* Y scales a capsule's length, and the larger of X and Z its radius. One that would be shorter than it is wide becomes
+ * a ball of that length, so that a crouching character fits under what its height promises. */
+static inline float capsule_scaled_radius(const rtk_shape *capsule, rtk_vec3 scale) {
+    return float_min(capsule->radius * float_max(scale.x, scale.z), (capsule->half_height + capsule->radius) * scale.y);
+}
+
+/* A backend scales a capsule evenly, so it gets a stretched one at its final size. */
+static inline rtk_collider capsule_stretch(rtk_collider collider) {
+    rtk_shape *shape = &collider.shape;
+    const rtk_vec3 scale = collider.offset.scale;
+    if (shape->kind != RTK_SHAPE_CAPSULE || scale.y == float_max(scale.x, scale.z)) return collider;
+    const float radius = capsule_scaled_radius(shape, scale);
+    shape->half_height = float_max((shape->half_height + shape->radius) * scale.y - radius, 0);
+    shape->radius = radius;
+    collider.offset.scale = vec3_one();
+    return collider;
 }
 
 /* colliders.c: a body's colliders are entities of its root's tree, numbered in the order of a walk. */

@@ -210,7 +210,10 @@ static bool review_non_member(void *context, entity *subject) {
     comparison *run = context;
     const rtk_tick tick = run->facts->tick;
     if (subject->control != CONTROL_PREDICTED) return false;
-    if (subject->stamp == run->stamp || subject->born > tick) return true;
+    if (subject->stamp == run->stamp) return true;
+    /* The review may rewrite a woken sleeper's history, so where it is drawn is noted first. */
+    display_hold(run->self->shown, subject);
+    if (subject->born > tick) return true;
 
     /* The server never made this spawn, or has despawned the entity. */
     if (entity_is_unmatched(subject) ? subject->born <= run->facts->complete_tick : subject->server_died <= tick) {
@@ -286,13 +289,6 @@ static void roll_back(comparison *run) {
     display_release(self->shown);
 }
 
-static bool hold_and_review(void *context, entity *subject) {
-    const comparison *run = context;
-    /* The review may rewrite a woken sleeper's history, so where it is drawn is noted first. */
-    if (subject->control == CONTROL_PREDICTED && subject->stamp != run->stamp) display_hold(run->self->shown, subject);
-    return review_non_member(context, subject);
-}
-
 /* Holds the prediction to one predicted set, whose members reconciler_add has given. The set's tick is later than the
  * last one compared, has been stepped, and is still in the history.
  *
@@ -308,7 +304,7 @@ outcome reconciler_compare(reconciler *self, const snapshot_facts *facts) {
     comparison run = {.self = self, .facts = facts, .stamp = fresh_stamp(world)};
     self->own_input_suspect |= facts->own_input_late;
     compare_members(&run);
-    world_sift(world, ROSTER_PREDICTED, hold_and_review, &run);
+    world_sift(world, ROSTER_PREDICTED, review_non_member, &run);
     if (run.result.rolled_back || run.has_joins) {
         FOR_EACH_ENTITY (subject, world->rosters[ROSTER_PREDICTED])
             if (!entity_display(subject)->from_received) display_hold(self->shown, subject);

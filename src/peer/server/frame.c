@@ -1,5 +1,4 @@
 /* A server's frame. */
-#include "ownership/leaver.h"
 #include "peer/server/server.h"
 #include "rewind/lag_compensation.h"
 

@@ -1,5 +1,5 @@
 /* Taking a leaver's avatar out of the world, and no more. */
-#include "ownership/leaver.h"
+#include "peer/server/server.h"
 
 #include "retick/body.h"
 #include "world/rooms.h"
