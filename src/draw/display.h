@@ -19,6 +19,8 @@ void display_hold(display *self, entity *subject);
 void display_release(display *self);
 /* The same for one entity. A correction fades quickly, and a change of view smoothly. */
 void display_release_one(display *self, entity *subject, bool is_correction);
+/* The share of a correction that is left after `elapsed` seconds. */
+float display_fade_factor(const display *self, float elapsed);
 /* Lets `elapsed` seconds pass for the entity's offsets. Corrections keep that share of their size. */
 void display_fade(display *self, entity *subject, float elapsed, float keep);
 bool display_has_offsets(const entity *subject);

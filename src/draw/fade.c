@@ -190,6 +190,11 @@ bool display_has_offsets(const entity *subject) {
     return left > INVISIBLE;
 }
 
+/* Offsets shrink by time, so a fade looks the same at any frame rate. */
+float display_fade_factor(const display *self, float elapsed) {
+    return self->half_life_seconds > 0 ? (float)rtk_pow(0.5, (double)(elapsed / self->half_life_seconds)) : 0;
+}
+
 void display_fade(display *self, entity *subject, float elapsed, float keep) {
     display_state *state = entity_display(subject);
     state->correction = shrunk(&state->correction, keep);

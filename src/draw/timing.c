@@ -283,7 +283,6 @@ static bool advance_one(void *context, entity *subject) {
     return false;
 }
 
-/* Offsets shrink by time, so a fade looks the same at any frame rate. */
 void timing_advance(display *shown, moment present, moment past, rtk_tick newest, float elapsed) {
     rtk_world *world = shown->world;
     FOR_EACH_ENTITY (subject, world->rosters[ROSTER_PREDICTED]) {
@@ -296,12 +295,12 @@ void timing_advance(display *shown, moment present, moment past, rtk_tick newest
     shown->past = past;
     if (world->rosters[ROSTER_FADING].count == 0) return;
     const float span_ticks = (float)display_span_ticks(shown);
-    frame self = {
-        .shown = shown,
-        .elapsed = elapsed,
-        .keep = shown->half_life_seconds > 0 ? (float)rtk_pow(0.5, (double)(elapsed / shown->half_life_seconds)) : 0,
-        .span_ticks = span_ticks,
-        .elapsed_ticks = elapsed * (float)world->tick_rate,
-        .newest_delay = span_ticks > 0 ? 1 - (float)moment_ticks_until(past, (moment){newest, 0}) / span_ticks : 1};
+    frame self = {.shown = shown,
+                  .elapsed = elapsed,
+                  .keep = display_fade_factor(shown, elapsed),
+                  .span_ticks = span_ticks,
+                  .elapsed_ticks = elapsed * (float)world->tick_rate,
+                  .newest_delay =
+                      span_ticks > 0 ? 1 - (float)moment_ticks_until(past, (moment){newest, 0}) / span_ticks : 1};
     world_sift(world, ROSTER_FADING, advance_one, &self);
 }

@@ -98,6 +98,13 @@ test("every page that the source names exists", () => {
     assert.ok(named.size > 0);
 });
 
+test("each job in the architecture names exactly one file", () => {
+    const section = read("docs/architecture.md").split("## Where a job is done")[1].split("\n## ")[0];
+    const rows = section.split("\n").filter((line) => line.startsWith("| ") && !line.endsWith("| File |"));
+    assert.ok(rows.length > 0);
+    for (const row of rows) assert.match(row, /\| `[\w/]+\.\w+` \|$/);
+});
+
 test("the architecture has a row for each layer of the core", () => {
     const rows = read("docs/architecture.md").match(/(?<=^\| `src\/)\w+(?=` \|)/gm);
     assert.deepEqual(new Set(rows), new Set(readdirSync(join(ROOT, "src")).filter((name) => !name.includes("."))));
