@@ -75,7 +75,8 @@ test("views.md refuses an owner's leap, and shoots the floor", (t) => {
     assert.ok(most(simulate(t, validation + leap, BALL_PROJECT, scene)) < 1);
 
     const aim = "function on_input() return { fire = tick() > 60, aim = { 0, -1, 0 } } end";
-    assert.match(simulate(t, shooting + aim), /\[server\] hit\tentity "Floor"\tfalse/);
+    const project = `[project]\nplayer = "Ball"\n${samplesOf("guide/views", "toml").at(-1)}`;
+    assert.match(simulate(t, shooting + aim, project), /\[server\] hit\tentity "Floor"\tfalse/);
 });
 
 test("writing-a-step.md throws a grenade that bangs once, and is never mispredicted", (t) => {
