@@ -49,7 +49,7 @@
 
 ---@class EntityKeys
 ---@field name? string It need not be unique. Range: up to 63 bytes.
----@field prefab? string It starts from that prefab's keys.
+---@field prefab? string A table of keys starts from all of that prefab's keys. A C def takes only its components and joint; `rtk_prefab_def` gives the rest.
 ---@field enabled? boolean A disabled entity keeps its state, but has no body and isn't drawn. Default `true`.
 ---@field components? table<string, table> A table of fields for each component.
 ---@field color? Color Without one, the renderer chooses.

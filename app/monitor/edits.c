@@ -74,7 +74,10 @@ bool api_edit_entity(session *match, const json_t *body, rtk_error *error) {
         !change_accepted(world, rtk_describe(world, entity, &def, sizeof def), error))
         return false;
     const rtk_option *key = change_key(body, rtk_def_table(RTK_DEF_ENTITY)->rows, error);
-    return key && change_option(json_object_get(body, "value"), key, &def, error) &&
+    if (!key) return false;
+    /* apply_key refuses the others, and names the keys that the monitor can change. */
+    const bool is_plain = key->type != RTK_OPTION_DEF && key->type != RTK_OPTION_SPECIAL;
+    return (!is_plain || change_option(json_object_get(body, "value"), key, &def, error)) &&
            apply_key(world, entity, &def, key, error);
 }
 

@@ -106,11 +106,8 @@ static bool check_together(settings *self, const place *file, const rtk_value *r
     rtk_peer_def *peer = &self->peer;
     if (peer->send_rate > peer->tick_rate)
         return place_fail(file, rtk_value_find(rtk_value_find(root, "network"), "send_rate"),
-                          "[network] send_rate is %u, above the tick rate; use 1 to %u", peer->send_rate,
-                          peer->tick_rate);
-    if (peer->max_kbps > 0 && peer->max_kbps < 16)
-        return place_refuse(&(place){file->file, "[network] ", file->error},
-                            rtk_value_find(rtk_value_find(root, "network"), "max_kbps"), "16 or more, or 0 for no cap");
+                          "[network] send_rate is %u, above the tick rate; use 1 to %u, or 0 for half of it",
+                          peer->send_rate, peer->tick_rate);
     if (peer->release_distance >= peer->predict_distance) return true;
     const rtk_value *release = rtk_value_find(rtk_value_find(root, "prediction"), "release_distance");
     if (release)

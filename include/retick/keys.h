@@ -62,9 +62,10 @@ RTK_API rtk_result rtk_read_entity(rtk_entity_reader *reader, const rtk_value *k
                                    rtk_entity_def *def, rtk_error *error);
 
 /// Checks a value, and writes it to the option's member of `def`; a text then points into the value. With a table from
-/// rtk_def_table it reads a whole def, but passes over keys of type RTK_OPTION_DEF or RTK_OPTION_SPECIAL. A refused
-/// value may be half written. `source` gives the file's name and the callbacks, and `prefix` comes before the value's
-/// key in a message. Both may be null.
+/// rtk_def_table it reads a whole def. It refuses an option of type RTK_OPTION_DEF or RTK_OPTION_SPECIAL, which needs
+/// rtk_read_entity; within a table of your own, it leaves such keys to you. A refused value may be half written.
+/// `source` gives the file's name and the callbacks, and `prefix` comes before the value's key in a message. Both may
+/// be null.
 RTK_API rtk_result rtk_read_option(const rtk_entity_reader_def *source, const char *prefix, const rtk_value *value,
                                    const rtk_option *option, void *def, rtk_error *error);
 /// Fills the game's struct for a component, or for RTK_INPUT, with zeros, and its rotations with the identity.

@@ -33,12 +33,14 @@ typedef enum rtk_option_type {
 } rtk_option_type;
 
 typedef enum rtk_option_flag {
-    RTK_OPTION_REQUIRED = 1,    ///< A table of keys must give it.
-    RTK_OPTION_NO_KEY = 2,      ///< Only code sets it; files and scripts have no key for it.
-    RTK_OPTION_INHERITS = 4,    ///< It starts unset, as a choice of 0 or a number of -1; `initial` is the last resort.
-    RTK_OPTION_AT_SPAWN = 8,    ///< Of an entity: it never changes, and travels once, with the spawn.
-    RTK_OPTION_MUST_MATCH = 16, ///< Of a peer: a client whose value differs from its server's is refused.
-    RTK_OPTION_FROM_SERVER = 32 ///< Of a peer: a client takes its server's value.
+    RTK_OPTION_REQUIRED = 1,     ///< A table of keys must give it.
+    RTK_OPTION_NO_KEY = 2,       ///< Only code sets it; files and scripts have no key for it.
+    RTK_OPTION_INHERITS = 4,     ///< It starts unset, as a choice of 0 or a number of -1; `initial` is the last resort.
+    RTK_OPTION_AT_SPAWN = 8,     ///< Of an entity: the value that it is made with is kept, and travels with the spawn.
+    RTK_OPTION_MUST_MATCH = 16,  ///< Of a peer: a client whose value differs from its server's is refused.
+    RTK_OPTION_FROM_SERVER = 32, ///< Of a peer: a client takes its server's value.
+    RTK_OPTION_FIXED = 64,       ///< With RTK_OPTION_AT_SPAWN: it never changes afterwards.
+    RTK_OPTION_OR_ZERO = 128     ///< It may also be 0, which is outside its range. Its help says what that means.
 } rtk_option_flag;
 
 enum { RTK_MAX_INITIAL_NUMBERS = 8 };
@@ -95,10 +97,11 @@ RTK_API void rtk_option_range(const rtk_option *option, double *low, double *hig
 /// How many numbers the option holds in `def`: 1, a vector's axes, or a list's length. 0 for one such as a text or an
 /// entity, which is read and written at its `offset`.
 RTK_API uint32_t rtk_option_count(const rtk_option *option, const void *def);
-/// The number at `index`, from 0; 0 past the last. A bool is 0 or 1.
+/// The number at `index`, from 0; 0 past the last. A bool is 0 or 1. A whole number above 2^53 comes rounded, and still
+/// above 2^53, so setting it back is refused; read and write such a one at its `offset`.
 RTK_API double rtk_option_get(const rtk_option *option, const void *def, uint32_t index);
-/// Sets that number, or refuses one that is out of range. An `index` just past a list's end adds to it. To set any
-/// option from a value as a file would give it, use rtk_read_option.
+/// Sets that number, or refuses one that is out of range, or whole and above 2^53. An `index` just past a list's end
+/// adds to it. To set an option from a value as a file would give it, use rtk_read_option.
 RTK_API rtk_result rtk_option_set(const rtk_option *option, void *def, uint32_t index, double number, rtk_error *error);
 /// A text option's text, or the name of a choice's value; else null.
 RTK_API const char *rtk_option_text(const rtk_option *option, const void *def);

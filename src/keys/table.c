@@ -23,11 +23,17 @@ const rtk_option *key_find_row(const key_place *item, const rtk_option *rows) {
     return NULL;
 }
 
+/* Its member is a pointer to memory that the def lacks, or it has none. */
+static bool needs_own_reader(const rtk_option *row) {
+    return row->type == RTK_OPTION_SPECIAL || row->type == RTK_OPTION_DEF;
+}
+
 bool key_read_table(const key_place *place, const rtk_option *rows, void *def) {
     if (!key_expect_table(place)) return false;
     for (uint32_t i = 0; i < place->value->count; i++) {
         const key_place item = key_item(place, i);
         const rtk_option *row = key_find_row(&item, rows);
+        if (row && needs_own_reader(row) && rows != ENTITY_OPTIONS) continue;
         if (!row || !key_read(&item, row, def)) return false;
     }
     for (const rtk_option *row = rows; row->name; row++) {
@@ -63,7 +69,7 @@ static bool read_list(const key_place *place, const rtk_option *row, char *membe
 
 bool key_read(const key_place *place, const rtk_option *row, void *def) {
     char *member = (char *)def + row->offset;
-    if (row->type == RTK_OPTION_SPECIAL || row->type == RTK_OPTION_DEF) return true;
+    if (needs_own_reader(row)) return key_refuse(place, "can't be set by its row alone; use rtk_read_entity");
     if (!(row->max_length ? read_list(place, row, member) : read_one(place, row, member))) return false;
     if (row->given_offset) option_note_given(row, def, place->value->count);
     return true;

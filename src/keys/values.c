@@ -8,9 +8,6 @@
 #include <math.h>
 #include <stdlib.h>
 
-/* A value's number is a double, which holds no larger whole number exactly. */
-static const double LARGEST_WHOLE = 0x1p53;
-
 bool key_expect_table(const key_place *place) {
     return place->value->type == RTK_VALUE_TABLE || key_advise(place, "a table of keys");
 }
@@ -46,6 +43,7 @@ static bool refuse_number(const key_place *place, const rtk_option *row) {
         text_append(advice, sizeof advice, "%.*g to %.*g", digits, low, digits, high);
     else if (has_low || has_high)
         text_append(advice, sizeof advice, "%.*g or %s", digits, has_low ? low : high, has_low ? "more" : "less");
+    if (row->flags & RTK_OPTION_OR_ZERO) text_append(advice, sizeof advice, ", or 0");
     return key_advise(place, "%s%s", advice, value->type == RTK_VALUE_STRING ? ", without quotes" : "");
 }
 

@@ -2,6 +2,7 @@
 #include "options/option.h"
 
 #include "base/error.h"
+#include "base/text.h"
 #include "base/vector.h"
 #include "retick/entity.h"
 
@@ -21,7 +22,15 @@ rtk_result option_check_number(const rtk_option *row, double number, const char 
     rtk_option_range(row, &low, &high);
     if (row->type == RTK_OPTION_LAYERS) return REFUSE(row, "names a layer above %d", RTK_LAYERS - 1);
     const int digits = option_digits(row);
-    return REFUSE(row, "is %.*g; use %.*g to %.*g", digits, number, digits, low, digits, high);
+    char more[160] = "";
+    for (size_t i = 0; row->type == RTK_OPTION_CHOICE && row->choices[i]; i++)
+        text_append(more, sizeof more, "%s%s",
+                    i == 0                ? ", for "
+                    : row->choices[i + 1] ? ", "
+                                          : " or ",
+                    row->choices[i]);
+    if (row->flags & RTK_OPTION_OR_ZERO) text_append(more, sizeof more, ", or 0");
+    return REFUSE(row, "is %.*g; use %.*g to %.*g%s", digits, number, digits, low, digits, high, more);
 }
 
 // NOLINTNEXTLINE(misc-no-recursion): as deep as the tables
@@ -70,6 +79,9 @@ rtk_result rtk_option_set(const rtk_option *option, void *def, uint32_t index, d
     if (option_check_number(option, number, NULL, "", error) != RTK_OK) return RTK_INVALID;
     if (option_is_whole(option) && number != floor(number))
         return error_set(error, RTK_INVALID, "%s is %.15g; use a whole number", option->name, number);
+    if (option_is_whole(option) && number > LARGEST_WHOLE)
+        return error_set(error, RTK_INVALID, "%s is above 2^53, where a double isn't exact; write its member directly",
+                         option->name);
     option_store(option, def, index, number);
     option_note_given(option, def, count + adds);
     return RTK_OK;

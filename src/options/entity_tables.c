@@ -7,17 +7,20 @@
 #include <math.h>
 
 #define ENTITY(in, member, kind) RTK_OPTION(rtk_entity_def, member, kind), .section = #in
-#define FIXED(in, member, kind) ENTITY(in, member, kind), .flags = RTK_OPTION_AT_SPAWN
+#define FIXED(in, member, kind) ENTITY(in, member, kind), .flags = RTK_OPTION_AT_SPAWN | RTK_OPTION_FIXED
+/* It can change, but a client keeps the first value when the changes aren't sent. */
+#define FIRST(in, member, kind) ENTITY(in, member, kind), .flags = RTK_OPTION_AT_SPAWN
 #define NESTED(in, member, def, table) ENTITY(in, member, DEF), .size = sizeof(def), .rows = (table)
 /* keys/entity.c reads these. */
 #define SPECIAL(in, key) .name = #key, .type = RTK_OPTION_SPECIAL, .section = #in
 #define WITHIN(most) .low = -(most), .high = (most)
 
-/* A FIXED row needs no other code to be kept in the entity's blueprint, sent and compared. A spawn carries those in
- * this order, so a new one goes last, whatever its section. */
+/* A FIXED or FIRST row needs no other code to be kept in the entity's blueprint, sent and compared. A spawn carries
+ * those in this order, so a new one goes last, whatever its section. */
 const rtk_option ENTITY_OPTIONS[] = {
     {ENTITY(identity, name, TEXT), .high = RTK_MAX_NAME, .help = "It need not be unique."},
-    {ENTITY(identity, prefab, TEXT), .help = "It starts from that prefab's keys."},
+    {ENTITY(identity, prefab, TEXT), .help = "A table of keys starts from all of that prefab's keys. A C def takes "
+                                             "only its components and joint; `rtk_prefab_def` gives the rest."},
     {ENTITY(identity, enabled, BOOL), .initial = {true},
      .help = "A disabled entity keeps its state, but has no body and isn't drawn."},
     {SPECIAL(identity, components), .help = "A table of fields for each component."},
@@ -50,10 +53,10 @@ const rtk_option ENTITY_OPTIONS[] = {
 
     {ENTITY(place, parent, ENTITY), .help = "Its position, rotation and scale are then relative to that entity."},
     {ENTITY(place, position, VEC3), WITHIN(GRID_MAX_POSITION), .unit = "m", .help = "Of its origin."},
-    {FIXED(place, rotation, QUAT), .initial = {0, 0, 0, 1}, .help = "A quaternion."},
+    {FIRST(place, rotation, QUAT), .initial = {0, 0, 0, 1}, .help = "A quaternion."},
     {SPECIAL(place, angles_deg),
      .help = "In place of `rotation`: degrees about X, Y and Z, applied in the order Z, X, Y."},
-    {FIXED(place, scale, SCALE), .initial = {1, 1, 1}, .low = (double)SCALE_LEAST, .high = (double)SCALE_MOST,
+    {FIRST(place, scale, SCALE), .initial = {1, 1, 1}, .low = (double)SCALE_LEAST, .high = (double)SCALE_MOST,
      .help = "A stretched sphere collides as a hull of 218 points. A capsule or character needs X and Z equal, and "
              "takes its length from Y."},
     {ENTITY(place, velocity, VEC3), WITHIN(GRID_MAX_SPEED), .unit = "m/s", .help = "At its start."},

@@ -61,6 +61,7 @@ void rtk_option_range(const rtk_option *option, double *low, double *high) {
 }
 
 bool option_allows(const rtk_option *row, double number) {
+    if (number == 0 && row->flags & RTK_OPTION_OR_ZERO) return true;
     double low, high;
     rtk_option_range(row, &low, &high);
     if (!option_is_float(row)) return number >= low && number <= high;
@@ -74,6 +75,9 @@ uint32_t rtk_option_count(const rtk_option *option, const void *def) {
     return TYPES[option->type].numbers * (length < option->max_length ? length : option->max_length);
 }
 
+/* 2^53 + 1 would round down, and pass for an exact number. */
+static double whole_as_double(uint64_t whole) { return (double)(whole + (whole == (uint64_t)LARGEST_WHOLE + 1)); }
+
 double rtk_option_get(const rtk_option *option, const void *def, uint32_t index) {
     const void *member = (const char *)def + option->offset;
     if (index >= rtk_option_count(option, def)) return 0;
@@ -81,7 +85,7 @@ double rtk_option_get(const rtk_option *option, const void *def, uint32_t index)
     switch (option->type) {
     case RTK_OPTION_BOOL: return ((const bool *)member)[index];
     case RTK_OPTION_INT: return ((const int32_t *)member)[index];
-    case RTK_OPTION_UINT64: return (double)((const uint64_t *)member)[index];
+    case RTK_OPTION_UINT64: return whole_as_double(((const uint64_t *)member)[index]);
     case RTK_OPTION_DOUBLE: return ((const double *)member)[index];
     default: return ((const uint32_t *)member)[index];
     }

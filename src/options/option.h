@@ -5,6 +5,9 @@
 #include "base/bytes.h"
 #include "options/tables.h"
 
+/* Options are given as doubles, which skip whole numbers above this. */
+#define LARGEST_WHOLE 0x1p53
+
 static inline bool option_is_whole(const rtk_option *row) { return row->type <= RTK_OPTION_COLOR; }
 static inline bool option_is_float(const rtk_option *row) {
     return row->type >= RTK_OPTION_FLOAT && row->type <= RTK_OPTION_QUAT;

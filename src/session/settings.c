@@ -5,8 +5,6 @@
 #include "options/option.h"
 #include "world/scene.h"
 
-enum { MIN_KBPS = 16 };
-
 _Static_assert((int)MAX_ENTITIES == (int)REF_MAX_ORDINALS, "each entity needs an ordinal");
 
 void rtk_peer_def_init(rtk_peer_def *def, size_t size) { def_init(RTK_DEF_PEER, def, size); }
@@ -15,10 +13,8 @@ void rtk_peer_def_init(rtk_peer_def *def, size_t size) { def_init(RTK_DEF_PEER, 
 static rtk_result check_limits(const rtk_peer_def *def, rtk_error *error) {
     if (options_check(PEER_OPTIONS, def, NULL, "", error)) return RTK_INVALID;
     if (def->send_rate > def->tick_rate)
-        return error_set(error, RTK_INVALID, "send_rate is %u; use 1 to %u", def->send_rate, def->tick_rate);
-    if (def->max_kbps > 0 && def->max_kbps < MIN_KBPS)
-        return error_set(error, RTK_INVALID, "max_kbps is %u; use %d or more, or 0 for no cap", def->max_kbps,
-                         MIN_KBPS);
+        return error_set(error, RTK_INVALID, "send_rate is %u; use 1 to %u, or 0 for half the tick rate",
+                         def->send_rate, def->tick_rate);
     if (def->release_distance < def->predict_distance)
         return error_set(error, RTK_INVALID, "release_distance is %g, below predict_distance; use %g or more",
                          (double)def->release_distance, (double)def->predict_distance);

@@ -30,6 +30,8 @@ static void a_bad_project_names_the_file_line_key_and_way_out(void **state) {
         {"[[network]]", "network is a list of 1; use a table"},
         {"[[entity]]", "move it to scene.toml"},
         {"[network]\nsend_rate = 65", "project.toml:2: [network] send_rate is 65, above the tick rate"},
+        {"[network]\nsend_rate = 500", "use 1 to 64, or 0 for half of it"},
+        {"[network]\nmax_kbps = 5", "project.toml:2: [network] max_kbps is 5; use 16 to 10000000, or 0"},
         {"[network]\ntransport = [\"udp\", \"tcp\"]", "transport is \"tcp\"; use \"udp\", \"websocket\" or"},
         {"[network]\ntransport = udp", "project.toml:2: `transport = udp`"},
         {"[network]\ntransport = \xe2\x80\x9cudp\xe2\x80\x9d", "use straight quotes"},
@@ -78,7 +80,7 @@ static void the_library_accepts_both_ends_of_every_range_that_a_message_offers(v
         (void)snprintf(key, sizeof key, "%s.%s", row->section, row->name);
         const char *offer = strstr(run_with_setting(2, key, "-1")->err, "; use ");
         assert_non_null(offer);
-        assert_int_equal(sscanf(offer, "; use %31s to %31s", low, high), 2);
+        assert_int_equal(sscanf(offer, "; use %31s to %31[^, \n]", low, high), 2);
         run_with_setting(0, key, low);
         run_with_setting(0, key, high);
         checked++;

@@ -278,7 +278,7 @@ static void a_bad_setting_is_refused_by_name(void **state) {
     rtk_peer *peer = NULL;
     rtk_error error;
     assert_int_equal(rtk_peer_create(&def, &peer, &error), RTK_INVALID);
-    assert_string_equal(error.message, "send_rate is 65; use 1 to 64");
+    assert_string_equal(error.message, "send_rate is 65; use 1 to 64, or 0 for half the tick rate");
     def.send_rate = 0;
     def.player = "Nobody";
     assert_int_equal(rtk_peer_create(&def, &peer, &error), RTK_NOT_FOUND);
