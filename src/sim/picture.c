@@ -34,7 +34,7 @@ void pictures_remove_node(pictures *self, uint32_t node) {
         if (node != 0 && i != node) continue;
         start_over(self, &self->nodes.items[i]);
         /* A client takes a while to notice that its server is gone, and has nothing to do with the next. */
-        self->nodes.items[i].judged_from = INFINITY;
+        self->nodes.items[i].judged_from = HUGE_VAL;
         if (i == node) self->nodes.items[i].tally = NULL;
     }
 }
