@@ -11,6 +11,7 @@ import os
 import re
 import subprocess
 import sys
+import textwrap
 import tempfile
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -232,7 +233,10 @@ def lua_field(row: Row) -> str:
     notes = [row.help, f"Default {default(row)}." if default(row) and not is_required else "",
              f"Range: {with_unit(span(row), row)}." if span(row) and not row.choices else ""]
     head = f"---@field {row.name}{'' if is_required else '?'} {kind}{'[]' if row.lengths[1] else ''}"
-    return " ".join([head, *filter(None, notes)]) + "\n"
+    note = " ".join(filter(None, notes))
+    if len(f"{head} {note}") <= 120:
+        return f"{head} {note}\n"
+    return "".join(f"---{line}\n" for line in textwrap.wrap(note, 117)) + head + "\n"
 
 
 def definitions(tables: Tables, text: str) -> str:
@@ -240,7 +244,7 @@ def definitions(tables: Tables, text: str) -> str:
     for alias, row in (aliases | {"EaseMode": tables["easing"][0]}).items():
         text = re.sub(rf"(?m)^(---@alias {alias}) .*", rf"\1 {lua_choices(row)}", text)
     for table, name in LUA_CLASSES.items():
-        found = re.search(rf"(?m)^---@class {name}\n((?:---@field .*\n)*)", text)
+        found = re.search(rf"(?m)^---@class {name}\n((?:(?:---[^@\n].*\n)*---@field .*\n)*)", text)
         if not found:
             sys.exit(f"adapters/lua/retick.d.lua: add the line ---@class {name}")
         fields = "".join(lua_field(row) for row in tables[table] if "NO_KEY" not in row.flags)

@@ -42,20 +42,30 @@
 ---@field a? Entity|string One end. Without it, the entity that holds the joint.
 ---@field b? Entity|string The other end. Without it, the world.
 ---@field anchor_a? Vector The joined point, in the space of `a`. Default `[0, 0, 0]`. Range: -500,000 to 500,000 m.
----@field anchor_b? Vector The same in the space of `b`. Left out, a hinge's or ball joint's is the same point as `anchor_a`. Default `[0, 0, 0]`. Range: -500,000 to 500,000 m.
----@field axis? Vector Of a hinge, or of a ball joint with `limits`, in the space of `a`. Default `[0, 1, 0]`. Range: -500,000 to 500,000.
----@field limits? number[] A distance joint's lengths, or the radians that `b` may turn against `a` from where the joint is made. A hinge's span at most a whole turn. A ball joint twists about `axis` between the two, each within half a turn, and `axis` swings in a cone as wide as the larger. Range: -500,000 to 500,000.
+---The same in the space of `b`. Left out, a hinge's or ball joint's is the same point as `anchor_a`. Default `[0, 0,
+---0]`. Range: -500,000 to 500,000 m.
+---@field anchor_b? Vector
+---Of a hinge, or of a ball joint with `limits`, in the space of `a`. Default `[0, 1, 0]`. Range: -500,000 to 500,000.
+---@field axis? Vector
+---A distance joint's lengths, or the radians that `b` may turn against `a` from where the joint is made. A hinge's span
+---at most a whole turn. A ball joint twists about `axis` between the two, each within half a turn, and `axis` swings in
+---a cone as wide as the larger. Range: -500,000 to 500,000.
+---@field limits? number[]
 ---@field collide? boolean Whether the two bodies still touch. Default `false`.
 
 ---@class EntityKeys
 ---@field name? string It need not be unique. Range: up to 63 bytes.
----@field prefab? string A table of keys starts from all of that prefab's keys. A C def takes only its components and joint; `rtk_prefab_def` gives the rest.
+---A table of keys starts from all of that prefab's keys. A C def takes only its components and joint; `rtk_prefab_def`
+---gives the rest.
+---@field prefab? string
 ---@field enabled? boolean A disabled entity keeps its state, but has no body and isn't drawn. Default `true`.
 ---@field components? table<string, table> A table of fields for each component.
 ---@field color? Color Without one, the renderer chooses.
 ---@field model? string A model file to draw in place of the shape. Range: up to 255 bytes.
 ---@field body? BodyType A child's counts only once it is detached. Default `"none"`.
----@field shape? Shape A child's shape is a collider of its ancestor's body. With no body at all, it is only drawn. Range: 0.001 to 500,000 m.
+---A child's shape is a collider of its ancestor's body. With no body at all, it is only drawn. Range: 0.001 to 500,000
+---m.
+---@field shape? Shape
 ---@field mass? number Of a dynamic body. Default 1. Range: 1e-6 to 1e12 kg.
 ---@field friction? number How much it resists sliding. Default 0.5. Range: 0 to 100.
 ---@field restitution? number How much it bounces. Default 0. Range: 0 to 1.
@@ -65,7 +75,8 @@
 ---@field layer? integer Its collision layer. Default 0. Range: 0 to 15.
 ---@field collides_with? integer[] Two bodies touch when each lists the other's layer. Default all.
 ---@field sensor? boolean It reports contacts, and pushes nothing. Default `false`.
----@field continuous? boolean Its motion is swept when it is fast, so that it can't pass through things. False is cheaper. Default `true`.
+---Its motion is swept when it is fast, so that it can't pass through things. False is cheaper. Default `true`.
+---@field continuous? boolean
 ---@field joint? Joint The joint that it holds.
 ---@field character? CharacterOptions Makes it a character. The table may be empty.
 ---@field vehicle? VehicleOptions Makes it a vehicle. The table may be empty.
@@ -73,11 +84,17 @@
 ---@field position? Vector Of its origin. Default `[0, 0, 0]`. Range: -500,000 to 500,000 m.
 ---@field rotation? Rotation A quaternion. Default `[0, 0, 0, 1]`.
 ---@field angles_deg? Vector In place of `rotation`: degrees about X, Y and Z, applied in the order Z, X, Y.
----@field scale? Vector|number A stretched sphere collides as a hull of 218 points. A capsule or character needs X and Z equal, and takes its length from Y. Default `[1, 1, 1]`. Range: 0.0001 to 10,000.
+---A stretched sphere collides as a hull of 218 points. A capsule or character needs X and Z equal, and takes its length
+---from Y. Default `[1, 1, 1]`. Range: 0.0001 to 10,000.
+---@field scale? Vector|number
 ---@field velocity? Vector At its start. Default `[0, 0, 0]`. Range: -100,000 to 100,000 m/s.
----@field angular_velocity? Vector At its start, about the world's axes. Default `[0, 0, 0]`. Range: -100,000 to 100,000 rad/s.
----@field placeless? boolean It has no position, and reaches every client of its room. Left out of a table of keys, it is true for a networked entity with components and no key that places it. Default `false`.
----@field pose_mode? "position"|"sync_to_transform"|"transform"|"manual" Which of the body's pose and the transform the game writes. Default `"position"`.
+---At its start, about the world's axes. Default `[0, 0, 0]`. Range: -100,000 to 100,000 rad/s.
+---@field angular_velocity? Vector
+---It has no position, and reaches every client of its room. Left out of a table of keys, it is true for a networked
+---entity with components and no key that places it. Default `false`.
+---@field placeless? boolean
+---Which of the body's pose and the transform the game writes. Default `"position"`.
+---@field pose_mode? "position"|"sync_to_transform"|"transform"|"manual"
 ---@field locks? ("x"|"y"|"z"|"turn_x"|"turn_y"|"turn_z")[] The world's axes that it can't move along or turn about.
 ---@field plane? "xy"|"xz"|"yz" Adds the locks of a 2D game.
 ---@field networked? boolean Nothing replicates unless asked. A player's prefab always does. Default `false`.
@@ -86,11 +103,14 @@
 ---@field forecast? Forecast Its own knobs for the forecast view, over the project's.
 ---@field owner? integer The client whose input drives it. 0 is the server. Default 0.
 ---@field owner_simulates? boolean Its owner decides its motion. Default `false`.
----@field sync_rotation? boolean Whether changes to its rotation are sent. If not, clients keep the one that it was made with. Default `true`.
+---Whether changes to its rotation are sent. If not, clients keep the one that it was made with. Default `true`.
+---@field sync_rotation? boolean
 ---@field sync_scale? boolean The same for its scale. Default `false`.
 ---@field priority? number Its weight when bandwidth is short. Default 1. Range: 0.001 to 1,000.
----@field room? integer Only clients in this room see it, and its body meets no other room's. Room 0 is shared. Default 0.
----@field spawner? Entity|string For a spawn: whose action it is, by which a predicted copy is matched. Without one, it is the actor.
+---Only clients in this room see it, and its body meets no other room's. Room 0 is shared. Default 0.
+---@field room? integer
+---For a spawn: whose action it is, by which a predicted copy is matched. Without one, it is the actor.
+---@field spawner? Entity|string
 
 ---@class Contact
 ---@field phase "begin"|"stay"|"end"
@@ -105,19 +125,36 @@
 
 ---The knobs of the forecast view; docs/reference/views.md explains them.
 ---@class Forecast
----@field correction? "velocity"|"spring_damping"|"pose" How the body is steered toward its target. Default `"velocity"`.
----@field gravity? "apply"|"none"|"auto" Whether gravity bends the target's path. With `auto`, only while the body moves downward. Default `"auto"`.
----@field gain? number `velocity` sets the target's velocity, plus this times the error. It doesn't overshoot. Default 15. Range: 0 to 1,000 /s.
----@field spring? number `spring_damping` accelerates by this times the error of the pose. It may overshoot. Default 675. Range: 0 to 1,000,000 /s^2.
----@field damping? number `spring_damping` also accelerates by this times the error of the velocity. Default 37.5. Range: 0 to 2,000 /s.
----@field pose_rate? number `pose` takes the target's velocity, and moves the pose by this times the error. Default 15. Range: 0 to 1,000 /s.
----@field max_extrapolation_time? number From the snapshot's tick, so it includes the lead. Past it the body holds its last target. Default 0.75. Range: 0 to 5 s.
----@field impact_speed? number A new contact that closes faster is an impact. Resting and rolling are not. Default 1. Range: 0 to 100,000 m/s.
----@field impact_start_correction_time? number After an impact, nothing is corrected for this long. Default 0.1. Range: 0 to 10 s.
----@field impact_correction_time_complete? number Correction then ramps back over this long. Default 0.2. Range: 0 to 10 s.
----@field ignored_distance? number A smaller error is left alone. This near a sleeping target, the body takes its pose and sleeps. Default 0.02. Range: 0 to 100 m.
+---How the body is steered toward its target. Default `"velocity"`.
+---@field correction? "velocity"|"spring_damping"|"pose"
+---Whether gravity bends the target's path. With `auto`, only while the body moves downward. Default `"auto"`.
+---@field gravity? "apply"|"none"|"auto"
+---`velocity` sets the target's velocity, plus this times the error. It doesn't overshoot. Default 15. Range: 0 to 1,000
+---/s.
+---@field gain? number
+---`spring_damping` accelerates by this times the error of the pose. It may overshoot. Default 675. Range: 0 to
+---1,000,000 /s^2.
+---@field spring? number
+---`spring_damping` also accelerates by this times the error of the velocity. Default 37.5. Range: 0 to 2,000 /s.
+---@field damping? number
+---`pose` takes the target's velocity, and moves the pose by this times the error. Default 15. Range: 0 to 1,000 /s.
+---@field pose_rate? number
+---From the snapshot's tick, so it includes the lead. Past it the body holds its last target. Default 0.75. Range: 0 to
+---5 s.
+---@field max_extrapolation_time? number
+---A new contact that closes faster is an impact. Resting and rolling are not. Default 1. Range: 0 to 100,000 m/s.
+---@field impact_speed? number
+---After an impact, nothing is corrected for this long. Default 0.1. Range: 0 to 10 s.
+---@field impact_start_correction_time? number
+---Correction then ramps back over this long. Default 0.2. Range: 0 to 10 s.
+---@field impact_correction_time_complete? number
+---A smaller error is left alone. This near a sleeping target, the body takes its pose and sleeps. Default 0.02. Range:
+---0 to 100 m.
+---@field ignored_distance? number
 ---@field ignored_angle? number The same for its rotation. Default 0.05. Range: 0 to 4 rad.
----@field stuck_distance? number A body that is this far off is stuck. From a sleeping target, any error that isn't ignored counts. Default 0.5. Range: 0 to 1,000,000 m.
+---A body that is this far off is stuck. From a sleeping target, any error that isn't ignored counts. Default 0.5.
+---Range: 0 to 1,000,000 m.
+---@field stuck_distance? number
 ---@field stuck_time? number A stuck body that gets no nearer for this long snaps. Default 0.5. Range: 0 to 3,600 s.
 
 ---@class Query
@@ -664,8 +701,12 @@ function Entity:set_joint(joint) end
 ---@field radius? number Of the capsule. Default 0.3. Range: 0.01 to 100 m.
 ---@field half_height? number Of the capsule's cylinder. Default 0.3. Range: 0 to 100 m.
 ---@field float_height? number Of the capsule above the ground. Default 0.2. Range: 0.01 to 100 m.
----@field step_height? number The highest step that it walks up, or down without falling. More than `float_height` plus half of `radius` is refused. Default 0.3. Range: 0.01 to 100 m.
----@field probe_width? number Of the sphere that finds the ground, over the capsule's. 0 casts a ray, which is cheaper and falls into cracks. Default 0.9. Range: 0 to 0.95.
+---The highest step that it walks up, or down without falling. More than `float_height` plus half of `radius` is
+---refused. Default 0.3. Range: 0.01 to 100 m.
+---@field step_height? number
+---Of the sphere that finds the ground, over the capsule's. 0 casts a ray, which is cheaper and falls into cracks.
+---Default 0.9. Range: 0 to 0.95.
+---@field probe_width? number
 ---@field spring_hz? number How stiffly it holds its height. Default 8. Range: 1 to 100 Hz.
 ---@field walk_speed? number Along the ground's surface. Default 2. Range: 0 to 200 m/s.
 ---@field run_speed? number The same while it runs. Default 5. Range: 0 to 200 m/s.
@@ -673,36 +714,50 @@ function Entity:set_joint(joint) end
 ---@field air_control? number Its grip in the air, over that on the ground. Default 0.1. Range: 0 to 1.
 ---@field turn_speed_deg? number How fast it turns to face a new way. Default 720. Range: 0 to 100,000 deg/s.
 ---@field jump_speed? number Upward, at the start of a jump. Default 5. Range: 0 to 200 m/s.
----@field jump_seconds? number A jump keeps that speed for this long, however soon the input is released. Default 0.1. Range: 0 to 10 s.
+---A jump keeps that speed for this long, however soon the input is released. Default 0.1. Range: 0 to 10 s.
+---@field jump_seconds? number
 ---@field fall_gravity? number It multiplies gravity on the way down. Default 3. Range: 0 to 100.
 ---@field max_fall_speed? number It falls no faster. Default 20. Range: 0.1 to 400 m/s.
 ---@field max_slope_deg? number It slides down anything steeper. Default 50. Range: 1 to 85 deg.
----@field upright_seconds? number To make 90% of the turn to a new direction of gravity. Default 0.4. Range: 0.001 to 60 s.
----@field grip? number The most acceleration of a dynamic body that it keeps its place on, over gravity. Default 1.5. Range: 0 to 1,000.
+---To make 90% of the turn to a new direction of gravity. Default 0.4. Range: 0.001 to 60 s.
+---@field upright_seconds? number
+---The most acceleration of a dynamic body that it keeps its place on, over gravity. Default 1.5. Range: 0 to 1,000.
+---@field grip? number
 
 ---@class WheelOptions
----@field position Vector Of its centre when the suspension is pressed flat, in the chassis's space. Range: -1,000 to 1,000 m.
+---Of its centre when the suspension is pressed flat, in the chassis's space. Range: -1,000 to 1,000 m.
+---@field position Vector
 ---@field steer? number How much of the steering it follows. Default 0. Range: -1 to 1.
 ---@field drive? number Its weight when the engine's force is shared out. Default 0. Range: 0 to 1.
 ---@field handbrake? number How much the handbrake holds it. Default 0. Range: 0 to 1.
 
 ---@class VehicleOptions
 ---@field wheel_radius? number Of every wheel. Default 0.35. Range: 0.01 to 100 m.
----@field wheels? WheelOptions[] Left out, there are four, under the corners of the shape. All are driven, the front steer, and the rear have the handbrake.
+---Left out, there are four, under the corners of the shape. All are driven, the front steer, and the rear have the
+---handbrake.
+---@field wheels? WheelOptions[]
 ---@field suspension_length? number Its travel. Default 0.3. Range: 0.01 to 100 m.
 ---@field suspension_hz? number How stiff the suspension is. Default 1.8. Range: 0.1 to 30 Hz.
 ---@field suspension_damping? number 1 just stops it from bouncing. Default 0.6. Range: 0 to 10.
----@field grip? number The most force that a tyre passes on, over its load. Driving, braking and cornering share it. Default 1.3. Range: 0 to 100.
+---The most force that a tyre passes on, over its load. Driving, braking and cornering share it. Default 1.3. Range: 0
+---to 100.
+---@field grip? number
 ---@field slip_angle_deg? number At which a tyre reaches that limit sideways. Default 6. Range: 0 to 45 deg.
----@field body_roll? number At 1, tyres push at the ground. At 0 they push level with the centre of mass, so that it never leans. Default 0.3. Range: 0 to 1.
+---At 1, tyres push at the ground. At 0 they push level with the centre of mass, so that it never leans. Default 0.3.
+---Range: 0 to 1.
+---@field body_roll? number
 ---@field acceleration? number In first gear, where the engine curve is 1. Default 9. Range: 0 to 1,000 m/s^2.
 ---@field top_speed? number In top gear at full revs. Default 40. Range: 0.1 to 400 m/s.
----@field engine_curve? number[] The torque, evenly from no revs to full. Default `[0.7, 0.9, 1, 1, 0.8]`. Range: 0 to 10.
----@field gears? number[] Falling ratios. Reverse is as the first. It shifts up at 90% of full revs. Default `[3.2, 2.2, 1.6, 1.25, 1]`. Range: 0.01 to 100.
+---The torque, evenly from no revs to full. Default `[0.7, 0.9, 1, 1, 0.8]`. Range: 0 to 10.
+---@field engine_curve? number[]
+---Falling ratios. Reverse is as the first. It shifts up at 90% of full revs. Default `[3.2, 2.2, 1.6, 1.25, 1]`. Range:
+---0.01 to 100.
+---@field gears? number[]
 ---@field shift_seconds? number Without drive, at each shift up. Default 0.15. Range: 0 to 10 s.
 ---@field braking? number With the brake fully on. Default 12. Range: 0 to 1,000 m/s^2.
 ---@field rolling_drag? number It acts off the throttle. Default 0.6. Range: 0 to 1,000 m/s^2.
----@field max_steer_deg? number Full lock. At speed it steers no further than the tyres can use. Default 32. Range: 0 to 80 deg.
+---Full lock. At speed it steers no further than the tyres can use. Default 32. Range: 0 to 80 deg.
+---@field max_steer_deg? number
 ---@field steer_seconds? number From straight to full lock. Default 0.15. Range: 0.001 to 10 s.
 
 ---@class SyncState

@@ -45,8 +45,8 @@ def main(retick: Path) -> int:
     release = STORED / program.version_of(retick)
     if (release / "expected.json").exists():
         return 0
-    # A release needs a project of its own only for what the earlier ones don't use.
-    project = release / "project" if (release / "project").exists() else STORED / "0.1.0/project"
+    # This one plays a match with rollbacks. A later release's own project only holds the keys that it added.
+    project = STORED / "0.1.0/project"
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         record(retick, project, folder)

@@ -91,7 +91,7 @@ static void try_crease(const sides *self, const side *a, const side *b, crevice 
     if (sine < PARALLEL || !footing) return;
     const float up_a = upness(self, a), up_b = upness(self, b);
     const rtk_vec3 forces = vec3_scale(vec3(up_a - cosine * up_b, up_b - cosine * up_a, 0), 1 / (sine * sine));
-    const rtk_vec3 along = vec3_scale(across, (vec3_dot(across, query->heading) < 0 ? -1 : 1) / sine);
+    const rtk_vec3 along = vec3_scale(across, (vec3_dot(across, query->heading) < 0 ? -1.0f : 1.0f) / sine);
     crevice hold = {footing->at, vec3_dot(forces, vec3(a->gap, b->gap, 0)), .confined = true};
     hold.footing.normal = vec3_normalize_or(level(query->up, along), vec3_zero());
     if (!bear_weight(forces) || vec3_dot(hold.footing.normal, query->up) < query->least_upness) return;

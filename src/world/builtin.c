@@ -1,6 +1,7 @@
 /* The fields of Retick's own components, in the order of their words. */
 #include "world/builtin.h"
 
+#include "base/assert.h"
 #include "base/memory.h"
 #include "options/tables.h"
 #include "retick/forecast.h"
@@ -61,7 +62,9 @@ builtin_layout builtin_layout_of(unsigned slot) {
 }
 
 builtin_field builtin_field_of(unsigned slot, uint32_t index) {
-    if (slot != SLOT_FORECAST) return builtin_layout_of(slot).fields[index];
+    const builtin_field *fields = builtin_layout_of(slot).fields;
+    if (fields) return fields[index];
+    ASSERT(slot == SLOT_FORECAST);
     const rtk_option *knob = &FORECAST_OPTIONS[index];
     return (builtin_field){knob->name, knob->type == RTK_OPTION_FLOAT ? RTK_FIELD_FLOAT : RTK_FIELD_INT, 0};
 }

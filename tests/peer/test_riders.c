@@ -167,7 +167,7 @@ typedef struct gunnery {
 } gunnery;
 
 static void run_and_fire(node *self) {
-    self->input.move.x = self->number == 1;
+    self->input.move.x = self->number == 1 ? 1 : 0;
     self->input.fire =
         self->number == 1 && rtk_current_tick(self->world) > 300 && rtk_current_tick(self->world) % 48 == 0;
 }

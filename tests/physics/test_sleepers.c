@@ -154,7 +154,7 @@ static rtk_entity add_trigger(course *self, rtk_body_type type) {
 static void a_passing_trigger_notices_a_sleeper_and_lets_it_sleep(void **state) {
     static const float SPEEDS[] = {3, 20, 300};
     course *self = *state;
-    for (uint32_t run = 0; run < 2 * FORMS * COUNT_OF(SPEEDS); run++) {
+    for (uint32_t run = 0; run < COUNT_OF(SPEEDS) * 2 * FORMS; run++) {
         course_start(self, RATES[run % COUNT_OF(RATES)], true);
         const float size = run % 4 < 2 ? 0.02f : 0.3f;
         const rtk_entity_def def = thing_def((form)(run / 2 % FORMS), size, vec3(0, size / 2, 0));
