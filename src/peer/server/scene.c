@@ -21,6 +21,7 @@ rtk_result server_start_replicating(server *self, rtk_error *error) {
 }
 
 void server_stop_replicating(server *self) {
+    if (!self->replicator) return;
     send_worker_destroy(self->send_worker);
     replicator_destroy(self->replicator);
     self->send_worker = NULL;
