@@ -27,6 +27,8 @@ typedef struct rtk_character_def {
     float max_slope_deg;       ///< It slides down anything steeper. Default 50.
     float upright_seconds;     ///< To make 90% of the turn to a new direction of gravity. Default 0.4.
     float grip; ///< The most acceleration of a dynamic body that it keeps its place on, over gravity. Default 1.5.
+    float crouch_height; ///< Of its head while it crouches, over that while it stands. Default 0.6.
+    float crouch_speed;  ///< Default 1.
 } rtk_character_def;
 
 /// Fills in the defaults.
@@ -38,7 +40,8 @@ typedef struct rtk_character_input {
     rtk_vec3 forward;   ///< Where to face. Zero: along `direction`.
     bool jump;          ///< It must be false for a tick between two jumps.
     bool run;
-    uint32_t reserved[4];
+    uint32_t reserved[3];
+    bool crouch; ///< Once it is false, the character stands up as soon as there is room.
 } rtk_character_input;
 
 /// Drives the character for this tick. Call it from the step.
@@ -59,7 +62,8 @@ typedef struct rtk_character_state {
     rtk_vec3 ground_velocity; ///< The part of its velocity that it has from a platform.
     rtk_vec3 ground_lag;      ///< The platform's travel that rounding has so far kept from it.
     uint32_t rest_ticks;
-    uint32_t reserved[4];
+    uint32_t reserved[3];
+    bool crouched;
 } rtk_character_state;
 
 /// On any peer. RTK_NOT_FOUND when the entity is no character.

@@ -5,8 +5,10 @@
 #include "retick/ease.h"
 #include "retick/peer.h"
 
-/// The entities to draw: those that are enabled and have a place.
+/// The entities to draw: those that are enabled, visible and have a place.
 RTK_API rtk_iter rtk_drawn(rtk_peer *peer);
+/// Like rtk_describe, with the shape, model and `visible` of the time at which the entity is drawn.
+RTK_API rtk_result rtk_describe_drawn(rtk_peer *peer, rtk_entity entity, rtk_entity_def *def, size_t size);
 /// In world space, as of the last rtk_draw. The identity for a bad handle.
 RTK_API rtk_transform rtk_drawn_transform(rtk_peer *peer, rtk_entity entity);
 /// The same in bulk. Stores up to `capacity` of each, and returns how many there are.

@@ -3,6 +3,7 @@
 #define RETICK_RETICK_H
 
 #include "retick/body.h"
+#include "retick/change.h"
 #include "retick/character.h"
 #include "retick/draw.h"
 #include "retick/event.h"

@@ -57,7 +57,8 @@ RTK_API bool rtk_exists(const rtk_world *world, rtk_entity entity);
 RTK_API bool rtk_is_simulated(const rtk_world *world, rtk_entity entity);
 /// The first entity of that name, or null.
 RTK_API rtk_entity rtk_find(const rtk_world *world, const char *name);
-/// The entity as it is now, without its joint and components. Its pointers last as long as the entity.
+/// The entity as it is now, without its joint and components. Its pointers last as long as the entity;
+/// copy a character's or vehicle's options to keep them past a change.
 RTK_API rtk_result rtk_describe(rtk_world *world, rtk_entity entity, rtk_entity_def *def, size_t size);
 /// The entity's name; "" when it has none.
 RTK_API const char *rtk_name(const rtk_world *world, rtk_entity entity);

@@ -37,6 +37,9 @@ const rtk_option CHARACTER_OPTIONS[] = {
      .help = "To make 90% of the turn to a new direction of gravity."},
     {CHARACTER(grip, 1.5, 0, 1000),
      .help = "The most acceleration of a dynamic body that it keeps its place on, over gravity."},
+    {CHARACTER(crouch_height, 0.6, 0, 1),
+     .help = "Of its head while it crouches, over that while it stands. The capsule gets no shorter than a ball."},
+    {CHARACTER(crouch_speed, 1, 0, 200), .unit = "m/s", .help = "While it crouches, whether or not it runs."},
     {0},
 };
 
