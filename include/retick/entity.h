@@ -99,6 +99,7 @@ typedef struct rtk_entity_def {
     const rtk_component_value *components;
     uint32_t component_count;
     uint64_t user_data; ///< Stays on this peer.
+    bool visible;       ///< Default true; see rtk_set_visible.
 } rtk_entity_def;
 
 /// Fills in the defaults: at the origin, with no body, and not networked.

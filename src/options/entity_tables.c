@@ -8,7 +8,7 @@
 
 #define ENTITY(in, member, kind) RTK_OPTION(rtk_entity_def, member, kind), .section = #in
 #define FIXED(in, member, kind) ENTITY(in, member, kind), .flags = RTK_OPTION_AT_SPAWN | RTK_OPTION_FIXED
-/* It can change, but a client keeps the first value when the changes aren't sent. */
+/* It can change. The first value goes with the spawn, and holds until a record says otherwise. */
 #define FIRST(in, member, kind) ENTITY(in, member, kind), .flags = RTK_OPTION_AT_SPAWN
 #define NESTED(in, member, def, table) ENTITY(in, member, DEF), .size = sizeof(def), .rows = (table)
 /* keys/entity.c reads these. */
@@ -26,15 +26,18 @@ const rtk_option ENTITY_OPTIONS[] = {
     {SPECIAL(identity, components), .help = "A table of fields for each component."},
     {ENTITY(identity, color, COLOR), .help = "Without one, the renderer chooses."},
     {ENTITY(identity, model, TEXT), .high = MAX_MODEL_BYTES, .help = "A model file to draw in place of the shape."},
+    {ENTITY(identity, visible, BOOL), .initial = {true},
+     .help = "An invisible entity and its children aren't drawn, but still collide."},
 
     {ENTITY(physics, body, CHOICE), CHOICES("none", "static", "kinematic", "dynamic"),
      .help = "A child's counts only once it is detached."},
     {ENTITY(physics, shape, SHAPE), .low = (double)SHAPE_LEAST_METRES, .high = GRID_MAX_POSITION, .unit = "m",
      .help = "A child's shape is a collider of its ancestor's body. With no body at all, it is only drawn."},
-    {FIXED(physics, mass, FLOAT), .initial = {1}, .low = 1e-6, .high = 1e12, .unit = "kg",
+    {FIRST(physics, mass, FLOAT), .initial = {1}, .low = 1e-6, .high = 1e12, .unit = "kg",
      .help = "Of a dynamic body."},
-    {FIXED(physics, friction, FLOAT), .initial = {0.5}, .high = 100, .help = "How much it resists sliding."},
-    {FIXED(physics, restitution, FLOAT), .high = 1, .help = "How much it bounces."},
+    {FIRST(physics, friction, FLOAT), .initial = {0.5}, .high = 100,
+     .help = "How much it resists sliding. Below the default, characters and tyres slip on it."},
+    {FIRST(physics, restitution, FLOAT), .high = 1, .help = "How much it bounces."},
     {FIXED(physics, linear_damping, FLOAT), .initial = {0.05}, .high = 1000, .unit = "/s",
      .help = "The fraction of its speed that it loses a second."},
     {FIXED(physics, angular_damping, FLOAT), .initial = {0.05}, .high = 1000, .unit = "/s",

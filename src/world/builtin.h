@@ -16,8 +16,16 @@ enum {
     SLOT_CHARACTER,
     SLOT_VEHICLE,
     SLOT_FORECAST, /* An entity's own knobs; see knobs.h. */
+    /* These four hold what the game has changed of the blueprint; see overrides.h. */
+    SLOT_BODY,
+    SLOT_MODEL,
+    SLOT_CHARACTER_OPTIONS,
+    SLOT_VEHICLE_OPTIONS,
     BUILTIN_COUNT
 };
+
+/* As a `builtin_mask`. */
+enum { OVERRIDE_SLOTS = 1 << SLOT_BODY | 1 << SLOT_MODEL | 1 << SLOT_CHARACTER_OPTIONS | 1 << SLOT_VEHICLE_OPTIONS };
 
 /* Words of SLOT_CORE. */
 enum { CORE_OWNER, CORE_BITS, CORE_LAYERS, CORE_COLOR, CORE_TELEPORTS, CORE_ROOM, CORE_WORDS };
@@ -32,7 +40,9 @@ enum {
     CORE_NO_SYNC_ROTATION = 1 << 7,
     CORE_SYNC_SCALE = 1 << 8,
     CORE_OWNER_SIMULATES = 1 << 9,
-    CORE_BITS_END = 1 << 10,
+    CORE_INVISIBLE = 1 << 10,
+    CORE_CROUCHED = 1 << 11,
+    CORE_BITS_END = 1 << 12,
     /* The ownership counter of a body that its owner simulates. A state sent under another count is ignored. */
     CORE_TERM_SHIFT = 16,
     CORE_TERM_MASK = 0x7fff << CORE_TERM_SHIFT
@@ -94,9 +104,9 @@ typedef struct builtin_layout {
     bool predictors_only;
 } builtin_layout;
 
-/* All of them together, the input apart, may take 208 words. */
+/* All of them together, the input apart, may take 464 words. */
 builtin_layout builtin_layout_of(unsigned slot);
-/* Ask this for a field: those of SLOT_FORECAST are not in its layout, but are the rows of FORECAST_OPTIONS. */
+/* Ask this for a field: those of a slot that holds a def are not in its layout, but come from the def's table. */
 builtin_field builtin_field_of(unsigned slot, uint32_t index);
 
 #endif

@@ -49,8 +49,9 @@ static void write_core(record *state, const rtk_entity_def *def) {
     const bool sync_scale = def->sync_scale || def->pose_mode == RTK_POSE_TRANSFORM;
     state->words[CORE_OWNER] = (int32_t)def->owner;
     state->words[CORE_BITS] = (int32_t)body_of(def) | (int32_t)def->view << CORE_VIEW_SHIFT |
-                              (def->enabled ? 0 : CORE_DISABLED) | (def->sync_rotation ? 0 : CORE_NO_SYNC_ROTATION) |
-                              (sync_scale ? CORE_SYNC_SCALE : 0) | (def->owner_simulates ? CORE_OWNER_SIMULATES : 0);
+                              (def->enabled ? 0 : CORE_DISABLED) | (def->visible ? 0 : CORE_INVISIBLE) |
+                              (def->sync_rotation ? 0 : CORE_NO_SYNC_ROTATION) | (sync_scale ? CORE_SYNC_SCALE : 0) |
+                              (def->owner_simulates ? CORE_OWNER_SIMULATES : 0);
     state->words[CORE_LAYERS] = layers_word(def->layer, def->collides_with);
     state->words[CORE_COLOR] = (int32_t)def->color;
     state->words[CORE_ROOM] = (int32_t)def->room;
@@ -137,6 +138,7 @@ void recipe_to_def(const recipe *self, const rtk_schema *schema, const field_con
     def->layer = record_layer(state);
     def->collides_with = record_collides_with(state);
     def->enabled = !(bits & CORE_DISABLED);
+    def->visible = !(bits & CORE_INVISIBLE);
     def->networked = self->networked;
     def->view = record_view(state);
     def->owner = record_owner(state);

@@ -76,6 +76,7 @@ static void visit_state(walk *self, const record *state, const rtk_schema *schem
     visit_number(self, "color", (uint32_t)state->words[CORE_COLOR]);
     visit_number(self, "room", (uint32_t)state->words[CORE_ROOM]);
     visit_number(self, "enabled", bits & CORE_DISABLED);
+    visit_number(self, "visible", bits & CORE_INVISIBLE);
     visit_number(self, "sync_rotation", bits & CORE_NO_SYNC_ROTATION);
     visit_number(self, "sync_scale", bits & CORE_SYNC_SCALE);
     visit_number(self, "owner_simulates", bits & CORE_OWNER_SIMULATES);
@@ -112,7 +113,8 @@ static void visit_entry(walk *self, const rtk_schema *schema, const recipe *entr
     visit_options(self, "vehicle", VEHICLE_OPTIONS, 0, entry->blueprint.def.vehicle);
     visit_options(self, "joint", JOINT_OPTIONS, 0, entry->joint.kind == RTK_JOINT_NONE ? NULL : &entry->joint);
     for (unsigned slot = SLOT_FORECAST; slot < SLOT_COUNT; slot++)
-        if (schema->slots[slot]) visit_component(self, schema->slots[slot], record_words(entry->state, schema, slot));
+        if (schema->slots[slot] && !slots_have((slot_set){.builtin = OVERRIDE_SLOTS}, slot))
+            visit_component(self, schema->slots[slot], record_words(entry->state, schema, slot));
 }
 
 void field_sums_add(field_sums *self, const rtk_schema *schema, const recipe *entry, uint64_t hash, uint32_t weight) {

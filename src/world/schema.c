@@ -54,6 +54,7 @@ static bool add_builtins(rtk_schema *self) {
             rtk_field_def def;
             rtk_field_def_init(&def, sizeof def, each.name, each.type, 0);
             def.precision = each.precision;
+            if (each.type == RTK_FIELD_STRING) def.capacity = MAX_MODEL_BYTES + 1;
             if (!insert_field(self, built, i, &def)) return false;
         }
     }

@@ -37,7 +37,7 @@ struct rtk_schema {
     uint64_t smooth_slots;    /* The game's that have a smoothed field, as in `slot_set.game`. */
 };
 
-enum { BLEND_MAX_STRUCT_SIZE = 4096, RECORD_MAX_WORDS = 1024 };
+enum { BLEND_MAX_STRUCT_SIZE = 4096, RECORD_MAX_WORDS = 1280 };
 
 const char *field_type_name(rtk_field_type type);
 size_t field_struct_size(const rtk_field_def *def);
