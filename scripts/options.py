@@ -28,14 +28,14 @@ AXES = {"INTERVAL": 2, "VEC2": 2, "VEC3": 3, "SCALE": 3, "QUAT": 4}
 FLOATS = ("FLOAT", *AXES)
 
 LUA_CLASSES = {"entity": "EntityKeys", "joint": "Joint", "forecast": "Forecast", "character": "CharacterOptions",
-               "vehicle": "VehicleOptions", "wheels": "WheelOptions"}
+               "vehicle": "VehicleOptions", "wheels": "WheelOptions", "motor": "JointMotor", "spring": "JointSpring"}
 LUA_ALIASES = {"body": "BodyType", "view": "View"}
 LUA_TYPES = {"BOOL": "boolean", "INT": "integer", "UINT": "integer", "UINT64": "integer", "LAYERS": "integer[]",
              "COLOR": "Color", "DOUBLE": "number", "FLOAT": "number", "INTERVAL": "number[]", "VEC3": "Vector",
              "SCALE": "Vector|number", "QUAT": "Rotation", "TEXT": "string", "ENTITY": "Entity|string",
              "SHAPE": "Shape", "components": "table<string, table>", "angles_deg": "Vector", "interpolate": "boolean"}
 FORMS = {"INTERVAL": "`[low, high]`", "LAYERS": "a list of layers", "COLOR": '`"#rrggbb"` or `"#rrggbbaa"`',
-         "ENTITY": "an entity", "DEF": "a table"}
+         "ENTITY": "an entity", "DEF": "a table", "TABLE": "a table"}
 
 
 class Option(ctypes.Structure):
@@ -202,7 +202,8 @@ def fill(tables: Tables, what: str) -> str:
             return spawn_bits([row for row in rows if row.kind not in FLOATS])
         return ", ".join(f"{row.name} ({default(row).strip('`[]')})" for row in rows if row.kind in FLOATS)
     if first == "wire":
-        return ", ".join(wire_item(row) for row in tables[rest[0]] if set(rest[1:]) <= row.flags)
+        return ", ".join(f"{row.name} ({fill(tables, f'wire {row.name}')})" if row.kind == "TABLE" else wire_item(row)
+                         for row in tables[rest[0]] if set(rest[1:]) <= row.flags)
     return page_table([row for row in tables[first] if not rest or row.section in rest or row.name in rest])
 
 

@@ -37,21 +37,39 @@
 ---@field mesh? string A model file, as triangles.
 ---@field hull? string A model file, as a convex hull.
 
+---@class JointMotor
+---In rad/s, or m/s for a slider. With a `target`, the most that it goes either way, where 0 is no limit. Default 0.
+---Range: -100,000 to 100,000.
+---@field speed? number
+---The position that it goes to and holds. Left out, it keeps to `speed`. Default 0. Range: -500,000 to 500,000.
+---@field target? number
+---@field max_force number At which it stalls: newton metres, or newtons for a slider. Range: 0 to 1e12.
+
+---@class JointSpring
+---@field frequency number How fast it swings, whatever the two bodies weigh. 0 is no spring. Range: 0.01 to 1,000 Hz.
+---@field damping? number 0 swings on, and 1 just fails to overshoot. Default 0. Range: 0 to 100.
+
 ---@class Joint
----@field kind "none"|"fixed"|"hinge"|"ball"|"distance" How the two ends may move against each other.
+---@field kind "none"|"fixed"|"hinge"|"ball"|"distance"|"slider"|"cone" How the two ends may move against each other.
 ---@field a? Entity|string One end. Without it, the entity that holds the joint.
 ---@field b? Entity|string The other end. Without it, the world.
 ---@field anchor_a? Vector The joined point, in the space of `a`. Default `[0, 0, 0]`. Range: -500,000 to 500,000 m.
----The same in the space of `b`. Left out, a hinge's or ball joint's is the same point as `anchor_a`. Default `[0, 0,
+---The same in the space of `b`. Left out, it is the same point as `anchor_a`, but for a distance joint. Default `[0, 0,
 ---0]`. Range: -500,000 to 500,000 m.
 ---@field anchor_b? Vector
----Of a hinge, or of a ball joint with `limits`, in the space of `a`. Default `[0, 1, 0]`. Range: -500,000 to 500,000.
+---Of a hinge, slider, cone, or ball joint with `limits`, in the space of `a`. Default `[0, 1, 0]`. Range: -500,000 to
+---500,000.
 ---@field axis? Vector
----A distance joint's lengths, or the radians that `b` may turn against `a` from where the joint is made. A hinge's span
----at most a whole turn. A ball joint twists about `axis` between the two, each within half a turn, and `axis` swings in
----a cone as wide as the larger. Range: -500,000 to 500,000.
+---A distance joint's lengths, or the radians or metres that `b` may move against `a` from where the joint is made. A
+---hinge's span at most a whole turn. A cone or ball joint twists about `axis` between the two, each within half a turn,
+---and a ball joint's `axis` swings as far as the larger. Range: -500,000 to 500,000.
 ---@field limits? number[]
 ---@field collide? boolean Whether the two bodies still touch. Default `false`.
+---@field swing? number How far a cone's `axis` may tilt. A cone needs it. Default 0. Range: 0 to 3.1416 rad.
+---@field break_force? number The force between its ends at which it breaks. 0 is never. Default 0. Range: 0 to 1e12 N.
+---@field motor? JointMotor Drives a hinge, slider or cone.
+---Pulls a hinge, slider or cone to position 0 or to its motor's `target`, or a distance joint to within its `limits`.
+---@field spring? JointSpring
 
 ---@class EntityKeys
 ---@field name? string It need not be unique. Range: up to 63 bytes.
@@ -62,12 +80,14 @@
 ---@field components? table<string, table> A table of fields for each component.
 ---@field color? Color Without one, the renderer chooses.
 ---@field model? string A model file to draw in place of the shape. Range: up to 255 bytes.
+---@field visible? boolean An invisible entity and its children aren't drawn, but still collide. Default `true`.
 ---@field body? BodyType A child's counts only once it is detached. Default `"none"`.
 ---A child's shape is a collider of its ancestor's body. With no body at all, it is only drawn. Range: 0.001 to 500,000
 ---m.
 ---@field shape? Shape
 ---@field mass? number Of a dynamic body. Default 1. Range: 1e-6 to 1e12 kg.
----@field friction? number How much it resists sliding. Default 0.5. Range: 0 to 100.
+---How much it resists sliding. Below the default, characters and tyres slip on it. Default 0.5. Range: 0 to 100.
+---@field friction? number
 ---@field restitution? number How much it bounces. Default 0. Range: 0 to 1.
 ---@field linear_damping? number The fraction of its speed that it loses a second. Default 0.05. Range: 0 to 1,000 /s.
 ---@field angular_damping? number The same for its spin. Default 0.05. Range: 0 to 1,000 /s.
@@ -228,6 +248,10 @@ on_fixed_update = nil
 ---Inside the tick, for each pair of bodies that has begun to touch.
 ---@type fun(a: Entity, b: Entity, contact: Contact)?
 on_contact = nil
+
+---Inside the tick, for each joint that has passed its `break_force` and is gone. `entity` held it.
+---@type fun(entity: Entity, joint: { a: Entity?, b: Entity?, force: number })?
+on_joint_broken = nil
 
 ---Every tick, after physics.
 ---@type fun(dt: number)?
@@ -689,13 +713,26 @@ function Entity:children() end
 ---@return boolean
 function Entity:set_parent(parent) end
 
----@return Joint?
+---@class HeldJoint: Joint
+---@field position number A hinge's angle, a slider's travel, a cone's twist or a distance joint's length.
+
+---@return HeldJoint?
 function Entity:joint() end
 
 ---An entity holds one joint. Nil removes it.
 ---@param joint? Joint
 ---@return boolean
 function Entity:set_joint(joint) end
+
+---Replaces the motor of its joint, and keeps the joint. Nil removes the motor.
+---@param motor? JointMotor
+---@return boolean
+function Entity:set_motor(motor) end
+
+---Replaces the spring of its joint, and keeps the joint. Nil removes the spring.
+---@param spring? JointSpring
+---@return boolean
+function Entity:set_spring(spring) end
 
 ---@class CharacterOptions
 ---@field radius? number Of the capsule. Default 0.3. Range: 0.01 to 100 m.
@@ -723,6 +760,10 @@ function Entity:set_joint(joint) end
 ---@field upright_seconds? number
 ---The most acceleration of a dynamic body that it keeps its place on, over gravity. Default 1.5. Range: 0 to 1,000.
 ---@field grip? number
+---Of its head while it crouches, over that while it stands. The capsule gets no shorter than a ball. Default 0.6.
+---Range: 0 to 1.
+---@field crouch_height? number
+---@field crouch_speed? number While it crouches, whether or not it runs. Default 1. Range: 0 to 200 m/s.
 
 ---@class WheelOptions
 ---Of its centre when the suspension is pressed flat, in the chassis's space. Range: -1,000 to 1,000 m.

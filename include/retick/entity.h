@@ -26,21 +26,43 @@ typedef enum rtk_pose_mode {
 /// For a query's `room`. No entity or client should be put in this one.
 #define RTK_EVERY_ROOM UINT32_MAX
 
+/// Drives a hinge, slider or cone: `b` against `a`, about or along the axis. Its units are radians and newton metres,
+/// or for a slider metres and newtons.
+typedef struct rtk_joint_motor {
+    float speed;     ///< A second. With a target, the most that it goes either way, where 0 is no limit.
+    float target;    ///< The position that it goes to and holds. With a spring, where that rests.
+    float max_force; ///< At which it stalls. With a spring, the most that the spring pulls.
+    bool has_target; ///< Set it for a `target` of 0; any other implies it.
+    uint8_t reserved[3];
+} rtk_joint_motor;
+
+/// Pulls a hinge, slider or cone to position 0 or to its motor's target, or a distance joint to within its limits.
+typedef struct rtk_joint_spring {
+    float frequency; ///< Swings a second, whatever the two bodies weigh. 0 is no spring.
+    float damping;   ///< 0 swings on, and 1 just fails to overshoot.
+} rtk_joint_spring;
+
 typedef struct rtk_joint_def {
     uint32_t size;
     rtk_joint_kind kind;
     rtk_entity a; ///< Null: the entity that holds the joint.
     rtk_entity b; ///< Null: the world.
     /// The joined point, in each body's own space. A fixed joint holds the bodies as they are when it is made, and
-    /// ignores both. For a hinge or ball joint, `anchor_b` is found from `anchor_a` unless `explicit_anchor_b`.
+    /// ignores both. But for a distance joint, `anchor_b` is found from `anchor_a` unless `explicit_anchor_b`.
     rtk_vec3 anchor_a, anchor_b;
     bool explicit_anchor_b;
-    rtk_vec3 axis; ///< Of a hinge, or of a ball joint with limits, in the space of `a`. Default +Y.
-    /// A distance joint's lengths, or the radians that `b` may turn against `a`. A ball joint twists about
-    /// `axis` between them, and `axis` swings by at most the larger of their sizes. When `low` is above `high`, the
-    /// default, a hinge or ball joint turns freely and a distance joint keeps its present length.
+    rtk_vec3 axis; ///< Of a hinge, slider, cone, or ball joint with limits, in the space of `a`. Default +Y.
+    /// A distance joint's lengths, or how far `b` may turn or slide against `a`. A cone or ball joint twists about
+    /// `axis` between them, and a ball joint's `axis` swings by at most the larger of their sizes. When `low` is above
+    /// `high`, the default, a distance joint keeps its present length and any other moves freely.
     float low, high;
     bool collide; ///< Whether the two bodies still touch each other. Default false.
+    uint32_t reserved;
+    float swing;       ///< The radians that a cone's axis may tilt. A cone needs it.
+    float break_force; ///< The newtons between its ends at which it breaks; see rtk_broken_joints. Default 0: never.
+    rtk_joint_motor motor;
+    rtk_joint_spring spring;
+    bool has_motor; ///< Set it for a motor whose `max_force` is 0; any other implies it.
 } rtk_joint_def;
 
 typedef struct rtk_component_value {

@@ -144,11 +144,14 @@ typedef enum rtk_joint_kind {
     RTK_JOINT_FIXED,
     RTK_JOINT_HINGE,
     RTK_JOINT_BALL,
-    RTK_JOINT_DISTANCE
+    RTK_JOINT_DISTANCE,
+    RTK_JOINT_SLIDER,
+    RTK_JOINT_CONE
 } rtk_joint_kind;
 
 /// The joint holds a frame on `a` to a frame on `b`, each relative to its body's origin. A hinge turns about the
-/// frames' X axes, and its angle is 0 when they coincide. The result doesn't depend on where the bodies are now.
+/// frames' X axes, and a slider moves along them from `low` to `high`. Each is at 0 when the frames coincide. The
+/// result doesn't depend on where the bodies are now.
 typedef struct rtk_body_joint {
     uint32_t size;
     uint32_t id; ///< Equal on all peers; it orders the solving.
@@ -160,7 +163,22 @@ typedef struct rtk_body_joint {
     /// `low` is below `high`: then it twists about X between them, and X swings by at most the larger of their sizes.
     float low, high;
     bool collide; ///< Whether `a` and `b` still touch each other.
+    float swing;  ///< How far a cone's X may tilt. It twists about X from `low` to `high`.
+    bool breaks;  ///< Whether `read_joint_force` will be asked of it.
 } rtk_body_joint;
+
+/// What moves a joint in one step: `b` against `a`, with at most `max_force` on each axis. A slider moves along X, and
+/// a hinge turns about it; a cone turns about all three axes of `frame_b`.
+typedef struct rtk_joint_drive {
+    uint32_t size;
+    uint32_t id;
+    bool is_spring; ///< A spring pulls it to `target`, and otherwise a motor holds it to `velocity`.
+    rtk_vec3 velocity;
+    float target; ///< A cone's is a twist with no swing. A distance joint has none: its limits give way instead.
+    float max_force;
+    float stiffness, damping;             ///< The spring's force for each unit of distance, and of speed.
+    float swing_stiffness, swing_damping; ///< The same for a cone's swing.
+} rtk_joint_drive;
 
 /// The first six functions are required. Without another, calls that need it return RTK_UNSUPPORTED.
 typedef struct rtk_physics {
@@ -205,6 +223,12 @@ typedef struct rtk_physics {
 
     /// Frees the backend, the table included.
     void (*destroy)(void *self);
+
+    /// Drives the joint in the next step alone, and keeps what the solver has cached for it. Only a backend that has
+    /// this is given sliders and cones.
+    void (*drive_joint)(void *self, const rtk_joint_drive *drive);
+    /// The largest force, in newtons, that the joint passed between its bodies in the last step. 0 if it didn't act.
+    float (*read_joint_force)(void *self, uint32_t id);
 } rtk_physics;
 
 /// Destroys a backend of any kind, after the peer that uses it. Null is ignored.

@@ -7,6 +7,7 @@
 #include "retick/character.h"
 #include "retick/draw.h"
 #include "retick/event.h"
+#include "retick/joint.h"
 #include "retick/keys.h"
 #include "retick/math.h"
 #include "retick/options.h"

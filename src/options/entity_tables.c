@@ -94,26 +94,60 @@ const rtk_option ENTITY_OPTIONS[] = {
     {0},
 };
 
+static const rtk_option MOTOR_OPTIONS[] = {
+    {RTK_OPTION(rtk_joint_motor, speed, FLOAT), WITHIN(GRID_MAX_SPEED),
+     .help = "In rad/s, or m/s for a slider. With a `target`, the most that it goes either way, where 0 is no limit."},
+    {RTK_OPTION(rtk_joint_motor, target, FLOAT), WITHIN(GRID_MAX_POSITION),
+     .given_offset = offsetof(rtk_joint_motor, has_target),
+     .help = "The position that it goes to and holds. Left out, it keeps to `speed`."},
+    {RTK_OPTION(rtk_joint_motor, has_target, BOOL), .flags = RTK_OPTION_NO_KEY, .help = "Whether `target` is given."},
+    {RTK_OPTION(rtk_joint_motor, max_force, FLOAT), .high = (double)JOINT_MOST_FORCE, .flags = RTK_OPTION_REQUIRED,
+     .help = "At which it stalls: newton metres, or newtons for a slider."},
+    {0},
+};
+
+static const rtk_option SPRING_OPTIONS[] = {
+    {RTK_OPTION(rtk_joint_spring, frequency, FLOAT), .low = 0.01, .high = JOINT_MOST_HZ, .unit = "Hz",
+     .flags = RTK_OPTION_REQUIRED | RTK_OPTION_OR_ZERO,
+     .help = "How fast it swings, whatever the two bodies weigh. 0 is no spring."},
+    {RTK_OPTION(rtk_joint_spring, damping, FLOAT), .high = JOINT_MOST_DAMPING,
+     .help = "0 swings on, and 1 just fails to overshoot."},
+    {0},
+};
+
 #define JOINT(member, kind) RTK_OPTION(rtk_joint_def, member, kind)
 
 /* A scene on the wire carries these in this order. */
 const rtk_option JOINT_OPTIONS[] = {
-    {JOINT(kind, CHOICE), CHOICES("none", "fixed", "hinge", "ball", "distance"), .initial = {RTK_JOINT_FIXED},
-     .flags = RTK_OPTION_REQUIRED, .help = "How the two ends may move against each other."},
+    {JOINT(kind, CHOICE), CHOICES("none", "fixed", "hinge", "ball", "distance", "slider", "cone"),
+     .initial = {RTK_JOINT_FIXED}, .flags = RTK_OPTION_REQUIRED,
+     .help = "How the two ends may move against each other."},
     {JOINT(a, ENTITY), .help = "One end. Without it, the entity that holds the joint."},
     {JOINT(b, ENTITY), .help = "The other end. Without it, the world."},
     {JOINT(anchor_a, VEC3), WITHIN(GRID_MAX_POSITION), .unit = "m", .help = "The joined point, in the space of `a`."},
     {JOINT(anchor_b, VEC3), WITHIN(GRID_MAX_POSITION), .unit = "m",
      .given_offset = offsetof(rtk_joint_def, explicit_anchor_b),
-     .help = "The same in the space of `b`. Left out, a hinge's or ball joint's is the same point as `anchor_a`."},
+     .help = "The same in the space of `b`. Left out, it is the same point as `anchor_a`, but for a distance joint."},
     {JOINT(explicit_anchor_b, BOOL), .flags = RTK_OPTION_NO_KEY, .help = "Whether `anchor_b` is given."},
     {JOINT(axis, VEC3), .initial = {0, 1, 0}, WITHIN(GRID_MAX_POSITION),
-     .help = "Of a hinge, or of a ball joint with `limits`, in the space of `a`."},
+     .help = "Of a hinge, slider, cone, or ball joint with `limits`, in the space of `a`."},
     {"limits", RTK_OPTION_INTERVAL, offsetof(rtk_joint_def, low), .initial = {1, -1}, WITHIN(GRID_MAX_POSITION),
-     .help = "A distance joint's lengths, or the radians that `b` may turn against `a` from where the joint is made. A "
-             "hinge's span at most a whole turn. A ball joint twists about `axis` between the two, each within half a "
-             "turn, and `axis` swings in a cone as wide as the larger."},
+     .help =
+         "A distance joint's lengths, or the radians or metres that `b` may move against `a` from where the joint is "
+         "made. A hinge's span at most a whole turn. A cone or ball joint twists about `axis` between the two, each "
+         "within half a turn, and a ball joint's `axis` swings as far as the larger."},
     {JOINT(collide, BOOL), .help = "Whether the two bodies still touch."},
+    {JOINT(swing, FLOAT), .high = (double)JOINT_MOST_SWING, .unit = "rad",
+     .help = "How far a cone's `axis` may tilt. A cone needs it."},
+    {JOINT(break_force, FLOAT), .high = (double)JOINT_MOST_FORCE, .unit = "N",
+     .help = "The force between its ends at which it breaks. 0 is never."},
+    {JOINT(motor, TABLE), .size = sizeof(rtk_joint_motor), .rows = MOTOR_OPTIONS,
+     .given_offset = offsetof(rtk_joint_def, has_motor), .help = "Drives a hinge, slider or cone."},
+    {JOINT(has_motor, BOOL), .flags = RTK_OPTION_NO_KEY, .help = "Whether `motor` is given."},
+    {JOINT(spring, TABLE), .size = sizeof(rtk_joint_spring), .rows = SPRING_OPTIONS,
+     .help =
+         "Pulls a hinge, slider or cone to position 0 or to its motor's `target`, or a distance joint to within its "
+         "`limits`."},
     {0},
 };
 

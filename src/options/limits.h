@@ -15,4 +15,9 @@ enum {
 #define SCALE_MOST 1e4f
 #define SHAPE_LEAST_METRES 1e-3f
 
+/* Of a joint. The swing is half a turn, rounded up. */
+#define JOINT_MOST_SWING 3.1416f
+#define JOINT_MOST_FORCE 1e12f
+enum { JOINT_MOST_HZ = 1000, JOINT_MOST_DAMPING = 100 };
+
 #endif

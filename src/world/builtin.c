@@ -28,6 +28,13 @@ static const builtin_field JOINT_FIELDS[] = {{"kind", RTK_FIELD_INT, 0},      {"
                                              {"frame_a", RTK_FIELD_QUAT, 0},  {"frame_b", RTK_FIELD_QUAT, 0},
                                              {"low", RTK_FIELD_FLOAT, 0},     {"high", RTK_FIELD_FLOAT, 0}};
 
+static const builtin_field JOINT_DRIVE_FIELDS[] = {
+    {"swing", RTK_FIELD_FLOAT, 0},           {"break_force", RTK_FIELD_FLOAT, 0},
+    {"has_motor", RTK_FIELD_BOOL, 0},        {"has_target", RTK_FIELD_BOOL, 0},
+    {"motor_speed", RTK_FIELD_FLOAT, 0},     {"motor_target", RTK_FIELD_FLOAT, 0},
+    {"motor_max_force", RTK_FIELD_FLOAT, 0}, {"spring_frequency", RTK_FIELD_FLOAT, 0},
+    {"spring_damping", RTK_FIELD_FLOAT, 0}};
+
 static const builtin_field TRANSFORM_FIELDS[] = {{"position", RTK_FIELD_VEC3, 0}, {"rotation", RTK_FIELD_QUAT, 0}};
 
 static const builtin_field CHARACTER_FIELDS[] = {{"on_ground", RTK_FIELD_BOOL, 0},
@@ -67,6 +74,8 @@ builtin_layout builtin_layout_of(unsigned slot) {
     case SLOT_SCALE: return (builtin_layout){"scale", SCALE_FIELDS, COUNT_OF(SCALE_FIELDS), false};
     case SLOT_PARENT: return (builtin_layout){"child", PARENT_FIELDS, COUNT_OF(PARENT_FIELDS), false};
     case SLOT_JOINT: return (builtin_layout){"joint", JOINT_FIELDS, COUNT_OF(JOINT_FIELDS), false};
+    case SLOT_JOINT_DRIVE:
+        return (builtin_layout){"joint_drive", JOINT_DRIVE_FIELDS, COUNT_OF(JOINT_DRIVE_FIELDS), false};
     case SLOT_TRANSFORM: return (builtin_layout){"transform", TRANSFORM_FIELDS, COUNT_OF(TRANSFORM_FIELDS), true};
     case SLOT_FORECAST: return (builtin_layout){"forecast", NULL, FORECAST_WORDS, false};
     case SLOT_BODY: return (builtin_layout){"body", BODY_FIELDS, COUNT_OF(BODY_FIELDS), false};

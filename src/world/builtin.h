@@ -21,6 +21,7 @@ enum {
     SLOT_MODEL,
     SLOT_CHARACTER_OPTIONS,
     SLOT_VEHICLE_OPTIONS,
+    SLOT_JOINT_DRIVE, /* See joint_drive.h. */
     BUILTIN_COUNT
 };
 
@@ -68,6 +69,13 @@ typedef struct joint_state {
     rtk_quat frame_a, frame_b;
     float low, high;
 } joint_state;
+
+typedef struct joint_drive_state {
+    float swing, break_force;
+    uint32_t has_motor, has_target;
+    float speed, target, max_force;
+    float frequency, damping;
+} joint_drive_state;
 
 typedef struct pose_state {
     rtk_vec3 position;
