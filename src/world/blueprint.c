@@ -1,4 +1,4 @@
-/* The part of an entity that never changes. */
+/* What an entity is made with. */
 #include "world/blueprint.h"
 
 #include "base/assert.h"
@@ -72,6 +72,21 @@ rtk_result blueprint_copy(blueprint *to, const blueprint *from, assets *store, r
 float shape_radius(const rtk_shape *shape) {
     if (shape->mesh) return ((const mesh *)shape->mesh)->radius;
     return vec3_length(shape->size) / 2 + shape->radius + shape->half_height;
+}
+
+bool shapes_equal(const rtk_shape *a, const rtk_shape *b) {
+    return a->kind == b->kind && vec3_equal(a->size, b->size) && a->radius == b->radius &&
+           a->half_height == b->half_height && a->mesh == b->mesh;
+}
+
+bool shape_from_hash(rtk_shape *shape, const rtk_shape *sent, uint64_t mesh_hash, const assets *store) {
+    *shape = plain_shape(sent);
+    if (sent->kind == RTK_SHAPE_HULL || sent->kind == RTK_SHAPE_MESH) {
+        const mesh *named = assets_find_mesh(store, mesh_hash);
+        if (!named || (sent->kind == RTK_SHAPE_MESH && named->data.index_count == 0)) return false;
+        shape->mesh = &named->data;
+    }
+    return check_shape("", shape, NULL) == RTK_OK;
 }
 
 /* On the wire, the options that are whole numbers are packed into one varint, around these. The floats follow, but only

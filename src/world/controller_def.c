@@ -10,23 +10,39 @@ void rtk_character_def_init(rtk_character_def *def, size_t size) { def_init(RTK_
 
 void rtk_vehicle_def_init(rtk_vehicle_def *def, size_t size) { def_init(RTK_DEF_VEHICLE, def, size); }
 
+rtk_result controller_check_character(const rtk_character_def *options, const char *subject, rtk_error *error) {
+    if (options_check(CHARACTER_OPTIONS, options, subject, "character.", error)) return RTK_INVALID;
+    /* The capsule meets a higher step before the probe does. The margin is for rounding. */
+    const float highest_step = options->float_height + 0.5f * options->radius;
+    if (options->step_height <= highest_step * 1.0001f) return RTK_OK;
+    return error_set(error, RTK_INVALID,
+                     "%s: character.step_height is %g; use at most %g, which is float_height plus half of radius",
+                     subject, (double)options->step_height, (double)highest_step);
+}
+
+rtk_result controller_take_character(rtk_character_def *own, const rtk_character_def *given, const char *subject,
+                                     rtk_error *error) {
+    rtk_character_def_init(own, sizeof *own);
+    if (!sized_read(own, given))
+        return error_set(error, RTK_INVALID, "%s: character was not filled by rtk_character_def_init", subject);
+    return controller_check_character(own, subject, error);
+}
+
+rtk_shape character_capsule(const rtk_character_def *options, bool crouched) {
+    const float head = options->float_height + 2 * (options->radius + options->half_height);
+    const float lost = crouched ? 0.5f * head * (1 - options->crouch_height) : 0;
+    return (rtk_shape){
+        .kind = RTK_SHAPE_CAPSULE, .radius = options->radius, .half_height = float_max(options->half_height - lost, 0)};
+}
+
 static rtk_result adopt_character(rtk_entity_def *def, assets *store, rtk_error *error) {
     const char *subject = subject_name(def->name);
     rtk_character_def own;
-    rtk_character_def_init(&own, sizeof own);
-    if (!sized_read(&own, def->character))
-        return error_set(error, RTK_INVALID, "%s: character was not filled by rtk_character_def_init", subject);
-    if (options_check(CHARACTER_OPTIONS, &own, subject, "character.", error)) return RTK_INVALID;
+    if (controller_take_character(&own, def->character, subject, error)) return RTK_INVALID;
     if (def->body == RTK_BODY_STATIC || def->body == RTK_BODY_KINEMATIC)
         return error_set(error, RTK_INVALID, "%s: body is %s, which a character can't move; make it dynamic", subject,
                          def->body == RTK_BODY_STATIC ? "static" : "kinematic");
-    /* The capsule meets a higher step before the probe does. The margin is for rounding. */
-    const float highest_step = own.float_height + 0.5f * own.radius;
-    if (own.step_height > highest_step * 1.0001f)
-        return error_set(error, RTK_INVALID,
-                         "%s: character.step_height is %g; use at most %g, which is float_height plus half of radius",
-                         subject, (double)own.step_height, (double)highest_step);
-    def->shape = (rtk_shape){.kind = RTK_SHAPE_CAPSULE, .radius = own.radius, .half_height = own.half_height};
+    def->shape = character_capsule(&own, false);
     def->locks |= RTK_LOCK_TURNING;
     def->friction = def->linear_damping = 0;
     def->character = assets_add_options(store, &own, sizeof own);
@@ -58,22 +74,33 @@ static void place_four_wheels(rtk_vehicle_def *own, const rtk_shape *chassis) {
     }
 }
 
+rtk_result controller_check_vehicle(const rtk_vehicle_def *options, const char *subject, rtk_error *error) {
+    if (options_check(VEHICLE_OPTIONS, options, subject, "vehicle.", error)) return RTK_INVALID;
+    for (uint32_t i = 1; i < options->gear_count; i++)
+        if (options->gears[i] >= options->gears[i - 1])
+            return error_set(error, RTK_INVALID, "%s: vehicle.gears must fall from each ratio to the next", subject);
+    return RTK_OK;
+}
+
+rtk_result controller_take_vehicle(rtk_vehicle_def *own, const rtk_vehicle_def *given, const rtk_shape *chassis,
+                                   const char *subject, rtk_error *error) {
+    rtk_vehicle_def_init(own, sizeof *own);
+    if (!sized_read(own, given))
+        return error_set(error, RTK_INVALID, "%s: vehicle was not filled by rtk_vehicle_def_init", subject);
+    if (own->wheel_count == 0) place_four_wheels(own, chassis);
+    if (controller_check_vehicle(own, subject, error)) return RTK_INVALID;
+    for (uint32_t i = own->wheel_count; i < RTK_MAX_WHEELS; i++) own->wheels[i] = (rtk_wheel_def){0};
+    for (uint32_t i = own->gear_count; i < RTK_MAX_GEARS; i++) own->gears[i] = 0;
+    return RTK_OK;
+}
+
 static rtk_result adopt_vehicle(rtk_entity_def *def, assets *store, rtk_error *error) {
     const char *subject = subject_name(def->name);
     rtk_vehicle_def own;
-    rtk_vehicle_def_init(&own, sizeof own);
-    if (!sized_read(&own, def->vehicle))
-        return error_set(error, RTK_INVALID, "%s: vehicle was not filled by rtk_vehicle_def_init", subject);
     if (def->shape.kind == RTK_SHAPE_NONE) def->shape = (rtk_shape){.kind = RTK_SHAPE_BOX, .size = {1.8f, 0.6f, 4}};
-    if (check_shape(subject, &def->shape, error)) return RTK_INVALID;
-    if (own.wheel_count == 0) place_four_wheels(&own, &def->shape);
-    if (options_check(VEHICLE_OPTIONS, &own, subject, "vehicle.", error)) return RTK_INVALID;
-    for (uint32_t i = 1; i < own.gear_count; i++)
-        if (own.gears[i] >= own.gears[i - 1])
-            return error_set(error, RTK_INVALID, "%s: vehicle.gears must fall from each ratio to the next", subject);
-    /* Equal vehicles must have equal bytes. */
-    for (uint32_t i = own.wheel_count; i < RTK_MAX_WHEELS; i++) own.wheels[i] = (rtk_wheel_def){0};
-    for (uint32_t i = own.gear_count; i < RTK_MAX_GEARS; i++) own.gears[i] = 0;
+    if (check_shape(subject, &def->shape, error) ||
+        controller_take_vehicle(&own, def->vehicle, &def->shape, subject, error))
+        return RTK_INVALID;
     def->vehicle = assets_add_options(store, &own, sizeof own);
     return def->vehicle ? RTK_OK : assets_refusal(store->options.count, "controller options", error);
 }

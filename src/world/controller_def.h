@@ -11,6 +11,16 @@ typedef union controller_def {
     rtk_vehicle_def vehicle;
 } controller_def;
 
+/* The ranges, and the rules between options. */
+rtk_result controller_check_character(const rtk_character_def *options, const char *subject, rtk_error *error);
+rtk_result controller_check_vehicle(const rtk_vehicle_def *options, const char *subject, rtk_error *error);
+/* These make a whole, checked copy of a caller's options. Equal options get equal bytes. */
+rtk_result controller_take_character(rtk_character_def *own, const rtk_character_def *given, const char *subject,
+                                     rtk_error *error);
+rtk_result controller_take_vehicle(rtk_vehicle_def *own, const rtk_vehicle_def *given, const rtk_shape *chassis,
+                                   const char *subject, rtk_error *error);
+rtk_shape character_capsule(const rtk_character_def *options, bool crouched);
+
 /* Checks the def's character or vehicle, points it at the store's copy, and gives it the shape, locks and surface
  * that the controller needs. Doing it twice changes nothing. */
 rtk_result controller_def_adopt(rtk_entity_def *def, assets *store, rtk_error *error);

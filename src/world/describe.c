@@ -3,6 +3,7 @@
 
 #include <stdio.h>
 
+#include "world/overrides_text.h"
 #include "world/state.h"
 
 static void write_numbers(char *text, size_t capacity, const float *numbers, uint32_t count) {
@@ -76,6 +77,8 @@ typedef struct setting {
 
 static const setting SETTINGS[] = {
     {"enabled", CORE_BITS, .mask = CORE_DISABLED, .values = {"true", "false"}},
+    {"visible", CORE_BITS, .mask = CORE_INVISIBLE, .values = {"true", "false"}},
+    {"crouched", CORE_BITS, .mask = CORE_CROUCHED, .values = {"false", "true"}},
     {"body", CORE_BITS, .mask = CORE_BODY_MASK, .values = {"none", "static", "kinematic", "dynamic"}},
     {"view", CORE_BITS, .mask = CORE_VIEW_MASK, .values = {"auto", "predicted", "forecast", "interpolated", "snap"}},
     {"avatar", CORE_BITS, .mask = CORE_AVATAR, .values = {"false", "true"}},
@@ -119,6 +122,7 @@ void difference_describe(const rtk_world *world, difference found, const record 
     static const char *const NAMES[] = {"",         "exists",           "",     "", "position", "rotation",
                                         "velocity", "angular_velocity", "sleep"};
     if (describe_setting(found, predicted, server, explanation)) return;
+    if (found.component && overrides_describe(world->schema, found.component, predicted, server, explanation)) return;
     char *name = explanation->field;
     const size_t capacity = sizeof explanation->field;
     if (found.field && (found.component->slot == SLOT_CORE || found.component->slot == SLOT_SCALE))

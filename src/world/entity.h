@@ -95,12 +95,13 @@ typedef struct entity {
     uint64_t serial;     /* Orders the moments at which entities began to exist. */
     uint64_t random_run; /* The run of a tick that `random_count` counts in. */
     uint32_t random_count;
-    uint32_t stream;       /* Names the random stream of a spawn inside a tick. */
-    entity_ref handled_by; /* The step's actor when the game last wrote to it while it slept, */
-    rtk_tick handled_tick; /* and when. Only drawing reads them. */
-    uint32_t input_place;  /* Among the world's input copies. */
-    uint64_t stamp;        /* Scratch: see fresh_stamp. */
-    blueprint blueprint;
+    uint32_t stream;             /* Names the random stream of a spawn inside a tick. */
+    entity_ref handled_by;       /* The step's actor when the game last wrote to it while it slept, */
+    rtk_tick handled_tick;       /* and when. Only drawing reads them. */
+    uint32_t input_place;        /* Among the world's input copies. */
+    uint64_t stamp;              /* Scratch: see fresh_stamp. */
+    struct overrides *overrides; /* Null until the game changes something of its blueprint. */
+    blueprint blueprint;         /* As it is now; see overrides.h. */
 } entity;
 
 /* Whether the game sees it now. */

@@ -3,6 +3,7 @@
 
 #include "base/vector.h"
 #include "world/life.h"
+#include "world/overrides.h"
 
 enum { SPAWN_FROM_SCENE = 1, SPAWN_KEYED = 2, SPAWN_ONCE_FIELDS = 4 };
 /* A set member that has moved less since its newest record has nothing to add to that. */
@@ -99,7 +100,7 @@ void replica_write_spawn(const rtk_world *world, const entity *subject, const re
             write_varint(out, subject->key.ordinal);
             write_u32(out, subject->stream);
         }
-        blueprint_write(&subject->blueprint, out);
+        blueprint_write(entity_first_blueprint(subject), out);
     }
     if (!once) return;
     record_buffer state;
@@ -156,7 +157,7 @@ static entity *read_runtime_spawn(rtk_world *world, byte_reader *in, uint32_t or
         return NULL;
     }
     world_unindex(world, subject);
-    subject->blueprint = made;
+    overrides_set_first(subject, &made, world->schema, &world->assets);
     life_hear_birth(subject, born);
     subject->key = key;
     subject->stream = stream;

@@ -1,6 +1,7 @@
 /* Spawning and despawning, in a way that a replay repeats. */
 #include "world/life.h"
 
+#include "world/overrides.h"
 #include "world/scene.h"
 
 #include <ctype.h>
@@ -11,7 +12,7 @@ enum { ORDINAL_LOOK_BACK = 256 };
 rtk_result entity_follow_recipe(rtk_world *self, entity *subject, const recipe *from) {
     ASSERT(subject->networked == from->networked);
     if (world_write(self, subject, from->state) != RTK_OK) return RTK_NO_MEMORY;
-    subject->blueprint = from->blueprint;
+    overrides_set_first(subject, &from->blueprint, self->schema, &self->assets);
     subject->priority = from->priority;
     if (subject->life != LIFE_UNDONE) subject->user_data = from->user_data;
     life_begin(self, subject);

@@ -4,6 +4,7 @@
 #include "base/hash.h"
 #include "base/sort.h"
 #include "base/vector.h"
+#include "world/overrides.h"
 
 static entity **name_bucket(const rtk_world *self, const char *name) {
     return &self->names.items[hash_bytes(0, name, strlen(name)) & (self->names.capacity - 1)];
@@ -244,7 +245,10 @@ bool world_assign(rtk_world *self, entity *subject, const record *state) {
                state->word_count == schema_word_count(self->schema, record_slots(state)));
         if (!make_room(self, subject, state->word_count)) return false;
         const record *old = subject->state;
-        const bool body = body_words_differ(self->schema, old, state);
+        const bool overridden =
+            (subject->overrides || record_has_overrides(state)) && overrides_differ(old, state, self->schema);
+        if (overridden && !overrides_reserve(subject, &self->blocks)) return false;
+        const bool body = overridden || body_words_differ(self->schema, old, state);
         const bool owner = entity_exists(subject) && record_owner(old) != record_owner(state);
         const bool parent =
             entity_exists(subject) && (record_parent(old, self->schema) != record_parent(state, self->schema));
@@ -253,6 +257,7 @@ bool world_assign(rtk_world *self, entity *subject, const record *state) {
         if (parent) detach(self, subject);
         record_set_slots(subject->state, record_slots(state), state->word_count);
         memcpy(subject->state->words, state->words, state->word_count * sizeof(int32_t));
+        if (overridden) overrides_apply(subject, self->schema, &self->assets);
         if (owner) add_owned(self, subject);
         if (parent) attach(self, subject);
         /* Parents are overwritten one at a time, so another entity's may have looked like a loop until now. */
@@ -265,6 +270,15 @@ bool world_assign(rtk_world *self, entity *subject, const record *state) {
     if (!record_motion_equal(subject->state, state))
         world_set_motion(self, subject, &state->motion, state->asleep, state->rest_ticks);
     return true;
+}
+
+void world_find_late_meshes(rtk_world *self) {
+    FOR_EACH_ENTITY (subject, self->entities) {
+        if (!subject->overrides || !record_has(subject->state, SLOT_BODY)) continue;
+        const rtk_mesh *before = subject->blueprint.def.shape.mesh;
+        overrides_apply(subject, self->schema, &self->assets);
+        if (subject->blueprint.def.shape.mesh != before) mark_root(self, subject);
+    }
 }
 
 void world_overwrite(rtk_world *self, entity *subject, const record *state) {

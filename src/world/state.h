@@ -14,6 +14,8 @@ bool world_assign(rtk_world *self, entity *subject, const record *state);
 void world_overwrite(rtk_world *self, entity *subject, const record *state);
 /* The same for a public call: it sets the world's error. */
 rtk_result world_write(rtk_world *self, entity *subject, const record *state);
+/* For a client that has been sent a mesh, which records that overtook it may already name. */
+void world_find_late_meshes(rtk_world *self);
 /* Replaces one component, or with null `words` removes it. */
 rtk_result world_write_slot(rtk_world *self, entity *subject, unsigned slot, const void *words);
 /* Replaces one component, for a part of the frame that has no caller to tell of a failure. */

@@ -6,6 +6,7 @@
 #include "base/error.h"
 #include "base/hash.h"
 #include "base/vector.h"
+#include "world/controller_def.h"
 
 typedef enum unused_kind {
     UNUSED_LIMITS,
@@ -74,14 +75,20 @@ unused_set unused_in_scale(rtk_shape_kind kind, rtk_vec3 scale) {
     return bit_if(kind == RTK_SHAPE_CAPSULE && differ(scale.x, scale.z), UNUSED_CAPSULE_SCALE);
 }
 
+static bool is_crouched(const rtk_entity_def *given) {
+    rtk_character_def options;
+    return controller_take_character(&options, given->character, "", NULL) == RTK_OK &&
+           character_capsule(&options, true).half_height == given->shape.half_height;
+}
+
 /* A def that was read from a prefab or an entity already holds the capsule, and the zeros. */
 static unused_set unused_in_character(const rtk_entity_def *given, const rtk_shape *capsule) {
     rtk_entity_def usual;
     rtk_entity_def_init(&usual, sizeof usual);
     const rtk_shape *shape = &given->shape;
-    const bool is_its_own =
-        shape->kind == RTK_SHAPE_CAPSULE &&
-        (given->prefab || (shape->radius == capsule->radius && shape->half_height == capsule->half_height));
+    const bool is_its_own = shape->kind == RTK_SHAPE_CAPSULE &&
+                            (given->prefab || (shape->radius == capsule->radius &&
+                                               (shape->half_height == capsule->half_height || is_crouched(given))));
     return bit_if(shape->kind != RTK_SHAPE_NONE && !is_its_own, UNUSED_CHARACTER_SHAPE) |
            bit_if((given->friction != 0 && given->friction != usual.friction) ||
                       (given->linear_damping != 0 && given->linear_damping != usual.linear_damping),

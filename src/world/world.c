@@ -2,6 +2,7 @@
 #include "world/world.h"
 
 #include "base/assert.h"
+#include "world/overrides.h"
 
 /* A ref may be in flight for this long after its entity is gone. */
 enum { REF_REST_SECONDS = 4 };
@@ -157,6 +158,7 @@ entity *world_take_slot(rtk_world *self) {
 
 void world_give_slot(rtk_world *self, entity *vacant) {
     ASSERT(vacant->life == LIFE_VACANT && !vacant->ref && !vacant->parent && !vacant->first_child);
+    overrides_free(vacant, &self->blocks);
     pool_give(&self->blocks, vacant->state, sizeof(record) + vacant->word_capacity * sizeof(int32_t));
     vacant->state = NULL;
     self->vacant.items[self->vacant.count++] = vacant;
