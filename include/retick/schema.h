@@ -52,6 +52,13 @@ typedef struct rtk_field_def {
     /// Whether rtk_get_drawn blends it between ticks and snapshots, and fades its corrections. By default floats,
     /// vectors and rotations are; an int can be.
     bool smooth;
+    uint32_t reserved;
+    /// Above 0, the field is a list of up to that many values: `offset` is that of an array of `count`, and the other
+    /// options hold for each item. Only the items that change are sent. A button can't be a list.
+    uint32_t count;
+    /// A list needs it: the offsetof of a uint32_t in the same struct, which says how many items the list has. Items
+    /// past that are ignored when written, and read as zero, or as the identity.
+    uint32_t length_offset;
 } rtk_field_def;
 
 /// Replaces the blending of each field by one rule over the whole struct. `out` holds the field-by-field result.
@@ -59,6 +66,8 @@ typedef void (*rtk_blend_function)(void *user, const void *from, const void *to,
 
 /// Fills in the defaults for a field of that type. `offset` is its offsetof in the game's struct.
 RTK_API void rtk_field_def_init(rtk_field_def *def, size_t size, const char *name, rtk_field_type type, size_t offset);
+/// The bytes that one value of the field takes in the game's struct. A list's items are that far apart.
+RTK_API size_t rtk_field_value_size(const rtk_field_def *def);
 
 /// An empty schema. Its scenes take their memory from `allocator` too.
 RTK_API rtk_result rtk_schema_create(const rtk_allocator *allocator, rtk_schema **schema, rtk_error *error);

@@ -170,5 +170,6 @@ const rtk_option FIELD_OPTIONS[] = {
      .help = "Whether its drawn value is blended between ticks. For floats, vectors and rotations it starts as true."},
     {FIELD(capacity, UINT), .initial = {64}, .low = 2, .high = MAX_STRING_CAPACITY, .unit = "bytes",
      .help = "Of a string, with its terminator."},
+    {FIELD(count, UINT), .high = MAX_LIST_COUNT, .help = "Above 0, the field is a list of up to that many values."},
     {0},
 };

@@ -8,6 +8,7 @@ enum {
     MAX_ENTITIES = 1 << 20,
     MAX_MODEL_BYTES = 255,
     MAX_GAME_ID_BYTES = 127,
+    MAX_LIST_COUNT = 767, /* With its length, such a list of ints takes all the words that components may. */
     MAX_STRING_CAPACITY = 256
 };
 

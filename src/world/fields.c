@@ -166,7 +166,7 @@ static void decode_field(const field *self, const int32_t *words, uint8_t *data,
         for (uint32_t axis = 0; axis < self->word_count && axis < 3; axis++)
             value.numbers[axis] = field_number(self, words, axis);
     }
-    memcpy(data, &value, field_struct_size(&self->def));
+    memcpy(data, &value, rtk_field_value_size(&self->def));
 }
 
 void component_decode(const component *kind, const int32_t *words, void *data, const field_context *context) {

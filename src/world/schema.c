@@ -4,42 +4,17 @@
 #include "base/error.h"
 #include "base/vector.h"
 #include "options/option.h"
+#include "world/field_layout.h"
 
 enum { MAX_STRUCT_SIZE = 65536, MAX_GAME_WORDS = 768 };
 
 const char *field_type_name(rtk_field_type type) { return rtk_option_find(FIELD_OPTIONS, "type")->choices[type]; }
 
-size_t field_struct_size(const rtk_field_def *def) {
-    static const uint8_t SIZES[] = {sizeof(bool), 4, 4, 8, 12, 16, 0, 8, 4, sizeof(bool)};
-    return def->type == RTK_FIELD_STRING ? def->capacity : SIZES[def->type];
-}
-
-static uint32_t words_of(const rtk_field_def *def) {
-    static const uint8_t WORDS[] = {1, 1, 1, 2, 3, 4, 0, 1, 1, 1};
-    return def->type == RTK_FIELD_STRING ? (def->capacity + 3) / 4 : WORDS[def->type];
-}
-
 void rtk_field_def_init(rtk_field_def *def, size_t size, const char *name, rtk_field_type type, size_t offset) {
-    rtk_field_def defaults = {.name = name, .type = type, .offset = (uint32_t)offset};
+    rtk_field_def defaults = {.name = name, .type = type, .offset = (uint32_t)offset, .length_offset = UINT32_MAX};
     rtk_options_init(FIELD_OPTIONS, &defaults);
     defaults.smooth = type >= RTK_FIELD_FLOAT && type <= RTK_FIELD_QUAT;
     sized_write(def, size, &defaults, sizeof defaults);
-}
-
-/* Inserts at `at`, then gives out the words again. */
-static bool insert_field(rtk_schema *self, component *owner, uint32_t at, const rtk_field_def *def) {
-    if (!array_reserve(&self->allocator, &owner->fields, (size_t)owner->fields.count + 1)) return false;
-    field *fields = owner->fields.items;
-    memmove(fields + at + 1, fields + at, (owner->fields.count++ - at) * sizeof *fields);
-    fields[at] = (field){.def = *def, .word_count = words_of(def)};
-    memcpy(fields[at].name, def->name, strlen(def->name) + 1);
-    owner->word_count = owner->slot == SLOT_INPUT ? INPUT_FIRST_FIELD : 0;
-    for (uint32_t i = 0; i < owner->fields.count; i++) {
-        fields[i].def.name = fields[i].name;
-        fields[i].first_word = owner->word_count;
-        owner->word_count += fields[i].word_count;
-    }
-    return true;
 }
 
 static bool add_builtins(rtk_schema *self) {
@@ -55,7 +30,7 @@ static bool add_builtins(rtk_schema *self) {
             rtk_field_def_init(&def, sizeof def, each.name, each.type, 0);
             def.precision = each.precision;
             if (each.type == RTK_FIELD_STRING) def.capacity = MAX_MODEL_BYTES + 1;
-            if (!insert_field(self, built, i, &def)) return false;
+            if (!component_insert_field(built, &self->allocator, i, &def)) return false;
         }
     }
     return true;
@@ -76,7 +51,10 @@ rtk_result rtk_schema_create(const rtk_allocator *allocator, rtk_schema **schema
 void rtk_schema_destroy(rtk_schema *schema) {
     if (!schema) return;
     const rtk_allocator allocator = schema->allocator;
-    for (int i = 0; i < SLOT_COUNT; i++) array_free(&allocator, &schema->declared[i].fields);
+    for (int i = 0; i < SLOT_COUNT; i++) {
+        array_free(&allocator, &schema->declared[i].fields);
+        array_free(&allocator, &schema->declared[i].declared_fields);
+    }
     memory_free(&allocator, schema);
 }
 
@@ -90,8 +68,8 @@ const component *schema_game_component(const rtk_schema *self, rtk_component id)
 }
 
 const field *component_field(const component *self, const char *name) {
-    for (uint32_t i = 0; name && i < self->fields.count; i++)
-        if (strcmp(self->fields.items[i].name, name) == 0) return &self->fields.items[i];
+    for (uint32_t i = 0; name && i < self->declared_fields.count; i++)
+        if (strcmp(self->declared_fields.items[i].name, name) == 0) return &self->declared_fields.items[i];
     return NULL;
 }
 
@@ -138,7 +116,8 @@ static const char *field_fault(const component *owner, const rtk_field_def *def)
     if (def->type == RTK_FIELD_TIMER && is_input) return "is a timer, which the input can't have";
     if (def->type == RTK_FIELD_STRING && (def->capacity < 2 || def->capacity > MAX_STRING_CAPACITY))
         return "needs a capacity of 2 to 256";
-    if ((uint64_t)def->offset + field_struct_size(def) > owner->struct_size) return "lies outside its struct";
+    if (def->count && def->type == RTK_FIELD_BUTTON) return "is a button, which can't be a list; use bool";
+    if (def->count > MAX_LIST_COUNT) return "needs a count of at most 767";
     if (!(def->precision == 0 || (def->precision >= 1e-9f && def->precision <= 1e9f)))
         return "needs a precision of 0, or from 1e-9 to 1e9";
     if (def->type == RTK_FIELD_QUAT && def->precision > 0.1f) return "needs a precision of at most 0.1";
@@ -153,14 +132,32 @@ static const char *field_fault(const component *owner, const rtk_field_def *def)
     return NULL;
 }
 
-static const field *field_under(const component *owner, const rtk_field_def *def) {
-    for (uint32_t i = 0; i < owner->fields.count; i++) {
-        const rtk_field_def *other = &owner->fields.items[i].def;
-        if (def->offset < other->offset + field_struct_size(other) &&
-            other->offset < def->offset + field_struct_size(def))
-            return &owner->fields.items[i];
+static bool spans_meet(uint64_t first, uint64_t size, uint64_t other, uint64_t other_size) {
+    return first < other + other_size && other < first + size;
+}
+
+static bool takes_bytes(const rtk_field_def *def, uint64_t first, uint64_t size) {
+    return spans_meet(first, size, def->offset, field_struct_size(def)) ||
+           (def->count && spans_meet(first, size, def->length_offset, sizeof(uint32_t)));
+}
+
+static rtk_result check_place(const component *owner, const rtk_field_def *def, rtk_error *error) {
+    if ((uint64_t)def->offset + field_struct_size(def) > owner->struct_size)
+        return error_set(error, RTK_INVALID, "%s.%s lies outside its struct", owner->name, def->name);
+    if (def->count && ((uint64_t)def->length_offset + sizeof(uint32_t) > owner->struct_size ||
+                       spans_meet(def->length_offset, sizeof(uint32_t), def->offset, field_struct_size(def))))
+        return error_set(error, RTK_INVALID,
+                         "%s.%s is a list, and needs a length_offset: that of a uint32_t in its struct, apart from "
+                         "its items",
+                         owner->name, def->name);
+    for (uint32_t i = 0; i < owner->declared_fields.count; i++) {
+        const rtk_field_def *other = &owner->declared_fields.items[i].def;
+        if (takes_bytes(other, def->offset, field_struct_size(def)) ||
+            (def->count && takes_bytes(other, def->length_offset, sizeof(uint32_t))))
+            return error_set(error, RTK_INVALID, "%s.%s overlaps %s.%s in its struct", owner->name, def->name,
+                             owner->name, other->name);
     }
-    return NULL;
+    return RTK_OK;
 }
 
 static uint32_t game_words(const rtk_schema *self) {
@@ -181,20 +178,19 @@ rtk_result rtk_schema_add_field(rtk_schema *schema, rtk_component id, const rtk_
                          owner->name, RTK_MAX_NAME);
     const char *fault = field_fault(owner, &def);
     if (fault) return error_set(error, RTK_INVALID, "%s.%s %s", owner->name, def.name, fault);
-    const field *under = field_under(owner, &def);
-    if (under)
-        return error_set(error, RTK_INVALID, "%s.%s overlaps %s.%s in its struct", owner->name, def.name, owner->name,
-                         under->name);
 
     /* One entity may have every component, and its record must hold them all. */
     const uint32_t used = id == RTK_INPUT ? owner->word_count : game_words(schema);
     const uint32_t most = id == RTK_INPUT ? INPUT_MAX_WORDS : MAX_GAME_WORDS;
-    if (used + words_of(&def) > most)
-        return error_set(error, RTK_LIMIT, "%s.%s is too much: %s may take %u bytes in all", owner->name, def.name,
-                         id == RTK_INPUT ? "the input" : "the components", 4 * most);
+    if (used + field_word_count(&def) > most)
+        return error_set(error, RTK_LIMIT,
+                         "%s.%s is too much: %s may take %u bytes in all; it takes %u, and %u are left", owner->name,
+                         def.name, id == RTK_INPUT ? "the input" : "the components", 4 * most,
+                         4 * field_word_count(&def), 4 * (most - used));
+    if (check_place(owner, &def, error) != RTK_OK) return RTK_INVALID;
     uint32_t at = 0;
-    while (at < owner->fields.count && strcmp(owner->fields.items[at].name, def.name) < 0) at++;
-    return insert_field(schema, owner, at, &def) ? RTK_OK : error_no_memory(error, "a field");
+    while (at < owner->declared_fields.count && strcmp(owner->declared_fields.items[at].name, def.name) < 0) at++;
+    return component_insert_field(owner, &schema->allocator, at, &def) ? RTK_OK : error_no_memory(error, "a field");
 }
 
 rtk_result rtk_schema_set_blend(rtk_schema *schema, rtk_component id, rtk_blend_function blend, void *user,
@@ -251,5 +247,5 @@ size_t rtk_schema_size(const rtk_schema *schema, rtk_component id) {
 
 const rtk_field_def *rtk_schema_field(const rtk_schema *schema, rtk_component id, uint32_t index) {
     const component *found = schema_component(schema, id);
-    return found && index < found->fields.count ? &found->fields.items[index].def : NULL;
+    return found && index < found->declared_fields.count ? &found->declared_fields.items[index].def : NULL;
 }

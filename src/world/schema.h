@@ -10,8 +10,10 @@
  * `precision` or its own bits; a vector or rotation is one a component; a string is its bytes. */
 typedef struct field {
     rtk_field_def def;
-    char name[RTK_MAX_NAME + 1];
+    char name[RTK_MAX_NAME + sizeof "[999]"];
     uint32_t first_word, word_count;
+    uint32_t item;        /* Its place in a list, from 1; otherwise 0. */
+    uint32_t length_word; /* Of an item: the word that holds its list's length. */
 } field;
 
 typedef struct component {
@@ -19,7 +21,9 @@ typedef struct component {
     uint32_t struct_size, word_count;
     unsigned slot;
     bool predictors_only; /* Left out of shared chunks. */
-    ARRAY(field) fields;
+    bool has_lists;
+    ARRAY(field) declared_fields; /* As the game gave them: a list is one, which spans all its words. */
+    ARRAY(field) fields; /* One for each value. A list's length is an int with `def.count`; its items follow. */
     rtk_blend_function blend;
     void *blend_user;
 } component;
@@ -40,7 +44,6 @@ struct rtk_schema {
 enum { BLEND_MAX_STRUCT_SIZE = 4096, RECORD_MAX_WORDS = 1280 };
 
 const char *field_type_name(rtk_field_type type);
-size_t field_struct_size(const rtk_field_def *def);
 
 /* Gives the game's components their slots. Later calls do nothing. */
 void schema_freeze(rtk_schema *self);
@@ -48,6 +51,7 @@ void schema_freeze(rtk_schema *self);
 const component *schema_component(const rtk_schema *self, rtk_component id);
 /* The same, but null for the input too. */
 const component *schema_game_component(const rtk_schema *self, rtk_component id);
+/* Among the declared fields. */
 const field *component_field(const component *self, const char *name);
 
 static inline uint32_t schema_slot_words(const rtk_schema *self, unsigned slot) {

@@ -2,16 +2,16 @@
 #include <stdio.h>
 
 #include "base/error.h"
-#include "world/schema.h"
+#include "world/field_layout.h"
 
 static void write_fields(const component *owner, byte_writer *out) {
-    write_varint(out, owner->fields.count);
-    for (uint32_t i = 0; i < owner->fields.count; i++) {
-        const rtk_field_def *def = &owner->fields.items[i].def;
+    write_varint(out, owner->declared_fields.count);
+    for (uint32_t i = 0; i < owner->declared_fields.count; i++) {
+        const rtk_field_def *def = &owner->declared_fields.items[i].def;
         write_text(out, def->name);
         write_u8(out, def->type);
         write_u8(out, def->send);
-        write_u8(out, def->smooth);
+        write_varint(out, 2 * def->count + def->smooth);
         write_varint(out, def->capacity);
         write_f32(out, def->precision);
         write_f32(out, def->tolerance);
@@ -38,13 +38,19 @@ static rtk_result read_fields(rtk_schema *self, rtk_component id, byte_reader *i
         rtk_field_def_init(&def, sizeof def, name, (rtk_field_type)read_count(in, RTK_FIELD_BUTTON),
                            owner->struct_size);
         def.send = (rtk_send)read_count(in, RTK_SEND_OWNER);
-        def.smooth = read_count(in, 1);
+        const uint32_t count_and_smooth = read_count(in, UINT16_MAX);
+        def.count = count_and_smooth / 2;
+        def.smooth = count_and_smooth % 2;
         def.capacity = read_count(in, UINT32_MAX);
         def.precision = read_f32(in);
         def.tolerance = read_f32(in);
         def.min = read_f64(in);
         def.max = read_f64(in);
         if (in->failed) break;
+        if (def.count) {
+            def.length_offset = def.offset;
+            def.offset = owner->struct_size += 8;
+        }
         owner->struct_size += (uint32_t)(field_struct_size(&def) + 7) & ~7U;
         const rtk_result result = rtk_schema_add_field(self, id, &def, error);
         if (result != RTK_OK) return result;
@@ -79,6 +85,8 @@ static bool describe_difference(const rtk_field_def *shown, const rtk_field_def 
     static const char *const SEND_NAMES[] = {"always", "once", "to the owner"};
     if (shown->type != other->type)
         (void)snprintf(text, capacity, "type %s", field_type_name(shown->type));
+    else if (shown->count != other->count)
+        (void)snprintf(text, capacity, "count %u", shown->count);
     else if (shown->precision != other->precision)
         (void)snprintf(text, capacity, "precision %.9g", (double)shown->precision);
     else if (shown->min != other->min || shown->max != other->max)
@@ -101,8 +109,8 @@ static rtk_result compare_one_way(const rtk_schema *ours, const char *our_side, 
         if (id != RTK_INPUT && !their_id)
             return error_set(error, RTK_MISMATCH, "the schema differs: only the %s has component %s", our_side,
                              mine->name);
-        for (uint32_t i = 0; i < mine->fields.count; i++) {
-            const field *own = &mine->fields.items[i];
+        for (uint32_t i = 0; i < mine->declared_fields.count; i++) {
+            const field *own = &mine->declared_fields.items[i];
             const field *other = component_field(schema_component(theirs, their_id), own->name);
             if (!other)
                 return error_set(error, RTK_MISMATCH, "the schema differs: only the %s has %s.%s", our_side, mine->name,
