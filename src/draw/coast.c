@@ -41,7 +41,7 @@ static uint32_t ticks_in(const rtk_world *world, float seconds) { return (uint32
 static rtk_vec3 ball_arm(const entity *subject, rtk_quat rotation) {
     const rtk_character_def *character = subject->blueprint.def.character;
     if (!character) return centre_offset(subject, rotation);
-    return quat_rotate(rotation, vec3(0, -character->half_height - character->float_height, 0));
+    return quat_rotate(rotation, vec3(0, -subject->blueprint.def.shape.half_height - character->float_height, 0));
 }
 
 static void begin_path(coast_path *self, const rtk_world *world, const entity *subject, const version *from) {

@@ -213,7 +213,7 @@ bool display_shows(const display *self, const entity *subject) {
     for (; subject; subject = subject->parent) {
         if (entity_is_unconfirmed(subject) || (record_has(subject->state, SLOT_PARENT) && !subject->parent))
             return false;
-        if (record_core_bits(span_in_force(path_drawn(self, subject))) & CORE_DISABLED) return false;
+        if (record_core_bits(span_in_force(path_drawn(self, subject))) & (CORE_DISABLED | CORE_INVISIBLE)) return false;
     }
     return true;
 }

@@ -1,15 +1,33 @@
 /* The public calls on what is drawn, and on what a player saw. */
 #include "base/vector.h"
+#include "draw/path.h"
 #include "ease/ease.h"
 #include "peer/client/client.h"
 #include "peer/server/server.h"
 #include "physics/queries.h"
 #include "retick/draw.h"
 #include "rewind/lag_compensation.h"
+#include "world/overrides.h"
 
 static bool is_drawn(const entity *subject, const void *shown) { return display_shows(shown, subject); }
 
 rtk_iter rtk_drawn(rtk_peer *peer) { return world_iterate(peer->world, is_drawn, &peer->display); }
+
+rtk_result rtk_describe_drawn(rtk_peer *peer, rtk_entity handle, rtk_entity_def *def, size_t size) {
+    rtk_world *world = peer->world;
+    entity *subject;
+    if (world_readable(world, handle, &subject) != RTK_OK) return RTK_NOT_FOUND;
+    rtk_entity_def drawn;
+    (void)rtk_describe(world, handle, &drawn, sizeof drawn);
+    const record *state = span_in_force(path_drawn(&peer->display, subject));
+    drawn.visible = !(record_core_bits(state) & CORE_INVISIBLE);
+    if (subject->overrides || record_has_overrides(state)) {
+        drawn.shape = overrides_shape_in(subject, state, world->schema, &world->assets);
+        drawn.model = overrides_model_in(subject, state, world->schema, &world->assets);
+    }
+    sized_write(def, size, &drawn, sizeof drawn);
+    return RTK_OK;
+}
 
 rtk_transform rtk_drawn_transform(rtk_peer *peer, rtk_entity handle) {
     const entity *subject = world_entity(peer->world, handle);

@@ -12,7 +12,8 @@ static const float SLIP_SPEED = 1.5f; /* At which it leaves another character's 
 static float approach(float dt, float seconds) { return 1 - (float)rtk_exp((double)(-2.302585f * dt / seconds)); }
 
 static rtk_vec3 asked_velocity(const character_tick *self) {
-    const float speed = self->input.run ? self->def->run_speed : self->def->walk_speed;
+    float speed = self->input.run ? self->def->run_speed : self->def->walk_speed;
+    if (character_is_crouched(self->subject)) speed = float_min(self->def->crouch_speed, self->def->walk_speed);
     return vec3_scale(level(vec3_limit(self->input.direction, 1), self->up), speed);
 }
 
@@ -53,17 +54,37 @@ static float spring_speed(const character_tick *self, float speed, float level_s
 }
 
 /* The most that its feet can change its velocity in a tick, to stay with a dynamic body. */
-static float grip_speed(const character_tick *self) { return self->def->grip * self->gravity * self->dt; }
+static float grip_speed(const character_tick *self) {
+    return self->def->grip * ground_traction(&self->footing) * self->gravity * self->dt;
+}
 
-/* Gives it the ground's change of velocity: all of a platform's, and as much of a dynamic body's as it has grip for.
- * It has to catch up with the rest, as with what it has just landed on. Returns what it was given. */
+/* The part of a change of speed that its feet make in this tick. */
+static float stride_share(const character_tick *self) {
+    return approach(self->dt * ground_traction(&self->footing), self->def->accelerate_seconds);
+}
+
+/* Slippery ground holds it only on a gentler slope. This is the level speed that it gains down a steeper one. */
+static rtk_vec3 slide(const character_tick *self) {
+    const float traction = ground_traction(&self->footing);
+    if (traction == 1 || self->confined) return vec3_zero();
+    const rtk_vec3 downhill = level(self->footing.normal, self->up);
+    const float sine = vec3_length(downhill), cosine = vec3_dot(self->footing.normal, self->up);
+    const float held = traction * sqrtf(1 - self->least_upness * self->least_upness) / self->least_upness;
+    const float pull = sine - held * cosine;
+    return pull > RESTING_RADIANS ? vec3_scale(downhill, self->gravity * self->dt * pull * cosine / sine) : vec3_zero();
+}
+
+/* Gives it the ground's change of velocity: all of a platform's, and as much of a dynamic or slippery one's as it has
+ * grip for. It has to catch up with the rest, as with what it has just landed on. Returns what it was given. */
 static rtk_vec3 follow_ground(character_tick *self) {
     rtk_character_state *state = &self->state;
     const rtk_vec3 before = state->asleep ? vec3_zero() : state->ground_velocity;
     take_ground_velocity(self);
     if (!state->on_ground) return vec3_zero();
     const rtk_vec3 change = vec3_sub(state->ground_velocity, before);
-    return ground_is_dynamic(&self->footing) ? vec3_limit(level(change, self->up), grip_speed(self)) : change;
+    if (!ground_is_dynamic(&self->footing) && ground_traction(&self->footing) == 1) return change;
+    const rtk_vec3 gripped = vec3_limit(level(change, self->up), grip_speed(self));
+    return ground_is_dynamic(&self->footing) ? gripped : vec3_add_scaled(gripped, self->up, vec3_dot(change, self->up));
 }
 
 /* `carried` is what follow_ground gave. */
@@ -71,8 +92,12 @@ static void walk(character_tick *self, rtk_vec3 carried) {
     rtk_character_state *state = &self->state;
     const rtk_vec3 own = vec3_add(vec3_sub(state->motion.velocity, state->ground_velocity), carried);
     const rtk_vec3 wanted = wanted_velocity(self, true);
-    rtk_vec3 along = vec3_lerp(level(own, self->up), wanted, approach(self->dt, self->def->accelerate_seconds));
-    if (vec3_is_zero(wanted) && vec3_length(along) < STOP_SPEED) along = vec3_zero();
+    rtk_vec3 along = vec3_lerp(level(own, self->up), wanted, stride_share(self));
+    const rtk_vec3 slid = slide(self);
+    if (!vec3_is_zero(slid))
+        along = vec3_add(along, slid);
+    else if (vec3_is_zero(wanted) && vec3_length(along) < STOP_SPEED)
+        along = vec3_zero();
 
     state->lift =
         spring_speed(self, vec3_dot(own, self->up) - climb_for(self, own), vec3_length(along)) + climb_for(self, along);
@@ -176,7 +201,8 @@ static character_tick begin_tick(bodies *physics, entity *subject) {
 static bool is_disturbed(const character_tick *self, bool standing) {
     if (!standing) return self->state.on_ground || !vec3_is_zero(self->slip_away);
     const float least_speed = ground_is_dynamic(&self->footing) ? self->physics->sleep_speed : 0;
-    return fabsf(self->gap) > RESTING_METRES || vec3_length(ground_velocity(self)) > least_speed;
+    return fabsf(self->gap) > RESTING_METRES || vec3_length(ground_velocity(self)) > least_speed ||
+           !vec3_is_zero(slide(self));
 }
 
 /* The capsule meets a low crate at its top edge, which tips it and then presses it into the floor. A level push
@@ -191,13 +217,14 @@ static void shove_obstacle(const character_tick *self) {
     const float shortfall = wanted - float_max(0, vec3_dot(moving, toward));
     if (shortfall <= 0) return;
     const float share = float_min(1, entity_body(at.body)->mass / entity_body(self->subject)->mass);
-    const float gain = share * shortfall * approach(self->dt, self->def->accelerate_seconds);
+    const float gain = share * shortfall * stride_share(self);
     at.point = pose_centre(at.body);
     ground_press(self->physics, self->subject, &at,
                  &(ground_load){.weight = vec3_scale(toward, gain / self->dt), .wakes = true});
 }
 
 void character_step(bodies *physics, entity *subject) {
+    stance_step(physics, subject);
     character_tick self = begin_tick(physics, subject);
     rtk_character_state *state = &self.state;
     const rtk_motion before = state->motion;

@@ -27,7 +27,8 @@ rtk_character_state character_load(const rtk_world *world, const entity *subject
                                  .lift = from_steps(words.lift, LIFT_STEPS),
                                  .ground_velocity = unpack_vector(words.ground_velocity, SPEED_STEPS),
                                  .ground_lag = unpack_vector(words.ground_lag, LAG_STEPS),
-                                 .rest_ticks = state->rest_ticks};
+                                 .rest_ticks = state->rest_ticks,
+                                 .crouched = character_is_crouched(subject)};
 }
 
 character_words character_pack(const rtk_world *world, const rtk_character_state *state) {
@@ -92,5 +93,9 @@ rtk_result rtk_character_apply_sync_state(rtk_world *world, rtk_entity handle, c
         check_vector(name, "ground_lag", state->ground_lag, -1, 1, error))
         return RTK_INVALID;
     const character_words words = character_pack(world, state);
-    return controller_apply(world, subject, SLOT_CHARACTER, &words, &state->motion, state->asleep, state->rest_ticks);
+    const rtk_result result =
+        controller_apply(world, subject, SLOT_CHARACTER, &words, &state->motion, state->asleep, state->rest_ticks);
+    if (result != RTK_OK || state->crouched == character_is_crouched(subject)) return result;
+    world_mark(world, subject, CHANGED_SUPPORT);
+    return world_set_core(world, subject, CORE_BITS, CORE_CROUCHED, state->crouched ? CORE_CROUCHED : 0);
 }

@@ -39,6 +39,17 @@ void riding_begin(entity *rider, const ground *under, rtk_vec3 point, rtk_vec3 t
 /* After it: moves the rider by what its ground travelled beyond that, up to `most_metres`. */
 void riding_finish(bodies *self, entity *rider);
 
+/* stance.c: a character's height. */
+static inline bool character_is_crouched(const entity *subject) {
+    return record_core_bits(subject->state) & CORE_CROUCHED;
+}
+/* Of its origin above the ground, at scale 1. */
+float stance_height(const entity *subject);
+/* After a change of that height: moves it so that its feet stay where they were. */
+void stance_keep_feet(rtk_world *world, entity *subject, float height_before);
+/* Crouches or stands up, by this tick's input and the room above it. */
+void stance_step(bodies *physics, entity *subject);
+
 /* character.c: one tick of a character. */
 void character_step(bodies *physics, entity *subject);
 

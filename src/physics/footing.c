@@ -39,7 +39,8 @@ static rtk_vec3 away_from(const character_tick *self, const entity *other) {
 static void find_footing(character_tick *self) {
     const rtk_character_def *def = self->def;
     const rtk_motion *motion = &self->state.motion;
-    const float height = (def->half_height + def->radius + def->float_height) * self->scale;
+    const float height =
+        (self->subject->blueprint.def.shape.half_height + def->radius + def->float_height) * self->scale;
     const float step = def->step_height * self->scale + RESTING_METRES;
     const float radius = def->probe_width * self->radius;
     const float reach = height + step + float_max(0, -vec3_dot(motion->velocity, self->up)) * self->dt;
@@ -106,7 +107,8 @@ static bool find_crevice(character_tick *self) {
     const crevice_query query = {
         .subject = self->subject,
         .radius = self->radius,
-        .half_height = float_max(0, (self->def->half_height + self->def->radius) * self->scale - self->radius),
+        .half_height = float_max(0, (self->subject->blueprint.def.shape.half_height + self->def->radius) * self->scale -
+                                        self->radius),
         .up = self->up,
         .least_upness = self->least_upness,
         .stood = self->state.on_ground,

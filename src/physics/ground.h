@@ -29,6 +29,14 @@ static inline bool ground_is_character(const ground *under) {
     return under->body && under->body->blueprint.def.character;
 }
 
+/* The share of its grip that a foot or tyre has there: all of it from the default friction up. A character's capsule
+ * has no friction so that it slides along walls, which doesn't make it ice. */
+static inline float ground_traction(const ground *under) {
+    static const float FULL_FRICTION = 0.5f;
+    if (!under->body || ground_is_character(under)) return 1;
+    return float_min(under->body->blueprint.def.friction / FULL_FRICTION, 1);
+}
+
 /* What a controller does to dynamic ground, as accelerations of its own mass. */
 typedef struct ground_load {
     rtk_vec3 weight;   /* Steady. */

@@ -40,17 +40,20 @@ rtk_result query_prepare(rtk_world *world, const rtk_query *given, bool supporte
     return RTK_OK;
 }
 
+rtk_hit query_hit(const rtk_world *world, const rtk_body_hit *found) {
+    const entity *body = world_by_body(world, found->id);
+    return (rtk_hit){.hit = true,
+                     .entity = body ? body->handle : 0,
+                     .collider = body ? backend_collider(world_bodies(world), body, found->collider)->handle : 0,
+                     .fraction = found->fraction,
+                     .point = found->point,
+                     .normal = found->normal};
+}
+
 void query_cast(rtk_world *world, const rtk_body_query *query, rtk_hit *hit) {
     const rtk_physics *backend = &world_bodies(world)->backend;
     rtk_body_hit found;
-    if (!backend->cast(backend->self, query, &found)) return;
-    const entity *body = world_by_body(world, found.id);
-    *hit = (rtk_hit){.hit = true,
-                     .entity = body ? body->handle : 0,
-                     .collider = body ? backend_collider(world_bodies(world), body, found.collider)->handle : 0,
-                     .fraction = found.fraction,
-                     .point = found.point,
-                     .normal = found.normal};
+    if (backend->cast(backend->self, query, &found)) *hit = query_hit(world, &found);
 }
 
 rtk_result rtk_cast(rtk_world *world, const rtk_query *given, rtk_hit *hit) {

@@ -8,8 +8,8 @@ typedef struct sweep {
     bodies *self;
     const rtk_body_query *query;
     float radius;
-    seen_pose_function *seen_pose;
-    const void *context;
+    const shot *taken;
+    rtk_body_hit stood_in; /* The nearest hit on a stand-in. */
 } sweep;
 
 static bool passes_within(const rtk_body_query *query, rtk_vec3 point, float distance) {
@@ -20,7 +20,7 @@ static bool passes_within(const rtk_body_query *query, rtk_vec3 point, float dis
 }
 
 /* Queues a write that puts the backend's copy of a body where the shooter saw it, if either place is near the cast. */
-static void displace(const sweep *cast, entity *root) {
+static void displace(sweep *cast, entity *root) {
     bodies *self = cast->self;
     const body_slot *slot = entity_body(root);
     const rtk_body_query *query = cast->query;
@@ -28,12 +28,14 @@ static void displace(const sweep *cast, entity *root) {
     if (!slot->id || slot->id == query->ignore || root->changes[CHANGES_PHYSICS]) return;
     pose_state pose = {root->state->motion.position, root->state->motion.rotation};
     const rtk_vec3 in_backend = bodies_has_move(self, root) ? slot->moved_from.position : pose.position;
-    const sighting seen = cast->seen_pose(cast->context, root, &pose);
-    const float reach = 1.01f * (cast->radius + world_tree_radius(self->world, root)) + 0.1f;
+    const sighting seen = cast->taken->seen_pose(cast->taken->context, root, &pose);
+    const float reshaped = seen == SEEN_ELSEWHERE ? stand_in_radius(self, cast->taken, root) : -1;
+    const float reach = 1.01f * (cast->radius + float_max(world_tree_radius(self->world, root), reshaped)) + 0.1f;
     if (seen == SEEN_AS_IT_IS ||
         (!passes_within(query, in_backend, reach) && !passes_within(query, pose.position, reach)))
         return;
-    if (seen == SEEN_NOWHERE)
+    if (seen == SEEN_NOWHERE ||
+        (reshaped >= 0 && stand_in_cast(self, cast->taken, root, &pose, query, &cast->stood_in)))
         pose.position = vec3_add_scaled(query->origin, vec3_normalize_or(query->translation, vec3(0, 1, 0)), -reach);
     self->writes.items[self->writes.count++] =
         (rtk_body_state){.id = slot->id,
@@ -54,14 +56,18 @@ rtk_result rewind_cast(rtk_world *world, const rtk_query *given, const shot *tak
     if (!array_reserve(&world->allocator, &self->writes, world->entities.capacity))
         return error_no_memory(&world->error, "a cast");
 
-    const sweep cast = {self, &query, shape_radius(&query.shape), taken->seen_pose, taken->context};
+    sweep cast = {self, &query, shape_radius(&query.shape), taken, {0}};
     const entity_list *lists[] = {&world->rosters[ROSTER_RECENT], &world->rosters[ROSTER_FOLLOWING],
                                   &world->changed[CHANGES_HISTORY]};
     self->writes.count = 0;
     for (size_t i = 0; taken->seen_pose && i < COUNT_OF(lists); i++)
-        FOR_EACH_ENTITY (subject, *lists[i]) displace(&cast, subject);
+        FOR_EACH_ENTITY (subject, *lists[i]) displace(&cast, subject->overrides ? entity_root(subject) : subject);
     if (self->writes.count) self->backend.write_bodies(self->backend.self, self->writes.items, self->writes.count);
-    query_cast(world, &query, hit);
+    rtk_body_hit found;
+    if (self->backend.cast(self->backend.self, &query, &found) && hit_is_nearer(&found, &cast.stood_in))
+        *hit = query_hit(world, &found);
+    else if (cast.stood_in.id)
+        *hit = query_hit(world, &cast.stood_in);
     bodies_sync(self);
     return RTK_OK;
 }

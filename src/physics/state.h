@@ -210,6 +210,10 @@ void solver_history_forget(bodies *self);
 /* Wakes what slept on, or hung from, an entity that the game has moved, changed or taken away. For a static sensor,
  * that is what was inside it, and what is now. */
 void bodies_wake_unsupported(bodies *self);
+/* Wakes the sleepers that a root's shapes overlap. The backend is up to date. */
+void bodies_wake_inside(bodies *self, const entity *root);
+/* Wakes the sleeping vehicles whose wheels may be on a root. They have no contact with it. */
+void bodies_wake_vehicles_on(bodies *self, const entity *root);
 
 /* groups.c: disjoint sets of entities, rebuilt when needed at a cost that follows only those that are joined. */
 void groups_reset(bodies *self, group_kind kind);

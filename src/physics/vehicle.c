@@ -181,7 +181,8 @@ static float solve_motor(const ride *self, wheel *each, float tyre_impulse) {
 
 /* Sideways force grows with the slip angle. With the force along the wheel, it stays within the friction circle. */
 static void solve_tyre(ride *self, wheel *each) {
-    const float limit = self->grip * each->spring.impulse, rolling = speed_along(self, &each->roll);
+    const float limit = self->grip * ground_traction(&each->under) * each->spring.impulse;
+    const float rolling = speed_along(self, &each->roll);
     push_axis *roll = &each->roll, *side = &each->side;
     /* First as if the motor could hold its speed; then with what it really gives. */
     solve_motor(self, each, roll->impulse + (each->motor_speed - rolling) / roll->yield);

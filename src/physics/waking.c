@@ -18,11 +18,9 @@ static rtk_shape covering_shape(const entity *part, rtk_vec3 scale) {
 }
 
 /* A backend looks for contacts only round awake bodies, and a static one is never awake. */
-static void wake_inside_static_sensor(bodies *self, const entity *root) {
+void bodies_wake_inside(bodies *self, const entity *root) {
     rtk_world *world = self->world;
-    if (!entity_exists(root) || !is_static_sensor(root) || (record_core_bits(root->state) & CORE_DISABLED) ||
-        !self->backend.overlap)
-        return;
+    if (!entity_exists(root) || (record_core_bits(root->state) & CORE_DISABLED) || !self->backend.overlap) return;
     const uint32_t most = world->entities.capacity;
     if (!array_reserve(&world->allocator, &self->ids, most)) {
         world_fail_no_memory(world);
@@ -43,6 +41,21 @@ static void wake_inside_static_sensor(bodies *self, const entity *root) {
             entity *inside = world_by_body(world, self->ids.items[i]);
             if (inside && inside->state->asleep) world_wake(world, inside);
         }
+    }
+}
+
+void bodies_wake_vehicles_on(bodies *self, const entity *root) {
+    rtk_world *world = self->world;
+    FOR_EACH_ENTITY (car, world->rosters[ROSTER_CONTROLLERS]) {
+        const rtk_vehicle_def *def = car->blueprint.def.vehicle;
+        if (!def || !entity_exists(car) || !car->state->asleep) continue;
+        float reach = 0;
+        for (uint32_t i = 0; i < def->wheel_count; i++) reach = float_max(reach, vec3_length(def->wheels[i].position));
+        reach = (reach + def->suspension_length + def->wheel_radius) *
+                vec3_largest(record_scale(car->state, world->schema));
+        if (vec3_distance(car->state->motion.position, root->state->motion.position) <=
+            reach + world_tree_radius(world, root))
+            world_wake(world, car);
     }
 }
 
@@ -80,7 +93,7 @@ void bodies_wake_unsupported(bodies *self) {
         if (!(subject->changes[CHANGES_PHYSICS] & CHANGED_SUPPORT)) continue;
         subject->changes[CHANGES_PHYSICS] =
             (uint8_t)((subject->changes[CHANGES_PHYSICS] & ~CHANGED_SUPPORT) | CHANGED_MOTION);
-        wake_inside_static_sensor(self, subject);
+        if (is_static_sensor(subject)) bodies_wake_inside(self, subject);
         wake_kinematic_sensor(world, subject);
     }
 }

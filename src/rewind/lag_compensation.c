@@ -139,13 +139,19 @@ static float delay_of(const viewpoint *self, const entity *root) {
                : 1;
 }
 
+static moment moment_drawn(const viewpoint *self, float delay) {
+    if (delay == 0) return self->present;
+    return moment_after(self->past, (double)(1 - delay) * moment_ticks_until(self->past, self->present));
+}
+
+static bool is_drawn_from_history(const viewpoint *self, const entity *root, float delay, moment when) {
+    return self->remote ? delay < 1 || !root->networked : delay == 0 || path_is_in_history(root, when);
+}
+
 /* Where a body is on its own path when it is drawn with that delay. */
 static sighting on_path(const viewpoint *self, const entity *root, float delay, pose_state *pose) {
-    const moment when =
-        delay == 0 ? self->present
-                   : moment_after(self->past, (double)(1 - delay) * moment_ticks_until(self->past, self->present));
-    if (self->remote ? delay < 1 || !root->networked : delay == 0 || path_is_in_history(root, when))
-        return in_history(root, when, pose);
+    const moment when = moment_drawn(self, delay);
+    if (is_drawn_from_history(self, root, delay, when)) return in_history(root, when, pose);
     if (delay == 1) return in_the_past(self, root, pose);
     viewpoint later = *self;
     later.past = when;
@@ -184,6 +190,20 @@ static sighting see(const void *context, const entity *root, pose_state *pose) {
     return as_drawn(context, root, 0, pose);
 }
 
+/* Between two ticks the later record is in force, and between two snapshots the earlier. */
+static const record *seen_state(const void *context, const entity *part) {
+    const viewpoint *self = context;
+    const entity *root = entity_root((entity *)part);
+    const float delay = delay_of(self, root);
+    const moment when = moment_drawn(self, delay);
+    if (is_drawn_from_history(self, root, delay, when))
+        return timeline_at(&part->history, when.tick + (when.fraction > 0));
+    const rtk_tick tick = record_view(root->state) == RTK_VIEW_SNAP ? self->newest
+                          : delay == 1                              ? self->from
+                                                                    : when.tick;
+    return timeline_at(self->remote ? &part->history : &part->received, tick);
+}
+
 static bool was_shown(const void *context, const entity *collider) {
     const viewpoint *self = context;
     return !self->remote || !self->remote->snapshot_sender ||
@@ -194,7 +214,7 @@ rtk_result lag_compensated_cast(rtk_world *world, const rtk_peer_def *def, const
                                 const seen_clocks *seen, const remote_viewer *remote, const rtk_query *query,
                                 rtk_hit *hit) {
     const viewpoint then = viewpoint_of(world, def, remote, seen);
-    const rtk_result result = rewind_cast(world, query, &(shot){shooter, see, was_shown, &then}, hit);
+    const rtk_result result = rewind_cast(world, query, &(shot){shooter, see, was_shown, &then, seen_state}, hit);
     hit->clamped = then.clamped;
     return result;
 }

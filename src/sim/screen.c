@@ -88,7 +88,7 @@ static bool look_at(screen *self, rtk_peer *client, const truth *server, entity_
         /* One that the server has enabled is drawn a while later. */
         const entity *hidden = world_by_ref(client->world, ref), *real = truth_entity(server, ref);
         return hidden && real && hidden->networked && entity_exists(hidden) && !hidden->blueprint.def.placeless &&
-               !(record_core_bits(real->state) & CORE_DISABLED);
+               !(record_core_bits(real->state) & (CORE_DISABLED | CORE_INVISIBLE));
     }
     sighting seen = {.ref = ref,
                      .group = (uint8_t)picture_group_of(client->world, subject),

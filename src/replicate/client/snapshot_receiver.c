@@ -5,6 +5,7 @@
 #include "replicate/client/baselines.h"
 #include "replicate/client/set_receiver.h"
 #include "world/replica.h"
+#include "world/state.h"
 
 enum { COVERAGE_KEPT = 64, SPARE_SNAPSHOTS = 8 };
 
@@ -278,7 +279,9 @@ bool receiver_message(snapshot_receiver *self, const uint8_t *data, uint32_t siz
     if (in.failed) return false;
     if (kind == WIRE_MESH) {
         self->bytes.framing += size;
-        return assets_read_mesh(&self->world->assets, &in, &self->world->error) == RTK_OK;
+        if (assets_read_mesh(&self->world->assets, &in, &self->world->error) != RTK_OK) return false;
+        world_find_late_meshes(self->world);
+        return true;
     }
     const rtk_tick tick = read_varint(&in);
     if (in.failed || tick == TICK_NEVER) return false;

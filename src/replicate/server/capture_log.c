@@ -1,6 +1,7 @@
 /* Taking each changed entity's pose and details into its track. */
 #include "replicate/server/capture_log.h"
 
+#include "world/overrides.h"
 #include "world/replica.h"
 
 /* Old details are cut off in batches, since that walks the whole chain. */
@@ -21,6 +22,7 @@ static void recency_free(recency *self, const rtk_allocator *allocator) {
 void capture_log_free(capture_log *self) {
     pool_destroy(&self->blocks);
     array_free(self->allocator, &self->tracks);
+    array_free(self->allocator, &self->remeshed);
     recency_free(&self->warm, self->allocator);
     recency_free(&self->hot, self->allocator);
 }
@@ -126,6 +128,14 @@ static bool has_only_moved(const track *known, const record *state, unsigned cha
            details_ignore_motion(version_details(known->versions), record_shared_detail(state), state->asleep);
 }
 
+static bool note_mesh(capture_log *self, const entity *subject) {
+    const rtk_mesh *present = subject->blueprint.def.shape.mesh;
+    if (!present || present == entity_first_blueprint(subject)->def.shape.mesh) return true;
+    if (!bitset_grow(self->allocator, &self->remeshed, capture_log_words(self))) return false;
+    bitset_put(&self->remeshed, ref_ordinal(subject->ref), true);
+    return true;
+}
+
 bool capture_log_take(capture_log *self, const rtk_world *world, entity *subject, unsigned changes) {
     ASSERT(subject->networked && ref_ordinal(subject->ref) < self->tracks.count);
     track *known = &self->tracks.items[ref_ordinal(subject->ref)];
@@ -139,6 +149,7 @@ bool capture_log_take(capture_log *self, const rtk_world *world, entity *subject
     if (known->subject && has_only_moved(known, subject->state, changes)) {
         pose = pose_quantize(self->grid, subject->state->motion.position, subject->state->motion.rotation);
     } else {
+        if (subject->overrides && !note_mesh(self, subject)) return false;
         record_buffer shared;
         replica_record(world, subject, AUDIENCE_SHARED, &shared.record);
         shared_from_record(&pose, &latest.details, self->grid, &shared.record, subject->ref);

@@ -54,6 +54,7 @@ typedef struct capture_log {
     rtk_tick ticks[CAPTURE_LOG_DEPTH]; /* Of the latest snapshots, by number. */
     ARRAY(track) tracks;               /* By ordinal; a multiple of 64. */
     recency warm, hot;                 /* Over CAPTURE_LOG_DEPTH and HOT_SNAPSHOTS snapshots. */
+    bitset remeshed; /* Those that have had another mesh than they were spawned with. Empty until one has. */
 } capture_log;
 
 void capture_log_init(capture_log *self, const rtk_allocator *allocator, const pose_grid *grid);

@@ -3,6 +3,7 @@
 
 #include "base/hash.h"
 #include "replicate/server/secrecy.h"
+#include "world/overrides.h"
 #include "world/replica.h"
 
 enum {
@@ -138,6 +139,17 @@ static bool send_mesh(spawn_stream *self, send_scratch *scratch, const mesh *nee
     return true;
 }
 
+/* A record names a changed shape's mesh by its hash alone. */
+static bool send_changed_meshes(spawn_stream *self, send_scratch *scratch, message_batch *out) {
+    const capture_log *captures = scratch->capture_log;
+    for (uint32_t word = 0; word < captures->remeshed.count && word < self->spawned.count; word++)
+        for (uint64_t bits = captures->remeshed.items[word] & self->spawned.items[word]; bits;) {
+            const entity *subject = captures->tracks.items[bits_pop(&bits, word)].subject;
+            if (subject && !send_mesh(self, scratch, blueprint_mesh(&subject->blueprint), out)) return false;
+        }
+    return true;
+}
+
 /* Spawns the entities in `scratch->chunk.ordinals`, which may be none. */
 static bool send_spawns(spawn_stream *self, const visibility *interest, send_scratch *scratch, message_batch *out) {
     chunk *batch = &scratch->chunk;
@@ -149,7 +161,9 @@ static bool send_spawns(spawn_stream *self, const visibility *interest, send_scr
         batch->details[i] = version_details(known->versions);
         batch->details_before[i] = NULL;
         capacity += 2 * details_size(batch->details[i]) + 128;
-        if (!send_mesh(self, scratch, blueprint_mesh(&known->subject->blueprint), out)) return false;
+        if (!send_mesh(self, scratch, blueprint_mesh(entity_first_blueprint(known->subject)), out) ||
+            !send_mesh(self, scratch, blueprint_mesh(&known->subject->blueprint), out))
+            return false;
     }
     range_encoder coder;
     if (!send_scratch_redact(scratch) || !send_scratch_encoder(scratch, capacity, &coder) ||
@@ -287,7 +301,7 @@ bool spawn_stream_update(spawn_stream *self, visibility *interest, send_scratch 
     if (!self->spawns_begun) self->bytes_a_spawn = FIRST_BYTES_A_SPAWN;
     if (!(interest->flipped_count > VISIBILITY_FLIPPED ? despawn_all_unseen : despawn_flipped)(self, interest, scratch,
                                                                                                out) ||
-        !respawn_outdated(self, interest, scratch, out))
+        !respawn_outdated(self, interest, scratch, out) || !send_changed_meshes(self, scratch, out))
         return false;
     self->updated = scratch->capture_log->current;
     if (self->spawned_count < interest->visible_count && !(spawn_predicted(self, interest, scratch, request, out) &&
