@@ -3,7 +3,7 @@
 
 #include "recording/digest.h"
 
-#include <retick/entity.h>
+#include <retick/draw.h>
 
 frame_encoder frame_encoder_make(void) {
     const byte_writer empty = writer_growing(&MEMORY_LIBC);
@@ -76,14 +76,14 @@ static void put_move(frame_encoder *self, pose_track *motion, const uint64_t *wo
 
 /* Writes the steps that turn the last frame's entities into this one's. Both lists ascend by handle. An entity whose
  * appearance has changed is dropped and added again. */
-static void put_entities(frame_encoder *self, rtk_world *world, byte_writer *out) {
+static void put_entities(frame_encoder *self, rtk_peer *peer, byte_writer *out) {
     const encoded_entity *old = self->entities.items;
     const size_t old_count = self->entities.count;
     size_t at = 0;
     for (size_t i = 0; i < self->drawn.entities.count; i++) {
         const drawn_entity *seen = &self->drawn.entities.items[i];
         rtk_entity_def def;
-        if (rtk_describe(world, seen->entity, &def, sizeof def) != RTK_OK) def = (rtk_entity_def){0};
+        if (rtk_describe_drawn(peer, seen->entity, &def, sizeof def) != RTK_OK) def = (rtk_entity_def){0};
         encoded_entity next = {.entity = seen->entity, .appearance_hash = describe(self, &def)};
         uint64_t words[POSE_WORDS];
         pose_to_words(&seen->pose, words);
@@ -114,7 +114,7 @@ void frame_encoder_frame(frame_encoder *self, rtk_peer *peer, double now, byte_w
     write_f64(&self->frame, now);
     write_u64(&self->frame, self->drawn.hash);
     write_varint(&self->frame, player ? rtk_avatar(world, player) : 0);
-    put_entities(self, world, out);
+    put_entities(self, peer, out);
     record_put(out, RECORD_FRAME, &self->frame);
     out->failed |= !is_collected || self->appearance.failed;
     const encoded_entities spare = self->entities;

@@ -102,7 +102,7 @@ void draw_list_collect(draw_list *self, rtk_peer *peer, bool inspecting) {
     rtk_world *world = rtk_peer_world(peer);
     for (rtk_iter it = rtk_drawn(peer); rtk_next(&it);) {
         rtk_entity_def def;
-        if (rtk_describe(world, it.entity, &def, sizeof def) != RTK_OK) continue;
+        if (rtk_describe_drawn(peer, it.entity, &def, sizeof def) != RTK_OK) continue;
         const bool has_model = def.model && def.model[0];
         if (def.shape.kind == RTK_SHAPE_NONE && !has_model) continue;
         drawn_shape shape = draw_list_shape(&def, rtk_drawn_transform(peer, it.entity));

@@ -13,7 +13,7 @@ void api_open(lua_State *lua);
 extern const luaL_Reg API_WORLD_GLOBALS[], API_COMPONENT_GLOBALS[], API_QUERY_GLOBALS[], API_DRAWN_GLOBALS[],
     API_REQUEST_GLOBALS[], API_NETWORK_GLOBALS[], API_WINDOW_GLOBALS[], API_MESSAGE_GLOBALS[];
 extern const luaL_Reg API_ENTITY_METHODS[], API_BODY_METHODS[], API_CONTROLLER_METHODS[], API_COMPONENT_METHODS[],
-    API_QUERY_METHODS[], API_DRAWN_METHODS[], API_VIEW_METHODS[];
+    API_QUERY_METHODS[], API_DRAWN_METHODS[], API_VIEW_METHODS[], API_CHANGE_METHODS[];
 
 /* rules.c */
 static inline rtk_world *api_world(lua_State *lua) { return script_of(lua)->world; }
@@ -85,6 +85,14 @@ bool api_read_special(lua_State *lua, const rtk_value *keys, const rtk_option *r
 void api_read_fields(lua_State *lua, api_argument argument, rtk_component component, void *data);
 rtk_vec3 api_read_vec3(lua_State *lua, api_argument argument);
 rtk_quat api_read_quat(lua_State *lua, api_argument argument);
+
+/* entity.c */
+/* Reads argument 2 of a method as that key of an entity. The rest of the def is zero. */
+rtk_entity_def api_read_key(lua_State *lua, const char *key);
+
+/* controllers.c */
+/* Like api_written, but an entity that lacks the controller is a mistake. */
+int api_driven(lua_State *lua, rtk_entity entity, rtk_result result);
 
 /* components.c */
 script_task api_sample_input, api_give_input;

@@ -1,8 +1,7 @@
 /* Driving characters and vehicles, and their sync states. */
 #include "api/api.h"
 
-/* An entity that is gone gives false, like any write; one that lacks the controller is a mistake. */
-static int driven(lua_State *lua, rtk_entity entity, rtk_result result) {
+int api_driven(lua_State *lua, rtk_entity entity, rtk_result result) {
     if (result == RTK_NOT_FOUND && rtk_exists(api_world(lua), entity)) api_check(lua, result);
     return api_written(lua, result);
 }
@@ -10,6 +9,7 @@ static int driven(lua_State *lua, rtk_entity entity, rtk_result result) {
 static int move(lua_State *lua) {
     static const rtk_option rows[] = {
         {RTK_OPTION(rtk_character_input, run, BOOL)},
+        {RTK_OPTION(rtk_character_input, crouch, BOOL)},
         {RTK_OPTION(rtk_character_input, forward, VEC3)},
         {0},
     };
@@ -18,14 +18,14 @@ static int move(lua_State *lua) {
     rtk_character_input input = {.direction = api_read_vec3(lua, (api_argument){2, "direction", entity}),
                                  .jump = lua_toboolean(lua, 3)};
     api_read_keys(lua, (api_argument){4, "options", entity}, rows, &input);
-    return driven(lua, entity, rtk_character_move(api_writable_world(lua), entity, &input));
+    return api_driven(lua, entity, rtk_character_move(api_writable_world(lua), entity, &input));
 }
 
 static int set_gravity(lua_State *lua) {
     const rtk_entity entity = api_self(lua);
     const rtk_vec3 gravity =
         lua_isnoneornil(lua, 2) ? (rtk_vec3){0, 0, 0} : api_read_vec3(lua, (api_argument){2, "gravity", entity});
-    return driven(lua, entity, rtk_character_set_gravity(api_writable_world(lua), entity, gravity));
+    return api_driven(lua, entity, rtk_character_set_gravity(api_writable_world(lua), entity, gravity));
 }
 
 static int drive(lua_State *lua) {
@@ -40,7 +40,7 @@ static int drive(lua_State *lua) {
     api_read_plain(lua, (api_argument){2, "throttle", entity}, RTK_OPTION_FLOAT, &input.throttle);
     api_read_plain(lua, (api_argument){3, "steer", entity}, RTK_OPTION_FLOAT, &input.steer);
     api_read_keys(lua, (api_argument){4, "options", entity}, rows, &input);
-    return driven(lua, entity, rtk_vehicle_drive(api_writable_world(lua), entity, &input));
+    return api_driven(lua, entity, rtk_vehicle_drive(api_writable_world(lua), entity, &input));
 }
 
 #define MOTION(state, member, kind)                                                                                    \
@@ -55,6 +55,7 @@ static const rtk_option CHARACTER_STATE[] = {
     BODY(rtk_character_state),
     {RTK_OPTION(rtk_character_state, gravity, VEC3)},
     {RTK_OPTION(rtk_character_state, on_ground, BOOL)},
+    {RTK_OPTION(rtk_character_state, crouched, BOOL)},
     {RTK_OPTION(rtk_character_state, can_jump, BOOL)},
     {RTK_OPTION(rtk_character_state, jump_active, BOOL)},
     {RTK_OPTION(rtk_character_state, jump_elapsed, FLOAT)},
@@ -97,7 +98,7 @@ static int apply_sync_state(lua_State *lua) {
     }
     if (rtk_character_get_sync_state(world, argument.entity, &character) == RTK_OK)
         api_read_keys(lua, argument, CHARACTER_STATE, &character);
-    return driven(lua, argument.entity, rtk_character_apply_sync_state(world, argument.entity, &character));
+    return api_driven(lua, argument.entity, rtk_character_apply_sync_state(world, argument.entity, &character));
 }
 
 static int on_ground(lua_State *lua) {

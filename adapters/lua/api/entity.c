@@ -18,8 +18,9 @@ static int network_id(lua_State *lua) { return api_push_integer(lua, rtk_network
 static int owner(lua_State *lua) { return api_push_integer(lua, rtk_owner(api_world(lua), api_self(lua))); }
 
 static int describe(lua_State *lua) {
-    static const char *const KEYS[] = {"name",  "body", "view",  "pose_mode", "mass",   "priority",
-                                       "layer", "room", "owner", "enabled",   "sensor", "networked"};
+    static const char *const KEYS[] = {"name",     "body",      "view",     "pose_mode",   "mass",
+                                       "priority", "layer",     "room",     "owner",       "enabled",
+                                       "sensor",   "networked", "friction", "restitution", "visible"};
     rtk_entity_def def;
     api_check(lua, rtk_describe(api_world(lua), api_living_self(lua), &def, sizeof def));
     lua_newtable(lua);
@@ -43,20 +44,19 @@ static int set_parent(lua_State *lua) {
     return api_written(lua, rtk_set_parent(api_writable_world(lua), entity, new_parent));
 }
 
-/* Reads argument 2 of a method as that key of an entity. The rest of the def is zero. */
-static rtk_entity_def read_key(lua_State *lua, const char *key) {
+rtk_entity_def api_read_key(lua_State *lua, const char *key) {
     rtk_entity_def def = {0};
     api_read(lua, (api_argument){2, key, api_self(lua)}, api_entity_option(key), &def);
     return def;
 }
 
 static int set_body_type(lua_State *lua) {
-    const rtk_body_type type = read_key(lua, "body").body;
+    const rtk_body_type type = api_read_key(lua, "body").body;
     return api_written(lua, rtk_set_body_type(api_writable_world(lua), api_self(lua), type));
 }
 
 static int set_layer(lua_State *lua) {
-    const uint32_t layer = read_key(lua, "layer").layer;
+    const uint32_t layer = api_read_key(lua, "layer").layer;
     const rtk_entity entity = api_self(lua);
     rtk_entity_def def;
     const rtk_result result = rtk_describe(api_world(lua), entity, &def, sizeof def);
@@ -67,12 +67,12 @@ static int set_layer(lua_State *lua) {
 }
 
 static int set_enabled(lua_State *lua) {
-    const bool enabled = read_key(lua, "enabled").enabled;
+    const bool enabled = api_read_key(lua, "enabled").enabled;
     return api_written(lua, rtk_set_enabled(api_writable_world(lua), api_self(lua), enabled));
 }
 
 static int set_color(lua_State *lua) {
-    const uint32_t color = read_key(lua, "color").color;
+    const uint32_t color = api_read_key(lua, "color").color;
     return api_written_by_server(lua, rtk_set_color(api_writable_world(lua), api_self(lua), color));
 }
 
@@ -86,17 +86,17 @@ static int make_avatar(lua_State *lua) {
 }
 
 static int set_view(lua_State *lua) {
-    const rtk_view view = read_key(lua, "view").view;
+    const rtk_view view = api_read_key(lua, "view").view;
     return api_written_by_server(lua, rtk_set_view(api_writable_world(lua), api_self(lua), view));
 }
 
 static int set_priority(lua_State *lua) {
-    const float priority = read_key(lua, "priority").priority;
+    const float priority = api_read_key(lua, "priority").priority;
     return api_written_by_server(lua, rtk_set_priority(api_writable_world(lua), api_self(lua), priority));
 }
 
 static int set_room(lua_State *lua) {
-    const uint32_t room = read_key(lua, "room").room;
+    const uint32_t room = api_read_key(lua, "room").room;
     return api_written_by_server(lua, rtk_set_room(api_writable_world(lua), api_self(lua), room));
 }
 
