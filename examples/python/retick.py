@@ -54,7 +54,7 @@ class Event(Structure):
 
 class Shape(Structure):
     _fields_ = [("kind", c_int), ("size", Vec3), *fields(c_float, "radius half_height"), ("mesh", c_void_p),
-                ("reserved", c_uint32 * 2)]
+                ("height_field", c_void_p)]
 
 
 class FieldDef(Structure):

@@ -40,6 +40,12 @@ RTK_API rtk_result rtk_set_parent(rtk_world *world, rtk_entity entity, rtk_entit
 RTK_API rtk_result rtk_set_body_type(rtk_world *world, rtk_entity entity, rtk_body_type type);
 /// `layer` is below RTK_LAYERS, and `collides_with` has a bit a layer. Two bodies touch when each has the other's.
 RTK_API rtk_result rtk_set_layer(rtk_world *world, rtk_entity entity, uint32_t layer, uint32_t collides_with);
+/// The same for a body in any number of layers, a bit each. Two bodies touch when each one's `collides_with` has a
+/// layer of the other. A body with `one_way_mask` doesn't object to what its `collides_with` lacks: it stops such a
+/// body, and isn't pushed by it. Given to every body, that is Godot's rule for `collision_layer` and `collision_mask`.
+RTK_API rtk_result rtk_set_layers(rtk_world *world, rtk_entity entity, uint32_t layers, uint32_t collides_with);
+/// A bit for each layer that it is in; 0 for a bad handle.
+RTK_API uint32_t rtk_layers(const rtk_world *world, rtk_entity entity);
 /// A disabled entity keeps its state, but has no body and isn't drawn.
 RTK_API rtk_result rtk_set_enabled(rtk_world *world, rtk_entity entity, bool enabled);
 /// A sleeping body costs no time and no bytes until something wakes it.
@@ -89,7 +95,7 @@ RTK_API bool rtk_touching(const rtk_world *world, rtk_entity a, rtk_entity b);
 
 typedef struct rtk_query {
     uint32_t size;
-    rtk_shape shape; ///< None, the default, is a ray. A box, sphere or capsule otherwise.
+    rtk_shape shape; ///< None, the default, is a ray. A box, sphere, capsule or cylinder otherwise.
     rtk_vec3 origin;
     rtk_quat rotation;
     rtk_vec3 translation; ///< Direction times distance.

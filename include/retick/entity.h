@@ -122,6 +122,14 @@ typedef struct rtk_entity_def {
     uint32_t component_count;
     uint64_t user_data; ///< Stays on this peer.
     bool visible;       ///< Default true; see rtk_set_visible.
+    /// In its own space, so it scales with it. It counts unless it is zero and not `explicit_center_of_mass`; then
+    /// the centre is that of its shapes.
+    rtk_vec3 center_of_mass;
+    /// A bit for each layer that it is in, in place of `layer`. It counts unless it is 0 and not `explicit_layers`.
+    /// A def that Retick fills has just `layer` for an entity in one layer; rtk_layers always gives the bits.
+    uint32_t layers;
+    bool explicit_center_of_mass, explicit_layers;
+    bool one_way_mask; ///< See rtk_set_layers.
 } rtk_entity_def;
 
 /// Fills in the defaults: at the origin, with no body, and not networked.

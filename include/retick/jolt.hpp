@@ -21,6 +21,7 @@ struct rtk_jolt_adopt_def {
     uint32_t first_body, body_count;
     uint32_t max_contacts; ///< How many contacts of Retick's bodies one step can report.
     /// Gives the JPH::ObjectLayer of one of Retick's bodies, when it is made and when its type or role changes.
+    /// Of a body in several collision layers, `layer` is the lowest; of one in none, it is 0.
     uint32_t (*object_layer)(void *user, rtk_body_type type, rtk_body_role role, uint32_t layer);
     void *user;
     /// Set this if your contact listener changes ContactSettings, which a replay must repeat to get the same result.

@@ -45,6 +45,11 @@ typedef struct rtk_entity_reader_def {
     rtk_entity (*find_entity)(void *user, const char *name);
     /// For `prefab`: that prefab's own keys, which are read first. Null when there is none.
     const rtk_value *(*find_prefab)(void *user, const char *name);
+    /// For `shape.height_field.image`: its pixels, from 0 for black to 1 for white. They last like a mesh.
+    rtk_result (*load_heights)(void *user, const char *name, const rtk_height_field **field, rtk_error *error);
+    /// For `shape.height_field.heights`: aligned room for the numbers, which lasts like a mesh. Null when there is
+    /// none.
+    void *(*take_room)(void *user, size_t bytes);
 } rtk_entity_reader_def;
 
 /// Fills in the defaults.

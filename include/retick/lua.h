@@ -105,6 +105,9 @@ typedef struct rtk_script_def {
     /// Calls `found` with the name of each of the project's Lua files, as `read_file` takes it. With it, a module whose
     /// name a script works out is compared with the server's too. `found` calls `read_file`.
     void (*list_files)(void *user, void (*found)(void *context, const char *name), void *context);
+
+    /// Gives the pixels of a project's image as heights from 0 to 1, valid until the next call.
+    rtk_result (*load_heights)(void *user, const char *name, const rtk_height_field **field, rtk_error *error);
 } rtk_script_def;
 
 /// Fills in the defaults.

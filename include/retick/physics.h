@@ -14,9 +14,11 @@ typedef enum rtk_shape_kind {
     RTK_SHAPE_NONE,
     RTK_SHAPE_BOX,
     RTK_SHAPE_SPHERE,
-    RTK_SHAPE_CAPSULE, ///< Along Y.
-    RTK_SHAPE_HULL,    ///< The convex hull of a mesh's vertices.
-    RTK_SHAPE_MESH     ///< Triangles, counter-clockwise from outside. For static and kinematic bodies.
+    RTK_SHAPE_CAPSULE,     ///< Along Y.
+    RTK_SHAPE_HULL,        ///< The convex hull of a mesh's vertices.
+    RTK_SHAPE_MESH,        ///< Triangles, counter-clockwise from outside. For static and kinematic bodies.
+    RTK_SHAPE_CYLINDER,    ///< Along Y.
+    RTK_SHAPE_HEIGHT_FIELD ///< Terrain that faces +Y. For static and kinematic bodies.
 } rtk_shape_kind;
 
 typedef struct rtk_mesh {
@@ -25,13 +27,22 @@ typedef struct rtk_mesh {
     uint32_t vertex_count, index_count;
 } rtk_mesh;
 
+enum { RTK_MAX_HEIGHT_FIELD_SIDE = 4097 };
+
+/// A grid of heights, centred on the origin in X and Z. Each cell is two triangles, which share the diagonal from its
+/// first sample to its last.
+typedef struct rtk_height_field {
+    const float *heights; ///< Row after row, from -Z; each row runs from -X. NaN is a hole: its triangles are left out.
+    uint32_t columns, rows; ///< Each is 2 to RTK_MAX_HEIGHT_FIELD_SIDE.
+} rtk_height_field;
+
 typedef struct rtk_shape {
     rtk_shape_kind kind;
-    rtk_vec3 size;     ///< A box's full size.
-    float radius;      ///< Of a sphere or capsule.
-    float half_height; ///< Of a capsule's cylinder.
-    const rtk_mesh *mesh;
-    uint32_t reserved[2];
+    rtk_vec3 size;        ///< A box's full size. A height field spans `x` and `z`, and `y` multiplies its heights.
+    float radius;         ///< Of a sphere, capsule or cylinder.
+    float half_height;    ///< Of a cylinder, or of the one in a capsule.
+    const rtk_mesh *mesh; ///< Of a hull or mesh. In a height field that Retick gives you, it is an empty one.
+    const rtk_height_field *height_field;
 } rtk_shape;
 
 /// World axes that a body can't move along or turn about.
@@ -48,7 +59,8 @@ typedef enum rtk_lock {
     RTK_PLANE_YZ = RTK_LOCK_X | RTK_LOCK_TURN_Y | RTK_LOCK_TURN_Z
 } rtk_lock;
 
-enum { RTK_LAYERS = 16, RTK_ALL_LAYERS = 0xffff };
+enum { RTK_LAYERS = 32 };
+#define RTK_ALL_LAYERS UINT32_MAX
 
 /// Small numbers from 1, chosen by Retick, and equal on the server and its clients.
 typedef uint32_t rtk_body_id;
@@ -64,7 +76,8 @@ typedef enum rtk_body_role {
 
 typedef struct rtk_collider {
     rtk_shape shape;
-    rtk_transform offset; ///< From the body's origin. A capsule takes the largest axis of the scale.
+    rtk_transform offset; ///< From the body's origin. A capsule takes the largest axis of the scale, and a cylinder's
+    ///< radius the larger of X and Z.
 } rtk_collider;
 
 /// In place of a collider's index: whether any part of the body may be touched.
@@ -90,6 +103,12 @@ typedef struct rtk_body_def {
     bool (*meets)(const void *user, rtk_body_id a, uint32_t collider_a, rtk_body_id b, uint32_t collider_b);
     const void *meets_user;
     bool scenery; ///< Static or kinematic on the server too, and for as long as the body lasts.
+    /// Null, or the centre of mass in the body's own frame, in place of that of its colliders.
+    const rtk_vec3 *center_of_mass;
+    /// With `explicit_layers`, a bit for each layer that it is in: none, or several, of which `layer` is the lowest.
+    uint32_t layers;
+    bool explicit_layers;
+    bool one_way_mask; ///< See rtk_set_layers.
 } rtk_body_def;
 
 /// `motion.position` is the body's origin; `motion.velocity` is that of its centre of mass.
@@ -180,12 +199,21 @@ typedef struct rtk_joint_drive {
     float swing_stiffness, swing_damping; ///< The same for a cone's swing.
 } rtk_joint_drive;
 
+/// What a backend must declare. Retick refuses by name what needs one that it lacks.
+typedef enum rtk_physics_feature {
+    RTK_PHYSICS_CYLINDERS = 1,
+    RTK_PHYSICS_HEIGHT_FIELDS = 2,
+    RTK_PHYSICS_CENTER_OF_MASS = 4,
+    RTK_PHYSICS_LAYERS = 8, ///< Layers above 15, and a body's `layers`.
+    RTK_PHYSICS_ONE_WAY_MASKS = 16
+} rtk_physics_feature;
+
 /// The first six functions are required. Without another, calls that need it return RTK_UNSUPPORTED.
 typedef struct rtk_physics {
     uint32_t size; ///< sizeof(rtk_physics)
     void *self;
 
-    /// The body starts asleep. A mesh that it refers to outlives it.
+    /// The body starts asleep. A mesh or height field that it refers to outlives it.
     rtk_result (*create_body)(void *self, const rtk_body_def *def, rtk_error *error);
     /// Retick destroys the body's joints first.
     void (*destroy_body)(void *self, rtk_body_id id);
@@ -229,6 +257,8 @@ typedef struct rtk_physics {
     void (*drive_joint)(void *self, const rtk_joint_drive *drive);
     /// The largest force, in newtons, that the joint passed between its bodies in the last step. 0 if it didn't act.
     float (*read_joint_force)(void *self, uint32_t id);
+
+    uint32_t features; ///< rtk_physics_feature bits.
 } rtk_physics;
 
 /// Destroys a backend of any kind, after the peer that uses it. Null is ignored.

@@ -67,6 +67,8 @@ static const builtin_field BODY_FIELDS[] = {
 
 static const builtin_field MODEL_FIELDS[] = {{"name", RTK_FIELD_STRING, 0}};
 
+static const builtin_field LAYERS_FIELDS[] = {{"layers", RTK_FIELD_INT, 0}, {"ignored", RTK_FIELD_INT, 0}};
+
 builtin_layout builtin_layout_of(unsigned slot) {
     switch (slot) {
     case SLOT_CORE: return (builtin_layout){"entity", CORE_FIELDS, COUNT_OF(CORE_FIELDS), false};
@@ -82,6 +84,7 @@ builtin_layout builtin_layout_of(unsigned slot) {
     case SLOT_MODEL: return (builtin_layout){"model", MODEL_FIELDS, COUNT_OF(MODEL_FIELDS), false};
     case SLOT_CHARACTER_OPTIONS: return (builtin_layout){"character_options", NULL, CHARACTER_OPTION_WORDS, false};
     case SLOT_VEHICLE_OPTIONS: return (builtin_layout){"vehicle_options", NULL, VEHICLE_OPTION_WORDS, false};
+    case SLOT_LAYERS: return (builtin_layout){"collision", LAYERS_FIELDS, COUNT_OF(LAYERS_FIELDS), false};
     case SLOT_CHARACTER: return (builtin_layout){"character", CHARACTER_FIELDS, COUNT_OF(CHARACTER_FIELDS), false};
     default: return (builtin_layout){"vehicle", VEHICLE_FIELDS, COUNT_OF(VEHICLE_FIELDS), false};
     }

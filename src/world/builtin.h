@@ -22,6 +22,7 @@ enum {
     SLOT_CHARACTER_OPTIONS,
     SLOT_VEHICLE_OPTIONS,
     SLOT_JOINT_DRIVE, /* See joint_drive.h. */
+    SLOT_LAYERS,      /* Collision layers that CORE_LAYERS can't hold; see layers.h. */
     BUILTIN_COUNT
 };
 
@@ -49,7 +50,8 @@ enum {
     CORE_TERM_MASK = 0x7fff << CORE_TERM_SHIFT
 };
 
-/* CORE_LAYERS: the layer in bits 0-3, then the layers that it does not collide with, so that the default is 0. */
+/* CORE_LAYERS: the layer in bits 0-3, then those of the first 16 that it does not collide with, so that the default is
+ * 0. See layers.h. */
 enum { CORE_LAYER_MASK = 15, CORE_IGNORED_SHIFT = 4, CORE_LAYERS_END = 1 << 20 };
 
 enum { INPUT_FLAGS, INPUT_FIRST_FIELD, INPUT_MAX_WORDS = 48 };

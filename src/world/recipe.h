@@ -28,7 +28,7 @@ rtk_result joint_def_read(rtk_joint_def *def, const rtk_joint_def *given, const 
 rtk_result check_body_type(const char *subject, const blueprint *made_of, rtk_body_type type, rtk_error *error);
 
 static inline int32_t layers_word(uint32_t layer, uint32_t collides_with) {
-    return (int32_t)(layer | (~collides_with & RTK_ALL_LAYERS) << CORE_IGNORED_SHIFT);
+    return (int32_t)(layer | (~collides_with & 0xffff) << CORE_IGNORED_SHIFT);
 }
 static inline uint32_t record_layer(const record *self) { return (uint32_t)self->words[CORE_LAYERS] & CORE_LAYER_MASK; }
 static inline uint32_t record_collides_with(const record *self) {
