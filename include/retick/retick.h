@@ -11,6 +11,7 @@
 #include "retick/keys.h"
 #include "retick/math.h"
 #include "retick/options.h"
+#include "retick/parts.h"
 #include "retick/peer.h"
 #include "retick/sim.h"
 #include "retick/stats.h"

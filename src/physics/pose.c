@@ -3,6 +3,7 @@
 
 #include "base/vector.h"
 #include "world/grid.h"
+#include "world/parts.h"
 #include "world/unused.h"
 
 rtk_vec3 pose_centre(const entity *root) {
@@ -111,16 +112,34 @@ rtk_result rtk_set_rotation(rtk_world *world, rtk_entity handle, rtk_quat rotati
     return result != RTK_OK ? result : write_pose(world, subject, NULL, &rotation);
 }
 
-rtk_result rtk_teleport(rtk_world *world, rtk_entity handle, rtk_vec3 position) {
-    entity *subject;
-    rtk_result result = find_for_pose(world, handle, &position, NULL, &subject);
-    if (result == RTK_OK) result = write_pose(world, subject, &position, NULL);
+static rtk_result teleport(rtk_world *world, entity *subject, rtk_vec3 position) {
+    const rtk_result result = write_pose(world, subject, &position, NULL);
     if (result != RTK_OK) return result;
     body_slot *slot = entity_body(subject);
     slot->moved_run = slot->moved_tick = slot->edited_run = 0;
     world_mark(world, subject, CHANGED_SUPPORT);
     return world_set_core(world, subject, CORE_TELEPORTS, ~0,
                           (int32_t)((uint32_t)subject->state->words[CORE_TELEPORTS] + 1));
+}
+
+/* A child goes with its parent. */
+static bool follows_teleport(const entity *part) {
+    return !record_has(part->state, SLOT_PARENT) && !part->blueprint.def.placeless && entity_is_simulated(part);
+}
+
+rtk_result rtk_teleport(rtk_world *world, rtk_entity handle, rtk_vec3 position) {
+    entity *subject;
+    rtk_result result = find_for_pose(world, handle, &position, NULL, &subject);
+    if (result != RTK_OK) return result;
+    const rtk_vec3 shift = vec3_sub(position, world_transform(world, subject).position);
+    FOR_EACH_PART (part, subject)
+        if (follows_teleport(part) && !grid_holds_position(vec3_add(part->state->motion.position, shift)))
+            return error_set(&world->error, RTK_INVALID, "%s: the position of its part %s would be out of range",
+                             entity_label(subject), entity_label(part));
+    FOR_EACH_PART (part, subject)
+        if (result == RTK_OK && follows_teleport(part))
+            result = teleport(world, part, vec3_add(part->state->motion.position, shift));
+    return result != RTK_OK ? result : teleport(world, subject, position);
 }
 
 static rtk_result write_velocity(rtk_world *world, rtk_entity handle, rtk_vec3 value, bool angular) {

@@ -279,13 +279,28 @@ static void roll_back(comparison *run) {
         take_server_state(self, &self->members.items[i], run->facts->tick);
 
     run->result.explanation.replayed_ticks = (uint32_t)(world->tick - run->facts->tick);
-    run->result.work = ticker_replay(self->runner, run->facts->tick);
+    run->result.work += ticker_replay(self->runner, run->facts->tick);
     run->result.replayed = true;
     self->own_input_suspect = false;
     if (measured && entity_exists(avatar))
         run->result.explanation.correction = vec3_distance(before, world_transform(world, avatar).position);
     blame_after_replay(&run->blame, &known, &run->result.explanation);
 
+    display_release(self->shown);
+}
+
+/* A predicted spawn's bodies have ids of their own until it is matched, and a solver's result depends on the order of
+ * its ids. Among jointed parts that shows, so they are stepped again from their birth, under the server's ids. */
+static void replay_matched_parts(comparison *run) {
+    reconciler *self = run->self;
+    rtk_world *world = self->world;
+    const rtk_tick born = world->parts_matched_at;
+    world->parts_matched_at = 0;
+    if (born <= self->compared || born <= world_horizon(world) || born > world->tick) return;
+    FOR_EACH_ENTITY (subject, world->rosters[ROSTER_PREDICTED])
+        if (!entity_display(subject)->from_received) display_hold(self->shown, subject);
+    run->result.work = ticker_replay(self->runner, born - 1);
+    run->result.replayed = true;
     display_release(self->shown);
 }
 
@@ -301,7 +316,9 @@ static void roll_back(comparison *run) {
 outcome reconciler_compare(reconciler *self, const snapshot_facts *facts) {
     rtk_world *world = self->world;
     ASSERT(facts->tick > self->compared && facts->tick <= world->tick && facts->tick >= world_horizon(world));
-    comparison run = {.self = self, .facts = facts, .stamp = fresh_stamp(world)};
+    comparison run = {.self = self, .facts = facts};
+    replay_matched_parts(&run);
+    run.stamp = fresh_stamp(world);
     self->own_input_suspect |= facts->own_input_late;
     compare_members(&run);
     world_sift(world, ROSTER_PREDICTED, review_non_member, &run);

@@ -4,6 +4,7 @@
 
 #include "draw/delay.h"
 #include "world/history.h"
+#include "world/parts.h"
 
 /* A member stays this long after falling asleep: until the client's interpolation has caught up with its rest. */
 static const float LINGER_SECONDS = 0.5f;
@@ -68,8 +69,8 @@ static void add_one(choice *run, entity *subject, float delay) {
     run->awake += !subject->state->asleep;
 }
 
-/* With all that can't be parted from it: its root, that root's children, and whatever is jointed to them. */
-static void add_whole(choice *run, entity *subject, float delay) {
+/* With its root, that root's children, and whatever is jointed to them. */
+static void add_jointed(choice *run, entity *subject, float delay) {
     entity *first = entity_root(subject), *root = first;
     if (is_member(run, subject)) return;
     /* Of a static root, such as a level, only this branch is wanted. */
@@ -83,9 +84,26 @@ static void add_whole(choice *run, entity *subject, float delay) {
     } while (root != first);
 }
 
+/* With all that can't be parted from it: what is jointed to it, and the other members of any prefab among that. */
+static void add_whole(choice *run, entity *subject, float delay) {
+    const entity_list *chosen = &run->scratch->chosen;
+    uint32_t next = chosen->count;
+    add_jointed(run, subject, delay);
+    for (; next < chosen->count; next++) {
+        const entity *added = chosen->items[next];
+        if (added->is_with_whole) add_jointed(run, entity_whole(run->world, added), delay);
+        FOR_EACH_PART (part, added) add_jointed(run, part, delay);
+    }
+}
+
 /* Whether the set has room for the whole group that `first` is in. */
 static bool fits(const choice *run, group_kind kind, entity *first) {
     uint32_t awake = run->awake;
+    /* Members of its prefab come too, also those that touch nothing. */
+    for (const entity *member = entity_whole(run->world, first); member; member = member->next_part)
+        awake += !is_member(run, member) && !member->state->asleep;
+    if (awake > run->request->max_awake) return false;
+    awake = run->awake;
     entity *at = first;
     do {
         awake += !is_member(run, at) && !at->state->asleep;

@@ -1,4 +1,5 @@
 /* The public calls on the world, and on an entity's identity and settings. */
+#include "world/parts.h"
 #include "world/recipe.h"
 #include "world/state.h"
 
@@ -70,10 +71,7 @@ rtk_client_id rtk_owner(const rtk_world *world, rtk_entity handle) {
     return subject ? record_owner(subject->state) : 0;
 }
 
-rtk_result rtk_set_owner(rtk_world *world, rtk_entity handle, rtk_client_id owner) {
-    entity *subject;
-    const rtk_result result = world_governable(world, handle, "change its owner", &subject);
-    if (result != RTK_OK || record_owner(subject->state) == owner) return result;
+static rtk_result change_owner(rtk_world *world, entity *subject, rtk_client_id owner) {
     record_buffer state;
     record_copy(&state.record, subject->state);
     state.record.words[CORE_OWNER] = (int32_t)owner;
@@ -83,16 +81,32 @@ rtk_result rtk_set_owner(rtk_world *world, rtk_entity handle, rtk_client_id owne
     return world_write(world, subject, &state.record);
 }
 
-rtk_result rtk_set_owner_simulates(rtk_world *world, rtk_entity handle, bool owner_simulates) {
+rtk_result rtk_set_owner(rtk_world *world, rtk_entity handle, rtk_client_id owner) {
     entity *subject;
-    const rtk_result result = world_governable(world, handle, "say who simulates it", &subject);
-    if (result != RTK_OK || (bool)(record_core_bits(subject->state) & CORE_OWNER_SIMULATES) == owner_simulates)
-        return result;
+    rtk_result result = world_governable(world, handle, "change its owner", &subject);
+    if (result != RTK_OK || record_owner(subject->state) == owner) return result;
+    FOR_EACH_PART (part, subject)
+        if (result == RTK_OK && record_owner(part->state) == record_owner(subject->state))
+            result = change_owner(world, part, owner);
+    return result != RTK_OK ? result : change_owner(world, subject, owner);
+}
+
+static rtk_result change_who_simulates(rtk_world *world, entity *subject, bool owner_simulates) {
+    if ((bool)(record_core_bits(subject->state) & CORE_OWNER_SIMULATES) == owner_simulates) return RTK_OK;
     record_buffer state;
     record_copy(&state.record, subject->state);
     state.record.words[CORE_BITS] ^= CORE_OWNER_SIMULATES;
     record_begin_term(&state.record);
     return world_write(world, subject, &state.record);
+}
+
+rtk_result rtk_set_owner_simulates(rtk_world *world, rtk_entity handle, bool owner_simulates) {
+    entity *subject;
+    rtk_result result = world_governable(world, handle, "say who simulates it", &subject);
+    if (result != RTK_OK) return result;
+    FOR_EACH_PART (part, subject)
+        if (result == RTK_OK) result = change_who_simulates(world, part, owner_simulates);
+    return result != RTK_OK ? result : change_who_simulates(world, subject, owner_simulates);
 }
 
 rtk_entity rtk_avatar(const rtk_world *world, rtk_client_id client) {
@@ -114,11 +128,15 @@ rtk_result rtk_set_avatar(rtk_world *world, rtk_entity handle) {
 
 rtk_result rtk_set_view(rtk_world *world, rtk_entity handle, rtk_view view) {
     entity *subject;
-    const rtk_result result = world_governable(world, handle, "change its view", &subject);
+    rtk_result result = world_governable(world, handle, "change its view", &subject);
     if (result != RTK_OK) return result;
     if ((unsigned)view > RTK_VIEW_SNAP)
         return error_set(&world->error, RTK_INVALID, "%s: view is unknown", entity_label(subject));
-    return world_set_core(world, subject, CORE_BITS, CORE_VIEW_MASK, (int32_t)view << CORE_VIEW_SHIFT);
+    const int32_t bits = (int32_t)view << CORE_VIEW_SHIFT;
+    FOR_EACH_PART (part, subject)
+        if (result == RTK_OK && record_view(part->state) == record_view(subject->state))
+            result = world_set_core(world, part, CORE_BITS, CORE_VIEW_MASK, bits);
+    return result != RTK_OK ? result : world_set_core(world, subject, CORE_BITS, CORE_VIEW_MASK, bits);
 }
 
 rtk_result rtk_set_priority(rtk_world *world, rtk_entity handle, float priority) {

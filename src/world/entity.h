@@ -87,6 +87,10 @@ typedef struct entity {
 
     struct entity *parent, *first_child, *next_sibling; /* As SLOT_PARENT says, among entities that exist. */
     bool is_built_in; /* It was spawned on its parent, or on another built-in part of the same whole, and never left. */
+    bool is_with_whole;                      /* It is a part, in its whole's list; see parts.h. */
+    uint8_t part_number;                     /* In its prefab, from 1; 0 when it is no part. */
+    entity_ref whole;                        /* Of a part. */
+    struct entity *next_part;                /* Of a whole, the first. */
     struct entity *next_named, **named_from; /* The chain of its name's bucket. */
     rtk_tick uneased_tick; /* After which the `uneased` properties were written from outside a tick. */
     uint8_t uneased;

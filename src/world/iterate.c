@@ -1,6 +1,7 @@
 /* Iterators over entities. Each keeps a place, not a pointer, so the world may change under it; entities that begin to
  * exist meanwhile are passed over, since where they would fall differs from peer to peer. */
 
+#include "world/parts.h"
 #include "world/state.h"
 
 typedef struct cursor {
@@ -127,6 +128,19 @@ static const entity *next_child(cursor *self) {
         return child;
     }
     return NULL;
+}
+
+/* `parent` is the whole, and `place` the number of the last part that was visited. */
+static const entity *next_part(cursor *self) {
+    const entity *whole = world_entity(self->world, self->parent);
+    const entity *part = whole ? entity_first_part(whole) : NULL;
+    while (part && part->part_number <= self->place) part = part->next_part;
+    if (part) self->place = part->part_number;
+    return part;
+}
+
+rtk_iter rtk_parts(rtk_world *world, rtk_entity handle) {
+    return iterator_of((cursor){.world = world, .advance = next_part, .parent = rtk_whole(world, handle)});
 }
 
 rtk_iter rtk_children(rtk_world *world, rtk_entity parent) {

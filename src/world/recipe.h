@@ -12,6 +12,7 @@ typedef struct recipe {
     record *state;
     rtk_joint_def joint; /* Of kind RTK_JOINT_NONE when it has none. Its frames need the world. */
     bool networked;
+    uint8_t part_number; /* In its prefab, from 1; 0 when it is no part. */
     float priority;
     uint64_t user_data;
     unused_set unused; /* What its def asked for in vain. */

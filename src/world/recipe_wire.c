@@ -33,7 +33,7 @@ static rtk_result read_joint(rtk_joint_def *joint, byte_reader *in, rtk_error *e
 
 void recipe_write(const recipe *self, byte_writer *out) {
     blueprint_write(&self->blueprint, out);
-    write_u8(out, (uint32_t)self->networked | (uint32_t)self->state->asleep << 1);
+    write_u8(out, (uint32_t)self->networked | (uint32_t)self->state->asleep << 1 | (uint32_t)self->part_number << 2);
     write_floats(out, &self->state->motion, sizeof(rtk_motion));
     write_varint(out, self->state->builtin_mask);
     write_varint(out, self->state->game_mask);
@@ -49,6 +49,7 @@ rtk_result recipe_read(recipe *self, byte_reader *in, const rtk_schema *schema, 
     const uint8_t flags = read_u8(in);
     self->networked = flags & 1;
     state->asleep = flags & 2;
+    self->part_number = flags >> 2;
     read_floats(in, &state->motion, sizeof(rtk_motion));
     const uint16_t builtin = (uint16_t)read_count(in, UINT16_MAX);
     const slot_set slots = slots_and((slot_set){builtin, read_varint(in)}, schema->known_slots);

@@ -4,7 +4,10 @@
 #include "base/vector.h"
 #include "world/life.h"
 #include "world/overrides.h"
+#include "world/parts.h"
 
+/* A part's number travels above its generation. */
+enum { PART_SHIFT = 10, PART_MOST = RTK_MAX_PARTS << PART_SHIFT | REF_MAX_GENERATION };
 enum { SPAWN_FROM_SCENE = 1, SPAWN_KEYED = 2, SPAWN_ONCE_FIELDS = 4 };
 /* A set member that has moved less since its newest record has nothing to add to that. */
 static const float MEMBER_NEWS_METRES = 0.01f;
@@ -93,7 +96,8 @@ void replica_write_spawn(const rtk_world *world, const entity *subject, const re
                            (once ? SPAWN_ONCE_FIELDS : 0U);
     write_varint(out, ref_ordinal(subject->ref) << 3 | flags);
     if (!subject->from_scene) {
-        write_varint(out, ref_generation(subject->ref));
+        write_varint(out, (uint32_t)subject->part_number << PART_SHIFT | ref_generation(subject->ref));
+        if (subject->part_number) write_varint(out, subject->whole);
         write_varint(out, subject->born);
         if (subject->key.ordinal) {
             write_varint(out, ref_redacted(subject->key.spawner, filter));
@@ -132,7 +136,9 @@ static bool bind(rtk_world *world, entity *subject, entity_ref ref) {
 /* For an entity that isn't the scene's. The spawn goes to the replica that has its ref already, or to the predicted
  * spawn with its key, or else to a new replica. */
 static entity *read_runtime_spawn(rtk_world *world, byte_reader *in, uint32_t ordinal, bool keyed) {
-    const uint32_t generation = read_count(in, REF_MAX_GENERATION);
+    const uint32_t numbers = read_count(in, PART_MOST), generation = numbers & REF_MAX_GENERATION;
+    const uint8_t part_number = (uint8_t)(numbers >> PART_SHIFT);
+    const entity_ref whole = part_number ? read_count(in, UINT32_MAX) : 0;
     const rtk_tick born = read_varint(in);
     spawn_key key = {0};
     uint32_t stream = 0;
@@ -152,6 +158,8 @@ static entity *read_runtime_spawn(rtk_world *world, byte_reader *in, uint32_t or
         subject = world_find_spawn(world, key, born, made.name, awaits_match);
     if (!subject) subject = life_add_replica(world);
     if (!subject) return NULL;
+    if (part_number && entity_is_unmatched(subject) && (!world->parts_matched_at || born < world->parts_matched_at))
+        world->parts_matched_at = born;
     if (!bind(world, subject, ref)) {
         life_discard(world, subject);
         return NULL;
@@ -159,6 +167,8 @@ static entity *read_runtime_spawn(rtk_world *world, byte_reader *in, uint32_t or
     world_unindex(world, subject);
     overrides_set_first(subject, &made, world->schema, &world->assets);
     life_hear_birth(subject, born);
+    subject->whole = whole;
+    subject->part_number = part_number;
     subject->key = key;
     subject->stream = stream;
     world_index(world, subject);

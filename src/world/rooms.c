@@ -1,6 +1,7 @@
 /* Which room an entity is in, and which rooms it can touch. */
 #include "world/rooms.h"
 
+#include "world/parts.h"
 #include "world/state.h"
 
 presence world_presence(const rtk_world *world, const entity *subject) {
@@ -20,8 +21,12 @@ void world_client_changed_room(rtk_world *world, rtk_client_id client) {
 
 rtk_result rtk_set_room(rtk_world *world, rtk_entity handle, uint32_t room) {
     entity *subject;
-    const rtk_result result = world_governable(world, handle, "change its room", &subject);
-    if (result != RTK_OK || record_room(subject->state) == room) return result;
-    world_disturb(world, subject);
-    return world_set_core(world, subject, CORE_ROOM, ~0, (int32_t)room);
+    rtk_result result = world_governable(world, handle, "change its room", &subject);
+    if (result != RTK_OK) return result;
+    for (entity *member = entity_whole(world, subject); member && result == RTK_OK; member = member->next_part) {
+        if (record_room(member->state) == room) continue;
+        world_disturb(world, member);
+        result = world_set_core(world, member, CORE_ROOM, ~0, (int32_t)room);
+    }
+    return result;
 }

@@ -9,6 +9,7 @@
 typedef struct scene_entry {
     recipe recipe;
     char prefab[RTK_MAX_NAME + 1]; /* A prefab's own name. */
+    struct scene_entry *next_part; /* Of a prefab, its first part. Those are among the prefabs, under its name. */
     uint64_t hash;
     uint32_t weight; /* In the scene's `fields`. */
 } scene_entry;
@@ -31,7 +32,8 @@ field_context scene_field_context(void);
 const scene_entry *scene_prefab(const rtk_scene *self, const char *name);
 /* An empty scene, and none, hash to 0. */
 uint64_t scene_hash(const rtk_scene *self);
-/* Takes a copy of the recipe, whose blueprint is in the scene's assets already. `prefab` is null for an entity. */
+/* Takes a copy of the recipe, whose blueprint is in the scene's assets already. `prefab` is null for an entity. A
+ * part must come right after the one before it in number, among the entities or among the entries of its prefab. */
 rtk_result scene_keep(rtk_scene *self, const char *prefab, const recipe *made, rtk_error *error);
 
 void scene_write(const rtk_scene *self, byte_writer *out);

@@ -3,18 +3,31 @@
 
 #include "world/history.h"
 #include "world/life.h"
+#include "world/prefab.h"
 
-static rtk_result check_ancestors(const rtk_scene *scene, const recipe *child, rtk_error *error) {
-    const char *name = subject_name(child->blueprint.name);
-    const recipe *at = child;
+/* Of the entity at `first` and its parts, which follow it. */
+static uint32_t member_count(const rtk_scene *scene, uint32_t first) {
+    uint32_t end = first + 1;
+    while (end < scene->entities.count && scene->entities.items[end]->recipe.part_number) end++;
+    return end - first;
+}
+
+static rtk_result check_ancestors(const rtk_scene *scene, uint32_t index, rtk_error *error) {
+    const recipe *at = &scene->entities.items[index]->recipe;
+    const char *name = subject_name(at->blueprint.name);
     for (int depth = 0; record_has(at->state, SLOT_PARENT); depth++) {
-        const uint32_t number = record_parent(at->state, scene->schema);
+        uint32_t number = record_parent(at->state, scene->schema);
+        if (prefab_names_member(number))
+            number = number - PREFAB_WHOLE < member_count(scene, index - at->part_number)
+                         ? index - at->part_number + (number - PREFAB_WHOLE) + 1
+                         : 0;
         if (number - 1 >= scene->entities.count)
             return error_set(error, RTK_NOT_FOUND, "%s: its parent is not in the scene", name);
         if (depth == MAX_HIERARCHY_DEPTH)
             return error_set(error, RTK_INVALID, "%s: its parents form a loop, or go more than %d deep", name,
                              MAX_HIERARCHY_DEPTH);
-        at = &scene->entities.items[number - 1]->recipe;
+        index = number - 1;
+        at = &scene->entities.items[index]->recipe;
     }
     return RTK_OK;
 }
@@ -25,7 +38,12 @@ rtk_result scene_check(const rtk_scene *scene, uint32_t max_entities, rtk_error 
         return error_set(error, RTK_LIMIT, "the scene has %u entities, but max_entities is %u", scene->entities.count,
                          max_entities);
     for (uint32_t i = 0; i < scene->entities.count; i++) {
-        const rtk_result result = check_ancestors(scene, &scene->entities.items[i]->recipe, error);
+        const rtk_result result = check_ancestors(scene, i, error);
+        if (result != RTK_OK) return result;
+    }
+    for (uint32_t i = 0; i < scene->prefabs.count; i++) {
+        const scene_entry *prefab = scene->prefabs.items[i];
+        const rtk_result result = prefab->recipe.part_number ? RTK_OK : prefab_check(scene, prefab, error);
         if (result != RTK_OK) return result;
     }
     return RTK_OK;
@@ -79,24 +97,26 @@ static rtk_result give_refs(rtk_world *self, const rtk_scene *scene, replace_ext
     return RTK_OK;
 }
 
-static rtk_result place(rtk_world *self, entity *subject, const recipe *from) {
+static rtk_result place(rtk_world *self, entity *subject, const recipe *from, prefab_members members) {
     record_buffer state;
     record_copy(&state.record, from->state);
     bind_record(self, &state.record);
+    prefab_bind_record(self->schema, members, &state.record);
     recipe made = *from;
     made.state = &state.record;
     rtk_result result = blueprint_copy(&made.blueprint, &from->blueprint, &self->assets, &self->error);
     if (result == RTK_OK) result = entity_follow_recipe(self, subject, &made);
     if (result != RTK_OK) return result;
+    subject->whole = from->part_number ? members.items[0]->ref : 0;
     life_enter_scene(self, subject);
     return RTK_OK;
 }
 
-static rtk_result join(rtk_world *self, entity *holder, const recipe *from) {
+static rtk_result join(rtk_world *self, entity *holder, const recipe *from, prefab_members members) {
     rtk_joint_def joint = from->joint;
     if (joint.kind == RTK_JOINT_NONE) return RTK_OK;
-    joint.a = bind_handle(self, joint.a);
-    joint.b = bind_handle(self, joint.b);
+    joint.a = prefab_bind_handle(self, members, joint.a);
+    joint.b = prefab_bind_handle(self, members, joint.b);
     if ((from->joint.a && !joint.a) || (from->joint.b && !joint.b))
         return error_set(&self->error, RTK_NOT_FOUND, "%s: an end of its joint is not in the scene",
                          entity_label(holder));
@@ -132,8 +152,10 @@ rtk_result world_load_scene(rtk_world *self, const rtk_scene *scene, uint32_t ge
     for (int pass = 0; pass < 2; pass++) {
         for (uint32_t i = 0; i < scene->entities.count && result == RTK_OK; i++) {
             const recipe *from = &scene->entities.items[i]->recipe;
+            const uint32_t whole = i - from->part_number;
+            const prefab_members members = {self->from_scene.items + whole, member_count(scene, whole)};
             if (is_replaced(from->networked, true, extent))
-                result = (pass ? join : place)(self, self->from_scene.items[i], from);
+                result = (pass ? join : place)(self, self->from_scene.items[i], from, members);
         }
     }
     world_commit(self);

@@ -5,6 +5,7 @@
 #include "base/sort.h"
 #include "base/vector.h"
 #include "world/overrides.h"
+#include "world/parts.h"
 
 static entity **name_bucket(const rtk_world *self, const char *name) {
     return &self->names.items[hash_bytes(0, name, strlen(name)) & (self->names.capacity - 1)];
@@ -132,8 +133,9 @@ static void detach(rtk_world *self, entity *child) {
 }
 
 static bool stays_orphan(void *context, entity *child) {
-    return entity_exists(child) && !child->parent && record_has(child->state, SLOT_PARENT) &&
-           !try_to_attach(context, child);
+    if (!entity_exists(child)) return false;
+    const bool lacks_whole = !parts_link(context, child);
+    return (!child->parent && record_has(child->state, SLOT_PARENT) && !try_to_attach(context, child)) || lacks_whole;
 }
 
 entity *entity_after_branch(const entity *top, const entity *at) {
@@ -184,6 +186,7 @@ void world_index(rtk_world *self, entity *subject) {
     add_name(self, subject);
     add_owned(self, subject);
     attach(self, subject);
+    if (!parts_link(self, subject)) world_enlist(self, ROSTER_ORPHANS, subject);
     if (self->rosters[ROSTER_ORPHANS].count) world_sift(self, ROSTER_ORPHANS, stays_orphan, self);
     world_enlist_by_state(self, subject);
     world_mark(self, subject, CHANGED_BODY);
@@ -193,6 +196,7 @@ void world_unindex(rtk_world *self, entity *subject) {
     if (!entity_exists(subject)) return;
     remove_name(subject);
     remove_owned(self, subject);
+    parts_unlink(self, subject);
     detach(self, subject);
     while (subject->first_child) {
         world_enlist(self, ROSTER_ORPHANS, subject->first_child);

@@ -33,7 +33,7 @@ typedef enum roster {
     ROSTER_RECENT,      /* Its history changed within the window that can be rolled back. */
     ROSTER_MORTAL,      /* It was born or died within that window, or is a predicted spawn not yet matched. */
     ROSTER_RELEASED,    /* It is released, and not yet freed. */
-    ROSTER_ORPHANS,     /* It names a parent that doesn't exist here. */
+    ROSTER_ORPHANS,     /* It names a parent or whole that doesn't exist here. */
     ROSTER_AWAKE,       /* It is not asleep. */
     ROSTER_DRIVEN,      /* It has a force, a move or a transform edit for the coming physics step. */
     ROSTER_JOINTS,      /* It holds a joint. */
@@ -106,6 +106,7 @@ struct rtk_world {
     uint32_t live_count, networked_count; /* That exist. */
     uint32_t networked_turnover;          /* Spawns and despawns so far; it wraps. */
     uint32_t unmatched_count;             /* Predicted spawns that wait for the server's. */
+    rtk_tick parts_matched_at;            /* The earliest birth of a part that was matched lately; else 0. */
     uint32_t next_to_search;              /* The index at which forget.c goes on. */
     uint64_t serial;                      /* The last number given out as an entity's `serial` or `stamp`. */
     entity_list names;                    /* Buckets, chained by `next_named`. */

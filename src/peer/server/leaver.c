@@ -2,6 +2,7 @@
 #include "peer/server/server.h"
 
 #include "retick/body.h"
+#include "world/parts.h"
 #include "world/rooms.h"
 #include "world/state.h"
 
@@ -12,7 +13,7 @@ static bool belongs_to_parent(const entity *child, rtk_client_id leaver) {
 
 /* An item that had its room from its holder would otherwise land in room 0, for every room to see. */
 static void drop(rtk_world *world, const entity *item) {
-    (void)rtk_set_room(world, item->handle, entity_room(item));
+    if (entity_room(item)) (void)rtk_set_room(world, item->handle, entity_room(item));
     (void)rtk_set_parent(world, item->handle, 0);
 }
 
@@ -28,6 +29,7 @@ void leaver_clear_up(rtk_world *world, rtk_client_id leaver) {
     const entity *avatar = world_avatar(world, leaver);
     if (avatar && !avatar->from_scene) {
         drop_what_is_held(world, avatar, leaver);
+        FOR_EACH_PART (part, avatar) drop_what_is_held(world, part, leaver);
         (void)rtk_despawn(world, avatar->handle);
     }
     entity *const *owned;

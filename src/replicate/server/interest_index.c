@@ -77,7 +77,7 @@ void interest_index_take(interest_index *self, const entity *subject, unsigned c
 
     take_names(self, ordinal, holder);
     const rtk_client_id owner = holder ? record_owner(holder->state) : 0;
-    const uint32_t leader = holder ? ref_ordinal(entity_leader(holder)->ref) : ordinal;
+    const uint32_t leader = holder ? ref_ordinal(entity_family_head(self->world, holder)->ref) : ordinal;
     if (owner != known->owner || leader != known->leader || changes & (CHANGED_LIFE | CHANGED_SCOPE))
         self->events.items[self->events.count++] = ordinal;
     if (leader != known->leader && known->leader != ordinal) self->events.items[self->events.count++] = known->leader;

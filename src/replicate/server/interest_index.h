@@ -6,13 +6,15 @@
 #include "replicate/server/capture_log.h"
 #include "replicate/server/interest_grid.h"
 #include "world/bounds.h"
+#include "world/parts.h"
+#include "world/state.h"
 
 /* One ordinal's. */
 typedef struct interest_entry {
     entity_ref ref;        /* Of the ordinal's latest holder, which may be gone. */
     snapshot_number since; /* When that one was first captured. */
     rtk_client_id owner;
-    uint32_t leader; /* The ordinal of its topmost networked ancestor, or its own. Distance is measured to that one. */
+    uint32_t leader; /* The ordinal of its family's head, which may be its own. */
     bounds bounds;   /* Of a leader. */
 } interest_entry;
 
@@ -49,6 +51,15 @@ static inline const entity *entity_leader(const entity *subject) {
     for (const entity *above = subject->parent; above; above = above->parent)
         if (above->networked) leader = above;
     return leader;
+}
+
+/* A family is decided together: a leader, its descendants, and the parts of any whole among them, with theirs. This is
+ * the leader at its top. Where a whole hangs on its own part, any leader in that loop will do. */
+static inline const entity *entity_family_head(const rtk_world *world, const entity *subject) {
+    const entity *head = entity_leader(subject);
+    for (int step = 0; head->is_with_whole && step < MAX_HIERARCHY_DEPTH; step++)
+        head = entity_leader(entity_whole(world, head));
+    return head;
 }
 
 #endif

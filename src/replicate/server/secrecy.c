@@ -25,7 +25,7 @@ static bool is_decided(const visibility *interest, const entity *subject) {
 
 static bool rule_allows(const visibility *interest, const entity *subject) {
     const replicate_def *def = interest->interest_index->def;
-    if (!def->can_see || !subject->networked) return true;
+    if (!def->can_see || !subject->networked || subject->whole) return true;
     if (is_decided(interest, subject) && bitset_has(&interest->asked, ref_ordinal(subject->ref)))
         return bitset_has(&interest->allowed, ref_ordinal(subject->ref));
     /* One that has just gone keeps its state, and the rule must be able to read it. */
@@ -50,10 +50,11 @@ static bool is_in_clients_room(const visibility *interest, const entity *subject
 bool secrecy_conceals(const visibility *interest, const entity *subject) {
     const entity *at = subject;
     for (int depth = 0; at && depth <= MAX_HIERARCHY_DEPTH; depth++) {
-        if (visibility_owns(interest, at)) return false;
+        if (visibility_owns(interest, at) || visibility_owns_a_part(interest, at)) return false;
         if (!is_in_clients_room(interest, at) || !rule_allows(interest, at))
             return !visibility_owns_any(interest, subject);
-        at = last_parent(interest->interest_index->world, at);
+        const entity *parent = last_parent(interest->interest_index->world, at);
+        at = parent ? parent : world_by_ref(interest->interest_index->world, at->whole);
     }
     return false;
 }

@@ -262,15 +262,43 @@ static uint32_t take_nearest(send_scratch *scratch) {
     return ordinal;
 }
 
+static bool is_waiting(const spawn_stream *self, const visibility *interest, const entity *subject) {
+    return interest_index_tracks(interest->interest_index, subject) && visibility_sees(interest, subject) &&
+           !bitset_has(&self->spawned, ref_ordinal(subject->ref));
+}
+
+/* Adds an entity that waits to the batch. A whole and its parts go in one message, whatever the allowance, so the batch
+ * may be sent first to make room. */
+static bool add_to_batch(spawn_stream *self, const visibility *interest, send_scratch *scratch, uint32_t ordinal,
+                         message_batch *out) {
+    _Static_assert(RTK_MAX_PARTS < SPAWNS_MAX_ENTRIES, "a whole and its parts must fit one message");
+    chunk *batch = &scratch->chunk;
+    if (!bitset_has(&interest->visible, ordinal) || bitset_has(&self->spawned, ordinal)) return true;
+    const entity *subject = scratch->capture_log->tracks.items[ordinal].subject;
+    if (!entity_is_grouped(subject)) {
+        batch->ordinals[batch->count++] = ordinal;
+        return true;
+    }
+    for (uint32_t i = 0; i < batch->count; i++)
+        if (batch->ordinals[i] == ordinal) return true;
+    const entity *whole = entity_whole(scratch->world, subject);
+    uint32_t count = 0;
+    for (const entity *member = whole; member; member = member->next_part) count += is_waiting(self, interest, member);
+    if (batch->count + count > SPAWNS_MAX_ENTRIES) {
+        if (!send_spawns(self, interest, scratch, out)) return false;
+        batch->count = 0;
+    }
+    for (const entity *member = whole; member; member = member->next_part)
+        if (is_waiting(self, interest, member)) batch->ordinals[batch->count++] = ref_ordinal(member->ref);
+    return true;
+}
+
 static bool spawn_predicted(spawn_stream *self, const visibility *interest, send_scratch *scratch,
                             const snapshot_request *request, message_batch *out) {
     chunk *batch = &scratch->chunk;
     for (uint32_t next = 0; next < request->predicted_count;) {
-        for (batch->count = 0; next < request->predicted_count && batch->count < SPAWNS_MAX_ENTRIES; next++) {
-            const uint32_t ordinal = ref_ordinal(request->predicted[next]->ref);
-            if (bitset_has(&interest->visible, ordinal) && !bitset_has(&self->spawned, ordinal))
-                batch->ordinals[batch->count++] = ordinal;
-        }
+        for (batch->count = 0; next < request->predicted_count && batch->count < SPAWNS_MAX_ENTRIES; next++)
+            if (!add_to_batch(self, interest, scratch, ref_ordinal(request->predicted[next]->ref), out)) return false;
         if (batch->count > 0 && !send_spawns(self, interest, scratch, out)) return false;
     }
     return true;
@@ -286,8 +314,8 @@ static bool spawn_nearest(spawn_stream *self, const visibility *interest, send_s
         if (fitting == 0 && !first) break;
         fitting = fitting < 1 ? 1 : fitting > SPAWNS_MAX_ENTRIES ? SPAWNS_MAX_ENTRIES : fitting;
         for (batch->count = 0; batch->count < fitting && scratch->queue.count > 0;)
-            batch->ordinals[batch->count++] = take_nearest(scratch);
-        if (!send_spawns(self, interest, scratch, out)) return false;
+            if (!add_to_batch(self, interest, scratch, take_nearest(scratch), out)) return false;
+        if (batch->count > 0 && !send_spawns(self, interest, scratch, out)) return false;
     }
     return true;
 }

@@ -87,13 +87,20 @@ bool visibility_owns_any(const visibility *self, const entity *top) {
     return false;
 }
 
+bool visibility_owns_a_part(const visibility *self, const entity *whole) {
+    FOR_EACH_PART (part, whole)
+        if (visibility_owns_any(self, part)) return true;
+    return entity_first_part(whole) && visibility_owns_any(self, whole);
+}
+
 /* Whether its room and the game's rule let the client see an entity that is `in_question`: near, or with a visible
- * parent. The rule is asked once, and its answer stands while the entity stays in question. */
+ * parent. The rule is asked once, and its answer stands while the entity stays in question. A part goes by
+ * the answer for its whole. */
 static bool is_allowed(visibility *self, const entity *subject, uint32_t room, bool in_question) {
     const interest_index *shared = self->interest_index;
     const uint32_t ordinal = ref_ordinal(subject->ref);
     in_question = in_question && (room == 0 || room == self->room);
-    if (!shared->def->can_see || !interest_index_tracks(shared, subject)) return in_question;
+    if (!shared->def->can_see || subject->is_with_whole || !interest_index_tracks(shared, subject)) return in_question;
     if (in_question && !bitset_has(&self->asked, ordinal)) {
         const bool allowed = shared->def->can_see(shared->world, self->client, subject->handle, shared->def->user);
         bitset_put(&self->allowed, ordinal, allowed);
@@ -102,28 +109,52 @@ static bool is_allowed(visibility *self, const entity *subject, uint32_t room, b
     return in_question && bitset_has(&self->allowed, ordinal);
 }
 
-/* A child is seen only if its parent is. But a client always sees what it owns, and so that one's ancestors, without
- * which it has no pose; their other children stay hidden. Returns whether it is visible. */
-/* NOLINTNEXTLINE(misc-no-recursion): no deeper than MAX_HIERARCHY_DEPTH. */
-static bool decide_tree(visibility *self, const entity *subject, uint32_t room, bool in_question) {
-    const bool open = is_allowed(self, subject, room, in_question) || visibility_owns(self, subject);
+/* Whether a part is in its family by way of its whole, and not of a parent. */
+static bool hangs_on_whole(const entity *part, const entity *head) {
+    return part != head && entity_leader(part) == part;
+}
+
+/* A child is seen only if its parent is, and a part when its whole is. But a client always sees what it owns, and so
+ * that one's ancestors, without which it has no pose; their other children stay hidden. Returns whether it is
+ * visible. */
+/* NOLINTNEXTLINE(misc-no-recursion): no deeper than MAX_HIERARCHY_DEPTH for each whole that hangs on another. */
+static bool decide_tree(visibility *self, const entity *head, const entity *subject, uint32_t room, bool in_question) {
+    const bool open = is_allowed(self, subject, room, in_question) || visibility_owns(self, subject) ||
+                      visibility_owns_a_part(self, subject);
     bool visible = open;
     for (const entity *child = subject->first_child; child; child = child->next_sibling)
-        visible |= decide_tree(self, child, record_room(child->state), open);
+        visible |= decide_tree(self, head, child, record_room(child->state), open);
+    FOR_EACH_PART (part, subject)
+        if (hangs_on_whole(part, head)) visible |= decide_tree(self, head, part, 0, open);
     decide(self, subject, visible);
     return visible;
+}
+
+/* Measures a leader, and those of its family that hang on it. Returns whether any is near, or is the client's. */
+/* NOLINTNEXTLINE(misc-no-recursion): once for each whole that hangs on a part of another. */
+static bool measure_family(visibility *self, const entity *head, const entity *leader) {
+    const interest_index *shared = self->interest_index;
+    if (!interest_index_tracks(shared, leader)) return false;
+    const bool measured = interest_index_measures(shared) && self->has_centre;
+    bool near = !measured || is_near(self, shared, ref_ordinal(leader->ref));
+    bitset_put(&self->near, ref_ordinal(leader->ref), near && measured);
+    if (!measured || (!leader->first_child && !entity_is_grouped(leader))) return near;
+    /* A part with no place is near everyone, which says nothing of the rest. */
+    near = near && (leader == head || !leader->blueprint.def.placeless);
+    for (const entity *member = leader; member; member = entity_next_in_tree(leader, member)) {
+        near |= visibility_owns(self, member);
+        FOR_EACH_PART (part, member)
+            if (hangs_on_whole(part, head)) near |= measure_family(self, head, part);
+    }
+    return near;
 }
 
 /* Decides for the ordinal's whole family. */
 static void decide_family(visibility *self, const interest_index *shared, uint32_t ordinal) {
     if (!shared->capture_log->tracks.items[ordinal].subject) return;
-    const entity *leader = entity_leader(shared->capture_log->tracks.items[ordinal].subject);
-    if (!interest_index_tracks(shared, leader)) return;
-    const bool measured = interest_index_measures(shared) && self->has_centre;
-    const bool near = !measured || is_near(self, shared, ref_ordinal(leader->ref));
-    bitset_put(&self->near, ref_ordinal(leader->ref), near && measured);
-    (void)decide_tree(self, leader, entity_room(leader),
-                      near || (leader->first_child && visibility_owns_any(self, leader)));
+    const entity *head = entity_family_head(shared->world, shared->capture_log->tracks.items[ordinal].subject);
+    if (!interest_index_tracks(shared, head)) return;
+    (void)decide_tree(self, head, head, entity_room(head), measure_family(self, head, head));
 }
 
 /* Forgets what was known of an ordinal whose entity has gone, or been replaced, since the last update. */
@@ -238,7 +269,7 @@ void visibility_forget(visibility *self, const entity *subject) {
         self->review_all = true;
         return;
     }
-    const entity *leader = entity_leader(subject);
+    const entity *leader = entity_leader(entity_whole(self->interest_index->world, subject));
     for (const entity *member = leader; member; member = entity_next_in_tree(leader, member)) {
         if (!member->networked || !bitset_has(&self->asked, ref_ordinal(member->ref))) continue;
         bitset_put(&self->asked, ref_ordinal(member->ref), false);
