@@ -7,6 +7,7 @@
 #include <retick/draw.h>
 
 #include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -114,6 +115,19 @@ static json_t *group(const char *name, json_t *fields) {
     return json_pack("{so so}", "name", report_text(name), "fields", fields);
 }
 
+/* A row for its length, and one for each item. */
+static void add_list(json_t **fields, const rtk_world *world, const rtk_field_def *field, const char *data) {
+    uint32_t length;
+    memcpy(&length, data + field->length_offset, sizeof length);
+    add_field(fields, field->name, json_sprintf("%u of %u", length, field->count));
+    for (uint32_t i = 0; i < length; i++) {
+        char name[RTK_MAX_NAME + 16];
+        (void)snprintf(name, sizeof name, "%s[%u]", field->name, i + 1);
+        add_field(fields, name,
+                  field_value(world, field->type, data + field->offset + i * rtk_field_value_size(field)));
+    }
+}
+
 static json_t *component_group(rtk_world *world, rtk_entity entity, rtk_component component) {
     const rtk_schema *schema = rtk_world_schema(world);
     char *data = calloc(1, rtk_schema_size(schema, component) + 1);
@@ -121,8 +135,12 @@ static json_t *component_group(rtk_world *world, rtk_entity entity, rtk_componen
     json_t *fields = json_array();
     const bool is_read = rtk_get(world, entity, component, data) == RTK_OK;
     const rtk_field_def *field;
-    for (uint32_t i = 0; is_read && (field = rtk_schema_field(schema, component, i)); i++)
-        add_field(&fields, field->name, field_value(world, field->type, data + field->offset));
+    for (uint32_t i = 0; is_read && (field = rtk_schema_field(schema, component, i)); i++) {
+        if (field->count)
+            add_list(&fields, world, field, data);
+        else
+            add_field(&fields, field->name, field_value(world, field->type, data + field->offset));
+    }
     free(data);
     return group(rtk_schema_name(schema, component), fields);
 }

@@ -8,6 +8,8 @@
 /* A stick's step. A power of two keeps 0, a half and 1 exact. */
 static const float STICK_PRECISION = 1.0f / 256;
 
+enum { LENGTH_BYTES = 8, LARGEST_STRUCT = 65536 };
+
 static bool read_type(const place *at, const rtk_value *value, bool is_input, rtk_field_def *field) {
     const rtk_value *given = value->type == RTK_VALUE_TABLE ? rtk_value_find(value, "type") : value;
     if (!given) return place_fail(at, value, "%s has no type; add one, such as type = \"float\"", value->key);
@@ -65,8 +67,10 @@ static bool read_field(const place *section, const rtk_value *value, bool is_inp
     return place_fail(&at, value, "min is %g, above max %g; swap them, or give both", field->min, field->max);
 }
 
-/* Only the script reads these structs, through the schema, so each field simply gets an aligned slot. */
+/* Only the script reads these structs, through the schema, so each field simply gets an aligned slot. A list's
+ * starts with its length. */
 static uint32_t slot_bytes(const rtk_field_def *field) {
+    if (field->count) return LENGTH_BYTES + (field->count * (uint32_t)rtk_field_value_size(field) + 7) / 8 * 8;
     return field->type == RTK_FIELD_STRING ? (field->capacity + 7) / 8 * 8 : (uint32_t)sizeof(rtk_quat);
 }
 
@@ -79,6 +83,8 @@ static bool read_struct(rtk_schema *schema, const place *at, const rtk_value *ta
         size += slot_bytes(&field);
     }
     if (size == 0) size = 1;
+    /* Long before this, the schema refuses the field that is too much, and names it. */
+    if (size > LARGEST_STRUCT) size = LARGEST_STRUCT;
 
     rtk_error cause;
     rtk_component component = RTK_INPUT;
@@ -89,7 +95,8 @@ static bool read_struct(rtk_schema *schema, const place *at, const rtk_value *ta
     uint32_t offset = 0;
     for (uint32_t i = 0; i < table->count; i++) {
         if (!read_field(at, &table->items[i], is_input, &field)) return false;
-        field.offset = offset;
+        field.length_offset = offset;
+        field.offset = field.count ? offset + LENGTH_BYTES : offset;
         offset += slot_bytes(&field);
         if (rtk_schema_add_field(schema, component, &field, &cause) != RTK_OK)
             return place_fail(at, &table->items[i], "%s", cause.message);

@@ -13,29 +13,59 @@ static void learn_size(word_model *model, unsigned context, int32_t change) {
 }
 
 /* A word that changed can't have changed by 0, so the positive changes move down by one. */
+CODEC_INLINE void change_put(range_encoder *coder, const residual_tables *tables, word_model *model, unsigned context,
+                             int32_t change) {
+    residual_put(coder, tables, scale_in(model, context), change - (change > 0));
+    learn_size(model, context, change);
+}
+
+CODEC_INLINE int32_t change_take(range_decoder *coder, const residual_tables *tables, word_model *model,
+                                 unsigned context) {
+    int32_t change = 0;
+    residual_take(coder, tables, scale_in(model, context), &change);
+    change = wrapped_sum(change, change >= 0);
+    learn_size(model, context, change);
+    return change;
+}
+
+static int32_t word_before(word_run run, uint32_t index) { return run.before ? run.before[index] : 0; }
+
 void words_put(range_encoder *coder, const residual_tables *tables, word_model *model, word_run run,
                const int32_t *words) {
     for (uint32_t i = 0; i < run.count; i++) {
         const unsigned context = (run.context + i) % WORD_CONTEXTS;
-        const int32_t change = wrapped_difference(words[i], run.before ? run.before[i] : 0);
+        const int32_t change = wrapped_difference(words[i], word_before(run, i));
         flag_put(coder, &model->changes[context], change != 0);
-        if (change == 0) continue;
-        residual_put(coder, tables, scale_in(model, context), change - (change > 0));
-        learn_size(model, context, change);
+        if (change != 0) change_put(coder, tables, model, context, change);
     }
 }
 
 void words_take(range_decoder *coder, const residual_tables *tables, word_model *model, word_run run, int32_t *words) {
     for (uint32_t i = 0; i < run.count; i++) {
         const unsigned context = (run.context + i) % WORD_CONTEXTS;
-        int32_t change = 0;
-        if (flag_take(coder, &model->changes[context])) {
-            residual_take(coder, tables, scale_in(model, context), &change);
-            change = wrapped_sum(change, change >= 0);
-            learn_size(model, context, change);
-        }
-        words[i] = wrapped_sum(run.before ? run.before[i] : 0, change);
+        const bool changed = flag_take(coder, &model->changes[context]);
+        words[i] = wrapped_sum(word_before(run, i), changed ? change_take(coder, tables, model, context) : 0);
     }
+}
+
+void sparse_words_put(range_encoder *coder, const residual_tables *tables, word_model *model, word_run run,
+                      const int32_t *words, uint32_t *places) {
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < run.count; i++)
+        if (words[i] != word_before(run, i)) places[count++] = i;
+    list_put(coder, tables, places, count, 0);
+    for (uint32_t i = 0; i < count; i++)
+        change_put(coder, tables, model, run.context % WORD_CONTEXTS,
+                   wrapped_difference(words[places[i]], word_before(run, places[i])));
+}
+
+void sparse_words_take(range_decoder *coder, const residual_tables *tables, word_model *model, word_run run,
+                       int32_t *words, uint32_t *places) {
+    for (uint32_t i = 0; i < run.count; i++) words[i] = word_before(run, i);
+    const uint32_t count = list_take(coder, tables, places, run.count, 0, run.count);
+    for (uint32_t i = 0; i < count; i++)
+        words[places[i]] =
+            wrapped_sum(words[places[i]], change_take(coder, tables, model, run.context % WORD_CONTEXTS));
 }
 
 /* A gap's lowest bit takes the place of a residual's sign. Its size is expected to be like those before it. */

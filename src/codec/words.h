@@ -22,6 +22,13 @@ void words_put(range_encoder *coder, const residual_tables *tables, word_model *
                const int32_t *words);
 void words_take(range_decoder *coder, const residual_tables *tables, word_model *model, word_run run, int32_t *words);
 
+/* The same for a long run in which few words change: it names those, and they share one context. `places` is room
+ * for `run.count` numbers. */
+void sparse_words_put(range_encoder *coder, const residual_tables *tables, word_model *model, word_run run,
+                      const int32_t *words, uint32_t *places);
+void sparse_words_take(range_decoder *coder, const residual_tables *tables, word_model *model, word_run run,
+                       int32_t *words, uint32_t *places);
+
 /* `numbers` ascend strictly, from `first` or above. */
 void list_put(range_encoder *coder, const residual_tables *tables, const uint32_t *numbers, uint32_t count,
               uint32_t first);

@@ -19,6 +19,17 @@ static void blend_field(const field *each, const int32_t *from, const int32_t *t
     }
 }
 
+/* While a list's length changes its items may be moving up or down, so they are those of the end that is `shown`. An
+ * absent item has no number, and so is neither stored nor faded from. */
+static void blend_item(const field *each, const int32_t *ends[2], const int32_t *shown, float along, float *numbers) {
+    if (field_is_absent(each, shown))
+        for (uint32_t axis = 0; axis < each->word_count; axis++) numbers[each->first_word + axis] = NAN;
+    else if (ends[0][each->length_word] == ends[1][each->length_word])
+        blend_field(each, ends[0], ends[1], along, numbers);
+    else
+        blend_field(each, shown, shown, 0, numbers);
+}
+
 /* The words of a component at both ends of the span; where one end lacks it, the other's, or else the live ones. */
 static void component_ends(const display *self, const entity *subject, span drawn, const component *kind,
                            const int32_t *ends[2]) {
@@ -59,7 +70,7 @@ static bool is_in_span(const field *each, span drawn) { return drawn.eased || fi
 static void store_numbers(const component *kind, span drawn, const float *numbers, void *data) {
     for (uint32_t i = 0; i < kind->fields.count; i++) {
         const field *each = &kind->fields.items[i];
-        if (is_smoothed(each) && is_in_span(each, drawn))
+        if (is_smoothed(each) && is_in_span(each, drawn) && !(each->item && isnan(numbers[each->first_word])))
             store_field(each, numbers + each->first_word, (uint8_t *)data + each->def.offset);
     }
 }
@@ -91,7 +102,8 @@ static void apply_blend_rule(const display *self, const entity *subject, span dr
     kind->blend(kind->blend_user, structs[0], structs[1], drawn.along, data);
     for (uint32_t i = 0; i < kind->fields.count; i++) {
         const field *each = &kind->fields.items[i];
-        if (is_smoothed(each)) load_field(each, (const uint8_t *)data + each->def.offset, numbers + each->first_word);
+        if (is_smoothed(each) && !field_is_absent(each, ends[drawn.eased]))
+            load_field(each, (const uint8_t *)data + each->def.offset, numbers + each->first_word);
     }
 }
 
@@ -102,9 +114,14 @@ static void blend_component(const display *self, const entity *subject, span dra
     const int32_t *ends[2];
     component_ends(self, subject, drawn, kind, ends);
     memset(numbers, 0, kind->word_count * sizeof *numbers);
-    for (uint32_t i = 0; i < kind->fields.count; i++)
-        if (is_smoothed(&kind->fields.items[i]))
-            blend_field(&kind->fields.items[i], ends[0], ends[1], drawn.along, numbers);
+    for (uint32_t i = 0; i < kind->fields.count; i++) {
+        const field *each = &kind->fields.items[i];
+        if (!is_smoothed(each)) continue;
+        if (each->item)
+            blend_item(each, ends, ends[drawn.eased], drawn.along, numbers);
+        else
+            blend_field(each, ends[0], ends[1], drawn.along, numbers);
+    }
     if (!data) return;
     decode_end(self, subject, drawn, kind, ends[drawn.eased], data);
     if (kind->blend) apply_blend_rule(self, subject, drawn, kind, ends, data, numbers);

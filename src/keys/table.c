@@ -77,7 +77,7 @@ bool key_read(const key_place *place, const rtk_option *row, void *def) {
 
 // NOLINTEND(misc-no-recursion)
 
-static bool read_field(const key_place *place, const rtk_field_def *field, char *member) {
+static bool read_field_value(const key_place *place, const rtk_field_def *field, char *member) {
     static const rtk_option_type TYPES[] = {
         [RTK_FIELD_BOOL] = RTK_OPTION_BOOL,   [RTK_FIELD_INT] = RTK_OPTION_INT,
         [RTK_FIELD_FLOAT] = RTK_OPTION_FLOAT, [RTK_FIELD_VEC2] = RTK_OPTION_VEC2,
@@ -100,6 +100,22 @@ static bool read_field(const key_place *place, const rtk_field_def *field, char 
     return true;
 }
 
+/* A list is replaced whole. */
+static bool read_field(const key_place *place, const rtk_field_def *field, char *data) {
+    if (!field->count) return read_field_value(place, field, data + field->offset);
+    const uint32_t length = place->value->count;
+    /* Lua writes the empty list and the empty table alike. */
+    if (place->value->type != RTK_VALUE_LIST && (place->value->type != RTK_VALUE_TABLE || length > 0))
+        return key_advise(place, "a list of up to %u items", field->count);
+    if (length > field->count) return key_refuse(place, "has %u items; use at most %u", length, field->count);
+    for (uint32_t i = 0; i < length; i++) {
+        const key_place item = key_item(place, i);
+        if (!read_field_value(&item, field, data + field->offset + i * rtk_field_value_size(field))) return false;
+    }
+    memcpy(data + field->length_offset, &length, sizeof length);
+    return true;
+}
+
 static const rtk_field_def *find_field(const key_place *item, rtk_component component) {
     const rtk_schema *schema = item->context->source->schema;
     const rtk_field_def *field = NULL;
@@ -117,7 +133,7 @@ bool key_read_fields(const key_place *place, rtk_component component, void *data
     for (uint32_t i = 0; i < place->value->count; i++) {
         const key_place item = key_item(place, i);
         const rtk_field_def *field = find_field(&item, component);
-        if (!field || !read_field(&item, field, (char *)data + field->offset)) return false;
+        if (!field || !read_field(&item, field, data)) return false;
     }
     return true;
 }
@@ -127,7 +143,8 @@ void rtk_fields_init(const rtk_schema *schema, rtk_component component, void *da
     memset(data, 0, rtk_schema_size(schema, component));
     const rtk_field_def *field = NULL;
     for (uint32_t i = 0; (field = rtk_schema_field(schema, component, i)) != NULL; i++)
-        if (field->type == RTK_FIELD_QUAT) memcpy((char *)data + field->offset, &identity, sizeof identity);
+        for (uint32_t item = 0; field->type == RTK_FIELD_QUAT && (item == 0 || item < field->count); item++)
+            memcpy((char *)data + field->offset + item * sizeof identity, &identity, sizeof identity);
 }
 
 rtk_result rtk_read_fields(const rtk_entity_reader_def *source, const rtk_value *keys, rtk_component component,

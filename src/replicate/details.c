@@ -129,18 +129,62 @@ static bool walk_next(slot_walk *self) {
     return true;
 }
 
-static void put_run(range_encoder *coder, details_model *model, flag_model *changed, word_run run,
-                    const int32_t *words) {
-    const bool differs = !run.before || memcmp(words, run.before, run.count * sizeof *words) != 0;
-    if (run.before) flag_put(coder, changed, differs);
-    if (differs) words_put(coder, model->tables, &model->words, run, words);
+static word_run part_of(word_run run, uint32_t first, uint32_t end) {
+    return (word_run){run.before ? run.before + first : NULL, end - first, run.context + first};
 }
 
-static void take_run(range_decoder *coder, details_model *model, flag_model *changed, word_run run, int32_t *words) {
-    if (!run.before || flag_take(coder, changed))
-        words_take(coder, model->tables, &model->words, run, words);
+/* The items of a list cost nothing unless they change. Its length is a word like any other. */
+static void put_with_lists(range_encoder *coder, details_model *model, const component *kind, word_run run,
+                           const int32_t *words) {
+    uint32_t places[RECORD_MAX_WORDS], done = 0;
+    for (uint32_t i = 0; i < kind->declared_fields.count; i++) {
+        const field *list = &kind->declared_fields.items[i];
+        if (!list->def.count) continue;
+        const uint32_t items = list->first_word + 1;
+        words_put(coder, model->tables, &model->words, part_of(run, done, items), words + done);
+        done = list->first_word + list->word_count;
+        sparse_words_put(coder, model->tables, &model->words, part_of(run, items, done), words + items, places);
+    }
+    words_put(coder, model->tables, &model->words, part_of(run, done, run.count), words + done);
+}
+
+static void take_with_lists(range_decoder *coder, details_model *model, const component *kind, word_run run,
+                            int32_t *words) {
+    uint32_t places[RECORD_MAX_WORDS], done = 0;
+    for (uint32_t i = 0; i < kind->declared_fields.count; i++) {
+        const field *list = &kind->declared_fields.items[i];
+        if (!list->def.count) continue;
+        const uint32_t items = list->first_word + 1;
+        words_take(coder, model->tables, &model->words, part_of(run, done, items), words + done);
+        done = list->first_word + list->word_count;
+        sparse_words_take(coder, model->tables, &model->words, part_of(run, items, done), words + items, places);
+    }
+    words_take(coder, model->tables, &model->words, part_of(run, done, run.count), words + done);
+}
+
+/* `kind` is null for the head, here and below. */
+static flag_model *changed_flag(details_model *model, const component *kind) {
+    return kind ? &model->slot_changed[kind->slot] : &model->head_changed;
+}
+
+static void put_run(range_encoder *coder, details_model *model, const component *kind, word_run run,
+                    const int32_t *words) {
+    const bool differs = !run.before || memcmp(words, run.before, run.count * sizeof *words) != 0;
+    if (run.before) flag_put(coder, changed_flag(model, kind), differs);
+    if (!differs) return;
+    if (kind && kind->has_lists)
+        put_with_lists(coder, model, kind, run, words);
     else
+        words_put(coder, model->tables, &model->words, run, words);
+}
+
+static void take_run(range_decoder *coder, details_model *model, const component *kind, word_run run, int32_t *words) {
+    if (run.before && !flag_take(coder, changed_flag(model, kind)))
         memcpy(words, run.before, run.count * sizeof *words);
+    else if (kind && kind->has_lists)
+        take_with_lists(coder, model, kind, run, words);
+    else
+        words_take(coder, model->tables, &model->words, run, words);
 }
 
 static word_run head_run(const details_model *model, const details *before) {
@@ -149,17 +193,17 @@ static word_run head_run(const details_model *model, const details *before) {
 }
 
 void details_put(range_encoder *coder, details_model *model, const details *self, const details *before) {
-    put_run(coder, model, &model->head_changed, head_run(model, before), self->head);
+    put_run(coder, model, NULL, head_run(model, before), self->head);
     for (slot_walk walk = walk_of(model->schema, self, before); walk_next(&walk);) {
         const uint32_t start = range_bits_put(coder);
-        put_run(coder, model, &model->slot_changed[walk.slot], walk.run, self->words + walk.at);
+        put_run(coder, model, model->schema->slots[walk.slot], walk.run, self->words + walk.at);
         model->slot_bits[walk.slot] += range_bits_put(coder) - start;
     }
 }
 
 void details_take(range_decoder *coder, details_model *model, details *self, const details *before) {
     self->head[HEAD_GAME_MASK_HIGH] = 0;
-    take_run(coder, model, &model->head_changed, head_run(model, before), self->head);
+    take_run(coder, model, NULL, head_run(model, before), self->head);
     const slot_set components = components_of(self);
     if (self->head[HEAD_BUILTIN_MASK] != components.builtin ||
         slots_any(slots_except(components, model->schema->known_slots)) ||
@@ -171,7 +215,7 @@ void details_take(range_decoder *coder, details_model *model, details *self, con
     self->word_count = schema_word_count(model->schema, components);
     for (slot_walk walk = walk_of(model->schema, self, before); walk_next(&walk);) {
         const uint32_t start = range_bits_taken(coder);
-        take_run(coder, model, &model->slot_changed[walk.slot], walk.run, self->words + walk.at);
+        take_run(coder, model, model->schema->slots[walk.slot], walk.run, self->words + walk.at);
         model->slot_bits[walk.slot] += range_bits_taken(coder) - start;
     }
 }

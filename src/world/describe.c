@@ -23,7 +23,7 @@ static void write_field(const rtk_world *world, const field *self, const int32_t
     switch (self->def.type) {
     case RTK_FIELD_BOOL:
     case RTK_FIELD_BUTTON: (void)snprintf(text, capacity, "%s", word & 1 ? "true" : "false"); break;
-    case RTK_FIELD_INT: (void)snprintf(text, capacity, "%d", word); break;
+    case RTK_FIELD_INT: (void)snprintf(text, capacity, "%s%d", self->def.count ? "a list of " : "", word); break;
     case RTK_FIELD_TIMER:
         (void)snprintf(text, capacity, word ? "a countdown to tick %u" : "no countdown", (uint32_t)word);
         break;
@@ -128,7 +128,8 @@ void difference_describe(const rtk_world *world, difference found, const record 
     if (found.field && (found.component->slot == SLOT_CORE || found.component->slot == SLOT_SCALE))
         (void)snprintf(name, capacity, "%s", found.field->name);
     else if (found.field)
-        (void)snprintf(name, capacity, "%s.%s", found.component->name, found.field->name);
+        (void)snprintf(name, capacity, "%s.%.*s", found.component->name,
+                       (int)(capacity - 2 - strlen(found.component->name)), found.field->name);
     else
         (void)snprintf(name, capacity, "%s", found.component ? found.component->name : NAMES[found.kind]);
     write_value(world, found, predicted, explanation->predicted, sizeof explanation->predicted);

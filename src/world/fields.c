@@ -125,13 +125,53 @@ static bool encode_field(const field *self, const uint8_t *data, int32_t *words,
     }
 }
 
+static bool is_pending(int32_t word, const field_context *context) {
+    return context->to_handle(context->source, (entity_ref)word) == RTK_PENDING;
+}
+
+/* A pending item doesn't say which entity it is, and the game may have moved it within the list. So each takes the ref
+ * of the next item that was pending, unless it evidently stayed in its place. `words` start at the old length. */
+static void follow_pending_items(const field *length, uint32_t count, const uint8_t *items, int32_t *words,
+                                 const field_context *context) {
+    int32_t old[RECORD_MAX_WORDS];
+    const uint32_t old_count = (uint32_t)words[0];
+    memcpy(old, words + 1, length->def.count * sizeof *old);
+    for (uint32_t i = 0, next = 0; i < count; i++) {
+        rtk_entity handle;
+        memcpy(&handle, items + i * sizeof handle, sizeof handle);
+        if (handle != RTK_PENDING) continue;
+        if (count == old_count && i > next && is_pending(old[i], context)) next = i;
+        while (next < old_count && !is_pending(old[next], context)) next++;
+        words[1 + i] = next < old_count ? old[next++] : 0;
+    }
+}
+
+static bool encode_length(const field *self, const uint8_t *whole, int32_t *words, const field_context *context,
+                          fault *why) {
+    uint32_t count;
+    memcpy(&count, whole + self->def.offset, sizeof count);
+    if (count > self->def.count) {
+        (void)snprintf(why->text, sizeof why->text, "has %u items; use at most %u", count, self->def.count);
+        return false;
+    }
+    const field *first = self + 1;
+    if (first->def.type == RTK_FIELD_ENTITY)
+        follow_pending_items(self, count, whole + first->def.offset, words, context);
+    words[0] = (int32_t)count;
+    return true;
+}
+
 rtk_result component_encode(const component *kind, const void *data, int32_t *words, const field_context *context,
                             const char *subject, rtk_error *error) {
     if (!data && kind->fields.count) return error_set(error, RTK_INVALID, "%s: no data for %s", subject, kind->name);
     for (uint32_t i = 0; i < kind->fields.count; i++) {
         const field *each = &kind->fields.items[i];
         fault why;
-        if (!encode_field(each, (const uint8_t *)data + each->def.offset, words + each->first_word, context, &why))
+        int32_t *own = words + each->first_word;
+        if (field_is_absent(each, words))
+            memset(own, 0, each->word_count * sizeof *own);
+        else if (each->def.count ? !encode_length(each, data, own, context, &why)
+                                 : !encode_field(each, (const uint8_t *)data + each->def.offset, own, context, &why))
             return error_set(error, RTK_INVALID, "%s: %s.%s %s", subject, kind->name, each->name, why.text);
     }
     return RTK_OK;
@@ -176,6 +216,8 @@ void component_decode(const component *kind, const int32_t *words, void *data, c
 
 static bool field_is_valid(const field *self, const int32_t *words) {
     const int32_t word = words[self->first_word];
+    for (uint32_t i = 0; field_is_absent(self, words) && i < self->word_count; i++)
+        if (words[self->first_word + i]) return false;
     switch (self->def.type) {
     case RTK_FIELD_BOOL: return (uint32_t)word <= 1;
     case RTK_FIELD_BUTTON: return (uint32_t)word <= (BUTTON_HELD | BUTTON_PRESSED | BUTTON_RELEASED);

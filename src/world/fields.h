@@ -26,6 +26,10 @@ bool component_words_are_valid(const component *kind, const int32_t *words);
 static inline bool field_is_real(const field *self) {
     return self->def.type >= RTK_FIELD_FLOAT && self->def.type <= RTK_FIELD_QUAT;
 }
+/* Whether it is an item past its list's length. Its words are then zero. */
+static inline bool field_is_absent(const field *self, const int32_t *words) {
+    return self->item && self->item > (uint32_t)words[self->length_word];
+}
 /* One number of a float, vector, rotation or int field; `words` are the component's. */
 float field_number(const field *self, const int32_t *words, uint32_t axis);
 rtk_quat field_rotation(const field *self, const int32_t *words);

@@ -86,7 +86,7 @@ static void visit_state(walk *self, const record *state, const rtk_schema *schem
 
 static void visit_component(walk *self, const component *kind, const int32_t *words) {
     if (!words && !self->difference) {
-        self->field += 1 + kind->fields.count;
+        self->field += 1 + kind->declared_fields.count;
         return;
     }
     /* Where one side lacks the component, its name says more than a list of its fields. */
@@ -94,8 +94,8 @@ static void visit_component(walk *self, const component *kind, const int32_t *wo
         self->difference && self->field < SCENE_FIELDS && differs(self->difference, self->field);
     visit(self, kind->name, words, 0);
     self->group = kind->name;
-    for (uint32_t i = 0; i < kind->fields.count; i++) {
-        const field *each = &kind->fields.items[i];
+    for (uint32_t i = 0; i < kind->declared_fields.count; i++) {
+        const field *each = &kind->declared_fields.items[i];
         if (is_named_whole)
             self->field++;
         else

@@ -18,6 +18,9 @@ WEB_EXPORT(bool, web_note_field, const rtk_schema *schema, rtk_component compone
     note_text("type", TYPES[field->type]);
     note_number("offset", field->offset);
     note_number("capacity", field->capacity);
+    note_number("count", field->count);
+    note_number("lengthOffset", field->length_offset);
+    note_number("valueSize", (double)rtk_field_value_size(field));
     note_number("min", field->min);
     note_number("max", field->max);
     return true;

@@ -12,7 +12,8 @@ const query = new URLSearchParams(location.search);
 const fragment = new URLSearchParams(location.hash.slice(1));
 
 function play(client: Client, stage: Stage): void {
-    const controls = new Controls(client.world.schema.input, stage);
+    const singleValues = client.world.schema.input.filter((field) => !field.count);
+    const controls = new Controls(singleValues, stage);
     const sendInput = () => client.setInput(controls.read());
     // A tap that is shorter than a frame still counts.
     controls.onChange = sendInput;

@@ -6,6 +6,8 @@ import type { Field, Fields, FieldValue } from "./types.js";
 interface PlacedField extends Field {
     offset: number;
     capacity: number;
+    lengthOffset: number;
+    valueSize: number;
 }
 
 const AXES = { vec2: ["x", "y"], vec3: ["x", "y", "z"], quat: ["x", "y", "z", "w"] } as const;
@@ -71,6 +73,14 @@ function writeField(view: DataView, { type, offset, capacity }: PlacedField, val
     }
 }
 
+function itemOf(list: PlacedField, index: number): PlacedField {
+    return { ...list, offset: list.offset + index * list.valueSize };
+}
+
+function readList(view: DataView, list: PlacedField): FieldValue[] {
+    return Array.from({ length: view.getUint32(list.lengthOffset, true) }, (_, i) => readField(view, itemOf(list, i)));
+}
+
 export class Layout {
     readonly name: string;
     readonly size: number;
@@ -95,27 +105,48 @@ export class Layout {
     blank(): Uint8Array {
         const struct = new Uint8Array(this.size);
         const view = new DataView(struct.buffer);
-        for (const field of this.fields) if (field.type === "quat") writeField(view, field, { x: 0, y: 0, z: 0, w: 1 });
+        for (const field of this.fields)
+            if (field.type === "quat" && !field.count) writeField(view, field, { x: 0, y: 0, z: 0, w: 1 });
         return struct;
     }
 
     read(struct: Uint8Array): Fields {
         const view = new DataView(struct.buffer, struct.byteOffset, this.size);
-        return Object.fromEntries(this.fields.map((field) => [field.name, readField(view, field)]));
+        return Object.fromEntries(
+            this.fields.map((field) => [field.name, (field.count ? readList : readField)(view, field)]),
+        );
     }
 
-    /** Leaves the fields that aren't named as they are. */
+    /** Leaves the fields that aren't named as they are, and all of them when it throws. */
     write(struct: Uint8Array, values: Fields): void {
-        const view = new DataView(struct.buffer, struct.byteOffset, this.size);
+        const changed = struct.slice(0, this.size);
+        const view = new DataView(changed.buffer);
         for (const [name, value] of Object.entries(values)) {
             const field = this.fields.find((candidate) => candidate.name === name);
             if (!field) {
                 const names = this.fields.map((known) => known.name).join(", ");
                 throw new TypeError(`${this.name} has no field "${name}"; it has: ${names}`);
             }
-            if (writeField(view, field, value)) continue;
-            const limit = field.type === "string" ? ` of under ${field.capacity} bytes` : "";
-            throw new TypeError(`the field "${name}" of ${this.name} takes the type ${field.type}${limit}`);
+            if (field.count) this.writeList(view, field, value);
+            else this.writeValue(view, field, value, `the field "${name}"`);
         }
+        struct.set(changed);
+    }
+
+    private writeValue(view: DataView, field: PlacedField, value: unknown, what: string): void {
+        if (writeField(view, field, value)) return;
+        const limit = field.type === "string" ? ` of under ${field.capacity} bytes` : "";
+        throw new TypeError(`${what} of ${this.name} takes the type ${field.type}${limit}`);
+    }
+
+    private writeList(view: DataView, list: PlacedField, items: unknown): void {
+        const what = `the field "${list.name}"`;
+        if (!Array.isArray(items))
+            throw new TypeError(`${what} of ${this.name} takes an array of up to ${list.count} items`);
+        if (items.length > list.count)
+            throw new RangeError(`${what} of ${this.name} has ${items.length} items; use at most ${list.count}`);
+        for (let i = 0; i < items.length; i++)
+            this.writeValue(view, itemOf(list, i), items[i], `index ${i} in ${what}`);
+        view.setUint32(list.lengthOffset, items.length, true);
     }
 }

@@ -40,11 +40,13 @@ export interface Field {
     type: FieldType;
     min: number;
     max: number;
+    /** Above 0, the field is a list of up to that many values, and is read and written as an array. */
+    count: number;
 }
 
 /** An entity field is null when it names nothing, or an entity that hasn't reached this client. */
 export type FieldValue = boolean | number | string | Vec2 | Vec3 | Quat | Entity | null;
-export type Fields = Record<string, FieldValue>;
+export type Fields = Record<string, FieldValue | FieldValue[]>;
 
 /** The server's schema. Fields are in the order of their names. */
 export interface Schema {

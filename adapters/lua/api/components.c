@@ -22,7 +22,7 @@ static void *room_for(lua_State *lua, rtk_component component) {
     return data;
 }
 
-static void push_field(lua_State *lua, const rtk_field_def *field, const void *at) {
+static void push_value(lua_State *lua, const rtk_field_def *field, const void *at) {
     switch (field->type) {
     case RTK_FIELD_BOOL:
     case RTK_FIELD_BUTTON: lua_pushboolean(lua, *(const bool *)at); break;
@@ -37,12 +37,31 @@ static void push_field(lua_State *lua, const rtk_field_def *field, const void *a
     }
 }
 
+/* A sequence can't hold nil, so an item that names no entity is false. */
+static void push_list(lua_State *lua, const rtk_field_def *field, const char *data) {
+    uint32_t length;
+    memcpy(&length, data + field->length_offset, sizeof length);
+    if (length > field->count) length = field->count; /* A blend function may have written it. */
+    lua_createtable(lua, (int)length, 0);
+    for (uint32_t i = 0; i < length; i++) {
+        push_value(lua, field, data + field->offset + i * rtk_field_value_size(field));
+        if (lua_isnil(lua, -1)) {
+            lua_pop(lua, 1);
+            lua_pushboolean(lua, false);
+        }
+        lua_rawseti(lua, -2, (lua_Integer)i + 1);
+    }
+}
+
 static int push_fields(lua_State *lua, rtk_component component, const void *data) {
     const rtk_schema *schema = schema_of(lua);
     lua_createtable(lua, 0, 4);
     const rtk_field_def *field = NULL;
     for (uint32_t i = 0; schema && (field = rtk_schema_field(schema, component, i)) != NULL; i++) {
-        push_field(lua, field, (const char *)data + field->offset);
+        if (field->count)
+            push_list(lua, field, data);
+        else
+            push_value(lua, field, (const char *)data + field->offset);
         lua_setfield(lua, -2, field->name);
     }
     push_metatable(lua, component);
