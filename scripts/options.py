@@ -28,7 +28,8 @@ AXES = {"INTERVAL": 2, "VEC2": 2, "VEC3": 3, "SCALE": 3, "QUAT": 4}
 FLOATS = ("FLOAT", *AXES)
 
 LUA_CLASSES = {"entity": "EntityKeys", "joint": "Joint", "forecast": "Forecast", "character": "CharacterOptions",
-               "vehicle": "VehicleOptions", "wheels": "WheelOptions", "motor": "JointMotor", "spring": "JointSpring"}
+               "vehicle": "VehicleOptions", "wheels": "WheelOptions", "motor": "JointMotor", "spring": "JointSpring",
+               "water": "WaterOptions"}
 LUA_ALIASES = {"body": "BodyType", "view": "View"}
 LUA_TYPES = {"BOOL": "boolean", "INT": "integer", "UINT": "integer", "UINT64": "integer", "LAYERS": "integer[]",
              "COLOR": "Color", "DOUBLE": "number", "FLOAT": "number", "INTERVAL": "number[]", "VEC3": "Vector",

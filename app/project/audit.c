@@ -72,7 +72,7 @@ bool audit_entity(audit *self, const rtk_value *keys, const rtk_entity_def *def)
     *added = (outline){.keys = keys,
                        .parent = def->parent,
                        .ends = {def->joint ? def->joint->a : 0, def->joint ? def->joint->b : 0},
-                       .has_body = def->body != RTK_BODY_NONE || has_controller,
+                       .has_body = def->body != RTK_BODY_NONE || has_controller || def->water,
                        .is_dynamic = def->body == RTK_BODY_DYNAMIC || has_controller,
                        .is_mesh = def->shape.kind == RTK_SHAPE_MESH,
                        .has_joint = def->joint != NULL,

@@ -29,6 +29,8 @@ typedef struct rtk_character_def {
     float grip; ///< The most acceleration of a dynamic body that it keeps its place on, over gravity. Default 1.5.
     float crouch_height; ///< Of its head while it crouches, over that while it stands. Default 0.6.
     float crouch_speed;  ///< Default 1.
+    float swim_speed;    ///< Through water. Default 1.5.
+    float swim_depth;    ///< The part of the capsule's height that is under water when it floats. Default 0.7.
 } rtk_character_def;
 
 /// Fills in the defaults.

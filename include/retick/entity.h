@@ -129,7 +129,8 @@ typedef struct rtk_entity_def {
     /// A def that Retick fills has just `layer` for an entity in one layer; rtk_layers always gives the bits.
     uint32_t layers;
     bool explicit_center_of_mass, explicit_layers;
-    bool one_way_mask; ///< See rtk_set_layers.
+    bool one_way_mask;                 ///< See rtk_set_layers.
+    const struct rtk_water_def *water; ///< Makes it water; see retick/water.h.
 } rtk_entity_def;
 
 /// Fills in the defaults: at the origin, with no body, and not networked.

@@ -72,15 +72,16 @@ typedef struct rtk_option {
 #define RTK_OPTION(def, member, kind) .name = #member, .type = RTK_OPTION_##kind, .offset = offsetof(def, member)
 
 typedef enum rtk_def_kind {
-    RTK_DEF_PEER,      ///< rtk_peer_def
-    RTK_DEF_ENTITY,    ///< rtk_entity_def
-    RTK_DEF_JOINT,     ///< rtk_joint_def
-    RTK_DEF_FORECAST,  ///< rtk_forecast_def
-    RTK_DEF_CHARACTER, ///< rtk_character_def
-    RTK_DEF_VEHICLE,   ///< rtk_vehicle_def
-    RTK_DEF_FIELD,     ///< rtk_field_def
-    RTK_DEF_EASING,    ///< rtk_easing
-    RTK_DEF_CONDITIONS ///< rtk_conditions
+    RTK_DEF_PEER,       ///< rtk_peer_def
+    RTK_DEF_ENTITY,     ///< rtk_entity_def
+    RTK_DEF_JOINT,      ///< rtk_joint_def
+    RTK_DEF_FORECAST,   ///< rtk_forecast_def
+    RTK_DEF_CHARACTER,  ///< rtk_character_def
+    RTK_DEF_VEHICLE,    ///< rtk_vehicle_def
+    RTK_DEF_FIELD,      ///< rtk_field_def
+    RTK_DEF_EASING,     ///< rtk_easing
+    RTK_DEF_CONDITIONS, ///< rtk_conditions
+    RTK_DEF_WATER       ///< rtk_water_def
 } rtk_def_kind;
 
 /// A whole def, as an option of type RTK_OPTION_TABLE with its `name`, `size` and `rows`. Null past the last kind.

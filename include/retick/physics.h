@@ -208,6 +208,13 @@ typedef enum rtk_physics_feature {
     RTK_PHYSICS_ONE_WAY_MASKS = 16
 } rtk_physics_feature;
 
+/// A convex shape that a plane cuts, in the shape's own frame.
+typedef struct rtk_submersion {
+    float volume;    ///< Of the whole shape.
+    float share;     ///< Of that volume, below the plane.
+    rtk_vec3 centre; ///< Of what is below the plane.
+} rtk_submersion;
+
 /// The first six functions are required. Without another, calls that need it return RTK_UNSUPPORTED.
 typedef struct rtk_physics {
     uint32_t size; ///< sizeof(rtk_physics)
@@ -259,6 +266,9 @@ typedef struct rtk_physics {
     float (*read_joint_force)(void *self, uint32_t id);
 
     uint32_t features; ///< rtk_physics_feature bits.
+
+    /// For water: finds the part of a convex shape whose points lie less than `height` along the unit vector `normal`.
+    void (*submerge)(void *self, const rtk_shape *shape, rtk_vec3 normal, float height, rtk_submersion *submersion);
 } rtk_physics;
 
 /// Destroys a backend of any kind, after the peer that uses it. Null is ignored.

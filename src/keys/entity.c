@@ -127,8 +127,8 @@ static bool read_key(rtk_entity_reader *self, const key_place *item, const rtk_o
 
 /* A networked entity that holds components, and that no key gives a place, is a scoreboard or the like. */
 static void guess_placeless(rtk_entity_def *def, const rtk_value *keys) {
-    static const char *const PLACING[] = {"position", "parent",    "body",      "shape",
-                                          "model",    "pose_mode", "character", "vehicle"};
+    static const char *const PLACING[] = {"position",  "parent",    "body",    "shape", "model",
+                                          "pose_mode", "character", "vehicle", "water"};
     for (size_t i = 0; i < COUNT_OF(PLACING); i++) {
         if (!rtk_value_find(keys, PLACING[i])) continue;
         def->placeless = false;

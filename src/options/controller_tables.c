@@ -40,6 +40,9 @@ const rtk_option CHARACTER_OPTIONS[] = {
     {CHARACTER(crouch_height, 0.6, 0, 1),
      .help = "Of its head while it crouches, over that while it stands. The capsule gets no shorter than a ball."},
     {CHARACTER(crouch_speed, 1, 0, 200), .unit = "m/s", .help = "While it crouches, whether or not it runs."},
+    {CHARACTER(swim_speed, 1.5, 0, 200), .unit = "m/s", .help = "Through water, whether or not it runs."},
+    {CHARACTER(swim_depth, 0.7, 0.2, 10000),
+     .help = "The part of the capsule's height that is under water when it floats. It wades in anything shallower."},
     {0},
 };
 

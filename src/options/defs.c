@@ -4,6 +4,7 @@
 #include "base/memory.h"
 #include "retick/ease.h"
 #include "retick/retick.h"
+#include "retick/water.h"
 
 #define DEF(title, def, table)                                                                                         \
     { .name = (title), .type = RTK_OPTION_TABLE, .size = sizeof(def), .rows = (table) }
@@ -18,6 +19,7 @@ static const rtk_option DEFS[] = {
     [RTK_DEF_FIELD] = DEF("field", rtk_field_def, FIELD_OPTIONS),
     [RTK_DEF_EASING] = DEF("easing", rtk_easing, EASING_OPTIONS),
     [RTK_DEF_CONDITIONS] = DEF("conditions", rtk_conditions, CONDITIONS_OPTIONS),
+    [RTK_DEF_WATER] = DEF("water", rtk_water_def, WATER_OPTIONS),
 };
 
 const rtk_option *rtk_def_table(rtk_def_kind kind) { return (size_t)kind < COUNT_OF(DEFS) ? &DEFS[kind] : NULL; }

@@ -3,6 +3,7 @@
 
 #include "retick/character.h"
 #include "retick/vehicle.h"
+#include "retick/water.h"
 
 #include <math.h>
 
@@ -53,6 +54,7 @@ const rtk_option ENTITY_OPTIONS[] = {
     {NESTED(physics, character, rtk_character_def, CHARACTER_OPTIONS),
      .help = "Makes it a character. The table may be empty."},
     {NESTED(physics, vehicle, rtk_vehicle_def, VEHICLE_OPTIONS), .help = "Makes it a vehicle. The table may be empty."},
+    {NESTED(physics, water, rtk_water_def, WATER_OPTIONS), .help = "Makes its box water. The table may be empty."},
 
     {ENTITY(place, parent, ENTITY), .help = "Its position, rotation and scale are then relative to that entity."},
     {ENTITY(place, position, VEC3), WITHIN(GRID_MAX_POSITION), .unit = "m", .help = "Of its origin."},

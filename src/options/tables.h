@@ -10,6 +10,7 @@ extern const rtk_option PEER_OPTIONS[], CONDITIONS_OPTIONS[];                   
 extern const rtk_option ENTITY_OPTIONS[], JOINT_OPTIONS[], FIELD_OPTIONS[];      /* entity_tables.c */
 extern const rtk_option CHARACTER_OPTIONS[], VEHICLE_OPTIONS[], WHEEL_OPTIONS[]; /* controller_tables.c */
 extern const rtk_option FORECAST_OPTIONS[], EASING_OPTIONS[];                    /* view_tables.c */
+extern const rtk_option WATER_OPTIONS[];                                         /* water_tables.c */
 
 #define CHOICES(...) .choices = ((const char *const[]){__VA_ARGS__, NULL})
 

@@ -6,6 +6,7 @@
 #include "base/vector.h"
 #include "options/option.h"
 #include "world/controller_def.h"
+#include "world/water_def.h"
 
 void rtk_entity_def_init(rtk_entity_def *def, size_t size) { def_init(RTK_DEF_ENTITY, def, size); }
 
@@ -29,13 +30,15 @@ rtk_result blueprint_from_def(blueprint *self, const rtk_entity_def *given, asse
     rtk_entity_def adopted = *given;
     const rtk_entity_def *def = &adopted;
     const char *subject = subject_name(def->name);
-    rtk_result result = controller_def_adopt(&adopted, store, error);
+    rtk_result result = water_def_adopt(&adopted, store, error);
+    if (result == RTK_OK) result = controller_def_adopt(&adopted, store, error);
     if (result == RTK_OK) result = check_options(def, subject, error);
     if (result != RTK_OK) return result;
     *self = (blueprint){.def = {.model = assets_add_model(store, def->model),
                                 .shape = plain_shape(&def->shape),
                                 .character = def->character,
-                                .vehicle = def->vehicle}};
+                                .vehicle = def->vehicle,
+                                .water = def->water}};
     options_copy(ENTITY_OPTIONS, RTK_OPTION_AT_SPAWN, &self->def, def);
     self->def.rotation = quat_unit(def->rotation);
     if (!self->def.model) return assets_refusal(store->models.count, "model names", error);
@@ -57,6 +60,7 @@ void blueprint_to_def(const blueprint *self, rtk_entity_def *def) {
     def->shape = self->def.shape;
     def->character = self->def.character;
     def->vehicle = self->def.vehicle;
+    def->water = self->def.water;
     options_copy(ENTITY_OPTIONS, RTK_OPTION_AT_SPAWN, def, &self->def);
 }
 
@@ -146,7 +150,8 @@ void blueprint_write(const blueprint *self, byte_writer *out) {
     const rtk_entity_def *def = &self->def;
     wire_layout layout;
     lay_out(&layout);
-    uint64_t packed = (uint64_t)def->shape.kind | (uint64_t)blueprint_has_controller(self) << CONTROLLER_BIT;
+    const bool has_options = blueprint_has_controller(self) || def->water;
+    uint64_t packed = (uint64_t)def->shape.kind | (uint64_t)has_options << CONTROLLER_BIT;
     for (uint32_t i = 0; i < layout.whole_count; i++)
         packed |= (uint64_t)rtk_option_get(layout.wholes[i].row, def, 0) << layout.wholes[i].shift;
     uint64_t unusual = 0;
@@ -160,7 +165,7 @@ void blueprint_write(const blueprint *self, byte_writer *out) {
     for (uint32_t i = 0; i < layout.float_count; i++)
         if (unusual >> i & 1) write_f32(out, float_at(def, layout.floats[i].offset));
     if (def->shape.mesh) write_u64(out, blueprint_mesh(self)->hash);
-    if (blueprint_has_controller(self)) controller_def_write(def->character, def->vehicle, out);
+    if (has_options) controller_def_write(def, out);
 }
 
 rtk_result blueprint_read(blueprint *self, byte_reader *in, assets *store, rtk_error *error) {

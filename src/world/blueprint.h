@@ -10,8 +10,8 @@ typedef struct blueprint {
     /* Only some members count, and the rest are zero:
      * - Those whose row in ENTITY_OPTIONS has RTK_OPTION_AT_SPAWN. `rotation` and `scale` are the first ones, which
      *   stand in for what `sync_rotation` and `sync_scale` leave out.
-     * - `shape`, `model`, and at most one of `character` and `vehicle`. They point into the assets. `model` is never
-     *   null, and the shape's mesh is the `data` of a mesh. */
+     * - `shape`, `model`, and at most one of `character`, `vehicle` and `water`. They point into the assets. `model` is
+     * never null, and the shape's mesh is the `data` of a mesh. */
     rtk_entity_def def;
 } blueprint;
 

@@ -114,20 +114,23 @@ rtk_result controller_def_adopt(rtk_entity_def *def, assets *store, rtk_error *e
 }
 
 /* On the wire, options are a kind, then each 32-bit word that differs as its index and value, then index 0. */
-enum { KIND_NONE, KIND_CHARACTER, KIND_VEHICLE, WORD_BYTES = 4 };
+enum { KIND_NONE, KIND_CHARACTER, KIND_VEHICLE, KIND_WATER, WORD_BYTES = 4 };
 
 /* Returns how many words that kind has. */
 static uint32_t init_kind(controller_def *room, uint32_t kind) {
-    if (kind == KIND_CHARACTER)
-        rtk_character_def_init(&room->character, sizeof room->character);
-    else
-        rtk_vehicle_def_init(&room->vehicle, sizeof room->vehicle);
-    return (uint32_t)(kind == KIND_CHARACTER ? sizeof room->character : sizeof room->vehicle) / WORD_BYTES;
+    const rtk_def_kind table = kind == KIND_CHARACTER ? RTK_DEF_CHARACTER
+                               : kind == KIND_WATER   ? RTK_DEF_WATER
+                                                      : RTK_DEF_VEHICLE;
+    const uint32_t size = rtk_def_table(table)->size;
+    def_init(table, room, size);
+    return size / WORD_BYTES;
 }
 
-void controller_def_write(const rtk_character_def *character, const rtk_vehicle_def *vehicle, byte_writer *out) {
-    const uint32_t kind = character ? KIND_CHARACTER : KIND_VEHICLE;
-    const char *given = character ? (const char *)character : (const char *)vehicle;
+void controller_def_write(const rtk_entity_def *def, byte_writer *out) {
+    const uint32_t kind = def->character ? KIND_CHARACTER : def->vehicle ? KIND_VEHICLE : KIND_WATER;
+    const char *given = def->character ? (const char *)def->character
+                        : def->vehicle ? (const char *)def->vehicle
+                                       : (const char *)def->water;
     controller_def usual;
     write_varint(out, kind);
     for (size_t i = 1, count = init_kind(&usual, kind); i < count; i++) {
@@ -141,9 +144,10 @@ void controller_def_write(const rtk_character_def *character, const rtk_vehicle_
 }
 
 void controller_def_read(rtk_entity_def *def, controller_def *room, byte_reader *in) {
-    const uint32_t kind = read_count(in, KIND_VEHICLE), count = init_kind(room, kind);
+    const uint32_t kind = read_count(in, KIND_WATER), count = init_kind(room, kind);
     if (kind == KIND_CHARACTER) def->character = &room->character;
     if (kind == KIND_VEHICLE) def->vehicle = &room->vehicle;
+    if (kind == KIND_WATER) def->water = &room->water;
     for (size_t index = read_count(in, count - 1); index && !in->failed; index = read_count(in, count - 1)) {
         const uint32_t word = read_u32(in);
         memcpy((char *)room + index * WORD_BYTES, &word, sizeof word);

@@ -4,11 +4,13 @@
 
 #include "retick/character.h"
 #include "retick/vehicle.h"
+#include "retick/water.h"
 #include "world/assets.h"
 
 typedef union controller_def {
     rtk_character_def character;
     rtk_vehicle_def vehicle;
+    rtk_water_def water; /* Only on the wire, where its options take the same form. */
 } controller_def;
 
 /* The ranges, and the rules between options. */
@@ -24,8 +26,8 @@ rtk_shape character_capsule(const rtk_character_def *options, bool crouched);
 /* Checks the def's character or vehicle, points it at the store's copy, and gives it the shape, locks and surface
  * that the controller needs. Doing it twice changes nothing. */
 rtk_result controller_def_adopt(rtk_entity_def *def, assets *store, rtk_error *error);
-/* Writes the one that isn't null, and only what differs from the defaults. */
-void controller_def_write(const rtk_character_def *character, const rtk_vehicle_def *vehicle, byte_writer *out);
+/* Writes the def's character, vehicle or water, and only what differs from the defaults. */
+void controller_def_write(const rtk_entity_def *def, byte_writer *out);
 /* Points `def` at `room`, unchecked. */
 void controller_def_read(rtk_entity_def *def, controller_def *room, byte_reader *in);
 

@@ -6,6 +6,7 @@
 #include "options/option.h"
 #include "world/entity.h"
 #include "world/knobs.h"
+#include "world/water_def.h"
 
 void rtk_joint_def_init(rtk_joint_def *def, size_t size) { def_init(RTK_DEF_JOINT, def, size); }
 
@@ -38,10 +39,11 @@ rtk_result check_body_type(const char *subject, const blueprint *made_of, rtk_bo
         return error_set(error, RTK_INVALID, "%s: a triangle mesh can't be dynamic; use a hull", subject);
     if (type != RTK_BODY_NONE && made_of->def.placeless)
         return error_set(error, RTK_INVALID, "%s: it is placeless, so it can't have a body", subject);
-    return RTK_OK;
+    return water_check_body(&made_of->def, type, subject, error);
 }
 
 static rtk_body_type body_of(const rtk_entity_def *def) {
+    if (def->body == RTK_BODY_NONE && def->water) return RTK_BODY_STATIC;
     return def->body == RTK_BODY_NONE && (def->character || def->vehicle) ? RTK_BODY_DYNAMIC : def->body;
 }
 
@@ -53,7 +55,7 @@ static void write_core(record *state, const rtk_entity_def *def) {
                               (def->sync_rotation ? 0 : CORE_NO_SYNC_ROTATION) | (sync_scale ? CORE_SYNC_SCALE : 0) |
                               (def->owner_simulates ? CORE_OWNER_SIMULATES : 0);
     state->words[CORE_LAYERS] = layers_word(def->layer, def->collides_with);
-    state->words[CORE_COLOR] = (int32_t)def->color;
+    state->words[CORE_COLOR] = (int32_t)(def->water && !def->color ? WATER_COLOR : def->color);
     state->words[CORE_ROOM] = (int32_t)def->room;
 }
 
@@ -70,7 +72,7 @@ static rtk_result write_place(record *state, const rtk_entity_def *def, const rt
     if (def->parent || def->placeless) return RTK_OK;
 
     state->motion = (rtk_motion){.position = local.position, .rotation = local.rotation};
-    if (def->body != RTK_BODY_STATIC) {
+    if (body_of(def) != RTK_BODY_STATIC) {
         state->motion.velocity = def->velocity;
         state->motion.angular_velocity = def->angular_velocity;
     }

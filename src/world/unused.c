@@ -97,7 +97,8 @@ static unused_set unused_in_character(const rtk_entity_def *given, const rtk_sha
 
 unused_set unused_in_entity(const rtk_entity_def *given, const rtk_shape *shape) {
     const bool moves = !vec3_is_zero(given->velocity) || !vec3_is_zero(given->angular_velocity);
-    const bool is_held = given->parent || given->placeless || given->body == RTK_BODY_STATIC;
+    const bool is_held = given->parent || given->placeless || given->body == RTK_BODY_STATIC ||
+                         (given->water && given->body == RTK_BODY_NONE);
     return unused_in_scale(shape->kind, given->scale) | bit_if(moves && is_held, UNUSED_VELOCITY) |
            bit_if(given->placeless && !given->parent && !vec3_is_zero(given->position), UNUSED_POSITION) |
            (given->character ? unused_in_character(given, shape) : 0);
