@@ -51,6 +51,8 @@ void fill_table(World &world) {
     table.begin_replay = Entry<begin_replay>::call;
     table.end_replay = Entry<end_replay>::call;
     table.destroy = destroy;
+    table.drive_joint = Entry<drive_joint>::call;
+    table.read_joint_force = Entry<read_joint_force>::call;
 }
 
 std::unique_ptr<World> make_world(const rtk_jolt_adopt_def &host) {

@@ -1,10 +1,12 @@
-/* The four joints, built from frames on the bodies and never from where the bodies stand. */
+/* The joints, built from frames on the bodies and never from where the bodies stand. */
 #include "world.hpp"
 
 #include <Jolt/Physics/Constraints/DistanceConstraint.h>
 #include <Jolt/Physics/Constraints/FixedConstraint.h>
 #include <Jolt/Physics/Constraints/HingeConstraint.h>
 #include <Jolt/Physics/Constraints/PointConstraint.h>
+#include <Jolt/Physics/Constraints/SixDOFConstraint.h>
+#include <Jolt/Physics/Constraints/SliderConstraint.h>
 #include <Jolt/Physics/Constraints/SwingTwistConstraint.h>
 
 namespace retick::jolt {
@@ -20,15 +22,19 @@ bool parts_bodies(const Joint &joint) { return !joint.collide && joint.a != RTK_
 bool is_limited_ball(const rtk_body_joint &def) { return def.kind == RTK_JOINT_BALL && def.low < def.high; }
 
 const char *joint_fault(World &world, const rtk_body_joint &def) {
-    const bool turns = def.kind == RTK_JOINT_FIXED || def.kind == RTK_JOINT_HINGE || is_limited_ball(def);
+    const bool turns = def.kind == RTK_JOINT_FIXED || def.kind == RTK_JOINT_HINGE || def.kind == RTK_JOINT_SLIDER ||
+                       def.kind == RTK_JOINT_CONE || is_limited_ball(def);
     if (!turns && def.kind != RTK_JOINT_BALL && def.kind != RTK_JOINT_DISTANCE)
-        return "its kind must be fixed, hinge, ball or distance";
+        return "its kind must be fixed, hinge, ball, distance, slider or cone";
     if (find_joint(world, def.id) != nullptr) return "its id is in use";
     if (def.a == def.b) return "it needs two different bodies";
     if (!is_finite(def.anchor_a) || !is_finite(def.anchor_b)) return "its anchors must be finite";
     if (turns && !(is_rotation(def.frame_a) && is_rotation(def.frame_b))) return "its frames must be unit quaternions";
     const bool ordered = def.low <= def.high;
     if (def.kind == RTK_JOINT_HINGE && !ordered) return "its low angle must not be above its high one";
+    if (def.kind == RTK_JOINT_SLIDER && ordered && (def.low > 0 || def.high < 0)) return "its limits must enclose 0";
+    if (def.kind == RTK_JOINT_CONE && !(ordered && is_non_negative(def.swing)))
+        return "its swing must be 0 or more, and its low angle not above its high one";
     if (def.kind == RTK_JOINT_DISTANCE && !(ordered && is_non_negative(def.low)))
         return "its lengths must be 0 or more, with low not above high";
     return nullptr;
@@ -65,13 +71,58 @@ JPH::TwoBodyConstraint *make_fixed(World &world, const rtk_body_joint &def) {
     return attach(world, def, settings);
 }
 
+template <typename Settings>
+JPH::TwoBodyConstraint *attach_at_positions(World &world, const rtk_body_joint &def, Settings &settings) {
+    JPH::Body &a = body_at(world, def.a);
+    JPH::Body &b = body_at(world, def.b);
+    settings.mSpace = JPH::EConstraintSpace::LocalToBodyCOM;
+    settings.mPosition1 = from_centre(a, def.anchor_a);
+    settings.mPosition2 = from_centre(b, def.anchor_b);
+    settings.mConstraintPriority = def.id;
+    return settings.Create(a, b);
+}
+
+/// Jolt's JavaScript build can't read a FixedConstraint's impulse, and every build must give the same bits.
+JPH::TwoBodyConstraint *make_breakable_fixed(World &world, const rtk_body_joint &def) {
+    const JPH::Quat frame_a = to_jolt(def.frame_a).Normalized();
+    const JPH::Quat frame_b = to_jolt(def.frame_b).Normalized();
+    JPH::SixDOFConstraintSettings settings;
+    settings.mAxisX1 = frame_a.RotateAxisX();
+    settings.mAxisY1 = frame_a.RotateAxisY();
+    settings.mAxisX2 = frame_b.RotateAxisX();
+    settings.mAxisY2 = frame_b.RotateAxisY();
+    using Axis = JPH::SixDOFConstraintSettings::EAxis;
+    for (int axis = 0; axis < Axis::Num; axis++) settings.MakeFixedAxis(static_cast<Axis>(axis));
+    return attach_at_positions(world, def, settings);
+}
+
+JPH::TwoBodyConstraint *make_slider(World &world, const rtk_body_joint &def) {
+    const JPH::Quat frame_a = to_jolt(def.frame_a).Normalized();
+    const JPH::Quat frame_b = to_jolt(def.frame_b).Normalized();
+    JPH::SliderConstraintSettings settings;
+    settings.mSliderAxis1 = frame_a.RotateAxisX();
+    settings.mNormalAxis1 = frame_a.RotateAxisY();
+    settings.mSliderAxis2 = frame_b.RotateAxisX();
+    settings.mNormalAxis2 = frame_b.RotateAxisY();
+    if (def.low <= def.high) {
+        settings.mLimitsMin = def.low;
+        settings.mLimitsMax = def.high;
+    }
+    return attach(world, def, settings);
+}
+
+/// Jolt's limits must lie either side of 0, so a hinge's zero is turned to the middle of its range.
+float hinge_zero(const rtk_body_joint &def) {
+    const float reach = 0.5F * (def.high - def.low);
+    return reach < JPH::JPH_PI ? def.low + reach : 0;
+}
+
 JPH::TwoBodyConstraint *make_hinge(World &world, const rtk_body_joint &def) {
     JPH::Quat frame_a = to_jolt(def.frame_a).Normalized();
     const JPH::Quat frame_b = to_jolt(def.frame_b).Normalized();
     JPH::HingeConstraintSettings settings;
-    // Jolt's limits must lie either side of 0, so its zero is turned to the middle of the range.
     if (const float reach = 0.5F * (def.high - def.low); reach < JPH::JPH_PI) {
-        frame_a = frame_a * JPH::Quat::sRotation(JPH::Vec3::sAxisX(), def.low + reach);
+        frame_a = frame_a * JPH::Quat::sRotation(JPH::Vec3::sAxisX(), hinge_zero(def));
         settings.mLimitsMin = -reach;
         settings.mLimitsMax = reach;
     }
@@ -86,7 +137,6 @@ JPH::TwoBodyConstraint *make_limited_ball(World &world, const rtk_body_joint &de
     const JPH::Quat frame_a = to_jolt(def.frame_a).Normalized();
     const JPH::Quat frame_b = to_jolt(def.frame_b).Normalized();
     JPH::SwingTwistConstraintSettings settings;
-    settings.mSpace = JPH::EConstraintSpace::LocalToBodyCOM;
     settings.mTwistAxis1 = frame_a.RotateAxisX();
     settings.mPlaneAxis1 = frame_a.RotateAxisY();
     settings.mTwistAxis2 = frame_b.RotateAxisX();
@@ -95,16 +145,28 @@ JPH::TwoBodyConstraint *make_limited_ball(World &world, const rtk_body_joint &de
     settings.mTwistMaxAngle = std::clamp(def.high, -JPH::JPH_PI, JPH::JPH_PI);
     settings.mNormalHalfConeAngle = std::max(-settings.mTwistMinAngle, settings.mTwistMaxAngle);
     settings.mPlaneHalfConeAngle = settings.mNormalHalfConeAngle;
-    JPH::Body &a = body_at(world, def.a);
-    JPH::Body &b = body_at(world, def.b);
-    settings.mPosition1 = from_centre(a, def.anchor_a);
-    settings.mPosition2 = from_centre(b, def.anchor_b);
-    settings.mConstraintPriority = def.id;
-    return settings.Create(a, b);
+    return attach_at_positions(world, def, settings);
+}
+
+JPH::TwoBodyConstraint *make_cone(World &world, const rtk_body_joint &def) {
+    const JPH::Quat frame_a = to_jolt(def.frame_a).Normalized();
+    const JPH::Quat frame_b = to_jolt(def.frame_b).Normalized();
+    JPH::SwingTwistConstraintSettings settings;
+    // With Z as the plane axis, the axes of Jolt's motors are those of the frames.
+    settings.mTwistAxis1 = frame_a.RotateAxisX();
+    settings.mPlaneAxis1 = frame_a.RotateAxisZ();
+    settings.mTwistAxis2 = frame_b.RotateAxisX();
+    settings.mPlaneAxis2 = frame_b.RotateAxisZ();
+    settings.mTwistMinAngle = std::clamp(def.low, -JPH::JPH_PI, JPH::JPH_PI);
+    settings.mTwistMaxAngle = std::clamp(def.high, -JPH::JPH_PI, JPH::JPH_PI);
+    settings.mNormalHalfConeAngle = settings.mPlaneHalfConeAngle = std::min(def.swing, JPH::JPH_PI);
+    return attach_at_positions(world, def, settings);
 }
 
 JPH::TwoBodyConstraint *make_constraint(World &world, const rtk_body_joint &def) {
-    if (def.kind == RTK_JOINT_FIXED) return make_fixed(world, def);
+    if (def.kind == RTK_JOINT_FIXED) return def.breaks ? make_breakable_fixed(world, def) : make_fixed(world, def);
+    if (def.kind == RTK_JOINT_SLIDER) return make_slider(world, def);
+    if (def.kind == RTK_JOINT_CONE) return make_cone(world, def);
     if (def.kind == RTK_JOINT_HINGE) return make_hinge(world, def);
     if (is_limited_ball(def)) return make_limited_ball(world, def);
     if (def.kind == RTK_JOINT_BALL) {
@@ -128,7 +190,10 @@ Joint *find_joint(World &world, uint32_t id) {
     return joint != world.joints.end() && joint->id == id ? &*joint : nullptr;
 }
 
-rtk_result create_joint(World &world, const rtk_body_joint *def, rtk_error *error) {
+rtk_result create_joint(World &world, const rtk_body_joint *given, rtk_error *error) {
+    rtk_body_joint whole{}; // An older caller's is shorter.
+    std::memcpy(&whole, given, std::clamp(size_t{given->size}, offsetof(rtk_body_joint, swing), sizeof whole));
+    const rtk_body_joint *def = &whole;
     for (const rtk_body_id id : {def->a, def->b})
         if (id != RTK_NO_BODY && world.info(id) == nullptr)
             return error_set(error, RTK_NOT_FOUND, "joint %u: body %u doesn't exist", def->id, id);
@@ -141,7 +206,8 @@ rtk_result create_joint(World &world, const rtk_body_joint *def, rtk_error *erro
         return error_set(error, RTK_NO_MEMORY, "joint %u: out of memory", def->id);
     }
 
-    const Joint joint = {def->id, def->a, def->b, def->collide, make_constraint(world, *def)};
+    const Joint joint = {def->id,     def->a,          def->b, def->collide, make_constraint(world, *def),
+                         def->breaks, hinge_zero(*def)};
     world.joints.insert(first_joint_from(world, joint.id), joint);
     world.system().AddConstraint(joint.constraint);
     if (!parts_bodies(joint)) return RTK_OK;

@@ -80,6 +80,7 @@ bool step_part(World &world, float dt, rtk_vec3 gravity, bool first) {
         world.system().SetGravity(to_jolt(gravity));
         const bool whole = update(world, dt);
         if (whole || !world.own || !world.capacity.can_undo) {
+            measure_joints(world, dt);
             if (world.contacts.local_met_solid) undo_local_wakes(world);
             sweep_fast_bodies(world, dt);
             return whole;
@@ -101,6 +102,7 @@ rtk_result step(World &world, float dt, rtk_vec3 gravity, rtk_error *error) {
     try {
         forget_stale_ids(world);
         enable_joints(world);
+        for (Joint &joint : world.joints) apply_drive(joint);
         for (int part = 0; part < static_cast<int>(parts) && (whole || !world.own); part++)
             whole = step_part(world, dt / parts, gravity, part == 0) && whole;
     } catch (const std::bad_alloc &) {

@@ -70,6 +70,10 @@ struct Joint {
     rtk_body_id a, b;
     bool collide;
     JPH::Ref<JPH::TwoBodyConstraint> constraint;
+    bool breaks = false;
+    float zero = 0;          ///< A hinge's angle where Jolt's is 0.
+    float force = 0;         ///< The most in the last step, if it breaks.
+    rtk_joint_drive drive{}; ///< For the next step. Its size is 0 when there is none.
 };
 
 /// The contacts of the last step. Jolt's threads add to them at once.
@@ -270,6 +274,13 @@ uint32_t overlap(World &world, const rtk_body_query *query, rtk_body_id *ids, ui
 Joint *find_joint(World &world, uint32_t id);
 rtk_result create_joint(World &world, const rtk_body_joint *def, rtk_error *error);
 void destroy_joint(World &world, uint32_t id);
+
+// drives.cpp
+void drive_joint(World &world, const rtk_joint_drive *drive);
+/// Call as a step begins, and `measure_joints` after each of its parts.
+void apply_drive(Joint &joint);
+void measure_joints(World &world, float dt);
+float read_joint_force(World &world, uint32_t id);
 
 // solver.cpp
 using PairTest = bool (*)(const World &world, rtk_body_id a, rtk_body_id b);

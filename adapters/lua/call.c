@@ -14,6 +14,7 @@ const char *const SCRIPT_HOOKS[HOOK_COUNT] = {
     [HOOK_FIXED_UPDATE] = "on_fixed_update",
     [HOOK_POST_PHYSICS] = "on_post_physics",
     [HOOK_CONTACT] = "on_contact",
+    [HOOK_JOINT_BROKEN] = "on_joint_broken",
     [HOOK_RPC] = "on_rpc",
     [HOOK_PLAYER_JOINED] = "on_player_joined",
     [HOOK_PLAYER_LEFT] = "on_player_left",

@@ -28,6 +28,7 @@ static void step(rtk_world *world, float dt, void *user) {
 static void after_physics(rtk_world *world, float dt, void *user) {
     rtk_script *script = user;
     if (world != script->world) return;
+    run_tick_hook(script, HOOK_JOINT_BROKEN, api_report_broken_joints, dt);
     run_tick_hook(script, HOOK_CONTACT, api_report_contacts, dt);
     run_tick_hook(script, HOOK_POST_PHYSICS, call_with_seconds, dt);
 }

@@ -24,6 +24,7 @@ typedef enum script_hook {
     HOOK_FIXED_UPDATE,
     HOOK_POST_PHYSICS,
     HOOK_CONTACT,
+    HOOK_JOINT_BROKEN,
     HOOK_RPC,
     HOOK_PLAYER_JOINED,
     HOOK_PLAYER_LEFT,

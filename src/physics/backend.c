@@ -161,6 +161,8 @@ static bool describe_joint(const rtk_world *world, const entity *holder, rtk_bod
     if (!entity_exists(holder) || !holder->ref || entity_is_unconfirmed(holder) ||
         (record_core_bits(holder->state) & CORE_DISABLED) || !joint_ends(world, holder, &joint, &a, &b))
         return false;
+    joint_drive_state drive = {0};
+    record_read(holder->state, world->schema, SLOT_JOINT_DRIVE, &drive);
     *def = (rtk_body_joint){sizeof *def,
                             ref_body_id(holder->ref),
                             (rtk_joint_kind)joint.kind,
@@ -172,7 +174,9 @@ static bool describe_joint(const rtk_world *world, const entity *holder, rtk_bod
                             joint.frame_b,
                             joint.low,
                             joint.high,
-                            joint.collide};
+                            joint.collide,
+                            drive.swing,
+                            drive.break_force > 0};
     return place_end(world, a, &def->a, &def->anchor_a, &def->frame_a) &&
            place_end(world, b, &def->b, &def->anchor_b, &def->frame_b) && def->a != def->b;
 }
@@ -180,7 +184,18 @@ static bool describe_joint(const rtk_world *world, const entity *holder, rtk_bod
 static uint64_t joint_signature(const rtk_body_joint *def) {
     uint8_t bytes[offsetof(rtk_body_joint, collide)];
     memcpy(bytes, def, sizeof bytes);
-    return hash_bytes(def->collide, bytes, sizeof bytes) | 1;
+    return hash_bytes((uint64_t)float_bits(def->swing) << 2 | (uint64_t)def->breaks << 1 | def->collide, bytes,
+                      sizeof bytes) |
+           1;
+}
+
+/* A backend from before sliders and cones might take one for another kind, so it isn't asked. */
+static rtk_result offer_joint(const rtk_physics *backend, const rtk_body_joint *def, rtk_error *cause) {
+    if (!backend->create_joint || !backend->destroy_joint) return error_set(cause, RTK_UNSUPPORTED, "it has no joints");
+    if (def->kind >= RTK_JOINT_SLIDER && !backend->drive_joint)
+        return error_set(cause, RTK_UNSUPPORTED, "it has no drive_joint, which a %s needs",
+                         def->kind == RTK_JOINT_SLIDER ? "slider" : "cone");
+    return backend->create_joint(backend->self, def, cause);
 }
 
 static bool keep_joint_holder(void *context, entity *holder) {
@@ -200,9 +215,8 @@ static void reconcile_joints(bodies *self) {
         if (slot->joint_signature || !describe_joint(self->world, holder, &def)) continue;
         ASSERT(!slot->joint_id);
         slot->joint_signature = joint_signature(&def);
-        rtk_error cause = {RTK_UNSUPPORTED, "it has no joints"};
-        if (!self->backend.create_joint || !self->backend.destroy_joint ||
-            self->backend.create_joint(self->backend.self, &def, &cause) != RTK_OK) {
+        rtk_error cause = {RTK_UNSUPPORTED, ""};
+        if (offer_joint(&self->backend, &def, &cause) != RTK_OK) {
             report(self, holder, "joint", &cause);
             continue;
         }

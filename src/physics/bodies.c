@@ -41,6 +41,7 @@ void bodies_destroy(bodies *self) {
     contacts_free(&self->contacts, allocator);
     memory_free(allocator, self->history.slots);
     array_free(allocator, &self->writes);
+    array_free(allocator, &self->broken);
     array_free(allocator, &self->colliders);
     array_free(allocator, &self->ids);
     array_free(allocator, &self->order);

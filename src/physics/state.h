@@ -6,6 +6,7 @@
 #include "base/vector.h"
 #include "retick/body.h"
 #include "retick/character.h"
+#include "retick/joint.h"
 #include "retick/physics.h"
 #include "retick/vehicle.h"
 #include "world/state.h"
@@ -105,6 +106,7 @@ typedef struct bodies {
     uint64_t stepped_run; /* The last run of a tick whose physics step is done. */
     uint64_t group_stamps[GROUP_KINDS];
     contact_graph contacts;
+    ARRAY(rtk_broken_joint) broken; /* In the latest physics step. */
     solver_history history;
 
     /* A replay leaves ghosts where they are until the step looks at one; this then moves them all to that tick. */

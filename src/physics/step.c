@@ -1,5 +1,6 @@
 /* The physics of one tick. */
 #include "physics/controller.h"
+#include "physics/joints.h"
 #include "world/grid.h"
 
 /* A replay doesn't simulate local bodies: it moves them along the path that they took. */
@@ -175,6 +176,7 @@ void bodies_step(bodies *self) {
 
     if (self->backend.step) {
         rtk_error cause = {RTK_INVALID, ""};
+        joints_drive(self);
         if (self->backend.step(self->backend.self, world->dt, self->gravity, &cause) != RTK_OK) world->failure = cause;
         read_back(self);
     }
@@ -190,5 +192,7 @@ void bodies_step(bodies *self) {
             motion_is_still(&state->motion))
             world_set_motion(world, subject, &state->motion, true, 0);
     }
+    joints_break(self);
+    joints_keep_awake(self);
     sleep_resting_islands(self);
 }

@@ -84,11 +84,12 @@ static difference setting_difference(const rtk_world *world, const record *predi
         if ((predicted->words[word] ^ server->words[word]) & mask)
             return (difference){DIFFERS_IN_FIELD, core, &core->fields.items[i]};
     }
-    const tolerances within = {.position = INFINITY,
-                               .rotation = INFINITY,
-                               .velocity = INFINITY,
-                               .angular_velocity = INFINITY,
-                               .ignored_slots = {UINT16_MAX & ~(1 << SLOT_PARENT | 1 << SLOT_JOINT), UINT64_MAX}};
+    const tolerances within = {
+        .position = INFINITY,
+        .rotation = INFINITY,
+        .velocity = INFINITY,
+        .angular_velocity = INFINITY,
+        .ignored_slots = {UINT16_MAX & ~(1 << SLOT_PARENT | 1 << SLOT_JOINT | 1 << SLOT_JOINT_DRIVE), UINT64_MAX}};
     return records_compare(world, predicted, server, &within);
 }
 

@@ -2,12 +2,16 @@
 #include "world/state.h"
 
 #include "base/vector.h"
-#include "retick/body.h"
+#include "options/option.h"
+#include "retick/joint.h"
+#include "world/joint_drive.h"
 #include "world/recipe.h"
 #include "world/unused.h"
 
 /* To a backend, a ball joint whose limits are equal is free. */
 static const float LEAST_BALL_RADIANS = 1e-4f;
+/* An axis that was read from a joint comes back rounded. */
+static const float SAME_AXIS = 1e-4f;
 
 /* The rotation that takes +X to `axis`. */
 static rtk_quat frame_along(rtk_vec3 axis) {
@@ -35,13 +39,14 @@ static void set_limits(joint_state *joint, const rtk_joint_def *def, float lengt
         joint->low = float_clamp(def->low, -most, most);
         joint->high = float_clamp(def->high, -most, most);
         if (def->kind == RTK_JOINT_BALL && joint->low == joint->high) joint->high += LEAST_BALL_RADIANS;
-    } else if (def->kind == RTK_JOINT_HINGE) {
+    } else if (def->kind == RTK_JOINT_HINGE || def->kind == RTK_JOINT_CONE) {
         joint->low = -half_turn;
         joint->high = half_turn;
     }
 }
 
-rtk_result joint_install(rtk_world *self, entity *holder, const rtk_joint_def *def) {
+/* With its frames from where the ends are now. */
+static rtk_result joint_from_def(rtk_world *self, entity *holder, const rtk_joint_def *def, joint_state *made) {
     entity *a = def->a ? world_entity(self, def->a) : holder, *b = world_entity(self, def->b);
     if (!a || (def->b && !b))
         return error_set(&self->error, RTK_NOT_FOUND, "%s: an end of its joint doesn't exist", entity_label(holder));
@@ -60,7 +65,22 @@ rtk_result joint_install(rtk_world *self, entity *holder, const rtk_joint_def *d
     joint.frame_b = on_b.rotation;
 
     set_limits(&joint, def, vec3_distance(placed.position, transform_point(&pose_b, joint.anchor_b)));
-    return world_write_slot(self, holder, SLOT_JOINT, &joint);
+    *made = joint;
+    return RTK_OK;
+}
+
+/* Null removes the joint. */
+static rtk_result write_joint(rtk_world *self, entity *holder, const joint_state *joint, const rtk_joint_def *def) {
+    joint_drive_state drive;
+    const bool has_drive = joint && joint_drive_from_def(def, &drive);
+    const rtk_result result = world_write_slot(self, holder, SLOT_JOINT_DRIVE, has_drive ? &drive : NULL);
+    return result != RTK_OK ? result : world_write_slot(self, holder, SLOT_JOINT, joint);
+}
+
+rtk_result joint_install(rtk_world *self, entity *holder, const rtk_joint_def *def) {
+    joint_state joint;
+    const rtk_result result = joint_from_def(self, holder, def, &joint);
+    return result != RTK_OK ? result : write_joint(self, holder, &joint, def);
 }
 
 bool joint_ends(const rtk_world *self, const entity *holder, joint_state *joint, entity **a, entity **b) {
@@ -78,6 +98,38 @@ void joint_wake_ends(rtk_world *self, const entity *holder) {
         if (ends[i]) world_wake(self, entity_root(ends[i]));
 }
 
+/* Keeps the joint and its frames. Only a change wakes the ends. */
+static rtk_result change_drive(rtk_world *self, entity *holder, const rtk_joint_def *def) {
+    joint_drive_state drive;
+    int32_t words[sizeof drive / sizeof(int32_t)];
+    const bool has_drive = joint_drive_from_def(def, &drive);
+    const int32_t *old = record_words(holder->state, self->schema, SLOT_JOINT_DRIVE);
+    memcpy(words, &drive, sizeof words);
+    if (old ? has_drive && memcmp(old, words, sizeof words) == 0 : !has_drive) return RTK_OK;
+    joint_wake_ends(self, holder);
+    return world_write_slot(self, holder, SLOT_JOINT_DRIVE, has_drive ? &drive : NULL);
+}
+
+/* Whether the def is the held joint again, and one of the two has a motor or a spring. Making it anew would move the
+ * position that those count from. */
+static bool changes_only_drive(const rtk_world *self, const entity *holder, const rtk_joint_def *def,
+                               const joint_state *made) {
+    joint_state held;
+    joint_drive_state drive = {0};
+    record_read(holder->state, self->schema, SLOT_JOINT_DRIVE, &drive);
+    if (!(joint_is_driven(def) || drive.has_motor || drive.frequency > 0) ||
+        !record_read(holder->state, self->schema, SLOT_JOINT, &held))
+        return false;
+    const bool is_distance = def->kind == RTK_JOINT_DISTANCE;
+    const bool same_limits =
+        is_distance && def->low > def->high ? held.low == held.high : held.low == made->low && held.high == made->high;
+    const rtk_vec3 x = vec3(1, 0, 0);
+    return held.kind == made->kind && held.a == made->a && held.b == made->b && held.collide == made->collide &&
+           same_limits && vec3_equal(held.anchor_a, made->anchor_a) &&
+           (!(is_distance || def->explicit_anchor_b) || vec3_equal(held.anchor_b, made->anchor_b)) &&
+           vec3_distance(quat_rotate(held.frame_a, x), quat_rotate(made->frame_a, x)) < SAME_AXIS;
+}
+
 rtk_result rtk_set_joint(rtk_world *world, rtk_entity holder, const rtk_joint_def *given) {
     entity *subject;
     rtk_joint_def def = {.kind = RTK_JOINT_NONE};
@@ -86,9 +138,13 @@ rtk_result rtk_set_joint(rtk_world *world, rtk_entity holder, const rtk_joint_de
     if (result == RTK_OK) result = unused_refuse(unused_in_joint(&def), entity_label(subject), &world->error);
     if (result != RTK_OK) return result;
     unused_warn(&world->told_of_unused, &world->logger, unused_in_joint(&def), entity_label(subject));
+    joint_state joint;
+    const bool removes = def.kind == RTK_JOINT_NONE;
+    if (!removes) result = joint_from_def(world, subject, &def, &joint);
+    if (result != RTK_OK) return result;
+    if (!removes && changes_only_drive(world, subject, &def, &joint)) return change_drive(world, subject, &def);
     joint_wake_ends(world, subject);
-    if (def.kind == RTK_JOINT_NONE) return world_write_slot(world, subject, SLOT_JOINT, NULL);
-    result = joint_install(world, subject, &def);
+    result = write_joint(world, subject, removes ? NULL : &joint, &def);
     joint_wake_ends(world, subject);
     return result;
 }
@@ -114,6 +170,39 @@ rtk_result rtk_get_joint(rtk_world *world, rtk_entity holder, rtk_joint_def *def
         return error_set(&world->error, RTK_NOT_FOUND, "%s: its joint went with one of its ends",
                          entity_label(subject));
     if (!joint_has_axis(&held)) held.axis = vec3(0, 1, 0);
+    joint_drive_state drive;
+    if (record_read(subject->state, world->schema, SLOT_JOINT_DRIVE, &drive)) joint_drive_to_def(&drive, &held);
     sized_write(def, size, &held, sizeof held);
     return RTK_OK;
+}
+
+static rtk_result read_for_change(rtk_world *self, rtk_entity holder, entity **subject, rtk_joint_def *def) {
+    const rtk_result result = world_writable(self, holder, subject);
+    return result != RTK_OK ? result : rtk_get_joint(self, holder, def, sizeof *def);
+}
+
+static rtk_result check_and_change(rtk_world *self, entity *holder, rtk_joint_def *def) {
+    if (options_check(JOINT_OPTIONS, def, entity_label(holder), "joint.", &self->error) != RTK_OK ||
+        joint_drive_check(def, entity_label(holder), &self->error) != RTK_OK)
+        return RTK_INVALID;
+    return change_drive(self, holder, def);
+}
+
+rtk_result rtk_set_joint_motor(rtk_world *world, rtk_entity holder, const rtk_joint_motor *motor) {
+    entity *subject;
+    rtk_joint_def def;
+    const rtk_result result = read_for_change(world, holder, &subject, &def);
+    if (result != RTK_OK) return result;
+    def.has_motor = motor != NULL;
+    def.motor = motor ? *motor : (rtk_joint_motor){0};
+    return check_and_change(world, subject, &def);
+}
+
+rtk_result rtk_set_joint_spring(rtk_world *world, rtk_entity holder, const rtk_joint_spring *spring) {
+    entity *subject;
+    rtk_joint_def def;
+    const rtk_result result = read_for_change(world, holder, &subject, &def);
+    if (result != RTK_OK) return result;
+    def.spring = spring ? *spring : (rtk_joint_spring){0};
+    return check_and_change(world, subject, &def);
 }

@@ -48,8 +48,19 @@ static rtk_result check_motor(rtk_joint_def *def, const char *subject, rtk_error
     return check_target(def, subject, error);
 }
 
+static rtk_result check_limits(const rtk_joint_def *def, const char *subject, rtk_error *error) {
+    if (def->low > def->high) return RTK_OK;
+    if (def->kind == RTK_JOINT_SLIDER && (def->low > 0 || def->high < 0))
+        return error_set(error, RTK_INVALID, "%s: a slider starts at 0, so joint.limits must enclose 0", subject);
+    if (def->kind == RTK_JOINT_CONE && float_max(-def->low, def->high) > JOINT_MOST_SWING)
+        return error_set(error, RTK_INVALID, "%s: joint.limits of a cone are radians of twist; use -3.14 to 3.14",
+                         subject);
+    return RTK_OK;
+}
+
 rtk_result joint_drive_check(rtk_joint_def *def, const char *subject, rtk_error *error) {
     if (def->kind == RTK_JOINT_NONE) return RTK_OK;
+    if (check_limits(def, subject, error) != RTK_OK) return RTK_INVALID;
     if (def->kind != RTK_JOINT_CONE && def->swing != 0) return refuse_key(def, "swing", "a cone", subject, error);
     if (def->kind == RTK_JOINT_CONE && def->swing == 0)
         return error_set(error, RTK_INVALID, "%s: a cone needs joint.swing, the radians that its axis may tilt",

@@ -5,6 +5,7 @@
 #include "base/vector.h"
 #include "options/option.h"
 #include "world/entity.h"
+#include "world/joint_drive.h"
 #include "world/knobs.h"
 #include "world/water_def.h"
 
@@ -18,18 +19,19 @@ rtk_result entity_def_read(rtk_entity_def *def, const rtk_entity_def *given, rtk
 
 rtk_result joint_def_read(rtk_joint_def *def, const rtk_joint_def *given, const char *subject, rtk_error *error) {
     rtk_joint_def_init(def, sizeof *def);
-    if (!sized_read(def, given) || (unsigned)def->kind > RTK_JOINT_DISTANCE)
+    if (!sized_read(def, given) || (unsigned)def->kind > RTK_JOINT_CONE)
         return error_set(error, RTK_INVALID, "%s: the joint needs rtk_joint_def_init, and a known kind", subject);
     if (options_check(JOINT_OPTIONS, def, subject, "joint.", error)) return RTK_INVALID;
     const bool limited = def->low <= def->high;
-    if (def->kind == RTK_JOINT_HINGE && vec3_length(def->axis) < 1e-6f)
-        return error_set(error, RTK_INVALID, "%s: joint.axis is zero; give the hinge a direction", subject);
+    if (def->kind != RTK_JOINT_BALL && joint_has_axis(def) && vec3_length(def->axis) < 1e-6f)
+        return error_set(error, RTK_INVALID, "%s: joint.axis is zero; give the %s a direction", subject,
+                         rtk_option_text(rtk_option_find(JOINT_OPTIONS, "kind"), def));
     if (def->kind == RTK_JOINT_HINGE && limited && (def->low > 0 || def->high < 0))
         return error_set(error, RTK_INVALID,
                          "%s: a hinge starts at angle 0, so joint.low and joint.high must enclose 0", subject);
     if (def->kind == RTK_JOINT_DISTANCE && limited && def->low < 0)
         return error_set(error, RTK_INVALID, "%s: joint.low is %g; a length is 0 or more", subject, (double)def->low);
-    return RTK_OK;
+    return joint_drive_check(def, subject, error);
 }
 
 rtk_result check_body_type(const char *subject, const blueprint *made_of, rtk_body_type type, rtk_error *error) {

@@ -5,6 +5,7 @@
 #include "base/vector.h"
 #include "world/fields.h"
 #include "world/grid.h"
+#include "world/joint_drive.h"
 #include "world/ranges.h"
 
 static uint32_t offset_of(const record *self, const rtk_schema *schema, unsigned slot) {
@@ -113,9 +114,11 @@ static bool core_is_valid(const record *self) {
 }
 
 static bool builtins_are_valid(const record *self, const rtk_schema *schema) {
+    joint_drive_state drive;
+    if (record_read(self, schema, SLOT_JOINT_DRIVE, &drive) && !joint_drive_is_valid(&drive)) return false;
     joint_state joint;
     if (record_read(self, schema, SLOT_JOINT, &joint) &&
-        (joint.kind < RTK_JOINT_FIXED || joint.kind > RTK_JOINT_DISTANCE || !is_unit(joint.frame_a) ||
+        (joint.kind < RTK_JOINT_FIXED || joint.kind > RTK_JOINT_CONE || !is_unit(joint.frame_a) ||
          !is_unit(joint.frame_b) || !grid_holds_position(joint.anchor_a) || !grid_holds_position(joint.anchor_b)))
         return false;
     const rtk_transform local = record_local(self, schema);

@@ -219,6 +219,14 @@ void world_wake(rtk_world *self, entity *subject) {
     if (state->asleep || state->rest_ticks) world_set_motion(self, subject, &state->motion, false, 0);
 }
 
+/* The rest of a joint's drive is given to the backend in each step, and leaves its joint as it is. */
+static bool joint_shapes_differ(const rtk_schema *schema, const record *a, const record *b) {
+    joint_drive_state ours = {0}, theirs = {0};
+    record_read(a, schema, SLOT_JOINT_DRIVE, &ours);
+    record_read(b, schema, SLOT_JOINT_DRIVE, &theirs);
+    return ours.swing != theirs.swing || (ours.break_force > 0) != (theirs.break_force > 0);
+}
+
 /* Whether they differ in a word that shapes the backend's body or joint. */
 static bool body_words_differ(const rtk_schema *schema, const record *a, const record *b) {
     if (a->words[CORE_BITS] != b->words[CORE_BITS] || a->words[CORE_LAYERS] != b->words[CORE_LAYERS] ||
@@ -229,7 +237,7 @@ static bool body_words_differ(const rtk_schema *schema, const record *a, const r
         if (ours && theirs ? memcmp(ours, theirs, schema_slot_words(schema, slot) * sizeof *ours) != 0 : ours != theirs)
             return true;
     }
-    return false;
+    return record_has(b, SLOT_JOINT) && joint_shapes_differ(schema, a, b);
 }
 
 static bool make_room(rtk_world *self, entity *subject, uint32_t word_count) {

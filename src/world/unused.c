@@ -29,7 +29,8 @@ static const struct {
     [UNUSED_LIMITS] = {"a fixed joint has no limits; leave them out, or choose another kind", "They are ignored"},
     [UNUSED_ANGLES] = {"its joint's limits go too far round; they are in radians, where half a turn is 3.14",
                        "They are held to half a turn each way"},
-    [UNUSED_AXIS] = {"only a hinge, or a ball joint with limits, has an axis; leave it out", "It is ignored"},
+    [UNUSED_AXIS] = {"only a hinge, slider or cone, or a ball joint with limits, has an axis; leave it out",
+                     "It is ignored"},
     [UNUSED_CAPSULE_SCALE] = {"a capsule or character stays round, so its scale must be equal on x and z",
                               "The shape takes the larger"},
     [UNUSED_VELOCITY] = {"a child, a static body or a placeless entity has no velocity of its own; leave it out",
@@ -56,12 +57,13 @@ static bool differ(float a, float b) { return exceeds(a, b) || exceeds(b, a); }
 static bool has_limits(const rtk_joint_def *def) { return def->low <= def->high; }
 
 bool joint_has_axis(const rtk_joint_def *def) {
-    return def->kind == RTK_JOINT_HINGE || (def->kind == RTK_JOINT_BALL && has_limits(def));
+    return def->kind == RTK_JOINT_HINGE || def->kind == RTK_JOINT_SLIDER || def->kind == RTK_JOINT_CONE ||
+           (def->kind == RTK_JOINT_BALL && has_limits(def));
 }
 
 bool joint_goes_too_far(const rtk_joint_def *def) {
     if (def->kind == RTK_JOINT_HINGE) return exceeds(def->high - def->low, 2 * (float)PI);
-    return joint_has_axis(def) && exceeds(float_max(-def->low, def->high), (float)PI);
+    return def->kind == RTK_JOINT_BALL && has_limits(def) && exceeds(float_max(-def->low, def->high), (float)PI);
 }
 
 unused_set unused_in_joint(const rtk_joint_def *def) {

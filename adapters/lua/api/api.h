@@ -12,8 +12,8 @@ enum { API_DEEPEST_ARGUMENTS = 128, API_LABEL_BYTES = 96 };
 void api_open(lua_State *lua);
 extern const luaL_Reg API_WORLD_GLOBALS[], API_COMPONENT_GLOBALS[], API_QUERY_GLOBALS[], API_DRAWN_GLOBALS[],
     API_REQUEST_GLOBALS[], API_NETWORK_GLOBALS[], API_WINDOW_GLOBALS[], API_MESSAGE_GLOBALS[];
-extern const luaL_Reg API_ENTITY_METHODS[], API_BODY_METHODS[], API_CONTROLLER_METHODS[], API_COMPONENT_METHODS[],
-    API_QUERY_METHODS[], API_DRAWN_METHODS[], API_VIEW_METHODS[], API_CHANGE_METHODS[];
+extern const luaL_Reg API_ENTITY_METHODS[], API_BODY_METHODS[], API_JOINT_METHODS[], API_CONTROLLER_METHODS[],
+    API_COMPONENT_METHODS[], API_QUERY_METHODS[], API_DRAWN_METHODS[], API_VIEW_METHODS[], API_CHANGE_METHODS[];
 
 /* rules.c */
 static inline rtk_world *api_world(lua_State *lua) { return script_of(lua)->world; }
@@ -101,7 +101,7 @@ rtk_result api_set_component(lua_State *lua, rtk_entity entity, rtk_component co
 void api_open_components(lua_State *lua);
 
 /* queries.c */
-script_task api_report_contacts;
+script_task api_report_broken_joints, api_report_contacts;
 
 /* world.c */
 /* Spawns the keys at `index`. Unless they say otherwise, it is networked and `owner`'s when `networked` is set. */

@@ -1,4 +1,4 @@
-/* An entity's simulated pose, forces and joint. */
+/* An entity's simulated pose and forces. */
 #include "api/api.h"
 
 static rtk_motion motion(lua_State *lua) { return rtk_get_motion(api_world(lua), api_living_self(lua)); }
@@ -80,21 +80,6 @@ static int sync_to_transform(lua_State *lua) {
     return api_written(lua, rtk_sync_to_transform(api_writable_world(lua), api_self(lua)));
 }
 
-static int set_joint(lua_State *lua) {
-    const rtk_entity entity = api_self(lua);
-    rtk_joint_def def;
-    rtk_joint_def_init(&def, sizeof def);
-    def.kind = RTK_JOINT_NONE;
-    if (lua_toboolean(lua, 2)) api_read(lua, (api_argument){2, "joint", entity}, rtk_def_table(RTK_DEF_JOINT), &def);
-    return api_written(lua, rtk_set_joint(api_writable_world(lua), entity, def.kind == RTK_JOINT_NONE ? NULL : &def));
-}
-
-static int joint(lua_State *lua) {
-    rtk_joint_def def;
-    if (rtk_get_joint(api_world(lua), api_self(lua), &def, sizeof def) != RTK_OK) return api_push_entity(lua, 0);
-    return api_push_options(lua, rtk_def_table(RTK_DEF_JOINT)->rows, &def);
-}
-
 const luaL_Reg API_BODY_METHODS[] = {
     {"position", position},
     {"rotation", rotation},
@@ -115,7 +100,5 @@ const luaL_Reg API_BODY_METHODS[] = {
     {"set_transform", set_transform},
     {"sync_to_body", sync_to_body},
     {"sync_to_transform", sync_to_transform},
-    {"joint", joint},
-    {"set_joint", set_joint},
     {0},
 };
