@@ -573,7 +573,7 @@ function Entity:owner() end
 ---@return EntityKeys
 function Entity:describe() end
 
----Its children go too.
+---Its children and parts go too.
 ---@return boolean
 function Entity:despawn() end
 
@@ -707,6 +707,19 @@ function Entity:parent() end
 
 ---@return Entity[]
 function Entity:children() end
+
+---The prefab's part of that name, from the whole or from any other part.
+---@param name string
+---@return Entity?
+function Entity:part(name) end
+
+---The parts of its whole, in the prefab's order.
+---@return Entity[]
+function Entity:parts() end
+
+---The whole that a part belongs to. Any other entity is its own.
+---@return Entity?
+function Entity:whole() end
 
 ---Keeps the world pose. Nil detaches it.
 ---@param parent? Entity

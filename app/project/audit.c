@@ -4,6 +4,7 @@
 #include "log.h"
 
 #include <retick/jolt.h>
+#include <retick/parts.h>
 
 #include <string.h>
 
@@ -11,6 +12,8 @@ enum { MAX_DEPTH = 32 }; /* Of parents, as in the library. */
 
 typedef struct outline {
     const rtk_value *keys;
+    const rtk_value *prefab; /* Of a part. */
+    uint32_t part_number;    /* How far back its whole is. */
     rtk_entity parent, ends[2];
     bool has_body, is_dynamic, is_mesh, has_joint;
     bool is_solid; /* It has a shape, or as a root, any descendant has. */
@@ -26,10 +29,18 @@ void audit_label(char label[AUDIT_LABEL_BYTES], const rtk_value *keys, bool is_p
         (void)snprintf(label, AUDIT_LABEL_BYTES, "entity");
 }
 
+void audit_part_label(char label[AUDIT_LABEL_BYTES], const rtk_value *prefab, const rtk_value *keys) {
+    (void)snprintf(label, AUDIT_LABEL_BYTES, "prefab \"%.72s\": part \"%.72s\"", prefab->key,
+                   rtk_value_find(keys, "name")->string);
+}
+
 /* At the line of `key`; or of the whole table, when the key comes from its prefab. */
 static bool refuse(const audit *self, const outline *subject, const char *key, const char *cause) {
     char label[AUDIT_LABEL_BYTES];
-    audit_label(label, subject->keys, subject < self->outlines.items + self->prefab_count);
+    if (subject->prefab)
+        audit_part_label(label, subject->prefab, subject->keys);
+    else
+        audit_label(label, subject->keys, subject < self->outlines.items + self->prefab_count);
     const rtk_value *value = rtk_value_find(subject->keys, key);
     return place_fail(self->file, value ? value : subject->keys, "%s: %s", label, cause);
 }
@@ -64,12 +75,14 @@ static bool try_hull(audit *self, const outline *subject, const rtk_shape *shape
     return true;
 }
 
-bool audit_entity(audit *self, const rtk_value *keys, const rtk_entity_def *def) {
+static bool add_outline(audit *self, const rtk_value *keys, const rtk_entity_def *def, uint32_t part_number) {
     if (!array_reserve(&MEMORY_LIBC, &self->outlines, (size_t)self->outlines.count + 1))
         return fail_for_memory(self->file->error);
     const bool has_controller = def->character || def->vehicle;
     outline *added = &self->outlines.items[self->outlines.count++];
     *added = (outline){.keys = keys,
+                       .prefab = part_number ? (added - part_number)->keys : NULL,
+                       .part_number = part_number,
                        .parent = def->parent,
                        .ends = {def->joint ? def->joint->a : 0, def->joint ? def->joint->b : 0},
                        .has_body = def->body != RTK_BODY_NONE || has_controller || def->water,
@@ -82,12 +95,31 @@ bool audit_entity(audit *self, const rtk_value *keys, const rtk_entity_def *def)
     return !is_solid_hull || def->shape.mesh == self->solid_hull || try_hull(self, added, &def->shape);
 }
 
+bool audit_entity(audit *self, const rtk_value *keys, const rtk_entity_def *def) {
+    return add_outline(self, keys, def, 0);
+}
+
+bool audit_part(audit *self, const rtk_value *keys, const rtk_entity_def *def) {
+    self->prefab_count++;
+    return add_outline(self, keys, def, self->outlines.items[self->outlines.count - 1].part_number + 1);
+}
+
+bool audit_placed_parts(audit *self, const rtk_value *prefab) {
+    for (uint32_t i = 0; prefab && i < self->prefab_count; i++) {
+        const outline part = self->outlines.items[i];
+        if (part.prefab == prefab && !array_push(&MEMORY_LIBC, &self->outlines, part))
+            return fail_for_memory(self->file->error);
+    }
+    return true;
+}
+
 bool audit_prefab(audit *self, const rtk_value *keys, const rtk_entity_def *def) {
     self->prefab_count++;
     return audit_entity(self, keys, def);
 }
 
-static outline *outline_of(const audit *self, rtk_entity entity) {
+static outline *outline_of(const audit *self, outline *namer, rtk_entity entity) {
+    if (entity >= rtk_scene_part(0)) return namer - namer->part_number + (entity - rtk_scene_part(0));
     return &self->outlines.items[self->prefab_count + (entity - rtk_scene_entity(0))];
 }
 
@@ -95,7 +127,7 @@ static outline *outline_of(const audit *self, rtk_entity entity) {
 static outline *root_of(const audit *self, outline *part) {
     for (int depth = 0; part->parent; depth++) {
         if (depth == MAX_DEPTH) return NULL;
-        part = outline_of(self, part->parent);
+        part = outline_of(self, part, part->parent);
     }
     return part;
 }
@@ -111,8 +143,8 @@ static void check_body(const audit *self, outline *subject) {
 
 static bool check_joint(const audit *self, outline *holder) {
     if (!holder->has_joint) return true;
-    outline *a = holder->ends[0] ? outline_of(self, holder->ends[0]) : holder;
-    outline *b = holder->ends[1] ? outline_of(self, holder->ends[1]) : NULL;
+    outline *a = holder->ends[0] ? outline_of(self, holder, holder->ends[0]) : holder;
+    outline *b = holder->ends[1] ? outline_of(self, holder, holder->ends[1]) : NULL;
     if (a == b) return refuse(self, holder, "joint", "its joint has the same entity at both ends; change a or b");
     a = root_of(self, a);
     b = b ? root_of(self, b) : NULL;
@@ -129,9 +161,12 @@ bool audit_finish(audit *self) {
         /* A prefab with a parent gives that parent its shape once it is spawned. */
         root->is_solid |= part->is_solid;
     }
+    const rtk_value *last = NULL;
     for (uint32_t i = 0; i < self->outlines.count; i++) {
         outline *subject = &self->outlines.items[i];
-        if (i > 0 && subject[-1].keys == subject->keys) continue; /* A grid's copies. */
+        /* A placed part was checked in its prefab, and a grid's copies are alike. */
+        if ((subject->prefab && i >= self->prefab_count) || subject->keys == last) continue;
+        last = subject->keys;
         check_body(self, subject);
         if (!check_joint(self, subject)) return false;
     }

@@ -2,8 +2,10 @@
 #include "project/scene.h"
 
 #include "project/audit.h"
+#include "project/parts.h"
 
 #include <jansson.h>
+#include <retick/parts.h>
 
 #include <math.h>
 #include <stdlib.h>
@@ -14,6 +16,8 @@ typedef struct scene_reader {
     const scene_sources *sources;
     const place *file;
     const rtk_value *entities, *prefabs; /* Either may be null. */
+    rtk_value *wholes;                   /* The prefabs, without their parts. */
+    part_list parts;                     /* Those that the keys being read may name. */
     rtk_entity_reader *keys;
     json_t *index_by_name;   /* A hash table. A name that several entities share has SHARED_NAME. */
     const char *shared_name; /* One of those, once it has been used to refer to an entity. */
@@ -57,7 +61,7 @@ static void offer_name(scene_reader *self, const char *unknown, const char *know
 
 static const rtk_value *find_prefab(void *user, const char *name) {
     scene_reader *self = user;
-    const rtk_value *found = rtk_value_find(self->prefabs, name);
+    const rtk_value *found = rtk_value_find(self->wholes, name);
     for (uint32_t i = 0; !found && self->prefabs && i < self->prefabs->count; i++)
         offer_name(self, name, self->prefabs->items[i].key);
     return found;
@@ -66,6 +70,26 @@ static const rtk_value *find_prefab(void *user, const char *name) {
 static const char *name_of(const rtk_value *entity) {
     const rtk_value *name = rtk_value_find(entity, "name");
     return name && name->type == RTK_VALUE_STRING ? name->string : NULL;
+}
+
+static bool index_name(scene_reader *self, const char *name, uint64_t index, bool has_copies) {
+    const bool shared = has_copies || json_object_get(self->index_by_name, name);
+    return json_object_set_new(self->index_by_name, name, json_integer(shared ? SHARED_NAME : (json_int_t)index)) ==
+               0 ||
+           fail_for_memory(self->file->error);
+}
+
+/* The rest of the scene knows a part as "Bridge.Plank". */
+static bool index_with_parts(scene_reader *self, const char *name, const part_list *parts, uint64_t index,
+                             bool has_copies) {
+    for (uint32_t number = 1; number <= parts_count(parts); number++) {
+        char path[2 * RTK_MAX_NAME + 2] = "";
+        text_append(path, sizeof path, "%s.%s", name, parts_name(parts, number));
+        /* A name that is too long, and so may be cut within a letter, is refused when its entity is read. */
+        const bool fits = strlen(name) <= RTK_MAX_NAME && strlen(parts_name(parts, number)) <= RTK_MAX_NAME;
+        if (fits && !index_name(self, path, index + number, has_copies)) return false;
+    }
+    return index_name(self, name, index, has_copies);
 }
 
 /* Numbers the entities before any is read, so that one can refer to a later one. */
@@ -77,25 +101,25 @@ static bool index_entities(scene_reader *self) {
             return place_fail(self->file, entity, "an entity must be a table; start each with a line [[entity]]");
         grid copies;
         if (!read_grid(self->file, entity, &copies)) return false;
-        const uint64_t count = (uint64_t)copies.x * copies.y * copies.z;
-        if (index + count > self->sources->max_entities)
+        const part_list parts = parts_of_entity(self->prefabs, entity);
+        const uint64_t count = (uint64_t)copies.x * copies.y * copies.z, members = 1 + (uint64_t)parts_count(&parts);
+        if (count > self->sources->max_entities || index + count * members > self->sources->max_entities)
             return place_fail(self->file, entity,
                               "the scene passes %u entities here; use fewer, or raise [limits] max_entities",
                               self->sources->max_entities);
         const char *name = name_of(entity);
-        if (name) {
-            const bool shared = count > 1 || json_object_get(self->index_by_name, name);
-            if (json_object_set_new(self->index_by_name, name, json_integer(shared ? SHARED_NAME : (json_int_t)index)))
-                return fail_for_memory(self->file->error);
-        }
-        index += count;
+        if (name && !index_with_parts(self, name, &parts, index, count > 1)) return false;
+        index += count * members;
     }
     return true;
 }
 
 static rtk_entity find_entity(void *user, const char *name) {
     scene_reader *self = user;
+    if (parts_find(&self->parts, name)) return parts_find(&self->parts, name);
     const json_t *index = json_object_get(self->index_by_name, name);
+    for (uint32_t number = 1; !index && number <= parts_count(&self->parts); number++)
+        offer_name(self, name, parts_name(&self->parts, number));
     for (uint32_t i = 0; !index && self->entities && i < self->entities->count; i++)
         offer_name(self, name, name_of(&self->entities->items[i]));
     if (!index) return 0;
@@ -139,7 +163,8 @@ static bool add_copies(scene_reader *self, const rtk_value *keys, rtk_entity_def
         rtk_error cause;
         if (rtk_scene_add(self->scene, &def, &cause) != RTK_OK)
             return place_fail(self->file, keys, "%s", cause.message);
-        if (!audit_entity(&self->checks, keys, &def)) return false;
+        if (!audit_entity(&self->checks, keys, &def) || !audit_placed_parts(&self->checks, self->parts.prefab))
+            return false;
     }
     return true;
 }
@@ -149,6 +174,9 @@ static bool add_entity(scene_reader *self, const rtk_value *entity) {
     if (!read_grid(self->file, entity, &copies)) return false;
     char what[AUDIT_LABEL_BYTES];
     audit_label(what, entity, false);
+    if (rtk_value_find(entity, "part"))
+        return place_fail(self->file, entity, "%s: only a prefab has parts; make it one, and place that", what);
+    self->parts = parts_of_entity(self->prefabs, entity);
 
     rtk_value *items = calloc(entity->count + 1, sizeof *items);
     if (!items) return fail_for_memory(self->file->error);
@@ -161,23 +189,44 @@ static bool add_entity(scene_reader *self, const rtk_value *entity) {
     return added;
 }
 
-static bool add_prefab(scene_reader *self, const rtk_value *prefab) {
-    if (prefab->type != RTK_VALUE_TABLE)
-        return place_refuse(self->file, prefab, "a section for each prefab: [prefab.NAME], then its keys");
+static bool read_whole(scene_reader *self, const rtk_value *prefab, rtk_entity_def *def) {
     char what[AUDIT_LABEL_BYTES];
     audit_label(what, prefab, true);
+    self->parts = parts_of_prefab(self->prefabs, prefab);
+    return read_keys(self, rtk_value_find(self->wholes, prefab->key), what, def);
+}
+
+static bool add_prefab(scene_reader *self, const rtk_value *prefab) {
     rtk_entity_def def;
-    if (!read_keys(self, prefab, what, &def)) return false;
     rtk_error cause;
-    if (rtk_scene_add_prefab(self->scene, prefab->key, &def, &cause) != RTK_OK)
-        return place_fail(self->file, prefab, "%s", cause.message);
-    return audit_prefab(&self->checks, prefab, &def);
+    if (!read_whole(self, prefab, &def)) return false;
+    return rtk_scene_add_prefab(self->scene, prefab->key, &def, &cause) == RTK_OK ||
+           place_fail(self->file, prefab, "%s", cause.message);
+}
+
+/* Once every prefab is there, since a part may be made from a later one. */
+static bool add_parts(scene_reader *self, const rtk_value *prefab) {
+    rtk_entity_def def;
+    if (!read_whole(self, prefab, &def) || !audit_prefab(&self->checks, prefab, &def)) return false;
+    for (uint32_t number = 1; number <= parts_count(&self->parts); number++) {
+        const rtk_value *keys = parts_keys(&self->parts, number);
+        char what[AUDIT_LABEL_BYTES];
+        audit_part_label(what, prefab, keys);
+        rtk_error cause;
+        if (!read_keys(self, keys, what, &def)) return false;
+        if (rtk_scene_add_part(self->scene, prefab->key, &def, &cause) != RTK_OK)
+            return place_fail(self->file, keys, "%s", cause.message);
+        if (!audit_part(&self->checks, keys, &def)) return false;
+    }
+    return true;
 }
 
 static bool add_all(scene_reader *self) {
     if (!index_entities(self)) return false;
     for (uint32_t i = 0; self->prefabs && i < self->prefabs->count; i++)
         if (!add_prefab(self, &self->prefabs->items[i])) return false;
+    for (uint32_t i = 0; self->prefabs && i < self->prefabs->count; i++)
+        if (!add_parts(self, &self->prefabs->items[i])) return false;
     for (uint32_t i = 0; self->entities && i < self->entities->count; i++)
         if (!add_entity(self, &self->entities->items[i])) return false;
     return audit_finish(&self->checks);
@@ -196,6 +245,7 @@ bool scene_read_toml(rtk_scene *scene, const scene_sources *sources, const place
         return place_refuse(file, self.entities, "double brackets: start each entity with a line [[entity]]");
     if (self.prefabs && self.prefabs->type != RTK_VALUE_TABLE)
         return place_refuse(file, self.prefabs, "a section for each prefab: [prefab.NAME], in single brackets");
+    if (!parts_check(file, self.prefabs)) return false;
 
     rtk_entity_reader_def def;
     rtk_entity_reader_def_init(&def, sizeof def);
@@ -207,7 +257,9 @@ bool scene_read_toml(rtk_scene *scene, const scene_sources *sources, const place
     def.find_prefab = find_prefab;
     if (rtk_entity_reader_create(&def, &self.keys, file->error) != RTK_OK) return false;
     self.index_by_name = json_object();
-    const bool added = self.index_by_name ? add_all(&self) : fail_for_memory(file->error);
+    self.wholes = parts_leave_out(self.prefabs);
+    const bool added = self.index_by_name && self.wholes ? add_all(&self) : fail_for_memory(file->error);
+    free(self.wholes);
     json_decref(self.index_by_name);
     audit_destroy(&self.checks);
     rtk_entity_reader_destroy(self.keys);

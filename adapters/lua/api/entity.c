@@ -38,6 +38,15 @@ static int parent(lua_State *lua) { return api_push_entity(lua, rtk_parent(api_w
 
 static int children(lua_State *lua) { return api_push_entities(lua, rtk_children(api_world(lua), api_self(lua))); }
 
+static int part(lua_State *lua) {
+    const rtk_entity entity = api_self(lua);
+    return api_push_entity(lua, rtk_part(api_world(lua), entity, api_check_text(lua, 2)));
+}
+
+static int parts(lua_State *lua) { return api_push_entities(lua, rtk_parts(api_world(lua), api_self(lua))); }
+
+static int whole(lua_State *lua) { return api_push_entity(lua, rtk_whole(api_world(lua), api_self(lua))); }
+
 static int set_parent(lua_State *lua) {
     const rtk_entity entity = api_self(lua);
     const rtk_entity new_parent = lua_toboolean(lua, 2) ? api_check_entity(lua, 2) : 0;
@@ -126,6 +135,9 @@ const luaL_Reg API_ENTITY_METHODS[] = {
     {"random", random_number},
     {"parent", parent},
     {"children", children},
+    {"part", part},
+    {"parts", parts},
+    {"whole", whole},
     {"set_parent", set_parent},
     {"set_body_type", set_body_type},
     {"set_layer", set_layer},
