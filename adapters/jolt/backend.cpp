@@ -27,6 +27,7 @@ void destroy(void *self) {
     const std::unique_ptr<World> world(static_cast<World *>(self));
     end_replay(*world);
     for (const Joint &joint : world->joints) world->system().RemoveConstraint(joint.constraint);
+    release_submersion(*world);
     release_slots(*world);
 }
 
@@ -51,6 +52,7 @@ void fill_table(World &world) {
     table.begin_replay = Entry<begin_replay>::call;
     table.end_replay = Entry<end_replay>::call;
     table.destroy = destroy;
+    table.submerge = Entry<submerge>::call;
     table.drive_joint = Entry<drive_joint>::call;
     table.read_joint_force = Entry<read_joint_force>::call;
 }

@@ -6,6 +6,7 @@
 #include "convert.hpp"
 #include "recorder.hpp"
 #include "shapes.hpp"
+#include "submersion.hpp"
 #include "trees.hpp"
 
 #include "retick/jolt.hpp"
@@ -173,6 +174,7 @@ struct World {
     Capacity capacity;
     Stacks stacks;
     Sweep sweep;
+    Submersion submersion;
     Replay replay;
     Bytes scratch;
 

@@ -128,6 +128,10 @@ static void create_body(bodies *self, entity *subject, const rtk_body_def *def) 
     rtk_error cause = {RTK_INVALID, ""};
     /* A body that was refused keeps its signature, so that it is tried again only when it changes. */
     slot->signature = signature_of(def);
+    if (subject->blueprint.def.water && !self->backend.submerge) {
+        report(self, subject, "water", &(rtk_error){RTK_UNSUPPORTED, "it has no submerge function"});
+        return;
+    }
     if (offer_body(self, def, &cause) != RTK_OK) {
         report(self, subject, "body", &cause);
         return;

@@ -46,6 +46,7 @@ void bodies_destroy(bodies *self) {
     array_free(allocator, &self->ids);
     array_free(allocator, &self->order);
     array_free(allocator, &self->found);
+    array_free(allocator, &self->wet_parts);
     self->world->lists_body_changes = false;
     memory_free(allocator, self);
 }

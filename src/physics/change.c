@@ -4,6 +4,7 @@
 #include "physics/controller.h"
 #include "world/overrides.h"
 #include "world/recipe.h"
+#include "world/water_def.h"
 
 /* One call: a copy of the entity's record, to write the change into. */
 typedef struct change {
@@ -71,6 +72,7 @@ static rtk_result adopt_shape(const change *self, const rtk_shape *given, rtk_sh
                          self->name);
     if (self->first->vehicle && given->kind == RTK_SHAPE_NONE)
         return error_set(&world->error, RTK_INVALID, "%s: a vehicle needs a shape for its chassis", self->name);
+    if (water_check_shape(self->first, given->kind, self->name, &world->error)) return RTK_INVALID;
     rtk_entity_def def;
     rtk_entity_def_init(&def, sizeof def);
     def.name = self->subject->blueprint.name;

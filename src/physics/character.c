@@ -3,6 +3,7 @@
 #include "physics/controller.h"
 
 #include "physics/footing.h"
+#include "physics/water.h"
 #include "world/grid.h"
 
 static const float RESTING_RADIANS = 0.002f;
@@ -228,13 +229,17 @@ void character_step(bodies *physics, entity *subject) {
     character_tick self = begin_tick(physics, subject);
     rtk_character_state *state = &self.state;
     const rtk_motion before = state->motion;
-    const bool standing = footing_find(&self);
+    const bool has_ground = footing_find(&self);
+    swim water;
+    const bool swims = swim_find(&self, has_ground, &water), standing = has_ground && !swims;
     if (!self.input.jump) state->can_jump = true;
-    const bool jumps = standing && self.input.jump && state->can_jump && self.def->jump_speed > 0;
+    const bool jumps =
+        (swims ? swim_allows_jump(&water) : standing) && self.input.jump && state->can_jump && self.def->jump_speed > 0;
     /* It stays awake with the body that carries it, however slowly, but is no reason for that body to stay awake. */
     const bool rides = standing && self.ground_moves && ground_is_dynamic(&self.footing);
     const rtk_quat rotation = turned(&self, standing);
     const bool active = jumps || !vec3_is_zero(self.input.direction) || is_disturbed(&self, standing) ||
+                        (swims && swim_disturbs(&water)) ||
                         !quat_equal(before.rotation, rides ? turned(&self, false) : rotation);
     state->motion.rotation = rotation;
 
@@ -244,8 +249,9 @@ void character_step(bodies *physics, entity *subject) {
             carried = follow_ground(&self);
             walk(&self, carried);
         }
+        if (swims) swim_stroke(&self, &water, level(vec3_limit(self.input.direction, 1), self.up));
         if (jumps) take_off(&self);
-        if (jumps || !standing) fly(&self);
+        if (jumps || (!standing && !swims)) fly(&self);
         state->motion.velocity = vec3_limit(state->motion.velocity, GRID_MAX_SPEED);
         uint16_t rest_ticks = active ? 0 : (uint16_t)state->rest_ticks;
         if (rides && rest_ticks > self.footing.body->state->rest_ticks)

@@ -4,6 +4,7 @@
 
 #include "base/vector.h"
 #include "physics/room_filter.h"
+#include "physics/water.h"
 #include "world/recipe.h"
 
 /* The ball that is cast is this much of the body's, so that it clears what the body rests on. */
@@ -99,6 +100,7 @@ trajectory_ball trajectory_look_ahead(trajectory *self, rtk_world *world, const 
 rtk_motion extrapolate_motion(rtk_world *world, const entity *subject, const rtk_motion *from, uint32_t ticks,
                               rtk_vec3 gravity) {
     if (ticks == 0) return *from;
+    gravity = vec3_scale(gravity, water_weight_share(world_bodies(world), subject));
     const rtk_vec3 own_centre = entity_body(subject)->id ? entity_body(subject)->inertia.centre : vec3_zero();
     const trajectory_ball start = {vec3_add(from->position, quat_rotate(from->rotation, own_centre)), from->velocity,
                                    from->angular_velocity, vec3_zero()};

@@ -57,6 +57,14 @@ typedef struct ride_anchor {
     float most_metres;
 } ride_anchor;
 
+/* One collider of a body that is near water; see immersion.c. */
+typedef struct wet_part {
+    const entity *water; /* Null when it is dry. */
+    float volume, submerged;
+    rtk_vec3 centre; /* Of what is submerged, in world space. */
+    float thickness; /* Its least width. */
+} wet_part;
+
 /* What this layer keeps for one entity. None of it carries over from tick to tick, so none of it is rolled back.
  * A member named `_run` holds the world's `run` in which the members after it were set; at any other they are stale. */
 typedef struct body_slot {
@@ -73,7 +81,8 @@ typedef struct body_slot {
 
     uint64_t pushed_run; /* The run of a tick that `force` and `torque` are for. */
     rtk_vec3 force, torque;
-    uint64_t moved_run; /* The run, or else the tick, whose physics step moves it here from `moved_from`. */
+    uint64_t buoyed_run; /* The run in which those took in what water does to it. */
+    uint64_t moved_run;  /* The run, or else the tick, whose physics step moves it here from `moved_from`. */
     rtk_tick moved_tick;
     pose_state moved_from;
     uint64_t edited_run; /* The run in which its transform was set to `edit`, which wins over its pose. */
@@ -119,6 +128,7 @@ typedef struct bodies {
     ARRAY(rtk_body_id) ids;
     ARRAY(keyed) order;
     ARRAY(rtk_entity) found;
+    ARRAY(wet_part) wet_parts;
 } bodies;
 
 /* How a public call that is given only a world finds its physics. */

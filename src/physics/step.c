@@ -1,6 +1,7 @@
 /* The physics of one tick. */
 #include "physics/controller.h"
 #include "physics/joints.h"
+#include "physics/water.h"
 #include "world/grid.h"
 
 /* A replay doesn't simulate local bodies: it moves them along the path that they took. */
@@ -171,8 +172,12 @@ void bodies_step(bodies *self) {
     world_sift(world, ROSTER_DRIVEN, drive, self);
     world_sift(world, ROSTER_AWAKE, is_awake, NULL);
     FOR_EACH_ENTITY (subject, world->rosters[ROSTER_AWAKE]) stop_if_left_alone(self, subject);
+    water_stir(self);
     bodies_sync(self);
+    /* A vehicle's springs must know of its lift, and then controllers may wake more bodies. */
+    water_push(self);
     controllers_step(self);
+    water_push(self);
 
     if (self->backend.step) {
         rtk_error cause = {RTK_INVALID, ""};

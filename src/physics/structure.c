@@ -4,6 +4,7 @@
 #include "physics/bodies.h"
 #include "world/grid.h"
 #include "world/recipe.h"
+#include "world/water_def.h"
 
 rtk_entity rtk_parent(const rtk_world *world, rtk_entity handle) {
     const entity *subject = world_entity(world, handle);
@@ -30,6 +31,7 @@ static rtk_result check_parent(rtk_world *world, const entity *child, const enti
     const char *name = entity_label(child);
     for (const entity *above = parent; above; above = above->parent)
         if (above == child) return error_set(&world->error, RTK_INVALID, "%s: it can't be its own ancestor", name);
+    if (water_check_parent(&child->blueprint.def, true, name, &world->error)) return RTK_INVALID;
     const int above = depth_below(NULL, parent);
     for (const entity *part = child; part; part = entity_next_in_tree(child, part))
         if (above + depth_below(child, part) > MAX_HIERARCHY_DEPTH)

@@ -4,8 +4,10 @@
 #include "physics/room_filter.h"
 #include "world/recipe.h"
 
-static bool is_static_sensor(const entity *subject) {
-    return subject && subject->blueprint.def.sensor && record_body_type(subject->state) == RTK_BODY_STATIC;
+/* A static sensor notices only what is awake, and water lifts only that. */
+static bool wakes_its_contents(const entity *subject) {
+    if (!subject || !subject->blueprint.def.sensor) return false;
+    return subject->blueprint.def.water || record_body_type(subject->state) == RTK_BODY_STATIC;
 }
 
 /* A shape that covers the collider. A hull or mesh gets a ball round it. */
@@ -82,7 +84,7 @@ void bodies_wake_unsupported(bodies *self) {
     for (uint32_t i = 0; i < self->contacts.pairs.count; i++) {
         const contact_pair *pair = &self->contacts.pairs.items[i];
         entity *a = world_by_body(world, pair_first(pair)), *b = world_by_body(world, pair_second(pair));
-        if (!pair->sensor || is_static_sensor(a) || is_static_sensor(b)) wake_if_let_go(world, a, b);
+        if (!pair->sensor || wakes_its_contents(a) || wakes_its_contents(b)) wake_if_let_go(world, a, b);
     }
     FOR_EACH_ENTITY (holder, world->rosters[ROSTER_JOINTS]) {
         const body_slot *slot = entity_body(holder);
@@ -93,7 +95,7 @@ void bodies_wake_unsupported(bodies *self) {
         if (!(subject->changes[CHANGES_PHYSICS] & CHANGED_SUPPORT)) continue;
         subject->changes[CHANGES_PHYSICS] =
             (uint8_t)((subject->changes[CHANGES_PHYSICS] & ~CHANGED_SUPPORT) | CHANGED_MOTION);
-        if (is_static_sensor(subject)) bodies_wake_inside(self, subject);
+        if (wakes_its_contents(subject)) bodies_wake_inside(self, subject);
         wake_kinematic_sensor(world, subject);
     }
 }

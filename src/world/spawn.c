@@ -174,6 +174,9 @@ static rtk_result spawn(rtk_world *self, const recipe *whole, const scene_entry 
             joint_wake_ends(self, made.members[i]);
         else
             life_discard(self, made.members[i]);
+        /* No contact wakes what sleeps where water appears. */
+        if (result == RTK_OK && made.members[i]->blueprint.def.water)
+            world_mark(self, made.members[i], CHANGED_SUPPORT);
     }
     return result;
 }

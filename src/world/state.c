@@ -174,6 +174,7 @@ void world_enlist_by_state(rtk_world *self, entity *subject) {
     if (!state->asleep && subject->control != CONTROL_FOLLOWER) world_enlist(self, ROSTER_AWAKE, subject);
     if (record_has(state, SLOT_JOINT)) world_enlist(self, ROSTER_JOINTS, subject);
     if (blueprint_has_controller(&subject->blueprint)) world_enlist(self, ROSTER_CONTROLLERS, subject);
+    if (subject->blueprint.def.water) world_enlist(self, ROSTER_WATER, subject);
     if (self->authority && subject->networked && record_view(state) == RTK_VIEW_PREDICTED)
         world_enlist(self, ROSTER_MARKED, subject);
     if (subject->control != CONTROL_FOLLOWER && !world_rolls_back(self, subject) &&

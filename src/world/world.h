@@ -38,6 +38,7 @@ typedef enum roster {
     ROSTER_DRIVEN,      /* It has a force, a move or a transform edit for the coming physics step. */
     ROSTER_JOINTS,      /* It holds a joint. */
     ROSTER_CONTROLLERS, /* It is a character or a vehicle. */
+    ROSTER_WATER,       /* It is water. */
     ROSTER_SUPPLIED,    /* The game gave it input in this tick, or since the last. */
     ROSTER_MARKED,      /* Its view is RTK_VIEW_PREDICTED. */
     ROSTER_PREDICTED,   /* It is under CONTROL_PREDICTED. */
