@@ -88,6 +88,7 @@ rtk_result game_create(game *self, uint32_t features, uint32_t crates, const rtk
     riders_init(self);
     rtk_result result = rtk_schema_create(allocator, &self->schema, NULL);
     if (result == RTK_OK) result = declare(self);
+    if (result == RTK_OK && features & FEATURE_LISTS) result = lists_declare(self->schema);
     for (uint32_t i = 0; i < 2 && result == RTK_OK; i++) {
         result = rtk_scene_create(self->schema, &self->scenes[i], NULL);
         if (result == RTK_OK) result = furnish(self, self->scenes[i], crates / (i + 1), hash_mix(features, i));
@@ -163,6 +164,7 @@ static void drive(seat *player, rtk_world *world, rtk_entity driven, float dt) {
         worn.cooldown = 0.1f;
         worn.heat += dt + 1;
         worn.secret++;
+        if (self->features & FEATURE_LISTS) lists_use(world, driven, worn.target, rtk_random(world, driven));
         if (self->features & FEATURE_HIDDEN) take_aim(player, world, driven);
         if (self->features & FEATURE_SHOTS) shoot(self, world, driven);
         if (self->features & FEATURE_EFFECTS) (void)rtk_effect(world, "bang", driven, motion.position, 1);

@@ -62,6 +62,7 @@ static void change_fields(const meddling *at) {
     badge worn;
     note written = {.turn = rtk_get_motion(at->world, at->other).rotation, .flag = chance(at->random, 0.5)};
     written.spot.x = between(at->random, -1000, 1000);
+    lists_use(at->world, at->subject, at->other, *at->random);
     (void)snprintf(written.text, sizeof written.text, "%u", pick(at->random, 100000));
     if (chance(at->random, 0.3)) {
         (void)rtk_set(at->world, at->subject, at->game->note, &written);

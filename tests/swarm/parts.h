@@ -31,7 +31,8 @@ typedef enum feature {
     FEATURE_VEHICLES = 1 << 21,
     FEATURE_PAUSES = 1 << 22, /* Clients that never draw, and at times only receive and flush. */
     FEATURE_HIDDEN = 1 << 23, /* A rule that hides a changing third of the entities from each client. */
-    ALL_FEATURES = (1 << 24) - 1
+    FEATURE_LISTS = 1 << 24,
+    ALL_FEATURES = (1 << 25) - 1
 } feature;
 
 typedef struct controls {
@@ -108,6 +109,11 @@ bool riders_drive(rtk_world *world, rtk_entity driven, const controls *input, rt
 void riders_meddle(rtk_world *world, rtk_entity subject, rtk_entity other, uint64_t *random);
 /* What is wrong with the wheels of some vehicle, or null. */
 const char *riders_check_wheels(seat *player);
+
+/* lists.c */
+rtk_result lists_declare(rtk_schema *schema);
+/* Adds to the holder's lists, or cuts them short, if the game has them. */
+void lists_use(rtk_world *world, rtk_entity holder, rtk_entity target, uint64_t random);
 
 /* meddle.c */
 /* A random body, of the kinds that the game has. */
