@@ -67,10 +67,11 @@ def hash_of(state, data):
 def read_fields(data, first_word=0):
     fields = {}
     for _ in range(data.var()):
-        name, (kind, send, _), capacity = data.text(), data.fixed("BBB"), data.var()
+        name, (kind, send), count, capacity = data.text(), data.fixed("BB"), data.var() // 2, data.var()
         length = (capacity + 3) // 4 if kind == STRING else kind - 1 if 2 <= kind <= 5 else 1
+        length = 1 + count * length if count else length
         words = slice(first_word, first_word + length)
-        fields[name.decode()] = SimpleNamespace(send=send, precision=data.fixed("ffdd")[0], words=words)
+        fields[name.decode()] = SimpleNamespace(send=send, count=count, precision=data.fixed("ffdd")[0], words=words)
         first_word += length
     return SimpleNamespace(fields=fields, word_count=first_word)
 
@@ -87,6 +88,10 @@ def read_welcome(data, adopts):
             terms.slots[data.text().decode()] = slot
             terms.components[slot] = read_fields(data)
         terms.slot_words = dict(enumerate(BUILT_IN_WORDS)) | {k: v.word_count for k, v in terms.components.items()}
+        terms.slot_items = {
+            slot: {f.words.start + 1: f.words.stop for f in kind.fields.values() if f.count}
+            for slot, kind in terms.components.items()
+        }
         terms.simulation_and_schema = data.since(start)
     assert not data.rest
     return terms

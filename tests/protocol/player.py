@@ -36,7 +36,7 @@ class Player(Client):
         for place, (ordinal, pose, own) in enumerate(zip(ordinals, poses, baselines)):
             details = own[0][1] if own else fresh
             if place in changed or not own:
-                details = stream.details(details, self.terms.slot_words)
+                details = stream.details(details, self.terms.slot_words, self.terms.slot_items)
             fresh = fresh if own else details
             self.entries[ordinal][tick] = pose, details
 
@@ -79,7 +79,7 @@ class Player(Client):
             motion = stream.exact(old, min(65536 * age // self.terms.tick_rate, 262144))
             if stream.flag("delay changed") and not stream.flag("delay repeats"):
                 stream.number("delay")
-            details = stream.details(details, self.terms.slot_words)
+            details = stream.details(details, self.terms.slot_words, self.terms.slot_items)
             members[last] = motion, details
         self.used["set", age > 0] += 1
         self.sets[tick] = members

@@ -118,26 +118,38 @@ class Stream:
         return numbers
 
     def change(self, context):
-        if not self.flag(("word", context)):
-            return 0
+        return self.nonzero_change(context) if self.flag(("word", context)) else 0
+
+    def nonzero_change(self, context):
         known = self.known[context]
         e = self.error(known - 16 if known else 48)
         change = wrap(e + 1 if e >= 0 else e)
         self.known[context] = div(known + size(abs(change)), 2) if known else size(abs(change))
         return change
 
-    def run(self, other, name, length, context):
+    def run(self, other, name, length, context, items=()):
+        """`items` has the end of each list's items, by their start."""
         if name in other and not self.flag(("run", name)):
             return other[name]
-        return [wrap(old + self.change((context + i) % 128)) for i, old in enumerate(other.get(name, [0] * length))]
+        words, at = list(other.get(name, [0] * length)), 0
+        while at < length:
+            own = (context + at) % 128
+            if at in items:
+                for place in self.list(at):
+                    words[place] = wrap(words[place] + self.nonzero_change(own))
+                at = items[at]
+            else:
+                words[at] = wrap(words[at] + self.change(own))
+                at += 1
+        return words
 
-    def details(self, other, slot_words):
+    def details(self, other, slot_words, slot_items):
         """Details are the words by slot, and the head."""
         found = {"head": self.run(other, "head", 13 if max(slot_words) >= 16 + 32 else 12, 0)}
         builtin, low, high = ((found["head"] + [0])[at] % 2**32 for at in (2, 3, 12))
         for slot in range(16 + 64):
             if (builtin | low << 16 | high << 48) >> slot & 1:
-                found[slot] = self.run(other, slot, slot_words[slot], 12 + 13 * slot)
+                found[slot] = self.run(other, slot, slot_words[slot], 12 + 13 * slot, slot_items.get(slot, ()))
         return found
 
     def triple(self, biases, which, hint, predicted):

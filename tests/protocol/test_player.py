@@ -39,6 +39,7 @@ def check_fields(player, spawn, details, truth, is_owner):
     words = {name: details[slot][field.words] for name, field in player.terms.components[slot].fields.items()}
     label = b"".join(word.to_bytes(4, "little", signed=True) for word in words["label"]).rstrip(b"\0")
     assert (words["count"], label.decode()) == ([truth["count"]], truth["label"])
+    assert words["digits"] == [len(truth["digits"]), *truth["digits"], *[0] * (70 - len(truth["digits"]))]
     assert words["secret"] == [truth["secret"] if is_owner else 0]
     assert (words["mark"], spawn.once["mark"]) == ([0], [truth["mark"]])
 

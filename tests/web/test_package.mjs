@@ -5,6 +5,7 @@ import { readFileSync } from "node:fs";
 import { test } from "node:test";
 
 import { decodeArguments, encodeArguments } from "../../web/dist/arguments.js";
+import { Layout } from "../../web/dist/layout.js";
 import { BUILD, ROOT } from "./support.mjs";
 
 test("WebAssembly gives the native build's golden hashes", async () => {
@@ -24,6 +25,23 @@ test("the package holds its code, types and core, under the project's version", 
             name,
         );
     assert.ok(execFileSync(`${BUILD}/retick`, ["--version"], { encoding: "utf8" }).includes(version));
+});
+
+test("a list is an array, and one that is refused changes nothing", () => {
+    const fields = [
+        { name: "gold", type: "int", offset: 0, count: 0 },
+        { name: "path", type: "vec2", offset: 8, count: 2, lengthOffset: 4, valueSize: 8 },
+    ];
+    const c = { rtk_schema_size: () => 24, web_note_field: (_schema, _component, index) => fields[index] };
+    const layout = new Layout({ c, noted: (note) => note() }, 0, 0);
+    const struct = layout.blank();
+    assert.deepEqual(layout.read(struct), { gold: 0, path: [] });
+    const path = [1, 2].map((x) => ({ x, y: -x }));
+    layout.write(struct, { path });
+    assert.throws(() => layout.write(struct, { gold: 1, path: [...path, path[0]] }), /"path".* 3 items; use at most 2/);
+    assert.throws(() => layout.write(struct, { path: [path[1], 5] }), /index 1 in the field "path"/);
+    assert.throws(() => layout.write(struct, { path: path[0] }), /an array of up to 2/);
+    assert.deepEqual(layout.read(struct), { gold: 0, path });
 });
 
 test("arguments that are cut short, too deep or overstated are refused", () => {

@@ -16,7 +16,9 @@ function on_fixed_update()
         e:move({ move.x, 0, move.y })
     end
     for _, e in ipairs(entities("Tag")) do
-        e:set("Tag", { count = tick() // 5 })
+        local digits = {}
+        for digit in tostring(tick() // 5):gmatch(".") do digits[#digits + 1] = tonumber(digit) end
+        e:set("Tag", { count = tick() // 5, digits = digits })
     end
     if tick() % 16 > 0 then return end
     thrown[#thrown + 1] = spawn({
@@ -35,7 +37,7 @@ function on_post_physics()
         if e:describe().networked then
             local tag = e:get("Tag")
             local fields = tag and string.format(', "count": %d, "label": "%s", "mark": %d, "secret": %d',
-                tag.count, tag.label, tag.mark, tag.secret)
+                tag.count, tag.label, tag.mark, tag.secret) .. ', "digits": [' .. table.concat(tag.digits, ",") .. "]"
             print(string.format(
                 '{"tick": %d, "ordinal": %d, "position": %s, "rotation": %s, "velocity": %s, "spin": %s%s}',
                 tick(), (e:network_id() - 1) & 0xfffff, list(e:position()), list(e:rotation()), list(e:velocity()),
