@@ -12,36 +12,38 @@ typedef struct change {
     entity *subject;
     const char *name;
     const rtk_entity_def *first;
-    record_buffer state;
+    record *state;
 } change;
 
-static bool begin(change *self, rtk_world *world, rtk_entity handle) {
+static bool begin(change *self, record_buffer *room, rtk_world *world, rtk_entity handle) {
     self->world = world;
+    self->state = &room->record;
     if (world_readable(world, handle, &self->subject) != RTK_OK) return false;
     self->name = entity_label(self->subject);
     self->first = &entity_first_blueprint(self->subject)->def;
-    record_copy(&self->state.record, self->subject->state);
+    record_copy(self->state, self->subject->state);
     return true;
 }
 
 static rtk_result commit(change *self, bool *is_new) {
     rtk_result result = world_writable(self->world, self->subject->handle, &self->subject);
-    *is_new = result == RTK_OK && !record_words_equal(&self->state.record, self->subject->state);
-    if (*is_new) result = world_write(self->world, self->subject, &self->state.record);
+    *is_new = result == RTK_OK && !record_words_equal(self->state, self->subject->state);
+    if (*is_new) result = world_write(self->world, self->subject, self->state);
     *is_new = *is_new && result == RTK_OK;
     return result;
 }
 
 static rtk_result set_number(rtk_world *world, rtk_entity handle, unsigned word, const char *option, float value) {
     change self;
-    if (!begin(&self, world, handle)) return RTK_NOT_FOUND;
+    record_buffer room;
+    if (!begin(&self, &room, world, handle)) return RTK_NOT_FOUND;
     if (check_entity_option(self.name, option, (double)value, &world->error)) return RTK_INVALID;
     if (word == BODY_FRICTION && self.first->character)
         return error_set(&world->error, RTK_INVALID,
                          "%s: a character has no friction; change its accelerate_seconds, or the ground's friction",
                          self.name);
     const float firsts[] = {self.first->mass, self.first->friction, self.first->restitution};
-    overrides_put_number(&self.state.record, world->schema, word, value, firsts[word]);
+    overrides_put_number(self.state, world->schema, word, value, firsts[word]);
     bool is_new;
     const rtk_result result = commit(&self, &is_new);
     if (!is_new) return result;
@@ -87,11 +89,12 @@ static rtk_result adopt_shape(const change *self, const rtk_shape *given, rtk_sh
 
 rtk_result rtk_set_shape(rtk_world *world, rtk_entity handle, const rtk_shape *given) {
     change self;
-    if (!begin(&self, world, handle)) return RTK_NOT_FOUND;
+    record_buffer room;
+    if (!begin(&self, &room, world, handle)) return RTK_NOT_FOUND;
     rtk_shape shape;
     rtk_result result = adopt_shape(&self, given ? given : &self.first->shape, &shape);
     if (result != RTK_OK) return result;
-    overrides_put_shape(&self.state.record, world->schema, &shape, &self.first->shape);
+    overrides_put_shape(self.state, world->schema, &shape, &self.first->shape);
     bool is_new;
     result = commit(&self, &is_new);
     if (!is_new) return result;
@@ -106,12 +109,13 @@ rtk_result rtk_set_shape(rtk_world *world, rtk_entity handle, const rtk_shape *g
 
 rtk_result rtk_set_character(rtk_world *world, rtk_entity handle, const rtk_character_def *given) {
     change self;
-    if (!begin(&self, world, handle) || controller_find(world, handle, SLOT_CHARACTER, &self.subject) != RTK_OK)
+    record_buffer room;
+    if (!begin(&self, &room, world, handle) || controller_find(world, handle, SLOT_CHARACTER, &self.subject) != RTK_OK)
         return RTK_NOT_FOUND;
     rtk_character_def options;
     if (controller_take_character(&options, given ? given : self.first->character, self.name, &world->error))
         return RTK_INVALID;
-    overrides_put_options(&self.state.record, world->schema, SLOT_CHARACTER_OPTIONS, &options, self.first->character);
+    overrides_put_options(self.state, world->schema, SLOT_CHARACTER_OPTIONS, &options, self.first->character);
     const rtk_shape capsule = self.subject->blueprint.def.shape;
     const float height = stance_height(self.subject);
     bool is_new;
@@ -125,13 +129,14 @@ rtk_result rtk_set_character(rtk_world *world, rtk_entity handle, const rtk_char
 
 rtk_result rtk_set_vehicle(rtk_world *world, rtk_entity handle, const rtk_vehicle_def *given) {
     change self;
-    if (!begin(&self, world, handle) || controller_find(world, handle, SLOT_VEHICLE, &self.subject) != RTK_OK)
+    record_buffer room;
+    if (!begin(&self, &room, world, handle) || controller_find(world, handle, SLOT_VEHICLE, &self.subject) != RTK_OK)
         return RTK_NOT_FOUND;
     rtk_vehicle_def options;
     if (controller_take_vehicle(&options, given ? given : self.first->vehicle, &self.subject->blueprint.def.shape,
                                 self.name, &world->error))
         return RTK_INVALID;
-    overrides_put_options(&self.state.record, world->schema, SLOT_VEHICLE_OPTIONS, &options, self.first->vehicle);
+    overrides_put_options(self.state, world->schema, SLOT_VEHICLE_OPTIONS, &options, self.first->vehicle);
     bool is_new;
     const rtk_result result = commit(&self, &is_new);
     if (is_new) world_wake(world, self.subject);
@@ -140,13 +145,14 @@ rtk_result rtk_set_vehicle(rtk_world *world, rtk_entity handle, const rtk_vehicl
 
 rtk_result rtk_set_model(rtk_world *world, rtk_entity handle, const char *model) {
     change self;
-    if (!begin(&self, world, handle)) return RTK_NOT_FOUND;
+    record_buffer room;
+    if (!begin(&self, &room, world, handle)) return RTK_NOT_FOUND;
     if (!model) model = self.first->model;
     if (strlen(model) > MAX_MODEL_BYTES)
         return error_set(&world->error, RTK_INVALID, "%s: model is longer than %d bytes", self.name, MAX_MODEL_BYTES);
     if (!assets_add_model(&world->assets, model))
         return assets_refusal(world->assets.models.count, "model names", &world->error);
-    overrides_put_model(&self.state.record, world->schema, model, self.first->model);
+    overrides_put_model(self.state, world->schema, model, self.first->model);
     bool is_new;
     return commit(&self, &is_new);
 }

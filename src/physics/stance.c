@@ -36,7 +36,9 @@ static bool has_room_to_stand(const bodies *physics, const entity *subject) {
 void stance_step(bodies *physics, entity *subject) {
     rtk_world *world = physics->world;
     const bool crouches = controller_has_input(world, subject) && entity_body(subject)->input.character.crouch;
-    if (crouches == character_is_crouched(subject) || (!crouches && !has_room_to_stand(physics, subject))) return;
+    if (crouches == character_is_crouched(subject)) return;
+    /* A client holds a sleeper without the input that keeps it down, so only the server can say that it gets up. */
+    if (!crouches && (subject->control == CONTROL_SLEEPER || !has_room_to_stand(physics, subject))) return;
     const float height = stance_height(subject);
     if (world_set_core(world, subject, CORE_BITS, CORE_CROUCHED, crouches ? CORE_CROUCHED : 0) != RTK_OK) {
         world_fail_no_memory(world);
