@@ -13,7 +13,8 @@ else()
     target_link_libraries(asserting_core PRIVATE PkgConfig::SODIUM)
 endif()
 
-add_library(swarm STATIC swarm/game.c swarm/greed.c swarm/lists.c swarm/meddle.c swarm/riders.c swarm/secrets.c
+add_library(swarm STATIC swarm/changes.c
+    swarm/game.c swarm/greed.c swarm/lists.c swarm/meddle.c swarm/riders.c swarm/secrets.c
     swarm/witness.c swarm/swarm.c)
 retick_target(swarm)
 target_link_libraries(swarm PUBLIC test_settings retick::jolt retick::core)

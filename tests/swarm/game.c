@@ -5,6 +5,7 @@
 
 #include "base/memory.h"
 #include "base/vector.h"
+#include "swarm/changes.h"
 #include "swarm/secrets.h"
 
 static rtk_result declare(game *self) {
@@ -165,6 +166,7 @@ static void drive(seat *player, rtk_world *world, rtk_entity driven, float dt) {
         worn.heat += dt + 1;
         worn.secret++;
         if (self->features & FEATURE_LISTS) lists_use(world, driven, worn.target, rtk_random(world, driven));
+        if (self->features & FEATURE_CHANGES) changes_make(self, world, driven, rtk_random(world, driven));
         if (self->features & FEATURE_HIDDEN) take_aim(player, world, driven);
         if (self->features & FEATURE_SHOTS) shoot(self, world, driven);
         if (self->features & FEATURE_EFFECTS) (void)rtk_effect(world, "bang", driven, motion.position, 1);

@@ -3,6 +3,7 @@
 
 #include "base/memory.h"
 #include "base/vector.h"
+#include "swarm/changes.h"
 #include "swarm/parts.h"
 
 enum { MOST_NETWORKED = 80 };
@@ -140,6 +141,7 @@ void meddle_with_world(const game *self, rtk_world *world, uint64_t *random) {
         const uint32_t act = pick(random, COUNT_OF(ACTS));
         at.other = any_entity(world, random);
         if (self->features & ACTS[act].feature) ACTS[act].act(&at);
+        changes_make(self, world, at.subject, *random);
     }
     if (self->features & (FEATURE_CHARACTERS | FEATURE_VEHICLES) && chance(random, 0.5))
         riders_meddle(world, at.subject, at.other, random);

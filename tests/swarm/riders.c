@@ -1,5 +1,6 @@
 /* The swarm's characters and vehicles. */
 #include "base/vector.h"
+#include "swarm/changes.h"
 #include "swarm/parts.h"
 
 void riders_init(game *self) {
@@ -31,7 +32,8 @@ void riders_equip(const game *self, rtk_entity_def *def, double probability, uin
 }
 
 bool riders_drive(rtk_world *world, rtk_entity driven, const controls *input, rtk_vec3 wanted) {
-    const rtk_character_input walk = {.direction = wanted, .jump = input->grab, .run = input->fire};
+    const rtk_character_input walk = {
+        .direction = wanted, .jump = input->grab, .run = input->fire, .crouch = input->move.y < -0.5f};
     const rtk_vehicle_input pedals = {
         .throttle = input->move.y, .steer = input->move.x, .brake = input->fire ? 0.3f : 0, .handbrake = input->grab};
     return rtk_character_move(world, driven, &walk) != RTK_NOT_FOUND ||
