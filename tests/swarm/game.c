@@ -141,6 +141,8 @@ static void grab(const game *self, rtk_world *world, rtk_entity player, rtk_enti
         rtk_joint_def_init(&rope, sizeof rope);
         rope.kind = RTK_JOINT_DISTANCE;
         rope.b = target;
+        rope.spring = (rtk_joint_spring){3, 1};
+        rope.break_force = 150;
         (void)rtk_set_joint(world, player, is_tied ? NULL : &rope);
     }
 }

@@ -81,13 +81,7 @@ static void change_parent(const meddling *at) {
     (void)rtk_set_parent(at->world, at->subject, chance(at->random, 0.5) ? at->other : 0);
 }
 
-static void change_joint(const meddling *at) {
-    rtk_joint_def joint;
-    rtk_joint_def_init(&joint, sizeof joint);
-    joint.kind = (rtk_joint_kind)pick(at->random, RTK_JOINT_DISTANCE + 1);
-    joint.b = chance(at->random, 0.8) ? at->other : 0;
-    (void)rtk_set_joint(at->world, at->subject, chance(at->random, 0.6) ? &joint : NULL);
-}
+static void change_joint(const meddling *at) { joints_meddle(at->world, at->subject, at->other, at->random); }
 
 static void change_body(const meddling *at) {
     const rtk_vec3 place = game_crate(at->game, at->random).position;

@@ -115,6 +115,10 @@ rtk_result lists_declare(rtk_schema *schema);
 /* Adds to the holder's lists, or cuts them short, if the game has them. */
 void lists_use(rtk_world *world, rtk_entity holder, rtk_entity target, uint64_t random);
 
+/* joints.c */
+/* Makes or removes the subject's joint, or changes its motor and spring. */
+void joints_meddle(rtk_world *world, rtk_entity subject, rtk_entity other, uint64_t *random);
+
 /* meddle.c */
 /* A random body, of the kinds that the game has. */
 rtk_entity_def game_crate(const game *self, uint64_t *random);
