@@ -92,7 +92,7 @@
 ---@field linear_damping? number The fraction of its speed that it loses a second. Default 0.05. Range: 0 to 1,000 /s.
 ---@field angular_damping? number The same for its spin. Default 0.05. Range: 0 to 1,000 /s.
 ---@field gravity_scale? number It multiplies the world's gravity. Default 1. Range: -1,000 to 1,000.
----@field layer? integer Its collision layer. Default 0. Range: 0 to 15.
+---@field layer? integer Its collision layer. Default 0. Range: 0 to 31.
 ---@field collides_with? integer[] Two bodies touch when each lists the other's layer. Default all.
 ---@field sensor? boolean It reports contacts, and pushes nothing. Default `false`.
 ---Its motion is swept when it is fast, so that it can't pass through things. False is cheaper. Default `true`.
@@ -100,6 +100,7 @@
 ---@field joint? Joint The joint that it holds.
 ---@field character? CharacterOptions Makes it a character. The table may be empty.
 ---@field vehicle? VehicleOptions Makes it a vehicle. The table may be empty.
+---@field water? WaterOptions Makes its box water. The table may be empty.
 ---@field parent? Entity|string Its position, rotation and scale are then relative to that entity.
 ---@field position? Vector Of its origin. Default `[0, 0, 0]`. Range: -500,000 to 500,000 m.
 ---@field rotation? Rotation A quaternion. Default `[0, 0, 0, 1]`.
@@ -777,6 +778,21 @@ function Entity:set_spring(spring) end
 ---Range: 0 to 1.
 ---@field crouch_height? number
 ---@field crouch_speed? number While it crouches, whether or not it runs. Default 1. Range: 0 to 200 m/s.
+---@field swim_speed? number Through water, whether or not it runs. Default 1.5. Range: 0 to 200 m/s.
+---The part of the capsule's height that is under water when it floats. It wades in anything shallower. Default 0.7.
+---Range: 0.2 to 10,000.
+---@field swim_depth? number
+
+---@class WaterOptions
+---A body floats when its mass over its volume is less. Default 1,000. Range: 0.001 to 1,000,000 kg/m^3.
+---@field density? number
+---The most that it lifts a body, over that body's weight. A lighter body floats with one part in this many under the
+---surface. Default 10. Range: 1 to 1,000.
+---@field max_lift? number
+---The fraction of its speed through the water that a floating body loses a second. Default 2. Range: 0 to 1,000 /s.
+---@field drag? number
+---@field angular_drag? number The same for its spin. Default 2. Range: 0 to 1,000 /s.
+---@field flow? Vector The current, along the water's own axes. Default `[0, 0, 0]`. Range: -200 to 200 m/s.
 
 ---@class WheelOptions
 ---Of its centre when the suspension is pressed flat, in the chassis's space. Range: -1,000 to 1,000 m.
@@ -896,6 +912,11 @@ function Entity:contacts() end
 ---@param other Entity
 ---@return boolean
 function Entity:touching(other) end
+
+---The water that its body is in, and how much of its volume is under the surface, from 0 to 1.
+---@return Entity? water
+---@return number submerged
+function Entity:in_water() end
 
 ---On the server. 0 takes it back.
 ---@param id integer

@@ -16,5 +16,6 @@
 #include "retick/sim.h"
 #include "retick/stats.h"
 #include "retick/vehicle.h"
+#include "retick/water.h"
 
 #endif

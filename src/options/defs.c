@@ -4,7 +4,6 @@
 #include "base/memory.h"
 #include "retick/ease.h"
 #include "retick/retick.h"
-#include "retick/water.h"
 
 #define DEF(title, def, table)                                                                                         \
     { .name = (title), .type = RTK_OPTION_TABLE, .size = sizeof(def), .rows = (table) }

@@ -111,6 +111,7 @@ static void visit_entry(walk *self, const rtk_schema *schema, const recipe *entr
     visit_state(self, entry->state, schema);
     visit_options(self, "character", CHARACTER_OPTIONS, 0, entry->blueprint.def.character);
     visit_options(self, "vehicle", VEHICLE_OPTIONS, 0, entry->blueprint.def.vehicle);
+    visit_options(self, "water", WATER_OPTIONS, 0, entry->blueprint.def.water);
     visit_options(self, "joint", JOINT_OPTIONS, 0, entry->joint.kind == RTK_JOINT_NONE ? NULL : &entry->joint);
     for (unsigned slot = SLOT_FORECAST; slot < SLOT_COUNT; slot++)
         if (schema->slots[slot] && !slots_have((slot_set){.builtin = OVERRIDE_SLOTS}, slot))

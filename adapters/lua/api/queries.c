@@ -72,6 +72,13 @@ static int touching(lua_State *lua) {
     return api_push_bool(lua, rtk_touching(api_world(lua), entity, api_check_entity(lua, 2)));
 }
 
+static int in_water(lua_State *lua) {
+    float submerged;
+    api_push_entity(lua, rtk_in_water(api_world(lua), api_living_self(lua), &submerged));
+    lua_pushnumber(lua, (lua_Number)submerged);
+    return 2;
+}
+
 typedef struct script_query {
     rtk_query query;
     rtk_entity seen_by;
@@ -143,4 +150,4 @@ static int overlap(lua_State *lua) {
 
 const luaL_Reg API_QUERY_GLOBALS[] = {{"contacts", all_contacts}, {"cast", cast}, {"overlap", overlap}, {0}};
 
-const luaL_Reg API_QUERY_METHODS[] = {{"contacts", own_contacts}, {"touching", touching}, {0}};
+const luaL_Reg API_QUERY_METHODS[] = {{"contacts", own_contacts}, {"touching", touching}, {"in_water", in_water}, {0}};
