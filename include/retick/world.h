@@ -49,7 +49,7 @@ RTK_API bool rtk_is_authority(const rtk_world *world);
 RTK_API rtk_result rtk_prefab_def(rtk_world *world, const char *name, rtk_entity_def *def, size_t size);
 /// On a client a networked spawn is predicted inside a tick, and refused elsewhere. A replay gives the same handle.
 RTK_API rtk_result rtk_spawn(rtk_world *world, const rtk_entity_def *def, rtk_entity *entity);
-/// Despawns the entity's children too. A client's prediction of this can be undone.
+/// Despawns the entity's children and parts too. A client's prediction of this can be undone.
 RTK_API rtk_result rtk_despawn(rtk_world *world, rtk_entity entity);
 /// False for null, for RTK_PENDING, and once the entity is despawned.
 RTK_API bool rtk_exists(const rtk_world *world, rtk_entity entity);
