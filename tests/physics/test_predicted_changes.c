@@ -193,14 +193,14 @@ static void a_change_that_only_the_server_made_is_explained_by_name(void **state
 }
 
 static void crouch_on_grab(node *self) {
-    for (rtk_iter it = rtk_simulated_players(self->world); rtk_next(&it);) {
+    for (rtk_iter it = rtk_simulated_with(self->world, self->game->tally); rtk_next(&it);) {
         const pad input = *(const pad *)rtk_input_of(self->world, it.entity);
         const rtk_character_input move = {vec3(input.move.x, 0, 0), .run = true, .crouch = input.grab};
         assert_ok(rtk_character_move(self->world, it.entity, &move));
     }
 }
 
-/* A client holds a far sleeper without its player's input. */
+/* A client holds a far sleeper without its player's input, and a loop over a component visits it. */
 static void another_player_is_seen_to_stay_crouched(void **state) {
     match *game = with_hero(state);
     game->no_rolling = true;

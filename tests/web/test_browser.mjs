@@ -70,6 +70,23 @@ test("UDP, WebSocket and WebTransport players meet in one match", async (t) => {
     await native.waitFor(/player 3 said hi by webtransport/);
 });
 
+test("a browser draws an entity with the shape that it is given, and leaves out an invisible one", async (t) => {
+    const server = await startServer(t);
+    const page = await openBlankPage(t, browser, server.url);
+    const result = await page.evaluate(async () => {
+        const client = await join({ transports: ["websocket"] });
+        await until(() => client.avatar && client.drawn().entities.includes(client.avatar));
+        const before = client.drawnDescription(client.avatar).shape;
+        client.rpc("morph", { visible: true });
+        await until(() => client.drawnDescription(client.avatar).shape === "box");
+        const { size, model } = client.drawnDescription(client.avatar);
+        client.rpc("morph", { visible: false });
+        await until(() => !client.drawn().entities.includes(client.avatar));
+        return [before, size.x, model, client.drawnDescription(client.avatar).visible];
+    });
+    assert.deepEqual(result, ["sphere", 2, "van.glb", false]);
+});
+
 test("a browser pins the server's key, and shows it a token", async (t) => {
     const folder = mkdtempSync(`${tmpdir()}/retick-`);
     t.after(() => rmSync(folder, { recursive: true }));

@@ -26,7 +26,7 @@ WEB_EXPORT(bool, web_note_field, const rtk_schema *schema, rtk_component compone
     return true;
 }
 
-WEB_EXPORT(bool, web_note_entity, rtk_world *world, rtk_entity entity) {
+static void note_description(const rtk_entity_def *def) {
     static const char *const BODIES[] = {[RTK_BODY_NONE] = "none",
                                          [RTK_BODY_STATIC] = "static",
                                          [RTK_BODY_KINEMATIC] = "kinematic",
@@ -34,28 +34,50 @@ WEB_EXPORT(bool, web_note_entity, rtk_world *world, rtk_entity entity) {
     static const char *const SHAPES[] = {
         [RTK_SHAPE_NONE] = "none",       [RTK_SHAPE_BOX] = "box",   [RTK_SHAPE_SPHERE] = "sphere",
         [RTK_SHAPE_CAPSULE] = "capsule", [RTK_SHAPE_HULL] = "hull", [RTK_SHAPE_MESH] = "mesh"};
+    note_text("name", def->name ? def->name : "");
+    note_text("model", def->model ? def->model : "");
+    note_text("body", BODIES[def->body]);
+    note_bool("sensor", def->sensor);
+    note_bool("visible", def->visible);
+    note_bool("networked", def->networked);
+    note_number("owner", def->owner);
+    note_number("color", def->color);
+    note_text("shape", SHAPES[def->shape.kind]);
+    note_vec3("size", def->shape.size);
+    note_float("radius", def->shape.radius);
+    note_float("halfHeight", def->shape.half_height);
+    note_number("meshId", (double)(uintptr_t)def->shape.mesh);
+}
+
+static bool note_mesh(const rtk_mesh *mesh) {
+    if (!mesh) return false;
+    note_floats("vertices", (const float *)mesh->vertices, 3 * mesh->vertex_count);
+    note_words("indices", mesh->indices, mesh->index_count);
+    return true;
+}
+
+WEB_EXPORT(bool, web_note_entity, rtk_world *world, rtk_entity entity) {
     rtk_entity_def def;
     if (rtk_describe(world, entity, &def, sizeof def) != RTK_OK) return false;
-    note_text("name", def.name ? def.name : "");
-    note_text("model", def.model ? def.model : "");
-    note_text("body", BODIES[def.body]);
-    note_bool("sensor", def.sensor);
-    note_bool("networked", def.networked);
-    note_number("owner", def.owner);
-    note_number("color", def.color);
-    note_text("shape", SHAPES[def.shape.kind]);
-    note_vec3("size", def.shape.size);
-    note_float("radius", def.shape.radius);
-    note_float("halfHeight", def.shape.half_height);
+    note_description(&def);
+    return true;
+}
+
+WEB_EXPORT(bool, web_note_drawn_entity, rtk_peer *peer, rtk_entity entity) {
+    rtk_entity_def def;
+    if (rtk_describe_drawn(peer, entity, &def, sizeof def) != RTK_OK) return false;
+    note_description(&def);
     return true;
 }
 
 WEB_EXPORT(bool, web_note_mesh, rtk_world *world, rtk_entity entity) {
     rtk_entity_def def;
-    if (rtk_describe(world, entity, &def, sizeof def) != RTK_OK || !def.shape.mesh) return false;
-    note_floats("vertices", (const float *)def.shape.mesh->vertices, 3 * def.shape.mesh->vertex_count);
-    note_words("indices", def.shape.mesh->indices, def.shape.mesh->index_count);
-    return true;
+    return rtk_describe(world, entity, &def, sizeof def) == RTK_OK && note_mesh(def.shape.mesh);
+}
+
+WEB_EXPORT(bool, web_note_drawn_mesh, rtk_peer *peer, rtk_entity entity) {
+    rtk_entity_def def;
+    return rtk_describe_drawn(peer, entity, &def, sizeof def) == RTK_OK && note_mesh(def.shape.mesh);
 }
 
 static void note_transform(rtk_transform transform) {

@@ -5,7 +5,7 @@ import { ConvexGeometry } from "three/addons/geometries/ConvexGeometry.js";
 
 const PLAYER_COLORS = [0xf08a3c, 0x3c8df0, 0xe0487a, 0x43b868, 0xa066e0, 0xe8c53a, 0x2fbcc4, 0xd9483b];
 const BODY_COLORS = { none: 0xb8bec6, static: 0x8a939c, kinematic: 0x7fa3c4, dynamic: 0xd9cdb4 };
-/** The game may change a colour, so this many entities are described again in each frame. */
+/** The game may change a colour or a shape, so this many entities are described again in each frame. */
 const REFRESHES_A_FRAME = 128;
 
 const SOLID = new THREE.MeshLambertMaterial();
@@ -34,10 +34,9 @@ function chooseColor({ color, owner, body }: Description): number | undefined {
     return owner > 0 ? PLAYER_COLORS[(owner - 1) % PLAYER_COLORS.length] : BODY_COLORS[body];
 }
 
-function makeLook(entity: Entity, description: Description): Look {
-    const { shape, size, radius, halfHeight } = description;
-    const variant =
-        shape === "capsule" ? `${radius} ${halfHeight}` : shape === "hull" || shape === "mesh" ? entity : "";
+function makeLook(description: Description): Look {
+    const { shape, size, radius, halfHeight, meshId } = description;
+    const variant = shape === "capsule" ? `${radius} ${halfHeight}` : meshId;
     return {
         key: shape === "none" ? undefined : `${shape} ${variant} ${String(isClear(description))}`,
         description,
@@ -58,7 +57,7 @@ function makeGeometry(
     if (shape === "box") return new THREE.BoxGeometry();
     if (shape === "sphere") return new THREE.SphereGeometry(1, 32, 16);
     if (shape === "capsule") return new THREE.CapsuleGeometry(radius, 2 * halfHeight, 8, 24);
-    const { vertices, indices } = client.world.mesh(entity) ?? { vertices: [], indices: [] };
+    const { vertices, indices } = client.drawnMesh(entity) ?? { vertices: [], indices: [] };
     const point = (index: number) => new THREE.Vector3().fromArray(vertices, 3 * index);
     if (shape === "hull") return new ConvexGeometry(Array.from({ length: vertices.length / 3 }, (_, i) => point(i)));
     const geometry = new THREE.BufferGeometry().setFromPoints(Array.from(indices, point));
@@ -105,8 +104,8 @@ export class Shapes {
 
     private look(client: Client, entity: Entity, refreshes: boolean): Look | undefined {
         let look = this.looks.get(entity);
-        const description = !look || refreshes ? client.world.describe(entity) : undefined;
-        if (description) this.looks.set(entity, (look = makeLook(entity, description)));
+        const description = !look || refreshes ? client.drawnDescription(entity) : undefined;
+        if (description) this.looks.set(entity, (look = makeLook(description)));
         if (look) look.frame = this.frame;
         return look;
     }

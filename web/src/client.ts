@@ -5,11 +5,13 @@ import type { ConnectOptions } from "./options.js";
 import { Core } from "./core.js";
 import type { Credentials } from "./credentials.js";
 import type {
+    Description,
     Drawn,
     Entity,
     Events,
     Fields,
     LogLevel,
+    Mesh,
     Motion,
     RpcOptions,
     Stats,
@@ -147,6 +149,16 @@ export class Client {
     /** The drawn pose, with the velocities of the time that is drawn. */
     drawnMotion(entity: Entity): Motion {
         return this.core.noted(() => this.core.c.web_note_drawn_motion(this.peer, entity)) as Motion;
+    }
+
+    /** Like `world.describe`, with the shape, model and `visible` of the time that is drawn. */
+    drawnDescription(entity: Entity): Description | undefined {
+        return this.core.noted(() => this.core.c.web_note_drawn_entity(this.peer, entity)) as Description | undefined;
+    }
+
+    /** Like `world.mesh`, for that shape. */
+    drawnMesh(entity: Entity): Mesh | undefined {
+        return this.core.noted(() => this.core.c.web_note_drawn_mesh(this.peer, entity)) as Mesh | undefined;
     }
 
     /** Like `world.get`, with the smooth fields blended between snapshots. */

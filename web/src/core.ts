@@ -41,6 +41,8 @@ interface Exports {
     ): Result;
     web_note_stats(peer: Pointer): void;
     web_note_drawn(peer: Pointer): Flag;
+    web_note_drawn_entity(peer: Pointer, entity: Entity): Flag;
+    web_note_drawn_mesh(peer: Pointer, entity: Entity): Flag;
     web_note_drawn_motion(peer: Pointer, entity: Entity): void;
     web_note_drawn_transform(peer: Pointer, entity: Entity): void;
 

@@ -60,6 +60,8 @@ export interface Description {
     model: string;
     body: "none" | "static" | "kinematic" | "dynamic";
     sensor: boolean;
+    /** `drawn` leaves out an invisible entity and its children. */
+    visible: boolean;
     networked: boolean;
     /** A client's id, or 0. */
     owner: number;
@@ -71,6 +73,8 @@ export interface Description {
     radius: number;
     /** Of a capsule's cylinder, which is along Y. */
     halfHeight: number;
+    /** Equal for shapes with the same mesh, for as long as the client lasts; 0 for a shape with none. */
+    meshId: number;
 }
 
 /** Three numbers a vertex, and three indices a triangle. */

@@ -41,6 +41,12 @@ function on_rpc(name, args, from)
         rpc("echoed", args, { to = from })
         return false
     end
+    if name == "morph" and net_is_server() then
+        avatar(from):set_shape({ box = { 2, 1, 1 } })
+        avatar(from):set_model("van.glb")
+        avatar(from):set_visible(args.visible)
+        return false
+    end
     if name ~= "hello" then return end
     if net_is_server() then
         local board = find("Board")
