@@ -35,6 +35,8 @@ void fill_table(World &world) {
     rtk_physics &table = world.table;
     table.size = sizeof table;
     table.self = &world;
+    table.features |= RTK_PHYSICS_CYLINDERS | RTK_PHYSICS_HEIGHT_FIELDS | RTK_PHYSICS_CENTER_OF_MASS |
+                      RTK_PHYSICS_LAYERS | RTK_PHYSICS_ONE_WAY_MASKS;
     table.create_body = Entry<create_body>::call;
     table.destroy_body = Entry<destroy_body>::call;
     table.set_body_mode = Entry<set_body_mode>::call;

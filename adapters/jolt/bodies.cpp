@@ -17,6 +17,10 @@ bool has_shape(const rtk_body_def &def, rtk_shape_kind kind) {
                        [kind](const rtk_collider &collider) { return collider.shape.kind == kind; });
 }
 
+bool has_triangles(const rtk_body_def &def) {
+    return has_shape(def, RTK_SHAPE_MESH) || has_shape(def, RTK_SHAPE_HEIGHT_FIELD);
+}
+
 const char *def_fault(const rtk_body_def &def) {
     const bool dynamic = def.type == RTK_BODY_DYNAMIC;
     if (def.type != RTK_BODY_STATIC && def.type != RTK_BODY_KINEMATIC && !dynamic)
@@ -30,11 +34,12 @@ const char *def_fault(const rtk_body_def &def) {
         !is_non_negative(def.angular_damping))
         return "its friction, restitution and damping must be finite, and 0 or more";
     if (!std::isfinite(def.gravity_scale)) return "its gravity_scale must be finite";
-    return def.layer < RTK_LAYERS ? nullptr : "its layer must be 0 to 15";
+    if (def.center_of_mass != nullptr && !is_finite(*def.center_of_mass)) return "its center_of_mass must be finite";
+    return def.layer < RTK_LAYERS ? nullptr : "its layer must be 0 to 31";
 }
 
 JPH::BodyCreationSettings settings_for(const World &world, const rtk_body_def &def, const JPH::Shape *shape) {
-    const bool has_mesh = has_shape(def, RTK_SHAPE_MESH);
+    const bool has_mesh = has_triangles(def);
     const JPH::EMotionType motion = def.type == RTK_BODY_STATIC ? JPH::EMotionType::Static : JPH::EMotionType::Dynamic;
     JPH::BodyCreationSettings settings(shape, to_position(def.position), to_jolt(def.rotation), motion, 0);
     settings.mCollisionGroup = JPH::CollisionGroup(&world.filter, JPH::CollisionGroup::cInvalidGroup, def.id);
@@ -81,9 +86,11 @@ std::unique_ptr<BodyInfo> describe(const rtk_body_def &def) {
     info->is_static = def.type == RTK_BODY_STATIC;
     info->gravity_scale = def.gravity_scale;
     info->continuous = def.continuous;
-    info->has_triangles = has_shape(def, RTK_SHAPE_MESH);
+    info->has_triangles = has_triangles(def);
     info->role = def.role;
     info->layer = def.layer;
+    info->layers = def.explicit_layers ? def.layers : 1U << def.layer;
+    info->one_way_mask = def.one_way_mask;
     info->collides_with = def.collides_with;
     info->sensor = def.sensor;
     info->can_be_dynamic = !info->has_triangles && (def.locks & all_locks) != all_locks;
@@ -117,7 +124,11 @@ void place_if_adopted(World &world) {
 
 } // namespace
 
-rtk_result create_body(World &world, const rtk_body_def *def, rtk_error *error) {
+rtk_result create_body(World &world, const rtk_body_def *given, rtk_error *error) {
+    // A caller that was built with an older header gives fewer members.
+    rtk_body_def whole{};
+    std::memcpy(&whole, given, std::clamp<size_t>(given->size, offsetof(rtk_body_def, meets), sizeof whole));
+    const rtk_body_def *def = &whole;
     if (def->id == RTK_NO_BODY) return error_set(error, RTK_INVALID, "body 0: ids count from 1");
     if (def->id >= world.host.body_count)
         return error_set(error, RTK_LIMIT, "body %u: ids must stay below %u; raise %s", def->id, world.host.body_count,

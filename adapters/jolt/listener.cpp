@@ -170,6 +170,8 @@ void Listener::touch(const JPH::Body &a, const JPH::Body &b, const JPH::ContactM
         settings.mInvMassScale2 = settings.mInvInertiaScale2 = 0;
         contacts.local_met_solid = true;
     }
+    if (ignores(info(a), info(b))) settings.mInvMassScale1 = settings.mInvInertiaScale1 = 0;
+    if (ignores(info(b), info(a))) settings.mInvMassScale2 = settings.mInvInertiaScale2 = 0;
 
     const JPH::Vec3 normal = manifold.mWorldSpaceNormal;
     JPH::Vec3 sum = JPH::Vec3::sZero();

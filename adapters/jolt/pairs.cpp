@@ -10,6 +10,14 @@ bool senses(const BodyInfo &sensor, const BodyInfo &other) {
     return sensor.sensor && (other.awake || (sensor.awake && !other.is_static && !other.sensor));
 }
 
+/// Where only one of two bodies heeds the other, it must be a sensor, or be free to give way to a solid.
+bool layers_meet(const World &world, const BodyInfo &a, const BodyInfo &b) {
+    const bool a_heeds = layers_stop(b, a), b_heeds = layers_stop(a, b);
+    if (a_heeds == b_heeds) return a_heeds;
+    const BodyInfo &heeding = a_heeds ? a : b, &other = a_heeds ? b : a;
+    return heeding.sensor || (!other.sensor && world.slots[heeding.written.id].body->IsDynamic());
+}
+
 bool is_sensor(const World &world, rtk_body_id id) { return world.info(id) != nullptr && world.info(id)->sensor; }
 
 bool is_disturbed(const World &world, rtk_body_id id) { return world.info(id) != nullptr && world.info(id)->disturbed; }
@@ -62,7 +70,7 @@ bool PairFilter::allows(const JPH::CollisionGroup &first, const JPH::CollisionGr
         return roles_meet(&a, nullptr) && (other == nullptr || other->CanCollide(second, first));
 
     const BodyInfo &b = *world_.info(second.GetSubGroupID());
-    if ((a.collides_with >> b.layer & b.collides_with >> a.layer & 1U) == 0 || !roles_meet(&a, &b)) return false;
+    if (!layers_meet(world_, a, b) || !roles_meet(&a, &b)) return false;
     if ((a.sensor || b.sensor) && !senses(a, b) && !senses(b, a)) return false;
     if (!rooms_meet(world_, first.GetSubGroupID(), second.GetSubGroupID())) return false;
     if (a.parting_joints == 0 || b.parting_joints == 0) return true;

@@ -150,16 +150,20 @@ void keep_earlier(std::optional<Impact> &first, float fraction, JPH::Vec3Arg cor
 
 /// Calls `visit` with each convex part of the mover, its id, and its centre's piece of the path.
 template <typename Visit> void each_part(const RelativePath &path, const Piece &piece, const Visit &visit) {
-    const JPH::Shape &shape = *path.mover().GetShape();
-    if (shape.GetType() != JPH::EShapeType::Compound) return visit(shape, JPH::SubShapeID(), piece);
-    const auto &compound = static_cast<const JPH::CompoundShape &>(shape);
+    const JPH::Shape &whole = *path.mover().GetShape(), &shape = unweighted(whole);
+    const bool is_compound = shape.GetType() == JPH::EShapeType::Compound;
+    if (!is_compound && &shape == &whole) return visit(shape, JPH::SubShapeID(), piece);
     const JPH::Quat before = path.rotation_at(piece.of_step(0)), after = path.rotation_at(piece.of_step(1));
+    const auto piece_at = [&](JPH::Vec3Arg offset) {
+        return Piece{piece.from + before * offset, piece.shift + after * offset - before * offset, piece.first_fraction,
+                     piece.share, path.mover().GetRotation() * offset};
+    };
+    if (!is_compound) return visit(shape, JPH::SubShapeID(), piece_at(middle_offset(whole)));
+    const auto &compound = static_cast<const JPH::CompoundShape &>(shape);
     for (JPH::uint i = 0; i < compound.GetNumSubShapes(); i++) {
         const JPH::CompoundShape::SubShape &part = compound.GetSubShape(i);
-        const JPH::Vec3 offset = part.GetPositionCOM(), last = path.mover().GetRotation() * offset;
-        const Piece own = {piece.from + before * offset, piece.shift + after * offset - before * offset,
-                           piece.first_fraction, piece.share, last};
-        visit(*part.mShape, compound.GetSubShapeIDFromIndex(static_cast<int>(i), {}).GetID(), own);
+        visit(*part.mShape, compound.GetSubShapeIDFromIndex(static_cast<int>(i), {}).GetID(),
+              piece_at(part.GetPositionCOM() + middle_offset(whole)));
     }
 }
 

@@ -26,7 +26,7 @@ class QueryFilter final : public JPH::BodyFilter, public JPH::BroadPhaseLayerFil
         const rtk_body_id id = world_.retick_id(body);
         const BodyInfo *info = world_.info(id);
         if (info == nullptr) return (query_.layers & 1U) != 0;
-        return id != query_.ignore && (query_.layers >> info->layer & 1U) != 0 &&
+        return id != query_.ignore && (query_.layers & info->layers) != 0 &&
                (!query_.solid_only || info->role == RTK_ROLE_SOLID);
     }
     bool ShouldCollideLocked(const JPH::Body &body) const override {
@@ -93,7 +93,9 @@ template <typename Collector> class EachBodyOnce final : public Collector {
 /// that no body has takes an allocation.
 template <typename Use> void with_shape(World &world, const rtk_body_query &query, const Use &use) {
     const rtk_shape &shape = query.shape;
-    if (shape_fault(shape) != nullptr || shape.kind == RTK_SHAPE_MESH || !is_rotation(query.rotation)) return;
+    if (shape_fault(shape) != nullptr || shape.kind == RTK_SHAPE_MESH || shape.kind == RTK_SHAPE_HEIGHT_FIELD ||
+        !is_rotation(query.rotation))
+        return;
     const auto pose = JPH::RMat44::sRotationTranslation(to_jolt(query.rotation), to_position(query.origin));
     const auto use_from_stack = [&](const JPH::Shape &made) {
         made.SetEmbedded();
@@ -104,6 +106,9 @@ template <typename Use> void with_shape(World &world, const rtk_body_query &quer
         use_from_stack(JPH::BoxShape(half_size, box_convex_radius(half_size)));
     } else if (shape.kind == RTK_SHAPE_CAPSULE && shape.half_height > 0) {
         use_from_stack(JPH::CapsuleShape(shape.half_height, shape.radius));
+    } else if (shape.kind == RTK_SHAPE_CYLINDER) {
+        use_from_stack(JPH::CylinderShape(shape.half_height, shape.radius,
+                                          cylinder_convex_radius(shape.radius, shape.half_height)));
     } else if (shape.kind != RTK_SHAPE_HULL) {
         use_from_stack(JPH::SphereShape(shape.radius));
     } else {

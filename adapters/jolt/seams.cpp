@@ -37,8 +37,12 @@ struct Part {
         pose = JPH::Mat44::sRotationTranslation(placed.mShapeRotation, JPH::Vec3(placed.mShapePositionCOM));
     }
     JPH::EShapeSubType kind() const { return placed.mShape->GetSubType(); }
+    bool has_triangles() const {
+        return kind() == JPH::EShapeSubType::Mesh || kind() == JPH::EShapeSubType::HeightField;
+    }
+    const JPH::CylinderShape &cylinder() const { return static_cast<const JPH::CylinderShape &>(*placed.mShape); }
 
-    /// A sphere or capsule has none.
+    /// A sphere or capsule has none, and a cylinder has its two ends.
     template <typename Visit> void each_face(const Visit &visit) const {
         const JPH::Vec3 scale = placed.GetShapeScale();
         if (kind() == JPH::EShapeSubType::Box) {
@@ -49,6 +53,9 @@ struct Part {
                 visit(JPH::Plane(normal, -middle - half[axis]));
                 visit(JPH::Plane(-normal, middle - half[axis]));
             }
+        } else if (kind() == JPH::EShapeSubType::Cylinder) {
+            for (const JPH::Vec3 &normal : {pose.GetAxisY(), -pose.GetAxisY()})
+                visit(JPH::Plane(normal, -normal.Dot(pose.GetTranslation()) - cylinder().GetHalfHeight()));
         } else if (kind() == JPH::EShapeSubType::ConvexHull) {
             for (const JPH::Plane &face : static_cast<const JPH::ConvexHullShape &>(*placed.mShape).GetPlanes())
                 visit(face.Scaled(scale).GetTransformed(pose));
@@ -130,7 +137,7 @@ class Leveller {
 
     Seam run() {
         const auto &corners = hit_.mShape2Face;
-        if (ground_.kind() != JPH::EShapeSubType::Mesh) {
+        if (!ground_.has_triangles()) {
             Seam seam = Seam::none;
             ground_.each_face([&](const JPH::Plane &face) {
                 if (seam == Seam::none && may_skim(face)) seam = level_to(face);
@@ -142,16 +149,22 @@ class Leveller {
         if (corners.size() != 3) return Seam::none;
         const JPH::Plane face = plane_of(corners[0], corners[1], corners[2]);
         const JPH::Vec3 up = face.GetNormal();
-        if (turn_to_cover(up)) return Seam::ahead;
+        // No part of a height field lies under another.
+        if (ground_.kind() == JPH::EShapeSubType::Mesh && turn_to_cover(up)) return Seam::ahead;
         if (up.Dot(normal_) < cosine_of_one_degree) return may_skim(face) ? level_to(face) : Seam::none;
         turn_to(face, rider_point(up));
         return Seam::levelled;
     }
 
   private:
+    /// Its centre of mass may have been put anywhere, even under the ground.
+    JPH::Vec3 rider_middle() const {
+        return meeting_.rider_centre + meeting_.rider.GetRotation() * middle_offset(*meeting_.rider.GetShape());
+    }
+
     /// Whether the contact is at an edge of the face, with the rider on the face's outer side.
     bool may_skim(const JPH::Plane &face) const {
-        const float height = face.SignedDistance(meeting_.rider_centre);
+        const float height = face.SignedDistance(rider_middle());
         if (height <= 0 || face.GetNormal().Dot(normal_) < -0.5F) return false;
         return -face.SignedDistance(hit_.mContactPointOn2) < rounding_metres + 0.5F * height;
     }
@@ -182,7 +195,14 @@ class Leveller {
 
     /// How far it is from a point on the face to its edge. A contact with a triangle's edge is on it already.
     float distance_to_edge(JPH::Vec3Arg point, JPH::Vec3Arg outward) const {
-        float nearest = ground_.kind() == JPH::EShapeSubType::Mesh ? 0 : FLT_MAX;
+        if (ground_.kind() == JPH::EShapeSubType::Cylinder) {
+            const JPH::Vec3 local = ground_.pose.InversedRotationTranslation() * point * JPH::Vec3(1, 0, 1);
+            const float along = local.Dot(ground_.pose.Multiply3x3Transposed(outward));
+            return std::sqrt(
+                       std::max(0.0F, along * along + JPH::Square(ground_.cylinder().GetRadius()) - local.LengthSq())) -
+                   along;
+        }
+        float nearest = ground_.has_triangles() ? 0 : FLT_MAX;
         ground_.each_face([&](const JPH::Plane &side) {
             const float slope = side.GetNormal().Dot(outward);
             if (slope > 0.01F) nearest = std::min(nearest, -side.SignedDistance(point) / slope);
@@ -190,13 +210,21 @@ class Leveller {
         return nearest;
     }
 
-    /// Where the rider would touch a face with this normal: the point moves round a sphere or capsule.
+    /// Where the rider would touch a face with this normal: the point moves round a sphere, capsule or cylinder.
     JPH::Vec3 rider_point(JPH::Vec3Arg up) const {
         JPH::SubShapeID rest;
         const JPH::Shape &part = *meeting_.rider.GetShape()->GetLeafShape(hit_.mSubShapeID1, rest);
         if (part.GetSubType() == JPH::EShapeSubType::Sphere)
             return Part(meeting_.rider, meeting_.rider_centre, hit_.mSubShapeID1).pose.GetTranslation() -
                    part.GetInnerRadius() * up;
+        if (part.GetSubType() == JPH::EShapeSubType::Cylinder) {
+            const Part rider(meeting_.rider, meeting_.rider_centre, hit_.mSubShapeID1);
+            const JPH::Vec3 axis = rider.pose.GetAxisY(), centre = rider.pose.GetTranslation();
+            // One that stands on its end slides like a box.
+            if (std::abs(axis.Dot(up)) > cosine_of_worst_error) return hit_.mContactPointOn1;
+            return centre + axis.Dot(hit_.mContactPointOn1 - centre) * axis -
+                   rider.cylinder().GetRadius() * (up - axis.Dot(up) * axis).Normalized();
+        }
         const bool round = part.GetSubType() == JPH::EShapeSubType::Capsule;
         return hit_.mContactPointOn1 + (round ? part.GetInnerRadius() : 0) * (normal_ - up);
     }
@@ -234,7 +262,7 @@ class Leveller {
         turn_to(face, on_rider);
         if (rounding_error) return Seam::levelled;
         Part(meeting_.rider, meeting_.rider_centre, hit_.mSubShapeID1).face_toward(-up, hit_.mShape1Face);
-        if (ground_.kind() != JPH::EShapeSubType::Mesh) ground_.face_toward(up, hit_.mShape2Face);
+        if (!ground_.has_triangles()) ground_.face_toward(up, hit_.mShape2Face);
         return over_face ? Seam::levelled : Seam::ahead;
     }
 

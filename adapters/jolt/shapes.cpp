@@ -8,7 +8,9 @@
 #include <Jolt/Geometry/ConvexHullBuilder.h>
 #include <Jolt/Geometry/Indexify.h>
 #include <Jolt/Physics/Collision/Shape/ConvexHullShape.h>
+#include <Jolt/Physics/Collision/Shape/HeightFieldShape.h>
 #include <Jolt/Physics/Collision/Shape/MeshShape.h>
+#include <Jolt/Physics/Collision/Shape/OffsetCenterOfMassShape.h>
 #include <Jolt/Physics/Collision/Shape/ScaledShape.h>
 
 namespace retick::jolt {
@@ -67,6 +69,27 @@ ShapeResult cook_triangles(const rtk_mesh &mesh) {
     return settings.Create();
 }
 
+/* Jolt's is square, with at least two blocks a side, so the rest is holes. */
+ShapeResult cook_heights(const rtk_height_field &field, JPH::Vec3Arg size) {
+    JPH::HeightFieldShapeSettings settings;
+    const size_t side = settings.mSampleCount = std::max({field.columns, field.rows, 2 * settings.mBlockSize});
+    settings.mOffset = size * JPH::Vec3(-0.5F, 0, -0.5F);
+    settings.mScale = size / JPH::Vec3(static_cast<float>(field.columns - 1), 1, static_cast<float>(field.rows - 1));
+    settings.mHeightSamples.resize(side * side, JPH::HeightFieldShapeConstants::cNoCollisionValue);
+    for (size_t row = 0; row < field.rows; row++)
+        for (size_t column = 0; column < field.columns; column++) {
+            const float height = field.heights[row * field.columns + column];
+            if (std::isinf(height)) return refuse("the height field has a height that is not finite");
+            if (!std::isnan(height)) settings.mHeightSamples[row * side + column] = height;
+        }
+    return settings.Create();
+}
+
+bool is_usable(const rtk_height_field *field) {
+    return field != nullptr && field->heights != nullptr && std::min(field->columns, field->rows) >= 2 &&
+           std::max(field->columns, field->rows) <= RTK_MAX_HEIGHT_FIELD_SIDE;
+}
+
 ShapeResult build_collider(MeshCache &meshes, const rtk_collider &collider, const rtk_body_def &def) {
     const rtk_shape &shape = collider.shape;
     const JPH::Vec3 scale = to_jolt(collider.offset.scale);
@@ -77,6 +100,10 @@ ShapeResult build_collider(MeshCache &meshes, const rtk_collider &collider, cons
         return refuse("its scale must be finite, and not 0 on any axis");
     if (shape.kind == RTK_SHAPE_MESH && def.type == RTK_BODY_DYNAMIC)
         return refuse("a dynamic body can't have a triangle mesh; use a hull");
+    if (shape.kind == RTK_SHAPE_HEIGHT_FIELD && def.type == RTK_BODY_DYNAMIC)
+        return refuse("a dynamic body can't have a height field");
+    if (shape.kind == RTK_SHAPE_HEIGHT_FIELD)
+        return meshes.cook(*shape.height_field, to_jolt(shape.size) * scale.Abs());
 
     const float rounding = def.scenery || def.type == RTK_BODY_STATIC ? scenery_rounding_metres : body_rounding_metres;
     const float largest = scale.Abs().ReduceMax();
@@ -89,6 +116,12 @@ ShapeResult build_collider(MeshCache &meshes, const rtk_collider &collider, cons
     if (shape.kind == RTK_SHAPE_SPHERE) return JPH::SphereShapeSettings(shape.radius * largest).Create();
     if (shape.kind == RTK_SHAPE_CAPSULE)
         return JPH::CapsuleShapeSettings(shape.half_height * largest, shape.radius * largest).Create();
+    if (shape.kind == RTK_SHAPE_CYLINDER) {
+        const float radius = shape.radius * std::max(std::abs(scale.GetX()), std::abs(scale.GetZ()));
+        const float half_height = shape.half_height * std::abs(scale.GetY());
+        return JPH::CylinderShapeSettings(half_height, radius, cylinder_convex_radius(radius, half_height, rounding))
+            .Create();
+    }
     ShapeResult cooked = meshes.cook(shape, rounding);
     if (cooked.HasError() || scale == JPH::Vec3::sOne()) return cooked;
     return JPH::ScaledShapeSettings(cooked.Get(), scale).Create();
@@ -97,7 +130,8 @@ ShapeResult build_collider(MeshCache &meshes, const rtk_collider &collider, cons
 } // namespace
 
 ShapeResult MeshCache::cook(const rtk_shape &shape, float rounding) {
-    const auto key = std::make_tuple(shape.mesh, shape.kind, shape.kind == RTK_SHAPE_HULL ? rounding : 0);
+    const auto key =
+        decltype(cooked_)::key_type(shape.mesh, shape.kind, shape.kind == RTK_SHAPE_HULL ? rounding : 0, 0.0F, 0.0F);
     ShapeResult result;
     if (const auto found = cooked_.find(key); found != cooked_.end()) {
         result.Set(found->second);
@@ -107,6 +141,18 @@ ShapeResult MeshCache::cook(const rtk_shape &shape, float rounding) {
     if (!std::all_of(mesh.vertices, mesh.vertices + mesh.vertex_count, is_finite))
         return refuse("the mesh has a vertex that is not finite");
     result = shape.kind == RTK_SHAPE_HULL ? cook_hull(mesh, rounding) : cook_triangles(mesh);
+    if (result.IsValid()) cooked_.emplace(key, result.Get());
+    return result;
+}
+
+ShapeResult MeshCache::cook(const rtk_height_field &field, JPH::Vec3Arg size) {
+    const auto key = decltype(cooked_)::key_type(&field, RTK_SHAPE_HEIGHT_FIELD, size.GetX(), size.GetY(), size.GetZ());
+    ShapeResult result;
+    if (const auto found = cooked_.find(key); found != cooked_.end()) {
+        result.Set(found->second);
+        return result;
+    }
+    result = cook_heights(field, size);
     if (result.IsValid()) cooked_.emplace(key, result.Get());
     return result;
 }
@@ -146,12 +192,23 @@ const char *shape_fault(const rtk_shape &shape) {
     case RTK_SHAPE_MESH:
         if (vertices >= 3 && mesh->indices != nullptr && mesh->index_count % 3 == 0) return nullptr;
         return "a mesh needs vertices, and three indices for each triangle";
-    default: return "its kind must be box, sphere, capsule, hull or mesh";
+    case RTK_SHAPE_CYLINDER:
+        if (is_positive(shape.radius) && is_positive(shape.half_height)) return nullptr;
+        return "a cylinder's radius and half_height must be finite and above 0";
+    case RTK_SHAPE_HEIGHT_FIELD:
+        if (is_usable(shape.height_field) && is_finite(shape.size) && to_jolt(shape.size).ReduceMin() > 0)
+            return nullptr;
+        return "a height field needs 2 to 4,097 columns and rows, and a finite size above 0";
+    default: return "its kind must be box, sphere, capsule, cylinder, hull, mesh or height field";
     }
 }
 
 float box_convex_radius(JPH::Vec3Arg half_size, float rounding) {
     return std::min(rounding, 0.2F * half_size.ReduceMin());
+}
+
+float cylinder_convex_radius(float radius, float half_height, float rounding) {
+    return box_convex_radius(JPH::Vec3(radius, half_height, radius), rounding);
 }
 
 rtk_result build_shape(MeshCache &meshes, const rtk_body_def &def, ShapeRef &shape, rtk_error *error) {
@@ -168,6 +225,8 @@ rtk_result build_shape(MeshCache &meshes, const rtk_body_def &def, ShapeRef &sha
     const ShapeResult whole = compound.Create();
     if (whole.HasError()) return error_set(error, RTK_INVALID, "body %u: %s", def.id, whole.GetError().c_str());
     shape = whole.Get();
+    if (def.center_of_mass != nullptr)
+        shape = new JPH::OffsetCenterOfMassShape(shape, to_jolt(*def.center_of_mass) - shape->GetCenterOfMass());
     return RTK_OK;
 }
 
@@ -197,8 +256,8 @@ uint32_t hull_triangles(const rtk_mesh &mesh, uint32_t *indices) {
 }
 
 uint32_t collider_index(const JPH::Shape &shape, const JPH::SubShapeID &part) {
-    if (shape.GetType() != JPH::EShapeType::Compound) return 0;
-    const auto &compound = static_cast<const JPH::CompoundShape &>(shape);
+    if (unweighted(shape).GetType() != JPH::EShapeType::Compound) return 0;
+    const auto &compound = static_cast<const JPH::CompoundShape &>(unweighted(shape));
     JPH::SubShapeID rest;
     const uint32_t index = compound.GetSubShapeIndexFromID(part, rest);
     return index < compound.GetNumSubShapes() ? compound.GetCompoundUserData(index) : 0;

@@ -18,6 +18,8 @@ constexpr float body_rounding_metres = JPH::cDefaultConvexRadius, scenery_roundi
 class MeshCache {
   public:
     JPH::ShapeSettings::ShapeResult cook(const rtk_shape &shape, float rounding);
+    /// For a height field whose size is `size`, since which of its edges are sharp depends on that.
+    JPH::ShapeSettings::ShapeResult cook(const rtk_height_field &field, JPH::Vec3Arg size);
     /// Call when a user has gone: the mesh may then be freed, and another made at its address.
     void forget_unused();
     /// A hull that stands in for a sphere of radius 1, since Jolt can't stretch a true one.
@@ -25,14 +27,27 @@ class MeshCache {
 
   private:
     ShapeRef unit_ball_;
-    std::map<std::tuple<const rtk_mesh *, rtk_shape_kind, float>, JPH::Ref<JPH::Shape>> cooked_;
+    /// By the mesh or height field, the kind, and a hull's rounding or a height field's size.
+    std::map<std::tuple<const void *, rtk_shape_kind, float, float, float>, JPH::Ref<JPH::Shape>> cooked_;
 };
 
 /// What is wrong with the shape's measures, or null.
 const char *shape_fault(const rtk_shape &shape);
 /// Jolt rounds a box's edges by this much, which must stay well inside the box.
 float box_convex_radius(JPH::Vec3Arg half_size, float rounding = body_rounding_metres);
+/// The same for a cylinder.
+float cylinder_convex_radius(float radius, float half_height, float rounding = body_rounding_metres);
 rtk_result build_shape(MeshCache &meshes, const rtk_body_def &def, ShapeRef &shape, rtk_error *error);
+/// A shape from build_shape, without the wrapper that moves its centre of mass.
+inline const JPH::Shape &unweighted(const JPH::Shape &shape) {
+    if (shape.GetSubType() != JPH::EShapeSubType::OffsetCenterOfMass) return shape;
+    return *static_cast<const JPH::DecoratedShape &>(shape).GetInnerShape();
+}
+/// From its centre of mass to the centre of its colliders, in its own frame.
+inline JPH::Vec3 middle_offset(const JPH::Shape &shape) {
+    const JPH::Shape &inner = unweighted(shape);
+    return &inner == &shape ? JPH::Vec3::sZero() : inner.GetCenterOfMass() - shape.GetCenterOfMass();
+}
 /// Which collider of a shape from build_shape holds the part.
 uint32_t collider_index(const JPH::Shape &shape, const JPH::SubShapeID &part);
 

@@ -5,6 +5,7 @@
  * for a pebble, and nothing that only a client has changes a solid body's path. Jolt's own linear cast can't do that,
  * and it passes over sensors and fast kinematic bodies, and catches on seams. */
 #include "paths.hpp"
+#include "roles.hpp"
 
 #include <tuple>
 
@@ -59,7 +60,12 @@ void find_fast_bodies(World &world, float dt) {
 
 void add_pair(World &world, JPH::Body &a, JPH::Body &b) {
     const bool a_yields = rank(world, b) < rank(world, a);
-    const SweptPair pair = {a_yields ? &a : &b, a_yields ? &b : &a};
+    SweptPair pair = {a_yields ? &a : &b, a_yields ? &b : &a};
+    const BodyInfo *yielding = info_of(world, *pair.yielding), *firm = info_of(world, *pair.firm);
+    if (ignores(yielding, firm) && !a.IsSensor() && !b.IsSensor()) {
+        if (yielding->role == RTK_ROLE_LOCAL && firm->role != RTK_ROLE_LOCAL) return;
+        std::swap(pair.yielding, pair.firm);
+    }
     if (a.IsSensor() || b.IsSensor())
         world.sweep.sensed.push_back(pair);
     else if (can_give_way(world, *pair.yielding) && !info_of(world, *pair.yielding)->let_through)
@@ -129,10 +135,11 @@ void move_by(World &world, JPH::Body &body, JPH::Vec3Arg correction) {
     mark_moved(world, world.retick_id(body.GetID()));
 }
 
-/// Takes the body back along its path. A turn moves the parts of a compound too, so that goes all the way back.
+/// Takes the body back along its path. A turn moves the parts of a compound too, and a shape that is off its centre
+/// of mass, so those go all the way back.
 void hold_back(World &world, JPH::Body &body, float fraction, float dt) {
     const Path path(world, body, dt);
-    if (body.GetShape()->GetType() != JPH::EShapeType::Compound)
+    if (body.GetShape()->GetType() != JPH::EShapeType::Compound && &unweighted(*body.GetShape()) == body.GetShape())
         return move_by(world, body, (fraction - 1) * path.shift);
     const JPH::RVec3 centre = body.GetCenterOfMassPosition();
     body.SetPositionAndRotationInternal(centre - path.first_rotation * body.GetShape()->GetCenterOfMass(),

@@ -31,14 +31,14 @@ struct BodyInfo {
     rtk_vec3 inverse_inertia{};
     float gravity_scale = 1;
     rtk_body_role role = RTK_ROLE_SOLID;
-    uint32_t layer = 0, collides_with = 0;
+    uint32_t layer = 0, layers = 0, collides_with = 0; ///< `layer` is the lowest of the bits of `layers`.
     decltype(rtk_body_def::meets) meets = nullptr;
     const void *meets_user = nullptr;
     uint32_t idle_checks = 0;    ///< How many checks for rest have passed since it last moved.
     uint32_t parting_joints = 0; ///< Its joints that turn off collision.
     bool awake = false;          ///< As written, or as the step began: waking inside a step has no fixed order.
     bool is_static = false, sensor = false, can_be_dynamic = false, uses_meshes = false, has_triangles = false,
-         continuous = false;
+         continuous = false, one_way_mask = false;
     bool stepped = false;   ///< It has been in a step since it was written.
     bool held = false;      ///< Kept out of the current replay.
     bool disturbed = false; ///< Woken in this step by nothing but local bodies.
@@ -251,7 +251,7 @@ enum class Seam : uint8_t {
     ahead     ///< Likewise, but the rider is still over the neighbouring part, so it needs no contact with this one.
 };
 inline bool may_have_seams(const JPH::Body &body) {
-    return !body.IsDynamic() || body.GetShape()->GetType() == JPH::EShapeType::Compound;
+    return !body.IsDynamic() || unweighted(*body.GetShape()).GetType() == JPH::EShapeType::Compound;
 }
 Seam level_seam(const World &world, const Meeting &meeting, JPH::CollideShapeResult &hit);
 

@@ -3,6 +3,7 @@
 
 #include "base/vector.h"
 #include "physics/extrapolate.h"
+#include "physics/masks.h"
 #include "world/recipe.h"
 
 static const float RAMP_SECONDS = 0.5f;
@@ -33,9 +34,12 @@ bool shove_wants(const shovers *self, const entity *subject) {
 
 void shove_add(shovers *self, const rtk_world *world, const entity *avatar, const rtk_ease_sample *drawn) {
     const float upright = fabsf(vec3_dot(quat_rotate(drawn->transform.rotation, vec3(0, 1, 0)), self->up));
+    const rtk_shape *shape = &avatar->blueprint.def.shape;
+    /* A cylinder shoves as the capsule inside it. */
+    const float cap = shape->kind == RTK_SHAPE_CYLINDER ? shape->radius : 0;
     self->items[self->count++] =
         (shover){avatar->handle, drawn->transform.position, drawn->velocity, entity_inner_radius(world, avatar),
-                 upright > 0.99f ? avatar->blueprint.def.shape.half_height : 0};
+                 upright > 0.99f ? float_max(shape->half_height - cap, 0) : 0};
 }
 
 static bool is_loose(const entity *subject) {
@@ -43,11 +47,9 @@ static bool is_loose(const entity *subject) {
            !subject->first_child && !record_has(subject->state, SLOT_JOINT) && is_solid_primitive(subject);
 }
 
-static bool gives_way(const entity *subject, const entity *avatar) {
+static bool gives_way(const rtk_world *world, const entity *subject, const entity *avatar) {
     return avatar && !record_has(avatar->state, SLOT_JOINT) &&
-           subject->blueprint.def.mass <= avatar->blueprint.def.mass &&
-           record_collides_with(subject->state) >> record_layer(avatar->state) & 1 &&
-           record_collides_with(avatar->state) >> record_layer(subject->state) & 1;
+           subject->blueprint.def.mass <= avatar->blueprint.def.mass && layers_stop(world, avatar, subject);
 }
 
 void shove_aside(const shovers *self, const rtk_world *world, const entity *subject, rtk_ease_sample *drawn) {
@@ -58,7 +60,8 @@ void shove_aside(const shovers *self, const rtk_world *world, const entity *subj
         const float above = float_max(fabsf(vec3_dot(apart, self->up)) - each->half_height, 0);
         const float reach = radius + each->radius, clear_square = reach * reach - above * above;
         const float square = vec3_dot(out, out);
-        if (square >= clear_square || square == 0 || !gives_way(subject, world_entity(world, each->handle))) continue;
+        if (square >= clear_square || square == 0 || !gives_way(world, subject, world_entity(world, each->handle)))
+            continue;
 
         const float spread = float_min(sqrtf(clear_square / square), MOST_SPREAD);
         const rtk_vec3 passing = level(vec3_sub(drawn->velocity, each->velocity), self->up);

@@ -119,6 +119,13 @@ static bool read_key(rtk_entity_reader *self, const key_place *item, const rtk_o
     if (row->offset == offsetof(rtk_entity_def, prefab)) return true;
     if (row->type == RTK_OPTION_QUAT && item->value->type == RTK_VALUE_LIST && item->value->count == 3)
         return key_refuse(item, "must be 4 numbers: x, y, z, w; for three angles, use angles_deg");
+    /* It replaces a prefab's `layers`. */
+    if (is_named(row, "layer")) {
+        if (rtk_value_find(item->outer->value, "layers"))
+            return key_refuse(item->outer, "has both layer and layers; give one");
+        def->layers = 0;
+        def->explicit_layers = false;
+    }
     /* A character ignores these, with a warning, so their ranges don't apply. */
     if (is_character && (is_named(row, "shape") || is_named(row, "friction") || is_named(row, "linear_damping")))
         return key_read(item, &(rtk_option){.type = row->type, .offset = row->offset}, def);

@@ -1,6 +1,7 @@
 /* Reads one value of each type: numbers, names, vectors, colours and shapes. */
 #include "keys/values.h"
 
+#include "keys/heights.h"
 #include "options/option.h"
 
 #include <ctype.h>
@@ -191,6 +192,13 @@ static bool read_color(const key_place *place, uint32_t *member) {
            key_advise(place, "\"#rrggbb\", \"#rrggbbaa\", or 3 or 4 numbers from 0 to 1");
 }
 
+/* `count` when it is none of them. */
+static uint32_t index_of(const char *name, const char *const *names, uint32_t count) {
+    uint32_t index = 0;
+    while (index < count && strcmp(names[index], name) != 0) index++;
+    return index;
+}
+
 static bool read_mesh(const key_place *place, rtk_shape *shape) {
     static const rtk_option FILE_NAME = {.type = RTK_OPTION_TEXT, .high = MAX_MODEL_BYTES};
     const rtk_entity_reader_def *source = place->context->source;
@@ -202,13 +210,44 @@ static bool read_mesh(const key_place *place, rtk_shape *shape) {
            key_refuse(place, "is \"%s\": %s", name, cause.message);
 }
 
+static bool read_image(const key_place *place, rtk_shape *shape) {
+    static const rtk_option FILE_NAME = {.type = RTK_OPTION_TEXT, .high = MAX_MODEL_BYTES};
+    const rtk_entity_reader_def *source = place->context->source;
+    const char *name = NULL;
+    if (!read_string(place, &FILE_NAME, &name)) return false;
+    if (!source->load_heights) return key_refuse(place, "names an image, and this program loads none");
+    rtk_error cause = {0};
+    return source->load_heights(source->user, name, &shape->height_field, &cause) == RTK_OK ||
+           key_refuse(place, "is \"%s\": %s", name, cause.message);
+}
+
+static bool read_height_field(const key_place *place, const rtk_option *size_row, rtk_shape *shape) {
+    static const char *const KEYS[] = {"image", "heights", "size"};
+    if (place->value->type != RTK_VALUE_TABLE) return key_advise(place, "a table with size, and image or heights");
+    for (uint32_t i = 0; i < place->value->count; i++) {
+        const key_place item = key_item(place, i);
+        if (index_of(item.value->key, KEYS, COUNT_OF(KEYS)) == COUNT_OF(KEYS))
+            return refuse_key(&item, KEYS, COUNT_OF(KEYS));
+    }
+    const key_place image = {place->context, place, rtk_value_find(place->value, "image")},
+                    heights = {place->context, place, rtk_value_find(place->value, "heights")},
+                    size = {place->context, place, rtk_value_find(place->value, "size")};
+    if (!image.value == !heights.value) return key_refuse(place, "needs either image or heights");
+    if (image.value && !size.value)
+        return key_refuse(place, "needs a size with its image: the width, the height of white, and the depth");
+    if (!(image.value ? read_image(&image, shape) : key_read_heights(&heights, &shape->height_field))) return false;
+    if (size.value) return read_axes(&size, size_row, 3, (float *)&shape->size);
+    shape->size = (rtk_vec3){(float)(shape->height_field->columns - 1), 1, (float)(shape->height_field->rows - 1)};
+    return true;
+}
+
 static bool read_shape(const key_place *place, const rtk_option *row, rtk_shape *shape) {
-    static const char *const KINDS[] = {"box", "sphere", "capsule", "hull", "mesh"}; /* From RTK_SHAPE_BOX on. */
+    /* From RTK_SHAPE_BOX on. */
+    static const char *const KINDS[] = {"box", "sphere", "capsule", "hull", "mesh", "cylinder", "height_field"};
     if (place->value->type != RTK_VALUE_TABLE || place->value->count != 1)
-        return key_advise(place, "a table with one key: box, sphere, capsule, mesh or hull");
+        return key_advise(place, "a table with one key: box, sphere, capsule, cylinder, mesh, hull or height_field");
     const key_place item = key_item(place, 0);
-    uint32_t index = 0;
-    while (index < COUNT_OF(KINDS) && strcmp(KINDS[index], item.value->key) != 0) index++;
+    const uint32_t index = index_of(item.value->key, KINDS, COUNT_OF(KINDS));
     if (index == COUNT_OF(KINDS)) return refuse_key(&item, KINDS, COUNT_OF(KINDS));
 
     *shape = (rtk_shape){.kind = (rtk_shape_kind)(RTK_SHAPE_BOX + index)};
@@ -216,10 +255,12 @@ static bool read_shape(const key_place *place, const rtk_option *row, rtk_shape 
     rtk_option_range(row, &size.low, &size.high);
     if (shape->kind == RTK_SHAPE_BOX) return read_axes(&item, &size, 3, (float *)&shape->size);
     if (shape->kind == RTK_SHAPE_SPHERE) return read_float(&item, &size, &shape->radius);
-    if (shape->kind != RTK_SHAPE_CAPSULE) return read_mesh(&item, shape);
+    if (shape->kind == RTK_SHAPE_HEIGHT_FIELD) return read_height_field(&item, &size, shape);
+    if (shape->kind == RTK_SHAPE_HULL || shape->kind == RTK_SHAPE_MESH) return read_mesh(&item, shape);
     if (!is_list_of(item.value, 2)) return key_advise(&item, "a list of 2 numbers: radius, half height");
     const key_place radius = key_item(&item, 0), half_height = key_item(&item, 1);
-    const rtk_option height = {.type = RTK_OPTION_FLOAT, .high = size.high};
+    const rtk_option height = {
+        .type = RTK_OPTION_FLOAT, .low = shape->kind == RTK_SHAPE_CYLINDER ? size.low : 0, .high = size.high};
     return read_float(&radius, &size, &shape->radius) && read_float(&half_height, &height, &shape->half_height);
 }
 

@@ -45,8 +45,11 @@ const rtk_option ENTITY_OPTIONS[] = {
      .help = "The same for its spin."},
     {FIXED(physics, gravity_scale, FLOAT), .initial = {1}, WITHIN(1000), .help = "It multiplies the world's gravity."},
     {ENTITY(physics, layer, UINT), .high = RTK_LAYERS - 1, .help = "Its collision layer."},
+    {ENTITY(physics, layers, LAYERS), .given_offset = offsetof(rtk_entity_def, explicit_layers),
+     .help = "In place of `layer`: all the layers that it is in, which may be none."},
+    {ENTITY(physics, explicit_layers, BOOL), .flags = RTK_OPTION_NO_KEY, .help = "Whether `layers` is given."},
     {ENTITY(physics, collides_with, LAYERS), .initial = {RTK_ALL_LAYERS},
-     .help = "Two bodies touch when each lists the other's layer."},
+     .help = "Two bodies touch when each lists a layer of the other."},
     {FIXED(physics, sensor, BOOL), .help = "It reports contacts, and pushes nothing."},
     {FIXED(physics, continuous, BOOL), .initial = {true},
      .help = "Its motion is swept when it is fast, so that it can't pass through things. False is cheaper."},
@@ -62,7 +65,8 @@ const rtk_option ENTITY_OPTIONS[] = {
     {SPECIAL(place, angles_deg),
      .help = "In place of `rotation`: degrees about X, Y and Z, applied in the order Z, X, Y."},
     {FIRST(place, scale, SCALE), .initial = {1, 1, 1}, .low = (double)SCALE_LEAST, .high = (double)SCALE_MOST,
-     .help = "A stretched sphere collides as a hull of 218 points. A capsule or character needs X and Z equal, and "
+     .help = "A stretched sphere collides as a hull of 218 points. A capsule, cylinder or character needs X and Z "
+             "equal, and "
              "takes its length from Y."},
     {ENTITY(place, velocity, VEC3), WITHIN(GRID_MAX_SPEED), .unit = "m/s", .help = "At its start."},
     {ENTITY(place, angular_velocity, VEC3), WITHIN(GRID_MAX_SPEED), .unit = "rad/s",
@@ -93,6 +97,14 @@ const rtk_option ENTITY_OPTIONS[] = {
      .help = "Only clients in this room see it, and its body meets no other room's. Room 0 is shared."},
     {ENTITY(replication, spawner, ENTITY),
      .help = "For a spawn: whose action it is, by which a predicted copy is matched. Without one, it is the actor."},
+
+    {FIXED(physics, center_of_mass, VEC3), WITHIN(GRID_MAX_POSITION), .unit = "m",
+     .given_offset = offsetof(rtk_entity_def, explicit_center_of_mass),
+     .help = "In its own space, so it scales with it. Left out, it is the centre of its shapes."},
+    {ENTITY(physics, explicit_center_of_mass, BOOL),
+     .flags = RTK_OPTION_AT_SPAWN | RTK_OPTION_FIXED | RTK_OPTION_NO_KEY, .help = "Whether `center_of_mass` is given."},
+    {FIXED(physics, one_way_mask, BOOL),
+     .help = "It stops a body that its `collides_with` leaves out, if that body lists it, and isn't pushed by it."},
     {0},
 };
 

@@ -2,6 +2,7 @@
 #include "physics/state.h"
 
 #include "base/hash.h"
+#include "physics/body_features.h"
 #include "physics/room_filter.h"
 #include "world/recipe.h"
 
@@ -22,7 +23,7 @@ static void choose_mode(const rtk_world *world, const entity *subject, rtk_body_
 }
 
 static void warn_of_unused(rtk_world *world, const entity *root, const entity *child) {
-    if (child->blueprint.def.shape.kind == RTK_SHAPE_NONE || !record_collides_with(child->state)) return;
+    if (child->blueprint.def.shape.kind == RTK_SHAPE_NONE || !backend_child_collides(world, child)) return;
     const bool has_body = record_body_type(child->state) != RTK_BODY_NONE;
     unused_warn(&world->told_of_unused, &world->logger, unused_in_child(&child->blueprint, has_body, &root->blueprint),
                 subject_name(child->blueprint.name));
@@ -35,6 +36,7 @@ static bool describe_body(bodies *self, const entity *root, rtk_body_def *def) {
         record_has(state, SLOT_PARENT) || (record_core_bits(state) & CORE_DISABLED))
         return false;
     const blueprint *made_of = &root->blueprint;
+    const collision_layers layers = record_layers(state, self->world->schema);
     *def = (rtk_body_def){.size = sizeof *def,
                           .id = ref_body_id(root->ref),
                           .position = state->motion.position,
@@ -46,11 +48,18 @@ static bool describe_body(bodies *self, const entity *root, rtk_body_def *def) {
                           .angular_damping = made_of->def.angular_damping,
                           .gravity_scale = made_of->def.character ? 0 : made_of->def.gravity_scale,
                           .locks = made_of->def.locks,
-                          .layer = record_layer(state),
-                          .collides_with = record_collides_with(state),
+                          .layer = lowest_layer(layers.layers),
+                          .collides_with = layers.collides_with,
+                          .layers = layers.layers,
+                          .explicit_layers = !is_one_layer(layers.layers),
+                          .one_way_mask = made_of->def.one_way_mask,
                           .sensor = made_of->def.sensor,
                           .continuous = made_of->def.continuous,
                           .scenery = record_body_type(state) != RTK_BODY_DYNAMIC};
+    if (made_of->def.explicit_center_of_mass && !made_of->def.character && record_body_type(state) != RTK_BODY_STATIC) {
+        self->center_of_mass = vec3_mul(made_of->def.center_of_mass, record_scale(state, self->world->schema));
+        def->center_of_mass = &self->center_of_mass;
+    }
     choose_mode(self->world, root, def);
     room_filter_body(self, root, def);
     self->colliders.count = 0;
@@ -74,13 +83,15 @@ static uint64_t signature_of(const rtk_body_def *def) {
     const uint32_t settings[] = {def->id,
                                  def->type == RTK_BODY_STATIC ? 1U + def->role : 0,
                                  def->locks,
-                                 def->layer,
+                                 def->layers,
+                                 def->one_way_mask,
                                  def->collides_with,
                                  def->scenery,
                                  def->sensor,
                                  def->meets != NULL,
                                  def->continuous};
     uint64_t hash = hash_bytes(hash_bytes(0, numbers, sizeof numbers), settings, sizeof settings);
+    if (def->center_of_mass) hash = hash_bytes(hash, def->center_of_mass, sizeof(rtk_vec3));
     for (uint32_t i = 0; i < def->collider_count; i++) {
         const rtk_shape *shape = &def->colliders[i].shape;
         const float sizes[] = {(float)shape->kind, shape->size.x, shape->size.y,
@@ -115,6 +126,7 @@ static void report(bodies *self, const entity *subject, const char *what, const 
 
 /* Bodies are continuous by default, so a backend that can't sweep is asked again without. */
 static rtk_result offer_body(const bodies *self, const rtk_body_def *def, rtk_error *cause) {
+    if (body_check_features(&self->backend, def, cause)) return RTK_UNSUPPORTED;
     const rtk_result result = self->backend.create_body(self->backend.self, def, cause);
     if (result != RTK_UNSUPPORTED || !def->continuous) return result;
     rtk_body_def plain = *def;

@@ -9,6 +9,11 @@ static bool is_enabled_under(const entity *root, const entity *part) {
     return true;
 }
 
+bool backend_child_collides(const rtk_world *world, const entity *child) {
+    const collision_layers own = record_layers(child->state, world->schema);
+    return own.collides_with || (child->blueprint.def.one_way_mask && own.layers);
+}
+
 bool backend_is_collider(const bodies *self, const entity *root, const entity *part) {
     const rtk_shape_kind kind = part->blueprint.def.shape.kind;
     if (kind == RTK_SHAPE_NONE) return false;
@@ -16,8 +21,8 @@ bool backend_is_collider(const bodies *self, const entity *root, const entity *p
     /* The server's body lacks what only this client has. */
     if (!self->world->authority && root->networked && !part->networked && !part->from_scene) return false;
     return !entity_is_unconfirmed(part) && part->blueprint.def.sensor == root->blueprint.def.sensor &&
-           record_collides_with(part->state) && is_enabled_under(root, part) &&
-           (kind != RTK_SHAPE_MESH || record_body_type(root->state) != RTK_BODY_DYNAMIC);
+           backend_child_collides(self->world, part) && is_enabled_under(root, part) &&
+           (!shape_is_surface(kind) || record_body_type(root->state) != RTK_BODY_DYNAMIC);
 }
 
 const entity *backend_collider(const bodies *self, const entity *root, uint32_t index) {

@@ -3,6 +3,7 @@
 #include "physics/extrapolate.h"
 
 #include "base/vector.h"
+#include "physics/masks.h"
 #include "physics/room_filter.h"
 #include "physics/water.h"
 #include "world/recipe.h"
@@ -17,6 +18,8 @@ float entity_inner_radius(const rtk_world *world, const entity *subject) {
     const rtk_shape *shape = &subject->blueprint.def.shape;
     const rtk_vec3 scale = record_scale(subject->state, world->schema), size = vec3_mul(shape->size, scale);
     if (shape->kind == RTK_SHAPE_BOX) return 0.5f * float_min(size.x, float_min(size.y, size.z));
+    if (shape->kind == RTK_SHAPE_CYLINDER)
+        return float_min(shape->radius * float_max(scale.x, scale.z), shape->half_height * scale.y);
     const float radius = shape->mesh ? 0.25f * blueprint_radius(&subject->blueprint) : shape->radius;
     return float_max(radius * vec3_largest(scale), 0.01f);
 }
@@ -63,7 +66,7 @@ bool trajectory_find_plane(trajectory *self, rtk_world *world, const entity *sub
                             .origin = start,
                             .rotation = quat_identity(),
                             .translation = vec3_add(way, vec3_scale(vec3_normalize_or(way, way), self->radius)),
-                            .layers = record_collides_with(subject->state),
+                            .layers = entity_layers(world, subject).collides_with,
                             .ignore = entity_body(subject)->id,
                             .solid_only = true,
                             .static_only = true};
@@ -72,8 +75,7 @@ bool trajectory_find_plane(trajectory *self, rtk_world *world, const entity *sub
     rtk_body_hit hit;
     if (!backend->cast(backend->self, &query, &hit)) return false;
     const entity *other = world_by_body(world, hit.id);
-    if (other && (record_body_type(other->state) != RTK_BODY_STATIC ||
-                  !(record_collides_with(other->state) >> record_layer(subject->state) & 1)))
+    if (other && (record_body_type(other->state) != RTK_BODY_STATIC || !layers_stop(world, other, subject)))
         return false;
     for (uint32_t i = 0; i < self->plane_count; i++)
         if (vec3_dot(self->planes[i].normal, hit.normal) > 0.999f) return false;

@@ -1,6 +1,7 @@
 /* What a controller stands on. It floats above that, so no contact carries it or passes its weight on. */
 #include "physics/ground.h"
 
+#include "physics/masks.h"
 #include "physics/room_filter.h"
 #include "world/grid.h"
 #include "world/recipe.h"
@@ -8,8 +9,19 @@
 /* Light ground is pressed by no more than these multiples of its own mass. A force is not a contact: beyond them, it
  * would shoot a pebble out from under a giant. */
 static const float HEAVIEST_WEIGHT = 4, HEAVIEST_REACTION = 0.25f;
-/* How many bodies that ignore the subject's layer one probe passes through. */
-enum { MOST_PASSED = 4 };
+/* How many times one probe is cast, when it meets bodies that ignore the subject's layers. */
+enum { MOST_PASSED = 5 };
+
+typedef struct bearing {
+    const rtk_world *world;
+    const entity *rider;
+} bearing;
+
+static bool can_bear(const void *context, const entity *collider) {
+    const bearing *self = context;
+    while (collider->parent) collider = collider->parent;
+    return layers_stop(self->world, collider, self->rider);
+}
 
 bool ground_find(const bodies *self, const entity *subject, const ground_probe *probe, ground *found) {
     rtk_body_query query = {
@@ -18,7 +30,7 @@ bool ground_find(const bodies *self, const entity *subject, const ground_probe *
         .origin = probe->origin,
         .rotation = quat_identity(),
         .translation = vec3_scale(probe->direction, probe->length),
-        .layers = record_collides_with(subject->state),
+        .layers = entity_layers(self->world, subject).collides_with,
         .ignore = entity_body(subject)->id,
         .solid_only = true};
     query_filter filter;
@@ -28,15 +40,19 @@ bool ground_find(const bodies *self, const entity *subject, const ground_probe *
         query.shape.half_height = probe->half_height;
         query.rotation = subject->state->motion.rotation;
     }
+    const bearing wanted = {self->world, subject};
     rtk_body_hit hit;
     for (int i = 0; i < MOST_PASSED && self->backend.cast && self->backend.cast(self->backend.self, &query, &hit);
          i++) {
         entity *body = world_by_body(self->world, hit.id);
-        if (!body || record_collides_with(body->state) >> record_layer(subject->state) & 1) {
+        if (!body || layers_stop(self->world, body, subject)) {
             *found = (ground){body, hit.fraction * probe->length, hit.point, hit.normal};
             return true;
         }
-        query.layers &= ~(1U << record_layer(body->state));
+        /* Such a body is rare, so only now is each one asked. A backend that ignores the filter skips its layers. */
+        if (filter.is_target) query.layers &= ~entity_layers(self->world, body).layers;
+        filter.is_target = can_bear;
+        filter.context = &wanted;
     }
     return false;
 }

@@ -2,6 +2,7 @@
  * the centre of what lies below is inside the box. So boxes that adjoin or overlap never lift a collider twice. */
 #include "physics/water.h"
 
+#include "physics/masks.h"
 #include "world/recipe.h"
 #include "world/rooms.h"
 
@@ -26,8 +27,7 @@ static bool acts_on(const rtk_world *world, const entity *water, const entity *r
         return false;
     /* What only this client has must not move what the server has too. */
     if (!world->authority && root->networked && !water->networked && !water->from_scene) return false;
-    return record_collides_with(water->state) >> record_layer(root->state) &
-           record_collides_with(root->state) >> record_layer(water->state) & 1;
+    return layers_stop(world, water, root);
 }
 
 static bool share_a_room(const rtk_world *world, const entity *a, const entity *b) {
@@ -76,6 +76,8 @@ static wet_part measure(const bodies *self, const entity *root, const entity *pa
         capsule_stretch((rtk_collider){part->blueprint.def.shape, world_place_in_root(world, root, part)});
     const float largest = vec3_largest(collider.offset.scale);
     if (collider.shape.kind == RTK_SHAPE_CAPSULE) collider.offset.scale = vec3(largest, largest, largest);
+    if (collider.shape.kind == RTK_SHAPE_CYLINDER)
+        collider.offset.scale.x = collider.offset.scale.z = float_max(collider.offset.scale.x, collider.offset.scale.z);
     collider.offset = transform_compose(&turned, &collider.offset);
 
     wet_part best = {.thickness = least_width(part, &collider)};

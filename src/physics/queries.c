@@ -15,8 +15,8 @@ rtk_result query_prepare(rtk_world *world, const rtk_query *given, bool supporte
     rtk_error *error = &world->error;
     const float far = 2 * GRID_MAX_POSITION;
     if (!sized_read(&asked, given)) return error_set(error, RTK_INVALID, "the query was not filled by rtk_query_init");
-    if (asked.shape.kind >= RTK_SHAPE_HULL)
-        return error_set(error, RTK_INVALID, "the query: use a ray, box, sphere or capsule");
+    if (shape_has_asset(asked.shape.kind))
+        return error_set(error, RTK_INVALID, "the query: use a ray, box, sphere, capsule or cylinder");
     if (check_shape("the query", &asked.shape, error) ||
         check_vector("the query", "origin", asked.origin, -far, far, error) ||
         check_vector("the query", "translation", asked.translation, -far, far, error) ||
@@ -24,6 +24,8 @@ rtk_result query_prepare(rtk_world *world, const rtk_query *given, bool supporte
         return RTK_INVALID;
     if (!supported)
         return error_set(error, RTK_UNSUPPORTED, "there is no physics backend, or it doesn't do this query");
+    if (asked.shape.kind == RTK_SHAPE_CYLINDER && !(world_bodies(world)->backend.features & RTK_PHYSICS_CYLINDERS))
+        return error_set(error, RTK_UNSUPPORTED, "the query: the physics backend has no cylinders");
     bodies_place_ghosts(world_bodies(world));
     bodies_sync(world_bodies(world));
     entity *ignored = world_entity(world, asked.ignore);

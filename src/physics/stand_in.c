@@ -67,6 +67,7 @@ bool stand_in_cast(bodies *self, const shot *taken, const entity *root, const po
     if (!list_colliders(self, taken, root)) return false;
     const stand_in made = {self, taken, query, root, spare_id(self->world)};
     const bool is_static = entity_body(root)->type == RTK_BODY_STATIC;
+    const collision_layers layers = record_layers(root->state, self->world->schema);
     const rtk_body_def def = {.size = sizeof def,
                               .id = made.id,
                               .type = is_static ? RTK_BODY_STATIC : RTK_BODY_KINEMATIC,
@@ -75,8 +76,10 @@ bool stand_in_cast(bodies *self, const shot *taken, const entity *root, const po
                               .position = pose->position,
                               .rotation = pose->rotation,
                               .mass = 1,
-                              .layer = record_layer(root->state),
-                              .collides_with = record_collides_with(root->state),
+                              .layer = lowest_layer(layers.layers),
+                              .layers = layers.layers,
+                              .explicit_layers = !is_one_layer(layers.layers),
+                              .collides_with = layers.collides_with,
                               .sensor = root->blueprint.def.sensor};
     rtk_error cause;
     if (self->backend.create_body(self->backend.self, &def, &cause) != RTK_OK) return false;

@@ -125,6 +125,7 @@ typedef struct bodies {
     /* Scratch. */
     ARRAY(rtk_body_state) writes;
     ARRAY(rtk_collider) colliders;
+    rtk_vec3 center_of_mass; /* Of the body that those are of. */
     ARRAY(rtk_body_id) ids;
     ARRAY(keyed) order;
     ARRAY(rtk_entity) found;
@@ -193,6 +194,8 @@ static inline rtk_collider capsule_stretch(rtk_collider collider) {
 
 /* colliders.c: a body's colliders are entities of its root's tree, numbered in the order of a walk. */
 bool backend_is_collider(const bodies *self, const entity *root, const entity *part);
+/* False for a child whose layers make it only drawn. */
+bool backend_child_collides(const rtk_world *world, const entity *child);
 /* The entity behind a body's collider number. */
 const entity *backend_collider(const bodies *self, const entity *root, uint32_t index);
 

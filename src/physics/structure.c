@@ -107,13 +107,30 @@ static rtk_result change_core(rtk_world *world, entity *subject, unsigned word, 
     return result;
 }
 
+rtk_result rtk_set_layers(rtk_world *world, rtk_entity handle, uint32_t layers, uint32_t collides_with) {
+    entity *subject;
+    rtk_result result = world_writable(world, handle, &subject);
+    if (result != RTK_OK) return result;
+    const collision_layers present = record_layers(subject->state, world->schema);
+    if (present.layers == layers && present.collides_with == collides_with) return RTK_OK;
+    record_buffer state;
+    record_copy(&state.record, subject->state);
+    record_set_layers(&state.record, world->schema, (collision_layers){layers, collides_with});
+    result = world_write(world, subject, &state.record);
+    disturb(world, subject);
+    return result;
+}
+
 rtk_result rtk_set_layer(rtk_world *world, rtk_entity handle, uint32_t layer, uint32_t collides_with) {
     entity *subject;
     rtk_result result = world_writable(world, handle, &subject);
     if (result == RTK_OK) result = check_entity_option(entity_label(subject), "layer", layer, &world->error);
-    if (result == RTK_OK)
-        result = check_entity_option(entity_label(subject), "collides_with", collides_with, &world->error);
-    return result != RTK_OK ? result : change_core(world, subject, CORE_LAYERS, ~0, layers_word(layer, collides_with));
+    return result != RTK_OK ? result : rtk_set_layers(world, handle, 1U << layer, collides_with);
+}
+
+uint32_t rtk_layers(const rtk_world *world, rtk_entity handle) {
+    const entity *subject = world_entity(world, handle);
+    return subject ? record_layers(subject->state, world->schema).layers : 0;
 }
 
 rtk_result rtk_set_enabled(rtk_world *world, rtk_entity handle, bool enabled) {

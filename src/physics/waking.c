@@ -10,7 +10,7 @@ static bool wakes_its_contents(const entity *subject) {
     return subject->blueprint.def.water || record_body_type(subject->state) == RTK_BODY_STATIC;
 }
 
-/* A shape that covers the collider. A hull or mesh gets a ball round it. */
+/* A shape that covers the collider. Any but a box gets a ball round it. */
 static rtk_shape covering_shape(const entity *part, rtk_vec3 scale) {
     const rtk_shape *shape = &part->blueprint.def.shape;
     if (shape->kind != RTK_SHAPE_BOX)
@@ -35,7 +35,7 @@ void bodies_wake_inside(bodies *self, const entity *root) {
                                 .shape = covering_shape(part, placed.scale),
                                 .origin = placed.position,
                                 .rotation = placed.rotation,
-                                .layers = record_collides_with(root->state)};
+                                .layers = record_layers(root->state, world->schema).collides_with};
         query_filter filter;
         room_filter_query(self, part, &filter, &query);
         const uint32_t count = self->backend.overlap(self->backend.self, &query, self->ids.items, most);

@@ -25,6 +25,10 @@ static rtk_vec3 support(const placed_shape *self, rtk_vec3 direction) {
     if (shape->kind == RTK_SHAPE_BOX) {
         const rtk_vec3 signs = vec3(copysignf(0.5f, local.x), copysignf(0.5f, local.y), copysignf(0.5f, local.z));
         core = vec3_mul(vec3_mul(shape->size, scale), signs);
+    } else if (shape->kind == RTK_SHAPE_CYLINDER) {
+        const rtk_vec3 outward = vec3_normalize_or(vec3(local.x, 0, local.z), vec3_zero());
+        core = vec3_add_scaled(vec3(0, copysignf(shape->half_height * scale.y, local.y), 0), outward,
+                               shape->radius * float_max(scale.x, scale.z));
     } else if (shape->mesh) {
         core = vec3_mul(furthest_vertex(shape->mesh, vec3_mul(local, scale)), scale);
     } else {
@@ -45,10 +49,12 @@ static float overlap_along(const placed_shape *a, const placed_shape *b, rtk_vec
     return vec3_dot(difference_support(a, b, direction), direction);
 }
 
-/* The least overlap along the axes of `a`, if it is a box or a triangle. It stops once that is `least` or less. */
+/* The least overlap along the axes of `a`, if it is a box, cylinder or triangle. It stops once that is `least` or less.
+ */
 static float overlap_along_faces(const placed_shape *a, const placed_shape *b, float bound, float least) {
     const rtk_vec3 toward = vec3_sub(b->pose.position, a->pose.position);
-    for (size_t i = 0; a->shape->kind == RTK_SHAPE_BOX && i < COUNT_OF(AXES) && bound > least; i++) {
+    const size_t axes = a->shape->kind == RTK_SHAPE_BOX ? COUNT_OF(AXES) : a->shape->kind == RTK_SHAPE_CYLINDER;
+    for (size_t i = 0; i < axes && bound > least; i++) {
         const rtk_vec3 axis = quat_rotate(a->pose.rotation, AXES[i]);
         bound = float_min(bound, overlap_along(a, b, vec3_scale(axis, copysignf(1, vec3_dot(axis, toward)))));
     }

@@ -2,6 +2,7 @@
 #include "sim/screen.h"
 
 #include "base/vector.h"
+#include "physics/masks.h"
 #include "retick/draw.h"
 #include "sim/flaw_cause.h"
 #include "world/recipe.h"
@@ -115,10 +116,9 @@ static bool look_at(screen *self, rtk_peer *client, const truth *server, entity_
     return true;
 }
 
-static bool can_collide(const entity *a, const entity *b) {
-    return (record_body_type(a->state) == RTK_BODY_DYNAMIC || record_body_type(b->state) == RTK_BODY_DYNAMIC) &&
-           record_collides_with(a->state) >> record_layer(b->state) & 1 &&
-           record_collides_with(b->state) >> record_layer(a->state) & 1;
+static bool can_collide(const rtk_world *world, const entity *a, const entity *b) {
+    return (record_body_type(a->state) == RTK_BODY_DYNAMIC && layers_stop(world, b, a)) ||
+           (record_body_type(b->state) == RTK_BODY_DYNAMIC && layers_stop(world, a, b));
 }
 
 static placed_shape drawn_shape(const screen *self, const entity *subject, float margin) {
@@ -156,7 +156,7 @@ static void find_overlaps(screen *self, const rtk_peer *client, entity *subject,
         if (near->items[i] < index && self->entities.items[near->items[i]].moved_frame == self->frames) continue;
         entity *other = entity_of_ball(self, client->world, near->items[i]);
         const entity *other_body = other ? entity_root(other) : body;
-        if (other_body == body || !can_collide(body, other_body)) continue;
+        if (other_body == body || !can_collide(client->world, body, other_body)) continue;
         const placed_shape theirs = drawn_shape(self, other, 0);
         const float depth = mesh_grids_depth(self->meshes, &own, &theirs, VISIBLE_METRES);
         if (depth == 0 || !shown_entity(client, other->ref)) continue;

@@ -8,9 +8,10 @@
 /* Entities share a mesh with the same contents. */
 typedef struct mesh {
     rtk_mesh data;
-    uint64_t hash;      /* Of the contents. It names the mesh on the wire. */
-    float radius;       /* Of a ball about the origin that holds it. */
-    rtk_vec3 low, high; /* The corners of a box that holds it. */
+    uint64_t hash;          /* Of the contents. It names the mesh on the wire. */
+    float radius;           /* Of a ball about the origin that holds it. */
+    rtk_vec3 low, high;     /* The corners of a box that holds it. */
+    rtk_height_field field; /* In place of `data`; see height_field.h. Its box is that of a size of 1. */
 } mesh;
 
 /* Owns the meshes, model names and controller options that blueprints point to, until it is freed. */

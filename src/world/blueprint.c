@@ -13,17 +13,7 @@ void rtk_entity_def_init(rtk_entity_def *def, size_t size) { def_init(RTK_DEF_EN
 static rtk_result check_options(const rtk_entity_def *def, const char *subject, rtk_error *error) {
     if (def->locks >= (RTK_LOCK_X | RTK_LOCK_Y | RTK_LOCK_Z | RTK_LOCK_TURNING))
         return error_set(error, RTK_INVALID, "%s: locks leave it no way to move; make it static", subject);
-    if (options_check(ENTITY_OPTIONS, def, subject, "", error)) return RTK_INVALID;
-    return check_shape(subject, &def->shape, error);
-}
-
-/* Keeps only the members that the kind uses, so that equal shapes have equal bytes. */
-static rtk_shape plain_shape(const rtk_shape *shape) {
-    rtk_shape plain = {.kind = shape->kind};
-    if (shape->kind == RTK_SHAPE_BOX) plain.size = shape->size;
-    if (shape->kind == RTK_SHAPE_SPHERE || shape->kind == RTK_SHAPE_CAPSULE) plain.radius = shape->radius;
-    if (shape->kind == RTK_SHAPE_CAPSULE) plain.half_height = shape->half_height;
-    return plain;
+    return options_check(ENTITY_OPTIONS, def, subject, "", error) ? RTK_INVALID : RTK_OK;
 }
 
 rtk_result blueprint_from_def(blueprint *self, const rtk_entity_def *given, assets *store, rtk_error *error) {
@@ -35,23 +25,15 @@ rtk_result blueprint_from_def(blueprint *self, const rtk_entity_def *given, asse
     if (result == RTK_OK) result = check_options(def, subject, error);
     if (result != RTK_OK) return result;
     *self = (blueprint){.def = {.model = assets_add_model(store, def->model),
-                                .shape = plain_shape(&def->shape),
                                 .character = def->character,
                                 .vehicle = def->vehicle,
                                 .water = def->water}};
     options_copy(ENTITY_OPTIONS, RTK_OPTION_AT_SPAWN, &self->def, def);
     self->def.rotation = quat_unit(def->rotation);
+    self->def.explicit_center_of_mass |= !vec3_is_zero(def->center_of_mass);
     if (!self->def.model) return assets_refusal(store->models.count, "model names", error);
     if (def->name) memcpy(self->name, def->name, strlen(def->name) + 1);
-    if (def->shape.kind < RTK_SHAPE_HULL) return RTK_OK;
-
-    const mesh *added = NULL;
-    result = assets_add_mesh(store, def->shape.mesh, subject, &added, error);
-    if (result != RTK_OK) return result;
-    self->def.shape.mesh = &added->data;
-    if (def->shape.kind == RTK_SHAPE_MESH && added->data.index_count == 0)
-        return error_set(error, RTK_INVALID, "%s: the mesh has no triangles", subject);
-    return RTK_OK;
+    return shape_adopt(&self->def.shape, &def->shape, store, subject, error);
 }
 
 void blueprint_to_def(const blueprint *self, rtk_entity_def *def) {
@@ -69,28 +51,8 @@ rtk_result blueprint_copy(blueprint *to, const blueprint *from, assets *store, r
     rtk_entity_def_init(&def, sizeof def);
     blueprint_to_def(from, &def);
     const mesh *held = from->def.shape.mesh ? assets_find_mesh(store, blueprint_mesh(from)->hash) : NULL;
-    if (held) def.shape.mesh = &held->data;
+    if (held) shape_attach(&def.shape, held);
     return blueprint_from_def(to, &def, store, error);
-}
-
-float shape_radius(const rtk_shape *shape) {
-    if (shape->mesh) return ((const mesh *)shape->mesh)->radius;
-    return vec3_length(shape->size) / 2 + shape->radius + shape->half_height;
-}
-
-bool shapes_equal(const rtk_shape *a, const rtk_shape *b) {
-    return a->kind == b->kind && vec3_equal(a->size, b->size) && a->radius == b->radius &&
-           a->half_height == b->half_height && a->mesh == b->mesh;
-}
-
-bool shape_from_hash(rtk_shape *shape, const rtk_shape *sent, uint64_t mesh_hash, const assets *store) {
-    *shape = plain_shape(sent);
-    if (sent->kind == RTK_SHAPE_HULL || sent->kind == RTK_SHAPE_MESH) {
-        const mesh *named = assets_find_mesh(store, mesh_hash);
-        if (!named || (sent->kind == RTK_SHAPE_MESH && named->data.index_count == 0)) return false;
-        shape->mesh = &named->data;
-    }
-    return check_shape("", shape, NULL) == RTK_OK;
 }
 
 /* On the wire, the options that are whole numbers are packed into one varint, around these. The floats follow, but only
@@ -188,10 +150,7 @@ rtk_result blueprint_read(blueprint *self, byte_reader *in, assets *store, rtk_e
     }
     for (uint32_t i = 0; i < layout.float_count; i++)
         if (unusual >> i & 1) *(float *)(void *)((char *)&def + layout.floats[i].offset) = read_f32(in);
-    if (def.shape.kind >= RTK_SHAPE_HULL) {
-        const mesh *named = assets_find_mesh(store, read_u64(in));
-        def.shape.mesh = named ? &named->data : NULL;
-    }
+    if (shape_has_asset(def.shape.kind)) shape_attach(&def.shape, assets_find_mesh(store, read_u64(in)));
     controller_def options;
     if (packed >> CONTROLLER_BIT & 1) controller_def_read(&def, &options, in);
     if (in->failed) return error_set(error, RTK_INVALID, "an entity from the server is malformed");

@@ -4,6 +4,7 @@
 
 #include "world/assets.h"
 #include "world/ranges.h"
+#include "world/shape.h"
 
 typedef struct blueprint {
     char name[RTK_MAX_NAME + 1];
@@ -23,13 +24,7 @@ rtk_result blueprint_from_def(blueprint *self, const rtk_entity_def *given, asse
 void blueprint_to_def(const blueprint *self, rtk_entity_def *def);
 /* Into another store. */
 rtk_result blueprint_copy(blueprint *to, const blueprint *from, assets *store, rtk_error *error);
-/* The radius of a ball about the origin that holds the shape at scale 1. Any mesh must be one of the assets. */
-float shape_radius(const rtk_shape *shape);
 static inline float blueprint_radius(const blueprint *self) { return shape_radius(&self->def.shape); }
-/* Of shapes in the form that a blueprint holds. */
-bool shapes_equal(const rtk_shape *a, const rtk_shape *b);
-/* Gives a shape from the wire that form. False when it is out of range, or needs a mesh that the store lacks. */
-bool shape_from_hash(rtk_shape *shape, const rtk_shape *sent, uint64_t mesh_hash, const assets *store);
 /* Writes only what differs from the defaults, and a mesh by its hash. */
 void blueprint_write(const blueprint *self, byte_writer *out);
 rtk_result blueprint_read(blueprint *self, byte_reader *in, assets *store, rtk_error *error);

@@ -10,11 +10,9 @@ static void enclose(bounds *self, rtk_vec3 point) {
 }
 
 static bounds box_of_shape(const blueprint *made_of) {
-    const rtk_shape *shape = &made_of->def.shape;
-    if (shape->mesh) return (bounds){blueprint_mesh(made_of)->low, blueprint_mesh(made_of)->high, 0};
-    const rtk_vec3 half =
-        vec3_add_scaled(vec3(shape->radius, shape->radius + shape->half_height, shape->radius), shape->size, 0.5f);
-    return (bounds){vec3_scale(half, -1), half, 0};
+    bounds box = {.radius = 0};
+    shape_box(&made_of->def.shape, &box.low, &box.high);
+    return box;
 }
 
 bounds bounds_of_tree(const rtk_world *world, const entity *root) {

@@ -51,10 +51,12 @@ static rtk_result adopt_character(rtk_entity_def *def, assets *store, rtk_error 
 
 /* The corners of the box that holds the shape. */
 static void find_bounds(const rtk_shape *shape, rtk_vec3 *low, rtk_vec3 *high) {
+    const float cap = shape->kind == RTK_SHAPE_CYLINDER ? 0 : shape->radius;
     *high = shape->kind == RTK_SHAPE_BOX ? vec3_scale(shape->size, 0.5f)
-                                         : vec3(shape->radius, shape->radius + shape->half_height, shape->radius);
+                                         : vec3(shape->radius, cap + shape->half_height, shape->radius);
     *low = vec3_scale(*high, -1);
-    if (shape->kind < RTK_SHAPE_HULL || !shape->mesh || !shape->mesh->vertices) return;
+    if ((shape->kind != RTK_SHAPE_HULL && shape->kind != RTK_SHAPE_MESH) || !shape->mesh || !shape->mesh->vertices)
+        return;
     for (uint32_t i = 0; i < shape->mesh->vertex_count; i++) {
         const rtk_vec3 at = shape->mesh->vertices[i];
         *low = i ? vec3_least(*low, at) : at;

@@ -3,6 +3,7 @@
 
 #include <stdio.h>
 
+#include "world/layers.h"
 #include "world/overrides_text.h"
 #include "world/state.h"
 
@@ -70,7 +71,6 @@ typedef struct setting {
     const char *name;
     unsigned word;
     uint32_t mask;
-    bool inverted;
     const char *hex_prefix;
     const char *values[5]; /* With neither these nor a prefix, it is a decimal number. */
 } setting;
@@ -86,14 +86,12 @@ static const setting SETTINGS[] = {
     {"sync_scale", CORE_BITS, .mask = CORE_SYNC_SCALE, .values = {"false", "true"}},
     {"owner_simulates", CORE_BITS, .mask = CORE_OWNER_SIMULATES, .values = {"false", "true"}},
     {"handovers", CORE_BITS, .mask = CORE_TERM_MASK},
-    {"layer", CORE_LAYERS, .mask = CORE_LAYER_MASK},
-    {"collides_with", CORE_LAYERS, .mask = RTK_ALL_LAYERS << CORE_IGNORED_SHIFT, .inverted = true, .hex_prefix = "0x"},
     {"color", CORE_COLOR, .mask = UINT32_MAX, .hex_prefix = "#"},
 };
 
 static void write_setting(const setting *self, const record *state, char *text, size_t capacity) {
     const uint32_t word = (uint32_t)state->words[self->word];
-    const uint32_t value = ((self->inverted ? ~word : word) & self->mask) >> __builtin_ctz(self->mask);
+    const uint32_t value = (word & self->mask) >> __builtin_ctz(self->mask);
     if (value < COUNT_OF(self->values) && self->values[value])
         (void)snprintf(text, capacity, "%s", self->values[value]);
     else if (self->hex_prefix)
@@ -117,11 +115,31 @@ static bool describe_setting(difference found, const record *predicted, const re
     return false;
 }
 
+/* False when the difference is not in the collision layers, which have two places in a record. */
+static bool describe_layers(const rtk_schema *schema, difference found, const record *predicted, const record *server,
+                            rtk_rollback *explanation) {
+    if (!found.component) return false;
+    const bool is_in_core = found.component->slot == SLOT_CORE && found.field && found.field->first_word == CORE_LAYERS;
+    if (!is_in_core && found.component->slot != SLOT_LAYERS) return false;
+    const collision_layers sides[] = {record_layers(predicted, schema), record_layers(server, schema)};
+    const bool in_mask = sides[0].layers == sides[1].layers;
+    const bool by_number = !in_mask && is_one_layer(sides[0].layers) && is_one_layer(sides[1].layers);
+    const char *name = by_number ? "layer" : "layers";
+    (void)snprintf(explanation->field, sizeof explanation->field, "%s", in_mask ? "collides_with" : name);
+    for (size_t i = 0; i < COUNT_OF(sides); i++) {
+        const uint32_t bits = in_mask ? sides[i].collides_with : sides[i].layers;
+        (void)snprintf(i ? explanation->server : explanation->predicted, sizeof explanation->server,
+                       by_number ? "%u" : "0x%08x", by_number ? lowest_layer(bits) : bits);
+    }
+    return true;
+}
+
 void difference_describe(const rtk_world *world, difference found, const record *predicted, const record *server,
                          rtk_rollback *explanation) {
     static const char *const NAMES[] = {"",         "exists",           "",     "", "position", "rotation",
                                         "velocity", "angular_velocity", "sleep"};
     if (describe_setting(found, predicted, server, explanation)) return;
+    if (describe_layers(world->schema, found, predicted, server, explanation)) return;
     if (found.component && overrides_describe(world->schema, found.component, predicted, server, explanation)) return;
     char *name = explanation->field;
     const size_t capacity = sizeof explanation->field;

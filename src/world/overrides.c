@@ -82,7 +82,7 @@ static rtk_shape body_shape_in(const blueprint *first, const record *state, cons
     rtk_shape shape;
     if (shape_from_hash(&shape, &sent, hash, store)) return shape;
     /* The body may have become dynamic since it gave up a shape that can't be. */
-    const bool is_unfit = own->mesh && own->kind != RTK_SHAPE_HULL && record_body_type(state) == RTK_BODY_DYNAMIC;
+    const bool is_unfit = shape_is_surface(own->kind) && record_body_type(state) == RTK_BODY_DYNAMIC;
     return is_unfit ? (rtk_shape){.kind = RTK_SHAPE_NONE} : *own;
 }
 

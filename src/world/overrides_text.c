@@ -14,9 +14,10 @@ static int32_t word_at(const int32_t *words, uint32_t index) { return words ? wo
 static double number_of(int32_t word) { return word == OVERRIDE_ZERO ? 0 : (double)float_from_bits((uint32_t)word); }
 
 static void write_shape(const int32_t *words, char *text, size_t capacity) {
-    static const char *const KINDS[] = {
-        [RTK_SHAPE_NONE] = "none",       [RTK_SHAPE_BOX] = "box",   [RTK_SHAPE_SPHERE] = "sphere",
-        [RTK_SHAPE_CAPSULE] = "capsule", [RTK_SHAPE_HULL] = "hull", [RTK_SHAPE_MESH] = "mesh"};
+    static const char *const KINDS[] = {[RTK_SHAPE_NONE] = "none",         [RTK_SHAPE_BOX] = "box",
+                                        [RTK_SHAPE_SPHERE] = "sphere",     [RTK_SHAPE_CAPSULE] = "capsule",
+                                        [RTK_SHAPE_HULL] = "hull",         [RTK_SHAPE_MESH] = "mesh",
+                                        [RTK_SHAPE_CYLINDER] = "cylinder", [RTK_SHAPE_HEIGHT_FIELD] = "height_field"};
     const uint32_t kind = (uint32_t)words[BODY_SHAPE] - 1;
     text_append(text, capacity, "%s", kind < COUNT_OF(KINDS) ? KINDS[kind] : "unknown");
     for (unsigned i = BODY_SIZE; i <= BODY_HALF_HEIGHT; i++)

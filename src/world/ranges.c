@@ -39,6 +39,11 @@ rtk_result check_shape(const char *subject, const rtk_shape *shape, rtk_error *e
     case RTK_SHAPE_CAPSULE:
         if (check_number(subject, "the capsule's radius", shape->radius, least, most, error)) return RTK_INVALID;
         return check_number(subject, "the capsule's half height", shape->half_height, 0, most, error);
+    case RTK_SHAPE_CYLINDER:
+        if (check_number(subject, "the cylinder's radius", shape->radius, least, most, error)) return RTK_INVALID;
+        return check_number(subject, "the cylinder's half height", shape->half_height, least, most, error);
+    case RTK_SHAPE_HEIGHT_FIELD:
+        return check_vector(subject, "the height field's size", shape->size, least, most, error);
     default: return error_set(error, RTK_INVALID, "%s: the shape is of no known kind", subject);
     }
 }

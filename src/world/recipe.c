@@ -39,6 +39,9 @@ rtk_result check_body_type(const char *subject, const blueprint *made_of, rtk_bo
         return error_set(error, RTK_INVALID, "%s: body is of no known type", subject);
     if (type == RTK_BODY_DYNAMIC && made_of->def.shape.kind == RTK_SHAPE_MESH)
         return error_set(error, RTK_INVALID, "%s: a triangle mesh can't be dynamic; use a hull", subject);
+    if (type == RTK_BODY_DYNAMIC && made_of->def.shape.kind == RTK_SHAPE_HEIGHT_FIELD)
+        return error_set(error, RTK_INVALID, "%s: a height field can't be dynamic; make it static or kinematic",
+                         subject);
     if (type != RTK_BODY_NONE && made_of->def.placeless)
         return error_set(error, RTK_INVALID, "%s: it is placeless, so it can't have a body", subject);
     return water_check_body(&made_of->def, type, subject, error);
@@ -56,7 +59,6 @@ static void write_core(record *state, const rtk_entity_def *def) {
                               (def->enabled ? 0 : CORE_DISABLED) | (def->visible ? 0 : CORE_INVISIBLE) |
                               (def->sync_rotation ? 0 : CORE_NO_SYNC_ROTATION) | (sync_scale ? CORE_SYNC_SCALE : 0) |
                               (def->owner_simulates ? CORE_OWNER_SIMULATES : 0);
-    state->words[CORE_LAYERS] = layers_word(def->layer, def->collides_with);
     state->words[CORE_COLOR] = (int32_t)(def->water && !def->color ? WATER_COLOR : def->color);
     state->words[CORE_ROOM] = (int32_t)def->room;
 }
@@ -119,6 +121,7 @@ rtk_result recipe_from_def(recipe *self, const rtk_entity_def *def, const rtk_sc
     if (result != RTK_OK) return result;
     self->unused = unused_in_entity(def, &self->blueprint.def.shape) | unused_in_joint(&self->joint);
     write_core(self->state, def);
+    record_set_layers(self->state, schema, layers_from_def(def));
     write_controller(self->state, def, schema);
     result = write_place(self->state, def, schema, context, error);
     if (result == RTK_OK)
@@ -139,8 +142,7 @@ void recipe_to_def(const recipe *self, const rtk_schema *schema, const field_con
     def->velocity = state->motion.velocity;
     def->angular_velocity = state->motion.angular_velocity;
     def->body = record_body_type(state);
-    def->layer = record_layer(state);
-    def->collides_with = record_collides_with(state);
+    layers_to_def(record_layers(state, schema), def);
     def->enabled = !(bits & CORE_DISABLED);
     def->visible = !(bits & CORE_INVISIBLE);
     def->networked = self->networked;

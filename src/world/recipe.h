@@ -4,6 +4,7 @@
 
 #include "world/blueprint.h"
 #include "world/fields.h"
+#include "world/layers.h"
 #include "world/record.h"
 #include "world/unused.h"
 
@@ -27,14 +28,6 @@ void recipe_to_def(const recipe *self, const rtk_schema *schema, const field_con
 rtk_result entity_def_read(rtk_entity_def *def, const rtk_entity_def *given, rtk_error *error);
 rtk_result joint_def_read(rtk_joint_def *def, const rtk_joint_def *given, const char *subject, rtk_error *error);
 rtk_result check_body_type(const char *subject, const blueprint *made_of, rtk_body_type type, rtk_error *error);
-
-static inline int32_t layers_word(uint32_t layer, uint32_t collides_with) {
-    return (int32_t)(layer | (~collides_with & 0xffff) << CORE_IGNORED_SHIFT);
-}
-static inline uint32_t record_layer(const record *self) { return (uint32_t)self->words[CORE_LAYERS] & CORE_LAYER_MASK; }
-static inline uint32_t record_collides_with(const record *self) {
-    return ~((uint32_t)self->words[CORE_LAYERS] >> CORE_IGNORED_SHIFT) & RTK_ALL_LAYERS;
-}
 
 /* recipe_wire.c: a scene's recipe as bytes. */
 void recipe_write(const recipe *self, byte_writer *out);

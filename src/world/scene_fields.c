@@ -71,8 +71,8 @@ static void visit_state(walk *self, const record *state, const rtk_schema *schem
     visit_number(self, "body", record_body_type(state));
     visit_number(self, "view", record_view(state));
     visit_number(self, "owner", record_owner(state));
-    visit_number(self, "layer", record_layer(state));
-    visit_number(self, "collides_with", record_collides_with(state));
+    visit_number(self, "layer", record_layers(state, schema).layers);
+    visit_number(self, "collides_with", record_layers(state, schema).collides_with);
     visit_number(self, "color", (uint32_t)state->words[CORE_COLOR]);
     visit_number(self, "room", (uint32_t)state->words[CORE_ROOM]);
     visit_number(self, "enabled", bits & CORE_DISABLED);
@@ -114,7 +114,7 @@ static void visit_entry(walk *self, const rtk_schema *schema, const recipe *entr
     visit_options(self, "water", WATER_OPTIONS, 0, entry->blueprint.def.water);
     visit_options(self, "joint", JOINT_OPTIONS, 0, entry->joint.kind == RTK_JOINT_NONE ? NULL : &entry->joint);
     for (unsigned slot = SLOT_FORECAST; slot < SLOT_COUNT; slot++)
-        if (schema->slots[slot] && !slots_have((slot_set){.builtin = OVERRIDE_SLOTS}, slot))
+        if (schema->slots[slot] && slot != SLOT_LAYERS && !slots_have((slot_set){.builtin = OVERRIDE_SLOTS}, slot))
             visit_component(self, schema->slots[slot], record_words(entry->state, schema, slot));
 }
 

@@ -20,7 +20,7 @@ void scene_write(const rtk_scene *self, byte_writer *out) {
     const rtk_scene empty = {0};
     if (!self) self = &empty;
     write_varint(out, self->assets.meshes.count);
-    for (uint32_t i = 0; i < self->assets.meshes.count; i++) mesh_write(self->assets.meshes.items[i], out);
+    for (uint32_t i = 0; i < self->assets.meshes.count; i++) asset_write(self->assets.meshes.items[i], out);
     write_varint(out, self->entities.count);
     for (uint32_t i = 0; i < self->entities.count; i++) recipe_write(&self->entities.items[i]->recipe, out);
     write_varint(out, self->prefabs.count);
@@ -35,7 +35,7 @@ rtk_result scene_read(rtk_schema *schema, byte_reader *in, rtk_scene **scene, rt
     rtk_result result = rtk_scene_create(schema, &self, error);
     if (result != RTK_OK) return result;
     for (uint32_t left = read_count(in, reader_left(in)); left > 0 && result == RTK_OK; left--)
-        result = assets_read_mesh(&self->assets, in, error);
+        result = asset_read(&self->assets, in, error);
     for (int is_prefab = 0; is_prefab < 2; is_prefab++)
         for (uint32_t left = read_count(in, reader_left(in)); left > 0 && result == RTK_OK; left--)
             result = read_entry(self, is_prefab, in, error);

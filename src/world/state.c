@@ -4,6 +4,7 @@
 #include "base/hash.h"
 #include "base/sort.h"
 #include "base/vector.h"
+#include "world/layers.h"
 #include "world/overrides.h"
 #include "world/parts.h"
 
@@ -230,9 +231,9 @@ static bool joint_shapes_differ(const rtk_schema *schema, const record *a, const
 
 /* Whether they differ in a word that shapes the backend's body or joint. */
 static bool body_words_differ(const rtk_schema *schema, const record *a, const record *b) {
-    if (a->words[CORE_BITS] != b->words[CORE_BITS] || a->words[CORE_LAYERS] != b->words[CORE_LAYERS] ||
-        record_room(a) != record_room(b))
-        return true;
+    if (a->words[CORE_BITS] != b->words[CORE_BITS] || record_room(a) != record_room(b)) return true;
+    const collision_layers first = record_layers(a, schema), second = record_layers(b, schema);
+    if (first.layers != second.layers || first.collides_with != second.collides_with) return true;
     for (unsigned slot = SLOT_SCALE; slot <= SLOT_JOINT; slot++) {
         const int32_t *ours = record_words(a, schema, slot), *theirs = record_words(b, schema, slot);
         if (ours && theirs ? memcmp(ours, theirs, schema_slot_words(schema, slot) * sizeof *ours) != 0 : ours != theirs)

@@ -19,6 +19,8 @@ typedef enum unused_kind {
     UNUSED_CHARACTER_DRAG,
     UNUSED_CHILD_SENSOR,
     UNUSED_CHILD_SURFACE,
+    UNUSED_CYLINDER_SCALE,
+    UNUSED_CHARACTER_CENTER,
     UNUSED_KINDS
 } unused_kind;
 
@@ -33,6 +35,10 @@ static const struct {
                      "It is ignored"},
     [UNUSED_CAPSULE_SCALE] = {"a capsule or character stays round, so its scale must be equal on x and z",
                               "The shape takes the larger"},
+    [UNUSED_CYLINDER_SCALE] = {"a cylinder stays round, so its scale must be equal on x and z",
+                               "The shape takes the larger"},
+    [UNUSED_CHARACTER_CENTER] = {"a character balances itself, so it has no center_of_mass; leave it out",
+                                 "It is ignored"},
     [UNUSED_VELOCITY] = {"a child, a static body or a placeless entity has no velocity of its own; leave it out",
                          "It is ignored"},
     [UNUSED_POSITION] = {"it is placeless, so it has no position; leave out one of the two", "The position is ignored"},
@@ -74,7 +80,8 @@ unused_set unused_in_joint(const rtk_joint_def *def) {
 }
 
 unused_set unused_in_scale(rtk_shape_kind kind, rtk_vec3 scale) {
-    return bit_if(kind == RTK_SHAPE_CAPSULE && differ(scale.x, scale.z), UNUSED_CAPSULE_SCALE);
+    return bit_if(kind == RTK_SHAPE_CAPSULE && differ(scale.x, scale.z), UNUSED_CAPSULE_SCALE) |
+           bit_if(kind == RTK_SHAPE_CYLINDER && differ(scale.x, scale.z), UNUSED_CYLINDER_SCALE);
 }
 
 static bool is_crouched(const rtk_entity_def *given) {
@@ -92,6 +99,7 @@ static unused_set unused_in_character(const rtk_entity_def *given, const rtk_sha
                             (given->prefab || (shape->radius == capsule->radius &&
                                                (shape->half_height == capsule->half_height || is_crouched(given))));
     return bit_if(shape->kind != RTK_SHAPE_NONE && !is_its_own, UNUSED_CHARACTER_SHAPE) |
+           bit_if(!vec3_is_zero(given->center_of_mass), UNUSED_CHARACTER_CENTER) |
            bit_if((given->friction != 0 && given->friction != usual.friction) ||
                       (given->linear_damping != 0 && given->linear_damping != usual.linear_damping),
                   UNUSED_CHARACTER_DRAG);

@@ -237,7 +237,7 @@ static void an_entity_s_settings_are_named_as_the_game_sets_them(void **state) {
     assert_ok(rtk_set_layer(server->world, avatar, 3, RTK_ALL_LAYERS));
     assert_told(game, client, "Player.layer was predicted as 0, but the server has 3");
     assert_ok(rtk_set_layer(server->world, avatar, 3, 5));
-    assert_told(game, client, "Player.collides_with was predicted as 0xffff, but the server has 0x0005");
+    assert_told(game, client, "Player.collides_with was predicted as 0xffffffff, but the server has 0x00000005");
     assert_ok(rtk_set_enabled(server->world, avatar, false));
     assert_told(game, client, "Player.enabled was predicted as true, but the server has false");
 }

@@ -279,7 +279,7 @@ bool receiver_message(snapshot_receiver *self, const uint8_t *data, uint32_t siz
     if (in.failed) return false;
     if (kind == WIRE_MESH) {
         self->bytes.framing += size;
-        if (assets_read_mesh(&self->world->assets, &in, &self->world->error) != RTK_OK) return false;
+        if (asset_read(&self->world->assets, &in, &self->world->error) != RTK_OK) return false;
         world_find_late_meshes(self->world);
         return true;
     }

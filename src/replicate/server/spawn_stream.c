@@ -132,7 +132,7 @@ static bool send_mesh(spawn_stream *self, send_scratch *scratch, const mesh *nee
         if (self->meshes.items[i] == needed->hash) return true;
     if (!array_reserve(&scratch->world->allocator, &self->meshes, (size_t)self->meshes.count + 1)) return false;
     begin_message(scratch, WIRE_MESH);
-    mesh_write(needed, &scratch->message);
+    asset_write(needed, &scratch->message);
     if (!message_batch_send(out, scratch)) return false;
     scratch->bytes.framing += scratch->message.size;
     self->meshes.items[self->meshes.count++] = needed->hash;
