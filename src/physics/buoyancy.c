@@ -1,5 +1,5 @@
 /* Lift and drag on the bodies that are no characters. Lift is the weight of the displaced water, and acts at its
- * centre. Drag is solved implicitly, so that no mass, size or tick rate makes it overshoot. */
+ * centre. Drag takes at most all of a speed in one step, so no mass, size or tick rate makes it overshoot. */
 #include "physics/water.h"
 
 /* Under this part of its volume, a body cuts the surface, and the water is a spring to it. */
@@ -64,7 +64,7 @@ static rtk_vec3 angular_impulse_for(const floater *self, rtk_vec3 spin) {
 }
 
 /* The part of a speed that one step takes, at a rate a second. */
-static float taken(const floater *self, float rate) { return rate * self->dt / (1 + rate * self->dt); }
+static float taken(const floater *self, float rate) { return float_min(rate * self->dt, 1); }
 
 /* At the part's own place, so that a current turns a pole or a paddle wheel. */
 static void drag_part(floater *self, const wet_part *part) {
@@ -73,15 +73,15 @@ static void drag_part(floater *self, const wet_part *part) {
     const rtk_vec3 lever = vec3_cross(arm, vec3_normalize_or(slip, vec3_zero()));
     const float mass = self->slot->mass, yielding = 1 / mass + vec3_dot(lever, spin_from(self, lever));
     const float grip = part->water->blueprint.def.water->drag * self->dt * displaced(self, part) * mass;
-    const rtk_vec3 impulse = vec3_scale(slip, grip / (1 + grip * yielding)), turning = vec3_cross(arm, impulse);
+    const rtk_vec3 impulse = vec3_scale(slip, float_min(grip, 1 / yielding)), turning = vec3_cross(arm, impulse);
     self->impulse = vec3_add(self->impulse, impulse);
     self->angular_impulse = vec3_add(self->angular_impulse, turning);
     self->velocity = vec3_add_scaled(self->velocity, impulse, 1 / mass);
     self->spin = vec3_add(self->spin, spin_from(self, turning));
 }
 
-/* A stiff spring that lets go at the surface would gain energy from step to step. This is the damping of an implicit
- * step, on rising and on tilting. It changes no resting depth, and is next to nothing for a deep body. */
+/* A stiff spring that lets go at the surface would gain energy from step to step. This is about the damping of an
+ * implicit step, on rising and on tilting. It changes no resting depth, and is next to nothing for a deep body. */
 static void steady(floater *self) {
     if (self->wet.submerged > SUNK_SHARE * self->wet.volume) return;
     const entity *water = self->wet.water;
