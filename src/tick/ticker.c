@@ -15,6 +15,17 @@ void ticker_commit_writes(ticker *self) {
     solver_history_save(world_bodies(self->world));
 }
 
+/* A body or joint that was replaced after physics starts the next tick cold. Were the old one's warm start saved, a
+ * replay from this tick would give it to the new one. */
+static void save_solver(bodies *physics) {
+    const entity_list *changed = &physics->world->changed[CHANGES_PHYSICS];
+    unsigned changes = 0;
+    for (uint32_t i = 0; physics->history.length > 0 && i < changed->count; i++)
+        changes |= changed->items[i]->changes[CHANGES_PHYSICS];
+    if (changes & CHANGED_BODY) bodies_sync(physics);
+    solver_history_save(physics);
+}
+
 /* Steps the world by one tick, in this order: input, the game's step, physics, the game's `after_physics`, and the
  * record of what changed. A new tick and a replayed one both come here, which is why a replay gives the same result. */
 void ticker_step(ticker *self) {
@@ -36,7 +47,7 @@ void ticker_step(ticker *self) {
     }
     input_end_tick(world);
     world_end_tick(world);
-    solver_history_save(world_bodies(world));
+    save_solver(world_bodies(world));
     ++*(world->replaying ? &self->replayed_ticks : &self->ticks);
 }
 

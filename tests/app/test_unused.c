@@ -15,7 +15,7 @@ static void a_key_without_effect_is_named_once_in_a_scene_a_prefab_and_a_spawn(v
     static const char *const CASES[][2] = {
         {"joint = {kind = 'fixed', limits = [-1, 1]}", "a fixed joint has no limits"},
         {"joint = {kind = 'hinge', limits = [-45, 45]}", "its joint's limits go too far round"},
-        {"joint = {kind = 'ball', axis = [1, 0, 0]}", "only a hinge, or a ball joint with limits, has an axis"},
+        {"joint = {kind = 'ball', axis = [1, 0, 0]}", "only a hinge, slider or cone, or a ball joint with limits, has"},
         {"character = {}\nscale = [0.5, 1, 1]", "a capsule or character stays round"},
         {"body = 'static'\nvelocity = [1, 0, 0]", "a child, a static body or a placeless entity has no velocity"},
         {"placeless = true\nposition = [1, 0, 0]", "it is placeless, so it has no position"},
