@@ -93,7 +93,8 @@
 ---@field angular_damping? number The same for its spin. Default 0.05. Range: 0 to 1,000 /s.
 ---@field gravity_scale? number It multiplies the world's gravity. Default 1. Range: -1,000 to 1,000.
 ---@field layer? integer Its collision layer. Default 0. Range: 0 to 31.
----@field collides_with? integer[] Two bodies touch when each lists the other's layer. Default all.
+---@field layers? integer[] In place of `layer`: all the layers that it is in, which may be none. Default all.
+---@field collides_with? integer[] Two bodies touch when each lists a layer of the other. Default all.
 ---@field sensor? boolean It reports contacts, and pushes nothing. Default `false`.
 ---Its motion is swept when it is fast, so that it can't pass through things. False is cheaper. Default `true`.
 ---@field continuous? boolean
@@ -105,8 +106,8 @@
 ---@field position? Vector Of its origin. Default `[0, 0, 0]`. Range: -500,000 to 500,000 m.
 ---@field rotation? Rotation A quaternion. Default `[0, 0, 0, 1]`.
 ---@field angles_deg? Vector In place of `rotation`: degrees about X, Y and Z, applied in the order Z, X, Y.
----A stretched sphere collides as a hull of 218 points. A capsule or character needs X and Z equal, and takes its length
----from Y. Default `[1, 1, 1]`. Range: 0.0001 to 10,000.
+---A stretched sphere collides as a hull of 218 points. A capsule, cylinder or character needs X and Z equal, and takes
+---its length from Y. Default `[1, 1, 1]`. Range: 0.0001 to 10,000.
 ---@field scale? Vector|number
 ---@field velocity? Vector At its start. Default `[0, 0, 0]`. Range: -100,000 to 100,000 m/s.
 ---At its start, about the world's axes. Default `[0, 0, 0]`. Range: -100,000 to 100,000 rad/s.
@@ -132,6 +133,11 @@
 ---@field room? integer
 ---For a spawn: whose action it is, by which a predicted copy is matched. Without one, it is the actor.
 ---@field spawner? Entity|string
+---In its own space, so it scales with it. Left out, it is the centre of its shapes. Default `[0, 0, 0]`. Range:
+----500,000 to 500,000 m.
+---@field center_of_mass? Vector
+---It stops a body that its `collides_with` leaves out, if that body lists it, and isn't pushed by it. Default `false`.
+---@field one_way_mask? boolean
 
 ---@class Contact
 ---@field phase "begin"|"stay"|"end"
@@ -570,7 +576,8 @@ function Entity:network_id() end
 ---@return integer
 function Entity:owner() end
 
----Its name, prefab, model, body, view, pose_mode, mass, priority, layer, room, owner, enabled, sensor and networked.
+---Its name, prefab, model, body, view, pose_mode, mass, priority, layer, room, owner, enabled, sensor, networked,
+---friction, restitution and visible.
 ---@return EntityKeys
 function Entity:describe() end
 
@@ -837,8 +844,9 @@ function Entity:set_spring(spring) end
 ---@field angular_velocity Vec3
 ---@field asleep boolean
 ---@field rest_ticks integer
----@field gravity? Vec3 This and the next seven are a character's.
+---@field gravity? Vec3 This and the next eight are a character's.
 ---@field on_ground? boolean
+---@field crouched? boolean
 ---@field can_jump? boolean
 ---@field jump_active? boolean
 ---@field jump_elapsed? number
@@ -854,7 +862,7 @@ function Entity:set_spring(spring) end
 ---Drives a character for this tick. `direction` is in world space, and is cut to length 1.
 ---@param direction Vector
 ---@param jump? boolean
----@param options? { run?: boolean, forward?: Vector }
+---@param options? { run?: boolean, crouch?: boolean, forward?: Vector }
 ---@return boolean
 function Entity:move(direction, jump, options) end
 
@@ -904,6 +912,59 @@ function Entity:set_enabled(enabled) end
 ---@param color Color
 ---@return boolean
 function Entity:set_color(color) end
+
+---@param kg number
+---@return boolean
+function Entity:set_mass(kg) end
+
+---Characters and tyres slip on ground whose friction is below 0.5.
+---@param friction number
+---@return boolean
+function Entity:set_friction(friction) end
+
+---@param restitution number
+---@return boolean
+function Entity:set_restitution(restitution) end
+
+---Nil gives it the shape of its spawn again.
+---@param shape? Shape
+---@return boolean
+function Entity:set_shape(shape) end
+
+---Its present shape. A hull, mesh or height field has `true` in place of its source.
+---@return Shape?
+function Entity:shape() end
+
+---With "" it has no model. Nil gives it that of its spawn again.
+---@param file? string
+---@return boolean
+function Entity:set_model(file) end
+
+---An invisible entity and its children aren't drawn, but still collide.
+---@param visible boolean
+---@return boolean
+function Entity:set_visible(visible) end
+
+---Changes the options that the table names. Nil gives it those of its spawn again.
+---@param options? CharacterOptions
+---@return boolean
+function Entity:set_character(options) end
+
+---Changes the options that the table names. Nil gives it those of its spawn again.
+---@param options? VehicleOptions
+---@return boolean
+function Entity:set_vehicle(options) end
+
+---Its present options, if it is a character.
+---@return CharacterOptions?
+function Entity:character() end
+
+---Its present options, if it is a vehicle.
+---@return VehicleOptions?
+function Entity:vehicle() end
+
+---@return boolean
+function Entity:is_crouched() end
 
 ---Its contacts of the latest physics step, with itself as `a`.
 ---@return Contact[]

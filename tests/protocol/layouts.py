@@ -7,7 +7,7 @@ from types import SimpleNamespace
 from test_independent_client import take_varint, varint
 
 INPUT, FIRST_GAME_SLOT, STRING, ONCE = 1, 16, 6, 1
-BUILT_IN_WORDS = [6, None, 3, 8, 20, 7, 13, 12, 14]
+BUILT_IN_WORDS = [6, None, 3, 8, 20, 7, 13, 12, 14, 11, 64, 22, 77]
 USUAL_NUMBERS = [0, 0, 0, 0, 0, 1, 0.5, 0, 0.05, 0.05, 1, 0, 0, 0, 1, 1, 1, 1]
 
 
