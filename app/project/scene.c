@@ -156,12 +156,19 @@ static bool read_keys(scene_reader *self, const rtk_value *keys, const char *wha
 
 static bool add_copies(scene_reader *self, const rtk_value *keys, rtk_entity_def def, const grid *copies) {
     const rtk_vec3 first = def.position;
+    rtk_joint_def no_joint;
+    rtk_joint_def_init(&no_joint, sizeof no_joint);
+    no_joint.kind = RTK_JOINT_NONE;
+    /* The def holds the prefab's keys already, and needs only its parts. */
+    if (parts_count(&self->parts) > 0) def.prefab = self->parts.prefab->key;
     for (uint32_t i = 0; i < copies->x * copies->y * copies->z; i++) {
         const uint32_t x = i % copies->x, z = i / copies->x % copies->z, y = i / copies->x / copies->z;
         def.position = (rtk_vec3){first.x + (float)x * copies->spacing.x, first.y + (float)y * copies->spacing.y,
                                   first.z + (float)z * copies->spacing.z};
         rtk_error cause;
-        if (rtk_scene_add(self->scene, &def, &cause) != RTK_OK)
+        rtk_entity_def placed = def;
+        if (def.prefab && !def.joint) placed.joint = &no_joint;
+        if (rtk_scene_add(self->scene, &placed, &cause) != RTK_OK)
             return place_fail(self->file, keys, "%s", cause.message);
         if (!audit_entity(&self->checks, keys, &def) || !audit_placed_parts(&self->checks, self->parts.prefab))
             return false;

@@ -170,9 +170,34 @@ static void receive(follow *self, entity *subject) {
     if (is_new && subject->control == CONTROL_FORECAST) display_snap(self->shown, subject);
 }
 
+/* Makes a follower exist before the interpolation clock has reached its birth. */
+static void show_at_once(follow *self, entity *subject) {
+    life_backdate(subject, self->shown->past.tick);
+    if (entity_exists(subject)) return;
+    move_to(self, subject, self->shown->past);
+    life_set_exists(self->world, subject, true);
+}
+
+static bool waits_to_be_shown(const entity *subject) {
+    return subject->life == LIFE_ABSENT && subject->control == CONTROL_FOLLOWER && subject->received.newest &&
+           subject->server_died == TICK_NEVER;
+}
+
+/* A whole and its parts arrive together, and appear together: all at once, if any of them does. */
+static void show_parts_together(follow *self) {
+    rtk_world *world = self->world;
+    for (int pass = 0; pass < 2; pass++)
+        FOR_EACH_ENTITY (part, world->changed[CHANGES_WIRE]) {
+            entity *whole = part->whole ? world_by_ref(world, part->whole) : NULL;
+            if (whole && entity_exists(part) && waits_to_be_shown(whole)) show_at_once(self, whole);
+            if (whole && entity_exists(whole) && waits_to_be_shown(part)) show_at_once(self, part);
+        }
+}
+
 void follow_receive(follow *self) {
     FOR_EACH_ENTITY (subject, self->world->changed[CHANGES_WIRE])
         if (subject->life != LIFE_RELEASED) receive(self, subject);
+    show_parts_together(self);
     world_clear_changes(self->world, CHANGES_WIRE);
 }
 
@@ -217,9 +242,6 @@ void follow_show_all(follow *self) {
         if (subject->control == CONTROL_PREDICTED || subject->control == CONTROL_FORECAST ||
             !subject->received.newest || subject->server_died != TICK_NEVER)
             continue;
-        life_backdate(subject, self->shown->past.tick);
-        if (entity_exists(subject)) continue;
-        move_to(self, subject, self->shown->past);
-        life_set_exists(self->world, subject, true);
+        show_at_once(self, subject);
     }
 }

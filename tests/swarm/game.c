@@ -7,6 +7,7 @@
 #include "base/vector.h"
 #include "swarm/changes.h"
 #include "swarm/secrets.h"
+#include "swarm/trains.h"
 
 static rtk_result declare(game *self) {
     rtk_result result = rtk_schema_add_input(self->schema, sizeof(controls), NULL);
@@ -93,6 +94,7 @@ rtk_result game_create(game *self, uint32_t features, uint32_t crates, const rtk
     for (uint32_t i = 0; i < 2 && result == RTK_OK; i++) {
         result = rtk_scene_create(self->schema, &self->scenes[i], NULL);
         if (result == RTK_OK) result = furnish(self, self->scenes[i], crates / (i + 1), hash_mix(features, i));
+        if (result == RTK_OK) result = trains_furnish(self, self->scenes[i], hash_mix(features, i));
     }
     return result;
 }
@@ -115,7 +117,7 @@ static void shoot(const game *self, rtk_world *world, rtk_entity shooter) {
     def.owner = chance(&random, 0.3) ? rtk_owner(world, shooter) : 0;
     def.components = components;
     def.component_count = COUNT_OF(components);
-    (void)rtk_spawn(world, &def, NULL);
+    if (!trains_shoot(self, world, &def, &random)) (void)rtk_spawn(world, &def, NULL);
 }
 
 /* Toward the middle, where the crates are. */

@@ -5,9 +5,10 @@
 
 #include "peer/client/client.h"
 #include "peer/server/server.h"
+#include "world/parts.h"
 #include "world/state.h"
 
-enum { KEPT_SNAPSHOTS = 512, MOST_CLIENTS = 16, MOST_ORDINALS = 512 };
+enum { KEPT_SNAPSHOTS = 512, MOST_CLIENTS = 16, MOST_ORDINALS = 512, MOST_DEPTH = 64 };
 
 /* The last holder of an ordinal, and a bit for each client that may know of it, or that might when it ended. */
 typedef struct permit {
@@ -51,10 +52,29 @@ bool secrets_rule(rtk_world *world, rtk_client_id client, rtk_entity entity, voi
     return hash_mix(hash_mix(((const seat *)user)->rule_salt, client), rtk_network_id(world, entity)) % 3 != 0;
 }
 
+static const entity *above(const rtk_world *world, const entity *subject) {
+    return subject->parent ? subject->parent : subject->is_with_whole ? entity_whole(world, subject) : NULL;
+}
+
+/* Whether the client owns the entity, or one below it by way of parents and wholes. */
+static bool holds_owned(const rtk_world *world, const player *to, const entity *subject) {
+    entity *const *owned;
+    for (uint32_t i = 0, count = world_owned_by(world, to->id, &owned); i < count; i++) {
+        const entity *at = owned[i];
+        for (int depth = 0; at && depth < MOST_DEPTH; depth++, at = above(world, at))
+            if (at == subject || entity_whole(world, at) == subject) return true;
+    }
+    return false;
+}
+
 static bool is_open(const seat *host, const player *to, const entity *subject) {
-    for (; subject && record_owner(subject->state) != to->id; subject = subject->parent) {
+    const rtk_world *world = host->peer->world;
+    for (int depth = 0; subject && depth < MOST_DEPTH; depth++, subject = above(world, subject)) {
+        if (record_owner(subject->state) == to->id ||
+            (entity_is_grouped(subject) && holds_owned(world, to, entity_whole(world, subject))))
+            return true;
         if (record_room(subject->state) && record_room(subject->state) != to->room) return false;
-        if (host->game->features & FEATURE_HIDDEN && subject->networked &&
+        if (host->game->features & FEATURE_HIDDEN && subject->networked && !subject->is_with_whole &&
             !secrets_rule(host->peer->world, to->id, subject->handle, (void *)host))
             return false;
     }
@@ -62,9 +82,7 @@ static bool is_open(const seat *host, const player *to, const entity *subject) {
 }
 
 static bool is_permitted(const seat *host, const player *to, const entity *subject) {
-    for (const entity *part = subject; part; part = entity_next_in_tree(subject, part))
-        if (record_owner(part->state) == to->id) return true;
-    return is_open(host, to, subject);
+    return holds_owned(host->peer->world, to, subject) || is_open(host, to, subject);
 }
 
 bool secrets_permit(const seat *host, rtk_client_id client, rtk_entity handle) {

@@ -50,7 +50,9 @@ static bool is_in_clients_room(const visibility *interest, const entity *subject
 bool secrecy_conceals(const visibility *interest, const entity *subject) {
     const entity *at = subject;
     for (int depth = 0; at && depth <= MAX_HIERARCHY_DEPTH; depth++) {
-        if (visibility_owns(interest, at) || visibility_owns_a_part(interest, at)) return false;
+        if (visibility_owns(interest, at) ||
+            visibility_owns_a_part(interest, entity_whole(interest->interest_index->world, at)))
+            return false;
         if (!is_in_clients_room(interest, at) || !rule_allows(interest, at))
             return !visibility_owns_any(interest, subject);
         const entity *parent = last_parent(interest->interest_index->world, at);

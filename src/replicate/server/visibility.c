@@ -119,11 +119,17 @@ static bool hangs_on_whole(const entity *part, const entity *head) {
  * visible. */
 /* NOLINTNEXTLINE(misc-no-recursion): no deeper than MAX_HIERARCHY_DEPTH for each whole that hangs on another. */
 static bool decide_tree(visibility *self, const entity *head, const entity *subject, uint32_t room, bool in_question) {
-    const bool open = is_allowed(self, subject, room, in_question) || visibility_owns(self, subject) ||
-                      visibility_owns_a_part(self, subject);
+    const rtk_world *world = self->interest_index->world;
+    const entity *whole = entity_whole(world, subject);
+    /* A whole that hangs on its own part still answers for it. */
+    const entity *asked = subject == head ? whole : subject;
+    const bool open = is_allowed(self, asked, room, in_question) || visibility_owns(self, subject) ||
+                      visibility_owns_a_part(self, asked);
     bool visible = open;
-    for (const entity *child = subject->first_child; child; child = child->next_sibling)
-        visible |= decide_tree(self, head, child, record_room(child->state), open);
+    for (const entity *child = subject->first_child; child; child = child->next_sibling) {
+        const uint32_t own_room = entity_whole(world, child) == whole ? 0 : record_room(child->state);
+        visible |= decide_tree(self, head, child, own_room, open);
+    }
     FOR_EACH_PART (part, subject)
         if (hangs_on_whole(part, head)) visible |= decide_tree(self, head, part, 0, open);
     decide(self, subject, visible);
