@@ -15,6 +15,11 @@ void enable_joints(World &world) {
         joint.constraint->SetEnabled(roles_meet(world.info(joint.a), world.info(joint.b)));
 }
 
+void cool_sleeping_joints(World &world) {
+    for (const Joint &joint : world.joints)
+        if (joint.wakes_cold && !joint.constraint->IsActive()) joint.constraint->ResetWarmStart();
+}
+
 /// Makes `written` the state of every awake body, to the bit, so that a part can start again.
 void write_stepped_bodies(World &world, bool keep_forces) {
     place_bodies(world); // A new body wakes when it is placed.
@@ -105,6 +110,7 @@ rtk_result step(World &world, float dt, rtk_vec3 gravity, rtk_error *error) {
         for (Joint &joint : world.joints) apply_drive(joint);
         for (int part = 0; part < static_cast<int>(parts) && (whole || !world.own); part++)
             whole = step_part(world, dt / parts, gravity, part == 0) && whole;
+        cool_sleeping_joints(world);
     } catch (const std::bad_alloc &) {
         return error_set(error, RTK_NO_MEMORY, "Jolt step: out of memory for %u contacts", world.capacity.contacts);
     }

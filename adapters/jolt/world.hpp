@@ -75,6 +75,7 @@ struct Joint {
     float zero = 0;          ///< A hinge's angle where Jolt's is 0.
     float force = 0;         ///< The most in the last step, if it breaks.
     rtk_joint_drive drive{}; ///< For the next step. Its size is 0 when there is none.
+    bool wakes_cold = false;
 };
 
 /// The contacts of the last step. Jolt's threads add to them at once.

@@ -184,6 +184,9 @@ typedef struct rtk_body_joint {
     bool collide; ///< Whether `a` and `b` still touch each other.
     float swing;  ///< How far a cone's X may tilt. It twists about X from `low` to `high`.
     bool breaks;  ///< Whether `read_joint_force` will be asked of it.
+    /// Whether it forgets its warm start in a step that it sleeps through. All peers then wake it alike, though they
+    /// saw different parts of its past.
+    bool wakes_cold;
 } rtk_body_joint;
 
 /// What moves a joint in one step: `b` against `a`, with at most `max_force` on each axis. A slider moves along X, and
