@@ -78,7 +78,7 @@ static rtk_result furnish(const game *self, rtk_scene *scene, uint32_t crates, u
         def.components = &wears;
         def.component_count = 1;
         if (i == 1 && self->features & FEATURE_JOINTS) def.joint = &chain;
-        if (i == 2 && self->features & FEATURE_PARENTS) def.parent = rtk_scene_entity(1);
+        if (i == 2 && !def.water && self->features & FEATURE_PARENTS) def.parent = rtk_scene_entity(1);
         def.placeless = i == 3 && def.body == RTK_BODY_NONE;
         result = rtk_scene_add(scene, &def, NULL);
     }

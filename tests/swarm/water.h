@@ -4,7 +4,7 @@
 
 #include "swarm/parts.h"
 
-enum { FEATURE_WATER = 1 << 27 };
+enum { FEATURE_WATER = 1 << 26 };
 
 /* Drawn apart from the other features, so that a seed keeps those. */
 uint32_t water_feature_of(uint64_t seed);
