@@ -2,7 +2,7 @@
 
 pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET GLOBAL jansson)
 pkg_check_modules(TOML REQUIRED IMPORTED_TARGET tomlplusplus)
-pkg_check_modules(MODELS REQUIRED IMPORTED_TARGET GLOBAL assimp tinygltf draco)
+pkg_check_modules(MODELS REQUIRED IMPORTED_TARGET GLOBAL assimp tinygltf draco stb)
 find_library(MESHOPTIMIZER_LIBRARY meshoptimizer REQUIRED)
 target_link_libraries(PkgConfig::MODELS INTERFACE ${MESHOPTIMIZER_LIBRARY})
 pkg_check_modules(ZLIB REQUIRED IMPORTED_TARGET GLOBAL zlib)

@@ -75,6 +75,11 @@ static void list_files(void *user, void (*found)(void *context, const char *name
     folder_list(&((session *)user)->game->files, found, context);
 }
 
+static rtk_result load_heights(void *user, const char *name, const rtk_height_field **field, rtk_error *error) {
+    project *game = ((session *)user)->game;
+    return height_cache_load(&game->heights, &game->files, name, field, error);
+}
+
 static rtk_result load_mesh(void *user, const char *name, const rtk_mesh **mesh, rtk_error *error) {
     project *game = ((session *)user)->game;
     return mesh_cache_load(&game->meshes, &game->files, name, mesh, error);
@@ -144,6 +149,7 @@ static rtk_result create_script(session *self, rtk_error *error) {
     def.read_file = read_file;
     def.list_files = list_files;
     def.load_mesh = load_mesh;
+    def.load_heights = load_heights;
     def.load_scene = load_scene;
     def.print = print;
     def.chat = chat;

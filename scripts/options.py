@@ -131,7 +131,7 @@ def default(row: Row) -> str:
     if row.kind == "BOOL":
         return "`true`" if first else "`false`"
     if row.kind == "LAYERS":
-        return "all"
+        return "all" if first else ""
     if row.kind in ("VEC2", "VEC3", "SCALE", "QUAT") or (row.lengths[1] and first):
         numbers = row.initial[:AXES[row.kind]] if row.kind in AXES else itertools.takewhile(bool, row.initial)
         return "`[" + ", ".join(f"{each:g}" for each in numbers) + "]`"

@@ -30,10 +30,17 @@
 ---@field rotation Quat
 ---@field scale Vec3
 
+---@class HeightField
+---@field image? string A PNG file. Black is height 0, and white is 1.
+---@field heights? (number|false)[][] In place of `image`: rows from -Z, each from -X. False is a hole.
+---@field size? Vector Its width, what the heights are multiplied by, and its depth. Default for `heights`: 1 m a step.
+
 ---@class Shape
 ---@field box? Vector The full size.
 ---@field sphere? number The radius.
 ---@field capsule? number[] The radius and the half height.
+---@field cylinder? number[] The radius and the half height.
+---@field height_field? HeightField
 ---@field mesh? string A model file, as triangles.
 ---@field hull? string A model file, as a convex hull.
 
@@ -188,7 +195,7 @@
 ---@field seen_by? Entity For `cast`: against the world as this entity's owner drew it.
 ---@field origin? Vector
 ---@field translation? Vector A cast's direction times its distance.
----@field shape? Shape A box, sphere or capsule. A cast with none is a ray.
+---@field shape? Shape A box, sphere, capsule or cylinder. A cast with none is a ray.
 ---@field rotation? Rotation
 ---@field layers? integer[]
 ---@field room? integer It hits this room and room 0. Default: what `seen_by`, `ignore` or the actor can touch.
@@ -903,6 +910,16 @@ function Entity:set_body_type(body) end
 ---@param collides_with? integer[]
 ---@return boolean
 function Entity:set_layer(layer, collides_with) end
+
+---Puts it in any number of layers.
+---@param layers integer[]
+---@param collides_with? integer[]
+---@return boolean
+function Entity:set_layers(layers, collides_with) end
+
+---@return integer[] layers
+---@return integer[] collides_with
+function Entity:layers() end
 
 ---A disabled entity has no body and isn't drawn.
 ---@param enabled boolean

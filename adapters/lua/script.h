@@ -48,6 +48,7 @@ enum {
     SCRIPT_TRACE_BYTES = 2048,
     SCRIPT_MAX_REPORTS = 1024,
     SCRIPT_MAX_VALUES = 2048,
+    SCRIPT_MAX_HEIGHT_VALUES = 513 * 514, /* The rows and numbers of a height field of 513 by 513. */
     SCRIPT_MAX_EASINGS = 64,
     SCRIPT_MAX_FINDINGS = 64,
     SCRIPT_FINDING_BYTES = 256
@@ -147,6 +148,9 @@ struct rtk_script {
     rtk_entity_reader *reader;
     rtk_value values[SCRIPT_MAX_VALUES];
     uint32_t value_count;
+    rtk_value *height_values; /* Made for the first height field that `values` can't hold. */
+    uint32_t height_value_count;
+    void *heights; /* The last one that was read. */
     script_packet packet;
     script_easing easings[SCRIPT_MAX_EASINGS];
     uint32_t easing_count;

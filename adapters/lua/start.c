@@ -51,6 +51,8 @@ void rtk_script_destroy(rtk_script *script) {
     if (!script) return;
     close_state(script);
     writer_free(&script->packet.bytes);
+    memory_free(&script->allocator, script->height_values);
+    memory_free(&script->allocator, script->heights);
     memory_resize(script->def.allocator, script, 0);
 }
 
@@ -65,6 +67,20 @@ static rtk_result load_mesh(void *user, const char *name, const rtk_mesh **mesh,
     return script->def.load_mesh(script->def.user, name, mesh, error);
 }
 
+static rtk_result load_heights(void *user, const char *name, const rtk_height_field **field, rtk_error *error) {
+    const rtk_script *script = user;
+    if (!sandbox_is_project_file(name)) return error_set(error, RTK_NOT_ALLOWED, "it is outside the project");
+    return script->def.load_heights(script->def.user, name, field, error);
+}
+
+/* A call has one shape, which the world copies. */
+static void *take_room(void *user, size_t bytes) {
+    rtk_script *script = user;
+    void *room = memory_resize(&script->allocator, script->heights, bytes);
+    if (room) script->heights = room;
+    return room;
+}
+
 static rtk_result create_reader(rtk_script *script, rtk_error *error) {
     rtk_entity_reader_def *source = &script->source;
     rtk_entity_reader_def_init(source, sizeof *source);
@@ -73,6 +89,8 @@ static rtk_result create_reader(rtk_script *script, rtk_error *error) {
     source->user = script;
     source->find_entity = find_entity;
     source->load_mesh = script->def.load_mesh ? load_mesh : NULL;
+    source->load_heights = script->def.load_heights ? load_heights : NULL;
+    source->take_room = take_room;
     return rtk_entity_reader_create(source, &script->reader, error);
 }
 

@@ -163,13 +163,26 @@ static json_t *transform_group(rtk_peer *peer, rtk_entity entity, const rtk_enti
     return group("Transform", fields);
 }
 
+static json_t *layer_list(uint32_t bits) {
+    char text[4 * RTK_LAYERS] = "";
+    for (unsigned layer = 0; layer < RTK_LAYERS; layer++)
+        if (bits >> layer & 1) text_append(text, sizeof text, "%s%u", text[0] ? ", " : "", layer);
+    return json_string(text[0] ? text : "none");
+}
+
 static json_t *body_group(const rtk_entity_def *def) {
-    static const char *const SHAPES[] = {"none", "box", "sphere", "capsule", "hull", "mesh"};
+    static const char *const SHAPES[] = {"none", "box",  "sphere",   "capsule",
+                                         "hull", "mesh", "cylinder", "height_field"};
     json_t *fields = json_array();
     add_field(&fields, "body", choice("body", def->body));
     add_field(&fields, "shape", json_string(SHAPES[def->shape.kind]));
     if (def->body == RTK_BODY_DYNAMIC) add_field(&fields, "mass", report_number((double)def->mass));
-    add_field(&fields, "layer", report_count(def->layer));
+    if (def->explicit_center_of_mass) add_field(&fields, "center_of_mass", vector(def->center_of_mass));
+    if (def->explicit_layers)
+        add_field(&fields, "layers", layer_list(def->layers));
+    else
+        add_field(&fields, "layer", report_count(def->layer));
+    if (def->collides_with != RTK_ALL_LAYERS) add_field(&fields, "collides_with", layer_list(def->collides_with));
     add_field(&fields, "enabled", json_boolean(def->enabled));
     return group("Body", fields);
 }

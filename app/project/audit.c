@@ -15,7 +15,7 @@ typedef struct outline {
     const rtk_value *prefab; /* Of a part. */
     uint32_t part_number;    /* How far back its whole is. */
     rtk_entity parent, ends[2];
-    bool has_body, is_dynamic, is_mesh, has_joint;
+    bool has_body, is_dynamic, is_mesh, is_height_field, has_joint;
     bool is_solid; /* It has a shape, or as a root, any descendant has. */
 } outline;
 
@@ -88,6 +88,7 @@ static bool add_outline(audit *self, const rtk_value *keys, const rtk_entity_def
                        .has_body = def->body != RTK_BODY_NONE || has_controller || def->water,
                        .is_dynamic = def->body == RTK_BODY_DYNAMIC || has_controller,
                        .is_mesh = def->shape.kind == RTK_SHAPE_MESH,
+                       .is_height_field = def->shape.kind == RTK_SHAPE_HEIGHT_FIELD,
                        .has_joint = def->joint != NULL,
                        .is_solid = def->shape.kind != RTK_SHAPE_NONE || has_controller};
     /* A shape with no body is only drawn. */
@@ -139,6 +140,8 @@ static void check_body(const audit *self, outline *subject) {
              "it has a body but no shape, so it neither falls nor collides; give it or a child a shape");
     if (subject->is_mesh && subject->parent && root_of(self, subject)->is_dynamic)
         warn(self, subject, "shape", "a dynamic body leaves out its child's triangle mesh; use a hull");
+    if (subject->is_height_field && subject->parent && root_of(self, subject)->is_dynamic)
+        warn(self, subject, "shape", "a dynamic body leaves out its child's height field; make the body kinematic");
 }
 
 static bool check_joint(const audit *self, outline *holder) {

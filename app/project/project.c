@@ -39,7 +39,8 @@ static bool check_player(const project *self, const char *scene_name, const rtk_
 }
 
 static bool fill_scene(project *self, loaded_scene *entry, const rtk_value *root, rtk_error *error) {
-    const scene_sources sources = {self->schema, &self->files, &self->meshes, self->settings.peer.max_entities};
+    const scene_sources sources = {self->schema, &self->files, &self->meshes, &self->heights,
+                                   self->settings.peer.max_entities};
     const place file = {entry->name, "", error};
     return rtk_scene_create(self->schema, &entry->scene, error) == RTK_OK &&
            scene_read_toml(entry->scene, &sources, &file, root) && check_player(self, entry->name, root, error);
@@ -103,6 +104,7 @@ void project_close(project *self) {
     }
     if (self->schema) rtk_schema_destroy(self->schema);
     mesh_cache_destroy(self->meshes);
+    height_cache_destroy(self->heights);
     toml_destroy(self->document);
     folder_close(&self->files);
 }

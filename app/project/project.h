@@ -2,6 +2,7 @@
 #ifndef APP_PROJECT_PROJECT_H
 #define APP_PROJECT_PROJECT_H
 
+#include "project/heights.h"
 #include "project/model.h"
 #include "project/settings.h"
 #include "project/toml.h"
@@ -16,6 +17,7 @@ typedef struct project {
     const rtk_scene *scene; /* scene.toml; null when there is none. */
     loaded_scene *scenes;
     mesh_cache *meshes;
+    height_cache *heights;
 } project;
 
 /* Call project_close afterward, whether or not it succeeded. */

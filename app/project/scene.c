@@ -133,6 +133,15 @@ static rtk_result load_mesh(void *user, const char *name, const rtk_mesh **mesh,
     return mesh_cache_load(sources->meshes, sources->files, name, mesh, error);
 }
 
+static rtk_result load_heights(void *user, const char *name, const rtk_height_field **field, rtk_error *error) {
+    const scene_sources *sources = ((scene_reader *)user)->sources;
+    return height_cache_load(sources->heights, sources->files, name, field, error);
+}
+
+static void *take_room(void *user, size_t bytes) {
+    return height_cache_room(((scene_reader *)user)->sources->heights, bytes);
+}
+
 /* Only a window draws a model, but a typo should show in a run without one too. */
 static bool check_model(scene_reader *self, const rtk_value *keys, const char *what) {
     const rtk_value *model = rtk_value_find(keys, "model");
@@ -260,6 +269,8 @@ bool scene_read_toml(rtk_scene *scene, const scene_sources *sources, const place
     def.file = file->file;
     def.user = &self;
     def.load_mesh = load_mesh;
+    def.load_heights = load_heights;
+    def.take_room = take_room;
     def.find_entity = find_entity;
     def.find_prefab = find_prefab;
     if (rtk_entity_reader_create(&def, &self.keys, file->error) != RTK_OK) return false;

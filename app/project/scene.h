@@ -2,6 +2,7 @@
 #ifndef APP_PROJECT_SCENE_H
 #define APP_PROJECT_SCENE_H
 
+#include "project/heights.h"
 #include "project/model.h"
 #include "project/values.h"
 
@@ -10,6 +11,7 @@ typedef struct scene_sources {
     const rtk_schema *schema;
     const folder *files;
     mesh_cache **meshes;
+    height_cache **heights;
     uint32_t max_entities;
 } scene_sources;
 

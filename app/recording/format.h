@@ -24,7 +24,8 @@ typedef enum record_kind {
     RECORD_MESH,
     RECORD_NOTE,
     RECORD_FRAME,
-    RECORD_END
+    RECORD_END,
+    RECORD_HEIGHT_FIELD /* Numbered among the meshes. */
 } record_kind;
 
 /* A frame's list of entities is made from the last one's by these steps. An entity coasts when its pose changes just as

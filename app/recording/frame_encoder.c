@@ -10,20 +10,34 @@ frame_encoder frame_encoder_make(void) {
     return (frame_encoder){.frame = empty, .appearance = empty, .mesh = empty};
 }
 
-/* Gives the mesh's number, from 1, and appends it to `out` unless an equal one has been written. */
-static uint64_t mesh_number(frame_encoder *self, const rtk_mesh *mesh, byte_writer *out) {
-    if (!mesh) return 0;
-    byte_writer *body = &self->mesh;
-    body->size = 0;
+static void write_mesh(byte_writer *body, const rtk_mesh *mesh) {
     write_varint(body, mesh->vertex_count);
     write_varint(body, mesh->index_count);
     for (uint32_t i = 0; i < mesh->vertex_count; i++) write_vec3(body, mesh->vertices[i]);
     for (uint32_t i = 0; i < mesh->index_count; i++) write_varint(body, mesh->indices[i]);
+}
+
+static void write_height_field(byte_writer *body, const rtk_height_field *field) {
+    write_varint(body, field->columns);
+    write_varint(body, field->rows);
+    for (uint32_t i = 0; i < field->columns * field->rows; i++) write_f32(body, field->heights[i]);
+}
+
+/* Gives the number of the shape's mesh or height field, from 1, and appends that to `out` unless an equal one has been
+ * written. */
+static uint64_t mesh_number(frame_encoder *self, const rtk_shape *shape, byte_writer *out) {
+    if (!shape->mesh) return 0;
+    byte_writer *body = &self->mesh;
+    body->size = 0;
+    if (shape->height_field)
+        write_height_field(body, shape->height_field);
+    else
+        write_mesh(body, shape->mesh);
     const uint64_t hash = digest_bytes(0, body->data, body->size);
     for (uint32_t i = 0; i < self->mesh_hashes.count; i++)
         if (self->mesh_hashes.items[i] == hash) return i + 1;
     out->failed |= !array_push(&MEMORY_LIBC, &self->mesh_hashes, hash);
-    record_put(out, RECORD_MESH, body);
+    record_put(out, shape->height_field ? RECORD_HEIGHT_FIELD : RECORD_MESH, body);
     return self->mesh_hashes.count;
 }
 
@@ -44,8 +58,9 @@ static uint64_t describe(frame_encoder *self, const rtk_entity_def *def) {
     write_f32(appearance, shape->radius);
     write_f32(appearance, shape->half_height);
     const rtk_mesh none = {0};
-    return digest_bytes(digest_bytes(0, appearance->data, appearance->size), shape->mesh ? shape->mesh : &none,
-                        sizeof none);
+    const uint64_t hash = digest_bytes(0, appearance->data, appearance->size);
+    if (shape->height_field) return digest_bytes(hash, shape->height_field, sizeof *shape->height_field);
+    return digest_bytes(hash, shape->mesh ? shape->mesh : &none, sizeof none);
 }
 
 static void end_coasting(frame_encoder *self) {
@@ -95,7 +110,7 @@ static void put_entities(frame_encoder *self, rtk_peer *peer, byte_writer *out) 
             next.motion = old[at++].motion;
             put_move(self, &next.motion, words);
         } else {
-            put_step(self, STEP_ADD, mesh_number(self, def.shape.mesh, out));
+            put_step(self, STEP_ADD, mesh_number(self, &def.shape, out));
             write_varint(&self->frame, next.entity);
             write_bytes(&self->frame, self->appearance.data, self->appearance.size);
             for (size_t word = 0; word < POSE_WORDS; word++) write_signed(&self->frame, (int64_t)words[word]);

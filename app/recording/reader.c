@@ -7,6 +7,7 @@
 
 #include <errno.h>
 #include <inttypes.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -96,6 +97,42 @@ static bool read_mesh(recording_reader *self, byte_reader *in) {
     return !in->failed;
 }
 
+/* As the world gives one: an empty mesh, by whose address the window knows it. */
+typedef struct recorded_field {
+    rtk_mesh empty;
+    rtk_height_field field;
+    float heights[];
+} recorded_field;
+
+static bool read_height_field(recording_reader *self, byte_reader *in) {
+    const uint32_t columns = read_count(in, RTK_MAX_HEIGHT_FIELD_SIDE),
+                   rows = read_count(in, RTK_MAX_HEIGHT_FIELD_SIDE);
+    const size_t count = (size_t)columns * rows;
+    if (columns < 2 || rows < 2 || count > reader_left(in) / sizeof(float)) return false;
+    recorded_field *made = calloc(1, sizeof *made + count * sizeof(float));
+    if (!made || !array_push(&MEMORY_LIBC, &self->meshes, &made->empty)) {
+        free(made);
+        self->out_of_memory = true;
+        return false;
+    }
+    made->field = (rtk_height_field){made->heights, columns, rows};
+    for (size_t i = 0; i < count; i++) {
+        made->heights[i] = read_f32(in);
+        in->failed |= isinf(made->heights[i]) != 0;
+    }
+    return !in->failed;
+}
+
+/* False when the shape needs a mesh or a height field, and that number is none. */
+static bool attach_mesh(const recording_reader *self, rtk_shape *shape, uint64_t number) {
+    if (number > self->meshes.count) return false;
+    shape->mesh = number > 0 ? self->meshes.items[number - 1] : NULL;
+    const bool is_field = shape->mesh && shape->mesh->vertex_count == 0;
+    if (is_field) shape->height_field = &((const recorded_field *)shape->mesh)->field;
+    if (shape->kind == RTK_SHAPE_HULL || shape->kind == RTK_SHAPE_MESH) return shape->mesh && !is_field;
+    return is_field == (shape->kind == RTK_SHAPE_HEIGHT_FIELD);
+}
+
 static bool add_entity(recording_reader *self, byte_reader *in, uint64_t mesh) {
     recorded_entity added = {.entity = read_varint(in)};
     read_cut_text(in, added.name, sizeof added.name);
@@ -108,13 +145,12 @@ static bool add_entity(recording_reader *self, byte_reader *in, uint64_t mesh) {
     float *const sizes[] = {&shape->size.x, &shape->size.y, &shape->size.z, &shape->radius, &shape->half_height};
     for (size_t i = 0; i < COUNT_OF(sizes); i++) *sizes[i] = read_finite(in);
     for (size_t i = 0; i < POSE_WORDS; i++) added.motion.words[i] = (uint64_t)read_signed(in);
-    if (body > RTK_BODY_DYNAMIC || kind > RTK_SHAPE_MESH || mesh > self->meshes.count ||
-        (kind >= RTK_SHAPE_HULL && mesh == 0) || self->next_entities.count >= MAX_FRAME_ENTITIES)
+    if (body > RTK_BODY_DYNAMIC || kind > RTK_SHAPE_HEIGHT_FIELD || self->next_entities.count >= MAX_FRAME_ENTITIES)
         return false;
     added.body = (rtk_body_type)body;
     added.sensor = sensor != 0;
     shape->kind = (rtk_shape_kind)kind;
-    if (mesh > 0) shape->mesh = self->meshes.items[mesh - 1];
+    if (!attach_mesh(self, shape, mesh)) return false;
     self->out_of_memory |= !array_push(&MEMORY_LIBC, &self->next_entities, added);
     return true;
 }
@@ -166,6 +202,7 @@ read_outcome recording_next(recording_reader *self, rtk_error *error) {
         if (kind == RECORD_END) return READ_END;
         if ((kind == RECORD_MESH && !read_mesh(self, &body)) || (kind == RECORD_FRAME && !read_frame(self, &body)))
             break;
+        if (kind == RECORD_HEIGHT_FIELD && !read_height_field(self, &body)) break;
         if (kind != RECORD_FRAME) continue;
         self->records = reader_on(self->unread.data + start, self->unread.at - start);
         return READ_FRAME;

@@ -31,15 +31,25 @@ static batch *batch_of_model(catalog *self, const char *name) {
     return entry->parts;
 }
 
-static batch *batch_of_shape(catalog *self, rtk_shape_kind kind, const rtk_mesh *mesh) {
+static geometry geometry_of(rtk_shape_kind kind, const rtk_shape *shape) {
+    switch (kind) {
+    case RTK_SHAPE_BOX: return geometry_box();
+    case RTK_SHAPE_CYLINDER: return geometry_cylinder();
+    case RTK_SHAPE_HULL: return geometry_hull(shape->mesh);
+    case RTK_SHAPE_MESH: return geometry_mesh(shape->mesh);
+    case RTK_SHAPE_HEIGHT_FIELD: return geometry_height_field(shape->height_field);
+    default: return geometry_ball();
+    }
+}
+
+static batch *batch_of_shape(catalog *self, const rtk_shape *shape) {
+    const rtk_shape_kind kind = shape->kind == RTK_SHAPE_CAPSULE ? RTK_SHAPE_SPHERE : shape->kind;
+    const rtk_mesh *mesh = shape->mesh;
     for (uint32_t i = 0; i < self->count; i++)
         if (self->entries[i].kind == kind && self->entries[i].mesh == mesh) return self->entries[i].parts;
     catalog_entry *entry = add_entry(self);
     if (!entry) return NULL;
-    const geometry triangles = !mesh                    ? (kind == RTK_SHAPE_BOX ? geometry_box() : geometry_ball())
-                               : kind == RTK_SHAPE_HULL ? geometry_hull(mesh)
-                                                        : geometry_mesh(mesh);
-    *entry = (catalog_entry){.kind = kind, .mesh = mesh, .parts = batch_create(triangles, mesh != NULL)};
+    *entry = (catalog_entry){.kind = kind, .mesh = mesh, .parts = batch_create(geometry_of(kind, shape), mesh != NULL)};
     if (!entry->parts) log_print("", RTK_LOG_WARNING, "out of memory, so a shape isn't drawn");
     return entry->parts;
 }
@@ -50,7 +60,6 @@ static void queue_shape(catalog *self, const rtk_shape *shape, instance *copy) {
         *scale = (rtk_vec3){fabsf(scale->x) * shape->size.x / 2, fabsf(scale->y) * shape->size.y / 2,
                             fabsf(scale->z) * shape->size.z / 2};
         copy->pattern = PATTERN_BOX;
-        batch_queue(batch_of_shape(self, RTK_SHAPE_BOX, NULL), copy);
     } else if (shape->kind == RTK_SHAPE_SPHERE || shape->kind == RTK_SHAPE_CAPSULE) {
         const rtk_vec3 radii = {fabsf(scale->x) * shape->radius, fabsf(scale->y) * shape->radius,
                                 fabsf(scale->z) * shape->radius};
@@ -60,10 +69,15 @@ static void queue_shape(catalog *self, const rtk_shape *shape, instance *copy) {
         *scale = shape->kind == RTK_SHAPE_CAPSULE ? (rtk_vec3){radius, radius, radius} : radii;
         copy->stretch = shape->kind == RTK_SHAPE_CAPSULE ? reach - radius : 0;
         copy->pattern = shape->kind == RTK_SHAPE_CAPSULE ? PATTERN_CAPSULE : PATTERN_BALL;
-        batch_queue(batch_of_shape(self, RTK_SHAPE_SPHERE, NULL), copy);
-    } else if (shape->kind != RTK_SHAPE_NONE && shape->mesh) {
-        batch_queue(batch_of_shape(self, shape->kind, shape->mesh), copy);
+    } else if (shape->kind == RTK_SHAPE_CYLINDER) {
+        const float radius = fmaxf(fabsf(scale->x), fabsf(scale->z)) * shape->radius;
+        *scale = (rtk_vec3){radius, fabsf(scale->y) * shape->half_height, radius};
+    } else if (shape->kind == RTK_SHAPE_NONE || !shape->mesh) {
+        return;
+    } else if (shape->kind == RTK_SHAPE_HEIGHT_FIELD) {
+        *scale = (rtk_vec3){scale->x * shape->size.x, scale->y * shape->size.y, scale->z * shape->size.z};
     }
+    batch_queue(batch_of_shape(self, shape), copy);
 }
 
 void catalog_queue(catalog *self, const drawn_shape *drawn) {

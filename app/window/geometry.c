@@ -1,4 +1,4 @@
-/* Triangles for boxes, balls, meshes and hulls. */
+/* Triangles for boxes, balls, cylinders, height fields, meshes and hulls. */
 #include "window/geometry.h"
 
 #include <retick/jolt.h>
@@ -45,6 +45,70 @@ geometry geometry_ball(void) {
                 ball.vertices[ball.count++] =
                     ball_vertex(sector + QUAD_CORNERS[corner][0], band + QUAD_CORNERS[corner][1]);
     return ball;
+}
+
+geometry geometry_cylinder(void) {
+    geometry made = with_room_for((size_t)BALL_SECTORS * 12);
+    for (int sector = 0; made.vertices && sector < BALL_SECTORS; sector++) {
+        const vec3s color = glms_vec3_scale(WHITE, sector / (BALL_SECTORS / 4) % 2 ? 0.7F : 1);
+        const vec3s rim[] = {ball_vertex(sector, BALL_HALF_BANDS).normal,
+                             ball_vertex(sector + 1, BALL_HALF_BANDS).normal};
+        for (int corner = 0; corner < 6; corner++) {
+            const vec3s out = rim[QUAD_CORNERS[corner][0]];
+            const vec3s at = {{out.x, QUAD_CORNERS[corner][1] ? 1.0F : -1.0F, out.z}};
+            made.vertices[made.count++] = (vertex){.position = at, .normal = out, .color = color};
+        }
+        for (int top = 0; top < 2; top++) {
+            const vec3s centre = {{0, top ? 1.0F : -1.0F, 0}};
+            const vec3s corners[] = {centre, glms_vec3_add(centre, rim[!top]), glms_vec3_add(centre, rim[top])};
+            for (int i = 0; i < 3; i++)
+                made.vertices[made.count++] = (vertex){.position = corners[i], .normal = centre, .color = color};
+        }
+    }
+    return made;
+}
+
+enum { MOST_DRAWN_CELLS = 512 };
+
+static uint32_t drawn_cells(uint32_t samples) {
+    return samples - 1 < MOST_DRAWN_CELLS ? samples - 1 : MOST_DRAWN_CELLS;
+}
+
+/* A corner of the cells that are drawn. Its height is NaN at a hole, and past an edge. */
+static vec3s field_point(const rtk_height_field *field, uint32_t x, uint32_t z) {
+    const uint32_t across = drawn_cells(field->columns), along = drawn_cells(field->rows);
+    if (x > across || z > along) return (vec3s){{0, NAN, 0}};
+    const uint32_t column = x * (field->columns - 1) / across, row = z * (field->rows - 1) / along;
+    return (vec3s){{(float)column / (float)(field->columns - 1) - 0.5F,
+                    field->heights[(size_t)row * field->columns + column],
+                    (float)row / (float)(field->rows - 1) - 0.5F}};
+}
+
+/* Through a point, from one neighbour to the other, as far as they are there. */
+static vec3s tangent(vec3s before, vec3s at, vec3s after) {
+    return glms_vec3_sub(isnan(after.y) ? at : after, isnan(before.y) ? at : before);
+}
+
+static vertex field_vertex(const rtk_height_field *field, uint32_t x, uint32_t z) {
+    const vec3s at = field_point(field, x, z);
+    const vec3s normal = glms_vec3_cross(tangent(field_point(field, x, z - 1), at, field_point(field, x, z + 1)),
+                                         tangent(field_point(field, x - 1, z), at, field_point(field, x + 1, z)));
+    /* Small cells give a normal that is too short to normalise. */
+    return (vertex){.position = at, .normal = glms_vec3_divs(normal, normal.y), .color = WHITE};
+}
+
+geometry geometry_height_field(const rtk_height_field *field) {
+    const uint32_t across = drawn_cells(field->columns), along = drawn_cells(field->rows);
+    geometry made = with_room_for((size_t)across * along * 6);
+    for (uint32_t cell = 0; made.vertices && cell < across * along; cell++)
+        for (int first = 0; first < 6; first += 3) {
+            vertex *corners = made.vertices + made.count;
+            for (int i = 0; i < 3; i++)
+                corners[i] = field_vertex(field, cell % across + (uint32_t)QUAD_CORNERS[first + i][1],
+                                          cell / across + (uint32_t)QUAD_CORNERS[first + i][0]);
+            if (!isnan(corners[0].position.y + corners[1].position.y + corners[2].position.y)) made.count += 3;
+        }
+    return made;
 }
 
 geometry geometry_mesh(const rtk_mesh *mesh) {

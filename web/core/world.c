@@ -31,9 +31,10 @@ static void note_description(const rtk_entity_def *def) {
                                          [RTK_BODY_STATIC] = "static",
                                          [RTK_BODY_KINEMATIC] = "kinematic",
                                          [RTK_BODY_DYNAMIC] = "dynamic"};
-    static const char *const SHAPES[] = {
-        [RTK_SHAPE_NONE] = "none",       [RTK_SHAPE_BOX] = "box",   [RTK_SHAPE_SPHERE] = "sphere",
-        [RTK_SHAPE_CAPSULE] = "capsule", [RTK_SHAPE_HULL] = "hull", [RTK_SHAPE_MESH] = "mesh"};
+    static const char *const SHAPES[] = {[RTK_SHAPE_NONE] = "none",         [RTK_SHAPE_BOX] = "box",
+                                         [RTK_SHAPE_SPHERE] = "sphere",     [RTK_SHAPE_CAPSULE] = "capsule",
+                                         [RTK_SHAPE_HULL] = "hull",         [RTK_SHAPE_MESH] = "mesh",
+                                         [RTK_SHAPE_CYLINDER] = "cylinder", [RTK_SHAPE_HEIGHT_FIELD] = "height_field"};
     note_text("name", def->name ? def->name : "");
     note_text("model", def->model ? def->model : "");
     note_text("body", BODIES[def->body]);
@@ -50,7 +51,7 @@ static void note_description(const rtk_entity_def *def) {
 }
 
 static bool note_mesh(const rtk_mesh *mesh) {
-    if (!mesh) return false;
+    if (!mesh || mesh->vertex_count == 0) return false;
     note_floats("vertices", (const float *)mesh->vertices, 3 * mesh->vertex_count);
     note_words("indices", mesh->indices, mesh->index_count);
     return true;
@@ -78,6 +79,24 @@ WEB_EXPORT(bool, web_note_mesh, rtk_world *world, rtk_entity entity) {
 WEB_EXPORT(bool, web_note_drawn_mesh, rtk_peer *peer, rtk_entity entity) {
     rtk_entity_def def;
     return rtk_describe_drawn(peer, entity, &def, sizeof def) == RTK_OK && note_mesh(def.shape.mesh);
+}
+
+static bool note_height_field(const rtk_height_field *field) {
+    if (!field) return false;
+    note_number("columns", field->columns);
+    note_number("rows", field->rows);
+    note_floats("heights", field->heights, field->columns * field->rows);
+    return true;
+}
+
+WEB_EXPORT(bool, web_note_height_field, rtk_world *world, rtk_entity entity) {
+    rtk_entity_def def;
+    return rtk_describe(world, entity, &def, sizeof def) == RTK_OK && note_height_field(def.shape.height_field);
+}
+
+WEB_EXPORT(bool, web_note_drawn_height_field, rtk_peer *peer, rtk_entity entity) {
+    rtk_entity_def def;
+    return rtk_describe_drawn(peer, entity, &def, sizeof def) == RTK_OK && note_height_field(def.shape.height_field);
 }
 
 static void note_transform(rtk_transform transform) {

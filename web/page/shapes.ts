@@ -2,6 +2,7 @@
 import { type Client, type Description, type Entity, TRANSFORM_FLOATS } from "retick";
 import * as THREE from "three";
 import { ConvexGeometry } from "three/addons/geometries/ConvexGeometry.js";
+import { terrainGeometry } from "./terrain.js";
 
 const PLAYER_COLORS = [0xf08a3c, 0x3c8df0, 0xe0487a, 0x43b868, 0xa066e0, 0xe8c53a, 0x2fbcc4, 0xd9483b];
 const BODY_COLORS = { none: 0xb8bec6, static: 0x8a939c, kinematic: 0x7fa3c4, dynamic: 0xd9cdb4 };
@@ -34,16 +35,20 @@ function chooseColor({ color, owner, body }: Description): number | undefined {
     return owner > 0 ? PLAYER_COLORS[(owner - 1) % PLAYER_COLORS.length] : BODY_COLORS[body];
 }
 
+/** What the shape's geometry is scaled by. */
+function sizeOf({ shape, size, radius, halfHeight }: Description): THREE.Vector3 {
+    if (shape === "box" || shape === "height_field") return new THREE.Vector3().copy(size);
+    if (shape === "cylinder") return new THREE.Vector3(radius, halfHeight, radius);
+    return new THREE.Vector3().setScalar(shape === "sphere" ? radius : 1);
+}
+
 function makeLook(description: Description): Look {
-    const { shape, size, radius, halfHeight, meshId } = description;
+    const { shape, radius, halfHeight, meshId } = description;
     const variant = shape === "capsule" ? `${radius} ${halfHeight}` : meshId;
     return {
         key: shape === "none" ? undefined : `${shape} ${variant} ${String(isClear(description))}`,
         description,
-        size:
-            shape === "box"
-                ? new THREE.Vector3().copy(size)
-                : new THREE.Vector3().setScalar(shape === "sphere" ? radius : 1),
+        size: sizeOf(description),
         color: new THREE.Color(chooseColor(description)),
         frame: 0,
     };
@@ -57,6 +62,9 @@ function makeGeometry(
     if (shape === "box") return new THREE.BoxGeometry();
     if (shape === "sphere") return new THREE.SphereGeometry(1, 32, 16);
     if (shape === "capsule") return new THREE.CapsuleGeometry(radius, 2 * halfHeight, 8, 24);
+    if (shape === "cylinder") return new THREE.CylinderGeometry(1, 1, 2, 32);
+    const field = client.drawnHeightField(entity);
+    if (field) return terrainGeometry(field);
     const { vertices, indices } = client.drawnMesh(entity) ?? { vertices: [], indices: [] };
     const point = (index: number) => new THREE.Vector3().fromArray(vertices, 3 * index);
     if (shape === "hull") return new ConvexGeometry(Array.from({ length: vertices.length / 3 }, (_, i) => point(i)));
@@ -88,10 +96,12 @@ export class Shapes {
             const look = this.look(client, entity, Math.floor(index / REFRESHES_A_FRAME) === turn);
             if (look?.key === undefined) continue;
             const at = index * TRANSFORM_FLOATS;
+            scale.fromArray(transforms, at + 7);
+            if (look.description.shape === "cylinder") scale.x = scale.z = Math.max(scale.x, scale.z);
             matrix.compose(
                 position.fromArray(transforms, at),
                 rotation.fromArray(transforms, at + 3),
-                scale.fromArray(transforms, at + 7).multiply(look.size),
+                scale.multiply(look.size),
             );
             const batch = this.batches.get(look.key) ?? this.addBatch(look.key, client, entity, look.description);
             if (batch.count === batch.mesh.instanceMatrix.count) this.grow(batch);

@@ -11,6 +11,7 @@ import type {
     Events,
     Fields,
     LogLevel,
+    HeightField,
     Mesh,
     Motion,
     RpcOptions,
@@ -154,6 +155,12 @@ export class Client {
     /** Like `world.describe`, with the shape, model and `visible` of the time that is drawn. */
     drawnDescription(entity: Entity): Description | undefined {
         return this.core.noted(() => this.core.c.web_note_drawn_entity(this.peer, entity)) as Description | undefined;
+    }
+
+    /** Like `world.heightField`, for that shape. */
+    drawnHeightField(entity: Entity): HeightField | undefined {
+        const field = this.core.noted(() => this.core.c.web_note_drawn_height_field(this.peer, entity));
+        return field as HeightField | undefined;
     }
 
     /** Like `world.mesh`, for that shape. */

@@ -42,6 +42,7 @@ interface Exports {
     web_note_stats(peer: Pointer): void;
     web_note_drawn(peer: Pointer): Flag;
     web_note_drawn_entity(peer: Pointer, entity: Entity): Flag;
+    web_note_drawn_height_field(peer: Pointer, entity: Entity): Flag;
     web_note_drawn_mesh(peer: Pointer, entity: Entity): Flag;
     web_note_drawn_motion(peer: Pointer, entity: Entity): void;
     web_note_drawn_transform(peer: Pointer, entity: Entity): void;
@@ -65,6 +66,7 @@ interface Exports {
     rtk_input_of(world: Pointer, entity: Entity): Pointer;
     rtk_pressed(world: Pointer, entity: Entity, button: Pointer): Flag;
     web_note_entity(world: Pointer, entity: Entity): Flag;
+    web_note_height_field(world: Pointer, entity: Entity): Flag;
     web_note_mesh(world: Pointer, entity: Entity): Flag;
     web_note_motion(world: Pointer, entity: Entity): void;
     web_walk_entities(world: Pointer): void;

@@ -67,11 +67,11 @@ export interface Description {
     owner: number;
     /** 0xRRGGBBAA; 0 leaves the choice to the renderer. */
     color: number;
-    shape: "none" | "box" | "sphere" | "capsule" | "hull" | "mesh";
-    /** A box's full size. */
+    shape: "none" | "box" | "sphere" | "capsule" | "cylinder" | "hull" | "mesh" | "height_field";
+    /** A box's full size. A height field spans `x` and `z`, and `y` multiplies its heights. */
     size: Vec3;
     radius: number;
-    /** Of a capsule's cylinder, which is along Y. */
+    /** Of a cylinder, or of the one in a capsule. Both are along Y. */
     halfHeight: number;
     /** Equal for shapes with the same mesh, for as long as the client lasts; 0 for a shape with none. */
     meshId: number;
@@ -81,6 +81,14 @@ export interface Description {
 export interface Mesh {
     vertices: Float32Array;
     indices: Uint32Array;
+}
+
+/** A grid that is centred on its entity. Each cell is split along the diagonal from its first sample to its last. */
+export interface HeightField {
+    columns: number;
+    rows: number;
+    /** Row after row, from -Z; each row runs from -X. NaN is a hole. */
+    heights: Float32Array;
 }
 
 /** An entity's numbers in `Drawn.transforms`: position (3), rotation (4), then scale (3). */

@@ -1,7 +1,7 @@
 // The simulated state, which is all that a step function sees.
 import { type Core, toEntity } from "./core.js";
 import { Layout } from "./layout.js";
-import type { Description, Entity, Fields, Mesh, Motion, Quat, Schema, Vec3 } from "./types.js";
+import type { Description, Entity, Fields, HeightField, Mesh, Motion, Quat, Schema, Vec3 } from "./types.js";
 
 /** A write returns false, and changes nothing, when this client doesn't simulate the entity. A bad value throws. */
 export class World {
@@ -70,6 +70,11 @@ export class World {
     /** A copy of a hull's or a mesh's geometry. */
     mesh(entity: Entity): Mesh | undefined {
         return this.core.noted(() => this.core.c.web_note_mesh(this.world, entity)) as Mesh | undefined;
+    }
+
+    /** A copy of a height field's samples. Its description has its size. */
+    heightField(entity: Entity): HeightField | undefined {
+        return this.core.noted(() => this.core.c.web_note_height_field(this.world, entity)) as HeightField | undefined;
     }
 
     /** Undefined when the entity lacks the component. */

@@ -101,7 +101,9 @@ static int shape(lua_State *lua) {
                                         [RTK_SHAPE_SPHERE] = "sphere",
                                         [RTK_SHAPE_CAPSULE] = "capsule",
                                         [RTK_SHAPE_HULL] = "hull",
-                                        [RTK_SHAPE_MESH] = "mesh"};
+                                        [RTK_SHAPE_MESH] = "mesh",
+                                        [RTK_SHAPE_CYLINDER] = "cylinder",
+                                        [RTK_SHAPE_HEIGHT_FIELD] = "height_field"};
     const rtk_shape present = present_def(lua, api_living_self(lua)).shape;
     if (present.kind == RTK_SHAPE_NONE || present.kind >= COUNT_OF(KINDS)) return api_push_entity(lua, 0);
     lua_createtable(lua, 0, 1);

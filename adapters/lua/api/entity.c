@@ -64,17 +64,6 @@ static int set_body_type(lua_State *lua) {
     return api_written(lua, rtk_set_body_type(api_writable_world(lua), api_self(lua), type));
 }
 
-static int set_layer(lua_State *lua) {
-    const uint32_t layer = api_read_key(lua, "layer").layer;
-    const rtk_entity entity = api_self(lua);
-    rtk_entity_def def;
-    const rtk_result result = rtk_describe(api_world(lua), entity, &def, sizeof def);
-    if (result != RTK_OK) return api_written(lua, result);
-    if (!lua_isnoneornil(lua, 3))
-        api_read_plain(lua, (api_argument){3, "collides_with", entity}, RTK_OPTION_LAYERS, &def.collides_with);
-    return api_written(lua, rtk_set_layer(api_writable_world(lua), entity, layer, def.collides_with));
-}
-
 static int set_enabled(lua_State *lua) {
     const bool enabled = api_read_key(lua, "enabled").enabled;
     return api_written(lua, rtk_set_enabled(api_writable_world(lua), api_self(lua), enabled));
@@ -140,7 +129,6 @@ const luaL_Reg API_ENTITY_METHODS[] = {
     {"whole", whole},
     {"set_parent", set_parent},
     {"set_body_type", set_body_type},
-    {"set_layer", set_layer},
     {"set_enabled", set_enabled},
     {"set_color", set_color},
     {"set_owner", set_owner},

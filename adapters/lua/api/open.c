@@ -4,9 +4,9 @@
 static const luaL_Reg *const GLOBALS[] = {API_WORLD_GLOBALS,  API_COMPONENT_GLOBALS, API_QUERY_GLOBALS,
                                           API_DRAWN_GLOBALS,  API_REQUEST_GLOBALS,   API_NETWORK_GLOBALS,
                                           API_WINDOW_GLOBALS, API_MESSAGE_GLOBALS};
-static const luaL_Reg *const METHODS[] = {API_ENTITY_METHODS,     API_BODY_METHODS,      API_JOINT_METHODS,
-                                          API_CONTROLLER_METHODS, API_COMPONENT_METHODS, API_QUERY_METHODS,
-                                          API_DRAWN_METHODS,      API_VIEW_METHODS,      API_CHANGE_METHODS};
+static const luaL_Reg *const METHODS[] = {
+    API_ENTITY_METHODS, API_BODY_METHODS,  API_JOINT_METHODS, API_CONTROLLER_METHODS, API_COMPONENT_METHODS,
+    API_QUERY_METHODS,  API_DRAWN_METHODS, API_VIEW_METHODS,  API_CHANGE_METHODS,     API_LAYER_METHODS};
 
 static int unknown_method(lua_State *lua) {
     name_search search = {.wanted = luaL_tolstring(lua, 2, NULL), .unordered = true};

@@ -24,21 +24,37 @@ static const char *text_at(const conversion *self, int index, const char *subjec
     return text;
 }
 
+static rtk_value *take_values(const conversion *self, uint32_t count, const char *subject) {
+    rtk_script *script = script_of(self->lua);
+    const bool is_heights = strcmp(subject, "heights") == 0;
+    /* Half is left for the other keys. */
+    if (script->value_count + count <= (is_heights ? SCRIPT_MAX_VALUES / 2 : SCRIPT_MAX_VALUES)) {
+        script->value_count += count;
+        return script->values + script->value_count - count;
+    }
+    if (!is_heights) refuse(self, subject, " holds too many values");
+    if (script->height_value_count + count > SCRIPT_MAX_HEIGHT_VALUES)
+        refuse(self, subject, " holds too many values; use at most 513 by 513, or an image");
+    if (!script->height_values)
+        script->height_values = memory_resize(&script->allocator, NULL, SCRIPT_MAX_HEIGHT_VALUES * sizeof(rtk_value));
+    if (!script->height_values) refuse(self, subject, " can't be held: out of memory");
+    script->height_value_count += count;
+    return script->height_values + script->height_value_count - count;
+}
+
 /* Takes room for the items of the table on top of the stack, and tells a list from a table of keys. */
 static rtk_value *reserve_items(const conversion *self, rtk_value *value, const char *subject) {
     lua_State *lua = self->lua;
-    rtk_script *script = script_of(lua);
     const lua_Integer length = (lua_Integer)lua_rawlen(lua, -1);
     for (lua_pushnil(lua); lua_next(lua, -2); lua_pop(lua, 1)) {
         const lua_Integer position = lua_isinteger(lua, -2) ? lua_tointeger(lua, -2) : 0;
         if (length > 0 ? position < 1 || position > length : lua_type(lua, -2) != LUA_TSTRING)
             refuse(self, subject, " must be a list or a table of named keys, not a mix");
-        if (++value->count > SCRIPT_MAX_VALUES - script->value_count) refuse(self, subject, " holds too many values");
+        if (++value->count > SCRIPT_MAX_HEIGHT_VALUES) refuse(self, subject, " holds too many values");
     }
     if (length > value->count) refuse(self, subject, " is a list with a hole");
     value->type = length > 0 ? RTK_VALUE_LIST : RTK_VALUE_TABLE;
-    rtk_value *items = script->values + script->value_count;
-    script->value_count += value->count;
+    rtk_value *items = take_values(self, value->count, subject ? subject : "");
     value->items = items;
     return items;
 }
@@ -82,6 +98,7 @@ const rtk_value *api_value(lua_State *lua, api_argument argument) {
     rtk_script *script = script_of(lua);
     luaL_checkstack(lua, 2 * DEEPEST_KEYS + 4, NULL);
     script->value_count = 1;
+    script->height_value_count = 0;
     script->values[0] = (rtk_value){.key = argument.name};
     lua_pushvalue(lua, argument.index);
     convert(&(conversion){lua, argument}, script->values, argument.name, 0);
