@@ -13,6 +13,7 @@ static void a_script_changes_values_and_reads_them_back(void **state) {
               "  local now = e:describe()\n"
               "  assert(now.mass == 4 and now.friction == 0.25 and now.restitution == 0.5 and now.visible)\n"
               "  assert(now.model == 'b.glb' and e:shape().box.z == 3 and e:set_shape(e:shape()))\n"
+              "  assert(e:set_shape {cylinder = {1, 2}} and e:shape().cylinder[2] == 2)\n"
               "  assert(e:set_model '' and e:describe().model == nil and e:character() == nil and not e:vehicle())\n"
               "  assert(e:set_model() and e:set_shape() and e:describe().model == 'a.glb' and e:shape().sphere)\n"
               "  local hero = spawn {position = {9, 1, 0}, character = {run_speed = 6}}\n"

@@ -131,7 +131,8 @@ static void only_what_never_changes_is_fixed(void **state) {
     (void)state;
     assert_int_equal(row_of(RTK_DEF_ENTITY, "rotation")->flags, RTK_OPTION_AT_SPAWN);
     assert_int_equal(row_of(RTK_DEF_ENTITY, "scale")->flags, RTK_OPTION_AT_SPAWN);
-    assert_int_equal(row_of(RTK_DEF_ENTITY, "mass")->flags, RTK_OPTION_AT_SPAWN | RTK_OPTION_FIXED);
+    assert_int_equal(row_of(RTK_DEF_ENTITY, "mass")->flags, RTK_OPTION_AT_SPAWN);
+    assert_int_equal(row_of(RTK_DEF_ENTITY, "sensor")->flags, RTK_OPTION_AT_SPAWN | RTK_OPTION_FIXED);
 }
 
 static void a_key_that_needs_the_entity_reader_is_refused_without_it(void **state) {

@@ -89,8 +89,9 @@ static void a_body_rests_on_each_shape_that_it_is_given(void **state) {
     course *self = *state;
     const rtk_entity thing = undamped(self, FORM_BOX, vec3(0, 0.25f, 0));
     const rtk_shape ball = {.kind = RTK_SHAPE_SPHERE, .radius = 0.1f}, hull = {RTK_SHAPE_HULL, .mesh = unit_cube()};
-    const rtk_shape *const shapes[] = {&hull, NULL, &ball};
-    const float heights[] = {0.5f, 0.25f, 0.1f};
+    const rtk_shape drum = {RTK_SHAPE_CYLINDER, .radius = 1, .half_height = 0.4f};
+    const rtk_shape *const shapes[] = {&hull, NULL, &drum, &ball};
+    const float heights[] = {0.5f, 0.25f, 0.4f, 0.1f};
     for (size_t i = 0; i < COUNT_OF(shapes); i++) {
         assert_ok(rtk_set_shape(self->world, thing, shapes[i]));
         course_run(self, 3);

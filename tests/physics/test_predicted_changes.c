@@ -160,6 +160,32 @@ static void present_and_late_clients_get_the_changes_and_their_meshes(void **sta
     assert_converges(game);
 }
 
+static void terrain_that_the_server_reshapes_bears_every_player(void **state) {
+    match *game = with_hero(state);
+    game->no_rolling = true;
+    rtk_entity_def def = block_def("Hill", vec3_zero(), vec3(20, 0.1f, 20));
+    def.networked = true;
+    match_add(game, &def);
+    match_begin(game);
+    node *server = &game->nodes[0];
+    float heights[9] = {0};
+    const rtk_height_field grid = {heights, 3, 3};
+    const rtk_shape terrain = {RTK_SHAPE_HEIGHT_FIELD, .size = {20, 1, 20}, .height_field = &grid};
+    for (int raised = 1; raised <= 2; raised++) {
+        for (size_t i = 0; i < COUNT_OF(heights); i++) heights[i] = 0.2f * (float)raised;
+        assert_ok(rtk_set_shape(server->world, node_find(server, "Hill"), &terrain));
+        match_run(game, 1);
+    }
+    match_join(game);
+    match_run(game, 3);
+    for (const node *client = server + 1; client <= server + 2; client++) {
+        assert_near(drawn_as(client, node_find(client, "Hill")).shape.height_field->heights[4], 0.4f, 0);
+        assert_near(node_position(client, node_avatar(client, client)).y, 1.2, 0.01);
+    }
+    assert_int_equal(rtk_set_body_type(server->world, node_find(server, "Hill"), RTK_BODY_DYNAMIC), RTK_INVALID);
+    assert_converges(game);
+}
+
 static void assert_explained(match *game, const char *field, const char *predicted, const char *server) {
     match_run(game, 1);
     const rtk_rollback *last = &node_last(&game->nodes[1], RTK_EVENT_ROLLBACK)->rollback;
@@ -309,6 +335,7 @@ int main(void) {
         MATCH_TEST(a_character_replays_bit_for_bit),
         MATCH_TEST(a_vehicle_replays_bit_for_bit),
         MATCH_TEST(present_and_late_clients_get_the_changes_and_their_meshes),
+        MATCH_TEST(terrain_that_the_server_reshapes_bears_every_player),
         MATCH_TEST(a_change_that_only_the_server_made_is_explained_by_name),
         MATCH_TEST(another_player_is_seen_to_stay_crouched),
         MATCH_TEST(a_shot_meets_the_stance_that_the_shooter_saw),
