@@ -363,5 +363,8 @@ void reconciler_restart(reconciler *self, rtk_tick tick) {
     display_release(self->shown);
     solver_history_forget(world_bodies(world));
     world_commit(world);
+    /* The next tick starts with the solver as it is, and so must a replay of that tick. */
+    bodies_sync(world_bodies(world));
+    solver_history_save(world_bodies(world));
     self->members.count = 0;
 }

@@ -241,7 +241,7 @@ static void every_kind_breaks_at_its_force_at_any_tick_rate(void **state) {
 }
 
 static void walk_carriers(course *self) {
-    const rtk_character_input walk = {.direction = vec3(0, 0, rtk_current_tick(self->world) < 3 * 64 ? -1.0f : 0.0f)};
+    const rtk_character_input walk = {.direction = vec3(0, 0, rtk_current_tick(self->world) < 192 ? -1.0f : 0.0f)};
     assert_ok(rtk_character_move(self->world, rtk_find(self->world, "Left"), &walk));
     assert_ok(rtk_character_move(self->world, rtk_find(self->world, "Right"), &walk));
 }

@@ -50,6 +50,18 @@ static void a_lone_player_has_no_rollback_from_drives_that_change_in_every_tick(
     assert_int_equal(node_stats(client).rollbacks, before);
 }
 
+static void the_first_tick_after_a_resync_replays_exactly(void **state) {
+    match *game = *state;
+    game->step = work_machines;
+    game->def.check_rollback = true;
+    add_machines(game);
+    const node *client = match_begin(game);
+    rtk_sim_stall(game->sim, 0, 3);
+    match_run(game, 4);
+    assert_int_equal(client->counts[RTK_EVENT_RESYNC], 1);
+    assert_int_equal(client->counts[RTK_EVENT_VIOLATION], 0);
+}
+
 static uint32_t destroyed_joints;
 static void count_destroyed(void *self, uint32_t id) {
     (void)self, (void)id;
@@ -256,6 +268,7 @@ static void a_see_saw_is_predicted_and_drawn_smoothly(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         MATCH_TEST(a_lone_player_has_no_rollback_from_drives_that_change_in_every_tick),
+        MATCH_TEST(the_first_tick_after_a_resync_replays_exactly),
         MATCH_TEST(drives_replay_bit_for_bit_and_their_joints_are_never_made_again),
         MATCH_TEST(a_motor_that_changes_in_every_tick_costs_a_few_bytes),
         MATCH_TEST(a_late_joiner_gets_the_drive_as_it_is_now),
