@@ -5,6 +5,7 @@
 #include "input/frame.h"
 #include "world/history.h"
 #include "world/life.h"
+#include "world/parts.h"
 #include "world/replica.h"
 
 /* One snapshot's comparison. */
@@ -13,7 +14,7 @@ typedef struct comparison {
     const snapshot_facts *facts;
     uint64_t stamp; /* Marks the members. */
     outcome result;
-    bool has_joins;
+    bool has_joins; /* Or any other reason to replay that is no misprediction. */
     blame blame;
 } comparison;
 
@@ -177,6 +178,10 @@ static void compare_members(comparison *run) {
         if (slot->misses > 0) slot->misses--;
         slot->drifting = !motion_equal(&predicted->motion, &server.record.motion) || slot->restored;
         slot->restored = false;
+        /* Jointed parts would magnify what is left once they wake, and at rest it is put right unseen. */
+        if (entity_is_grouped(member->subject) && predicted->asleep && server.record.asleep &&
+            !motion_equal(&predicted->motion, &server.record.motion))
+            run->has_joins = true;
         if (!slot->drifting) slot->input_changed = false;
         if (!slot->drifting && is_own(self->world, predicted) && !run->facts->own_input_late)
             self->own_input_suspect = false;
