@@ -51,11 +51,14 @@ test("UDP, WebSocket and WebTransport players meet in one match", async (t) => {
                 );
                 const hello = await until(() => heard.find(({ name }) => name === "hello"));
                 await until(() => world.get(world.find("Board"), "Tally").greetings === 2);
-                const { last, note } = world.get(world.find("Board"), "Tally");
+                const { greeters, last, note } = world.get(world.find("Board"), "Tally");
                 return {
                     transport: client.transport,
                     hello: [hello.from, hello.args.text, world.describe(hello.args.me).owner],
-                    tallyAgrees: note === `hi by ${clients[world.describe(last).owner - 2].transport}`,
+                    tallyAgrees:
+                        greeters.length === 2 &&
+                        greeters[1] === last &&
+                        note === `hi by ${clients[world.describe(last).owner - 2].transport}`,
                     floor: world.describe(world.find("Floor")).size.x,
                 };
             }),

@@ -30,6 +30,7 @@ export function showControls(legend: Rows): void {
 
 function spell(client: Client, value: FieldValue): string {
     if (value === null) return "none";
+    if (Array.isArray(value)) return value.map((item) => spell(client, item)).join("; ");
     if (typeof value === "number") return String(Number(value.toFixed(1)));
     if (typeof value === "bigint") return client.world.describe(value)?.name ?? "none";
     if (typeof value === "object")

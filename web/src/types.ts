@@ -45,8 +45,8 @@ export interface Field {
 }
 
 /** An entity field is null when it names nothing, or an entity that hasn't reached this client. */
-export type FieldValue = boolean | number | string | Vec2 | Vec3 | Quat | Entity | null;
-export type Fields = Record<string, FieldValue | FieldValue[]>;
+export type FieldValue = boolean | number | string | Vec2 | Vec3 | Quat | Entity | null | FieldValue[];
+export type Fields = Record<string, FieldValue>;
 
 /** The server's schema. Fields are in the order of their names. */
 export interface Schema {

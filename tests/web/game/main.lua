@@ -50,6 +50,9 @@ function on_rpc(name, args, from)
     if name ~= "hello" then return end
     if net_is_server() then
         local board = find("Board")
+        local greeters = board:get("Tally").greeters
+        if #greeters < 4 then table.insert(greeters, args.me) end
+        board:set("Tally", { greeters = greeters })
         board:set("Tally", { greetings = board:get("Tally").greetings + 1, last = args.me, note = args.text })
     else
         print("player " .. from .. " said " .. args.text)
