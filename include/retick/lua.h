@@ -49,6 +49,37 @@ typedef struct rtk_script_text {
     uint32_t reserved[8];
 } rtk_script_text;
 
+/// A rectangle or an image. Places and sizes are fractions of the window's width and height, as for a text.
+typedef struct rtk_script_rect {
+    rtk_vec2 at; ///< A point of its top edge.
+    float align; ///< 0 puts its left edge at that point, 0.5 its middle and 1 its right edge.
+    /// An image's may be negative, for "keep the proportions". With both negative it has its own size in pixels.
+    float width, height;
+    uint32_t color; ///< 0xRRGGBBAA. It multiplies an image's colours.
+    bool in_world;  ///< Stand its bottom edge on `position`, instead of placing it by `at`.
+    rtk_vec3 position;
+    uint32_t reserved[8];
+} rtk_script_rect;
+
+typedef struct rtk_script_line {
+    rtk_vec3 from, to; ///< Points of the world; or `x` and `y` are fractions of the window.
+    bool in_world;
+    float thickness; ///< A fraction of the window's height. Draw at least a pixel.
+    uint32_t color;  ///< 0xRRGGBBAA
+    uint32_t reserved[8];
+} rtk_script_line;
+
+typedef struct rtk_script_sound {
+    uint64_t id;      ///< For `stop_sound`. Never 0, and never used twice by one script.
+    const char *file; ///< As the script wrote it, so refuse one outside the project. Valid during the callback.
+    float volume;     ///< Multiplies the samples.
+    float pitch;      ///< Multiplies the speed.
+    bool loop;
+    bool in_world; ///< The camera hears it from `position`.
+    rtk_vec3 position;
+    uint32_t reserved[8];
+} rtk_script_sound;
+
 /// Where the script wants to connect or listen. Valid during the callback.
 typedef struct rtk_script_server {
     uint32_t size; ///< Of this struct in the library that calls you.
@@ -108,6 +139,18 @@ typedef struct rtk_script_def {
 
     /// Gives the pixels of a project's image as heights from 0 to 1, valid until the next call.
     rtk_result (*load_heights)(void *user, const char *name, const rtk_height_field **field, rtk_error *error);
+
+    /// Like `draw_text`, each shows something in this frame only, over what any of the four showed before it.
+    void (*draw_rect)(void *user, const rtk_script_rect *rect);
+    void (*draw_line)(void *user, const rtk_script_line *line);
+    /// `file` is as the script wrote it, so refuse one outside the project. Log once a file that can't be used.
+    void (*draw_image)(void *user, const char *file, const rtk_script_rect *rect);
+    /// Never called in a replay. Log once a file that can't be used.
+    void (*play_sound)(void *user, const rtk_script_sound *sound);
+    /// The sound may have ended, or never started. An id of 0 stops all, when the Lua state is replaced.
+    void (*stop_sound)(void *user, uint64_t id);
+    /// The script's `quit`: end the program when the frame is over.
+    void (*quit)(void *user);
 } rtk_script_def;
 
 /// Fills in the defaults.
