@@ -1,0 +1,31 @@
+/* The course example. */
+#include "app/fixture.h"
+
+static void a_lone_runner_is_knocked_over_and_finishes_without_a_rollback(void **state) {
+    (void)state;
+    scratch_link("examples/course", "game");
+    const program *run = retick_run(0, "sim game --clients 1 --seconds %d --rtt 150 --check-rollback --report out.json",
+                                    SANITIZED ? 6 : 40);
+    assert_lacks(run->err, "warning");
+    if (!SANITIZED) assert_contains(run->out, "player 1 is knocked over");
+    if (!SANITIZED) assert_contains(run->out, "player 1 finishes");
+    json_t *report = read_report("out.json");
+    assert_int_equal(number_in(client_at(report, 0), "rollbacks"), 0);
+    json_decref(report);
+}
+
+static void bots_race_through_every_fault(void **state) {
+    (void)state;
+    scratch_link("examples/course", "game");
+    const program *run =
+        retick_run(0, "sim game --clients 4 --seconds %d --rtt 150 --faults all --check-rollback", SANITIZED ? 4 : 20);
+    assert_contains(run->err, "converged");
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        scratch_test(a_lone_runner_is_knocked_over_and_finishes_without_a_rollback),
+        scratch_test(bots_race_through_every_fault),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
