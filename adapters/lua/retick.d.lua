@@ -100,7 +100,7 @@
 ---@field angular_damping? number The same for its spin. Default 0.05. Range: 0 to 1,000 /s.
 ---@field gravity_scale? number It multiplies the world's gravity. Default 1. Range: -1,000 to 1,000.
 ---@field layer? integer Its collision layer. Default 0. Range: 0 to 31.
----@field layers? integer[] In place of `layer`: all the layers that it is in, which may be none. Default all.
+---@field layers? integer[] In place of `layer`: all the layers that it is in, which may be none.
 ---@field collides_with? integer[] Two bodies touch when each lists a layer of the other. Default all.
 ---@field sensor? boolean It reports contacts, and pushes nothing. Default `false`.
 ---Its motion is swept when it is fast, so that it can't pass through things. False is cheaper. Default `true`.

@@ -7,8 +7,8 @@ from types import SimpleNamespace
 from test_independent_client import take_varint, varint
 
 INPUT, FIRST_GAME_SLOT, STRING, ONCE = 1, 16, 6, 1
-BUILT_IN_WORDS = [6, None, 3, 8, 20, 7, 13, 12, 14, 11, 64, 22, 77]
-USUAL_NUMBERS = [0, 0, 0, 0, 0, 1, 0.5, 0, 0.05, 0.05, 1, 0, 0, 0, 1, 1, 1, 1]
+BUILT_IN_WORDS = [6, None, 3, 8, 20, 7, 13, 12, 14, 11, 64, 22, 77, 9, 2]
+USUAL_NUMBERS = [0, 0, 0, 0, 0, 1, 0.5, 0, 0.05, 0.05, 1, 0, 0, 0, 1, 1, 1, 1, 0, 0, 0]
 
 
 def text(value):
@@ -97,9 +97,24 @@ def read_welcome(data, adopts):
     return terms
 
 
+def read_height_field(data):
+    """Its hash."""
+    columns, rows, levels = data.var(), data.var(), data.var()
+    if levels == 0:
+        return hash_of(columns, data.take(4 * columns * rows))
+    grid = [[0] * (columns + 1) for _ in range(rows + 1)]
+    for z in range(rows):
+        for x in range(columns):
+            grid[z + 1][x + 1] = data.svar() + grid[z + 1][x] + grid[z][x + 1] - grid[z][x]
+    return hash_of(columns, b"".join(struct.pack("<f", level / levels) for row in grid[1:] for level in row[1:]))
+
+
 def read_mesh(data):
     """Its hash."""
-    vertex_count, index_count = data.var(), data.var()
+    vertex_count = data.var()
+    if vertex_count == 0:
+        return read_height_field(data)
+    index_count = data.var()
     vertices = data.take(12 * vertex_count)
     return hash_of(hash_of(0, vertices), b"".join(struct.pack("<I", data.var()) for _ in range(index_count)))
 
@@ -108,8 +123,8 @@ def read_blueprint(data, meshes):
     made = SimpleNamespace(name=data.text().decode(), model=data.text(), bits=data.var(), options={})
     unusual = data.var()
     made.numbers = [data.fixed("f") if unusual >> i & 1 else usual for i, usual in enumerate(USUAL_NUMBERS)]
-    assert made.bits & 7 < 4 or data.fixed("Q") in meshes
-    made.controller = data.var() if made.bits >> 14 else 0
+    assert made.bits & 7 not in (4, 5, 7) or data.fixed("Q") in meshes
+    made.controller = data.var() if made.bits >> 14 & 1 else 0
     while made.controller and (index := data.var()):
         made.options[index] = data.fixed("f")
     return made
