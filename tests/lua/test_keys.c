@@ -58,7 +58,7 @@ static void an_error_names_the_file_line_key_and_way_out(void **state) {
     } cases[] = {
         {NUMBER("pos", 1, 7), "scene.toml:7: A: unknown key \"pos\"; did you mean \"position\"?"},
         {TABLE("shape", 11, shape), "scene.toml:12: A: shape.sphere is -1; use 0.001 to 500000"},
-        {NUMBER("layer", 16, 0), "scene.toml:6: A: layer is 16; use 0 to 15"},
+        {NUMBER("layer", 32, 0), "scene.toml:6: A: layer is 32; use 0 to 31"},
         {TEXT("networked", "true", 8), "scene.toml:8: A: networked is \"true\"; use true or false, without quotes"},
         {TEXT("parent", "\x1b", 8), "scene.toml:8: A: parent is \"\\x1b\", but no entity has that name"},
         {TEXT("prefab", "Light", 9), "scene.toml:9: A: prefab is \"Light\", but no prefab has that name"},

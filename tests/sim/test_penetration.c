@@ -3,7 +3,7 @@
 #include "base/vector.h"
 #include "sim/penetration.h"
 #include "support/test.h"
-#include "world/assets.h"
+#include "world/shape.h"
 
 static const rtk_shape BALL = {.kind = RTK_SHAPE_SPHERE, .radius = 0.5f};
 static const rtk_shape CUBE = {.kind = RTK_SHAPE_BOX, .size = {1, 1, 1}};
@@ -87,6 +87,27 @@ static void a_shape_sinks_into_the_triangles_of_a_mesh(void **state) {
     mesh_grids_free(&meshes);
 }
 
+static void a_cylinder_sinks_into_a_height_field(void **state) {
+    (void)state;
+    const rtk_allocator allocator = memory_allocator(NULL);
+    assets store = {.allocator = &allocator};
+    const rtk_height_field field = {(const float[]){1, 1, 1, NAN, 1, 1, 1, 1}, 4, 2};
+    const rtk_shape given = {RTK_SHAPE_HEIGHT_FIELD, .size = {12, 2, 4}, .height_field = &field};
+    const rtk_shape barrel = {RTK_SHAPE_CYLINDER, .radius = 0.4f, .half_height = 0.7f};
+    rtk_shape ground;
+    assert_int_equal(shape_adopt(&ground, &given, &store, "", NULL), RTK_OK);
+    const placed_shape placed = {&ground, {{0, 5, 0}, quat_identity(), {2, 1, 2}}, 0};
+    const placed_shape standing = at(&barrel, vec3(-11, 7.5f, 2), vec3_zero());
+    const placed_shape lying = at(&barrel, vec3(-1, 7.3f, 2), vec3(0, 0, (float)PI / 2));
+    const placed_shape in_hole = at(&barrel, vec3(11, 7, -3), vec3_zero());
+    mesh_grids meshes = {.allocator = &allocator};
+    assert_between(mesh_grids_depth(&meshes, &standing, &placed, 0), 0.19, 0.21);
+    assert_between(mesh_grids_depth(&meshes, &placed, &lying, 0), 0.09, 0.11);
+    assert_at_most(mesh_grids_depth(&meshes, &in_hole, &placed, 0), 0);
+    assert_depth(at(&barrel, vec3_zero(), vec3_zero()), at(&barrel, vec3(0.3f, 0.1f, 0.4f), vec3_zero()), 0.3f);
+    assets_free(&store);
+}
+
 static void the_grid_finds_the_same_balls_as_trying_them_all(void **state) {
     (void)state;
     enum { BALLS = 400 };
@@ -121,6 +142,7 @@ int main(void) {
         cmocka_unit_test(known_pairs_have_their_known_depths),
         cmocka_unit_test(a_ball_in_a_box_or_its_hull_agrees_with_the_nearest_point),
         cmocka_unit_test(a_shape_sinks_into_the_triangles_of_a_mesh),
+        cmocka_unit_test(a_cylinder_sinks_into_a_height_field),
         cmocka_unit_test(the_grid_finds_the_same_balls_as_trying_them_all),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

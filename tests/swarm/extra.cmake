@@ -15,7 +15,7 @@ endif()
 
 add_library(swarm STATIC swarm/changes.c
     swarm/game.c swarm/greed.c swarm/lists.c swarm/joints.c swarm/meddle.c swarm/riders.c swarm/secrets.c
-    swarm/trains.c swarm/water.c swarm/witness.c swarm/swarm.c)
+    swarm/shapes.c swarm/trains.c swarm/water.c swarm/witness.c swarm/swarm.c)
 retick_target(swarm)
 target_link_libraries(swarm PUBLIC test_settings retick::jolt retick::core)
 

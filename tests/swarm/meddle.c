@@ -5,6 +5,7 @@
 #include "base/vector.h"
 #include "swarm/changes.h"
 #include "swarm/parts.h"
+#include "swarm/shapes.h"
 #include "swarm/water.h"
 
 enum { MOST_NETWORKED = 80 };
@@ -38,6 +39,7 @@ rtk_entity_def game_crate(const game *self, uint64_t *random) {
     if (self->features & FEATURE_ROOMS && chance(random, 0.3)) def.room = pick(random, 3);
     riders_equip(self, &def, 0.3, random);
     water_flood(self, &def, random);
+    shapes_vary(self, &def, random);
     return def;
 }
 

@@ -9,6 +9,7 @@
 #include "base/memory.h"
 #include "swarm/changes.h"
 #include "swarm/secrets.h"
+#include "swarm/shapes.h"
 #include "swarm/trains.h"
 #include "swarm/water.h"
 
@@ -28,7 +29,7 @@ swarm_plan swarm_plan_of(uint64_t seed) {
     swarm_plan plan = {.seed = seed, .seconds = 5, .max_peer_bytes = 64 << 20};
     plan.features = some_of(random, ALL_FEATURES) | greed_feature_of(seed) | changes_feature_of(seed);
     if (hash_mix(seed, FEATURE_TRAINS) % 3 == 0) plan.features |= FEATURE_TRAINS;
-    plan.features |= water_feature_of(seed);
+    plan.features |= water_feature_of(seed) | shapes_feature_of(seed);
     plan.faults = some_of(random, RTK_ALL_FAULTS);
     plan.crates = (uint32_t)ONE_OF(random, 1, 4, 4, 8, 8, 20);
     plan.clients = 1 + pick(random, SWARM_NODES - 2);
