@@ -27,7 +27,7 @@ rtk_result trains_furnish(const game *self, rtk_scene *scene, uint64_t random) {
         coupling.kind = i ? RTK_JOINT_BALL : RTK_JOINT_HINGE;
         coupling.b = rtk_scene_part(i);
         if (i < 2 && self->features & FEATURE_JOLT) part.joint = &coupling;
-        if (i == 2) part.parent = rtk_scene_part(2);
+        if (i == 2 && !part.water) part.parent = rtk_scene_part(2);
         result = rtk_scene_add_part(scene, "Train", &part, NULL);
     }
     head.prefab = "Train";
