@@ -27,7 +27,8 @@ static bool acts_on(const rtk_world *world, const entity *water, const entity *r
         return false;
     /* What only this client has must not move what the server has too. */
     if (!world->authority && root->networked && !water->networked && !water->from_scene) return false;
-    return layers_stop(world, water, root);
+    /* As a sensor notices a body. */
+    return layers_stop(world, root, water);
 }
 
 static bool share_a_room(const rtk_world *world, const entity *a, const entity *b) {
