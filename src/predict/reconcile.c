@@ -106,12 +106,18 @@ static const field *input_difference(const rtk_world *world, const int32_t *assu
     return NULL;
 }
 
+/* A player who is a child of a body, as a driver in a seat is, has no motion but that body's. */
+static void note_changed_input(entity *player) {
+    entity_predict(player)->input_changed = true;
+    if (entity_root(player)->control == CONTROL_PREDICTED) entity_predict(entity_root(player))->input_changed = true;
+}
+
 /* The present may have been predicted with another input than the one that the server already holds for it. */
 static void check_upcoming_input(comparison *run, entity *subject, const upcoming_input *next) {
     rtk_world *world = run->self->world;
     const int32_t *assumed = record_words(subject->state, world->schema, SLOT_INPUT);
     if (!assumed || !input_words_differ(assumed, next->words, world->schema)) return;
-    entity_predict(subject)->input_changed = true;
+    note_changed_input(subject);
     const field *changed = input_difference(world, assumed, next->words);
     if (!changed) {
         world_store_slot(world, subject, SLOT_INPUT, next->words);
@@ -131,7 +137,7 @@ static void take_forwarded_input(comparison *run, const server_member *member) {
     if (!forwarded || is_own(world, member->state) || member->joins) return;
     const record *predicted = predicted_at(member->subject, run->facts->tick);
     if (predicted && input_words_differ(record_words(predicted, world->schema, SLOT_INPUT), forwarded, world->schema))
-        entity_predict(member->subject)->input_changed = true;
+        note_changed_input(member->subject);
     if (!entity_exists(member->subject) || member->subject->control != CONTROL_PREDICTED) return;
     const upcoming_input *next = upcoming_after(&run->self->upcoming, member->subject, run->facts->tick);
     if (!next)

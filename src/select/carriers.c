@@ -92,12 +92,21 @@ static void offer_ground(const pass *run, entity *rider, rtk_vec3 up) {
     if (ground_find(world_bodies(run->world), rider, &probe, &under)) offer(run, rider, under.body, true);
 }
 
+/* A character turns on the spot, far faster than what hangs from it does, so that rides only on what carries the
+ * character. And one that stands is carried by its ground, whatever it holds. */
+static void offer_joint_end(const pass *run, entity *rider, entity *support, bool is_rigid) {
+    if (rider->blueprint.def.character && (rider->stamp == run->grounded || rider->stamp == run->carried)) return;
+    if (support->blueprint.def.character && !is_rigid) support = world_by_ref(run->world, support->state->carrier);
+    offer(run, rider, support, false);
+}
+
 static void offer_joint(const pass *run, entity *holder) {
     joint_state joint;
     entity *a, *b;
     if (!entity_exists(holder) || !joint_ends(run->world, holder, &joint, &a, &b) || !a || !b) return;
-    offer(run, entity_root(a), entity_root(b), false);
-    offer(run, entity_root(b), entity_root(a), false);
+    const bool is_rigid = joint.kind == RTK_JOINT_FIXED || joint.kind == RTK_JOINT_SLIDER;
+    offer_joint_end(run, entity_root(a), entity_root(b), is_rigid);
+    offer_joint_end(run, entity_root(b), entity_root(a), is_rigid);
 }
 
 static bool has_strayed(const rtk_world *world, const entity *rider) {

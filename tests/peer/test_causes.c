@@ -63,6 +63,34 @@ static void input_that_waits_on_the_server_is_passed_on_before_any_motion_differ
     assert_string_equal(first_rollback(client)->server, "(1, 1)");
 }
 
+static void drive_from_the_seat(node *self) {
+    for (rtk_iter it = rtk_simulated_players(self->world); rtk_next(&it);) {
+        const pad input = *(const pad *)rtk_input_of(self->world, it.entity);
+        const rtk_entity cart = rtk_parent(self->world, it.entity);
+        if (cart) (void)rtk_set_velocity(self->world, cart, vec3(128 * input.move.x, 0, 0));
+    }
+}
+
+/* The change of input is within its tolerance, so only the cart shows it. */
+static void a_body_that_a_seated_player_steers_is_remote_input(void **state) {
+    match *game = *state;
+    rtk_entity_def cart = crate_def("Cart", vec3(10, 5, 0));
+    cart.gravity_scale = 0;
+    cart.view = game->avatar.view = RTK_VIEW_PREDICTED;
+    match_add(game, &cart);
+    game->no_rolling = true;
+    game->step = drive_from_the_seat;
+    node *client = match_begin(game), *other = match_join(game), *server = &game->nodes[0];
+    assert_ok(rtk_teleport(server->world, node_avatar(server, other), vec3(10, 6, 0)));
+    assert_ok(rtk_set_parent(server->world, node_avatar(server, other), node_find(server, "Cart")));
+    match_run(game, 3);
+    client->event_count = 0;
+    other->input.move.x = 1.0f / 128;
+    match_run(game, 1);
+    assert_int_equal(first_rollback(client)->cause, RTK_CAUSE_REMOTE_INPUT);
+    assert_int_equal(first_rollback(client)->entity, node_find(client, "Cart"));
+}
+
 static void sway_a_little(node *self) {
     if (self->number == 2) self->input.move.x = (float)(rtk_current_tick(self->world) / 3 % 2) / 128;
 }
@@ -324,6 +352,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         MATCH_TEST(input_that_misses_its_tick_is_late_input),
         MATCH_TEST(another_player_turning_is_remote_input),
+        MATCH_TEST(a_body_that_a_seated_player_steers_is_remote_input),
         MATCH_TEST(input_that_waits_on_the_server_is_passed_on_before_any_motion_differs),
         MATCH_TEST(input_that_changes_within_its_tolerance_is_taken_without_a_rollback),
         MATCH_TEST(a_hit_by_an_interpolated_body_is_unpredicted_contact),
