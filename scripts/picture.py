@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any
 
 ROOT = Path(__file__).resolve().parent.parent
-CLIENTS: dict[str, int] = {"cubes": 8, "arena": 4, "soccer": 4, "views": 1, "ring": 16, "course": 16}
+CLIENTS: dict[str, int] = {"cubes": 8, "arena": 4, "soccer": 4, "movers": 2, "views": 1, "ring": 16, "course": 16}
 LINK: list[str] = ["--jitter", "20", "--loss", "5"]
 ALL = ("avatar", "players", "bodies")
 
