@@ -3,6 +3,7 @@
 
 #include "draw/delay.h"
 #include "draw/path.h"
+#include "world/parts.h"
 
 /* What is the same for every entity in one frame. */
 typedef struct frame {
@@ -181,8 +182,10 @@ static void appear(const frame *self, entity *subject) {
     const float born_delay = 1 - (float)moment_ticks_until(shown->past, born) / self->span_ticks;
     const bool is_own =
         subject->control == CONTROL_PREDICTED && record_owner(spawner->state) == shown->world->local_client;
+    /* Parts start in the time of their whole, however far they reach. */
+    const entity *shot = entity_whole(shown->world, subject);
     if (is_own || born_delay > 1.5f ||
-        !is_at_muzzle(shown->world, path_span_at(shown, subject, born).from, spawner,
+        !is_at_muzzle(shown->world, path_span_at(shown, shot, born).from, spawner,
                       path_span_at(shown, spawner, born).from))
         return;
     state->delay = float_clamp(born_delay, subject->control == CONTROL_FORECAST ? 0 : state->delay, 1);

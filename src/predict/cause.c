@@ -139,15 +139,24 @@ static bool any_input_changed(const evidence *self) {
     return false;
 }
 
+/* Crouching is kept among an entity's settings, but follows from input as the rest of a character's state does. */
+static bool differs_only_in_stance(const record *predicted, const record *server) {
+    for (unsigned word = 0; word < CORE_WORDS; word++)
+        if ((predicted->words[word] ^ server->words[word]) & ~(word == CORE_BITS ? CORE_CROUCHED : 0)) return false;
+    return true;
+}
+
 rtk_cause cause_find(const evidence *self, const entity *subject, difference found, const record *predicted,
                      const record *server) {
     const bool in_core = found.component && found.component->slot == SLOT_CORE;
-    if (in_core) return RTK_CAUSE_SERVER_CHANGE;
+    const bool in_stance = in_core && predicted && server && differs_only_in_stance(predicted, server);
+    if (in_core && !in_stance) return RTK_CAUSE_SERVER_CHANGE;
     if (found.component && found.component->slot == SLOT_INPUT) return RTK_CAUSE_REMOTE_INPUT;
     if (self->own_input_suspect) return RTK_CAUSE_LATE_INPUT;
     if (entity_predict(subject)->input_changed) return RTK_CAUSE_REMOTE_INPUT;
     const bool is_controller =
-        found.component && (found.component->slot == SLOT_CHARACTER || found.component->slot == SLOT_VEHICLE);
+        in_stance ||
+        (found.component && (found.component->slot == SLOT_CHARACTER || found.component->slot == SLOT_VEHICLE));
     if (!predicted || !server || (found.component && !is_controller))
         return any_input_changed(self) && record_owner(subject->state) != self->world->local_client
                    ? RTK_CAUSE_REMOTE_INPUT
