@@ -11,8 +11,12 @@ bool rollback_log_create(rollback_log *self, uint32_t capacity) {
 
 void rollback_log_destroy(rollback_log *self) { free(self->entries); }
 
-void rollback_log_add(rollback_log *self, rtk_client_id client, const rtk_world *world, const rtk_rollback *rollback) {
+void rollback_log_clear(rollback_log *self) { self->total = 0; }
+
+void rollback_log_add(rollback_log *self, double seconds, rtk_client_id client, const rtk_world *world,
+                      const rtk_rollback *rollback) {
     logged_rollback *entry = &self->entries[self->total++ % self->capacity];
+    entry->seconds = seconds;
     entry->client = client;
     entry->network_id = rtk_network_id(world, rollback->entity);
     entry->owner = rtk_owner(world, rollback->entity);

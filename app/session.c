@@ -122,6 +122,7 @@ static void note_event(void *user, const rtk_event *event) {
     if (event->type == RTK_EVENT_CONNECTED) {
         if (self->endings_due <= 1) self->link = LINK_CONNECTED;
         self->has_played = true;
+        rollback_log_clear(&self->rollbacks);
     } else if (event->type == RTK_EVENT_DISCONNECTED) {
         if (self->endings_due > 0) self->endings_due--;
         (void)snprintf(self->reason, sizeof self->reason, "%s", event->text);
@@ -129,7 +130,7 @@ static void note_event(void *user, const rtk_event *event) {
         if (self->endings_due == 0 && self->link != LINK_IDLE) self->link = LINK_LOST;
     } else if (event->type == RTK_EVENT_ROLLBACK) {
         const rtk_client_id client = self->role == RTK_CLIENT ? rtk_local_client(self->peer, 0) : event->client;
-        rollback_log_add(&self->rollbacks, client, rtk_peer_world(self->peer), event->rollback);
+        rollback_log_add(&self->rollbacks, self->now, client, rtk_peer_world(self->peer), event->rollback);
     }
     EACH_EXTENSION(it, self) {
         if (it->event) it->event(it->self, self, event);
@@ -271,6 +272,7 @@ static void restart(session *self) {
 }
 
 void session_frame(session *self, double now) {
+    self->now = now;
     EACH_EXTENSION(it, self) {
         if (it->before_frame) it->before_frame(it->self, self, now);
     }

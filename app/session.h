@@ -69,8 +69,9 @@ struct session {
     uint32_t endings_due;       /* Each attempt ends with one event. Only the last tells of the present link. */
     bool has_tried, has_played; /* Whether it has ever tried to connect, and ever succeeded. */
     char reason[256];           /* Why the link was last lost or refused. */
-    rollback_log rollbacks;
-    rtk_error failure; /* Why a frame last failed; RTK_OK when none has. */
+    double now;                 /* Of the latest frame. */
+    rollback_log rollbacks;     /* A client's are those of its latest connection, as its figures are. */
+    rtk_error failure;          /* Why a frame last failed; RTK_OK when none has. */
     bool finished;
 
     struct {

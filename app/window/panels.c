@@ -119,7 +119,7 @@ static void add_own_link(table *figures, const session *match) {
     add_row(figures, "Down", "%.0f kbit/s", (double)stats.recent_down_kbps);
     add_row(figures, "Up", "%.0f kbit/s", (double)stats.recent_up_kbps);
     add_heading(figures, "Prediction");
-    add_row(figures, "Lead", "%.0f ms", (double)stats.lead_ms);
+    add_row(figures, "Lead", "%.0f ms", (double)stats.recent_lead_ms);
     add_row(figures, "Interpolation", "%.0f ms", (double)stats.interpolation_ms);
     add_row(figures, "Rollbacks", "%" PRIu64 " of %" PRIu64, stats.rollbacks, stats.snapshots);
     add_row(figures, "Correction, p99", "%.1f cm", (double)stats.correction_p99_m * 100);

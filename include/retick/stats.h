@@ -30,8 +30,9 @@ typedef struct rtk_client_stats {
     uint64_t full_sets;                       ///< Snapshots whose predicted set had no room for a body that it needed.
     /// Of this peer's messages to the other side, now: the bytes that are unsent or unacknowledged.
     uint64_t backlog_bytes;
-    uint64_t held_bytes; ///< On a server: the client's RPCs that are held back because it is being slowed.
-    float backlog_ms;    ///< How long the oldest of `backlog_bytes` has waited to be sent.
+    uint64_t held_bytes;  ///< On a server: the client's RPCs that are held back because it is being slowed.
+    float backlog_ms;     ///< How long the oldest of `backlog_bytes` has waited to be sent.
+    float recent_lead_ms; ///< `lead_ms` over the last second or so.
 } rtk_client_stats;
 
 /// A client has one entry once it has connected. A server has one a client, in the order that they joined, and
@@ -51,6 +52,7 @@ typedef struct rtk_peer_stats {
 RTK_API void rtk_get_peer_stats(const rtk_peer *peer, rtk_peer_stats *stats, size_t size);
 
 /// Where the snapshot bytes went: "motion", "framing", or a component's name. False past the last entry.
+/// The counts run on through scene loads. A client's start again when it connects.
 RTK_API bool rtk_get_bytes_by_kind(const rtk_peer *peer, uint32_t index, const char **name, uint64_t *bytes);
 
 /// A hash of the simulated state of the networked entities.

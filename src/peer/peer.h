@@ -5,6 +5,7 @@
 #include "draw/display.h"
 #include "input/frame.h"
 #include "message/effects.h"
+#include "replicate/def.h"
 #include "rpc/rpc_sender.h"
 #include "session/settings.h"
 #include "session/shared_files.h"
@@ -75,7 +76,8 @@ struct rtk_peer {
     uint32_t frame_ticks;      /* New ticks since the last rtk_receive. */
     uint32_t frame_tick_limit; /* max_ticks_per_frame, or less on an overloaded server. */
     uint64_t dropped_payloads, snapshot_bytes, events_lost;
-    uint64_t last_violation; /* A hash of its entity and field, so that one that lasts is told once. */
+    replicate_bytes earlier_bytes; /* Of the scenes before this one. */
+    uint64_t last_violation;       /* A hash of its entity and field, so that one that lasts is told once. */
 };
 
 /* How a public call that is given only a world finds its peer. */

@@ -56,13 +56,13 @@ void rtk_get_peer_stats(const rtk_peer *peer, rtk_peer_stats *stats, size_t size
 }
 
 bool rtk_get_bytes_by_kind(const rtk_peer *peer, uint32_t index, const char **name, uint64_t *bytes) {
-    const replicate_bytes none = {0}, *split = &none;
+    const replicate_bytes none = {0}, *split = &none, *earlier = &peer->earlier_bytes;
     if (peer->server && peer->server->send_worker) split = send_worker_bytes(peer->server->send_worker);
     if (peer->client && peer->client->session.snapshot_receiver)
         split = receiver_bytes(peer->client->session.snapshot_receiver);
     if (index < 2) {
         *name = index == 0 ? "motion" : "framing";
-        *bytes = index == 0 ? split->motion : split->framing;
+        *bytes = index == 0 ? earlier->motion + split->motion : earlier->framing + split->framing;
         return true;
     }
     const uint32_t nth = index - 2;
@@ -70,6 +70,6 @@ bool rtk_get_bytes_by_kind(const rtk_peer *peer, uint32_t index, const char **na
     const component *kind = slot < SLOT_COUNT ? peer->world->schema->slots[slot] : NULL;
     if (!kind) return false;
     *name = kind->name;
-    *bytes = split->slots[kind->slot];
+    *bytes = earlier->slots[kind->slot] + split->slots[kind->slot];
     return true;
 }

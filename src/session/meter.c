@@ -5,6 +5,7 @@
 
 /* Joining is not what a match is like, so the counts leave it out. */
 static const double WARM_UP_SECONDS = 2;
+static const double RECENT_LEAD_SNAPSHOTS = 16;
 static const double SMALLEST_CORRECTION = 1e-5, BUCKETS_PER_E = 23;
 
 void meter_start(meter *self, rtk_client_id id, bool is_server, double now) {
@@ -65,8 +66,11 @@ void meter_update(meter *self, const link_stats *link, double now) {
 
 void meter_note_lead(meter *self, snapshot_meter *own, double seconds) {
     if (!self->counting) return;
+    own->last_lead_seconds = seconds;
     own->lead_sum_seconds += seconds;
     self->stats.lead_ms = (float)(1000 * own->lead_sum_seconds / (double)++own->lead_count);
+    const double weight = 1 / fmin((double)own->lead_count, RECENT_LEAD_SNAPSHOTS);
+    self->stats.recent_lead_ms += (float)(weight * (1000 * seconds - (double)self->stats.recent_lead_ms));
 }
 
 /* The percentile is the top of its bucket, so it is never understated. */

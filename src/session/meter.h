@@ -16,7 +16,7 @@ typedef struct meter {
 
 /* What only a client keeps. */
 typedef struct snapshot_meter {
-    double lead_sum_seconds;
+    double lead_sum_seconds, last_lead_seconds;
     uint64_t lead_count, correction_count;
     uint32_t corrections[CORRECTION_BUCKETS]; /* How many were in each of a range of sizes, 4.4% apart. */
 } snapshot_meter;
@@ -24,6 +24,7 @@ typedef struct snapshot_meter {
 void meter_start(meter *self, rtk_client_id id, bool is_server, double now);
 /* Once a frame, or less. `link` is null for a host's own player. */
 void meter_update(meter *self, const link_stats *link, double now);
+/* Once for each snapshot that is counted, so that a server can work out the recent lead from two means. */
 void meter_note_lead(meter *self, snapshot_meter *own, double seconds);
 void meter_note_correction(meter *self, snapshot_meter *own, float metres);
 

@@ -1,6 +1,7 @@
 /* What peers say to each other around snapshots and input. */
 #include "session/wire.h"
 
+#include <float.h>
 #include <math.h>
 
 enum { HEADER_FIRST = 8, HEADER_ACKNOWLEDGED = 16, HEADER_DELAY = 32, HEADER_RARE = 64, HEADER_MESSAGES = 128 };
@@ -107,6 +108,14 @@ void figures_write(const rtk_client_stats *stats, byte_writer *out) {
     for (size_t i = 0; i < FIGURE_MEASURES; i++) write_f32(out, *measures[i]);
 }
 
+/* The mean lead of the snapshots that came between two sets of figures. */
+static float lead_between(const rtk_client_stats *earlier, const rtk_client_stats *later) {
+    const double gained =
+        (double)later->lead_ms * (double)later->snapshots - (double)earlier->lead_ms * (double)earlier->snapshots;
+    return (float)fmax(-(double)FLT_MAX,
+                       fmin(gained / (double)(later->snapshots - earlier->snapshots), (double)FLT_MAX));
+}
+
 bool figures_read(rtk_client_stats *stats, byte_reader *in) {
     rtk_client_stats read = *stats;
     uint64_t *counts[FIGURE_COUNTS];
@@ -117,6 +126,7 @@ bool figures_read(rtk_client_stats *stats, byte_reader *in) {
         *measures[i] = read_f32(in);
         if (!isfinite(*measures[i])) return false;
     }
+    if (read.snapshots > stats->snapshots) read.recent_lead_ms = lead_between(stats, &read);
     /* They travel unreliably, so an older one may come second. */
     if (!in->failed && read.snapshots >= stats->snapshots) *stats = read;
     return !in->failed;

@@ -1,5 +1,6 @@
 /* A client's connection, from dialling to hanging up, and the clocks that go with it. */
 #include "peer/client/client.h"
+#include "replicate/wire.h"
 
 rtk_result client_create(rtk_peer *peer, client **created, rtk_error *error) {
     client *self = *created = memory_new(&peer->allocator, 1, sizeof *self);
@@ -17,7 +18,11 @@ rtk_result client_create(rtk_peer *peer, client **created, rtk_error *error) {
 }
 
 void client_close_receiver(client *self) {
-    if (self->session.snapshot_receiver) receiver_destroy(self->session.snapshot_receiver);
+    snapshot_receiver *receiver = self->session.snapshot_receiver;
+    if (receiver) {
+        replicate_bytes_add(&self->peer->earlier_bytes, receiver_bytes(receiver), self->peer->world->schema);
+        receiver_destroy(receiver);
+    }
     self->session.snapshot_receiver = NULL;
     self->session.pending = NULL;
     self->session.synced = self->peer->world->predicts = false;
@@ -133,6 +138,7 @@ rtk_result rtk_connect(rtk_peer *peer, const char *host, uint16_t port) {
     }
     self->phase = CLIENT_DIALLING;
     self->session = (client_session){0};
+    self->peer->earlier_bytes = (replicate_bytes){0};
     return RTK_OK;
 }
 

@@ -41,9 +41,11 @@ static void note_arrival(client *self, rtk_tick tick, bool is_first, double arri
         clocks_hear_snapshot(&session->clocks, delay);
     if (!self->meter.counting || self->phase != CLIENT_PLAYING) return;
     self->meter.stats.snapshots++;
-    if (tick == session->snapshots.newest)
-        meter_note_lead(&self->meter, &self->snapshot_meter,
-                        session->clocks.lead + (arrival_time - session->clocked_at) - at_tick);
+    /* One that was overtaken says nothing of the lead, which stands as it was. */
+    const bool is_overtaken = tick != session->snapshots.newest && self->snapshot_meter.lead_count > 0;
+    meter_note_lead(&self->meter, &self->snapshot_meter,
+                    is_overtaken ? self->snapshot_meter.last_lead_seconds
+                                 : session->clocks.lead + (arrival_time - session->clocked_at) - at_tick);
 }
 
 /* Takes what a snapshot's first packet says of this client's input, and of the messages that were sent before it. */

@@ -1,6 +1,7 @@
 /* Changes a server's scene, and starts its replication afresh. */
 #include "world/scene.h"
 #include "peer/server/server.h"
+#include "replicate/wire.h"
 
 rtk_result server_start_replicating(server *self, rtk_error *error) {
     const rtk_peer_def *def = &self->peer->def;
@@ -22,6 +23,9 @@ rtk_result server_start_replicating(server *self, rtk_error *error) {
 
 void server_stop_replicating(server *self) {
     if (!self->replicator) return;
+    if (self->send_worker)
+        replicate_bytes_add(&self->peer->earlier_bytes, send_worker_bytes(self->send_worker),
+                            self->peer->world->schema);
     send_worker_destroy(self->send_worker);
     replicator_destroy(self->replicator);
     self->send_worker = NULL;
