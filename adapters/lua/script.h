@@ -147,9 +147,8 @@ struct rtk_script {
     rtk_entity_reader_def source;
     rtk_entity_reader *reader;
     rtk_value values[SCRIPT_MAX_VALUES];
-    uint32_t value_count;
+    uint32_t value_count, height_value_count;
     rtk_value *height_values; /* Made for the first height field that `values` can't hold. */
-    uint32_t height_value_count;
     void *heights; /* The last one that was read. */
     script_packet packet;
     script_easing easings[SCRIPT_MAX_EASINGS];

@@ -71,9 +71,9 @@ static bool has_levels(const rtk_height_field *self, uint32_t levels) {
 }
 
 /* The level at which the plane through the three earlier corners of its cell would put it. */
-static int32_t expected_level(const rtk_height_field *self, size_t index, uint32_t levels) {
-    const float *at = self->heights + index;
-    const bool has_left = index % self->columns > 0, has_above = index >= self->columns;
+static int32_t expected_level(const rtk_height_field *self, uint32_t column, uint32_t row, uint32_t levels) {
+    const float *at = self->heights + (size_t)row * self->columns + column;
+    const bool has_left = column > 0, has_above = row > 0;
     return (has_left ? level_of(at[-1], levels) : 0) + (has_above ? level_of(*(at - self->columns), levels) : 0) -
            (has_left && has_above ? level_of(*(at - self->columns - 1), levels) : 0);
 }
@@ -84,16 +84,18 @@ void height_field_write(const rtk_height_field *self, byte_writer *out) {
     write_varint(out, self->columns);
     write_varint(out, self->rows);
     write_varint(out, levels);
-    for (size_t i = 0; i < count_of(self); i++) {
-        if (levels)
-            write_signed(out, level_of(self->heights[i], levels) - expected_level(self, i, levels));
-        else
-            write_f32(out, self->heights[i]);
-    }
+    const float *at = self->heights;
+    for (uint32_t row = 0; row < self->rows; row++)
+        for (uint32_t column = 0; column < self->columns; column++, at++) {
+            if (levels)
+                write_signed(out, level_of(*at, levels) - expected_level(self, column, row, levels));
+            else
+                write_f32(out, *at);
+        }
 }
 
-static float read_level(const rtk_height_field *self, size_t index, uint32_t levels, byte_reader *in) {
-    const int64_t level = unzigzag(read_count(in, UINT32_MAX)) + expected_level(self, index, levels);
+static float read_level(int32_t expected, uint32_t levels, byte_reader *in) {
+    const int64_t level = unzigzag(read_count(in, UINT32_MAX)) + expected;
     in->failed |= level < 0 || level > levels;
     return in->failed ? 0 : (float)level / (float)levels;
 }
@@ -106,8 +108,10 @@ rtk_result assets_read_height_field(assets *self, byte_reader *in, rtk_error *er
     if (in->failed) return error_set(error, RTK_INVALID, MALFORMED);
     mesh *read = new_field(self, columns, rows);
     if (!read) return error_no_memory(error, "a height field");
-    for (size_t i = 0; i < count_of(&read->field); i++)
-        ((float *)(read + 1))[i] = levels ? read_level(&read->field, i, levels, in) : read_f32(in);
+    float *at = (float *)(read + 1);
+    for (uint32_t row = 0; row < rows; row++)
+        for (uint32_t column = 0; column < columns; column++)
+            *at++ = levels ? read_level(expected_level(&read->field, column, row, levels), levels, in) : read_f32(in);
     const mesh *added;
     const rtk_result result = in->failed ? error_set(error, RTK_INVALID, MALFORMED)
                                          : assets_add_height_field(self, &read->field, "the server", &added, error);

@@ -156,7 +156,7 @@ def read_entry(data, terms, scene, prefab):
     for _ in range(sum(terms.slot_words[slot] for slot in slots_of(data.var(), data.var()))):
         data.svar()
     if data.fixed("B"):
-        data.fixed("BQQ6fB5fB")
+        data.fixed("BQQ6fB5fB4fBfB2f")
     return hash_of(0, text(prefab) + data.since(start))
 
 

@@ -12,7 +12,7 @@ void shapes_vary(const game *self, rtk_entity_def *def, uint64_t *random) {
     if (!(self->features & FEATURE_SHAPES) || def->character || def->water) return;
     if (chance(random, 0.3)) def->shape = (rtk_shape){.kind = RTK_SHAPE_CYLINDER, .radius = 0.3f, .half_height = 0.3f};
     if (chance(random, 0.3)) def->center_of_mass.x = between(random, -0.2f, 0.2f);
-    if (chance(random, 0.3)) def->layers = 1U << pick(random, RTK_LAYERS) | 1U << pick(random, RTK_LAYERS);
+    while (chance(random, 0.4)) def->layers |= 1U << pick(random, RTK_LAYERS);
     if (chance(random, 0.3)) def->collides_with = (uint32_t)random_next(random) | 1;
     def->one_way_mask = chance(random, 0.3);
     if (def->vehicle || def->body == RTK_BODY_NONE || !chance(random, 0.15)) return;
