@@ -8,8 +8,7 @@ static entity *numbered(const rtk_world *self, uint32_t number) {
 }
 
 rtk_entity bind_handle(const rtk_world *self, rtk_entity handle) {
-    const field_context context = scene_field_context();
-    const entity *found = numbered(self, context.to_ref(NULL, handle));
+    const entity *found = numbered(self, scene_word_of(handle));
     return found ? found->handle : 0;
 }
 

@@ -36,8 +36,6 @@ static const scene_entry *member_of(const scene_entry *prefab, uint32_t word) {
     return member;
 }
 
-static uint32_t word_of(rtk_entity handle) { return scene_field_context().to_ref(NULL, handle); }
-
 /* Calls `visit` for each word of the record that names an entity. */
 static void visit_names(const rtk_schema *schema, record *state, void (*visit)(void *context, int32_t *word),
                         void *context) {
@@ -64,7 +62,8 @@ static rtk_result check_member(const rtk_scene *scene, const scene_entry *prefab
     (void)snprintf(label, sizeof label, "prefab %s%s%s", prefab->prefab, member == prefab ? "" : ": part ",
                    member == prefab ? "" : made->blueprint.name);
     const uint32_t own = PREFAB_WHOLE + (uint32_t)made->part_number;
-    int32_t ends[] = {(int32_t)(made->joint.a ? word_of(made->joint.a) : own), (int32_t)word_of(made->joint.b)};
+    int32_t ends[] = {(int32_t)(made->joint.a ? scene_word_of(made->joint.a) : own),
+                      (int32_t)scene_word_of(made->joint.b)};
     uint32_t highest = PREFAB_WHOLE;
     visit_names(scene->schema, made->state, note_highest, &highest);
     for (int i = 0; i < 2; i++) note_highest(&highest, &ends[i]);
@@ -161,22 +160,12 @@ rtk_result prefab_place_part(recipe *placed, const recipe *part, const recipe *w
     return RTK_OK;
 }
 
-static const entity *numbered(prefab_members members, uint32_t word) {
-    return word - PREFAB_WHOLE < members.count ? members.items[word - PREFAB_WHOLE] : NULL;
-}
-
 static void bind_word(void *context, int32_t *word) {
     if (!prefab_names_member((uint32_t)*word)) return;
-    const entity *named = numbered(*(const prefab_members *)context, (uint32_t)*word);
+    const entity *named = prefab_member(*(const prefab_members *)context, (uint32_t)*word);
     *word = named ? (int32_t)named->ref : 0;
 }
 
 void prefab_bind_record(const rtk_schema *schema, prefab_members members, record *state) {
     visit_names(schema, state, bind_word, &members);
-}
-
-rtk_entity prefab_bind_handle(const rtk_world *world, prefab_members members, rtk_entity handle) {
-    if (!prefab_names_member(word_of(handle))) return bind_handle(world, handle);
-    const entity *named = numbered(members, word_of(handle));
-    return named ? named->handle : 0;
 }

@@ -17,6 +17,10 @@ typedef struct prefab_members {
     uint32_t count;
 } prefab_members;
 
+static inline const entity *prefab_member(prefab_members members, uint32_t word) {
+    return word - PREFAB_WHOLE < members.count ? members.items[word - PREFAB_WHOLE] : NULL;
+}
+
 uint32_t prefab_part_count(const scene_entry *prefab);
 /* Whether the prefab may take this part next. */
 rtk_result prefab_check_part(const scene_entry *prefab, const recipe *part, rtk_error *error);
@@ -31,8 +35,14 @@ rtk_joint_def prefab_part_joint(const recipe *part, const recipe *whole);
 rtk_result prefab_place_part(recipe *placed, const recipe *part, const recipe *whole, const rtk_schema *schema,
                              rtk_error *error);
 
-/* These turn the numbers of members into refs and handles. bind_record leaves such numbers as they are. */
+/* Turns the numbers of members into refs. bind_record leaves such numbers as they are. */
 void prefab_bind_record(const rtk_schema *schema, prefab_members members, record *state);
-rtk_entity prefab_bind_handle(const rtk_world *world, prefab_members members, rtk_entity handle);
+
+/* Turns the handle of a member, or of one of the scene's entities, into this world's. */
+static inline rtk_entity prefab_bind_handle(const rtk_world *world, prefab_members members, rtk_entity handle) {
+    if (!prefab_names_member(scene_word_of(handle))) return bind_handle(world, handle);
+    const entity *named = prefab_member(members, scene_word_of(handle));
+    return named ? named->handle : 0;
+}
 
 #endif

@@ -5,8 +5,6 @@
 #include "base/hash.h"
 #include "world/prefab.h"
 
-static const rtk_entity SCENE_HANDLE = (rtk_entity)0x80000000U << 32;
-
 rtk_entity rtk_scene_entity(uint32_t index) { return SCENE_HANDLE | (uint32_t)(index + 1); }
 
 rtk_entity rtk_scene_part(uint32_t number) {
@@ -15,7 +13,7 @@ rtk_entity rtk_scene_part(uint32_t number) {
 
 static entity_ref ref_of_handle(const void *source, rtk_entity handle) {
     (void)source;
-    return handle >> 32 == SCENE_HANDLE >> 32 ? (entity_ref)handle : 0;
+    return scene_word_of(handle);
 }
 
 static rtk_entity handle_of_ref(const void *source, entity_ref ref) {

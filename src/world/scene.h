@@ -27,7 +27,11 @@ struct rtk_scene {
 
 enum { SCENE_TICK_RATE = 1000 };
 
-/* In a scene's words an entity is its number plus one. */
+/* In a scene's words an entity is its number plus one. A scene's handle has that word below this mark. */
+#define SCENE_HANDLE ((rtk_entity)0x80000000U << 32)
+static inline uint32_t scene_word_of(rtk_entity handle) {
+    return handle >> 32 == SCENE_HANDLE >> 32 ? (uint32_t)handle : 0;
+}
 field_context scene_field_context(void);
 const scene_entry *scene_prefab(const rtk_scene *self, const char *name);
 /* An empty scene, and none, hash to 0. */

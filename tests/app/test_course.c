@@ -22,10 +22,22 @@ static void bots_race_through_every_fault(void **state) {
     assert_contains(run->err, "converged");
 }
 
+static void another_players_crouch_is_put_down_to_their_input(void **state) {
+    (void)state;
+    scratch_link("examples/course", "game");
+    const char *log = retick_run(0, "sim game --clients 4 --seconds 8 --rtt 150 --log-rollbacks")->err;
+    assert_contains(log, "Runner.crouched was predicted");
+    for (const char *at = log; (at = strstr(at, "server_change: ")) != NULL; at++) {
+        const char *crouch = strstr(at, ".crouched");
+        assert_true(!crouch || crouch > strchr(at, '\n'));
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         scratch_test(a_lone_runner_is_knocked_over_and_finishes_without_a_rollback),
         scratch_test(bots_race_through_every_fault),
+        scratch_test(another_players_crouch_is_put_down_to_their_input),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
