@@ -106,6 +106,12 @@ static void entities_and_their_options_spawn(void **state) {
         assert_ok(rtk_describe(server->world, node_spawn(server, &def), &def, sizeof def));
         assert_true(def.character->radius == 0.25F && def.character->max_slope_deg == 50);
     }
+    EACH_DEF(rtk_water_def, water, density) {
+        rtk_entity_def def = crate;
+        water->density = 800, def.water = water, def.body = RTK_BODY_STATIC;
+        assert_ok(rtk_describe(server->world, node_spawn(server, &def), &def, sizeof def));
+        assert_true(def.water->density == 800 && def.water->drag == 2);
+    }
     EACH_DEF(rtk_vehicle_def, vehicle, wheel_count) {
         rtk_entity_def def = crate;
         def.vehicle = vehicle;
