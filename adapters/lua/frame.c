@@ -85,6 +85,7 @@ void rtk_script_bind(rtk_script *script, rtk_peer_def *def) {
 }
 
 static void update(rtk_script *script, double seconds) {
+    api_age_lifetimes(script, seconds);
     script_call_hook(script, HOOK_UPDATE, call_with_seconds, &seconds);
 }
 

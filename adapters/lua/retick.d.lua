@@ -592,6 +592,11 @@ function Entity:describe() end
 ---@return boolean
 function Entity:despawn() end
 
+---Outside ticks: despawns it once that time has passed. False on a client, for a networked entity.
+---@param seconds number
+---@return boolean
+function Entity:despawn_after(seconds) end
+
 ---Like `math.random`, from this entity's own stream.
 ---@param low? integer
 ---@param high? integer

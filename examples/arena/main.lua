@@ -82,8 +82,9 @@ function on_fixed_update(dt)
     if net_is_server() then judge(find("Round")) end
 end
 
+-- A dedicated server hears effects too, and has nobody to show them to.
 function on_effect(phase, effect)
-    if phase == "start" and not is_bot() then screen.show_effect(effect) end
+    if phase == "start" and local_player() and not is_bot() then screen.show_effect(effect) end
 end
 
 function on_update(dt)

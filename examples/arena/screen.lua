@@ -5,7 +5,6 @@ local fight = require("fight")
 local screen = {}
 
 local yaw = 0
-local flashes = {}
 
 local function axis(less, more)
     return (is_key_down(more) and 1 or 0) - (is_key_down(less) and 1 or 0)
@@ -26,7 +25,7 @@ function screen.read_input()
 end
 
 local function flash(keys, seconds)
-    flashes[#flashes + 1] = { entity = spawn(keys), seconds = seconds }
+    spawn(keys):despawn_after(seconds)
 end
 
 local function show_tracer(from, to)
@@ -43,13 +42,6 @@ function screen.show_effect(effect)
         flash({ position = effect.position, shape = { sphere = fight.BLAST_METRES / 2 }, color = "#ff9a3c80" }, 0.2)
     elseif effect.name == "down" then
         flash({ position = effect.position, shape = { capsule = { 0.3, 0.3 } }, color = "#ffffff70" }, 0.6)
-    end
-end
-
-local function fade_flashes(dt)
-    for i = #flashes, 1, -1 do
-        flashes[i].seconds = flashes[i].seconds - dt
-        if flashes[i].seconds <= 0 then table.remove(flashes, i).entity:despawn() end
     end
 end
 
@@ -70,7 +62,6 @@ function screen.draw(hero, round, dt)
     local x, z = math.sin(yaw), -math.cos(yaw)
     set_camera({ follow = hero, position = { -5 * x, 3.5, -5 * z }, target = { 4 * x, 0, 4 * z },
         capture_mouse = true })
-    fade_flashes(dt)
     draw_scores(hero)
     local health = hero:get("Fighter").health
     draw_text(health > 0 and "Health " .. health or "Respawning", { x = 0.5, y = 0.9, size = 0.045, align = "center" })

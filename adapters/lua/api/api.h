@@ -91,6 +91,11 @@ rtk_quat api_read_quat(lua_State *lua, api_argument argument);
 /* Reads argument 2 of a method as that key of an entity. The rest of the def is zero. */
 rtk_entity_def api_read_key(lua_State *lua, const char *key);
 
+/* lifetimes.c */
+int api_despawn_after(lua_State *lua);
+/* Once before each `on_update`. Despawns the entities whose time is up. */
+void api_age_lifetimes(rtk_script *script, double seconds);
+
 /* controllers.c */
 /* Like api_written, but an entity that lacks the controller is a mistake. */
 int api_driven(lua_State *lua, rtk_entity entity, rtk_result result);

@@ -121,6 +121,7 @@ const luaL_Reg API_ENTITY_METHODS[] = {
     {"owner", owner},
     {"describe", describe},
     {"despawn", despawn},
+    {"despawn_after", api_despawn_after},
     {"random", random_number},
     {"parent", parent},
     {"children", children},
