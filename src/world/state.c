@@ -101,10 +101,17 @@ static void mark_root(rtk_world *self, entity *subject) {
     if (self->authority && root->networked) world_mark_in(self, CHANGES_WIRE, root, CHANGED_BODY);
 }
 
-/* Who may see an entity depends on all its ancestors. */
-static void mark_scopes(rtk_world *self, entity *top) {
-    for (entity *part = top; self->authority && part; part = entity_next_in_tree(top, part))
-        if (part->networked) world_mark_in(self, CHANGES_WIRE, part, CHANGED_SCOPE);
+/* Who may see an entity depends on all its ancestors, and on its whole's. A whole may hang on its own part, so the walk
+ * stops where it began. */
+// NOLINTNEXTLINE(misc-no-recursion): once for each whole that hangs on a part of another.
+static void mark_scopes(rtk_world *self, entity *top, const entity *first) {
+    for (entity *at = top; self->authority && at;) {
+        if (at->networked) world_mark_in(self, CHANGES_WIRE, at, CHANGED_SCOPE);
+        FOR_EACH_PART (part, at)
+            if (!part->parent && part != first) mark_scopes(self, part, first);
+        at = entity_next_in_tree(top, at);
+        if (at == first) at = entity_after_branch(top, at);
+    }
 }
 
 static bool try_to_attach(rtk_world *self, entity *child) {
@@ -266,7 +273,7 @@ bool world_assign(rtk_world *self, entity *subject, const record *state) {
         const bool owner = entity_exists(subject) && record_owner(old) != record_owner(state);
         const bool parent =
             entity_exists(subject) && (record_parent(old, self->schema) != record_parent(state, self->schema));
-        if (parent || record_room(old) != record_room(state)) mark_scopes(self, subject);
+        if (parent || record_room(old) != record_room(state)) mark_scopes(self, subject, subject);
         if (owner) remove_owned(self, subject);
         if (parent) detach(self, subject);
         record_set_slots(subject->state, record_slots(state), state->word_count);

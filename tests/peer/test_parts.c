@@ -288,6 +288,24 @@ static void rooms_the_rule_and_ownership_show_all_parts_or_none(void **state) {
     assert_sees(game, client, true);
 }
 
+static void a_part_that_another_entity_holds_is_seen_with_that_one(void **state) {
+    match *game = *state;
+    bool hides = true;
+    add_chain(game, PITCH_METRES);
+    game->notes = &hides;
+    game->def.can_see = hides_chains;
+    node *client = match_begin(game), *server = &game->nodes[0];
+    const rtk_entity link = rtk_part(server->world, spawn_chain(server, vec3(0, 0.25f, 9)), "Link2");
+    assert_ok(rtk_set_owner(server->world, link, 1));
+    assert_sees(game, client, true);
+    assert_ok(rtk_set_parent(server->world, link, node_avatar(server, client)));
+    match_run(game, 0.7);
+    assert_int_equal(count_members(client), 1);
+    assert_int_equal(rtk_whole(client->world, node_find(client, "Link2")), 0);
+    assert_ok(rtk_despawn(server->world, link));
+    assert_sees(game, client, false);
+}
+
 static void bad_parts_are_refused_by_name(void **state) {
     match *game = *state;
     add_chain(game, PITCH_METRES);
@@ -344,6 +362,7 @@ int main(void) {
         MATCH_TEST(a_player_tows_its_parts_without_a_rollback_and_leaves_with_them),
         MATCH_TEST(a_client_sees_the_whole_while_any_part_is_near),
         MATCH_TEST(rooms_the_rule_and_ownership_show_all_parts_or_none),
+        MATCH_TEST(a_part_that_another_entity_holds_is_seen_with_that_one),
         MATCH_TEST(bad_parts_are_refused_by_name),
         MATCH_TEST(a_spawn_that_does_not_fit_makes_nothing),
     };

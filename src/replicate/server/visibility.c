@@ -89,7 +89,7 @@ bool visibility_owns_any(const visibility *self, const entity *top) {
 
 bool visibility_owns_a_part(const visibility *self, const entity *whole) {
     FOR_EACH_PART (part, whole)
-        if (visibility_owns_any(self, part)) return true;
+        if (entity_leader(part) == part && visibility_owns_any(self, part)) return true;
     return entity_first_part(whole) && visibility_owns_any(self, whole);
 }
 

@@ -61,7 +61,7 @@ static inline bool visibility_owns(const visibility *self, const entity *subject
 }
 /* Whether the client owns it or one of its descendants. */
 bool visibility_owns_any(const visibility *self, const entity *top);
-/* The same for a whole, with its parts and their descendants. False for an entity with no parts. */
+/* The same for a whole, with the parts that no outside entity holds. False for an entity with no parts. */
 bool visibility_owns_a_part(const visibility *self, const entity *whole);
 
 #endif
