@@ -16,8 +16,9 @@ retick_source_target(core)
 target_include_directories(core PUBLIC ${root}/include ${root}/src)
 target_compile_definitions(core PRIVATE RETICK_VERSION="${version}")
 target_compile_options(core PUBLIC -mbulk-memory -mnontrapping-fptoint -msign-ext)
-# With the stack first, an overflow traps instead of overwriting data.
-target_link_options(core PUBLIC
+# With the stack first, an overflow traps instead of overwriting data. With any other level than -O0, clang
+# passes the result through a wasm-opt that it finds on the PATH, which refuses a stripped module's features.
+target_link_options(core PUBLIC -O0
     -mexec-model=reactor LINKER:--import-undefined,--stack-first,-z,stack-size=1048576,--strip-all)
 
 add_executable(retick core/client.c core/world.c)

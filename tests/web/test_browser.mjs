@@ -2,7 +2,7 @@
 /* global join, pause, until */
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { mkdtempSync, rmSync } from "node:fs";
+import { appendFileSync, cpSync, mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { after, test } from "node:test";
 
@@ -113,6 +113,31 @@ test("a browser pins the server's key, and shows it a token", async (t) => {
     assert.match(await attempt({ token: first }), /has been used|already playing/);
     await openPage(t, browser, `${server.url}#token=${third}`, { viewport: { width: 160, height: 120 } });
     await server.waitFor(/client 43 /);
+});
+
+test("a browser gets a scene's height field and cylinder", async (t) => {
+    const project = mkdtempSync(`${tmpdir()}/retick-terrain-`);
+    t.after(() => rmSync(project, { recursive: true }));
+    cpSync(GAME, project, { recursive: true });
+    appendFileSync(
+        `${project}/scene.toml`,
+        `[[entity]]
+        name = "Mound"
+        shape = { height_field = { heights = [[0, 0.25, 1], [-2, false, 3]], size = [8, 2, 4] } }
+        [[entity]]
+        name = "Drum"
+        shape = { cylinder = [0.5, 2] }`,
+    );
+    const page = await openBlankPage(t, browser, (await startServer(t, project)).url);
+    const found = await page.evaluate(async () => {
+        const client = await join({ transports: ["websocket"] });
+        const mound = await until(() => client.world.find("Mound"));
+        const { columns, rows, heights } = client.drawnHeightField(mound);
+        const { shape, halfHeight } = client.world.describe(client.world.find("Drum"));
+        const { size } = client.world.describe(mound);
+        return [columns, rows, heights.join(), size.x, client.world.mesh(mound), shape, halfHeight];
+    });
+    assert.deepEqual(found, [3, 2, "0,0.25,1,-2,NaN,3", 8, undefined, "cylinder", 2]);
 });
 
 test("eight WebTransport clients stay connected through 5% loss", async (t) => {
