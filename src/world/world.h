@@ -107,8 +107,8 @@ struct rtk_world {
     uint32_t live_count, networked_count; /* That exist. */
     uint32_t networked_turnover;          /* Spawns and despawns so far; it wraps. */
     uint32_t unmatched_count;             /* Predicted spawns that wait for the server's. */
-    rtk_tick parts_matched_at;            /* The earliest birth of a part that was matched lately; else 0. */
     uint32_t next_to_search;              /* The index at which forget.c goes on. */
+    rtk_tick parts_matched_at;            /* The earliest birth of a part that was matched lately; else 0. */
     uint64_t serial;                      /* The last number given out as an entity's `serial` or `stamp`. */
     entity_list names;                    /* Buckets, chained by `next_named`. */
     entity_list owned;                    /* Those that exist and have an owner, by owner and then ref. */

@@ -40,7 +40,7 @@ static void every_row_has_its_own_name_and_bytes_and_a_help(void **state) {
     unsigned count = 0;
     for (const rtk_option *table; (table = rtk_def_table((rtk_def_kind)count)) != NULL; count++)
         assert_rows_are_sound(table);
-    assert_int_equal(count, RTK_DEF_CONDITIONS + 1);
+    assert_int_equal(count, RTK_DEF_WATER + 1);
 }
 
 /* A record holds the def word for word, and names its words by these rows. */
