@@ -1,4 +1,4 @@
-/* Entities, vectors and fields, from C to Lua. */
+/* Entities and fields, from C to Lua. */
 #include "api/api.h"
 #include "sandbox/sandbox.h"
 
@@ -62,27 +62,6 @@ rtk_client_id api_check_client(lua_State *lua, int index) {
     const lua_Integer id = luaL_checkinteger(lua, index);
     luaL_argcheck(lua, id >= 0 && id < UINT32_MAX, index, "not a client's id");
     return (rtk_client_id)id;
-}
-
-int api_push_vec2(lua_State *lua, rtk_vec2 vector) {
-    lua_createtable(lua, 0, 2);
-    api_set_number(lua, "x", vector.x);
-    api_set_number(lua, "y", vector.y);
-    return 1;
-}
-
-int api_push_vec3(lua_State *lua, rtk_vec3 vector) {
-    lua_createtable(lua, 0, 4);
-    api_set_number(lua, "x", vector.x);
-    api_set_number(lua, "y", vector.y);
-    api_set_number(lua, "z", vector.z);
-    return 1;
-}
-
-int api_push_quat(lua_State *lua, rtk_quat rotation) {
-    api_push_vec3(lua, (rtk_vec3){rotation.x, rotation.y, rotation.z});
-    api_set_number(lua, "w", rotation.w);
-    return 1;
 }
 
 int api_push_transform(lua_State *lua, rtk_transform transform) {

@@ -1,5 +1,5 @@
 /* Installs every topic's globals, and the type that gives an entity its methods. */
-#include "api/api.h"
+#include "api/vectors.h"
 
 static const luaL_Reg *const GLOBALS[] = {API_WORLD_GLOBALS,  API_COMPONENT_GLOBALS, API_QUERY_GLOBALS,
                                           API_DRAWN_GLOBALS,  API_REQUEST_GLOBALS,   API_NETWORK_GLOBALS,
@@ -48,6 +48,7 @@ static void open_entity_type(lua_State *lua) {
 void api_open(lua_State *lua) {
     open_entity_type(lua);
     api_open_components(lua);
+    api_open_vectors(lua);
     api_open_rotations(lua);
     lua_pushglobaltable(lua);
     for (size_t i = 0; i < COUNT_OF(GLOBALS); i++) luaL_setfuncs(lua, GLOBALS[i], 0);
