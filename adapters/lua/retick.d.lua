@@ -6,17 +6,32 @@
 ---@class Vec2
 ---@field x number
 ---@field y number
+---@operator add(Vec2|number[]): Vec2
+---@operator sub(Vec2|number[]): Vec2
+---@operator mul(Vec2|number): Vec2
+---@operator div(Vec2|number): Vec2
+---@operator unm: Vec2
+local Vec2 = {}
 
 ---@class Vec3
 ---@field x number
 ---@field y number
 ---@field z number
+---@operator add(Vec3|number[]): Vec3
+---@operator sub(Vec3|number[]): Vec3
+---@operator mul(Vec3|number): Vec3
+---@operator div(Vec3|number): Vec3
+---@operator unm: Vec3
+local Vec3 = {}
 
 ---@class Quat
 ---@field x number
 ---@field y number
 ---@field z number
 ---@field w number
+---@operator mul(Quat): Quat
+---@operator mul(Vec3): Vec3
+local Quat = {}
 
 ---@alias Vector Vec3|number[] An axis that is left out is 0.
 ---@alias Rotation Quat|number[]
@@ -523,9 +538,177 @@ function draw_text(text, options) end
 ---@param functions? EaseFunctions
 function set_easing(modes, functions) end
 
+-- Vectors. `==` goes by identity, as for any table; `equals` compares the axes.
+
+---@overload fun(): Vec2
+---@overload fun(copied: Vec2|number[]): Vec2
+---@param x number
+---@param y number
+---@return Vec2
+function vec2(x, y) end
+
+---@return number
+function Vec2:length() end
+
+---@return number
+function Vec2:length_squared() end
+
+---@param other Vec2|number[]
+---@return number
+function Vec2:distance(other) end
+
+---@param other Vec2|number[]
+---@return number
+function Vec2:dot(other) end
+
+---From 0 to pi.
+---@param other Vec2|number[]
+---@return number
+function Vec2:angle_to(other) end
+
+---Of length 1. Zero stays zero.
+---@return Vec2
+function Vec2:normalized() end
+
+---Shortened to that length, if it is longer.
+---@param length number
+---@return Vec2
+function Vec2:limited(length) end
+
+---@param other Vec2|number[]
+---@param fraction number
+---@return Vec2
+function Vec2:lerp(other, fraction) end
+
+---@param other Vec2|number[]
+---@param tolerance? number For each axis. Default 0.
+---@return boolean
+function Vec2:equals(other, tolerance) end
+
+---@return number x
+---@return number y
+function Vec2:unpack() end
+
+---@param angle number From +X toward +Y.
+---@return Vec2
+function Vec2:rotated(angle) end
+
+---`vec3(x, 0, -y)`: a stick pushed up heads along -Z.
+---@return Vec3
+function Vec2:to_ground() end
+
+---@overload fun(): Vec3
+---@overload fun(copied: Vector): Vec3
+---@param x number
+---@param y number
+---@param z number
+---@return Vec3
+function vec3(x, y, z) end
+
+---@return number
+function Vec3:length() end
+
+---@return number
+function Vec3:length_squared() end
+
+---@param other Vector
+---@return number
+function Vec3:distance(other) end
+
+---@param other Vector
+---@return number
+function Vec3:dot(other) end
+
+---From 0 to pi.
+---@param other Vector
+---@return number
+function Vec3:angle_to(other) end
+
+---Of length 1. Zero stays zero.
+---@return Vec3
+function Vec3:normalized() end
+
+---Shortened to that length, if it is longer.
+---@param length number
+---@return Vec3
+function Vec3:limited(length) end
+
+---@param other Vector
+---@param fraction number
+---@return Vec3
+function Vec3:lerp(other, fraction) end
+
+---@param other Vector
+---@param tolerance? number For each axis. Default 0.
+---@return boolean
+function Vec3:equals(other, tolerance) end
+
+---@return number x
+---@return number y
+---@return number z
+function Vec3:unpack() end
+
+---@param other Vector
+---@return Vec3
+function Vec3:cross(other) end
+
+---`vec2(x, -z)`: the stick that heads this way.
+---@return Vec2
+function Vec3:to_stick() end
+
 -- Rotations
 
+---The axis times the angle.
+---@return Vec3
+function Quat:to_vector() end
+
+---`other`, then this.
+---@param other Rotation
+---@return Quat
+function Quat:multiply(other) end
+
+---@param vector Vector
+---@return Vec3
+function Quat:rotate(vector) end
+
+---@return Quat
+function Quat:inverse() end
+
+---@param other Rotation
+---@param fraction number
+---@return Quat
+function Quat:slerp(other, fraction) end
+
+---From 0 to pi.
+---@param other Rotation
+---@return number
+function Quat:angle_to(other) end
+
+---@param other Rotation
+---@param tolerance? number An angle. Default 0.
+---@return boolean
+function Quat:equals(other, tolerance) end
+
+---@return number x
+---@return number y
+---@return number z
+---@return number w
+function Quat:unpack() end
+
+---@class QuatLibrary
+---@overload fun(x: number, y: number, z: number, w: number): Quat
+---@overload fun(copied?: Rotation): Quat
 quat = {}
+
+---@param axis Vector
+---@param angle number
+---@return Quat
+function quat.from_axis_angle(axis, angle) end
+
+---Turns -Z to that direction, with no roll.
+---@param direction Vector
+---@return Quat
+function quat.look_along(direction) end
 
 ---The rotation about a vector, by its length.
 ---@param vector Vector
