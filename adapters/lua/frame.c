@@ -22,6 +22,7 @@ static void run_tick_hook(rtk_script *script, script_hook hook, script_task *tas
 static void step(rtk_world *world, float dt, void *user) {
     rtk_script *script = user;
     script->order.id_epoch++;
+    if (world == script->world) api_sounds_begin_tick(script);
     if (world == script->world) run_tick_hook(script, HOOK_FIXED_UPDATE, call_with_seconds, dt);
 }
 

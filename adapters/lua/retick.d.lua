@@ -533,6 +533,52 @@ function set_camera(camera) end
 ---@param options? TextOptions
 function draw_text(text, options) end
 
+---@class RectOptions
+---@field x? number From 0 at the window's left to 1.
+---@field y? number Of the top edge, from 0 at the window's top to 1.
+---@field position? Vector A point in the world for it to stand on, in place of `x` and `y`.
+---@field width? number A fraction of the window's width.
+---@field height? number A fraction of the window's height.
+---@field align? "left"|"center"|"right"
+---@field color? Color
+
+---Shows a filled rectangle in this frame. It needs `width` and `height`.
+---@param options RectOptions
+function draw_rect(options) end
+
+---Shows a project's PNG, JPEG or WebP in this frame. With only `width` or `height`, it keeps its proportions.
+---@param file string
+---@param options? RectOptions
+function draw_image(file, options) end
+
+---@class LineOptions
+---@field from Vec2|Vector Two numbers are fractions of the window, and three are a point in the world.
+---@field to Vec2|Vector
+---@field thickness? number A fraction of the window's height.
+---@field color? Color
+
+---Shows a line in this frame.
+---@param options LineOptions
+function draw_line(options) end
+
+---@class SoundOptions
+---@field position? Vector Where in the world the camera hears it from.
+---@field volume? number Default 1. Range: 0 to 100.
+---@field pitch? number 2 is an octave up, and twice as fast. Default 1. Range: 0.01 to 100.
+---@field loop? boolean
+
+---@class Sound
+---@field stop fun(self: Sound) Does nothing once the sound has ended.
+
+---Plays a project's WAV or Ogg file. A tick that is replayed doesn't play it again.
+---@param file string
+---@param options? SoundOptions
+---@return Sound
+function play_sound(file, options) end
+
+---Closes the window and ends the program, after this frame. With no window it does nothing.
+function quit() end
+
 ---How all simulated entities are drawn between ticks.
 ---@param modes EaseModes
 ---@param functions? EaseFunctions

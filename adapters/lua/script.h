@@ -49,6 +49,7 @@ enum {
     SCRIPT_MAX_REPORTS = 1024,
     SCRIPT_MAX_VALUES = 2048,
     SCRIPT_MAX_HEIGHT_VALUES = 513 * 514, /* The rows and numbers of a height field of 513 by 513. */
+    SCRIPT_RECENT_SOUNDS = 128,
     SCRIPT_MAX_EASINGS = 64,
     SCRIPT_MAX_FINDINGS = 64,
     SCRIPT_FINDING_BYTES = 256
@@ -103,6 +104,20 @@ typedef struct script_easing {
     int functions[3];
 } script_easing;
 
+/* api/sound.c: the latest sounds that ticks have played. */
+typedef struct script_sound {
+    uint64_t id, file_hash;
+    rtk_tick tick;
+    bool unclaimed;
+} script_sound;
+
+typedef struct script_sounds {
+    uint64_t last_id;
+    script_sound recent[SCRIPT_RECENT_SOUNDS];
+    uint64_t recent_count; /* Ever kept; the newest overwrites the oldest. */
+    rtk_tick latest_tick;
+} script_sounds;
+
 /* actor.c */
 typedef struct script_while_loop {
     const void *code; /* The function's; null for no loop. It is only compared, since it may have been collected. */
@@ -149,8 +164,9 @@ struct rtk_script {
     rtk_value values[SCRIPT_MAX_VALUES];
     uint32_t value_count, height_value_count;
     rtk_value *height_values; /* Made for the first height field that `values` can't hold. */
-    void *heights; /* The last one that was read. */
+    void *heights;            /* The last one that was read. */
     script_packet packet;
+    script_sounds sounds;
     script_easing easings[SCRIPT_MAX_EASINGS];
     uint32_t easing_count;
     char findings[SCRIPT_MAX_FINDINGS][SCRIPT_FINDING_BYTES];

@@ -163,6 +163,7 @@ rtk_result rtk_script_attach(rtk_script *script, rtk_peer *peer, rtk_error *erro
     if (script->call_depth > 0)
         return error_set(error, RTK_NOT_ALLOWED, "a script can't be attached from inside one of its callbacks");
     close_state(script);
+    api_stop_sounds(script);
     script->peer = peer;
     script->world = rtk_peer_world(peer);
     script->scene = rtk_peer_settings(peer)->scene;

@@ -11,7 +11,8 @@ enum { API_DEEPEST_ARGUMENTS = 128, API_LABEL_BYTES = 96 };
 /* open.c */
 void api_open(lua_State *lua);
 extern const luaL_Reg API_WORLD_GLOBALS[], API_COMPONENT_GLOBALS[], API_QUERY_GLOBALS[], API_DRAWN_GLOBALS[],
-    API_REQUEST_GLOBALS[], API_NETWORK_GLOBALS[], API_WINDOW_GLOBALS[], API_MESSAGE_GLOBALS[];
+    API_REQUEST_GLOBALS[], API_NETWORK_GLOBALS[], API_WINDOW_GLOBALS[], API_MESSAGE_GLOBALS[], API_DRAWING_GLOBALS[],
+    API_SOUND_GLOBALS[];
 extern const luaL_Reg API_ENTITY_METHODS[], API_BODY_METHODS[], API_JOINT_METHODS[], API_CONTROLLER_METHODS[],
     API_COMPONENT_METHODS[], API_QUERY_METHODS[], API_DRAWN_METHODS[], API_VIEW_METHODS[], API_CHANGE_METHODS[],
     API_LAYER_METHODS[];
@@ -138,6 +139,16 @@ int api_action_despawn(lua_State *lua);
 /* drawn.c */
 /* The peer, with its drawn poses made. Raises an error inside a tick. */
 rtk_peer *api_drawn_peer(lua_State *lua, const char *function, const char *advice);
+
+/* drawing.c */
+/* Argument 1, as the name of a sound or image. */
+const char *api_check_file_name(lua_State *lua, const char *function);
+
+/* sound.c */
+/* At the start of every tick, replayed or not. */
+void api_sounds_begin_tick(rtk_script *script);
+/* For when the script can no longer stop its sounds itself. */
+void api_stop_sounds(rtk_script *script);
 
 /* key_names.c */
 /* The key's own name, however the script spelled it. Raises an error when there is no such key. */

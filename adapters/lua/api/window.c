@@ -1,4 +1,4 @@
-/* Keys, mouse, gamepad, camera and text. With no window, nothing is pressed and nothing is shown. */
+/* Keys, mouse, gamepad, camera, text and quitting. With no window, nothing is pressed, shown or ended. */
 #include "api/api.h"
 
 static const char USE_INPUT[] = "read it in on_input, and use e:input() here";
@@ -109,6 +109,13 @@ static int draw_text(lua_State *lua) {
     return 0;
 }
 
+static int quit(lua_State *lua) {
+    const rtk_script_def *def = &script_of(lua)->def;
+    api_refuse_in_tick(lua, "quit", "call it from on_update");
+    if (def->quit) def->quit(def->user);
+    return 0;
+}
+
 const luaL_Reg API_WINDOW_GLOBALS[] = {
     {"is_key_down", is_key_down},
     {"is_key_just_pressed", is_key_just_pressed},
@@ -117,5 +124,6 @@ const luaL_Reg API_WINDOW_GLOBALS[] = {
     {"gamepad", gamepad},
     {"set_camera", set_camera},
     {"draw_text", draw_text},
+    {"quit", quit},
     {0},
 };
