@@ -5,7 +5,7 @@ set -euo pipefail
 # Debian 12 package names.
 BUILD_PACKAGES="cmake ninja-build g++ pkg-config libsodium-dev dpkg-dev libtomlplusplus-dev libjansson-dev
     libassimp-dev libtinygltf-dev libmeshoptimizer-dev libdraco-dev libstb-dev
-    libwebsockets-dev libcmocka-dev libcglm-dev zlib1g-dev python3 ca-certificates"
+    libwebsockets-dev libcmocka-dev libcglm-dev zlib1g-dev libsqlite3-dev python3 ca-certificates"
 WINDOW_PACKAGES="libsdl2-dev libepoxy-dev libwebp-dev libsndfile1-dev libgl1-mesa-dri fonts-dejavu-core"
 TEST_PACKAGES="chromium xvfb xdotool python3-dissononce xz-utils qemu-user gcc-aarch64-linux-gnu
     libc6-dev-arm64-cross groff-base gltfpack draco webp"

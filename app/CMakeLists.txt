@@ -6,6 +6,7 @@ pkg_check_modules(MODELS REQUIRED IMPORTED_TARGET GLOBAL assimp tinygltf draco s
 find_library(MESHOPTIMIZER_LIBRARY meshoptimizer REQUIRED)
 target_link_libraries(PkgConfig::MODELS INTERFACE ${MESHOPTIMIZER_LIBRARY})
 pkg_check_modules(ZLIB REQUIRED IMPORTED_TARGET GLOBAL zlib)
+pkg_check_modules(SQLITE REQUIRED IMPORTED_TARGET GLOBAL sqlite3)
 pkg_check_modules(WEBSOCKETS REQUIRED IMPORTED_TARGET libwebsockets)
 
 # Writes `output`, where `macro` lists the name and text of each file of `folder` that matches a pattern.
@@ -41,7 +42,7 @@ endforeach()
 target_include_directories(retick PRIVATE ${CMAKE_CURRENT_SOURCE_DIR} ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(retick PRIVATE
     retick::lua retick::jolt retick::udp retick::core retick_helpers PkgConfig::JANSSON PkgConfig::TOML PkgConfig::MODELS
-    PkgConfig::WEBSOCKETS PkgConfig::ZLIB retick::token PkgConfig::SODIUM m)
+    PkgConfig::WEBSOCKETS PkgConfig::ZLIB PkgConfig::SQLITE retick::token PkgConfig::SODIUM m)
 
 if(RETICK_WINDOW)
     include(window/window.cmake)

@@ -27,6 +27,12 @@ bool metrics_answer(const session *match, const http_request *request, http_repl
 /* monitor/monitor.c: the session must have the metrics extension. */
 bool monitor_extend(session *match, rtk_error *error);
 
+/* store.c: the script's `store`. In a sim or a replay it is a fresh one in memory. */
+bool store_extend(session *owner, rtk_error *error);
+
+/* watch.c: reloads the scripts when they are saved. */
+bool watch_extend(session *owner, rtk_error *error);
+
 /* recording/recorder.c: add it after whatever reads keys and devices for the script. */
 bool recorder_extend(session *owner, rtk_error *error);
 /* Ends the file. False if any of it couldn't be written; true without a recorder. */

@@ -52,6 +52,7 @@ static const flag FLAGS[] = {
     {"--connect", "", BOTH, FLAG_SWITCH, AT(connect), 0, 0, "connect at once, without waiting for the script to ask"},
     {"--headless", "", BOTH | REPLAY, FLAG_SWITCH, AT(headless), 0, 0, "open no window"},
     {"--bot", "", BOTH, FLAG_SWITCH, AT(bot), 0, 0, "make is_bot() true; implies --headless and --connect"},
+    {"--watch", "", PLAY, FLAG_SWITCH, AT(watch), 0, 0, "reload scripts when they are saved, and send them to clients"},
     {"--addr", "HOST", BOTH, FLAG_TEXT, AT(address), 0, 0, "where the server listens, and clients connect"},
     {"--port", "N", BOTH, FLAG_PORT, AT(port), 1, UINT16_MAX, "the server's port; `any` lets a server pick a free one"},
     {"--transport", "NAMES", BOTH, FLAG_TEXT, AT(transport), 0, 0, "a transport, or for a server several, with commas"},

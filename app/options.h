@@ -34,7 +34,7 @@ typedef struct options {
     const char *path;
     bool help, version;
 
-    bool server, host, connect, headless, bot;
+    bool server, host, connect, headless, bot, watch;
     const char *address, *transport;
     uint64_t port, tick_rate, max_clients;
 

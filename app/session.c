@@ -147,6 +147,7 @@ static rtk_result create_script(session *self, rtk_error *error) {
     def.max_bytes = (size_t)chosen->max_script_bytes;
     def.address = chosen->address;
     if (chosen->port) def.port = (uint16_t)chosen->port;
+    def.takes_reloads = !self->sim;
     def.read_file = read_file;
     def.list_files = list_files;
     def.load_mesh = load_mesh;

@@ -42,7 +42,7 @@ typedef struct server_address {
     uint16_t port;
 } server_address;
 
-enum { SESSION_MAX_EXTENSIONS = 8 };
+enum { SESSION_MAX_EXTENSIONS = 16 };
 
 /* Others may read all of it; only session.c writes. It must not move once it is initialised. */
 struct session {

@@ -1,5 +1,6 @@
 /* Turns the peer's events into calls of hooks. */
 #include "api/api.h"
+#include "reload/reload.h"
 #include "script.h"
 
 static void push_effect(lua_State *lua, const rtk_event *event) {
@@ -71,7 +72,10 @@ void script_deliver_events(rtk_script *script) {
     for (uint32_t count = 0; count < most && rtk_poll_event(script->peer, &event); count++) {
         if (script->def.event) script->def.event(script->def.user, &event);
         const script_hook hook = hook_for(event.type);
-        if (event.type == RTK_EVENT_RPC)
+        if (event.type == RTK_EVENT_PLAYER_JOINED) reload_greet(script, event.client);
+        if (event.type == RTK_EVENT_RPC && strcmp(event.text, RELOAD_RPC) == 0)
+            reload_receive(script, &event);
+        else if (event.type == RTK_EVENT_RPC)
             (api_is_request(event.text) ? api_receive_request : api_receive_rpc)(script, &event);
         script->hears_of_switch = event.type == RTK_EVENT_DISCONNECTED && script->has_switched;
         if (script->hears_of_switch) script->has_switched = false;

@@ -3,24 +3,25 @@
  * A hook may require a module long after the client has joined, or on one side only. So this reads the source, and
  * follows each `require` of a name in quotes. If a script works a name out, any Lua file of the project may be meant.
  */
+#include "reload/reload.h"
 #include "sandbox/sandbox.h"
 
 #include <ctype.h>
 #include <string.h>
 
-/* What lies here is the server's own, which clients needn't have. */
-static const char SERVER_FOLDER[] = "server/";
+bool script_is_servers_own(const char *name) { return strncmp(name, "server/", strlen("server/")) == 0; }
 
 typedef struct module_path {
     char text[SANDBOX_MAX_MODULE_NAME + 1]; /* "ai/bots" */
 } module_path;
 
 typedef struct survey {
-    const rtk_script_def *def;
-    rtk_peer *peer;
+    const rtk_script *script;
+    script_survey *found;
     rtk_allocator allocator;
     ARRAY(module_path) paths;
     bool computes_names;
+    bool is_past_shared; /* What is found now stays on the server. */
     rtk_result result;
 } survey;
 
@@ -107,34 +108,54 @@ static void follow_require(survey *self, const char *at, const char *end) {
         self->computes_names = true;
 }
 
+/* Retick's `store` would spoil a script's own `store = store or {}`. */
+static void note_store(survey *self, token previous, const char *at, const char *end) {
+    const token next = read_token(at, end), second = read_token(next.past, end);
+    if (is(previous, "function") || is(previous, "local")) return;
+    self->found->assigns_store |= is(next, "=") && !is(second, "=") && !is(previous, "{") && !is(previous, ",");
+    self->found->calls_store |= is(next, ".") && (is(second, "get") || is(second, "set"));
+}
+
 static void scan(survey *self, const char *at, const char *end) {
     if (end - at >= 3 && memcmp(at, "\xef\xbb\xbf", 3) == 0) at += 3;
     if (at < end && *at == '#')
         while (at < end && *at != '\n') at++;
-    for (bool is_field = false; at < end;) {
+    for (token previous = {at, at, at, false}; at < end;) {
+        const bool is_field = is(previous, ".") || is(previous, ":");
         const token found = read_token(at, end);
         at = found.past;
         if (is(found, "require")) follow_require(self, at, end);
         /* What it compiles may require anything. */
         self->computes_names |= is(found, "load") && !is_field;
-        is_field = is(found, ".") || is(found, ":");
+        if (is(found, "store") && !is_field) note_store(self, previous, at, end);
+        previous = found;
     }
 }
 
 /* Sharing the files. */
 
+static void keep_source(survey *self, const char *name, const char *source, size_t size) {
+    byte_writer *sources = &self->found->sources;
+    byte_reader known;
+    if (!reload_is_possible(self->script) || sources_find(sources, name, &known)) return;
+    write_text(sources, name);
+    write_blob(sources, source, size);
+    if (sources->failed) self->result = RTK_NO_MEMORY;
+}
+
 /* False when the project has no such file. One that can't be read is left to fail when it is required. */
 static bool share(survey *self, const char *path, const char *ending, bool follows) {
     char name[sizeof(module_path) + sizeof "/init.lua"] = "";
     text_append(name, sizeof name, "%s%s", path, ending);
-    if (self->result != RTK_OK || strncmp(name, SERVER_FOLDER, sizeof SERVER_FOLDER - 1) == 0) return true;
+    if (self->result != RTK_OK || (script_is_servers_own(name) && !self->is_past_shared)) return true;
     const char *source = NULL;
     size_t size = 0;
     rtk_error ignored;
-    const rtk_result read = self->def->read_file(self->def->user, name, &source, &size, &ignored);
+    const rtk_result read = script_read_file(self->script, name, &source, &size, &ignored);
     if (read != RTK_OK && read != RTK_NOT_FOUND) return true;
     source = read != RTK_OK ? NULL : size ? source : "";
-    self->result = rtk_share_file(self->peer, name, source, size);
+    if (!reload_is_source(self->script)) self->result = rtk_share_file(self->script->peer, name, source, size);
+    if (source) keep_source(self, name, source, size);
     if (source && follows) scan(self, source, source + size);
     return source != NULL;
 }
@@ -146,15 +167,19 @@ static void share_listed(void *context, const char *name) {
         share(context, name, "", false);
 }
 
-rtk_result script_share_modules(const rtk_script_def *def, rtk_peer *peer, rtk_error *error) {
+rtk_result script_survey_modules(const rtk_script *script, script_survey *found, rtk_error *error) {
+    const rtk_script_def *def = &script->def;
     if (!def->read_file) return RTK_OK;
-    survey self = {.def = def, .peer = peer, .allocator = memory_allocator(def->allocator)};
+    survey self = {.script = script, .found = found, .allocator = script->allocator};
     share(&self, "main", ".lua", true);
     for (size_t i = 0; i < self.paths.count; i++) {
         const module_path path = self.paths.items[i];
         if (!share(&self, path.text, ".lua", true)) share(&self, path.text, "/init.lua", true);
     }
     if (self.computes_names && def->list_files) def->list_files(def->user, share_listed, &self);
+    found->shared_size = found->sources.size;
+    self.is_past_shared = true;
+    if (reload_is_source(script) && def->list_files) def->list_files(def->user, share_listed, &self);
     array_free(&self.allocator, &self.paths);
     if (self.result == RTK_LIMIT)
         return error_set(error, RTK_LIMIT, "only %d Lua files are compared with the other side's",

@@ -372,6 +372,18 @@ function net_stats(id) end
 ---@param options? { to: "all"|"server"|integer?, reliable: boolean?, stream: integer? }
 function rpc(name, args, options) end
 
+---Values that outlast the server. On a server or host, outside ticks.
+store = {}
+
+---@param key string
+---@return any value Nil when the key has none.
+function store.get(key) end
+
+---Keeps the value on disk before it returns, or raises an error.
+---@param key string 1 to 255 bytes.
+---@param value any What an RPC can carry, but no entity. Nil removes the key.
+function store.set(key, value) end
+
 ---Says a line to everybody, the speaker included.
 ---@param text string At most 512 bytes.
 function chat(text) end

@@ -51,6 +51,7 @@ enum {
     SCRIPT_MAX_HEIGHT_VALUES = 513 * 514, /* The rows and numbers of a height field of 513 by 513. */
     SCRIPT_RECENT_SOUNDS = 128,
     SCRIPT_MAX_EASINGS = 64,
+    SCRIPT_FILE_NAME_BYTES = 272,
     SCRIPT_MAX_FINDINGS = 64,
     SCRIPT_FINDING_BYTES = 256
 };
@@ -132,6 +133,17 @@ typedef struct script_actor {
     script_while_loop while_loop; /* With no `for` loop: the innermost of another kind. */
 } script_actor;
 
+/* reload/ */
+typedef struct script_reload {
+    byte_writer sources;  /* Of the running version. Empty for a script that can't reload. */
+    uint32_t shared_size; /* That many bytes of them are for clients; the rest is the server's own. */
+    byte_writer incoming; /* The pieces that a client has had of the next. */
+    bool reads_sources;   /* Files are read from `sources`. */
+    bool has_baseline;
+    bool is_loading;                     /* The top level is running again. */
+    uint32_t first_easings, next_easing; /* How many the top level made at first, and how many it has made again. */
+} script_reload;
+
 struct rtk_script {
     int64_t countdown; /* See sandbox/hooks.h. */
     rtk_script_def def;
@@ -171,6 +183,8 @@ struct rtk_script {
     uint32_t easing_count;
     char findings[SCRIPT_MAX_FINDINGS][SCRIPT_FINDING_BYTES];
     uint32_t finding_count;
+    script_reload reload;
+    bool has_own_store; /* The script has a global of that name, so Retick's is left out. */
 };
 
 static inline rtk_script *script_of(lua_State *lua) { return *(rtk_script **)lua_getextraspace(lua); }
@@ -192,9 +206,20 @@ bool script_has_hook(const rtk_script *script, script_hook hook);
 /* Pushes the hook, or nothing when the script has none. */
 bool script_push_hook(lua_State *lua, script_hook hook);
 
-/* modules.c: gives main.lua and its modules to rtk_share_file, so that a server can refuse a client whose own differ.
- */
-rtk_result script_share_modules(const rtk_script_def *def, rtk_peer *peer, rtk_error *error);
+/* modules.c */
+typedef struct script_survey {
+    byte_writer sources; /* With the next, as in script_reload. */
+    uint32_t shared_size;
+    bool assigns_store, calls_store;
+} script_survey;
+/* Finds main.lua and its modules. Unless this peer sends them, it gives them to rtk_share_file, so that a server can
+ * refuse a client whose own differ. */
+rtk_result script_survey_modules(const rtk_script *script, script_survey *found, rtk_error *error);
+/* Whether the file is one that clients needn't have, and are never sent. */
+bool script_is_servers_own(const char *name);
+
+/* hook_names.c */
+void script_warn_of_unknown_hooks(lua_State *lua);
 
 /* actor.c */
 /* At the start of a hook of the step. `subject` is the actor throughout, unless input is read; it may be null. */

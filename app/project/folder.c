@@ -34,10 +34,19 @@ static bool contains(const folder *self, const char *real_path) {
     return strncmp(real_path, self->root, length) == 0 && (real_path[length] == '/' || real_path[length] == '\0');
 }
 
+/* A store, or its journal, is for the script's `store` alone, by whatever name or link it is reached. */
+static bool is_database(int descriptor) {
+    char start[16];
+    if (pread(descriptor, start, sizeof start, 0) != (ssize_t)sizeof start) return false;
+    return memcmp(start, "SQLite format 3", 16) == 0 || memcmp(start, "\xd9\xd5\x05\xf9\x20\xa1\x63\xd7", 8) == 0;
+}
+
 static rtk_result read_whole(const folder *self, int descriptor, const char *name, file_bytes *file, rtk_error *error) {
     struct stat status;
     if (fstat(descriptor, &status) != 0 || !S_ISREG(status.st_mode))
         return error_set(error, RTK_INVALID, "%s: it is a folder or a device; use a plain file", name);
+    if (is_database(descriptor))
+        return error_set(error, RTK_NOT_ALLOWED, "%s: it is a database; a script reads its store with store.get", name);
     const size_t size = (size_t)status.st_size;
     if (size > self->max_file_bytes)
         return error_set(error, RTK_LIMIT,

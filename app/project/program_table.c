@@ -15,6 +15,8 @@ const char *const TRANSPORT_NAMES[TRANSPORT_KINDS + 1] = {"udp", "websocket", "w
 
 const rtk_option PROGRAM_OPTIONS[] = {
     {WORDS(project, name, name), .initial_text = "Retick", .help = "The game's title."},
+    {WORDS(project, store, store), .initial_text = "store.db",
+     .help = "The file of a server's `store`: absolute, or relative to the project. It ends with `.db` or `.sqlite`."},
 
     {WORDS(network, server_addr, address), .initial_text = "127.0.0.1",
      .help = "Where a server listens, and where clients connect."},

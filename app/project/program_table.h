@@ -31,6 +31,7 @@ typedef struct browser_settings {
 /* Strings point into the file's tree, or the arguments. The defs hold numbers only; a session fills in the rest. */
 typedef struct settings {
     const char *name;
+    const char *store; /* A path. */
     const char *address;
     uint32_t port; /* 0 lets a server pick. */
     transport_list transports;

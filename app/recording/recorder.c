@@ -71,6 +71,7 @@ static void add_info(recorder *self, const session *owner) {
     if (owner->sim && json_object_update_new(info, json_pack("{si sb}", "node", (int)owner->node, "rejoins",
                                                              (flags->faults & RTK_FAULT_RECONNECT) != 0)) != 0)
         self->body.failed = true;
+    if (flags->watch && json_object_set_new(info, "watch", json_true()) != 0) self->body.failed = true;
     char *text = json_dumps(info, JSON_COMPACT);
     write_bytes(&self->body, text, text ? strlen(text) : 0);
     self->body.failed |= !text;

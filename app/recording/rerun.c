@@ -1,8 +1,8 @@
 /* Runs the project again on what a recording received, and compares what it draws. */
 #include "recording/rerun.h"
 
+#include "extensions.h"
 #include "recording/drawn_frame.h"
-#include "session.h"
 #include "text.h"
 
 #include <jansson.h>
@@ -116,6 +116,8 @@ static bool read_info(rerun *self, uint64_t *seed, uint32_t *node, rtk_error *er
     if (is_good && rejoins)
         is_good = fail(error, "%s is of a sim whose faults made clients leave and join; play it without --check",
                        self->source->name);
+    if (is_good && strcmp(role, "client") != 0 && json_is_true(json_object_get(info, "watch")))
+        is_good = fail(error, "%s is of a server that ran with --watch; play it without --check", self->source->name);
     self->flags.server = strcmp(role, "server") == 0;
     self->flags.host = strcmp(role, "host") == 0;
     self->flags.tick_rate = (uint64_t)tick_rate;
@@ -143,6 +145,7 @@ static bool start(rerun *self, rtk_error *error) {
                                          .after_frame = after_frame};
     const rtk_role role = self->flags.server ? RTK_SERVER : self->flags.host ? RTK_HOST : RTK_CLIENT;
     self->unmatched_notes = self->source->records;
+    if (!store_extend(match, error)) return false;
     if (!session_extend(match, &extension, error) || session_start(match, role, error) != RTK_OK) return false;
     if (self->flags.connect && !match->has_tried && !match->restart.wanted)
         (void)session_connect(match, match->game->settings.address, match->server.port, error);

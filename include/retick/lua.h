@@ -151,6 +151,17 @@ typedef struct rtk_script_def {
     void (*stop_sound)(void *user, uint64_t id);
     /// The script's `quit`: end the program when the frame is over.
     void (*quit)(void *user);
+
+    /// `store.get`: gives the key's bytes, valid until the next call, or RTK_NOT_FOUND.
+    rtk_result (*read_stored)(void *user, const char *key, const void **bytes, size_t *size, rtk_error *error);
+    /// `store.set`: keeps the bytes for good before it returns. Null `bytes` removes the key.
+    rtk_result (*write_stored)(void *user, const char *key, const void *bytes, size_t size, rtk_error *error);
+
+    /// A server or host may call rtk_script_reload. It sends its scripts, but none in `server/`, to every client that
+    /// joins, and doesn't compare the client's own.
+    bool sends_reloads;
+    bool takes_reloads; ///< A client runs the scripts that such a server sends, in place of its own.
+    uint8_t reserved[6];
 } rtk_script_def;
 
 /// Fills in the defaults.
@@ -169,6 +180,11 @@ RTK_API rtk_result rtk_script_attach(rtk_script *script, rtk_peer *peer, rtk_err
 /// One frame, in place of rtk_update: receives, delivers the events, runs the ticks that are due, draws, calls
 /// `on_update` and sends. A failure is the peer's, as from rtk_update; script errors are only counted.
 RTK_API rtk_result rtk_script_frame(rtk_script *script, double now);
+
+/// Between frames, with `sends_reloads`: reads the scripts again, and if they have changed, runs them and sends them to
+/// the clients. The world, and the variables that the game has set, stay; docs/reference/reloading.md has the rules.
+/// RTK_INVALID when they don't load, which is also logged and counted; the old ones then go on.
+RTK_API rtk_result rtk_script_reload(rtk_script *script, rtk_error *error);
 
 /// Says a line of at most 512 bytes, as the script's `chat` does. For a chat box of the program's own, between frames.
 RTK_API rtk_result rtk_script_chat(rtk_script *script, const char *text, rtk_error *error);

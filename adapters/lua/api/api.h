@@ -154,6 +154,9 @@ void api_stop_sounds(rtk_script *script);
 /* The key's own name, however the script spelled it. Raises an error when there is no such key. */
 const char *api_check_key_name(lua_State *lua, int index);
 
+/* store.c */
+void api_open_store(lua_State *lua);
+
 /* views.c */
 bool api_validate_state(rtk_world *world, rtk_client_id owner, rtk_entity entity, const rtk_motion *sent, void *user);
 

@@ -117,6 +117,17 @@ static script_easing *keep_functions(lua_State *lua, int first) {
     rtk_script *script = script_of(lua);
     for (uint32_t i = 0; i < script->easing_count; i++)
         if (holds_functions(lua, &script->easings[i], first)) return &script->easings[i];
+    /* Otherwise each reload would use up a place. */
+    if (script->reload.is_loading && script->reload.next_easing < script->reload.first_easings) {
+        script_easing *earlier = &script->easings[script->reload.next_easing++];
+        for (int i = 0; i < PROPERTIES; i++) {
+            luaL_unref(lua, LUA_REGISTRYINDEX, earlier->functions[i]);
+            earlier->functions[i] = LUA_REFNIL;
+            lua_pushvalue(lua, first + i);
+            earlier->functions[i] = luaL_ref(lua, LUA_REGISTRYINDEX);
+        }
+        return earlier;
+    }
     if (script->easing_count == SCRIPT_MAX_EASINGS)
         script_raise(lua, "set_easing: a script may use %d different sets of functions; make each once, and share it",
                      SCRIPT_MAX_EASINGS);

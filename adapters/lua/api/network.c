@@ -172,6 +172,7 @@ static int host_action(lua_State *lua) {
 }
 
 static int action(lua_State *lua) {
+    enum { CONNECTION_ACTIONS = 3 }; /* They come first. A reload keeps the connection as it is. */
     static const luaL_Reg actions[] = {
         {"net_connect", connect_action}, {"net_disconnect", disconnect_action}, {"net_host_server", host_action},
         {"net_send", api_action_send},   {"net_rpc", api_action_send},          {"net_send_message", api_action_chat},
@@ -181,6 +182,7 @@ static int action(lua_State *lua) {
     if (!lua_isnoneornil(lua, 2)) luaL_checktype(lua, 2, LUA_TTABLE);
     for (size_t i = 0; i < COUNT_OF(actions); i++) {
         if (strcmp(search.wanted, actions[i].name) != 0) continue;
+        if (i < CONNECTION_ACTIONS && script_of(lua)->reload.is_loading) return api_push_bool(lua, false);
         lua_settop(lua, 2);
         lua_remove(lua, 1);
         return actions[i].func(lua);

@@ -48,6 +48,7 @@ static void open_entity_type(lua_State *lua) {
 void api_open(lua_State *lua) {
     open_entity_type(lua);
     api_open_components(lua);
+    api_open_store(lua);
     api_open_vectors(lua);
     api_open_rotations(lua);
     lua_pushglobaltable(lua);

@@ -1,5 +1,6 @@
 /* The world as a whole: ticks, finding, spawning, effects and scenes. */
 #include "api/api.h"
+#include "reload/reload.h"
 #include "sandbox/sandbox.h"
 
 static int tick(lua_State *lua) { return api_push_integer(lua, (lua_Integer)rtk_current_tick(api_world(lua))); }
@@ -71,11 +72,14 @@ rtk_entity api_spawn(lua_State *lua, int index, bool networked, rtk_client_id ow
     const bool overrides = def.prefab && rtk_value_find(keys, "components");
     if (overrides) def.component_count = 0;
     rtk_entity entity = 0;
+    const char *name = def.name ? def.name : def.prefab;
+    if (reload_recall_spawn(lua, name, &entity)) return entity;
     actor_choose(lua);
     const rtk_result result = rtk_spawn(world, &def, &entity);
     /* A client that doesn't predict leaves the spawn to the server. */
     if (result == RTK_NOT_SIMULATED) return 0;
     api_check(lua, result);
+    reload_note_spawn(lua, name, entity);
     if (overrides) override_components(lua, index, entity, &whole);
     return entity;
 }
@@ -111,7 +115,8 @@ static int effect(lua_State *lua) {
 static int switch_scene(lua_State *lua, const char *name) {
     rtk_script *script = script_of(lua);
     const rtk_world *world = api_writable_world(lua);
-    if (!rtk_is_authority(world) || rtk_is_replaying(world)) return api_push_bool(lua, rtk_is_authority(world));
+    if (!rtk_is_authority(world) || rtk_is_replaying(world) || script->reload.is_loading)
+        return api_push_bool(lua, rtk_is_authority(world));
     const rtk_scene *scene = script->scene;
     if (name) {
         rtk_error error = {0};

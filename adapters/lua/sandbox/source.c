@@ -1,4 +1,5 @@
 /* Loads Lua source, never bytecode: main.lua, `require` and `load`. */
+#include "reload/reload.h"
 #include "sandbox/sandbox.h"
 
 #include <string.h>
@@ -29,12 +30,10 @@ static void compile(lua_State *lua, const char *source, size_t size, const char 
 }
 
 bool sandbox_load_file(lua_State *lua, const char *name) {
-    const rtk_script_def *def = &script_of(lua)->def;
-    if (!def->read_file) return false;
     const char *source = NULL;
     size_t size = 0;
     rtk_error error = {0};
-    const rtk_result result = def->read_file(def->user, name, &source, &size, &error);
+    const rtk_result result = script_read_file(script_of(lua), name, &source, &size, &error);
     if (result == RTK_NOT_FOUND) return false;
     if (result != RTK_OK) script_raise(lua, "can't read %s: %s", name, error.message);
     compile(lua, size ? source : "", size, name);
@@ -100,6 +99,7 @@ static int require(lua_State *lua) {
     if (lua_isnil(lua, -1)) lua_pushboolean(lua, true);
     lua_pushvalue(lua, -1);
     lua_setfield(lua, MODULES, path);
+    reload_note_module(lua, path);
     lua_pushvalue(lua, FILE_NAME);
     return 2;
 }

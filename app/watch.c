@@ -1,0 +1,83 @@
+/* `--watch`: reloads the scripts once a change to the project's Lua files has settled.
+ *
+ * It looks at the files by name, and so sees a save by rename, a new folder, and a mounted folder that sends no
+ * notices. */
+#include "extensions.h"
+#include "log.h"
+
+#include <limits.h>
+#include <string.h>
+#include <sys/stat.h>
+
+/* An editor may save in several steps, and several files at once. */
+static const double LOOK_SECONDS = 0.1, SETTLE_SECONDS = 0.25;
+
+typedef struct watcher {
+    const folder *files;
+    uint64_t stamp, last_stamp; /* Of all the files' names, sizes and times. */
+    double looked_at, changed_at;
+    bool has_change;
+} watcher;
+
+static void mix(watcher *self, const void *data, size_t size) {
+    for (size_t i = 0; i < size; i++) self->stamp = (self->stamp ^ ((const uint8_t *)data)[i]) * 0x100000001b3U;
+}
+
+static void stamp_file(void *context, const char *name) {
+    watcher *self = context;
+    const char *ending = strrchr(name, '.');
+    char path[PATH_MAX];
+    struct stat status;
+    if (!ending || strcmp(ending, ".lua") != 0) return;
+    if (snprintf(path, sizeof path, "%s/%s", self->files->root, name) >= (int)sizeof path || stat(path, &status) != 0)
+        return;
+    const int64_t facts[] = {(int64_t)status.st_ino, status.st_size, status.st_ctim.tv_sec, status.st_ctim.tv_nsec};
+    mix(self, name, strlen(name));
+    mix(self, facts, sizeof facts);
+}
+
+static bool have_files_changed(watcher *self) {
+    self->last_stamp = self->stamp;
+    self->stamp = 0xcbf29ce484222325U;
+    folder_list(self->files, stamp_file, self);
+    return self->stamp != self->last_stamp;
+}
+
+static void before_frame(void *state, session *owner, double now) {
+    watcher *self = state;
+    if (owner->role == RTK_CLIENT || now - self->looked_at < LOOK_SECONDS) return;
+    self->looked_at = now;
+    if (have_files_changed(self)) {
+        self->has_change = true;
+        self->changed_at = now;
+    }
+    if (!self->has_change || now - self->changed_at < SETTLE_SECONDS) return;
+    self->has_change = false;
+    rtk_error error;
+    const rtk_result result = rtk_script_reload(owner->script, &error);
+    /* The script has logged its own error. */
+    if (result != RTK_OK && result != RTK_INVALID) log_print("", RTK_LOG_ERROR, "can't reload: %s", error.message);
+}
+
+static void peer_started(void *state, session *owner) {
+    (void)have_files_changed(state);
+    log_print("", RTK_LOG_INFO, "%s",
+              owner->role == RTK_CLIENT
+                  ? "--watch does nothing until this client hosts; give it to the server, which sends its scripts"
+                  : "watching the scripts; every client is sent them, but for those in server/");
+}
+
+static void prepare_script(void *state, rtk_script_def *def) {
+    (void)state;
+    def->sends_reloads = true;
+}
+
+bool watch_extend(session *owner, rtk_error *error) {
+    const session_extension extension = {.size = sizeof(watcher),
+                                         .prepare_script = prepare_script,
+                                         .peer_started = peer_started,
+                                         .before_frame = before_frame};
+    watcher *self = session_extend(owner, &extension, error);
+    if (self) self->files = &owner->game->files;
+    return self != NULL;
+}
