@@ -4,36 +4,9 @@
 #include "log.h"
 #include "model/model.h"
 #include "window/gl.h"
+#include "window/image.h"
 
-#include <stb_image.h>
-#include <webp/decode.h>
-
-#include <limits.h>
 #include <stdlib.h>
-
-enum { MAX_TEXTURE_SIDE = 8192 };
-
-typedef struct image {
-    uint8_t *pixels; /* RGBA. Null when the file can't be used. */
-    int width, height;
-    void (*release)(void *pixels);
-} image;
-
-static bool fits(const image *self) { return self->width <= MAX_TEXTURE_SIDE && self->height <= MAX_TEXTURE_SIDE; }
-
-static image decode_image(const file_bytes *file) {
-    const uint8_t *bytes = (const uint8_t *)file->data;
-    image made = {.release = stbi_image_free};
-    int channels = 0;
-    if (WebPGetInfo(bytes, file->size, &made.width, &made.height)) {
-        made.release = WebPFree;
-        if (fits(&made)) made.pixels = WebPDecodeRGBA(bytes, file->size, &made.width, &made.height);
-    } else if (file->size <= INT_MAX &&
-               stbi_info_from_memory(bytes, (int)file->size, &made.width, &made.height, &channels) && fits(&made)) {
-        made.pixels = stbi_load_from_memory(bytes, (int)file->size, &made.width, &made.height, &channels, 4);
-    }
-    return made;
-}
 
 static GLuint upload_texture(const image *source, const model_part *part) {
     static const GLint WRAPS[] = {
@@ -51,12 +24,10 @@ static GLuint upload_texture(const image *source, const model_part *part) {
 static GLuint read_texture(const model *source, size_t index, rtk_error *error) {
     file_bytes file;
     if (!model_read_image(source, index, &file, error)) return 0;
-    const image decoded = decode_image(&file);
+    image decoded;
+    const bool usable = image_decode(&decoded, &file, error);
     free(file.data);
-    if (!decoded.pixels) {
-        fail(error, "it isn't a PNG, JPEG or WebP of at most %d pixels a side; export it as one", MAX_TEXTURE_SIDE);
-        return 0;
-    }
+    if (!usable) return 0;
     const model_part part = model_part_at(source, index);
     const GLuint texture = upload_texture(&decoded, &part);
     decoded.release(decoded.pixels);

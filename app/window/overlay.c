@@ -1,4 +1,4 @@
-/* Text and panels over the picture. Glyphs are drawn into an atlas when first used, at the size that they appear. */
+/* Text and shapes over the picture. Glyphs are drawn into an atlas when first used, at the size that they appear. */
 #include "window/overlay.h"
 
 #include "text.h"
@@ -113,7 +113,7 @@ void overlay_begin(overlay *self, const canvas *target) {
     glDisable(GL_DEPTH_TEST);
     glDisable(GL_CULL_FACE);
     glEnable(GL_BLEND);
-    glBlendFunc(GL_SRC_ALPHA, GL_ONE_MINUS_SRC_ALPHA);
+    glBlendFunc(GL_ONE, GL_ONE_MINUS_SRC_ALPHA);
     glPixelStorei(GL_UNPACK_ALIGNMENT, 1);
     glUseProgram(self->program);
     glUniform2f(glGetUniformLocation(self->program, "canvas_size"), (float)target->width, (float)target->height);
@@ -124,22 +124,48 @@ void overlay_begin(overlay *self, const canvas *target) {
 
 void overlay_end(overlay *self) { flush(self); }
 
-static void add_quad(overlay *self, area on_screen, area in_atlas, uint32_t color) {
+/* A parallelogram, from one corner and the two sides that meet there. */
+static void add_slanted(overlay *self, rtk_vec2 start, rtk_vec2 across, rtk_vec2 down, area in_atlas, uint32_t color) {
     static const rtk_vec2 CORNERS[6] = {{0, 0}, {1, 0}, {1, 1}, {0, 0}, {1, 1}, {0, 1}};
     if (self->corner_count == MAX_CORNERS) flush(self);
     for (size_t i = 0; i < COUNT_OF(CORNERS); i++)
         self->corners[self->corner_count++] = (corner){
-            on_screen.x + CORNERS[i].x * on_screen.width,
-            on_screen.y + CORNERS[i].y * on_screen.height,
+            start.x + CORNERS[i].x * across.x + CORNERS[i].y * down.x,
+            start.y + CORNERS[i].x * across.y + CORNERS[i].y * down.y,
             in_atlas.x + CORNERS[i].x * in_atlas.width,
             in_atlas.y + CORNERS[i].y * in_atlas.height,
             {(uint8_t)(color >> 24), (uint8_t)(color >> 16), (uint8_t)(color >> 8), (uint8_t)color},
         };
 }
 
+static void add_quad(overlay *self, area on_screen, area in_atlas, uint32_t color) {
+    add_slanted(self, (rtk_vec2){on_screen.x, on_screen.y}, (rtk_vec2){on_screen.width, 0},
+                (rtk_vec2){0, on_screen.height}, in_atlas, color);
+}
+
 void overlay_panel(overlay *self, rtk_vec2 corner_at, rtk_vec2 size, uint32_t color) {
     const area whole = {roundf(corner_at.x), roundf(corner_at.y), roundf(size.x), roundf(size.y)};
     add_quad(self, whole, (area){1, 1, 1, 1}, color);
+}
+
+static void use_texture(overlay *self, GLuint texture) {
+    flush(self);
+    glBindTexture(GL_TEXTURE_2D, texture);
+    glUniform1i(glGetUniformLocation(self->program, "is_image"), texture != self->atlas);
+}
+
+void overlay_image(overlay *self, rtk_vec2 corner_at, rtk_vec2 size, uint32_t color, uint32_t texture) {
+    use_texture(self, texture);
+    add_quad(self, (area){roundf(corner_at.x), roundf(corner_at.y), size.x, size.y}, (area){0, 0, 1, 1}, color);
+    use_texture(self, self->atlas);
+}
+
+void overlay_line(overlay *self, rtk_vec2 from, rtk_vec2 to, float thickness, uint32_t color) {
+    const rtk_vec2 along = {to.x - from.x, to.y - from.y};
+    const float length = hypotf(along.x, along.y);
+    if (length == 0 || !isfinite(length)) return;
+    const rtk_vec2 side = {-along.y / length * thickness, along.x / length * thickness};
+    add_slanted(self, (rtk_vec2){from.x - side.x / 2, from.y - side.y / 2}, along, side, (area){1, 1, 1, 1}, color);
 }
 
 /* Fills the atlas in rows, and starts it afresh when it is full. */

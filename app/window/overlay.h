@@ -1,4 +1,4 @@
-/* Text and panels over the picture, placed in pixels from its top left. Text is UTF-8, and has no markup. */
+/* Text and shapes over the picture, placed in pixels from its top left. Text is UTF-8, and has no markup. */
 #ifndef APP_WINDOW_OVERLAY_H
 #define APP_WINDOW_OVERLAY_H
 
@@ -19,6 +19,9 @@ void overlay_destroy(overlay *self);
 
 void overlay_begin(overlay *self, const canvas *target);
 void overlay_panel(overlay *self, rtk_vec2 corner, rtk_vec2 size, uint32_t color);
+/* The texture's colours are multiplied by their alpha. */
+void overlay_image(overlay *self, rtk_vec2 corner, rtk_vec2 size, uint32_t color, uint32_t texture);
+void overlay_line(overlay *self, rtk_vec2 from, rtk_vec2 to, float thickness, uint32_t color);
 /* A line feed starts a new line. */
 void overlay_text(overlay *self, rtk_vec2 at, const lettering *style, const char *text);
 /* The same, broken into lines of at most `width` as overlay_fit breaks them. */

@@ -3,9 +3,10 @@
 
 #include "log.h"
 #include "window/camera.h"
-#include "window/captions.h"
 #include "window/chat.h"
 #include "window/controls.h"
+#include "window/hud.h"
+#include "window/mixer.h"
 #include "window/panels.h"
 
 static const char NAME[] = "window";
@@ -19,7 +20,8 @@ typedef struct window {
     controls input;
     camera lens;
     draw_list shown;
-    captions texts;
+    hud *drawings;
+    mixer *speakers;
     chat_box chat;
 
     bool helping, inspecting;
@@ -43,7 +45,18 @@ static void read_devices(void *user, rtk_script_devices *devices) {
 static void set_camera(void *user, const rtk_script_camera *wanted) {
     camera_set_script(&window_of(user)->lens, wanted);
 }
-static void draw_text(void *user, const rtk_script_text *text) { captions_add(&window_of(user)->texts, text); }
+
+static void draw_text(void *user, const rtk_script_text *text) { hud_add_text(window_of(user)->drawings, text); }
+static void draw_rect(void *user, const rtk_script_rect *rect) { hud_add_rect(window_of(user)->drawings, rect); }
+static void draw_line(void *user, const rtk_script_line *line) { hud_add_line(window_of(user)->drawings, line); }
+
+static void draw_image(void *user, const char *file, const rtk_script_rect *rect) {
+    hud_add_image(window_of(user)->drawings, file, rect);
+}
+
+static void play_sound(void *user, const rtk_script_sound *sound) { mixer_play(window_of(user)->speakers, sound); }
+static void stop_sound(void *user, uint64_t id) { mixer_stop(window_of(user)->speakers, id); }
+static void quit(void *user) { session_finish(user); }
 
 static void hear_chat(void *state, rtk_client_id from, const char *text) {
     window *self = state;
@@ -56,6 +69,12 @@ static void prepare_script(void *state, rtk_script_def *def) {
     def->read_devices = read_devices;
     def->set_camera = set_camera;
     def->draw_text = draw_text;
+    def->draw_rect = draw_rect;
+    def->draw_line = draw_line;
+    def->draw_image = draw_image;
+    def->play_sound = play_sound;
+    def->stop_sound = stop_sound;
+    def->quit = quit;
 }
 
 /* The user's events. */
@@ -122,7 +141,7 @@ static void before_frame(void *state, session *owner, double now) {
     self->frame_seconds = (float)(now - self->now);
     self->mean_frame_seconds += (self->frame_seconds - self->mean_frame_seconds) * SDL_min(2 * self->frame_seconds, 1);
     self->now = now;
-    captions_clear(&self->texts);
+    hud_clear(self->drawings);
     controls_begin_frame(&self->input);
     for (SDL_Event event; SDL_PollEvent(&event);) handle(self, owner, &event);
 
@@ -135,11 +154,15 @@ static void before_frame(void *state, session *owner, double now) {
 
 /* Drawing. */
 
+static bool follow_player(window *self, rtk_peer *peer, float frame_seconds) {
+    const rtk_client_id player = rtk_local_client(peer, 0);
+    return camera_follow(&self->lens, peer, player ? rtk_avatar(rtk_peer_world(peer), player) : 0, frame_seconds);
+}
+
 static void draw_scene(window *self, const session *owner, const canvas *target, float frame_seconds) {
     rtk_peer *peer = owner->peer;
     draw_list_collect(&self->shown, peer, self->inspecting);
-    const rtk_client_id player = rtk_local_client(peer, 0);
-    if (!camera_follow(&self->lens, peer, player ? rtk_avatar(rtk_peer_world(peer), player) : 0, frame_seconds))
+    if (!follow_player(self, peer, frame_seconds))
         camera_survey(&self->lens, self->shown.shapes.items, self->shown.shapes.count);
     renderer_draw(self->painter, target, &self->lens.view, self->shown.shapes.items, self->shown.shapes.count);
 }
@@ -147,7 +170,7 @@ static void draw_scene(window *self, const session *owner, const canvas *target,
 static void draw_overlay(window *self, const session *owner, const canvas *target) {
     const float size = panels_line_size(target);
     overlay_begin(self->pen, target);
-    captions_draw(&self->texts, self->pen, target, &self->lens.view);
+    hud_draw(self->drawings, self->pen, target, &self->lens.view);
     chat_box_draw(&self->chat, self->pen, (rtk_vec2){0.7F * size, (float)target->height - 2.5F * size}, size,
                   (float)target->width / 2, self->now);
     panels_draw_status(self->pen, target, owner);
@@ -170,7 +193,10 @@ static void after_frame(void *state, session *owner, double now) {
     if (display_is_visible(self->screen)) {
         draw(self, owner, DISPLAY_LIVE);
         display_show(self->screen);
+    } else {
+        follow_player(self, owner->peer, self->frame_seconds);
     }
+    mixer_listen(self->speakers, &self->lens.view);
     display_pace(self->screen);
 }
 
@@ -198,6 +224,8 @@ static void peer_stopping(void *state) {
 static void destroy(void *state) {
     window *self = state;
     array_free(&MEMORY_LIBC, &self->shown.shapes);
+    mixer_destroy(self->speakers);
+    hud_destroy(self->drawings);
     overlay_destroy(self->pen);
     renderer_destroy(self->painter);
     display_close(self->screen);
@@ -222,6 +250,9 @@ bool window_add(session *owner, rtk_error *error) {
     if (self->screen) self->painter = renderer_create(&owner->game->files, error);
     if (self->painter) self->pen = overlay_create(error);
     if (!self->pen) return false;
+    self->drawings = hud_create(&owner->game->files);
+    self->speakers = mixer_create(&owner->game->files);
+    if (!self->drawings || !self->speakers) return fail_for_memory(error);
     SDL_StopTextInput();
     if (SDL_InitSubSystem(SDL_INIT_GAMECONTROLLER) != 0)
         log_print("", RTK_LOG_WARNING, "gamepads can't be read: %s", SDL_GetError());
