@@ -1,6 +1,7 @@
 /* `retick new DIR`: writes the template that is built into the program. It never overwrites a file. */
 #include "commands.h"
 #include "log.h"
+#include "new_sound.h"
 
 #include <errno.h>
 #include <limits.h>
@@ -10,7 +11,8 @@
 
 typedef struct template_file {
     const char *name;
-    const char *text;
+    const void *bytes;
+    size_t size;
 } template_file;
 
 /* Made from template/ by CMakeLists.txt. */
@@ -45,7 +47,7 @@ static bool write_file(const char *directory, const template_file *file, rtk_err
     }
     FILE *stream = fopen(path, "wx");
     if (!stream) return fail(error, "can't write %s: %s; choose another folder", path, strerror(errno));
-    const bool written = fputs(file->text, stream) != EOF;
+    const bool written = fwrite(file->bytes, 1, file->size, stream) == file->size;
     if (fclose(stream) == 0 && written) return true;
     fail(error, "can't write %s: %s", path, strerror(errno));
     unlink(path);
@@ -62,7 +64,12 @@ static void remove_files(const char *directory, const template_file *files, size
 
 int command_new(const options *flags) {
     const char *directory = flags->path;
-    const template_file files[] = {TEMPLATE_FILES{"retick.d.lua", rtk_script_definitions()}};
+    const struct { const char *name, *text; } texts[] = {TEMPLATE_FILES{"retick.d.lua", rtk_script_definitions()}};
+    uint8_t sound[NEW_SOUND_BYTES];
+    new_sound_write(sound);
+    template_file files[1 + COUNT_OF(texts)] = {{"jump.wav", sound, sizeof sound}};
+    for (size_t i = 0; i < COUNT_OF(texts); i++)
+        files[1 + i] = (template_file){texts[i].name, texts[i].text, strlen(texts[i].text)};
     rtk_error error;
     if (!check_room(directory, files, COUNT_OF(files), &error)) return log_bad_input(&error);
     for (size_t i = 0; i < COUNT_OF(files); i++) {

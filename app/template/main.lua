@@ -1,21 +1,20 @@
--- Push the crates onto the green square. W, A, S and D move, and Shift runs.
+-- Push the crates onto the green square. W, A, S and D move, Shift runs and Space jumps.
 -- Every peer runs this file; retick.d.lua describes all that it can call.
 
 local CRATES = { "Crate1", "Crate2", "Crate3", "Crate4" }
 local GOAL_METRES = 1.5
-local WALK_NEWTONS, RUN_NEWTONS = 1500, 2400
-
-local function length(x, z)
-    return math.sqrt(x * x + z * z)
-end
 
 local function on_circle(radius, angle, height)
-    return { x = radius * math.sin(angle), y = height, z = radius * math.cos(angle) }
+    return vec3(radius * math.sin(angle), height, radius * math.cos(angle))
+end
+
+local function put_at_start(player)
+    player:teleport(on_circle(8, (player:owner() - 1) * 0.4, 1))
 end
 
 -- On the server only.
 function on_player_joined(id)
-    avatar(id):teleport(on_circle(8, (id - 1) * 0.4, 0.8))
+    put_at_start(avatar(id))
     print("Player " .. id .. " joined")
 end
 
@@ -23,14 +22,23 @@ end
 function on_fixed_update()
     for _, player in ipairs(players()) do
         local input = player:input()
-        local push = (input.run and RUN_NEWTONS or WALK_NEWTONS) / math.max(1, length(input.move.x, input.move.y))
-        player:add_force({ x = input.move.x * push, y = 0, z = -input.move.y * push })
+        local jumps = player:pressed("jump") and player:on_ground()
+        player:move(input.move:to_ground(), jumps, { run = input.run })
+        if jumps then effect("jump", { source = player, position = player:position() }) end
     end
+end
+
+-- An effect starts once on every machine: at once for the player who jumped, and for the others when they hear of it.
+function on_effect(phase, raised)
+    if phase == "start" and raised.name == "jump" then play_sound("jump.wav", { position = raised.position }) end
 end
 
 -- The server alone keeps the score. Clients get it because the Board is networked.
 function on_post_physics()
     if not net_is_server() then return end
+    for _, player in ipairs(players()) do
+        if player:position().y < -10 then put_at_start(player) end
+    end
     for _, name in ipairs(CRATES) do
         local crate = find(name)
         local at = crate:position()
@@ -47,6 +55,9 @@ end
 function on_update()
     local board = find("Board")
     if board then draw_text("Crates delivered: " .. board:get("Score").crates) end
+    draw_rect({ x = 0, y = 0.86, width = 1, height = 0.06, color = "#00000080" })
+    draw_text("Push the crates onto the green square. WASD moves, Shift runs, Space jumps.",
+        { x = 0.5, y = 0.872, align = "center" })
 end
 
 -- A bot walks round to the far side of its crate, then pushes it toward the goal.
@@ -58,9 +69,7 @@ local function bot_move(me)
     local around = math.atan(here.x - there.x, here.z - there.z)
     local turn = (bearing - around + math.pi) % (2 * math.pi) - math.pi
     local step = on_circle(math.abs(turn) < 0.4 and 0 or 1.6, around + math.max(-0.8, math.min(0.8, turn)), 0)
-    local dx, dz = there.x + step.x - here.x, there.z + step.z - here.z
-    local distance = math.max(length(dx, dz), 1)
-    return { x = dx / distance, y = -dz / distance }
+    return (there + step - here):to_stick():limited(1)
 end
 
 local function axis(less, more)
@@ -69,5 +78,6 @@ end
 
 function on_input()
     if is_bot() then return { move = local_player() and bot_move(local_player()) } end
-    return { move = { x = axis("a", "d"), y = axis("s", "w") }, run = is_key_down("shift") }
+    local move = vec2(axis("A", "D"), axis("S", "W"))
+    return { move = move, run = is_key_down("Shift"), jump = is_key_down("Space") }
 end
