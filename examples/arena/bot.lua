@@ -10,10 +10,9 @@ local ROUTE = {
 
 local stop, seconds_to_look, seconds_to_give_up = nil, 0, 0
 
-local function toward(from, x, z)
-    local dx, dz = x - from.x, z - from.z
-    local distance = math.max(0.01, math.sqrt(dx * dx + dz * dz))
-    return { x = dx / distance, y = -dz / distance }, distance
+local function toward(from, to)
+    local way = (to - from):to_stick()
+    return way:normalized(), way:length()
 end
 
 local function nearest_foe(hero, here)
@@ -21,7 +20,7 @@ local function nearest_foe(hero, here)
     for _, other in ipairs(entities("Fighter")) do
         if other ~= hero and other:get("Fighter").health > 0 then
             local there = other:drawn_position()
-            local direction, distance = toward(here, there.x, there.z)
+            local direction, distance = toward(here, there)
             if distance < nearest and math.abs(there.y - here.y) < 1 then aim, nearest = direction, distance end
         end
     end
@@ -35,7 +34,7 @@ function bot.think(hero, dt)
 
     local here = hero:drawn_position()
     stop = stop or math.random(#ROUTE)
-    local move, distance = toward(here, ROUTE[stop][1], ROUTE[stop][2])
+    local move, distance = toward(here, vec3(ROUTE[stop][1], 0, ROUTE[stop][2]))
     if distance < 1.2 or seconds_to_give_up <= 0 then stop, seconds_to_give_up = stop % #ROUTE + 1, 5 end
     local aim, foe_distance = nearest_foe(hero, here)
     bot.input = {

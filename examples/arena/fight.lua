@@ -9,23 +9,15 @@ local FALL_SECONDS = 0.5
 
 local STARTS = { { -6, 1, 3 }, { 0, 1, 5 }, { 6, 1, -3 }, { -12, 3, -11 }, { 6, 1, 3 }, { 12, 3, -11 }, { 0, 1, -6 } }
 
-local function scaled(v, factor)
-    return { x = v.x * factor, y = v.y * factor, z = v.z * factor }
-end
-
-function fight.along(from, direction, metres)
-    return { x = from.x + direction.x * metres, y = from.y + direction.y * metres, z = from.z + direction.z * metres }
-end
-
 local function facing(hero)
-    return quat.rotate(hero:rotation(), { z = -1 })
+    return hero:rotation() * vec3(0, 0, -1)
 end
 
 -- The place follows from the player and the tick, so a client predicts its own respawn.
 function fight.respawn(hero)
     hero:set("Fighter", { health = 100, down = false })
     hero:set_enabled(true)
-    hero:set_velocity({ 0, 0, 0 })
+    hero:set_velocity(vec3())
     hero:teleport(STARTS[(hero:owner() + tick() // 512) % #STARTS + 1])
 end
 
@@ -49,22 +41,21 @@ function fight.shoot(hero)
     if hero:get("Fighter").reload > 0 then return end
     hero:set("Fighter", { reload = 0.4 })
     local origin, direction = hero:position(), facing(hero)
-    local hit = cast({ origin = origin, translation = scaled(direction, fight.RANGE_METRES), ignore = hero,
+    local hit = cast({ origin = origin, translation = direction * fight.RANGE_METRES, ignore = hero,
         shape = { sphere = 0.1 }, seen_by = hero })
     local reach = fight.RANGE_METRES * (hit and hit.fraction or 1)
-    effect("shot", { source = hero, position = fight.along(origin, direction, reach) })
+    effect("shot", { source = hero, position = origin + direction * reach })
     if not (hit and hit.entity) then return end
     hurt(hit.entity, 25, hero)
-    if hit.entity:name() == "Crate" then hit.entity:add_impulse(scaled(direction, 40), hit.point) end
+    if hit.entity:name() == "Crate" then hit.entity:add_impulse(direction * 40, hit.point) end
 end
 
 function fight.throw(hero)
     if hero:get("Fighter").rearm > 0 then return end
     hero:set("Fighter", { rearm = 2 })
     local direction = facing(hero)
-    local velocity = fight.along(hero:velocity(), direction, 7)
-    velocity.y = velocity.y + 4
-    spawn({ prefab = "Grenade", position = fight.along(hero:position(), direction, 0.55), velocity = velocity,
+    local velocity = hero:velocity() + direction * 7 + vec3(0, 4, 0)
+    spawn({ prefab = "Grenade", position = hero:position() + direction * 0.55, velocity = velocity,
         spawner = hero, components = { Grenade = { fuse = 1.5, thrower = hero } } })
 end
 
@@ -74,11 +65,11 @@ function fight.explode(grenade)
     grenade:despawn()
     for _, body in ipairs(overlap({ origin = centre, shape = { sphere = fight.BLAST_METRES } })) do
         if body:has("Fighter") or body:name() == "Crate" then
-            local away = fight.along(body:position(), centre, -1)
-            local distance = math.sqrt(away.x * away.x + away.y * away.y + away.z * away.z)
+            local away = body:position() - centre
+            local distance = away:length()
             local strength = math.max(0.2, 1 - distance / fight.BLAST_METRES)
-            local kick = fight.along({ x = 0, y = 0.8, z = 0 }, away, 1 / math.max(distance, 0.1))
-            body:add_impulse(scaled(kick, 8 * strength * body:describe().mass))
+            local kick = vec3(0, 0.8, 0) + away / math.max(distance, 0.1)
+            body:add_impulse(kick * (8 * strength * body:describe().mass))
             hurt(body, math.floor(80 * strength), thrower)
         end
     end

@@ -44,8 +44,7 @@ end
 -- A hero with no health left is about to fall. It still moves as its player predicts, but can't fight or heal.
 local function play(hero, health)
     local input = hero:input()
-    local aim = { x = input.aim.x, z = -input.aim.y }
-    hero:move({ x = input.move.x, z = -input.move.y }, input.jump, { run = input.run, forward = aim })
+    hero:move(input.move:to_ground(), input.jump, { run = input.run, forward = input.aim:to_ground() })
     if health == 0 then return end
     if input.fire then fight.shoot(hero) end
     if hero:pressed("throw") then fight.throw(hero) end

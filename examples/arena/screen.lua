@@ -11,12 +11,9 @@ local function axis(less, more)
 end
 
 function screen.read_input()
-    local right, ahead = axis("A", "D"), axis("S", "W")
-    local aim = { x = math.sin(yaw), y = math.cos(yaw) }
-    local length = math.max(1, math.sqrt(right * right + ahead * ahead))
     return {
-        move = { x = (ahead * aim.x + right * aim.y) / length, y = (ahead * aim.y - right * aim.x) / length },
-        aim = aim,
+        move = vec2(axis("A", "D"), axis("S", "W")):limited(1):rotated(-yaw),
+        aim = vec2(0, 1):rotated(-yaw),
         jump = is_key_down("Space"),
         run = is_key_down("Shift"),
         fire = is_key_down("MouseLeft"),
@@ -29,9 +26,8 @@ local function flash(keys, seconds)
 end
 
 local function show_tracer(from, to)
-    local way = fight.along(to, from, -1)
-    local length = math.max(0.1, math.sqrt(way.x * way.x + way.z * way.z))
-    flash({ position = fight.along(from, way, 0.5), rotation = quat.from_vector({ y = math.atan(way.x, way.z) }),
+    local length = math.max(0.1, from:distance(to))
+    flash({ position = from:lerp(to, 0.5), rotation = from:equals(to) and quat() or quat.look_along(to - from),
         shape = { box = { 0.05, 0.05, length } }, color = "#fff2a0d0" }, 0.08)
 end
 
@@ -51,7 +47,7 @@ local function draw_scores(own)
         draw_text(("Player %d    %d"):format(hero:owner(), fighter.score),
             { x = 0.98, y = 0.04 * row, align = "right", color = hero == own and "#ffe070" or "#ffffff" })
         if fighter.health > 0 and hero ~= own then
-            local above = fight.along(hero:drawn_position(), { x = 0, y = 1, z = 0 }, 1.1)
+            local above = hero:drawn_position() + vec3(0, 1.1, 0)
             draw_text(tostring(fighter.health), { position = above, align = "center" })
         end
     end
@@ -59,9 +55,8 @@ end
 
 function screen.draw(hero, round, dt)
     yaw = yaw + 3 * mouse().dx + 2.5 * dt * axis("Left", "Right")
-    local x, z = math.sin(yaw), -math.cos(yaw)
-    set_camera({ follow = hero, position = { -5 * x, 3.5, -5 * z }, target = { 4 * x, 0, 4 * z },
-        capture_mouse = true })
+    local ahead = vec2(0, 1):rotated(-yaw):to_ground()
+    set_camera({ follow = hero, position = vec3(0, 3.5, 0) - ahead * 5, target = ahead * 4, capture_mouse = true })
     draw_scores(hero)
     local health = hero:get("Fighter").health
     draw_text(health > 0 and "Health " .. health or "Respawning", { x = 0.5, y = 0.9, size = 0.045, align = "center" })

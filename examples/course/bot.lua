@@ -14,7 +14,7 @@ function bot.think(runner, dt)
     local aside = lane * (here.z > -17 and 3.5 or 1.1) - here.x
     local under_high_beam = here.z < -12 and here.z > -21
     bot.input = {
-        move = { x = math.max(-1, math.min(1, 0.7 * aside)), y = 1 },
+        move = vec2(math.max(-1, math.min(1, 0.7 * aside)), 1),
         crouch = under_high_beam and math.random() < 0.9,
         jump = not under_high_beam and not bot.input.jump and math.random() < (here.z > -31 and 0.6 or 0.1),
     }

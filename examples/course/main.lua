@@ -15,7 +15,7 @@ end
 local function line_up(runner, z, width)
     local place = runner:owner() - 1
     runner:teleport({ (place % 8 - 3.5) / 8 * width, 1, z + place // 8 % 2 })
-    runner:set_velocity({ 0, 0, 0 })
+    runner:set_velocity(vec3())
 end
 
 function on_player_joined(id)
@@ -45,7 +45,7 @@ end
 
 local function run(runner)
     local input = runner:input()
-    runner:move({ x = input.move.x, z = -input.move.y }, input.jump, { crouch = input.crouch })
+    runner:move(input.move:to_ground(), input.jump, { crouch = input.crouch })
     if runner:in_water() then
         fish_out(runner)
     elseif runner:position().z < FINISH_Z and runner:on_ground() then
@@ -66,7 +66,7 @@ function on_contact(a, b, contact)
     if beam:name() ~= "Beam" or contact.speed < KNOCK_SPEED or not runner:is_simulated() then return end
     if not runner:has("Runner") or runner:get("Runner").safe > 0 or not runner:describe().enabled then return end
     local blow = beam:velocity_at(contact.point)
-    ragdoll.knock_over(runner, color_of(runner), { 1.3 * blow.x, 3, 1.3 * blow.z })
+    ragdoll.knock_over(runner, color_of(runner), vec3(1.3 * blow.x, 3, 1.3 * blow.z))
     effect("knock", { source = runner })
 end
 
@@ -89,5 +89,5 @@ end
 
 function on_input()
     if is_bot() then return bot.input end
-    return { move = { axis("a", "d"), axis("s", "w") }, jump = is_key_down("space"), crouch = is_key_down("c") }
+    return { move = vec2(axis("a", "d"), axis("s", "w")), jump = is_key_down("space"), crouch = is_key_down("c") }
 end

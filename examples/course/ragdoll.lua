@@ -15,8 +15,8 @@ end
 -- Springs straighten the limbs, while the torso turns upright and heaves itself onto them.
 local function rise(torso)
     for _, limb in ipairs(torso:parts()) do limb:set_spring({ frequency = 4, damping = 1 }) end
-    local up, spin = quat.rotate(torso:rotation(), { y = 1 }), torso:angular_velocity()
-    torso:add_torque({ -300 * up.z - 30 * spin.x, -10 * spin.y, 300 * up.x - 30 * spin.z })
+    local up, spin = torso:rotation() * vec3(0, 1, 0), torso:angular_velocity()
+    torso:add_torque(up:cross({ y = 300 }) - spin * vec3(30, 10, 30))
     local ground = cast({ origin = torso:position(), translation = { y = -STANDING_METRES }, layers = { 0 } })
     if ground then torso:add_force({ y = 400 + 1200 * (1 - ground.fraction) - 150 * torso:velocity().y }) end
 end

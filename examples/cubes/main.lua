@@ -7,20 +7,18 @@ local FIELD_METRES = 15 -- Bots aim for places this near the middle; the cubes r
 function on_player_joined(id)
     local place = (id - 1) % 64
     local radius, angle = 2 * math.sqrt(place + 1), place * 2.4
-    avatar(id):teleport({ x = radius * math.cos(angle), y = 1.5, z = radius * math.sin(angle) })
+    avatar(id):teleport(vec3(radius * math.cos(angle), 1.5, radius * math.sin(angle)))
 end
 
 function on_fixed_update()
     for _, ball in ipairs(players()) do
-        local move = ball:input().move
-        local scale = PUSH_NEWTONS / math.max(1, math.sqrt(move.x * move.x + move.y * move.y))
-        ball:add_force({ x = move.x * scale, y = 0, z = -move.y * scale })
+        ball:add_force(ball:input().move:limited(1):to_ground() * PUSH_NEWTONS)
     end
 end
 
 -- A bot plays as a person does: it heads for some place, holds the keys that point there, and looks again
 -- a few times a second.
-local bot = { keys = { x = 0, y = 0 }, seconds_to_look = 0, seconds_to_give_up = 0 }
+local bot = { keys = vec2(), seconds_to_look = 0, seconds_to_give_up = 0 }
 
 local function key_toward(distance, whole_distance)
     if math.abs(distance) < 0.38 * whole_distance then return 0 end
@@ -28,14 +26,12 @@ local function key_toward(distance, whole_distance)
 end
 
 local function look(here)
-    local dx, dz = (bot.x or here.x) - here.x, (bot.z or here.z) - here.z
-    while dx * dx + dz * dz < 4 * 4 or bot.seconds_to_give_up <= 0 do
-        bot.x, bot.z = (math.random() * 2 - 1) * FIELD_METRES, (math.random() * 2 - 1) * FIELD_METRES
+    while not bot.goal or here:distance(bot.goal) < 4 or bot.seconds_to_give_up <= 0 do
+        bot.goal = vec2(math.random() * 2 - 1, 1 - math.random() * 2) * FIELD_METRES
         bot.seconds_to_give_up = 8
-        dx, dz = bot.x - here.x, bot.z - here.z
     end
-    local distance = math.sqrt(dx * dx + dz * dz)
-    bot.keys = { x = key_toward(dx, distance), y = key_toward(-dz, distance) }
+    local way = bot.goal - here
+    bot.keys = vec2(key_toward(way.x, way:length()), key_toward(way.y, way:length()))
     bot.seconds_to_look = 0.2 + 0.2 * math.random()
 end
 
@@ -43,7 +39,7 @@ function on_update(dt)
     local ball = local_player()
     if not (is_bot() and ball) then return end
     bot.seconds_to_look, bot.seconds_to_give_up = bot.seconds_to_look - dt, bot.seconds_to_give_up - dt
-    if bot.seconds_to_look <= 0 then look(ball:drawn_position()) end
+    if bot.seconds_to_look <= 0 then look(ball:drawn_position():to_stick()) end
 end
 
 local function axis(less, more)
@@ -51,5 +47,5 @@ local function axis(less, more)
 end
 
 function on_input()
-    return { move = is_bot() and bot.keys or { x = axis("a", "d"), y = axis("s", "w") } }
+    return { move = is_bot() and bot.keys or vec2(axis("a", "d"), axis("s", "w")) }
 end

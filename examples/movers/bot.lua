@@ -6,23 +6,20 @@ local LOOK_TICKS = 8 -- As a person does, it changes its keys only a few times a
 local keys, looked = {}, 0
 
 local function seen_from(body, point)
-    local at = body:position()
-    return quat.rotate(quat.inverse(body:rotation()), { point.x - at.x, point.y - at.y, point.z - at.z })
+    return body:rotation():inverse() * (point - body:position())
 end
 
 -- The stick that walks to a place on a body's long axis, and whether it is there.
 local function walk_to(mover, body, along)
-    local here, at, arm = mover:position(), body:position(), quat.rotate(body:rotation(), { z = along })
-    local x, y = at.x + arm.x - here.x, here.z - at.z - arm.z
-    local far = math.sqrt(x * x + y * y)
-    if far < 0.2 then return { 0, 0 }, true end
-    return { x / math.max(far, 1), y / math.max(far, 1) }, false
+    local way = (body:position() + body:rotation() * vec3(0, 0, along) - mover:position()):to_stick()
+    if way:length() < 0.2 then return vec2(), true end
+    return way:limited(1), false
 end
 
 local function drive(truck)
-    local goal, speed = seen_from(truck, find("Driveway"):position()), truck:velocity()
-    if goal.x ^ 2 + goal.z ^ 2 < 25 then return { 0, speed.x ^ 2 + speed.z ^ 2 > 1 and -1 or 0 } end
-    return { math.max(-1, math.min(1, math.atan(goal.x, -goal.z))), 1 }
+    local goal, speed = seen_from(truck, find("Driveway"):position()), truck:velocity():to_stick():length()
+    if goal:to_stick():length() < 5 then return vec2(0, speed > 1 and -1 or 0) end
+    return vec2(math.max(-1, math.min(1, math.atan(goal.x, -goal.z))), 1)
 end
 
 local function choose(mover, truck, sofa)

@@ -7,18 +7,13 @@ local REACH_METRES, CAB_METRES, DRIVEWAY_METRES = 0.9, 2.2, 5
 
 -- A point of a body, in the world.
 local function point_of(body, point)
-    local at, arm = body:position(), quat.rotate(body:rotation(), point)
-    return { x = at.x + arm.x, y = at.y + arm.y, z = at.z + arm.z }
-end
-
-local function distance(a, b)
-    return math.sqrt((a.x - b.x) ^ 2 + (a.y - b.y) ^ 2 + (a.z - b.z) ^ 2)
+    return body:position() + body:rotation() * point
 end
 
 -- The grip is a spring, so the sofa sags and sways, and each carrier feels the other pull.
 local function grip(mover, sofa)
     for _, handle in ipairs({ { 0, 0.4, -1 }, { 0, 0.4, 1 } }) do
-        if distance(mover:position(), point_of(sofa, handle)) < REACH_METRES then
+        if mover:position():distance(point_of(sofa, handle)) < REACH_METRES then
             mover:set_joint({ kind = "distance", b = sofa, anchor_a = HANDS, anchor_b = handle, limits = { 0, 0.05 },
                 spring = { frequency = 2, damping = 1 }, collide = true })
             mover:set_character({ walk_speed = 1.5 })
@@ -33,9 +28,8 @@ local function walk(mover, input, sofa)
         mover:set_joint(nil)
         mover:set_character(nil)
     end
-    local here, there = mover:position(), sofa:position()
-    local facing = mover:joint() and { x = there.x - here.x, z = there.z - here.z }
-    mover:move({ x = input.move.x, z = -input.move.y }, false, { forward = facing })
+    local facing = mover:joint() and (sofa:position() - mover:position()) * vec3(1, 0, 1)
+    mover:move(input.move:to_ground(), false, { forward = facing })
 end
 
 -- The driver becomes a child of the truck. Whoever else is aboard just stands on it.
@@ -45,16 +39,16 @@ local function change_seat(mover, truck)
         truck:set("Truck", { driver = false })
         mover:set_parent(nil)
         mover:teleport(point_of(truck, { -2, 0.5, -2.25 }))
-    elseif not driver and not mover:joint() and distance(mover:position(), point_of(truck, SEAT)) < CAB_METRES then
+    elseif not driver and not mover:joint() and mover:position():distance(point_of(truck, SEAT)) < CAB_METRES then
         truck:set("Truck", { driver = mover })
         mover:set_parent(truck)
-        mover:set_transform({ position = SEAT, rotation = { 0, 0, 0, 1 } })
+        mover:set_transform({ position = SEAT, rotation = quat() })
     end
 end
 
 local function referee(job, sofa)
-    local state, still = job:get("Job"), distance(sofa:velocity(), { x = 0, y = 0, z = 0 }) < 0.1
-    if not state.delivered and still and distance(sofa:position(), find("Driveway"):position()) < DRIVEWAY_METRES then
+    local state, still = job:get("Job"), sofa:velocity():length() < 0.1
+    if not state.delivered and still and sofa:position():distance(find("Driveway"):position()) < DRIVEWAY_METRES then
         job:set("Job", { delivered = true, time_left = 3 })
         print(("delivered, with %d of the vases broken"):format(#state.broken))
     end
@@ -99,5 +93,5 @@ end
 
 function on_input()
     if is_bot() then return bot.input(local_player(), find("Truck"), find("Sofa")) end
-    return { move = { axis("A", "D"), axis("S", "W") }, grab = is_key_down("Space"), seat = is_key_down("E") }
+    return { move = vec2(axis("A", "D"), axis("S", "W")), grab = is_key_down("Space"), seat = is_key_down("E") }
 end

@@ -5,18 +5,17 @@ local START_METRES = 4
 -- Each player starts at another point of a circle.
 function on_player_joined(id)
     local angle = id * 2.4
-    avatar(id):teleport({ x = START_METRES * math.cos(angle), y = 1, z = START_METRES * math.sin(angle) })
+    avatar(id):teleport(vec3(START_METRES * math.cos(angle), 1, START_METRES * math.sin(angle)))
 end
 
 function on_fixed_update()
     for _, wrestler in ipairs(players()) do
-        local move = wrestler:input().move
-        wrestler:move({ x = move.x, z = -move.y }, false)
+        wrestler:move(wrestler:input().move:to_ground(), false)
     end
 end
 
 -- A bot looks a few times a second. Mostly it pushes for the middle, and now and then it backs off for a run-up.
-local bot = { move = { x = 0, y = 0 }, seconds_to_look = 0 }
+local bot = { move = vec2(), seconds_to_look = 0 }
 
 function on_update(dt)
     local wrestler = local_player()
@@ -26,7 +25,7 @@ function on_update(dt)
     local here = wrestler:drawn_position()
     local heading = math.atan(here.z, -here.x) + math.random() - 0.5
     if math.random() < 0.3 then heading = heading + math.pi end
-    bot.move = { x = math.cos(heading), y = math.sin(heading) }
+    bot.move = vec2(1, 0):rotated(heading)
     bot.seconds_to_look = 0.3 + 0.4 * math.random()
 end
 
@@ -35,5 +34,5 @@ local function axis(less, more)
 end
 
 function on_input()
-    return { move = is_bot() and bot.move or { x = axis("a", "d"), y = axis("s", "w") } }
+    return { move = is_bot() and bot.move or vec2(axis("a", "d"), axis("s", "w")) }
 end

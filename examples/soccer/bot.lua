@@ -5,15 +5,11 @@ local bot = { input = {} }
 local LOOK_SECONDS = 0.1
 local seconds_to_look, seconds_stuck, seconds_to_reverse = 0, 0, 0
 
-local function length(x, z)
-    return math.max(0.01, math.sqrt(x * x + z * z))
-end
-
 -- From further away it swings wider, so as to arrive pointing at the goal.
 local function aim_point(here, ball, side)
-    local x, z = ball.x, ball.z + side * 33
-    local behind = math.min(7, 0.45 * length(ball.x - here.x, ball.z - here.z)) / length(x, z)
-    return math.max(-18, math.min(18, ball.x + x * behind)), math.max(-28, math.min(28, ball.z + z * behind))
+    local from_goal = vec3(ball.x, 0, ball.z + side * 33):normalized()
+    local point = ball + from_goal * math.min(7, 0.45 * (ball - here):to_stick():length())
+    return vec3(math.max(-18, math.min(18, point.x)), here.y, math.max(-28, math.min(28, point.z)))
 end
 
 function bot.think(car, ball, side, dt)
@@ -21,10 +17,9 @@ function bot.think(car, ball, side, dt)
     if seconds_to_look > 0 then return end
     seconds_to_look = LOOK_SECONDS
 
-    local here, velocity = car:drawn_position(), car:velocity()
-    local x, z = aim_point(here, ball:drawn_position(), side)
-    local ahead = quat.rotate(quat.inverse(car:drawn_rotation()), { x = x - here.x, z = z - here.z })
-    local angle, speed = math.atan(ahead.x, -ahead.z), length(velocity.x, velocity.z)
+    local here = car:drawn_position()
+    local ahead = car:drawn_rotation():inverse() * (aim_point(here, ball:drawn_position(), side) - here)
+    local angle, speed = math.atan(ahead.x, -ahead.z), car:velocity():to_stick():length()
     local steer = math.max(-1, math.min(1, 2 * angle))
 
     seconds_stuck = speed < 1 and seconds_stuck + LOOK_SECONDS or 0

@@ -14,8 +14,8 @@ end
 local function put(body, position, yaw)
     body:teleport(position)
     body:set_rotation(quat.from_vector({ y = yaw }))
-    body:set_velocity({ 0, 0, 0 })
-    body:set_angular_velocity({ 0, 0, 0 })
+    body:set_velocity(vec3())
+    body:set_angular_velocity(vec3())
 end
 
 local function line_up(car)
@@ -33,21 +33,21 @@ end
 
 -- A car that has lain on its side or roof for a while is put back on its wheels.
 local function keep_upright(car)
-    if quat.rotate(car:rotation(), { y = 1 }).y > 0.5 then
+    if (car:rotation() * vec3(0, 1, 0)).y > 0.5 then
         if car:get("Driver").righting > 0 then car:set("Driver", { righting = 0 }) end
     elseif car:get("Driver").righting == 0 then
         car:set("Driver", { righting = 2 })
     elseif car:get("Driver").righting < 0.5 then
-        local here, back = car:position(), quat.rotate(car:rotation(), { z = 1 })
-        put(car, { here.x, here.y + 1, here.z }, math.atan(back.x, back.z))
+        local back = car:rotation() * vec3(0, 0, 1)
+        put(car, car:position() + vec3(0, 1, 0), math.atan(back.x, back.z))
     end
 end
 
 local function drive(car)
-    local input, velocity = car:input(), car:velocity()
+    local input = car:input()
     car:drive(input.throttle, input.steer, { handbrake = input.brake })
-    if input.boost and velocity.x * velocity.x + velocity.z * velocity.z < BOOST_TOP_SPEED * BOOST_TOP_SPEED then
-        car:add_force(quat.rotate(car:rotation(), { z = -BOOST_NEWTONS }))
+    if input.boost and car:velocity():to_stick():length() < BOOST_TOP_SPEED then
+        car:add_force(car:rotation() * vec3(0, 0, -BOOST_NEWTONS))
     end
     keep_upright(car)
 end
@@ -76,12 +76,12 @@ local camera_yaw
 
 -- The camera swings in behind the car.
 local function follow(car, dt)
-    local back = quat.rotate(car:drawn_rotation(), { z = 1 })
+    local back = car:drawn_rotation() * vec3(0, 0, 1)
     local yaw = math.atan(back.x, back.z)
     camera_yaw = camera_yaw or yaw
     camera_yaw = camera_yaw + ((yaw - camera_yaw + math.pi) % (2 * math.pi) - math.pi) * (1 - math.exp(-4 * dt))
-    local x, z = math.sin(camera_yaw), math.cos(camera_yaw)
-    set_camera({ follow = car, position = { 9 * x, 4.5, 9 * z }, target = { -5 * x, 0.5, -5 * z } })
+    local turn = quat.from_vector({ y = camera_yaw })
+    set_camera({ follow = car, position = turn * vec3(0, 4.5, 9), target = turn * vec3(0, 0.5, -5) })
 end
 
 function on_update(dt)

@@ -10,7 +10,7 @@ local LANES = {
 local START_X, ROUND_TICKS, THROW_TICK = -7, 320, 48
 
 local function start_of(lane)
-    return { x = START_X, y = 0.45, z = (lane - 3) * 2.4 }
+    return vec3(START_X, 0.45, (lane - 3) * 2.4)
 end
 
 function on_fixed_update()
@@ -20,17 +20,17 @@ function on_fixed_update()
         for lane, each in ipairs(LANES) do
             local ball = find(each.view)
             ball:teleport(start_of(lane))
-            ball:set_velocity({ x = 0, y = 0, z = 0 })
-            ball:set_angular_velocity({ x = 0, y = 0, z = 0 })
+            ball:set_velocity(vec3())
+            ball:set_angular_velocity(vec3())
         end
     elseif phase == THROW_TICK then
-        local velocity = { x = 5 + 3 * math.random(), y = 6 + 2 * math.random(), z = 0 }
+        local velocity = vec3(5 + 3 * math.random(), 6 + 2 * math.random(), 0)
         for _, each in ipairs(LANES) do find(each.view):set_velocity(velocity) end
     end
 end
 
 function on_update()
-    set_camera({ position = { x = -0.5, y = 14, z = 17 }, target = { x = -0.5, y = 1, z = 0 }, fov_deg = 45 })
+    set_camera({ position = vec3(-0.5, 14, 17), target = vec3(-0.5, 1, 0), fov_deg = 45 })
     draw_text("One throw, five views", { x = 0.5, y = 0.05, size = 0.05, align = "center" })
     if net_is_server() then
         draw_text("The server shows all five alike. Join with a client to compare them.",
@@ -38,7 +38,7 @@ function on_update()
     end
     for lane, each in ipairs(LANES) do
         local z = start_of(lane).z
-        local name_at, note_at = { x = -8.4, y = 0, z = z - 0.2 }, { x = -8.4, y = 0, z = z + 0.65 }
+        local name_at, note_at = vec3(-8.4, 0, z - 0.2), vec3(-8.4, 0, z + 0.65)
         draw_text(each.view, { position = name_at, size = 0.032, align = "right", color = each.color })
         draw_text(each.note, { position = note_at, size = 0.02, align = "right" })
     end
