@@ -89,7 +89,8 @@ if(TARGET retick)
     install(TARGETS retick)
     install(FILES docs/retick.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
     install(FILES README.md CHANGELOG.md CONTRIBUTING.md TYPE DOC)
-    install(DIRECTORY deploy docs examples TYPE DOC PATTERN *.1 EXCLUDE PATTERN __pycache__ EXCLUDE)
+    install(DIRECTORY deploy docs examples TYPE DOC PATTERN *.1 EXCLUDE PATTERN __pycache__ EXCLUDE
+        PATTERN store.db* EXCLUDE)
 
     # `./build.sh web` makes the browser's page.
     set(page_folder ${CMAKE_INSTALL_DATADIR}/retick/page)

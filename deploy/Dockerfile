@@ -13,6 +13,8 @@ RUN apt-get update && apt-get install -y --no-install-recommends /tmp/retick-ser
 # A folder inside the checkout.
 ARG PROJECT=examples/cubes
 COPY ${PROJECT} /game
+# For a game's store: set [project] store to /data/store.db, and mount a volume there.
+RUN install -d -o 65532 -g 65532 /data
 USER 65532:65532
 EXPOSE 7636/udp 9090/tcp
 # In this form the server is process 1, so SIGTERM reaches it.

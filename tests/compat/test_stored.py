@@ -96,6 +96,16 @@ class Stored(unittest.TestCase):
                 with self.subTest(release=release, name=name):
                     self.assertEqual(store.playback(RETICK, release / name), expected[name])
 
+    def test_each_store_gives_its_values_and_takes_more(self):
+        stores = sorted(store.STORED.glob("*/store/store.db"))
+        self.assertTrue(stores)
+        for file in stores:
+            with self.subTest(file=file):
+                project = shutil.copytree(file.parent, self.folder / file.parts[-3])
+                for run in (2, 3):
+                    printed = self.retick(project, "--server", "--port", "any", "--seconds", "0")
+                    self.assertEqual(printed, f"run {run}")
+
     def test_each_pair_of_keys_admits_a_client(self):
         (self.folder / "project.toml").touch()
         for release, expected in RELEASES.items():

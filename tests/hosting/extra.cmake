@@ -3,7 +3,7 @@ if(TARGET retick)
         add_test(NAME hosting/${topic} COMMAND node ${CMAKE_CURRENT_LIST_DIR}/test_${topic}.mjs $<TARGET_FILE:retick>)
     endforeach()
     find_package(Python3 REQUIRED COMPONENTS Interpreter)
-    foreach(topic IN ITEMS process_one readers)
+    foreach(topic IN ITEMS process_one readers store watch)
         add_test(NAME hosting/${topic}
             COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_LIST_DIR}/test_${topic}.py $<TARGET_FILE:retick>)
         set_tests_properties(hosting/${topic} PROPERTIES

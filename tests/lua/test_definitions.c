@@ -28,7 +28,7 @@ static int check_functions(lua_State *lua, const char *stock, const char *define
         const char *name = lua_tostring(lua, -2);
         char line[128];
         (void)snprintf(line, sizeof line, "\n%s\n", name);
-        if (stock && (strstr(stock, line) || strcmp(name, "quat") == 0)) continue;
+        if (stock && (strstr(stock, line) || strcmp(name, "store") == 0 || strcmp(name, "quat") == 0)) continue;
         expect_text(rtk_script_definitions(), "retick.d.lua", defined_as, name, "(");
         expect_text(reference, "the reference", documented_as, name, "(");
         count++;
@@ -54,6 +54,8 @@ static void every_function_and_method_is_defined_and_documented(void **state) {
     lua_pushlightuserdata(lua, NULL);
     luaL_getmetafield(lua, -1, "__index");
     count += check_functions(lua, NULL, "\nfunction Entity:", "`e:");
+    lua_getglobal(lua, "store");
+    count += check_functions(lua, NULL, "\nfunction store.", "`store.");
     read_reference(RETICK_SOURCE_DIR "/docs/reference/vectors.md");
     lua_getglobal(lua, "quat");
     count += check_functions(lua, NULL, "\nfunction quat.", "`quat.");

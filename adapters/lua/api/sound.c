@@ -5,6 +5,7 @@
  * one over, instead of playing it a second time. */
 #include "api/api.h"
 #include "base/hash.h"
+#include "reload/reload.h"
 
 #include <string.h>
 
@@ -91,6 +92,7 @@ static int play_sound(lua_State *lua) {
     lua_pushinteger(lua, (lua_Integer)sound.id);
     lua_pushcclosure(lua, stop, 1);
     lua_setfield(lua, -2, "stop");
+    if (plays) reload_note_sound(lua, sound.id);
     if (plays) script->def.play_sound(script->def.user, &sound);
     return 1;
 }

@@ -54,12 +54,13 @@ void reload_note_module(lua_State *lua, const char *path);
  * both as they were. */
 bool reload_swap(rtk_script *script, byte_writer *sources);
 
-/* spawns.c: keeps a file's top level from spawning its entities again. */
+/* top_level.c: keeps a file's top level from doubling its entities and sounds. */
 /* True when an earlier run of the file has made this spawn, whose entity it gives. */
 bool reload_recall_spawn(lua_State *lua, const char *name, rtk_entity *entity);
 void reload_note_spawn(lua_State *lua, const char *name, rtk_entity entity);
-void reload_begin_spawns(lua_State *lua);
-void reload_end_spawns(lua_State *lua, bool has_loaded);
+void reload_note_sound(lua_State *lua, uint64_t id);
+void reload_begin_top_level(lua_State *lua);
+void reload_end_top_level(lua_State *lua, bool has_loaded);
 
 /* transfer.c */
 void reload_greet(rtk_script *script, rtk_client_id client);

@@ -74,7 +74,7 @@ static void start_modules(lua_State *lua) {
 }
 
 static void set_aside(lua_State *lua) {
-    reload_begin_spawns(lua);
+    reload_begin_top_level(lua);
     lua_pushglobaltable(lua);
     table_push_copy(lua, -1);
     if (lua_getmetatable(lua, -2)) lua_setmetatable(lua, -2);
@@ -153,7 +153,7 @@ static void finish(lua_State *lua, void *data) {
         lua_getfield(lua, LUA_REGISTRYINDEX, HELD_MODULES);
         lua_setfield(lua, LUA_REGISTRYINDEX, SANDBOX_MODULES);
     }
-    reload_end_spawns(lua, has_loaded);
+    reload_end_top_level(lua, has_loaded);
     lua_pushnil(lua);
     lua_setfield(lua, LUA_REGISTRYINDEX, HELD_GLOBALS);
     lua_pushnil(lua);
