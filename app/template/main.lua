@@ -55,9 +55,9 @@ end
 function on_update()
     local board = find("Board")
     if board then draw_text("Crates delivered: " .. board:get("Score").crates) end
-    draw_rect({ x = 0, y = 0.86, width = 1, height = 0.06, color = "#00000080" })
+    draw_rect({ x = 0, y = 0.08, width = 1, height = 0.06, color = "#00000080" })
     draw_text("Push the crates onto the green square. WASD moves, Shift runs, Space jumps.",
-        { x = 0.5, y = 0.872, align = "center" })
+        { x = 0.5, y = 0.092, align = "center" })
 end
 
 -- A bot walks round to the far side of its crate, then pushes it toward the goal.

@@ -101,6 +101,19 @@ void mixer_destroy(mixer *self) {
     free(self);
 }
 
+static void ignore_complaint(const char *file, int line, const char *function, int code, const char *format, ...) {
+    (void)file, (void)line, (void)function, (void)code, (void)format;
+}
+
+/* With no sound card, ALSA writes a screenful to standard error, past the log. It stays loaded, to keep the handler. */
+static void silence_alsa(void) {
+    void *library = SDL_LoadObject("libasound.so.2");
+    void *symbol = library ? SDL_LoadFunction(library, "snd_lib_error_set_handler") : NULL;
+    int (*set_handler)(void (*)(const char *, int, const char *, int, const char *, ...)) = NULL;
+    SDL_memcpy((void *)&set_handler, (const void *)&symbol, sizeof symbol);
+    if (set_handler) set_handler(ignore_complaint);
+}
+
 static void open_device(mixer *self) {
     const SDL_AudioSpec format = {.freq = FRAMES_PER_SECOND,
                                   .format = AUDIO_F32SYS,
@@ -109,6 +122,7 @@ static void open_device(mixer *self) {
                                   .callback = mix,
                                   .userdata = self};
     self->has_tried_device = true;
+    silence_alsa();
     if (SDL_InitSubSystem(SDL_INIT_AUDIO) == 0) self->device = SDL_OpenAudioDevice(NULL, 0, &format, NULL, 0);
     if (self->device)
         SDL_PauseAudioDevice(self->device, 0);
