@@ -25,6 +25,7 @@ static inline int screen_setup(void **state) {
     if (SANITIZED && (setenv("LSAN_OPTIONS", LEAK_OPTIONS, 1) || setenv("LD_PRELOAD", KEEP_LOADED_LIBRARY, 1) ||
                       setenv("ASAN_OPTIONS", "verify_asan_link_order=0", 1)))
         return -1;
+    if (setenv("SDL_AUDIODRIVER", "dummy", 1) != 0) return -1;
     return setenv("DISPLAY", name, 1) || unsetenv("WAYLAND_DISPLAY") || unsetenv("SDL_VIDEODRIVER");
 }
 
