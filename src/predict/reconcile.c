@@ -308,6 +308,8 @@ static void replay_matched_parts(comparison *run) {
     const rtk_tick born = world->parts_matched_at;
     world->parts_matched_at = 0;
     if (born <= self->compared || born <= world_horizon(world) || born > world->tick) return;
+    /* A rollback may follow, and the two together must keep to a frame's bound. */
+    if (world->tick - (born - 1) + (world->tick - run->facts->tick) > world->history_ticks) return;
     FOR_EACH_ENTITY (subject, world->rosters[ROSTER_PREDICTED])
         if (!entity_display(subject)->from_received) display_hold(self->shown, subject);
     run->result.work = ticker_replay(self->runner, born - 1);

@@ -16,6 +16,7 @@ static inline bool entity_is_grouped(const entity *subject) { return subject->is
 /* Null for a part, whose `next_part` is a sibling. */
 static inline entity *entity_first_part(const entity *subject) { return subject->whole ? NULL : subject->next_part; }
 
+// NOLINTNEXTLINE(bugprone-macro-parentheses): `name` is declared.
 #define FOR_EACH_PART(name, whole) for (entity *name = entity_first_part(whole); name; name = name->next_part)
 
 /* For state.c. Links a part that exists; false while it must wait for its whole. */

@@ -165,7 +165,8 @@ static void drive(seat *player, rtk_world *world, rtk_entity driven, float dt) {
     if (rtk_get(world, driven, self->badge, &worn) != RTK_OK) return;
     const bool fires = self->forgets_latch ? input.fire && !player->latch : rtk_pressed(world, driven, "fire");
     player->latch = input.fire;
-    if (fires && worn.cooldown == 0 && !rtk_has(world, driven, self->fuse)) {
+    /* A shot and its parts don't shoot, or they would multiply without end. */
+    if (fires && worn.cooldown == 0 && !rtk_has(world, rtk_whole(world, driven), self->fuse)) {
         worn.cooldown = 0.1f;
         worn.heat += dt + 1;
         worn.secret++;

@@ -114,6 +114,17 @@ static bool hangs_on_whole(const entity *part, const entity *head) {
     return part != head && entity_leader(part) == part;
 }
 
+/* A whole that hangs on its own part still answers for it, and so does all that lies between the two. */
+static bool loop_allows(visibility *self, const entity *head) {
+    const rtk_world *world = self->interest_index->world;
+    const entity *at = entity_whole(world, head);
+    for (int depth = 0; at != head && depth <= MAX_HIERARCHY_DEPTH; depth++) {
+        if (!is_allowed(self, at, record_room(at->state), true)) return false;
+        at = at->parent ? at->parent : entity_whole(world, at);
+    }
+    return true;
+}
+
 /* A child is seen only if its parent is, and a part when its whole is. But a client always sees what it owns, and so
  * that one's ancestors, without which it has no pose; their other children stay hidden. Returns whether it is
  * visible. */
@@ -121,10 +132,8 @@ static bool hangs_on_whole(const entity *part, const entity *head) {
 static bool decide_tree(visibility *self, const entity *head, const entity *subject, uint32_t room, bool in_question) {
     const rtk_world *world = self->interest_index->world;
     const entity *whole = entity_whole(world, subject);
-    /* A whole that hangs on its own part still answers for it. */
-    const entity *asked = subject == head ? whole : subject;
-    const bool open = is_allowed(self, asked, room, in_question) || visibility_owns(self, subject) ||
-                      visibility_owns_a_part(self, asked);
+    const bool open = is_allowed(self, subject, room, in_question) || visibility_owns(self, subject) ||
+                      visibility_owns_a_part(self, subject == head ? whole : subject);
     bool visible = open;
     for (const entity *child = subject->first_child; child; child = child->next_sibling) {
         const uint32_t own_room = entity_whole(world, child) == whole ? 0 : record_room(child->state);
@@ -160,7 +169,7 @@ static void decide_family(visibility *self, const interest_index *shared, uint32
     if (!shared->capture_log->tracks.items[ordinal].subject) return;
     const entity *head = entity_family_head(shared->world, shared->capture_log->tracks.items[ordinal].subject);
     if (!interest_index_tracks(shared, head)) return;
-    (void)decide_tree(self, head, head, entity_room(head), measure_family(self, head, head));
+    (void)decide_tree(self, head, head, entity_room(head), measure_family(self, head, head) && loop_allows(self, head));
 }
 
 /* Forgets what was known of an ordinal whose entity has gone, or been replaced, since the last update. */
