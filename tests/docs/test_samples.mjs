@@ -83,12 +83,14 @@ test("writing-a-step.md throws a grenade that bangs once, and is never mispredic
     const [component, prefab] = samplesOf("guide/writing-a-step", "toml");
     const [throwing, playing] = samplesOf("guide/writing-a-step", "lua");
     const player = `
+        local play = play_sound
+        function play_sound(file) if is_bot() then print("play", file) end return play(file) end
         function on_input() return { fire = tick() > 60 } end
         function on_rollback(rollback) print("rolled back", rollback.text) end`;
     const script = throwing + playing + player + watch('#entities("Fuse")');
     const out = simulate(t, script, BALL_PROJECT + component, FLOOR + BALL + prefab);
     assert.equal(most(out), 1);
-    assert.deepEqual(out.match(/^\[client 1\].*/gm), ["[client 1] play\tbang"]);
+    assert.deepEqual(out.match(/^\[client 1\].*/gm), ["[client 1] play\tbang.wav"]);
 });
 
 test("writing-a-step.md fells its hero half a second after the server decides", (t) => {
