@@ -135,7 +135,7 @@ test("window.md sets the camera", (t) => {
 });
 
 test("project-files.md makes ten crates", (t) => {
-    const [project, scene] = samplesOf("reference/project-files", "toml");
+    const [project, , scene] = samplesOf("reference/project-files", "toml");
     const script = 'print(#entities("Health"), entities("Health")[10]:get("Health").points)';
     assert.match(simulate(t, script, project, scene), /\[server\] 10\t3\n/);
 });
