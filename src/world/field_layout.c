@@ -1,6 +1,8 @@
 /* Laying a component's fields out as words. */
 #include "world/field_layout.h"
 
+#include "world/builtin.h"
+
 #include <stdio.h>
 
 size_t rtk_field_value_size(const rtk_field_def *def) {

@@ -4,29 +4,8 @@
 
 #include "base/bytes.h"
 #include "retick/schema.h"
+#include "world/field_layout.h"
 #include "world/slot_set.h"
-
-/* A field's words: an int, bool, button, reference or expiry tick is one. A float is one, either a count of
- * `precision` or its own bits; a vector or rotation is one a component; a string is its bytes. */
-typedef struct field {
-    rtk_field_def def;
-    char name[RTK_MAX_NAME + sizeof "[999]"];
-    uint32_t first_word, word_count;
-    uint32_t item;        /* Its place in a list, from 1; otherwise 0. */
-    uint32_t length_word; /* Of an item: the word that holds its list's length. */
-} field;
-
-typedef struct component {
-    char name[RTK_MAX_NAME + 1];
-    uint32_t struct_size, word_count;
-    unsigned slot;
-    bool predictors_only; /* Left out of shared chunks. */
-    bool has_lists;
-    ARRAY(field) declared_fields; /* As the game gave them: a list is one, which spans all its words. */
-    ARRAY(field) fields; /* One for each value. A list's length is an int with `def.count`; its items follow. */
-    rtk_blend_function blend;
-    void *blend_user;
-} component;
 
 struct rtk_schema {
     rtk_allocator allocator;
