@@ -2,6 +2,7 @@
  *
  * It looks at the files by name, and so sees a save by rename, a new folder, and a mounted folder that sends no
  * notices. */
+#include "base/hash.h"
 #include "extensions.h"
 #include "log.h"
 
@@ -14,14 +15,10 @@ static const double LOOK_SECONDS = 0.1, SETTLE_SECONDS = 0.25;
 
 typedef struct watcher {
     const folder *files;
-    uint64_t stamp, last_stamp; /* Of all the files' names, sizes and times. */
+    uint64_t stamp; /* Of all the files' names, sizes and times. */
     double looked_at, changed_at;
     bool has_change;
 } watcher;
-
-static void mix(watcher *self, const void *data, size_t size) {
-    for (size_t i = 0; i < size; i++) self->stamp = (self->stamp ^ ((const uint8_t *)data)[i]) * 0x100000001b3U;
-}
 
 static void stamp_file(void *context, const char *name) {
     watcher *self = context;
@@ -32,15 +29,14 @@ static void stamp_file(void *context, const char *name) {
     if (snprintf(path, sizeof path, "%s/%s", self->files->root, name) >= (int)sizeof path || stat(path, &status) != 0)
         return;
     const int64_t facts[] = {(int64_t)status.st_ino, status.st_size, status.st_ctim.tv_sec, status.st_ctim.tv_nsec};
-    mix(self, name, strlen(name));
-    mix(self, facts, sizeof facts);
+    self->stamp = hash_bytes(hash_bytes(self->stamp, name, strlen(name)), facts, sizeof facts);
 }
 
 static bool have_files_changed(watcher *self) {
-    self->last_stamp = self->stamp;
-    self->stamp = 0xcbf29ce484222325U;
+    const uint64_t last_stamp = self->stamp;
+    self->stamp = 0;
     folder_list(self->files, stamp_file, self);
-    return self->stamp != self->last_stamp;
+    return self->stamp != last_stamp;
 }
 
 static void before_frame(void *state, session *owner, double now) {

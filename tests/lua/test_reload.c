@@ -173,6 +173,17 @@ static void music_from_the_top_level_is_not_doubled(void **state) {
     assert_int_equal(playing, 1 << 2);
 }
 
+#define FINALIZER                                                                                                      \
+    "local meta = {} setmetatable(_G, meta) meta.__gc = function() print('finalized') end "                            \
+    "function on_update() collectgarbage() end "
+
+static void a_reload_lets_no_finalizer_run(void **state) {
+    game *match = *state;
+    start(match, FINALIZER, 0);
+    assert_int_equal(save(match, FINALIZER " "), RTK_OK);
+    assert_printed(match, 0, "");
+}
+
 static void a_late_client_with_an_old_copy_gets_the_running_version(void **state) {
     game *match = *state;
     match->clients_wait = true;
@@ -256,6 +267,7 @@ int main(void) {
         game_test(a_broken_module_that_no_hook_has_required_is_refused_too),
         game_test(the_top_level_spawns_only_what_is_new),
         game_test(music_from_the_top_level_is_not_doubled),
+        game_test(a_reload_lets_no_finalizer_run),
         game_test(a_late_client_with_an_old_copy_gets_the_running_version),
         game_test(the_servers_own_code_reloads_and_is_never_sent),
         game_test(nothing_is_sent_or_taken_unless_asked_for),

@@ -19,6 +19,19 @@ void table_push_copy(lua_State *lua, int table) {
     }
 }
 
+void table_set_metatable(lua_State *lua, int table) {
+    bool finalizes = false;
+    if (lua_istable(lua, -1)) {
+        lua_pushliteral(lua, "__gc");
+        finalizes = lua_rawget(lua, -2) != LUA_TNIL;
+        lua_pop(lua, 1);
+    }
+    if (finalizes)
+        lua_pop(lua, 1);
+    else
+        lua_setmetatable(lua, table);
+}
+
 int baseline_push_holder(lua_State *lua, int variable) {
     variable = lua_absindex(lua, variable);
     lua_rawgeti(lua, variable, VARIABLE_INDEX);

@@ -97,7 +97,7 @@ static void merge_tables(merger *self) {
             if (!has_entry(lua, self->old_copies, twin + 2)) continue;
             lua_pop(lua, 1);
         }
-        lua_setmetatable(lua, table);
+        table_set_metatable(lua, table);
     }
     self->count = 0;
 }
@@ -160,7 +160,7 @@ static void redirect_table(merger *self, int table) {
         lua_pushnil(lua);
         set_entry(lua, table, key, -1);
     }
-    if (lua_getmetatable(lua, table) && redirect(self)) lua_setmetatable(lua, table);
+    if (lua_getmetatable(lua, table) && redirect(self)) table_set_metatable(lua, table);
 }
 
 /* New functions share the old variables, so that those which the game still holds see the same ones. */

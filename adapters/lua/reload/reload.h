@@ -39,6 +39,8 @@ void baseline_extend(lua_State *lua, int baseline);
 /* Pushes the variable's function, and returns which of its upvalues the variable is. */
 int baseline_push_holder(lua_State *lua, int variable);
 void table_push_copy(lua_State *lua, int table);
+/* As lua_setmetatable, but it leaves out one that has gained a `__gc`, which the sandbox never lets run. */
+void table_set_metatable(lua_State *lua, int table);
 
 /* merge.c: carries what the game has changed since the first baseline over to the code of the second. The globals are
  * the running game's, and the registry's modules are the new code's. */

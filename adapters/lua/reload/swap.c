@@ -55,7 +55,7 @@ static void set_globals(lua_State *lua, const char *source) {
         lua_insert(lua, -2);
     }
     if (!lua_getmetatable(lua, fields)) lua_pushnil(lua);
-    lua_setmetatable(lua, globals);
+    table_set_metatable(lua, globals);
     lua_pop(lua, 2);
 }
 
@@ -77,7 +77,7 @@ static void set_aside(lua_State *lua) {
     reload_begin_top_level(lua);
     lua_pushglobaltable(lua);
     table_push_copy(lua, -1);
-    if (lua_getmetatable(lua, -2)) lua_setmetatable(lua, -2);
+    if (lua_getmetatable(lua, -2)) table_set_metatable(lua, -2);
     lua_setfield(lua, LUA_REGISTRYINDEX, HELD_GLOBALS);
     lua_getfield(lua, LUA_REGISTRYINDEX, SANDBOX_MODULES);
     lua_setfield(lua, LUA_REGISTRYINDEX, HELD_MODULES);
