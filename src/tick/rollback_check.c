@@ -56,7 +56,9 @@ bool check_replay(ticker *runner, uint32_t ticks, byte_queue *scratch, rtk_rollb
         world_fail_no_memory(world);
         return true;
     }
+    world->repeating = true;
     (void)ticker_replay(runner, from);
+    world->repeating = false;
 
     verdict result = {.found = found};
     for (; scratch->count > 0; queue_pop(scratch)) {

@@ -187,7 +187,12 @@ void life_undo_later_despawns(rtk_world *world) {
     FOR_EACH_ENTITY (subject, world->rosters[ROSTER_MORTAL]) {
         ASSERT(subject->life != LIFE_UNDONE);
         if (!is_stepped(subject) || !world_rolls_back(world, subject) || subject->died <= world->tick) continue;
-        life_undo_despawn(subject);
+        /* A rollback acts on a despawn that the client has only heard of so far. The ticks being repeated didn't. */
+        if (world->repeating && subject->server_died != TICK_NEVER &&
+            (entity_exists(subject) || subject->died != subject->server_died))
+            subject->died = TICK_NEVER;
+        else
+            life_undo_despawn(subject);
         /* What its last tick changed before the despawn is in no record, and must be undone too. */
         if (!entity_exists(subject)) world_enlist(world, ROSTER_RECENT, subject);
     }

@@ -90,6 +90,7 @@ struct rtk_world {
     uint64_t age; /* Counts new ticks, and those that a resync skips. Unlike `tick`, it never goes back. */
     uint64_t run; /* A run is one stepping of a tick. This counts them all, replayed ones too. */
     bool in_tick, replaying;
+    bool repeating;        /* The replay is the rollback check's, which must use nothing that the first run didn't. */
     bool predicts;         /* A client that is connected, and may predict spawns. */
     entity *acting;        /* The actor; see below. */
     uint32_t random_count; /* Numbers drawn from the world's own stream in this run. */
