@@ -3,6 +3,7 @@
 
 #include "base/error.h"
 #include "world/field_layout.h"
+#include "world/schema.h"
 
 static void write_fields(const component *owner, byte_writer *out) {
     write_varint(out, owner->declared_fields.count);
