@@ -1,6 +1,7 @@
 /* Describes entities to the page: a page of those that match a search, or all of one. */
 #include "monitor/api.h"
 
+#include "monitor/search.h"
 #include "report.h"
 
 #include <retick/body.h>
@@ -30,27 +31,6 @@ static json_t *numbers(const float *values, size_t count) {
 
 static json_t *vector(rtk_vec3 value) { return numbers((const float[]){value.x, value.y, value.z}, 3); }
 
-/* A search: part of a name in any case, a component's name, "#" and a network id, or "@" and an owner. */
-typedef struct search {
-    const char *text;
-    rtk_component component;
-    uint64_t network_id, owner;
-} search;
-
-static search read_search(const rtk_world *world, const char *text) {
-    return (search){.text = text,
-                    .component = rtk_schema_find(rtk_world_schema(world), text),
-                    .network_id = text[0] == '#' ? api_whole(text + 1) : 0,
-                    .owner = text[0] == '@' ? api_whole(text + 1) : 0};
-}
-
-static bool matches(const search *wanted, const rtk_world *world, rtk_entity entity) {
-    return !*wanted->text || strcasestr(rtk_name(world, entity), wanted->text) ||
-           (wanted->component && rtk_has(world, entity, wanted->component)) ||
-           (wanted->network_id && rtk_network_id(world, entity) == wanted->network_id) ||
-           (wanted->owner && rtk_owner(world, entity) == wanted->owner);
-}
-
 static json_t *entity_row(rtk_peer *peer, rtk_entity entity, const rtk_entity_def *def) {
     rtk_world *world = rtk_peer_world(peer);
     const bool is_replica = def->networked && !rtk_is_authority(world);
@@ -70,12 +50,13 @@ static json_t *entity_row(rtk_peer *peer, rtk_entity entity, const rtk_entity_de
 
 json_t *api_entities(const session *match, const http_request *request) {
     rtk_world *world = rtk_peer_world(match->peer);
-    const search wanted = read_search(world, http_argument(request, "search"));
+    search wanted;
+    search_read(&wanted, rtk_world_schema(world), http_argument(request, "search"));
     const uint64_t offset = api_whole(http_argument(request, "offset"));
     json_t *rows = json_array();
     uint64_t total = 0;
     for (rtk_iter it = rtk_entities(world); rtk_next(&it);) {
-        if (!matches(&wanted, world, it.entity)) continue;
+        if (!search_matches(&wanted, world, it.entity)) continue;
         rtk_entity_def def;
         if (total >= offset && total - offset < ENTITIES_A_PAGE &&
             rtk_describe(world, it.entity, &def, sizeof def) == RTK_OK)

@@ -8,8 +8,9 @@
 
 #include <string.h>
 #include <strings.h>
+#include <time.h>
 
-enum { JOURNAL_ENTRIES = 32 };
+enum { JOURNAL_ENTRIES = 32, EDITED_ENTITIES = 256 };
 
 /* Something that happened to a player: a join, a leave, chat or the like. */
 typedef struct journal_entry {
@@ -19,13 +20,24 @@ typedef struct journal_entry {
     char text[600];
 } journal_entry;
 
+/* An entity that the page has changed. The changes end with it, and the page is told. */
+typedef struct edited_entity {
+    rtk_entity entity;
+    char label[RTK_MAX_NAME + 16];
+} edited_entity;
+
 typedef struct monitor {
     session *match;
     http_server *server;
     journal_entry journal[JOURNAL_ENTRIES]; /* A ring of the latest. */
     uint64_t journal_total;
+    edited_entity edited[EDITED_ENTITIES]; /* The latest, oldest first. */
+    uint32_t edited_count;
+    uint32_t scenes;       /* How many have been loaded. */
+    bool has_loaded_scene; /* In this frame. */
     double now;
-    /* Changes with each peer, so that the page can drop the handles and counts of the last. */
+    /* Changes with each peer and each of a client's connections, so that the page can drop the handles and counts of
+     * the last. */
     uint32_t run;
 } monitor;
 
@@ -44,6 +56,7 @@ static json_t *state(const session *match, const http_request *request) {
     const monitor *self = session_find(match, "monitor");
     json_t *answer = api_state(match, request);
     report_put(&answer, "run", report_count(self->run));
+    report_put(&answer, "scenes", report_count(self->scenes));
     report_put(&answer, "seconds", report_number(self->now));
     report_put(&answer, "events", journal_list(self));
     return answer;
@@ -96,6 +109,18 @@ static void answer_json(http_reply *reply, json_t *answer) {
     json_decref(answer);
 }
 
+static void note_edit(monitor *self, rtk_entity entity) {
+    const rtk_world *world = rtk_peer_world(self->match->peer);
+    if (!rtk_exists(world, entity)) return;
+    for (uint32_t i = 0; i < self->edited_count; i++)
+        if (self->edited[i].entity == entity) return;
+    if (self->edited_count == EDITED_ENTITIES)
+        memmove(self->edited, self->edited + 1, --self->edited_count * sizeof *self->edited);
+    edited_entity *added = &self->edited[self->edited_count++];
+    added->entity = entity;
+    (void)snprintf(added->label, sizeof added->label, "%s #%u", rtk_name(world, entity), rtk_network_id(world, entity));
+}
+
 /* No form, and no other origin's script, can send this content type. */
 static void edit(session *match, const struct route *route, const http_request *request, http_reply *reply) {
     static const char JSON[] = "application/json";
@@ -109,8 +134,11 @@ static void edit(session *match, const struct route *route, const http_request *
         http_refuse(reply, 400, "the body isn't a JSON object");
     else if (!route->post(match, body, &error))
         http_refuse(reply, 400, error.message);
-    else
+    else {
+        const char *id = json_string_value(json_object_get(body, "id"));
+        if (id) note_edit(session_find(match, "monitor"), api_whole(id));
         answer_json(reply, json_object());
+    }
     json_decref(body);
 }
 
@@ -165,9 +193,28 @@ static void journal_add(monitor *self, const char *kind, rtk_client_id client, c
 
 static void hear_chat(void *user, rtk_client_id from, const char *text) { journal_add(user, "chat", from, text); }
 
+/* A scene that is loaded again replaces its entities too, though they keep their handles. */
+static void report_lost_edits(monitor *self, const rtk_world *world) {
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < self->edited_count; i++) {
+        if (!self->has_loaded_scene && rtk_exists(world, self->edited[i].entity)) {
+            self->edited[kept++] = self->edited[i];
+            continue;
+        }
+        char text[sizeof self->edited[i].label + 64];
+        (void)snprintf(text, sizeof text, "%s was %s", self->edited[i].label,
+                       self->has_loaded_scene ? "replaced when the scene was loaded" : "despawned");
+        journal_add(self, "edit lost", 0, text);
+    }
+    self->edited_count = kept;
+    self->has_loaded_scene = false;
+}
+
 static void peer_started(void *user, session *match) {
     (void)match;
-    ((monitor *)user)->run++;
+    monitor *self = user;
+    self->run++;
+    self->edited_count = 0;
 }
 
 static void hear_event(void *user, session *match, const rtk_event *event) {
@@ -178,14 +225,20 @@ static void hear_event(void *user, session *match, const rtk_event *event) {
         [RTK_EVENT_SCENE_LOADED] = "scene loaded", [RTK_EVENT_RESYNC] = "resync",
         [RTK_EVENT_SET_SHRUNK] = "predicts less",  [RTK_EVENT_VIOLATION] = "violation",
     };
+    monitor *self = user;
+    if (event->type == RTK_EVENT_CONNECTED) self->run++;
+    if (event->type == RTK_EVENT_SCENE_LOADED) {
+        self->scenes++;
+        self->has_loaded_scene = true;
+    }
     if ((size_t)event->type < COUNT_OF(KINDS) && KINDS[event->type])
-        journal_add(user, KINDS[event->type], event->client, event->text);
+        journal_add(self, KINDS[event->type], event->client, event->text);
 }
 
 static void after_frame(void *user, session *match, double now) {
-    (void)match;
     monitor *self = user;
     self->now = now;
+    report_lost_edits(self, rtk_peer_world(match->peer));
     http_server_run(self->server);
 }
 
@@ -203,7 +256,10 @@ bool monitor_extend(session *match, rtk_error *error) {
     monitor *self = session_extend(match, &extension, error);
     if (!self) return false;
     self->match = match;
-    self->run = (uint32_t)match->seed;
+    /* A page that is left open must also notice a program that was started again with the same seed. */
+    struct timespec started = {0};
+    (void)timespec_get(&started, TIME_UTC);
+    self->run = (uint32_t)started.tv_sec * 1000000U + (uint32_t)(started.tv_nsec / 1000);
     const uint16_t port = options_port(match->flags->monitor_port);
     self->server = http_server_open("--monitor", "127.0.0.1", port, handle, self, error);
     if (self->server)

@@ -13,7 +13,7 @@ static json_t *client_row(const rtk_client_stats *stats) {
     report_put(&row, "loss_pct", report_number((double)stats->recent_loss_pct));
     report_put(&row, "down_kbps", report_number((double)stats->recent_down_kbps));
     report_put(&row, "up_kbps", report_number((double)stats->recent_up_kbps));
-    report_put(&row, "lead_ms", report_number((double)stats->lead_ms));
+    report_put(&row, "lead_ms", report_number((double)stats->recent_lead_ms));
     report_put(&row, "correction_max_m", report_number((double)stats->correction_max_m));
     report_put(&row, "predicted", report_count(stats->predicted));
     report_put(&row, "full_sets", report_count(stats->full_sets));
@@ -98,6 +98,7 @@ json_t *api_rollbacks(const session *match, const http_request *request) {
     for (uint64_t i = kept - count; i < kept; i++) {
         const logged_rollback *logged = rollback_log_at(log, (uint32_t)i);
         json_t *row = report_explanation(logged);
+        report_put(&row, "seconds", report_number(logged->seconds));
         report_put(&row, "client", report_count(logged->client));
         report_put(&row, "id", api_handle(logged->rollback.entity));
         report_append(&rows, row);

@@ -1,40 +1,13 @@
-// The monitor's page in headless Chromium, against real programs.
+// The monitor's page in headless Chromium, against real programs. The files page_*.mjs add their tests to these.
 
 import assert from "node:assert/strict";
-import { existsSync } from "node:fs";
-import { delimiter, join } from "node:path";
-import { after, test } from "node:test";
+import { test } from "node:test";
 
-import { chromium } from "playwright-core";
-
-import { eventually, PATIENCE_MS, Program, request } from "../support/program.mjs";
+import { eventually, Program, request } from "../support/program.mjs";
 import { serveYard } from "../support/yard.mjs";
-
-const executablePath = process.env.PATH.split(delimiter).map((folder) => join(folder, "chromium")).find(existsSync);
-assert.ok(executablePath, "chromium isn't on the PATH; ./build.sh test installs it");
-const browser = await chromium.launch({ executablePath, args: ["--disable-gpu", "--disable-quic"] });
-after(() => browser.close());
-
-/** The test fails if the page throws, opens a dialog, breaks its own policy or asks anything of another origin. */
-async function openMonitor(t, program) {
-    const url = await program.monitorUrl();
-    const page = await browser.newPage({ viewport: { width: 1400, height: 900 } });
-    page.setDefaultTimeout(PATIENCE_MS);
-    const faults = [];
-    page.on("pageerror", (error) => faults.push(error.message));
-    page.on("dialog", (dialog) => faults.push(dialog.message()) && dialog.dismiss());
-    page.on("console", (line) => /Content Security|Trusted/.test(line.text()) && faults.push(line.text()));
-    page.on("request", (sent) => sent.url().startsWith(`${url}/`) || faults.push(sent.url()));
-    t.after(async () => {
-        await page.close();
-        assert.deepEqual(faults, []);
-    });
-    await page.goto(url);
-    return page;
-}
-
-const shows = (page, selector, hasText) => page.locator(selector, { hasText }).first().waitFor();
-const cell = (page, rows, column) => page.locator(`${rows} td:nth-child(${column})`).first().textContent();
+import { cell, hasColour, openMonitor, shows } from "./browser.mjs";
+import "./page_figures.mjs";
+import "./page_handling.mjs";
 
 /** Frames on both sides add to the round trip that was set. */
 const findsRtt = (page, rtt) =>
@@ -42,13 +15,6 @@ const findsRtt = (page, rtt) =>
         const shown = parseFloat(await cell(page, "#client-rows", 2));
         return shown >= rtt - 5 && shown <= rtt + 50;
     });
-
-/** Whether the canvas has a pixel of this colour, to the right of its labels. */
-const hasColour = (page, selector, colour) =>
-    page.locator(selector).evaluate((canvas, wanted) => {
-        const { data } = canvas.getContext("2d").getImageData(canvas.width / 2, 0, canvas.width / 2, canvas.height);
-        return data.some((_, at) => at % 4 === 0 && wanted.every((part, i) => Math.abs(data[at + i] - part) < 4));
-    }, colour);
 
 test("a server's page shows the RTT that was set, an entity and a rollback's cause", async (t) => {
     const { server, join } = await serveYard(t, "--monitor any");

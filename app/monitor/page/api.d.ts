@@ -25,8 +25,10 @@ interface Client {
 }
 
 interface State {
-    /** Changes whenever the peer is replaced. */
+    /** Changes whenever the peer is replaced, or a client connects. */
     run: number;
+    /** How many scenes have been loaded. */
+    scenes: number;
     seconds: number;
     project: string;
     role: "client" | "server" | "host";
@@ -47,6 +49,8 @@ interface State {
 }
 
 interface Rollback {
+    /** When the program heard of it, by the clock of `State.seconds`. */
+    seconds: number;
     tick: number;
     client: number;
     cause: string;

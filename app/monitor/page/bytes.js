@@ -1,6 +1,7 @@
 // The panel of where the snapshots' bytes go.
 
-import { figure, fillRows } from "./dom.js";
+import { figure } from "./dom.js";
+import { fillRows } from "./rows.js";
 
 const RATE_SECONDS = 3;
 
@@ -19,18 +20,25 @@ function size(bytes) {
 
 /** @param {State} state */
 export function showBytes({ seconds, bytes: kinds }) {
-    samples = samples.filter((sample) => seconds - sample.seconds <= RATE_SECONDS);
+    const totals = new Map(kinds.map(({ name, bytes }) => [name, bytes]));
+    // A client's totals start again when it dials.
+    const isComparable = (/** @type {(typeof samples)[number]} */ sample) =>
+        seconds - sample.seconds <= RATE_SECONDS &&
+        [...sample.totals].every(([name, bytes]) => bytes <= (totals.get(name) ?? 0));
+    samples = samples.filter(isComparable);
     const oldest = samples[0];
-    samples.push({ seconds, totals: new Map(kinds.map(({ name, bytes }) => [name, bytes])) });
+    samples.push({ seconds, totals });
 
-    const sum = kinds.reduce((total, { bytes }) => total + bytes, 0);
-    const used = kinds.filter(({ bytes }) => bytes > 0).sort((a, b) => b.bytes - a.bytes);
-    const rows = used.map(({ name, bytes }) => {
-        const gained = Math.max(0, bytes - (oldest?.totals.get(name) ?? 0));
-        const rate = oldest && seconds > oldest.seconds ? `${size(gained / (seconds - oldest.seconds))}/s` : "–";
-        const percent = (100 * bytes) / sum;
-        const bar = { text: figure(percent, 1, "%"), look: "bar", share: `${percent}%` };
-        return { cells: [name, bar, rate, size(bytes)] };
+    const span = oldest ? seconds - oldest.seconds : 0;
+    const used = kinds
+        .filter(({ bytes }) => bytes > 0)
+        .map(({ name, bytes }) => ({ name, bytes, gained: oldest ? bytes - (oldest.totals.get(name) ?? 0) : 0 }))
+        .sort((a, b) => b.gained - a.gained || b.bytes - a.bytes);
+    const sum = used.reduce((total, { gained }) => total + gained, 0);
+    const rows = used.map(({ name, bytes, gained }) => {
+        const percent = sum > 0 ? (100 * gained) / sum : null;
+        const bar = { text: figure(percent, 1, "%"), look: "bar", share: `${percent ?? 0}%` };
+        return { cells: [name, bar, span > 0 ? `${size(gained / span)}/s` : "–", size(bytes)] };
     });
     fillRows("#byte-rows", rows);
 }

@@ -1,8 +1,9 @@
 // The connections panel: a row for each client, and charts of their links.
 
 import { drawLines, WINDOW_SECONDS } from "./chart.js";
-import { centimetres, figure, fillRows, find, Pager } from "./dom.js";
+import { centimetres, figure, find, Pager } from "./dom.js";
 import { refreshNow } from "./refresh.js";
+import { fillRows } from "./rows.js";
 
 const COLOURS = ["#5aa9ff", "#ffb454", "#5fd39a", "#f27ba8", "#b69cff", "#4fd6e0", "#e6d75a", "#ff8a70"];
 
@@ -18,8 +19,18 @@ export const clientPager = new Pager("#client-pager");
 
 /** @type {{ seconds: number, clients: Client[] }[]} */
 let samples = [];
-/** The one client to chart, or 0 for all. */
+/** The one client to chart and to list the rollbacks of, or 0 for all. */
 let picked = 0;
+
+export function pickedClient() {
+    return picked;
+}
+
+/** @param {number} id */
+export function pickClient(id) {
+    picked = id;
+    refreshNow();
+}
 
 export function resetConnections() {
     samples = [];
@@ -62,22 +73,24 @@ function rowOf(client) {
             centimetres(client.correction_max_m),
         ],
         isPicked: client.id === picked,
-        pick() {
-            picked = picked === client.id ? 0 : client.id;
-            refreshNow();
-        },
+        key: String(client.id),
+        pick: () => pickClient(picked === client.id ? 0 : client.id),
     };
 }
 
 /** @param {State} state */
-export function showConnections({ seconds, clients }) {
+export function sampleConnections({ seconds, clients }) {
     samples = samples.filter((sample) => seconds - sample.seconds <= WINDOW_SECONDS);
     samples.push({ seconds, clients: clients.rows });
-    if (!clients.rows.some((client) => client.id === picked)) picked = 0;
-    clientPager.show(clients);
-    fillRows("#client-rows", clients.rows.map(rowOf));
+}
 
-    const ids = picked ? [picked] : clients.rows.map((client) => client.id);
+/** @param {State} state */
+export function showConnections({ seconds, clients }) {
+    clientPager.show(clients);
+    fillRows("#client-rows", clients.rows.map(rowOf), String(clientPager.offset));
+
+    const listed = clients.rows.map((client) => client.id);
+    const ids = listed.includes(picked) ? [picked] : listed;
     for (const [name, keys] of Object.entries(CHARTS)) {
         const lines = ids.flatMap((id) => keys.map((key) => lineOf(id, key, seconds)));
         drawLines(find(`#chart-${name}`, HTMLCanvasElement), lines);

@@ -39,44 +39,6 @@ export function centimetres(metres) {
     return figure(metres === null ? null : metres * 100, 1, "cm");
 }
 
-/**
- * `look` is a class, and `colour` and `share` are variables that the style sheet reads.
- * @typedef {string | { text: string, look: string, colour?: string, share?: string }} Cell
- * @typedef {{ cells: Cell[], pick?: () => void, isPicked?: boolean }} Row
- */
-
-/**
- * @param {HTMLTableCellElement} element
- * @param {Cell} cell
- */
-function fillCell(element, cell) {
-    const { text, look, colour = "", share = "" } = typeof cell === "string" ? { text: cell, look: "" } : cell;
-    setText(element, text);
-    element.className = look;
-    element.title = text.length > 20 ? text : "";
-    element.style.setProperty("--colour", colour);
-    element.style.setProperty("--share", share);
-}
-
-/**
- * Reuses the table's elements, so that a click or the focus survives a refresh.
- * @param {HTMLTableSectionElement | string} target
- * @param {Row[]} rows
- */
-export function fillRows(target, rows) {
-    const body = typeof target === "string" ? find(target, HTMLTableSectionElement) : target;
-    while (body.rows.length > rows.length) body.deleteRow(-1);
-    rows.forEach(({ cells, pick, isPicked = false }, index) => {
-        const row = body.rows[index] ?? body.insertRow();
-        cells.forEach((cell, column) => fillCell(row.cells[column] ?? row.insertCell(), cell));
-        row.classList.toggle("picked", isPicked);
-        row.onclick = pick ?? null;
-        row.onkeydown = (event) => void (event.key === "Enter" && pick?.());
-        if (pick) row.tabIndex = 0;
-        else row.removeAttribute("tabindex");
-    });
-}
-
 /** Steps through a list that the program gives a page at a time. */
 export class Pager {
     offset = 0;

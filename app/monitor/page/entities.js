@@ -1,9 +1,10 @@
 // The list of entities. The program searches and pages it, so the page stays light in a world of any size.
 
-import { figure, fillRows, find, Pager } from "./dom.js";
+import { figure, find, Pager } from "./dom.js";
 import { inspect, isInspected } from "./inspector.js";
 import { refreshNow } from "./refresh.js";
 import { ask } from "./request.js";
+import { fillRows } from "./rows.js";
 
 const pager = new Pager("#entity-pager");
 const search = find("#search", HTMLInputElement);
@@ -11,6 +12,9 @@ search.oninput = () => {
     pager.offset = 0;
     refreshNow();
 };
+
+/** @type {{ topic: string, page: Page<EntityRow> } | null} */
+let listed = null;
 
 /** @param {string} text */
 function quiet(text) {
@@ -28,13 +32,20 @@ function rowOf(entity) {
             entity.asleep && entity.body === "dynamic" ? quiet("dynamic, asleep") : entity.body,
             entity.position.map((value) => figure(value, 2)).join(", "),
         ],
+        key: entity.id,
         isPicked: isInspected(entity.id),
         pick: () => inspect(entity.id),
     };
 }
 
-export async function showEntities() {
-    const page = await ask("entities", { search: search.value.trim(), offset: pager.offset });
-    pager.show(page);
-    fillRows("#entity-rows", page.rows.map(rowOf));
+/**
+ * @param {State} state
+ * @param {boolean} isPaused Then only another search or page is read.
+ */
+export async function showEntities(state, isPaused) {
+    const query = { search: search.value.trim(), offset: pager.offset };
+    const topic = JSON.stringify([state.run, query]);
+    if (!isPaused || listed?.topic !== topic) listed = { topic, page: await ask("entities", query) };
+    pager.show(listed.page);
+    fillRows("#entity-rows", listed.page.rows.map(rowOf), topic);
 }

@@ -23,18 +23,32 @@ export function ask(path, query = {}) {
     return request(`${path}?${new URLSearchParams(pairs)}`, {});
 }
 
+/** @type {Promise<unknown>} */
+let lastChange = Promise.resolve();
+let unanswered = 0;
+
+export function isChanging() {
+    return unanswered > 0;
+}
+
 /**
- * Asks for a change, and shows in `notice` why it was refused, if it was.
+ * Asks for a change, and shows in `notice` why it was refused, if it was. Changes go one at a time, in order.
  * @param {string} path
  * @param {object} body
  * @param {HTMLElement} notice
  */
 export async function change(path, body, notice) {
+    const options = { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(body) };
+    const answer = lastChange.then(() => request(path, options));
+    lastChange = answer.catch(() => {});
+    unanswered++;
     try {
-        const headers = { "Content-Type": "application/json" };
-        await request(path, { method: "POST", headers, body: JSON.stringify(body) });
+        await answer;
         notice.textContent = "";
     } catch (error) {
         notice.textContent = error instanceof Error ? error.message : String(error);
+        notice.scrollIntoView({ block: "nearest" });
+    } finally {
+        unanswered--;
     }
 }

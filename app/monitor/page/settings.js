@@ -1,15 +1,17 @@
 // The settings panel: the project's keys as they are in force, and the controls for the link and the simulated lag.
 
-import { fillRows, find, setText } from "./dom.js";
+import { dropDrafts, showValue, watchDrafts } from "./controls.js";
+import { find, setText } from "./dom.js";
 import { refreshNow } from "./refresh.js";
 import { ask, change } from "./request.js";
+import { fillRows } from "./rows.js";
 
 const notice = find("#settings-error", HTMLElement);
 const input = (/** @type {string} */ name) => find(`#settings input[name="${name}"]`, HTMLInputElement);
 const button = (/** @type {string} */ name) => find(`#settings button[name="${name}"]`, HTMLButtonElement);
 
-/** What each input last got from the program. While that stands, what the user has typed is left alone. */
-const given = new Map();
+watchDrafts(find("#settings", HTMLElement));
+
 let listedFor = "";
 
 /**
@@ -18,8 +20,10 @@ let listedFor = "";
  * @param {() => object} body
  */
 function submitAs(selector, body) {
-    find(selector, HTMLFormElement).onsubmit = async (event) => {
+    const form = find(selector, HTMLFormElement);
+    form.onsubmit = async (event) => {
         event.preventDefault();
+        dropDrafts(form);
         if (event.submitter instanceof HTMLButtonElement) await change(event.submitter.name, body(), notice);
         refreshNow();
     };
@@ -51,11 +55,8 @@ export async function showSettings(state) {
     find("#lag", HTMLFieldSetElement).disabled = !state.editable;
     button("connect").disabled = button("host").disabled = state.role !== "client";
     button("disconnect").disabled = state.link === "idle" || state.link === "lost";
-    for (const [name, value] of Object.entries({ address: state.address, port: state.port, ...state.lag })) {
-        if (given.get(name) === value) continue;
-        given.set(name, value);
-        input(name).value = String(typeof value === "number" ? Number(value.toPrecision(6)) : value);
-    }
+    for (const [name, value] of Object.entries({ address: state.address, port: state.port, ...state.lag }))
+        showValue(input(name), value);
 
     // A client adopts some of its server's settings when it connects.
     const occasion = [state.run, state.link, state.address, state.port].join();
