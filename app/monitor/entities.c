@@ -63,7 +63,8 @@ json_t *api_entities(const session *match, const http_request *request) {
             report_append(&rows, entity_row(match->peer, it.entity, &def));
         total++;
     }
-    return json_pack("{so si so}", "total", report_count(total), "size", ENTITIES_A_PAGE, "rows", rows);
+    return json_pack("{so so si so}", "total", report_count(total), "offset", report_count(offset), "size",
+                     ENTITIES_A_PAGE, "rows", rows);
 }
 
 static json_t *reference(const rtk_world *world, rtk_entity entity) {

@@ -31,7 +31,8 @@ static json_t *clients(const rtk_peer *peer, uint64_t offset) {
         if (total >= offset && total - offset < CLIENTS_A_PAGE) report_append(&rows, client_row(&stats));
         total++;
     }
-    return json_pack("{so si so}", "total", report_count(total), "size", CLIENTS_A_PAGE, "rows", rows);
+    return json_pack("{so so si so}", "total", report_count(total), "offset", report_count(offset), "size",
+                     CLIENTS_A_PAGE, "rows", rows);
 }
 
 static json_t *bytes_by_kind(const rtk_peer *peer) {

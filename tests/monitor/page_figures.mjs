@@ -54,7 +54,9 @@ describe("figures and notices", { concurrency: true }, () => {
         const script = `
             local shove = on_fixed_update
             function on_player_joined() end
-            function on_fixed_update() if net_is_server() and find("Crate"):describe().priority == 2 then shove() end end`;
+            function on_fixed_update()
+            if net_is_server() and find("Crate"):describe().priority == 2 then shove() end
+        end`;
         const { project, server, port } = await serveYard(t, "--monitor any --monitor-edit", { script });
         await post(server, "entity", {
             id: (await api(server, "entities?search=Crate")).rows[0].id,
@@ -129,34 +131,34 @@ describe("figures and notices", { concurrency: true }, () => {
         assert.ok(mean > 200, `the lead shown fell no sooner than its mean, now ${mean} ms`);
         await server.stop();
     });
+});
 
-    test("more than 32 clients are paged", async (t) => {
-        const project = writeProject(t, {
-            "project.toml": "[network]\nmax_clients = 40\ntick_rate = 10\nsend_rate = 10\n",
-            "scene.toml": "",
-            "main.lua": "",
-        });
-        const server = new Program(t, project, "--server --port any --monitor any");
-        const page = await openMonitor(t, server);
-        const port = await server.gamePort();
-        const bots = Array.from({ length: 34 }, () => new Program(t, project, `--bot --port ${port}`));
-        const ids = await Promise.all(
-            bots.map(async (bot) => Number((await bot.waitFor(/connected as client (\d+)\D/))[1])),
-        );
-        const names = (first, count) => Array.from({ length: count }, (_, i) => `Client ${first + i}`);
-        await shows(page, "#client-pager", "1–32 of 34");
-        assert.deepEqual(await texts(page, "#client-rows td:first-child"), names(1, 32));
-        await page.locator("#client-pager").getByText("Next").click();
-        await shows(page, "#client-pager", "33–34 of 34");
-        assert.deepEqual(await texts(page, "#client-rows td:first-child"), names(33, 2));
-        await page.locator("#client-rows tr").last().click();
-        await shows(page, "#client-rows .picked", "Client 34");
-
-        // The page that is open ceases to exist.
-        await Promise.all([1, 2].map((id) => bots[ids.indexOf(id)].stop()));
-        await shows(page, "#client-pager", "32 in all");
-        await shows(page, "#client-rows td:first-child", /^Client 3$/);
-        assert.deepEqual(await texts(page, "#client-rows td:first-child"), names(3, 32));
-        await server.stop();
+test("more than 32 clients are paged", async (t) => {
+    const project = writeProject(t, {
+        "project.toml": "[network]\nmax_clients = 40\ntick_rate = 10\nsend_rate = 10\n",
+        "scene.toml": "",
+        "main.lua": "",
     });
+    const server = new Program(t, project, "--server --port any --monitor any");
+    const page = await openMonitor(t, server);
+    const port = await server.gamePort();
+    const bots = Array.from({ length: 34 }, () => new Program(t, project, `--bot --port ${port}`));
+    const ids = await Promise.all(
+        bots.map(async (bot) => Number((await bot.waitFor(/connected as client (\d+)\D/))[1])),
+    );
+    const names = (first, count) => Array.from({ length: count }, (_, i) => `Client ${first + i}`);
+    await shows(page, "#client-pager", "1–32 of 34");
+    assert.deepEqual(await texts(page, "#client-rows td:first-child"), names(1, 32));
+    await page.locator("#client-pager").getByText("Next").click();
+    await shows(page, "#client-pager", "33–34 of 34");
+    assert.deepEqual(await texts(page, "#client-rows td:first-child"), names(33, 2));
+    await page.locator("#client-rows tr").last().click();
+    await shows(page, "#client-rows .picked", "Client 34");
+
+    // The page that is open ceases to exist.
+    await Promise.all([1, 2].map((id) => bots[ids.indexOf(id)].stop()));
+    await shows(page, "#client-pager", "32 in all");
+    await shows(page, "#client-rows td:first-child", /^Client 3$/);
+    assert.deepEqual(await texts(page, "#client-rows td:first-child"), names(3, 32));
+    await server.stop();
 });

@@ -135,6 +135,8 @@ describe("a match of two", () => {
         await page.fill("#search", "spark");
         await shows(page, "#entity-pager", "3 in all");
         await page.click("#pause");
+        // Refreshes never overlap, so by the next one, any that the pause interrupted is over.
+        await Promise.all([page.waitForRequest(/api\/state/), page.selectOption("#cause-filter", "")]);
         await rollbacksGoOn();
         const panels = () => texts(page, "#summary, #client-rows, #rollback-rows, #byte-rows, #entity-rows");
         const paused = await panels();

@@ -4,6 +4,8 @@ type Figure = number | null;
 
 interface Page<Row> {
     total: number;
+    /** Of its first row. */
+    offset: number;
     /** The most rows that a page has. */
     size: number;
     rows: Row[];

@@ -87,7 +87,7 @@ export function sampleConnections({ seconds, clients }) {
 /** @param {State} state */
 export function showConnections({ seconds, clients }) {
     clientPager.show(clients);
-    fillRows("#client-rows", clients.rows.map(rowOf), String(clientPager.offset));
+    fillRows("#client-rows", clients.rows.map(rowOf), String(clients.offset));
 
     const listed = clients.rows.map((client) => client.id);
     const ids = listed.includes(picked) ? [picked] : listed;

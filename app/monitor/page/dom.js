@@ -60,18 +60,18 @@ export class Pager {
     }
 
     /** @param {Page<unknown>} page */
-    show({ total, size }) {
+    show({ total, offset, size }) {
         this.#size = size;
         if (this.offset > 0 && this.offset >= total) {
             this.offset = Math.max(0, Math.ceil(total / size) - 1) * size;
             refreshNow();
         }
-        const last = Math.min(total, this.offset + size);
-        const range = total > size ? `${figure(this.offset + 1)}–${figure(last)} of ` : "";
+        const last = Math.min(total, offset + size);
+        const range = total > size ? `${figure(offset + 1)}–${figure(last)} of ` : "";
         setText(this.#label, `${range}${figure(total)}${range ? "" : " in all"}`);
         this.#buttons.forEach((button, index) => {
             button.hidden = total <= size;
-            button.disabled = index === 0 ? this.offset === 0 : last === total;
+            button.disabled = index === 0 ? offset === 0 : last === total;
         });
     }
 }

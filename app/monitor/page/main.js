@@ -16,7 +16,6 @@ const isPaused = () => pause.ariaPressed === "true";
 
 /** @type {State | null} What the panels show. It stands while the page is paused. */
 let shown = null;
-let shownOffset = 0;
 /** @type {Map<string, string>} Edits that ended with their entities, by when; empty text once dismissed. */
 const lostEdits = new Map();
 
@@ -88,12 +87,10 @@ async function sample(state) {
 
 /** A paused page still answers the user, from what it has, and reads only what they newly ask for. */
 async function showAll() {
-    const offset = clientPager.offset;
-    const state = await ask("state", { offset });
+    const state = await ask("state", { offset: clientPager.offset });
     const wasPaused = isPaused();
     if (!shown || !wasPaused) await sample(state);
-    else if (offset !== shownOffset) shown.clients = state.clients;
-    shownOffset = offset;
+    else if (state.clients.offset !== shown.clients.offset) shown.clients = state.clients;
     const held = shown ?? state;
     showLostEdits(state);
     showConnections(held);
