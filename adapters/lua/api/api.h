@@ -30,7 +30,8 @@ int api_written(lua_State *lua, rtk_result result);
 /* The same, for a write that only a server can make. */
 int api_written_by_server(lua_State *lua, rtk_result result);
 
-/* convert.c. An entity is a light userdata that holds its handle, so equal entities are equal values. */
+/* convert.c and vector_types.c. An entity is a light userdata that holds its handle, so equal entities are equal
+ * values. */
 rtk_entity api_to_entity(lua_State *lua, int index);
 rtk_entity api_check_entity(lua_State *lua, int index);
 /* The entity whose method is being called. The second raises an error when it no longer exists. */
@@ -47,8 +48,8 @@ int api_push_bool(lua_State *lua, bool value);
 int api_push_integer(lua_State *lua, lua_Integer value);
 int api_push_entity(lua_State *lua, rtk_entity entity); /* Nil for null. */
 int api_push_entities(lua_State *lua, rtk_iter entities);
-int api_push_vec2(lua_State *lua, rtk_vec2 vector);
-int api_push_vec3(lua_State *lua, rtk_vec3 vector);
+int api_push_vec2(lua_State *lua, rtk_vec2 value);
+int api_push_vec3(lua_State *lua, rtk_vec3 value);
 int api_push_quat(lua_State *lua, rtk_quat rotation);
 int api_push_transform(lua_State *lua, rtk_transform transform);
 /* Each sets a field of the table on top of the stack. */
