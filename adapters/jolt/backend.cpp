@@ -2,11 +2,6 @@
 #include "backend.h"
 #include "world.hpp"
 
-#include <Jolt/Core/Factory.h>
-#include <Jolt/RegisterTypes.h>
-
-#include <mutex>
-
 static_assert(JPH_VERSION_MAJOR == 5 && JPH_VERSION_MINOR >= 5, "Retick needs Jolt 5.5 or a later 5.x");
 
 namespace retick::jolt {
@@ -67,17 +62,6 @@ std::unique_ptr<World> make_world(const rtk_jolt_adopt_def &host) {
     return world;
 }
 
-void register_jolt() {
-    static std::mutex mutex;
-    const std::lock_guard<std::mutex> lock(mutex);
-    if (JPH::Factory::sInstance != nullptr) return;
-#ifndef JPH_DISABLE_CUSTOM_ALLOCATOR
-    if (JPH::Allocate == nullptr) JPH::RegisterDefaultAllocator();
-#endif
-    JPH::Factory::sInstance = new JPH::Factory();
-    JPH::RegisterTypes();
-}
-
 rtk_result refuse_version(rtk_error *error) {
     return error_set(error, RTK_UNSUPPORTED,
                      "the Jolt library has another version or other options than the headers that Retick was "
@@ -110,7 +94,7 @@ rtk_result adopt(const rtk_jolt_adopt_def &def, rtk_physics **physics, rtk_error
 }
 
 rtk_physics *create(const rtk_jolt_def &def) {
-    register_jolt();
+    register_library();
     rtk_jolt_adopt_def host{};
     host.body_count = def.max_bodies;
     host.max_contacts = def.max_contacts;
@@ -125,7 +109,7 @@ rtk_physics *create(const rtk_jolt_def &def) {
 } // namespace retick::jolt
 
 rtk_result rtk_jolt_create_checked(const rtk_jolt_def *def, rtk_physics **physics, rtk_error *error) {
-    if (!JPH::VerifyJoltVersionID()) return retick::jolt::refuse_version(error);
+    if (!retick::jolt::library_matches()) return retick::jolt::refuse_version(error);
     try {
         *physics = retick::jolt::create(*def);
         return RTK_OK;
@@ -147,7 +131,7 @@ rtk_result rtk_jolt_adopt(const rtk_jolt_adopt_def *def, rtk_physics **physics, 
     if (def == nullptr || physics == nullptr)
         return error_set(error, RTK_INVALID, "rtk_jolt_adopt: def or physics is null");
     *physics = nullptr;
-    if (!JPH::VerifyJoltVersionID()) return retick::jolt::refuse_version(error);
+    if (!retick::jolt::library_matches()) return retick::jolt::refuse_version(error);
     rtk_jolt_adopt_def full;
     rtk_jolt_adopt_def_init(&full, sizeof full);
     std::memcpy(&full, def, std::min(size_t{def->size}, sizeof full));
@@ -161,7 +145,7 @@ rtk_result rtk_jolt_adopt(const rtk_jolt_adopt_def *def, rtk_physics **physics, 
 }
 
 uint32_t rtk_jolt_hull_checked(const rtk_mesh *mesh, uint32_t *indices) {
-    if (!JPH::VerifyJoltVersionID()) return 0;
-    retick::jolt::register_jolt();
+    if (!retick::jolt::library_matches()) return 0;
+    retick::jolt::register_library();
     return retick::jolt::hull_triangles(*mesh, indices);
 }

@@ -4,9 +4,8 @@
 #include "base/error.h"
 #include "convert.hpp"
 #include "retick/jolt.h"
+#include "weld.hpp"
 
-#include <Jolt/Geometry/ConvexHullBuilder.h>
-#include <Jolt/Geometry/Indexify.h>
 #include <Jolt/Physics/Collision/Shape/ConvexHullShape.h>
 #include <Jolt/Physics/Collision/Shape/HeightFieldShape.h>
 #include <Jolt/Physics/Collision/Shape/MeshShape.h>
@@ -49,21 +48,16 @@ ShapeResult cook_hull(const rtk_mesh &mesh, float rounding) {
 
 ShapeResult cook_triangles(const rtk_mesh &mesh) {
     JPH::MeshShapeSettings settings;
-    JPH::TriangleList triangles;
+    JPH::VertexList corners;
     JPH::AABox bounds;
-    for (uint32_t i = 0; i < mesh.index_count; i += 3) {
-        const uint32_t *corners = mesh.indices + i;
-        if (std::max({corners[0], corners[1], corners[2]}) >= mesh.vertex_count)
-            return refuse("the mesh has an index past its last vertex");
-        const JPH::Vec3 a = to_jolt(mesh.vertices[corners[0]]), b = to_jolt(mesh.vertices[corners[1]]),
-                        c = to_jolt(mesh.vertices[corners[2]]);
-        triangles.emplace_back(a, b, c);
-        for (const JPH::Vec3 &corner : {a, b, c}) bounds.Encapsulate(corner);
+    for (uint32_t i = 0; i < mesh.index_count; i++) {
+        if (mesh.indices[i] >= mesh.vertex_count) return refuse("the mesh has an index past its last vertex");
+        const rtk_vec3 corner = mesh.vertices[mesh.indices[i]];
+        corners.emplace_back(corner.x, corner.y, corner.z);
+        bounds.Encapsulate(to_jolt(corner));
     }
     // Jolt finds inner edges by their vertices' numbers, and a model has several for one place along texture seams.
-    if (!triangles.empty())
-        JPH::Indexify(triangles, settings.mTriangleVertices, settings.mIndexedTriangles,
-                      weld_share * bounds.GetSize().ReduceMax());
+    weld(corners, weld_share * bounds.GetSize().ReduceMax(), settings.mTriangleVertices, settings.mIndexedTriangles);
     settings.Sanitize();
     if (settings.mIndexedTriangles.empty()) return refuse("the mesh has no triangle with an area");
     return settings.Create();
@@ -231,26 +225,33 @@ rtk_result build_shape(MeshCache &meshes, const rtk_body_def &def, ShapeRef &sha
 }
 
 uint32_t hull_triangles(const rtk_mesh &mesh, uint32_t *indices) {
-    using Builder = JPH::ConvexHullBuilder;
-    Builder::Positions points;
+    JPH::ConvexHullShapeSettings settings;
+    JPH::Array<JPH::Vec3> &points = settings.mPoints;
     for (uint32_t i = 0; i < mesh.vertex_count; i++) {
         points.push_back(to_jolt(mesh.vertices[i]));
         if (!(points.back().LengthSq() < furthest_vertex_metres * furthest_vertex_metres)) return 0;
     }
-    Builder builder(points);
-    const char *fault = nullptr;
-    const Builder::EResult result = builder.Initialize(JPH::ConvexHullShape::cMaxPointsInHull,
-                                                       JPH::ConvexHullShapeSettings().mHullTolerance, fault);
-    if (result != Builder::EResult::Success && result != Builder::EResult::MaxVerticesReached) return 0;
+    const ShapeResult result = settings.Create();
+    if (result.HasError()) return 0;
+    const auto &hull = static_cast<const JPH::ConvexHullShape &>(*result.Get());
     // Points in one plane give two faces, back to back.
-    if (builder.GetFaces().size() < 4) return 0;
+    if (hull.GetNumFaces() < 4) return 0;
+    // The hull keeps its points relative to its centre of mass, without their numbers.
+    constexpr JPH::uint most_points = JPH::ConvexHullShape::cMaxPointsInHull;
+    uint32_t numbers[most_points];
+    for (JPH::uint i = 0; i < hull.GetNumPoints(); i++) {
+        const auto miss = [&](JPH::Vec3Arg point) {
+            return (point - hull.GetCenterOfMass() - hull.GetPoint(i)).LengthSq();
+        };
+        const auto nearer = [&](JPH::Vec3Arg a, JPH::Vec3Arg b) { return miss(a) < miss(b); };
+        numbers[i] = static_cast<uint32_t>(std::min_element(points.begin(), points.end(), nearer) - points.begin());
+    }
     uint32_t count = 0;
-    for (const Builder::Face *face : builder.GetFaces()) {
-        const Builder::Edge *first = face->mFirstEdge;
-        for (const Builder::Edge *edge = first->mNextEdge; edge->mNextEdge != first && count < RTK_JOLT_HULL_INDICES;
-             edge = edge->mNextEdge)
-            for (const int corner : {first->mStartIdx, edge->mStartIdx, edge->mNextEdge->mStartIdx})
-                indices[count++] = static_cast<uint32_t>(corner);
+    for (JPH::uint face = 0; face < hull.GetNumFaces(); face++) {
+        JPH::uint corners[most_points];
+        const JPH::uint sides = hull.GetFaceVertices(face, most_points, corners);
+        for (JPH::uint i = 2; i < sides && count < RTK_JOLT_HULL_INDICES; i++)
+            for (const JPH::uint corner : {corners[0], corners[i - 1], corners[i]}) indices[count++] = numbers[corner];
     }
     return count;
 }

@@ -54,7 +54,6 @@ OwnParts::OwnParts() : job_system(most_jobs) {}
 
 void reopen_own_system(World &world, uint32_t id_capacity, uint32_t contact_capacity) {
     OwnParts &own = *world.own;
-    auto system = std::make_unique<JPH::PhysicsSystem>();
     auto scratch = std::make_unique<JPH::TempAllocatorImplWithMallocFallback>(
         scratch_bytes + contact_capacity * scratch_bytes_a_contact + id_capacity * scratch_bytes_a_body);
     Bytes cache;
@@ -68,11 +67,11 @@ void reopen_own_system(World &world, uint32_t id_capacity, uint32_t contact_capa
         for (const Slot &slot : world.slots) detach(world, *slot.body);
     }
 
-    own.system = std::move(system);
+    own.system.reset();
     own.temp_allocator = std::move(scratch);
     // Jolt sizes its pool of tree nodes by the bodies, and aborts when that runs out. Twice the room is enough for
     // the trees, their replacements, and what is added between two rebuilds.
-    own.system->Init(2 * id_capacity, 1, contact_capacity, contact_capacity, own.trees, own.trees, own.trees);
+    own.system = make_system(2 * id_capacity, contact_capacity, own.trees);
     own.system->SetPhysicsSettings(solver_settings());
     world.host.system = own.system.get();
     world.host.temp_allocator = own.temp_allocator.get();

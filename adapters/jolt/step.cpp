@@ -45,13 +45,12 @@ bool update(World &world, float dt) {
     const uint32_t most = contacts.count + world.capacity.contacts;
     const Listener listener(world, dt);
     world.capacity.counting = world.own != nullptr;
-    const JPH::EPhysicsUpdateError lost =
-        world.system().Update(dt, 1, world.host.temp_allocator, world.host.job_system);
+    const bool whole = update_system(world.system(), dt, *world.host.temp_allocator, *world.host.job_system);
     world.capacity.counting = false;
     const bool too_many = contacts.count > most;
     if (too_many) contacts.count = most;
     world.capacity.list_was_full = too_many;
-    return lost == JPH::EPhysicsUpdateError::None && !too_many;
+    return whole && !too_many;
 }
 
 void undo_update(World &world) {

@@ -4,10 +4,10 @@
 
 #include "base/error.h"
 #include "convert.hpp"
+#include "library.hpp"
 #include "recorder.hpp"
 #include "shapes.hpp"
 #include "submersion.hpp"
-#include "trees.hpp"
 
 #include "retick/jolt.hpp"
 
@@ -152,7 +152,7 @@ struct OwnParts {
     JPH::JobSystemSingleThreaded job_system;
     Trees trees;
     std::unique_ptr<JPH::TempAllocator> temp_allocator;
-    std::unique_ptr<JPH::PhysicsSystem> system;
+    OwnSystem system;
 };
 
 struct World {
