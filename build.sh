@@ -11,7 +11,7 @@ TEST_PACKAGES="chromium xvfb xdotool python3-dissononce xz-utils qemu-user gcc-a
     libc6-dev-arm64-cross groff-base gltfpack draco webp"
 LINT_PACKAGES="git clang-format clang-tidy lua-check shellcheck flake8 mypy"
 TRANSPORT_PACKAGES="libngtcp2-dev libngtcp2-crypto-gnutls-dev libnghttp3-dev libgnutls28-dev"
-WEB_PACKAGES="clang lld wasi-libc libclang-rt-dev-wasm32"
+WEB_PACKAGES="clang lld lld-19 wasi-libc libclang-rt-dev-wasm32 libc++-dev-wasm32"
 NODE_PACKAGES="nodejs npm"
 BENCH_PACKAGES="xz-utils"
 FUZZ_PACKAGES="clang libclang-rt-dev"

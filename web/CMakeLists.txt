@@ -19,7 +19,9 @@ target_compile_options(core PUBLIC -mbulk-memory -mnontrapping-fptoint -msign-ex
 # With the stack first, an overflow traps instead of overwriting data. With any other level than -O0, clang
 # passes the result through a wasm-opt that it finds on the PATH, which refuses a stripped module's features.
 target_link_options(core PUBLIC -O0
-    -mexec-model=reactor LINKER:--import-undefined,--stack-first,-z,stack-size=1048576,--strip-all)
+    -mexec-model=reactor LINKER:--import-undefined,-z,stack-size=1048576,--strip-all
+    "$<$<NOT:$<BOOL:$<TARGET_PROPERTY:BESIDE_JOLT>>>:LINKER:--stack-first>")
+include(jolt/jolt.cmake)
 
 add_executable(retick core/client.c core/world.c)
 retick_source_target(retick)
@@ -32,8 +34,16 @@ set(exports malloc free rtk_update rtk_receive rtk_flush rtk_connect rtk_disconn
 list(TRANSFORM exports PREPEND LINKER:--export=)
 target_link_options(retick PRIVATE ${exports})
 
+add_executable(retick-physics core/client.c core/world.c)
+retick_source_target(retick-physics)
+retick_link_physics(retick-physics)
+target_compile_definitions(retick-physics PRIVATE WEB_PHYSICS)
+target_link_options(retick-physics PRIVATE ${exports})
+
 add_executable(golden ${root}/tests/web/golden.c)
 retick_target(golden)
 target_include_directories(golden PRIVATE ${root}/tests)
 target_link_libraries(golden PRIVATE core)
 target_link_options(golden PRIVATE LINKER:--export=golden_maths,--export=golden_codec)
+
+include(${root}/tests/web/backend/backend.cmake)

@@ -1,0 +1,53 @@
+// Runs a program that was linked for Jolt in WebAssembly: node run.mjs PROGRAM.wasm [ARGUMENT...]
+// It exits with 77, for a skipped test, if `./build.sh web` hasn't built the program.
+import { existsSync, readFileSync, writeSync } from "node:fs";
+import { dirname, join } from "node:path";
+
+const [path, ...rest] = process.argv.slice(2);
+if (!existsSync(path)) {
+    console.log(`skipped: there is no ${path}; run ./build.sh web`);
+    process.exit(77);
+}
+const { instantiateWithJolt } = await import("../../../web/dist/jolt.js");
+const { cipherImports } = await import("../../../web/dist/cipher.js");
+const { Memory } = await import("../../../web/dist/memory.js");
+
+const memory = new Memory(() => program.memory);
+const view = () => new DataView(memory.buffer);
+const words = [path, ...rest].map((word) => Buffer.from(`${word}\0`));
+const BAD_DESCRIPTOR = 8;
+const system = {
+    args_sizes_get(count, size) {
+        view().setUint32(count, words.length, true);
+        view().setUint32(size, Buffer.concat(words).length, true);
+        return 0;
+    },
+    args_get(pointers, text) {
+        for (const [index, word] of words.entries()) {
+            view().setUint32(pointers + 4 * index, text, true);
+            memory.write(text, word);
+            text += word.length;
+        }
+        return 0;
+    },
+    clock_time_get(_clock, _precision, time) {
+        view().setBigUint64(time, process.hrtime.bigint(), true);
+        return 0;
+    },
+    fd_write(file, parts, count, total) {
+        let sum = 0;
+        for (let part = parts; part < parts + 8 * count; part += 8)
+            sum += writeSync(file, memory.bytes(view().getUint32(part, true), view().getUint32(part + 4, true)));
+        view().setUint32(total, sum, true);
+        return 0;
+    },
+    proc_exit: (status) => process.exit(status),
+};
+
+const compile = (file) => new WebAssembly.Module(readFileSync(file));
+const program = await instantiateWithJolt(compile(join(dirname(path), "jolt.wasm")), compile(path), {
+    env: await cipherImports(memory),
+    wasi_snapshot_preview1: new Proxy(system, { get: (calls, name) => calls[name] ?? (() => BAD_DESCRIPTOR) }),
+});
+program._initialize();
+program.run_main();
