@@ -170,15 +170,19 @@ static json_t *collect_clients(simulation *self) {
     return clients;
 }
 
+static void judge_joining(simulation *self, const session *node) {
+    if (!node->has_played && node->link != LINK_IDLE)
+        note_failure(self, "%snever connected: %s", node->prefix,
+                     node->link == LINK_LOST ? node->reason : "the run ended first; give it more --seconds");
+}
+
 static void judge_node(simulation *self, const session *node) {
     const uint64_t script_errors = rtk_script_error_count(node->script);
     if (script_errors)
         note_failure(self, "%sthe script failed %" PRIu64 " time%s", node->prefix, script_errors,
                      script_errors == 1 ? "" : "s");
     if (node->failure.code != RTK_OK) note_failure(self, "%sa frame failed: %s", node->prefix, node->failure.message);
-    if (!node->has_played && node->link != LINK_IDLE)
-        note_failure(self, "%snever connected: %s", node->prefix,
-                     node->link == LINK_LOST ? node->reason : "the run ended first; give it more --seconds");
+    if (!self->flags->faults) judge_joining(self, node);
     const char *state;
     for (uint32_t i = 0; self->violation_count && (state = rtk_script_unregistered_state(node->script, i)); i++)
         list_violation(self, node, state);
@@ -198,6 +202,8 @@ static int conclude(simulation *self) {
     if (self->flags->record && !recorder_finish(&self->nodes[RECORDED_NODE], &error))
         note_failure(self, "%s", error.message);
     const rtk_result ending = rtk_sim_converge(self->sim, &error);
+    /* Faults may keep a client out for a whole run, so it has until they have ended. */
+    for (uint32_t i = 0; self->flags->faults && i < self->node_count; i++) judge_joining(self, &self->nodes[i]);
     const bool converged = ending == RTK_OK || ending == RTK_NOT_CONNECTED;
     if (self->breach_count) note_failure(self, "%" PRIu64 " broken invariants", self->breach_count);
     if (ending != RTK_OK) note_failure(self, "%s%s", converged ? "" : "no convergence: ", error.message);

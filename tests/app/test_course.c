@@ -33,11 +33,21 @@ static void another_players_crouch_is_put_down_to_their_input(void **state) {
     }
 }
 
+/* Some leave just after others have begun to predict them, and some are kept out until the faults end. */
+static void sixteen_bots_join_through_every_fault(void **state) {
+    (void)state;
+    scratch_link("examples/course", "game");
+    const program *run = retick_run(0, "sim game --clients 16 --seconds 2.5 --rtt 150 --jitter 20 --loss 5 "
+                                       "--faults all --check-rollback");
+    assert_contains(run->err, "left: the client disconnected");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         scratch_test(a_lone_runner_is_knocked_over_and_finishes_without_a_rollback),
         scratch_test(bots_race_through_every_fault),
         scratch_test(another_players_crouch_is_put_down_to_their_input),
+        scratch_test(sixteen_bots_join_through_every_fault),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
