@@ -30,7 +30,7 @@ embed_files(template.inc TEMPLATE_FILES template *)
 embed_files(monitor_page.inc MONITOR_PAGE_FILES monitor/page *.html *.css *.js *.svg)
 
 file(GLOB sources CONFIGURE_DEPENDS *.c project/*.c project/*.cpp model/*.cpp http/*.c monitor/*.c hosting/*.c
-    admission/*.c recording/*.c)
+    admission/*.c recording/*.c cooked/*.c site/*.c)
 add_executable(retick ${sources})
 retick_source_target(retick)
 target_compile_definitions(retick PRIVATE $<$<COMPILE_LANGUAGE:C>:_GNU_SOURCE>)

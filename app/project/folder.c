@@ -102,7 +102,9 @@ rtk_result folder_read(const folder *self, const char *name, file_bytes *file, r
     /* Without O_NONBLOCK, opening a named pipe would wait for ever. */
     const int descriptor = open(real_path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
     if (descriptor < 0) return error_set(error, RTK_IO, "%s: %s", name, strerror(errno));
-    const rtk_result result = read_whole(self, descriptor, name, file, error);
+    const char *refusal = self->refuses ? self->refuses(self->context, real_path, descriptor) : NULL;
+    const rtk_result result = refusal ? error_set(error, RTK_NOT_ALLOWED, "%s: %s", name, refusal)
+                                      : read_whole(self, descriptor, name, file, error);
     close(descriptor);
     return result;
 }
@@ -119,6 +121,9 @@ static int is_visible(const struct dirent *entry) { return entry->d_name[0] != '
 static void list(listing *self) { // NOLINT(misc-no-recursion): as deep as a path is long
     struct dirent **entries = NULL;
     const size_t length = strlen(self->path), room = sizeof self->path - length;
+    (void)snprintf(self->path + length, room, "/%s", EXPORT_RECORD);
+    if (length > self->root_length && access(self->path, F_OK) == 0) return;
+    self->path[length] = '\0';
     const int count = scandir(self->path, &entries, is_visible, alphasort);
     for (int i = 0; i < count; i++) {
         struct stat status;
