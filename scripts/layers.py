@@ -32,7 +32,7 @@ USES: dict[str, list[str]] = {
 EASE_HEADERS = {"include/retick/base.h", "include/retick/math.h", "include/retick/ease.h"}
 
 # Adapters and the program may include these as well as the public headers. They are the target retick_helpers.
-HELPERS = ("src/base/bytes.h", "src/base/error.h", "src/base/memory.h", "src/base/nearest.h", "src/base/text.h")
+HELPERS = tuple(f"src/base/{name}.h" for name in ("bytes", "error", "hash", "memory", "nearest", "text"))
 
 INCLUDE = re.compile(r'\s*#\s*include\s*["<]([^">]+)[">]')
 

@@ -7,7 +7,6 @@
 #include "library.hpp"
 #include "recorder.hpp"
 #include "shapes.hpp"
-#include "submersion.hpp"
 
 #include "retick/jolt.hpp"
 
@@ -121,6 +120,12 @@ struct SweptPair {
 struct Sweep {
     std::vector<FastBody> fast;
     std::vector<SweptPair> solid, sensed;
+};
+
+/// Made when water is first met.
+struct Submersion {
+    JPH::Body *probe = nullptr; ///< In no system. Its mass and inertia are 1.
+    ShapeRef cylinder, dome;    ///< Hulls of radius 1. The dome is the upper half of a ball.
 };
 
 /// What a replay must give back.
@@ -298,6 +303,10 @@ size_t save_solver(World &world, void *buffer, size_t capacity);
 void restore_solver(World &world, const void *buffer, size_t size);
 void begin_replay(World &world, const rtk_body_id *held, uint32_t count);
 void end_replay(World &world);
+
+// submersion.cpp
+void submerge(World &world, const rtk_shape *shape, rtk_vec3 normal, float height, rtk_submersion *submersion);
+void release_submersion(World &world);
 
 // engine.cpp
 /// Saves the engine's bodies and constraints, and stops them for a replay.
