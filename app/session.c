@@ -137,6 +137,21 @@ static void note_event(void *user, const rtk_event *event) {
     }
 }
 
+static bool names_this_machine(const char *host) {
+    const bool is_numeric = host[strspn(host, "0123456789.")] == '\0';
+    return strcmp(host, "localhost") == 0 || strcmp(host, "::1") == 0 || (is_numeric && strncmp(host, "127.", 4) == 0);
+}
+
+/* A server's code would see the script's variables, tokens among them, so a stranger's needs the user's word. */
+static bool trusts_server(void *user) {
+    const session *self = user;
+    if (self->flags->watch || self->flags->command == COMMAND_REPLAY || names_this_machine(self->server.host))
+        return true;
+    self->logger.write(self->logger.user, RTK_LOG_WARNING,
+                       "the server runs other scripts than this client; to take them, start the client with --watch");
+    return false;
+}
+
 static rtk_result create_script(session *self, rtk_error *error) {
     const settings *chosen = &self->game->settings;
     rtk_script_def def = chosen->script;
@@ -148,6 +163,7 @@ static rtk_result create_script(session *self, rtk_error *error) {
     def.address = chosen->address;
     if (chosen->port) def.port = (uint16_t)chosen->port;
     def.takes_reloads = !self->sim;
+    def.trusts_server = trusts_server;
     def.read_file = read_file;
     def.list_files = list_files;
     def.load_mesh = load_mesh;

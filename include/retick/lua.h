@@ -162,6 +162,8 @@ typedef struct rtk_script_def {
     bool sends_reloads;
     bool takes_reloads; ///< A client runs the scripts that such a server sends, in place of its own.
     uint8_t reserved[6];
+    /// With `takes_reloads`: asked when a server's scripts arrive, and differ. Without it, every server is trusted.
+    bool (*trusts_server)(void *user);
 } rtk_script_def;
 
 /// Fills in the defaults.

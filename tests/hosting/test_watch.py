@@ -71,6 +71,22 @@ class Watch(unittest.TestCase):
                                   capture_output=True, text=True, timeout=60)
             self.assertIn(words, done.stderr)
 
+    def test_a_client_takes_a_strangers_code_only_when_asked_to(self) -> None:
+        folder = pathlib.Path(self.enterContext(tempfile.TemporaryDirectory()))
+        for name in ("game", "copy"):
+            (folder / name).mkdir()
+            (folder / name / "project.toml").touch()
+            (folder / name / "main.lua").write_text(f'warn("@on") warn("running the {name}")')
+        server = self.start(folder / "server.log", folder / "game", "--server", "--port", "any", "--watch")
+        port = program.await_line(server, folder / "server.log", r"listening on \S+ port (\d+)")
+        # This is 127.0.0.1, in a form that the client doesn't know for its own machine.
+        joining = (folder / "copy", "--bot", "--addr", "2130706433", "--port", port)
+        wary = self.start(folder / "wary.log", *joining)
+        willing = self.start(folder / "willing.log", *joining, "--watch")
+        program.await_line(willing, folder / "willing.log", r"(running the game)")
+        program.await_line(wary, folder / "wary.log", r"(start the client with --watch)")
+        self.assertNotIn("running the game", (folder / "wary.log").read_text())
+
 
 if __name__ == "__main__":
     unittest.main()

@@ -89,7 +89,10 @@ static bool is_well_formed(const byte_writer *sources) {
 }
 
 static void take(rtk_script *script, byte_writer *sources) {
-    if (!are_same(sources, &script->reload.sources) && !reload_swap(script, sources)) return;
+    if (!are_same(sources, &script->reload.sources)) {
+        if (script->def.trusts_server && !script->def.trusts_server(script->def.user)) return;
+        if (!reload_swap(script, sources)) return;
+    }
     script->reload.reads_sources = true;
     /* The next server compares what this client now runs. */
     script_survey found = {.sources = writer_growing(&script->allocator)};
