@@ -55,8 +55,8 @@ describe("figures and notices", { concurrency: true }, () => {
             local shove = on_fixed_update
             function on_player_joined() end
             function on_fixed_update()
-            if net_is_server() and find("Crate"):describe().priority == 2 then shove() end
-        end`;
+                if net_is_server() and find("Crate"):describe().priority == 2 then shove() end
+            end`;
         const { project, server, port } = await serveYard(t, "--monitor any --monitor-edit", { script });
         await post(server, "entity", {
             id: (await api(server, "entities?search=Crate")).rows[0].id,
