@@ -203,7 +203,8 @@ static int conclude(simulation *self) {
         note_failure(self, "%s", error.message);
     const rtk_result ending = rtk_sim_converge(self->sim, &error);
     /* Faults may keep a client out for a whole run, so it has until they have ended. */
-    for (uint32_t i = 0; self->flags->faults && i < self->node_count; i++) judge_joining(self, &self->nodes[i]);
+    for (uint32_t i = 0; self->flags->faults && i < self->node_count; i++)
+        if (!rtk_local_client(self->nodes[i].peer, 0)) judge_joining(self, &self->nodes[i]);
     const bool converged = ending == RTK_OK || ending == RTK_NOT_CONNECTED;
     if (self->breach_count) note_failure(self, "%" PRIu64 " broken invariants", self->breach_count);
     if (ending != RTK_OK) note_failure(self, "%s%s", converged ? "" : "no convergence: ", error.message);

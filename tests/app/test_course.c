@@ -40,6 +40,8 @@ static void sixteen_bots_join_through_every_fault(void **state) {
     const program *run = retick_run(0, "sim game --clients 16 --seconds 2.5 --rtt 150 --jitter 20 --loss 5 "
                                        "--faults all --check-rollback");
     assert_contains(run->err, "left: the client disconnected");
+    const program *full = retick_run(1, "sim game --clients 3 --max-clients 2 --seconds 1 --faults duplicate");
+    assert_int_equal(count_occurrences(full->err, "never connected"), 1);
 }
 
 int main(void) {
