@@ -22,7 +22,15 @@ typedef enum rtk_event_type {
     RTK_EVENT_ROLLBACK,
     RTK_EVENT_RESYNC,     ///< The client or its server stalled, so it restarted from a snapshot. `text` says why.
     RTK_EVENT_SET_SHRUNK, ///< A replay passed `max_replay_work`, so the client predicts fewer bodies.
-    RTK_EVENT_VIOLATION   ///< `check_rollback` found a tick that doesn't replay; `text` names the entity and field.
+    RTK_EVENT_VIOLATION,  ///< `check_rollback` found a tick that doesn't replay; `text` names the entity and field.
+    /// On a server or host: `client` has been silent for 2 s, and its place is kept for `rejoin_seconds`. Its avatar is
+    /// in `entity`. The next event or RTK_EVENT_PLAYER_LEFT follows.
+    RTK_EVENT_PLAYER_AWAY,
+    RTK_EVENT_PLAYER_REJOINED, ///< It is back, with all that it had. Comes before the RPCs that it sent meanwhile.
+    /// On a client: the server has been silent for 2 s, and the client is trying to rejoin. The next event or
+    /// RTK_EVENT_DISCONNECTED follows.
+    RTK_EVENT_INTERRUPTED,
+    RTK_EVENT_REJOINED ///< It is back, with the same id and handles.
 } rtk_event_type;
 
 typedef enum rtk_cause {

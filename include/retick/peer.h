@@ -145,6 +145,9 @@ typedef struct rtk_peer_def {
     const rtk_tape *tape; ///< May be null. Read once, by rtk_peer_create.
 
     float max_catch_up_seconds; ///< A server that is later than this skips the time, in place of running its ticks.
+    /// After `timeout_seconds` of silence, a server keeps the player's place this much longer, and the client comes
+    /// back by itself. Default 30; at most 600. The server's value holds, but 0 on either side turns rejoining off.
+    float rejoin_seconds;
 } rtk_peer_def;
 
 /// Fills in the defaults.
@@ -176,7 +179,7 @@ RTK_API void rtk_disconnect(rtk_peer *peer);
 /// Drops a client, and tells it why. Like every call that names a client, it succeeds and does nothing for one that has
 /// left, until the game has polled its RTK_EVENT_PLAYER_LEFT.
 RTK_API rtk_result rtk_kick(rtk_peer *peer, rtk_client_id client, const char *reason);
-/// Always true on a server or host.
+/// Always true on a server or host. A client stays connected while it tries to rejoin.
 RTK_API bool rtk_is_connected(const rtk_peer *peer);
 /// The id of the local player in `slot`, which must be 0. It is 0 on a dedicated server, and until connected.
 RTK_API rtk_client_id rtk_local_client(const rtk_peer *peer, uint32_t slot);

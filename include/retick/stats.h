@@ -33,7 +33,15 @@ typedef struct rtk_client_stats {
     uint64_t held_bytes;  ///< On a server: the client's RPCs that are held back because it is being slowed.
     float backlog_ms;     ///< How long the oldest of `backlog_bytes` has waited to be sent.
     float recent_lead_ms; ///< `lead_ms` over the last second or so.
+    uint64_t rejoins;     ///< How often it has come back after being away.
+    /// Since this peer last heard the other side. From RTK_SILENT_MS on, `recent_rtt_ms` is at least this.
+    float silent_ms;
+    float rejoin_seconds_left; ///< How much longer that silence may last; 0 without rejoining.
+    bool away;                 ///< Its link is silent, and its place is kept. It still counts as connected.
 } rtk_client_stats;
+
+/// Each side speaks four times a second, so a `silent_ms` of this much is worth showing to the player.
+enum { RTK_SILENT_MS = 750 };
 
 /// A client has one entry once it has connected. A server has one a client, in the order that they joined, and
 /// keeps the last 1,024 that left. False past the last entry.

@@ -39,6 +39,8 @@ const rtk_option PEER_OPTIONS[] = {
      .flags = RTK_OPTION_FROM_SERVER, .help = "How far back lag compensation may go."},
     {PEER(network, timeout_seconds, FLOAT), .initial = {10}, .low = 0.0625, .high = 1e6, .unit = "s",
      .help = "Of a silent link, or an unanswered connect."},
+    {PEER(network, rejoin_seconds, FLOAT), .initial = {30}, .high = 600, .unit = "s",
+     .help = "A player's place is kept this long after the time-out, and they come back by themselves. 0 is off."},
     {PEER(network, first_tick, UINT64), .high = 0x1p62,
      .help = "Where the server's ticks start, for testing a long uptime."},
 
