@@ -23,7 +23,7 @@ target_link_options(core PUBLIC -O0
     "$<$<NOT:$<BOOL:$<TARGET_PROPERTY:BESIDE_JOLT>>>:LINKER:--stack-first>")
 include(jolt/jolt.cmake)
 
-add_executable(retick core/client.c core/world.c)
+add_executable(retick core/client.c core/physics.c core/world.c)
 retick_source_target(retick)
 target_link_libraries(retick PRIVATE core)
 # These public calls take no structs, so src/core.ts calls them as they are.
@@ -34,7 +34,7 @@ set(exports malloc free rtk_update rtk_receive rtk_flush rtk_connect rtk_disconn
 list(TRANSFORM exports PREPEND LINKER:--export=)
 target_link_options(retick PRIVATE ${exports})
 
-add_executable(retick-physics core/client.c core/world.c)
+add_executable(retick-physics core/client.c core/physics.c core/world.c)
 retick_source_target(retick-physics)
 retick_link_physics(retick-physics)
 target_compile_definitions(retick-physics PRIVATE WEB_PHYSICS)

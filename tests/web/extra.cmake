@@ -1,5 +1,6 @@
 # The browser's C is compiled natively too, so that lint covers it.
-add_library(web_bridge OBJECT ${PROJECT_SOURCE_DIR}/web/core/client.c ${PROJECT_SOURCE_DIR}/web/core/world.c)
+add_library(web_bridge OBJECT ${PROJECT_SOURCE_DIR}/web/core/client.c ${PROJECT_SOURCE_DIR}/web/core/world.c
+    ${PROJECT_SOURCE_DIR}/web/core/physics.c)
 retick_source_target(web_bridge)
 target_link_libraries(web_bridge PRIVATE retick::core)
 

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "host.h"
+#include "retick/jolt.h"
 
 static uint32_t receive(void *user, double now, rtk_datagram *datagrams, uint32_t capacity) {
     (void)user, (void)now;
@@ -36,6 +37,21 @@ static void step(rtk_world *world, float dt, void *user) {
     host_step(dt);
 }
 
+static void after_physics(rtk_world *world, float dt, void *user) {
+    (void)world, (void)user;
+    host_after_physics(dt);
+}
+
+/* The backend lasts as long as the instance. */
+static rtk_result add_physics(rtk_peer_def *def, rtk_error *error) {
+#ifdef WEB_PHYSICS
+    return rtk_jolt_create(NULL, &def->physics, error);
+#else
+    (void)def, (void)error;
+    return RTK_OK;
+#endif
+}
+
 /* Null, with the reason noted, when it fails. */
 WEB_EXPORT(rtk_peer *, web_create_peer, const char *game_id, bool has_step, float timeout_seconds) {
     static rtk_transport transport = {.size = sizeof transport, .receive = receive, .send = send, .resolve = resolve};
@@ -46,13 +62,15 @@ WEB_EXPORT(rtk_peer *, web_create_peer, const char *game_id, bool has_step, floa
     def.adopts = true;
     def.predicts = has_step;
     def.step = has_step ? step : NULL;
+    def.after_physics = has_step ? after_physics : NULL;
     def.transport = &transport;
     def.logger = &logger;
     if (game_id) def.game_id = game_id;
     if (timeout_seconds != 0) def.timeout_seconds = timeout_seconds;
     rtk_peer *peer = NULL;
     rtk_error error;
-    if (rtk_peer_create(&def, &peer, &error) != RTK_OK) note_text("reason", error.message);
+    if (add_physics(&def, &error) != RTK_OK || rtk_peer_create(&def, &peer, &error) != RTK_OK)
+        note_text("reason", error.message);
     return peer;
 }
 

@@ -32,6 +32,7 @@ uint32_t host_receive(uint8_t *data, uint32_t capacity, float *age_seconds);
 void host_send(const uint8_t *data, uint32_t size);
 void host_log(rtk_log_level level, const char *line);
 void host_step(float dt);
+void host_after_physics(float dt);
 
 static inline void note_float(const char *key, float value) { note_number(key, (double)value); }
 

@@ -4,6 +4,7 @@ import type { Channel } from "./channel.js";
 import type { ConnectOptions } from "./options.js";
 import { Core } from "./core.js";
 import type { Credentials } from "./credentials.js";
+import type { Modules } from "./modules.js";
 import type {
     Description,
     Drawn,
@@ -58,17 +59,18 @@ export class Client {
 
     /** @internal Settles once the first snapshot is in, or the attempt has failed. */
     static async join(
-        module: WebAssembly.Module,
+        modules: Modules,
         channel: Channel,
         server: URL,
         credentials: Credentials | undefined,
         options: ConnectOptions,
     ): Promise<Client> {
         const client = new Client(channel, options);
-        const core = (client.core = await Core.create(module, {
+        const core = (client.core = await Core.create(modules, {
             channel,
             log: (level, line) => client.log(level, line),
-            step: (dt) => client.step(dt),
+            step: (dt) => client.step(options.step, dt),
+            afterPhysics: (dt) => client.step(options.afterPhysics, dt),
         }));
         const create = (gameId: number) => {
             client.peer = core.c.web_create_peer(gameId, options.step !== undefined, options.timeoutSeconds ?? 0);
@@ -241,11 +243,11 @@ export class Client {
         this.listeners.dispatchEvent(new CustomEvent("resync", { detail }));
     }
 
-    private step(dt: number): void {
+    private step(work: ConnectOptions["step"], dt: number): void {
         // The core also ticks while it connects, when there is no schema yet.
         if (this.id === 0) return;
         try {
-            this.options.step?.(this.world, dt);
+            work?.(this.world, dt);
         } catch (error) {
             this.stepFailure ??= error instanceof Error ? error : new Error(String(error));
         }
@@ -270,8 +272,16 @@ export class Client {
         if (this.hasEnded) return;
         this.lastFrameMs = performance.now();
         this.isInFrame = true;
-        const result = work(this.lastFrameMs / 1000);
-        this.isInFrame = false;
+        let result;
+        try {
+            result = work(this.lastFrameMs / 1000);
+        } catch (error) {
+            // The core was cut short, as when memory runs out, and can't run another frame.
+            this.end(error instanceof Error ? error.message : String(error), false);
+            throw error;
+        } finally {
+            this.isInFrame = false;
+        }
         this.check(result);
         if (this.pollEvents() && this.channel.ending !== undefined) this.end(this.channel.ending);
     }
@@ -295,13 +305,15 @@ export class Client {
         return true;
     }
 
-    private end(reason: string): void {
+    private end(reason: string, tellsServer = true): void {
         if (this.hasEnded) return;
         this.hasEnded = true;
         clearInterval(this.timer);
         removeEventListener("pagehide", this.leave);
-        this.core.c.rtk_disconnect(this.peer);
-        this.core.c.rtk_flush(this.peer);
+        if (tellsServer) {
+            this.core.c.rtk_disconnect(this.peer);
+            this.core.c.rtk_flush(this.peer);
+        }
         this.channel.onActivity = undefined;
         this.channel.close();
         this.joining?.reject(new Error(reason));

@@ -2,6 +2,7 @@
 import { type Channel, WebSocketChannel, WebTransportChannel } from "./channel.js";
 import { Client } from "./client.js";
 import { readCredentials } from "./credentials.js";
+import { loadModules } from "./modules.js";
 import type { ConnectOptions } from "./options.js";
 import type { TransportName } from "./types.js";
 
@@ -13,8 +14,13 @@ const OPTION_NAMES = Object.keys({
     serverKey: true,
     token: true,
     step: true,
+    afterPhysics: true,
+    physics: true,
+    progress: true,
     timeoutSeconds: true,
     wasmUrl: true,
+    physicsWasmUrl: true,
+    joltWasmUrl: true,
     log: true,
 } satisfies Record<keyof ConnectOptions, true>);
 
@@ -28,18 +34,6 @@ interface Directions {
 /** How long a transport gets to bring a first answer, when there is another to try. */
 const FALL_BACK_MS = 3000;
 const DIRECTIONS_MS = 10000;
-
-const modules = new Map<string, WebAssembly.Module>();
-
-async function loadModule(url: string): Promise<WebAssembly.Module> {
-    let module = modules.get(url);
-    if (!module) {
-        const response = await fetch(url);
-        if (!response.ok) throw new Error(`can't load ${url}: status ${response.status}; set the wasmUrl option`);
-        modules.set(url, (module = await WebAssembly.compile(await response.arrayBuffer())));
-    }
-    return module;
-}
 
 /** Without them the options must do, and a failure shows when the transports are tried. */
 async function fetchDirections(server: URL): Promise<Directions> {
@@ -85,10 +79,9 @@ export async function connect(url: string | URL, options: ConnectOptions = {}): 
     const transports = options.transports ?? ["webtransport", "websocket"];
     if (transports.length === 0 || !transports.every((name) => ["webtransport", "websocket"].includes(name)))
         throw new TypeError(`the transports are "${transports.join()}"; use webtransport, websocket or both`);
-    const [module, directions] = await Promise.all([
-        loadModule(String(options.wasmUrl ?? new URL("retick.wasm", import.meta.url))),
-        fetchDirections(server),
-    ]);
+    if ((options.physics || options.afterPhysics) && !options.step)
+        throw new TypeError("physics and afterPhysics need the step option; give the step that the server runs");
+    const [modules, directions] = await Promise.all([loadModules(options), fetchDirections(server)]);
 
     const failures = [];
     for (const [index, name] of transports.entries()) {
@@ -96,7 +89,7 @@ export async function connect(url: string | URL, options: ConnectOptions = {}): 
         try {
             channel = openChannel(name, server, directions, options);
             const gameId = options.gameId ?? directions.game_id;
-            const joined = Client.join(module, channel, server, credentials, { ...options, gameId });
+            const joined = Client.join(modules, channel, server, credentials, { ...options, gameId });
             const client = await (index + 1 < transports.length
                 ? Promise.race([joined, rejectIfSilent(channel)])
                 : joined);

@@ -1,7 +1,9 @@
 // One instance of the C core. web/core/host.h is the other side of this border.
 import type { Channel } from "./channel.js";
 import { cipherImports } from "./cipher.js";
+import { instantiateWithJolt } from "./jolt.js";
 import { encodeText, Memory } from "./memory.js";
+import type { Modules } from "./modules.js";
 import type { Entity, LogLevel } from "./types.js";
 
 type Pointer = number;
@@ -77,6 +79,16 @@ interface Exports {
     web_teleport(world: Pointer, entity: Entity, x: number, y: number, z: number): Result;
     web_set_velocity(world: Pointer, entity: Entity, x: number, y: number, z: number): Result;
     web_set_rotation(world: Pointer, entity: Entity, x: number, y: number, z: number, w: number): Result;
+
+    web_set_angular_velocity(world: Pointer, entity: Entity, x: number, y: number, z: number): Result;
+    web_add_torque(world: Pointer, entity: Entity, x: number, y: number, z: number): Result;
+    web_add_force(world: Pointer, entity: Entity, vectors: Pointer, atPoint: boolean): Result;
+    web_add_impulse(world: Pointer, entity: Entity, vectors: Pointer, atPoint: boolean): Result;
+    web_move_character(world: Pointer, entity: Entity, vectors: Pointer, ...jumpRunCrouch: boolean[]): Result;
+    web_drive_vehicle(world: Pointer, entity: Entity, ...controls: [number, number, number, boolean]): Result;
+    web_is_on_ground(world: Pointer, entity: Entity): Flag;
+    web_touching(world: Pointer, a: Entity, b: Entity): Flag;
+    web_cast_ray(world: Pointer, vectors: Pointer, layers: number, ignore: Entity): Result;
 }
 
 /** What the core calls. None may throw, since C can't be unwound. */
@@ -84,6 +96,7 @@ export interface Host {
     channel: Channel;
     log(level: LogLevel, line: string): void;
     step(dt: number): void;
+    afterPhysics(dt: number): void;
 }
 
 const LOG_LEVELS: readonly LogLevel[] = ["debug", "info", "warning", "error"];
@@ -101,11 +114,14 @@ export class Core {
     readonly memory = new Memory(() => this.c.memory);
     private notes: Record<string, unknown> = {};
 
-    static async create(module: WebAssembly.Module, host: Host): Promise<Core> {
+    static async create({ core: module, jolt }: Modules, host: Host): Promise<Core> {
         const core = new Core();
         const env = { ...(await cipherImports(core.memory)), ...core.noteImports(), ...core.hostImports(host) };
-        core.c = (await WebAssembly.instantiate(module, { env, wasi_snapshot_preview1: NO_FILES }))
-            .exports as unknown as Exports;
+        const imports = { env, wasi_snapshot_preview1: NO_FILES };
+        const exports = jolt
+            ? await instantiateWithJolt(jolt, module, imports)
+            : (await WebAssembly.instantiate(module, imports)).exports;
+        core.c = exports as unknown as Exports;
         core.c._initialize();
         return core;
     }
@@ -169,6 +185,7 @@ export class Core {
             host_send: (data: Pointer, size: number) => host.channel.send(this.memory.bytes(data, size).slice()),
             host_log: (level: number, line: Pointer) => host.log(LOG_LEVELS[level] ?? "error", this.memory.text(line)),
             host_step: (dt: number) => host.step(dt),
+            host_after_physics: (dt: number) => host.afterPhysics(dt),
         };
     }
 }

@@ -15,9 +15,18 @@ export interface ConnectOptions {
     token?: string;
     /** The game's step, as the server runs it. With one, the client predicts its entities that have no body. */
     step?: (world: World, dt: number) => void;
+    /** What the server runs after physics in each tick. It needs `step`. */
+    afterPhysics?: (world: World, dt: number) => void;
+    /** Loads Jolt, so that the client predicts bodies too. It needs `step`. Default false. */
+    physics?: boolean;
+    /** Bytes of WebAssembly, as they arrive. The total may change; the two are equal only in the last call. */
+    progress?: (loaded: number, total: number) => void;
     /** Of a silent server. Default 10. */
     timeoutSeconds?: number;
     /** Where retick.wasm is. Default: beside this script. */
     wasmUrl?: string | URL;
+    /** The same for retick-physics.wasm and jolt.wasm, which `physics` loads in its place. */
+    physicsWasmUrl?: string | URL;
+    joltWasmUrl?: string | URL;
     log?: (level: LogLevel, line: string) => void;
 }

@@ -20,6 +20,39 @@ export interface Transform {
     rotation: Quat;
     scale: Vec3;
 }
+/** What is left out is zero or false. */
+export interface CharacterInput {
+    /** In world space; cut to length 1, and laid flat. */
+    direction?: Vec3;
+    /** Where to face. Default: along `direction`. */
+    forward?: Vec3;
+    jump?: boolean;
+    run?: boolean;
+    crouch?: boolean;
+}
+
+/** `throttle` and `steer` are from -1 to 1, and `brake` from 0 to 1. What is left out is zero or false. */
+export interface VehicleInput {
+    throttle?: number;
+    steer?: number;
+    brake?: number;
+    handbrake?: boolean;
+}
+
+export interface RayOptions {
+    /** A bit for each layer that it hits. Default: all. */
+    layers?: number;
+    ignore?: Entity;
+}
+
+export interface RayHit {
+    entity: Entity;
+    /** Of the translation. */
+    fraction: number;
+    point: Vec3;
+    normal: Vec3;
+}
+
 export interface Motion {
     position: Vec3;
     rotation: Quat;

@@ -1,7 +1,23 @@
 // The simulated state, which is all that a step function sees.
 import { type Core, toEntity } from "./core.js";
 import { Layout } from "./layout.js";
-import type { Description, Entity, Fields, HeightField, Mesh, Motion, Quat, Schema, Vec3 } from "./types.js";
+import type {
+    CharacterInput,
+    Description,
+    Entity,
+    Fields,
+    HeightField,
+    Mesh,
+    Motion,
+    Quat,
+    RayHit,
+    RayOptions,
+    Schema,
+    Vec3,
+    VehicleInput,
+} from "./types.js";
+
+const ZERO: Vec3 = { x: 0, y: 0, z: 0 };
 
 /** A write returns false, and changes nothing, when this client doesn't simulate the entity. A bad value throws. */
 export class World {
@@ -128,6 +144,58 @@ export class World {
         return this.wrote(this.core.c.web_teleport(this.world, entity, x, y, z));
     }
 
+    /** In radians a second, about the world's axes. */
+    setAngularVelocity(entity: Entity, { x, y, z }: Vec3): boolean {
+        return this.wrote(this.core.c.web_set_angular_velocity(this.world, entity, x, y, z));
+    }
+
+    /** In newtons, for the next physics step: at the centre of mass, or at a point in world space. */
+    addForce(entity: Entity, force: Vec3, point?: Vec3): boolean {
+        const add = (vectors: number) => this.core.c.web_add_force(this.world, entity, vectors, point !== undefined);
+        return this.wrote(this.lendVectors([force, point], add));
+    }
+
+    /** The same in newton seconds. It changes the velocity at once. */
+    addImpulse(entity: Entity, impulse: Vec3, point?: Vec3): boolean {
+        const add = (vectors: number) => this.core.c.web_add_impulse(this.world, entity, vectors, point !== undefined);
+        return this.wrote(this.lendVectors([impulse, point], add));
+    }
+
+    /** In newton metres, about the world's axes, for the next physics step. */
+    addTorque(entity: Entity, { x, y, z }: Vec3): boolean {
+        return this.wrote(this.core.c.web_add_torque(this.world, entity, x, y, z));
+    }
+
+    /** Drives a character for this tick. */
+    moveCharacter(entity: Entity, input: CharacterInput): boolean {
+        const { direction, forward, jump = false, run = false, crouch = false } = input;
+        const move = (vectors: number) =>
+            this.core.c.web_move_character(this.world, entity, vectors, jump, run, crouch);
+        return this.wrote(this.lendVectors([direction, forward], move));
+    }
+
+    /** Drives a vehicle for this tick. */
+    driveVehicle(entity: Entity, { throttle = 0, steer = 0, brake = 0, handbrake = false }: VehicleInput): boolean {
+        return this.wrote(this.core.c.web_drive_vehicle(this.world, entity, throttle, steer, brake, handbrake));
+    }
+
+    /** Of a character, or of any wheel of a vehicle. */
+    isOnGround(entity: Entity): boolean {
+        return this.core.c.web_is_on_ground(this.world, entity) !== 0;
+    }
+
+    /** Whether two bodies touched in the latest physics step, or sleep in contact. */
+    touching(a: Entity, b: Entity): boolean {
+        return this.core.c.web_touching(this.world, a, b) !== 0;
+    }
+
+    /** The nearest body from `origin` to `origin` plus `translation`, or null. It throws without `physics`. */
+    castRay(origin: Vec3, translation: Vec3, { layers = ~0, ignore = 0n }: RayOptions = {}): RayHit | null {
+        const cast = (vectors: number) => this.core.c.web_cast_ray(this.world, vectors, layers, ignore);
+        const hit = this.core.noted(() => this.wrote(this.lendVectors([origin, translation], cast))) as Partial<RayHit>;
+        return hit.point ? (hit as RayHit) : null;
+    }
+
     /** @internal */
     read(component: string, copyOut: (id: number, struct: number) => number): Fields | undefined {
         const layout = this.layout(component);
@@ -149,6 +217,11 @@ export class World {
     private wrote(result: number): boolean {
         if (result === 0 || this.core.c.web_is_not_simulated(result)) return result === 0;
         throw new Error(this.core.memory.text(this.core.c.web_last_error(this.world)));
+    }
+
+    private lendVectors(vectors: (Vec3 | undefined)[], call: (copy: number) => number): number {
+        const floats = Float32Array.from(vectors.flatMap(({ x, y, z } = ZERO) => [x, y, z]));
+        return this.core.lend(new Uint8Array(floats.buffer), call);
     }
 
     private finishWalk(): Entity[] {
