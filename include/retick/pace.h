@@ -1,0 +1,16 @@
+/* Pause and time scale. They change how often ticks happen, and never a tick's `dt` or its result. */
+#ifndef RETICK_PACE_H
+#define RETICK_PACE_H
+
+#include "retick/peer.h"
+
+/// Server only. Stops the ticks, or starts them again. Links, RPCs and joining go on meanwhile.
+RTK_API rtk_result rtk_set_paused(rtk_peer *peer, bool paused);
+/// Server only. Seconds of the game in each real second, from 0.05 to 8. Default 1. A pause keeps it.
+RTK_API rtk_result rtk_set_time_scale(rtk_peer *peer, float scale);
+/// What the server has set, as far as this peer has heard. It isn't rolled back, so a step must not depend on it.
+RTK_API bool rtk_is_paused(const rtk_peer *peer);
+/// Likewise.
+RTK_API float rtk_time_scale(const rtk_peer *peer);
+
+#endif
