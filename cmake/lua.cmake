@@ -30,7 +30,7 @@ function(retick_find_lua result)
     set(${result} ${folder} PARENT_SCOPE)
 endfunction()
 
-# In the text of the file being copied, puts `added` BEFORE or AFTER `anchor`, which must stand there once.
+# In the text of the file being copied, puts `added` BEFORE, AFTER or IN_PLACE_OF `anchor`, which must stand there once.
 function(retick_insert file where anchor added)
     if(NOT file STREQUAL name)
         return()
@@ -43,8 +43,10 @@ function(retick_insert file where anchor added)
     endif()
     if(where STREQUAL "BEFORE")
         string(REPLACE "${anchor}" "${added}${anchor}" text "${text}")
-    else()
+    elseif(where STREQUAL "AFTER")
         string(REPLACE "${anchor}" "${anchor}${added}" text "${text}")
+    else()
+        string(REPLACE "${anchor}" "${added}" text "${text}")
     endif()
     set(text "${text}" PARENT_SCOPE)
 endfunction()
@@ -83,6 +85,19 @@ function(retick_hook_lua from to)
             "{ TValue key; setivalue(&key, n); SANDBOX_KEY_SET(L, t, &key); } ")
         retick_insert(lgc.c BEFORE "luaS_clearcache(g);" "sandbox_collecting(L); ")
         retick_insert(lbaselib.c AFTER "#include \"lualib.h\"" "\n#define lua_next sandbox_next")
+        retick_insert(lauxlib.c BEFORE "lua_pushcclosure(L, l->func, nup);" "sandbox_note_function(L, l->func), ")
+
+        # The same results where pointers, `long` or size_t have 32 bits. A light userdata holds an entity's 64.
+        retick_insert(lobject.h BEFORE "val_(io).p=(x);" "val_(io).i=0; ")
+        retick_insert(lvm.c IN_PLACE_OF "pvalue(t1) == pvalue(t2)" "val_(t1).i == val_(t2).i")
+        retick_insert(ltable.c IN_PLACE_OF "pvalue(k1) == pvalueraw(keyval(n2))" "val_(k1).i == keyval(n2).i")
+        retick_insert(lstrlib.c IN_PLACE_OF "'l': *size = sizeof(long)" "'l': *size = 8")
+        retick_insert(lstrlib.c IN_PLACE_OF "'L': *size = sizeof(long)" "'L': *size = 8")
+        retick_insert(lstrlib.c IN_PLACE_OF "'T': *size = sizeof(size_t)" "'T': *size = 8")
+        retick_insert(lstrlib.c IN_PLACE_OF "getnumlimit(h, fmt, sizeof(size_t))" "getnumlimit(h, fmt, 8)")
+        retick_insert(lstrlib.c IN_PLACE_OF "size_t len = (size_t)unpackint(" "lua_Unsigned len = unpackint(")
+        retick_insert(lstrlib.c AFTER "posrelatI (lua_Integer pos, size_t len) {"
+            " if (pos > PTRDIFF_MAX) return PTRDIFF_MAX;")
 
         retick_insert(lcorolib.c AFTER "#include \"lualib.h\"" "\n#define lua_resetthread(co) sandbox_close(L, co)")
 

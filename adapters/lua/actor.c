@@ -23,8 +23,6 @@ static void mix(loop_walk *walk, uint64_t value) {
     walk->turn ^= walk->turn >> 29;
 }
 
-static rtk_entity entity_in(const TValue *value) { return ttislightuserdata(value) ? (uintptr_t)pvalue(value) : 0; }
-
 /* An entity, or the actor of a contact. */
 static rtk_entity subject_in(lua_State *lua, const TValue *value) {
     if (!ttistable(value)) return entity_in(value);

@@ -51,6 +51,7 @@ enum {
     SCRIPT_MAX_HEIGHT_VALUES = 513 * 514, /* The rows and numbers of a height field of 513 by 513. */
     SCRIPT_RECENT_SOUNDS = 128,
     SCRIPT_MAX_EASINGS = 64,
+    SCRIPT_MAX_FUNCTIONS = 1024,
     SCRIPT_FILE_NAME_BYTES = 272,
     SCRIPT_MAX_FINDINGS = 64,
     SCRIPT_FINDING_BYTES = 256
@@ -70,12 +71,14 @@ typedef struct script_limits {
     char memory_trace[SCRIPT_TRACE_BYTES]; /* Where the script was when memory ran short. */
 } script_limits;
 
-/* sandbox/next.c and sandbox/entity_order.c */
+/* sandbox/next.c, sandbox/entity_order.c and sandbox/function_order.c */
 typedef struct script_order {
     struct key_index *indexes;
     uint64_t id_epoch;    /* Moves on whenever the peer has run, and may have changed a living entity's network id. */
     struct Table *ids;    /* By handle. The registry holds it. */
     uint32_t until_sweep; /* How many more entities may be noted before some are forgotten. */
+    lua_CFunction functions[SCRIPT_MAX_FUNCTIONS];
+    uint32_t function_count;
 } script_order;
 
 /* sandbox/library.c */

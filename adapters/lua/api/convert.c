@@ -4,20 +4,16 @@
 
 #include <string.h>
 
-_Static_assert(sizeof(void *) == sizeof(rtk_entity), "a light userdata must hold a handle");
-
 int api_push_entity(lua_State *lua, rtk_entity entity) {
-    void *bits = NULL;
-    memcpy((void *)&bits, &entity, sizeof entity);
     if (entity) sandbox_note_entity(lua, entity);
     if (entity)
-        lua_pushlightuserdata(lua, bits);
+        sandbox_push_handle(lua, entity);
     else
         lua_pushnil(lua);
     return 1;
 }
 
-rtk_entity api_to_entity(lua_State *lua, int index) { return (uintptr_t)lua_touserdata(lua, index); }
+rtk_entity api_to_entity(lua_State *lua, int index) { return sandbox_to_handle(lua, index); }
 
 rtk_entity api_check_entity(lua_State *lua, int index) {
     luaL_argexpected(lua, lua_islightuserdata(lua, index), index, "entity");

@@ -31,7 +31,14 @@ void sandbox_collecting(struct lua_State *lua);
 /* lua_next in the order that docs/reference/lua.md gives, for `next` and `pairs`. */
 int sandbox_next(struct lua_State *lua, int table);
 
+/* For each function of a library, as it is registered. */
+void sandbox_note_function(struct lua_State *lua, int (*function)(struct lua_State *));
+
 /* lua_resetthread, which before Lua 5.4.5 let coroutines that close one another overflow the C stack. */
 int sandbox_close(struct lua_State *lua, struct lua_State *coroutine);
+
+#ifdef __wasm__
+#include "lua_port.h"
+#endif
 
 #endif

@@ -22,6 +22,11 @@
 #define FUNCTION_OF(call) ((call)->func)
 #endif
 
+/* A light userdata holds a handle as an integer does, since a pointer may be too small. 0 for any other value. */
+static inline rtk_entity entity_in(const TValue *value) {
+    return ttislightuserdata(value) ? (rtk_entity)val_(value).i : 0;
+}
+
 static inline Table *table_at(lua_State *lua, int index) { return (Table *)lua_topointer(lua, index); }
 
 #endif

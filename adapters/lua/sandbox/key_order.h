@@ -6,6 +6,8 @@
 
 #include <string.h>
 
+_Static_assert(LUA_EXTRASPACE % _Alignof(lua_State) == 0, "a coroutine's block must begin with its extra space");
+
 typedef enum key_rank { RANK_NUMBER, RANK_STRING, RANK_BOOLEAN, RANK_ENTITY, RANK_OBJECT, RANK_LIBRARY } key_rank;
 
 /* Keys compare by `rank`, then by `lead`, and only then by looking at the keys themselves. */
@@ -36,11 +38,10 @@ static inline ranked_key rank_key(lua_State *lua, const TValue *key) {
     case LUA_TSTRING: return (ranked_key){*key, lead_of_string(tsvalue(key)), RANK_STRING};
     case LUA_TBOOLEAN: return (ranked_key){*key, ttistrue(key), RANK_BOOLEAN};
     /* Handles differ among peers, and network ids don't. Entities with no id go last. */
-    case LUA_TLIGHTUSERDATA:
-        return (ranked_key){*key, sandbox_entity_id(lua, (uintptr_t)pvalue(key)) - 1U, RANK_ENTITY};
+    case LUA_TLIGHTUSERDATA: return (ranked_key){*key, sandbox_entity_id(lua, entity_in(key)) - 1U, RANK_ENTITY};
     case LUA_TTHREAD: return (ranked_key){*key, sandbox_birth(lua_getextraspace(thvalue(key))), RANK_OBJECT};
     default:
-        if (ttislcf(key)) return (ranked_key){*key, (uintptr_t)fvalue(key), RANK_LIBRARY};
+        if (ttislcf(key)) return (ranked_key){*key, sandbox_function_number(lua, fvalue(key)), RANK_LIBRARY};
         return (ranked_key){*key, sandbox_birth(gcvalue(key)), RANK_OBJECT};
     }
 }
@@ -68,7 +69,7 @@ static inline int compare_keys(const ranked_key *a, const ranked_key *b) {
     if (a->lead != b->lead) return SIGN_OF_ORDER(a->lead, b->lead);
     if (a->rank == RANK_NUMBER) return compare_close_numbers(&a->key, &b->key);
     if (a->rank == RANK_STRING) return compare_strings(tsvalue(&a->key), tsvalue(&b->key));
-    return a->rank == RANK_ENTITY ? SIGN_OF_ORDER((uintptr_t)pvalue(&a->key), (uintptr_t)pvalue(&b->key)) : 0;
+    return a->rank == RANK_ENTITY ? SIGN_OF_ORDER(entity_in(&a->key), entity_in(&b->key)) : 0;
 }
 
 /* A table's places are those of its array, and then those of its hash part. */

@@ -88,6 +88,7 @@ void sandbox_open(lua_State *lua) {
     sandbox_open_limits(lua);
     sandbox_open_source(lua);
     sandbox_open_entity_order(lua);
+    sandbox_open_function_order(lua);
     sandbox_open_maths(lua);
     sandbox_open_sort(lua);
 }

@@ -23,6 +23,7 @@ static void *allocate(void *user, void *block, size_t old_size, size_t size) {
     rtk_script *script = user;
     script_limits *limits = &script->limits;
     block_header *header = block ? (block_header *)block - 1 : NULL;
+    if (size > SIZE_MAX - sizeof *header) return NULL;
     const size_t held = block ? old_size + sizeof *header : 0;
     const size_t wanted = size ? size + sizeof *header : 0;
     if (wanted > held && wanted - held > script->def.max_bytes - limits->bytes) {

@@ -53,6 +53,16 @@ uint32_t sandbox_entity_id(lua_State *lua, rtk_entity entity);
 void sandbox_forget_entities(lua_State *lua);
 void sandbox_open_entity_order(lua_State *lua);
 
+/* handles.c */
+void sandbox_push_handle(lua_State *lua, rtk_entity entity);
+/* 0 unless the value at that index of the stack is an entity. */
+rtk_entity sandbox_to_handle(lua_State *lua, int index);
+
+/* function_order.c */
+/* Where a C function with no upvalues stands among keys. */
+uint64_t sandbox_function_number(lua_State *lua, lua_CFunction function);
+void sandbox_open_function_order(lua_State *lua);
+
 /* maths.c */
 /* `math.random` on the arguments from `first`, drawing from an entity's stream inside a tick. */
 int sandbox_random(lua_State *lua, int first, rtk_entity stream);
