@@ -2,9 +2,9 @@
 #include "project/scene.h"
 
 #include "project/audit.h"
+#include "project/name_index.h"
 #include "project/parts.h"
 
-#include <jansson.h>
 #include <retick/parts.h>
 
 #include <math.h>
@@ -19,13 +19,11 @@ typedef struct scene_reader {
     rtk_value *wholes;                   /* The prefabs, without their parts. */
     part_list parts;                     /* Those that the keys being read may name. */
     rtk_entity_reader *keys;
-    json_t *index_by_name;   /* A hash table. A name that several entities share has SHARED_NAME. */
-    const char *shared_name; /* One of those, once it has been used to refer to an entity. */
+    name_index names;
+    const char *shared_name; /* One that several entities share, once it has been used to refer to an entity. */
     const char *nearest;     /* To a name that nothing has, once that has been used. */
     audit checks;
 } scene_reader;
-
-enum { SHARED_NAME = -1 };
 
 /* Copies of one entity, from its position on along +X, +Y and +Z. */
 typedef struct grid {
@@ -73,10 +71,7 @@ static const char *name_of(const rtk_value *entity) {
 }
 
 static bool index_name(scene_reader *self, const char *name, uint64_t index, bool has_copies) {
-    const bool shared = has_copies || json_object_get(self->index_by_name, name);
-    return json_object_set_new(self->index_by_name, name, json_integer(shared ? SHARED_NAME : (json_int_t)index)) ==
-               0 ||
-           fail_for_memory(self->file->error);
+    return name_index_add(&self->names, name, (uint32_t)index, has_copies) || fail_for_memory(self->file->error);
 }
 
 /* The rest of the scene knows a part as "Bridge.Plank". */
@@ -111,19 +106,20 @@ static bool index_entities(scene_reader *self) {
         if (name && !index_with_parts(self, name, &parts, index, count > 1)) return false;
         index += count * members;
     }
+    name_index_sort(&self->names);
     return true;
 }
 
 static rtk_entity find_entity(void *user, const char *name) {
     scene_reader *self = user;
     if (parts_find(&self->parts, name)) return parts_find(&self->parts, name);
-    const json_t *index = json_object_get(self->index_by_name, name);
+    const indexed_name *index = name_index_find(&self->names, name);
     for (uint32_t number = 1; !index && number <= parts_count(&self->parts); number++)
         offer_name(self, name, parts_name(&self->parts, number));
     for (uint32_t i = 0; !index && self->entities && i < self->entities->count; i++)
         offer_name(self, name, name_of(&self->entities->items[i]));
     if (!index) return 0;
-    if (json_integer_value(index) != SHARED_NAME) return rtk_scene_entity((uint32_t)json_integer_value(index));
+    if (!index->is_shared) return rtk_scene_entity(index->number);
     self->shared_name = name;
     return 0;
 }
@@ -274,11 +270,10 @@ bool scene_read_toml(rtk_scene *scene, const scene_sources *sources, const place
     def.find_entity = find_entity;
     def.find_prefab = find_prefab;
     if (rtk_entity_reader_create(&def, &self.keys, file->error) != RTK_OK) return false;
-    self.index_by_name = json_object();
     self.wholes = parts_leave_out(self.prefabs);
-    const bool added = self.index_by_name && self.wholes ? add_all(&self) : fail_for_memory(file->error);
+    const bool added = self.wholes ? add_all(&self) : fail_for_memory(file->error);
     free(self.wholes);
-    json_decref(self.index_by_name);
+    name_index_free(&self.names);
     audit_destroy(&self.checks);
     rtk_entity_reader_destroy(self.keys);
     return added;

@@ -2,6 +2,7 @@
 #include "window/batch.h"
 
 #include "window/gl.h"
+#include "window/image.h"
 
 #include <stdlib.h>
 
@@ -43,6 +44,27 @@ batch *batch_create(geometry triangles, bool two_sided) {
     return self;
 }
 
+static GLuint upload_texture(const image *source, const model_part *part) {
+    static const GLint WRAPS[] = {
+        [MODEL_REPEAT] = GL_REPEAT, [MODEL_CLAMP] = GL_CLAMP_TO_EDGE, [MODEL_MIRROR] = GL_MIRRORED_REPEAT};
+    const GLuint texture = gl_texture(WRAPS[part->wrap_u]);
+    glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_WRAP_T, WRAPS[part->wrap_v]);
+    glTexImage2D(GL_TEXTURE_2D, 0, GL_SRGB8_ALPHA8, source->width, source->height, 0, GL_RGBA, GL_UNSIGNED_BYTE,
+                 source->pixels);
+    glGenerateMipmap(GL_TEXTURE_2D);
+    glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MIN_FILTER, GL_LINEAR_MIPMAP_LINEAR);
+    if (part->pixelated) glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MAG_FILTER, GL_NEAREST);
+    return texture;
+}
+
+bool batch_set_texture(batch *self, const file_bytes *file, const model_part *part, rtk_error *error) {
+    image decoded;
+    if (!image_decode(&decoded, file, error)) return false;
+    self->texture = upload_texture(&decoded, part);
+    decoded.release(decoded.pixels);
+    return true;
+}
+
 void batch_destroy(batch *first) {
     while (first) {
         batch *next = first->next;
@@ -54,17 +76,6 @@ void batch_destroy(batch *first) {
         free(first);
         first = next;
     }
-}
-
-/* Without memory, the copy is left out of this frame. */
-void batch_queue(batch *first, const instance *copy) {
-    const batch_pass pass = copy->color[3] == UINT8_MAX ? PASS_SOLID : PASS_TRANSLUCENT;
-    for (batch *part = first; part; part = part->next) (void)array_push(&MEMORY_LIBC, &part->queues[pass], *copy);
-}
-
-void batch_clear(batch *first) {
-    for (batch *part = first; part; part = part->next)
-        for (int pass = 0; pass < BATCH_PASSES; pass++) part->queues[pass].count = 0;
 }
 
 void batch_draw(const batch *self, batch_pass pass) {

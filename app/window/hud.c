@@ -1,8 +1,7 @@
-/* The texts, rectangles, lines and images that the script shows in one frame, in the order that it gave them. */
+/* Draws the texts, rectangles, lines and images that the script shows. */
 #include "window/hud.h"
 
-#include "log.h"
-#include "window/file_cache.h"
+#include "text.h"
 #include "window/gl.h"
 #include "window/image.h"
 
@@ -10,30 +9,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MAX_TEXTS = 1024, MAX_TEXT_BYTES = 64 << 10, MAX_SHAPES = 8192 };
-
 typedef struct sprite {
     GLuint texture;
     rtk_vec2 pixels;
 } sprite;
-
-typedef struct item {
-    enum { ITEM_TEXT, ITEM_RECT, ITEM_LINE } kind;
-    const sprite *picture; /* What fills a rectangle; null for a plain one. */
-    union {
-        rtk_script_text text;
-        rtk_script_rect rect;
-        rtk_script_line line;
-    };
-} item;
-
-struct hud {
-    item items[MAX_TEXTS + MAX_SHAPES];
-    char bytes[MAX_TEXT_BYTES];
-    size_t count, text_count, byte_count;
-    bool warned_of_texts, warned_of_shapes;
-    file_cache sprites;
-};
 
 /* Colours are multiplied by their alpha, so that filtering doesn't bring out those of clear pixels as a fringe. */
 static void *create_sprite(const file_bytes *file, rtk_error *error) {
@@ -61,60 +40,7 @@ static void destroy_sprite(void *made) {
     free(made);
 }
 
-hud *hud_create(const folder *files) {
-    static const file_kind IMAGES = {"draw_image", create_sprite, destroy_sprite};
-    hud *self = calloc(1, sizeof *self);
-    if (!self) return NULL;
-    self->sprites.kind = &IMAGES;
-    self->sprites.files = files;
-    return self;
-}
-
-void hud_destroy(hud *self) {
-    if (self) file_cache_free(&self->sprites);
-    free(self);
-}
-
-/* Collecting. */
-
-void hud_clear(hud *self) { self->count = self->text_count = self->byte_count = 0; }
-
-void hud_add_text(hud *self, const rtk_script_text *text) {
-    const size_t size = strlen(text->text) + 1;
-    if (self->text_count == MAX_TEXTS || size > MAX_TEXT_BYTES - self->byte_count) {
-        if (!self->warned_of_texts)
-            log_print("", RTK_LOG_WARNING,
-                      "draw_text: a frame shows %d texts, of %d bytes in all; the rest is left out", MAX_TEXTS,
-                      MAX_TEXT_BYTES);
-        self->warned_of_texts = true;
-        return;
-    }
-    item *kept = &self->items[self->count++];
-    *kept = (item){.kind = ITEM_TEXT, .text = *text};
-    kept->text.text = memcpy(self->bytes + self->byte_count, text->text, size);
-    self->byte_count += size;
-    self->text_count++;
-}
-
-static void add_shape(hud *self, const item *shape) {
-    if (self->count - self->text_count < MAX_SHAPES) {
-        self->items[self->count++] = *shape;
-    } else if (!self->warned_of_shapes) {
-        log_print("", RTK_LOG_WARNING, "a frame shows %d rectangles, lines and images; the rest is left out",
-                  MAX_SHAPES);
-        self->warned_of_shapes = true;
-    }
-}
-
-void hud_add_rect(hud *self, const rtk_script_rect *rect) { add_shape(self, &(item){ITEM_RECT, .rect = *rect}); }
-void hud_add_line(hud *self, const rtk_script_line *line) { add_shape(self, &(item){ITEM_LINE, .line = *line}); }
-
-void hud_add_image(hud *self, const char *file, const rtk_script_rect *rect) {
-    const sprite *picture = file_cache_get(&self->sprites, file);
-    if (picture) add_shape(self, &(item){ITEM_RECT, picture, .rect = *rect});
-}
-
-/* Drawing. */
+const file_kind HUD_SPRITES = {"draw_image", create_sprite, destroy_sprite};
 
 static rtk_vec2 in_pixels(const canvas *target, float x, float y) {
     return (rtk_vec2){x * (float)target->width, y * (float)target->height};
@@ -142,17 +68,18 @@ static rtk_vec2 fill_in_size(rtk_vec2 size, rtk_vec2 own) {
     return size;
 }
 
-static void draw_rect(const item *shape, overlay *pen, const canvas *target, const viewpoint *view) {
+static void draw_rect(const hud_item *shape, overlay *pen, const canvas *target, const viewpoint *view) {
     const rtk_script_rect *rect = &shape->rect;
+    const sprite *picture = shape->picture;
     rtk_vec2 at = in_pixels(target, rect->at.x, rect->at.y), size = in_pixels(target, rect->width, rect->height);
-    if (shape->picture) size = fill_in_size(size, shape->picture->pixels);
+    if (picture) size = fill_in_size(size, picture->pixels);
     if (rect->in_world && !viewpoint_project(view, target, rect->position, &at)) return;
     if (rect->in_world) at.y -= size.y;
     at.x -= rect->align * size.x;
     /* Each edge is rounded by itself, so rectangles that meet leave no gap. */
     size = (rtk_vec2){roundf(at.x + size.x) - roundf(at.x), roundf(at.y + size.y) - roundf(at.y)};
-    if (shape->picture)
-        overlay_image(pen, at, size, rect->color, shape->picture->texture);
+    if (picture)
+        overlay_image(pen, at, size, rect->color, picture->texture);
     else
         overlay_panel(pen, at, size, rect->color);
 }
@@ -180,12 +107,12 @@ static void draw_line(const rtk_script_line *line, overlay *pen, const canvas *t
     overlay_line(pen, from, to, fmaxf(line->thickness * (float)target->height, 1), line->color);
 }
 
-void hud_draw(const hud *self, overlay *pen, const canvas *target, const viewpoint *view) {
-    for (const item *it = self->items; it < self->items + self->count; it++) {
+void hud_draw(const hud_list *self, overlay *pen, const canvas *target, const viewpoint *view) {
+    for (const hud_item *it = self->items; it < self->items + self->count; it++) {
         switch (it->kind) {
-        case ITEM_TEXT: draw_text(&it->text, pen, target, view); break;
-        case ITEM_RECT: draw_rect(it, pen, target, view); break;
-        case ITEM_LINE: draw_line(&it->line, pen, target, view); break;
+        case HUD_TEXT: draw_text(&it->text, pen, target, view); break;
+        case HUD_RECT: draw_rect(it, pen, target, view); break;
+        case HUD_LINE: draw_line(&it->line, pen, target, view); break;
         }
     }
 }

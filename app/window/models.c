@@ -3,35 +3,16 @@
 
 #include "log.h"
 #include "model/model.h"
-#include "window/gl.h"
-#include "window/image.h"
 
 #include <stdlib.h>
 
-static GLuint upload_texture(const image *source, const model_part *part) {
-    static const GLint WRAPS[] = {
-        [MODEL_REPEAT] = GL_REPEAT, [MODEL_CLAMP] = GL_CLAMP_TO_EDGE, [MODEL_MIRROR] = GL_MIRRORED_REPEAT};
-    const GLuint texture = gl_texture(WRAPS[part->wrap_u]);
-    glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_WRAP_T, WRAPS[part->wrap_v]);
-    glTexImage2D(GL_TEXTURE_2D, 0, GL_SRGB8_ALPHA8, source->width, source->height, 0, GL_RGBA, GL_UNSIGNED_BYTE,
-                 source->pixels);
-    glGenerateMipmap(GL_TEXTURE_2D);
-    glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MIN_FILTER, GL_LINEAR_MIPMAP_LINEAR);
-    if (part->pixelated) glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MAG_FILTER, GL_NEAREST);
-    return texture;
-}
-
-static GLuint read_texture(const model *source, size_t index, rtk_error *error) {
+static bool read_texture(batch *made, const model *source, size_t index, rtk_error *error) {
     file_bytes file;
-    if (!model_read_image(source, index, &file, error)) return 0;
-    image decoded;
-    const bool usable = image_decode(&decoded, &file, error);
-    free(file.data);
-    if (!usable) return 0;
+    if (!model_read_image(source, index, &file, error)) return false;
     const model_part part = model_part_at(source, index);
-    const GLuint texture = upload_texture(&decoded, &part);
-    decoded.release(decoded.pixels);
-    return texture;
+    const bool usable = batch_set_texture(made, &file, &part, error);
+    free(file.data);
+    return usable;
 }
 
 /* Where the file gives no normals, the triangle is flat. */
@@ -55,8 +36,7 @@ static batch *load_part(const model *source, size_t index, const char *name) {
     batch *made = batch_create(triangles, true);
     if (!made || !part.image) return made;
     rtk_error error;
-    made->texture = read_texture(source, index, &error);
-    if (!made->texture)
+    if (!read_texture(made, source, index, &error))
         log_print("", RTK_LOG_WARNING, "%s is drawn without its texture \"%.200s\": %s", name, part.image,
                   error.message);
     return made;

@@ -20,7 +20,7 @@ typedef struct window {
     controls input;
     camera lens;
     draw_list shown;
-    hud *drawings;
+    hud_list *drawings;
     mixer *speakers;
     chat_box chat;
 
@@ -250,7 +250,7 @@ bool window_add(session *owner, rtk_error *error) {
     if (self->screen) self->painter = renderer_create(&owner->game->files, error);
     if (self->painter) self->pen = overlay_create(error);
     if (!self->pen) return false;
-    self->drawings = hud_create(&owner->game->files);
+    self->drawings = hud_create(&owner->game->files, &HUD_SPRITES);
     self->speakers = mixer_create(&owner->game->files);
     if (!self->drawings || !self->speakers) return fail_for_memory(error);
     SDL_StopTextInput();
