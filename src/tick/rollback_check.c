@@ -46,18 +46,8 @@ static void judge(const rtk_world *world, const entity *subject, const record *b
     result->kind = differs.kind;
 }
 
-/* A client that has heard of a despawn keeps the entity until it next replays or compares. A replay would then know
- * more than the first run did, so the two can't be held to each other. */
-static bool has_despawn_to_apply(const rtk_world *world) {
-    FOR_EACH_ENTITY (subject, world->rosters[ROSTER_MORTAL])
-        if (subject->control == CONTROL_PREDICTED && entity_exists(subject) && subject->server_died <= world->tick)
-            return true;
-    return false;
-}
-
 bool check_replay(ticker *runner, uint32_t ticks, byte_queue *scratch, rtk_rollback *found, rtk_error *error) {
     rtk_world *world = runner->world;
-    if (has_despawn_to_apply(world)) return true;
     const rtk_tick from = world->tick - ticks;
     const uint64_t stamp = fresh_stamp(world);
     queue_clear(scratch);
