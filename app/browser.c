@@ -2,10 +2,13 @@
 #include "browser.h"
 
 #include "log.h"
+#include "site/game.h"
+#include "site/page.h"
 
 #include <retick/websocket.h>
 #include <retick/webtransport.h>
 
+#include <fcntl.h>
 #include <jansson.h>
 #include <limits.h>
 #include <stdio.h>
@@ -19,6 +22,8 @@ typedef struct page_directions {
     const rtk_transport *webtransport;
     uint16_t public_port; /* Of WebTransport, behind a mapping; 0 when there is none. */
     bool has_page;
+    secrets *private;
+    site game; /* Empty unless the server is told to send it. */
     char text[2000];
 } page_directions;
 
@@ -80,10 +85,6 @@ static json_t *describe_webtransport(const rtk_transport *transport, uint16_t pu
 #endif
 }
 
-#ifndef INSTALLED_PAGE
-#define INSTALLED_PAGE "../share/retick/page"
-#endif
-
 #if HAS_WEBSOCKET
 static const char *give_directions(void *user) {
     page_directions *self = user;
@@ -96,18 +97,33 @@ static const char *give_directions(void *user) {
     return self->text;
 }
 
-/* The page is installed with the program, or lies where `./build.sh web` leaves it beside the program's build folder.
- */
-static const char *find_built_page(char path[PATH_MAX]) {
-    static const char *const PLACES[] = {INSTALLED_PAGE, "../web/page"};
-    char program[PATH_MAX];
-    const ssize_t size = readlink("/proc/self/exe", program, sizeof program);
-    const char *slash = size > 0 ? memrchr(program, '/', (size_t)size) : NULL;
-    for (size_t i = 0; slash && i < sizeof PLACES / sizeof *PLACES; i++) {
-        const int length = snprintf(path, PATH_MAX, "%.*s/%s", (int)(slash - program), program, PLACES[i]);
-        if (length > 0 && length < PATH_MAX && access(path, R_OK) == 0) return path;
-    }
-    return NULL;
+static bool find_game_file(void *user, const char *path, rtk_web_file *file) {
+    const page_directions *self = user;
+    const site_file *found = site_find(&self->game, path + 1);
+    if (!found) return false;
+    *file = (rtk_web_file){.data = found->plain.data,
+                           .size = found->plain.size,
+                           .gzipped = found->gzipped.data,
+                           .gzipped_size = found->gzipped.size,
+                           .version = found->sha256};
+    return true;
+}
+
+/* The page folder may be the project's own, or have links into it. */
+static bool is_no_secret(void *user, const char *real_path) {
+    const page_directions *self = user;
+    const int descriptor = open(real_path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+    if (descriptor < 0) return false;
+    const bool is_public = secrets_refusal(self->private, real_path, descriptor) == NULL;
+    close(descriptor);
+    return is_public;
+}
+
+/* The game is read and compressed now, so that no tick waits for it, and so that it stays the game that runs. */
+static bool prepare_site(page_directions *self, const project *game, rtk_error *error) {
+    self->private = secrets_create(game);
+    if (!self->private) return fail_for_memory(error);
+    return !game->settings.browser.serves_game || site_add_game(&self->game, game, self->private, NULL, error);
 }
 
 rtk_result browser_open_websocket(endpoint *self, const endpoint_def *def, uint16_t *port, rtk_error *error) {
@@ -123,15 +139,18 @@ rtk_result browser_open_websocket(endpoint *self, const endpoint_def *def, uint1
     socket.private_key = find_path(def, chosen->private_key, private_key);
     socket.origins = chosen->origins;
     socket.origin_count = chosen->origin_count;
-    socket.page_folder = chosen->page_folder ? find_path(def, chosen->page_folder, page) : find_built_page(page);
+    socket.page_folder = chosen->page_folder ? find_path(def, chosen->page_folder, page) : page_find(page);
     socket.tls = chosen->tls || chosen->certificate;
     if (socket.certificate && access(socket.certificate, R_OK) == 0) socket.trusted_certificate = socket.certificate;
     socket.directions = give_directions;
+    socket.find_file = find_game_file;
+    socket.allows_file = is_no_secret;
     socket.user = self->directions = malloc(sizeof *self->directions);
     if (!self->directions) return error_set(error, RTK_NO_MEMORY, "out of memory");
     *self->directions = (page_directions){.chosen = &def->game->settings,
                                           .public_port = chosen->public_webtransport_port,
                                           .has_page = socket.page_folder != NULL};
+    if (def->listens && socket.page_folder && !prepare_site(self->directions, def->game, error)) return error->code;
     const rtk_result result = rtk_websocket_create(&socket, &self->parts[TRANSPORT_WEBSOCKET], error);
     *port = rtk_websocket_port(self->parts[TRANSPORT_WEBSOCKET]);
     return result;
@@ -152,6 +171,13 @@ static void announce_page(const endpoint *self, const endpoint_def *def) {
                   "there is no page to serve; run ./build.sh web, or set page_folder under [network]");
 }
 #endif
+
+void browser_close(endpoint *self) {
+    if (!self->directions) return;
+    secrets_destroy(self->directions->private);
+    site_free(&self->directions->game);
+    free(self->directions);
+}
 
 void browser_set_public_port(const endpoint *self, uint16_t port) {
     if (self->directions) self->directions->public_port = port;

@@ -20,6 +20,8 @@ rtk_result browser_open_webtransport(endpoint *self, const endpoint_def *def, ui
 
 /* Once all of a server's transports are open: tells the log, and from then on pages, how to reach them. */
 void browser_announce(endpoint *self, const endpoint_def *def);
+/* Once its transports are destroyed. */
+void browser_close(endpoint *self);
 /* Pages are told this port for WebTransport, in place of the one that it listens on. */
 void browser_set_public_port(const endpoint *self, uint16_t port);
 

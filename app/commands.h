@@ -6,6 +6,7 @@
 
 int command_play(project *game, const options *flags);
 int command_sim(project *game, const options *flags);
+int command_export(project *game, const options *flags);
 int command_new(const options *flags);
 int command_replay(const options *flags);
 int command_keygen(const options *flags);

@@ -5,8 +5,6 @@
 
 #include <retick/udp.h>
 
-#include <stdlib.h>
-
 static rtk_result open_udp(endpoint *self, const endpoint_def *def, uint16_t *port, rtk_error *error) {
     rtk_udp_def udp;
     rtk_udp_def_init(&udp, sizeof udp);
@@ -30,8 +28,18 @@ static const struct {
     [TRANSPORT_WEBTRANSPORT] = {OPEN_WEBTRANSPORT, "RETICK_WITH_WEBTRANSPORT"},
 };
 
+/* A server that sends its game to browsers lets them join too, as far as this build can. */
+static transport_list choose_transports(const settings *chosen) {
+    if (chosen->transports.is_given || !chosen->browser.serves_game || !OPENERS[TRANSPORT_WEBSOCKET].open)
+        return chosen->transports;
+    transport_list all = {0};
+    for (size_t kind = 0; kind < TRANSPORT_KINDS; kind++)
+        if (OPENERS[kind].open) all.kinds[all.count++] = (transport_kind)kind;
+    return all;
+}
+
 static rtk_result open_parts(endpoint *self, const endpoint_def *def, rtk_error *error) {
-    const transport_list *wanted = &def->game->settings.transports;
+    const transport_list list = choose_transports(&def->game->settings), *wanted = &list;
     const uint32_t count = def->listens ? wanted->count : 1;
     for (uint32_t i = 0; i < count; i++)
         if (!OPENERS[wanted->kinds[i]].open)
@@ -69,6 +77,6 @@ void endpoint_close(endpoint *self) {
     rtk_transport_destroy(self->conditioner);
     rtk_transport_destroy(self->combined);
     for (size_t i = 0; i < TRANSPORT_KINDS; i++) rtk_transport_destroy(self->parts[i]);
-    free(self->directions);
+    browser_close(self);
     *self = (endpoint){0};
 }

@@ -50,6 +50,7 @@ int main(int count, char **arguments) {
     switch (flags.command) {
     case COMMAND_PLAY: return run_project(&flags, command_play);
     case COMMAND_SIM: return run_project(&flags, command_sim);
+    case COMMAND_EXPORT: return run_project(&flags, command_export);
     case COMMAND_NEW: return command_new(&flags);
     case COMMAND_REPLAY: return command_replay(&flags);
     case COMMAND_KEYGEN: return command_keygen(&flags);

@@ -18,6 +18,7 @@ static const struct {
     {COMMAND_PLAY, "", "[PROJECT] [--server | --host] [options]", "with neither flag, a client"},
     {COMMAND_SIM, "sim", "sim PROJECT [options]", "a server and bots in one process, on virtual time"},
     {COMMAND_NEW, "new", "new DIR", "starts a project with a small game"},
+    {COMMAND_EXPORT, "export", "export PROJECT DIR [options]", "writes a site from which browsers play the game"},
     {COMMAND_REPLAY, "replay", "replay FILE [options]", "plays what --record wrote"},
     {COMMAND_KEYGEN, "keygen", "keygen FILE [--issuer] [--show]", "writes a secret key, and prints its public key"},
     {COMMAND_TOKEN, "token", "token [options]", "prints a connect token"},
@@ -42,6 +43,7 @@ enum {
     KEYGEN = COMMAND_KEYGEN,
     TOKEN = COMMAND_TOKEN,
     REPLAY = COMMAND_REPLAY,
+    EXPORT = COMMAND_EXPORT,
     ALL = 0xff
 };
 #define AT(member) offsetof(options, member)
@@ -56,7 +58,7 @@ static const flag FLAGS[] = {
     {"--addr", "HOST", BOTH, FLAG_TEXT, AT(address), 0, 0, "where the server listens, and clients connect"},
     {"--port", "N", BOTH, FLAG_PORT, AT(port), 1, UINT16_MAX, "the server's port; `any` lets a server pick a free one"},
     {"--transport", "NAMES", BOTH, FLAG_TEXT, AT(transport), 0, 0, "a transport, or for a server several, with commas"},
-    {"--tick-rate", "N", BOTH, FLAG_WHOLE, AT(tick_rate), 1, 1000, "ticks a second"},
+    {"--tick-rate", "N", BOTH | EXPORT, FLAG_WHOLE, AT(tick_rate), 1, 1000, "ticks a second"},
     {"--max-clients", "N", BOTH, FLAG_WHOLE, AT(max_clients), 1, 1024, "how many players the server takes"},
     {"--seconds", "N", BOTH | REPLAY, FLAG_NUMBER, AT(seconds), 0, 1e9,
      "stop cleanly after this long; in sim, 10 by default"},
@@ -88,6 +90,8 @@ static const flag FLAGS[] = {
     {"--project", "DIR", REPLAY, FLAG_TEXT, AT(project), 0, 0, "replay: the recorded project, for its models"},
     {"--check", "", REPLAY, FLAG_SWITCH, AT(check), 0, 0, "replay: simulate --project again, and compare"},
     {"--poses", "", REPLAY, FLAG_SWITCH, AT(poses), 0, 0, "replay: print every drawn pose"},
+    {"--server-url", "URL", EXPORT, FLAG_TEXT, AT(server_url), 0, 0,
+     "export: the game's server, if another host serves the site"},
     {"--issuer", "", KEYGEN, FLAG_SWITCH, AT(issuer), 0, 0, "keygen: a key that signs tokens, not a server's"},
     {"--show", "", KEYGEN, FLAG_SWITCH, AT(show), 0, 0, "keygen: only print the public key of an existing FILE"},
     {"--client", "N", TOKEN, FLAG_WHOLE, AT(client_id), 1, UINT32_MAX - 1, "token: the id that its bearer plays under"},
@@ -266,6 +270,8 @@ static bool settle(options *self, rtk_error *error) {
     if (!serves && (self->drain_seconds > 0 || isfinite(self->empty_seconds)))
         return fail(error, "--drain and --stop-when-empty are for a server; add --server or --host");
     if (self->command == COMMAND_NEW && !self->path) return fail(error, "say where the project goes: retick new DIR");
+    if (self->command == COMMAND_EXPORT && (!self->destination || !self->destination[0]))
+        return fail(error, "say what is exported, and where to: retick export PROJECT DIR");
     if (self->command == COMMAND_REPLAY && !self->path) return fail(error, "name the recording: retick replay FILE");
     if (self->record && self->clients == 0) return fail(error, "sim records client 1; give --clients 1 or more");
     if (self->check && !self->project) return fail(error, "--check runs the game again; add --project DIR");
@@ -309,6 +315,10 @@ bool options_parse(options *self, int count, char **arguments, rtk_error *error)
             flags_ended = true;
         } else if (!flags_ended && argument[0] == '-') {
             if (!parse_flag(self, count, arguments, &at, error)) return false;
+        } else if (self->path && self->command == COMMAND_EXPORT) {
+            if (self->destination)
+                return fail(error, "got a third name, \"%s\"; write retick export PROJECT DIR", argument);
+            self->destination = argument;
         } else if (self->path) {
             return refuse_second_path(self, arguments[at - 1], argument, error);
         } else {

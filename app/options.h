@@ -13,7 +13,8 @@ typedef enum command {
     COMMAND_NEW = 4,
     COMMAND_KEYGEN = 8,
     COMMAND_TOKEN = 16,
-    COMMAND_REPLAY = 32
+    COMMAND_REPLAY = 32,
+    COMMAND_EXPORT = 64
 } command;
 
 /* `--port any`. */
@@ -55,6 +56,8 @@ typedef struct options {
 
     const char *record, *project;
     bool check, poses;
+
+    const char *destination, *server_url;
 
     const char *screenshot, *window_size;
     int window_width, window_height;

@@ -1,5 +1,6 @@
 /* Ending a connection, from either side, and telling the log why. */
 #include <stdarg.h>
+#include <unistd.h>
 
 #include "state.h"
 
@@ -25,6 +26,8 @@ int websocket_explain(websocket *self, websocket_connection *connection, rtk_log
 
 void websocket_release(websocket_connection *connection) {
     if (connection->socket) lws_set_opaque_user_data(connection->socket, NULL);
+    if (connection->phase == WEBSOCKET_SERVING_PAGE && connection->body.descriptor >= 0)
+        close(connection->body.descriptor);
     connection->socket = NULL;
     connection->phase = WEBSOCKET_FREE;
 }
@@ -48,7 +51,9 @@ void websocket_note_library_close(websocket *self, websocket_connection *connect
 }
 
 void websocket_check_time_outs(websocket *self) {
+    self->downloads = 0;
     for (websocket_connection *it = self->connections; it < self->connections + self->extent; it++) {
+        self->downloads += it->phase == WEBSOCKET_SERVING_PAGE;
         websocket_note_library_close(self, it);
         const double seconds = self->support.seconds - it->active_seconds;
         if (it->phase == WEBSOCKET_HANDSHAKING && seconds > HANDSHAKE_SECONDS)
@@ -56,7 +61,7 @@ void websocket_check_time_outs(websocket *self) {
         else if (it->phase == WEBSOCKET_CLOSING && seconds > CLOSING_SECONDS)
             websocket_drop(self, it, NULL);
         else if (it->phase == WEBSOCKET_SERVING_PAGE && seconds > PAGE_SECONDS)
-            websocket_drop(self, it, "it took over 60 s to fetch a file");
+            websocket_drop(self, it, "it took no more of its file for 60 s");
         else if (it->phase == WEBSOCKET_OPEN && seconds > UNUSED_SECONDS)
             websocket_drop(self, it, self->listener >= 0 ? "no link has used it for 30 s" : NULL);
     }

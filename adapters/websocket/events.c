@@ -92,7 +92,7 @@ int websocket_on_event(struct lws *socket, enum lws_callback_reasons event, void
     switch (event) {
     /* The others may come with no socket, or one that is only part of a struct. */
     case LWS_CALLBACK_HTTP:
-    case LWS_CALLBACK_HTTP_FILE_COMPLETION:
+    case LWS_CALLBACK_HTTP_WRITEABLE:
     case LWS_CALLBACK_HTTP_CONFIRM_UPGRADE:
     case LWS_CALLBACK_ESTABLISHED:
     case LWS_CALLBACK_CLIENT_ESTABLISHED:
@@ -112,6 +112,7 @@ int websocket_on_event(struct lws *socket, enum lws_callback_reasons event, void
     connection->socket = socket;
     switch (event) {
     case LWS_CALLBACK_HTTP: return websocket_serve_page(self, connection, data);
+    case LWS_CALLBACK_HTTP_WRITEABLE: return websocket_send_piece(self, connection);
     case LWS_CALLBACK_HTTP_CONFIRM_UPGRADE: return websocket_check_upgrade(self, connection, data);
     case LWS_CALLBACK_ESTABLISHED:
     case LWS_CALLBACK_CLIENT_ESTABLISHED: return on_open(self, connection);

@@ -29,14 +29,31 @@ typedef struct websocket_buffers {
     size_t message_size;
 } websocket_buffers;
 
+/* What a page's connection is being sent. */
+typedef struct websocket_body {
+    int descriptor; /* -1 when it is in memory. */
+    const uint8_t *data;
+    size_t size, sent;
+} websocket_body;
+
+enum { WEBSOCKET_VERSION_BYTES = 65, WEBSOCKET_PIECE_BYTES = 64 << 10 };
+
+typedef struct websocket_file {
+    websocket_body body;
+    const char *type;
+    bool is_gzipped;
+    char version[WEBSOCKET_VERSION_BYTES]; /* May be empty. */
+} websocket_file;
+
 /* A slot. Its address and name last until the slot is used again. */
 typedef struct websocket_connection {
     websocket_phase phase;
     struct lws *socket;
     websocket_buffers *buffers; /* While it is open. */
+    websocket_body body;        /* While it is serving a page. */
     rtk_address address;
     char name[ADDRESS_TEXT_BYTES];
-    double active_seconds; /* When it started or, once open, when the peer last sent to it. */
+    double active_seconds; /* When it started, or last took a piece of a file, or the peer last sent to it. */
     bool is_explained;     /* Whether the log has had the reason for its end. */
 } websocket_connection;
 
@@ -63,7 +80,11 @@ typedef struct websocket {
     origin_list origins;
     char *page_folder;
     const char *(*directions)(void *user);
+    bool (*find_file)(void *user, const char *path, rtk_web_file *file);
+    bool (*allows_file)(void *user, const char *real_path);
     void *user;
+    uint32_t downloads; /* How many connections are serving a page. */
+    uint8_t piece[LWS_PRE + WEBSOCKET_PIECE_BYTES];
 
     websocket_dialler dialler;
     uint8_t received[WEBSOCKET_RECEIVE_BATCH][RTK_MAX_DATAGRAM];
@@ -89,8 +110,12 @@ int websocket_check_upgrade(websocket *self, websocket_connection *connection, c
 /* Gives the request's origin, which is empty when it has none. */
 bool websocket_origin_is_allowed(const websocket *self, struct lws *socket, char origin[ORIGIN_BYTES]);
 
+/* files.c. The caller closes the body's descriptor. */
+bool websocket_find_file(const websocket *self, const char *asked, bool takes_gzip, websocket_file *found);
+
 /* pages.c */
 int websocket_serve_page(websocket *self, websocket_connection *connection, const char *path);
+int websocket_send_piece(websocket *self, websocket_connection *connection);
 
 /* client.c */
 rtk_result websocket_resolve(void *user, const char *host, uint16_t port, rtk_address *addresses, uint32_t *count,

@@ -148,6 +148,8 @@ static rtk_result start_server(websocket *self, const rtk_websocket_def *def, rt
     self->port = ip_address_port(&bound);
     self->origins.on_loopback = ip_address_is_loopback(&bound);
     self->directions = def->directions;
+    self->find_file = def->find_file;
+    self->allows_file = def->allows_file;
     self->user = def->user;
     return RTK_OK;
 }

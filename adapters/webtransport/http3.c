@@ -1,4 +1,4 @@
-/* HTTP/3 streams, frames, capsules and datagrams: RFC 9114, RFC 9297 and draft 02 of WebTransport over HTTP/3. */
+/* HTTP/3 streams, frames, capsules and datagrams: RFC 9114, RFC 9297 and the drafts of WebTransport over HTTP/3. */
 #include "http3.h"
 
 #include <string.h>
@@ -12,9 +12,23 @@ enum { FRAME_LAST_KNOWN = 9, FRAME_MAX_PUSH_ID = 0xd };
 enum { SETTING_FIRST_HTTP2 = 2, SETTING_LAST_HTTP2 = 5, SETTING_EXTENDED_CONNECT = 8, SETTING_DATAGRAMS = 0x33 };
 enum { CAPSULE_CLOSE_SESSION = 0x2843, CLIENT_ONE_WAY = 2 };
 
-/* The last setting is 0x2b603742, which enables WebTransport. QPACK's dynamic table keeps its default size of 0. */
-static const uint8_t GREETING[] = {
-    STREAM_CONTROL, FRAME_SETTINGS, 9, SETTING_EXTENDED_CONNECT, 1, SETTING_DATAGRAMS, 1, 0xab, 0x60, 0x37, 0x42, 1};
+/* A setting whose name takes four bytes, or eight, with the value 1. */
+#define NAME_BYTES(name) ((name) >> 16 & 0xff), ((name) >> 8 & 0xff), ((name)&0xff)
+#define SHORT_ONE(name) (0x80 | (name) >> 24), NAME_BYTES(name), 1
+#define LONG_ONE(name) 0xc0, 0, 0, 0, ((name) >> 24), NAME_BYTES(name), 1
+
+/* Each generation of the draft has its own name for "this server has WebTransport", and a client looks for its own. Two
+ * of them count sessions: more than 1 would promise flow control within each. */
+#define DRAFT_02_ENABLED 0x2b603742U
+#define DRAFT_07_MAX_SESSIONS 0xc671706aU
+#define DRAFT_13_MAX_SESSIONS 0x14e9cd29U
+#define DRAFT_15_ENABLED 0x2c7cf000U
+#define DRAFT_17_ENABLED 0x20b8933bU
+/* QPACK's dynamic table keeps its default size of 0. */
+#define SETTINGS                                                                                                       \
+    SETTING_EXTENDED_CONNECT, 1, SETTING_DATAGRAMS, 1, SHORT_ONE(DRAFT_02_ENABLED), LONG_ONE(DRAFT_07_MAX_SESSIONS),   \
+        SHORT_ONE(DRAFT_13_MAX_SESSIONS), SHORT_ONE(DRAFT_15_ENABLED), SHORT_ONE(DRAFT_17_ENABLED)
+static const uint8_t GREETING[] = {STREAM_CONTROL, FRAME_SETTINGS, sizeof((uint8_t[]){SETTINGS}), SETTINGS};
 /* Entry 25 of QPACK's static table is ":status 200". */
 static const uint8_t ACCEPTANCE[] = {FRAME_HEADERS, 3, 0, 0, 0xc0 | 25};
 static const uint8_t FILLER[] = {0x21, 0};

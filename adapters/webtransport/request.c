@@ -33,6 +33,11 @@ static bool decode(http3_request *self, nghttp3_qpack_decoder *decoder, nghttp3_
     }
 }
 
+/* The second is its name since draft 15. */
+static bool is_webtransport(const char *protocol) {
+    return strcmp(protocol, "webtransport") == 0 || strcmp(protocol, "webtransport-h3") == 0;
+}
+
 const char *http3_request_read(http3_request *self, const uint8_t *data, size_t size) {
     nghttp3_qpack_decoder *decoder = NULL;
     nghttp3_qpack_stream_context *stream = NULL;
@@ -42,7 +47,7 @@ const char *http3_request_read(http3_request *self, const uint8_t *data, size_t 
         fault = "out of memory";
     else if (!decode(self, decoder, stream, data, size))
         fault = "its request's headers are malformed";
-    else if (strcmp(self->method, "CONNECT") != 0 || strcmp(self->protocol, "webtransport") != 0)
+    else if (strcmp(self->method, "CONNECT") != 0 || !is_webtransport(self->protocol))
         fault = "it asked for something other than a WebTransport session";
     if (stream) nghttp3_qpack_stream_context_del(stream);
     if (decoder) nghttp3_qpack_decoder_del(decoder);

@@ -22,7 +22,8 @@ const rtk_option PROGRAM_OPTIONS[] = {
      .help = "Where a server listens, and where clients connect."},
     {PORT(port, port), .initial = {7636}, .help = "The server's, for UDP."},
     {KEY(network, transport, transports, SPECIAL), .choices = TRANSPORT_NAMES, .initial_text = "udp",
-     .help = "A server may have a list. A native client uses its first, which can't be `webtransport`."},
+     .help = "A server may have a list. A native client uses its first, which can't be `webtransport`. Left out with "
+             "`serve_game`, a server takes all three."},
     {PORT(websocket_port, browser.websocket_port), .help = "TCP. It also serves the page. Left out, it is `port`."},
     {PORT(webtransport_port, browser.webtransport_port), .help = "UDP. Left out, it is `port` + 1."},
     {WORDS(network, certificate, browser.certificate),
@@ -36,8 +37,10 @@ const rtk_option PROGRAM_OPTIONS[] = {
      .given_offset = offsetof(settings, browser.origin_count),
      .help = "Other sites whose pages may connect, such as `[\"https://example.com\"]`, or `[\"*\"]`."},
     {WORDS(network, page_folder, browser.page_folder),
-     .help = "The web files to serve, in place of Retick's page. Hidden files, and types such as `.lua`, `.toml` and "
-             "`.key`, never are."},
+     .help = "The web files to serve, in place of Retick's page: an export, or a page of your own."},
+    {KEY(network, serve_game, browser.serves_game, BOOL),
+     .help = "Whether a server gives anyone the game's scripts, scenes, models, images and sounds, so that a browser "
+             "can run it. Nothing under `server/` is sent."},
     {WORDS(network, key_file, key_file), .help = "The file of the server's secret key, relative to the project."},
     {WORDS(network, server_key, server_key), .help = "A client connects only to a server with this public key."},
     {WORDS(network, issuer_key, issuer_key), .help = "The server asks for tokens that this public key signed."},

@@ -14,6 +14,7 @@ extern const char *const TRANSPORT_NAMES[TRANSPORT_KINDS + 1]; /* Ends with null
 typedef struct transport_list {
     transport_kind kinds[TRANSPORT_KINDS];
     uint32_t count;
+    bool is_given; /* By the file or a flag. */
 } transport_list;
 
 enum { MAX_ORIGINS = 32 };
@@ -23,7 +24,7 @@ typedef struct browser_settings {
     uint32_t websocket_port, webtransport_port;
     uint16_t public_webtransport_port; /* From its flag; 0 without it. */
     const char *certificate, *private_key, *page_folder;
-    bool tls;
+    bool tls, serves_game;
     const char *origins[MAX_ORIGINS];
     uint32_t origin_count;
 } browser_settings;

@@ -48,6 +48,7 @@ static bool has_transport(const transport_list *list, size_t kind) {
 }
 
 static void add_transport(transport_list *list, size_t kind) {
+    list->is_given = true;
     if (!has_transport(list, kind)) list->kinds[list->count++] = (transport_kind)kind;
 }
 
@@ -119,7 +120,7 @@ static bool check_together(settings *self, const place *file, const rtk_value *r
 }
 
 static void set_defaults(settings *self) {
-    *self = (settings){.transports = {{TRANSPORT_UDP}, 1}};
+    *self = (settings){.transports = {.kinds = {TRANSPORT_UDP}, .count = 1}};
     rtk_peer_def_init(&self->peer, sizeof self->peer);
     rtk_jolt_def_init(&self->physics, sizeof self->physics);
     rtk_script_def_init(&self->script, sizeof self->script);
@@ -184,7 +185,8 @@ bool settings_override(settings *self, const options *flags, rtk_error *error) {
     }
     if (flags->transport && !override_transports(&self->transports, flags->transport, error)) return false;
     self->browser.public_webtransport_port = (uint16_t)flags->public_webtransport_port;
-    if (flags->public_webtransport_port && !has_transport(&self->transports, TRANSPORT_WEBTRANSPORT))
+    const bool takes_all = self->browser.serves_game && !self->transports.is_given;
+    if (flags->public_webtransport_port && !takes_all && !has_transport(&self->transports, TRANSPORT_WEBTRANSPORT))
         return fail(error, "--mapped-webtransport needs that transport; add --transport udp,websocket,webtransport");
     const bool dials_websocket = !flags->server && !flags->host && self->transports.kinds[0] == TRANSPORT_WEBSOCKET;
     if (dials_websocket && !flags->port && self->browser.websocket_port) self->port = self->browser.websocket_port;

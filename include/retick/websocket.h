@@ -5,6 +5,18 @@
 
 #include "retick/transport.h"
 
+/// A file that a server gives from memory. Its bytes must last as long as the transport.
+typedef struct rtk_web_file {
+    const void *data;
+    size_t size;
+    const void *gzipped; ///< Optional: the same in gzip's format, for browsers that accept it.
+    size_t gzipped_size;
+    /// Optional: up to 64 letters and digits that change when the bytes do, such as their hash. A browser keeps the
+    /// file for good if it asked with `?v=` and these, and otherwise asks each time whether it has changed.
+    const char *version;
+    uint32_t reserved[4];
+} rtk_web_file;
+
 /// Everything that it points to is copied.
 typedef struct rtk_websocket_def {
     uint32_t size;
@@ -23,6 +35,7 @@ typedef struct rtk_websocket_def {
     uint32_t origin_count;
     uint32_t max_connections; ///< Default 1,280; at most 65,535.
     /// Optional: a folder whose files anybody may fetch over HTTP, on the same port. "/" is its index.html.
+    /// Hidden files, and links that lead out of it, aren't served. docs/reference/sites.md has the types that are.
     const char *page_folder;
     /// Optional: gives the text of /retick.json, at most 2,000 bytes; docs/reference/browser.md has its keys.
     const char *(*directions)(void *user);
@@ -31,6 +44,12 @@ typedef struct rtk_websocket_def {
     /* A client. */
     bool tls;
     const char *trusted_certificate; ///< Optional: a PEM file to trust, besides the system's authorities.
+
+    /* A server's files. Both get `user`, and run inside the peer's calls. */
+    /// Optional: asked before the page folder for a path such as "/index.html". Fills `file` if it returns true.
+    bool (*find_file)(void *user, const char *path, rtk_web_file *file);
+    /// Optional: whether a file of the page folder may be served. The path is absolute, with links resolved.
+    bool (*allows_file)(void *user, const char *real_path);
 } rtk_websocket_def;
 
 /// Fills in the defaults, which are a client's.
