@@ -20,7 +20,8 @@ const PATIENCE_MS = 60000;
 /** Runs a program until the test ends. */
 export function start(test, program, ...args) {
     const child = spawn(resolve(BUILD, program), args);
-    const self = { output: "", stop: () => child.kill() };
+    const closed = new Promise((done) => child.on("close", done));
+    const self = { output: "", signal: (name) => child.kill(name), stop: () => (child.kill(), closed) };
     for (const stream of [child.stdout, child.stderr]) stream.on("data", (text) => (self.output += text));
     test.after(() => child.kill("SIGKILL"));
     self.waitFor = async (pattern) => {
