@@ -4,6 +4,7 @@ local fight = require("fight")
 
 local screen = {}
 
+local RADIANS_A_PIXEL = 0.004
 local yaw = 0
 
 local function axis(less, more)
@@ -54,7 +55,7 @@ local function draw_scores(own)
 end
 
 function screen.draw(hero, round, dt)
-    yaw = yaw + 3 * mouse().dx + 2.5 * dt * axis("Left", "Right")
+    yaw = yaw + RADIANS_A_PIXEL * mouse().dx + 2.5 * dt * axis("Left", "Right")
     local ahead = vec2(0, 1):rotated(-yaw):to_ground()
     set_camera({ follow = hero, position = vec3(0, 3.5, 0) - ahead * 5, target = ahead * 4, capture_mouse = true })
     draw_scores(hero)
