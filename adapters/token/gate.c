@@ -81,7 +81,7 @@ static bool is_playing(const rtk_peer *peer, rtk_client_id client) {
     rtk_client_id ids[MOST_CLIENTS];
     const uint32_t count = peer ? rtk_clients(peer, ids, MOST_CLIENTS) : 0;
     for (uint32_t i = 0; i < count && i < MOST_CLIENTS; i++)
-        if (ids[i] == client) return true;
+        if (ids[i] == client) return !rtk_client_is_away(peer, client);
     return false;
 }
 

@@ -44,7 +44,7 @@ typedef struct rtk_admission {
     const rtk_peer *peer;
     const char *token;    ///< As the client sent it, so not to be trusted; "" when it has none.
     const char *address;  ///< As text.
-    rtk_client_id client; ///< 0. Set it to choose the client's id; one that is in use gets the client refused.
+    rtk_client_id client; ///< 0. Set it to choose the id. A player that has it gets this one refused, unless away.
 } rtk_admission;
 
 /// Records what a peer receives, after decryption and without keys or tokens; or plays that back to a peer
@@ -191,6 +191,8 @@ RTK_API bool rtk_is_connected(const rtk_peer *peer);
 RTK_API rtk_client_id rtk_local_client(const rtk_peer *peer, uint32_t slot);
 /// On a server or host, stores up to `capacity` ids of the players, ascending, and returns how many there are.
 RTK_API uint32_t rtk_clients(const rtk_peer *peer, rtk_client_id *ids, uint32_t capacity);
+/// On a server or host: whether that player is between RTK_EVENT_PLAYER_AWAY and its return. It is in rtk_clients too.
+RTK_API bool rtk_client_is_away(const rtk_peer *peer, rtk_client_id client);
 
 /// Puts a client in a room. It sees that room's entities, and those of room 0.
 RTK_API rtk_result rtk_set_client_room(rtk_peer *peer, rtk_client_id client, uint32_t room);

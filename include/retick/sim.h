@@ -22,7 +22,9 @@ typedef enum rtk_fault {
     RTK_FAULT_RECONNECT = 1 << 8, ///< A client leaves, with or without a word, and joins again.
     RTK_FAULT_REBIND = 1 << 9,    ///< A client's address changes.
     RTK_FAULT_WRAP = 1 << 10,     ///< A server added from now on starts its ticks and counters just short of a wrap.
-    RTK_ALL_FAULTS = (1 << 11) - 1
+    /// A client that can rejoin is cut off, or sleeps, until up to 5 s past its time-out; its address may change.
+    RTK_FAULT_OUTAGE = 1 << 11,
+    RTK_ALL_FAULTS = (1 << 12) - 1
 } rtk_fault;
 
 /// "loss", "reorder" and so on; null for anything but one fault.

@@ -13,8 +13,10 @@ static peer_link *link_in_phase(const endpoint *self, link_phase phase) {
     return NULL;
 }
 
-static void write_hello(endpoint *self) {
+static void write_hello(endpoint *self, bool is_scout) {
     dial_state *dial = &self->dial;
+    dial->retry_time = 0;
+    dial->answered = false;
     endpoint_random(self, dial->ephemeral.secret_key, sizeof dial->ephemeral.secret_key);
     cipher_public_key(dial->ephemeral.public_key, dial->ephemeral.secret_key);
     memset(dial->hello, 0, sizeof dial->hello);
@@ -23,7 +25,7 @@ static void write_hello(endpoint *self) {
     write_bytes(&writer, dial->ephemeral.public_key, CIPHER_KEY_BYTES);
     write_u16(&writer, WIRE_VERSION);
     write_bytes(&writer, self->game_tag, GAME_TAG_BYTES);
-    write_u64(&writer, self->def.first_counter);
+    write_u64(&writer, self->def.first_counter | (is_scout ? HELLO_IS_SCOUT : 0));
     dial->noise = noise_after_first(&self->noise, dial->ephemeral.public_key, dial->hello + HELLO_PAYLOAD_AT,
                                     HELLO_PAYLOAD_BYTES);
 }
@@ -43,6 +45,7 @@ rtk_result endpoint_dial(endpoint *self, const char *host, uint16_t port, peer_l
     }
     if (self->def.listens || !transport_whole(transport).resolve)
         return error_set(error, RTK_NOT_ALLOWED, "only a client, on a transport that resolves names, can connect");
+    rejoin_recall_scout(self);
     if (link_in_phase(self, LINK_DIALLING) || link_in_phase(self, LINK_OPEN))
         return error_set(error, RTK_NOT_ALLOWED, "already connected or connecting to %s; disconnect first",
                          self->dial.name);
@@ -64,11 +67,24 @@ rtk_result endpoint_dial(endpoint *self, const char *host, uint16_t port, peer_l
     dialled->tape_number = tape_number;
     const bool is_ipv6 = strchr(host, ':') && host[0] != '[';
     (void)snprintf(dial->name, sizeof dial->name, "%s%.255s%s:%u", is_ipv6 ? "[" : "", host, is_ipv6 ? "]" : "", port);
-    dial->retry_time = 0;
-    dial->answered = false;
-    write_hello(self);
+    memcpy(dial->resolved, dial->addresses, sizeof dial->resolved);
+    dial->resolved_count = dial->address_count;
+    write_hello(self, false);
     if (link) *link = dialled;
     return RTK_OK;
+}
+
+/* The name isn't resolved again, since that may block, above all while the network is down. */
+void dial_scout(endpoint *self) {
+    dial_state *dial = &self->dial;
+    make_room(self);
+    peer_link *scout = endpoint_add_link(self, LINK_DIALLING);
+    if (!scout) return;
+    memcpy(dial->addresses, dial->resolved, sizeof dial->addresses);
+    dial->address_count = dial->resolved_count;
+    scout->address = dial->addresses[0];
+    scout->is_scout = true;
+    write_hello(self, true);
 }
 
 void dial_flush(peer_link *link) {
@@ -115,7 +131,10 @@ static bool take_refusal(peer_link *link, const rtk_datagram *datagram) {
         (void)snprintf(reason, sizeof reason, "refused by %s: it runs another game; the game id must match", name);
     else
         return false;
-    link_abandon(link, reason);
+    if (link->is_scout)
+        rejoin_meet_stranger(link);
+    else
+        link_abandon(link, reason);
     return true;
 }
 
@@ -132,6 +151,7 @@ static bool check_server_key(peer_link *link, const uint8_t *key) {
         log_line(&self->logger, RTK_LOG_WARNING,
                  "the link to %s is encrypted, but the server is unverified; pin its public key to verify it",
                  self->dial.name);
+    memcpy(self->dial.server_key, key, LINK_KEY_BYTES);
     self->dial.has_warned |= !self->has_pin;
     return true;
 }
@@ -148,14 +168,17 @@ static bool take_welcome(peer_link *link, const rtk_datagram *datagram) {
     const uint64_t first_counter = read_u64(&reader);
     if (id >= WIRE_CONNECTION_IDS || first_counter >> WIRE_FIRST_COUNTER_BITS) return false;
     cipher_wipe(self->dial.ephemeral.secret_key, CIPHER_KEY_BYTES);
-    if (!check_server_key(link, key)) return true;
+    if (!link->is_scout && !check_server_key(link, key)) return true;
 
     link->id = id;
     link->phase = LINK_OPEN;
     link->heard_awake = link->acked_awake = self->awake;
     link_start_receiving(link, first_counter);
     link_admit(link);
-    if (self->def.handlers.opened) self->def.handlers.opened(self->def.handlers.user, link);
+    if (link->is_scout)
+        rejoin_show_ticket(link, key);
+    else if (self->def.handlers.opened)
+        self->def.handlers.opened(self->def.handlers.user, link);
     return true;
 }
 

@@ -90,7 +90,7 @@ rtk_result endpoint_create(const endpoint_def *def, endpoint **created, rtk_erro
     self->def.secret_key = self->def.pinned_key = NULL;
     self->def.first_counter &= ((uint64_t)1 << WIRE_FIRST_COUNTER_BITS) - 1;
 
-    /* A dialler's second link is one that is still closing. */
+    /* A dialler's second link is a scout, or one that is still closing. */
     self->link_capacity = def->listens ? 2 * def->max_links + SPARE_LINKS : 2;
     self->links = memory_new(&allocator, 2 * (size_t)self->link_capacity, sizeof(peer_link *));
     self->outbox.transport = def->transport;
@@ -183,6 +183,7 @@ void endpoint_receive(endpoint *self, double now) {
     if (self->awake >= self->watch_awake) {
         self->watch_awake = self->awake + WATCH_SECONDS;
         for (uint32_t i = 0; i < self->link_count; i++) link_check_time_outs(self->links[i]);
+        if (!self->def.listens && rejoin_wants_scout(self)) dial_scout(self);
     }
     report_closures(self);
     for (uint32_t i = 0; i < self->link_count; i++) link_update_outlook(self->links[i]);

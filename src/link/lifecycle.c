@@ -5,6 +5,8 @@
 #include "link/state.h"
 #include "link/transport.h"
 
+#define AWAY_SECONDS 2.0
+
 enum { FIRST_UNRELIABLE_BYTES = 512, UNRELIABLE_SLACK_BYTES = 256 * 1024 };
 
 void link_destroy(peer_link *self) {
@@ -18,6 +20,7 @@ void link_destroy(peer_link *self) {
     memory_free(allocator, self->unreliable_out.queue.data);
     unreliable_receiver_clear(&self->unreliable_in, allocator);
     cipher_wipe(&self->session, sizeof self->session);
+    cipher_wipe(self->ticket, sizeof self->ticket);
     memory_free(allocator, self);
 }
 
@@ -81,12 +84,20 @@ bool link_admit(peer_link *self) {
     return true;
 }
 
+static void remember_end(const peer_link *self) {
+    listen_state *listen = &self->owner->listen;
+    ended_link *entry = &listen->ended[listen->ended_count++ % ENDED_LINKS_KEPT];
+    memcpy(entry->ticket, self->ticket, LINK_TICKET_BYTES);
+    memcpy(entry->reason, self->reason, REASON_BYTES);
+}
+
 /* The first reason stands. */
 static void end_link(peer_link *self, link_phase phase, const char *reason) {
     if (self->phase < LINK_CLOSING) {
         (void)snprintf(self->reason, sizeof self->reason, "%s", reason ? reason : "");
         self->owner->admitted_count -= self->admitted;
         self->keep_alive_time = 0;
+        if (self->owner->def.listens && link_has_ticket(self)) remember_end(self);
     }
     if (phase > self->phase) self->phase = phase;
     self->owner->has_closures = true;
@@ -98,9 +109,25 @@ void link_close(peer_link *self, const char *reason) {
     end_link(self, self->phase == LINK_DIALLING ? LINK_CLOSED : LINK_CLOSING, reason);
 }
 
-void link_check_time_outs(peer_link *self) {
+uint8_t link_presence(const peer_link *self) {
+    if (!link_has_ticket(self)) return 0;
     const endpoint *owner = self->owner;
     const double limit = owner->def.timeout_seconds;
+    /* Keep-alives come four times a second, so a shorter silence says nothing, however short the time-out. */
+    const bool is_away = owner->awake - self->heard_awake > least(AWAY_SECONDS, most(limit, 0.5));
+    const bool is_parked = owner->awake - self->acked_awake > limit + 1;
+    return (uint8_t)((is_away ? LINK_AWAY : 0) | (is_parked ? LINK_PARKED : 0));
+}
+
+bool link_is_mute(const peer_link *self) {
+    const endpoint *owner = self->owner;
+    return owner->def.listens && link_has_ticket(self) &&
+           owner->awake - self->heard_awake > owner->def.timeout_seconds + 1;
+}
+
+void link_check_time_outs(peer_link *self) {
+    const endpoint *owner = self->owner;
+    const double limit = link_has_ticket(self) ? self->patience_seconds : owner->def.timeout_seconds;
     const double age = owner->awake - self->born_awake;
     char reason[REASON_BYTES];
     if (self->phase == LINK_DIALLING && age > limit) {

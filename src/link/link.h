@@ -6,7 +6,7 @@
 #include "base/bytes.h"
 #include "retick/peer.h"
 
-enum { LINK_KEY_BYTES = 32, LINK_IP_UDP_HEADER_BYTES = 28 };
+enum { LINK_KEY_BYTES = 32, LINK_TICKET_BYTES = 16, LINK_IP_UDP_HEADER_BYTES = 28 };
 
 typedef struct endpoint endpoint;
 typedef struct peer_link peer_link;
@@ -61,6 +61,12 @@ typedef struct endpoint_def {
     uint64_t first_counter; /* Where packet and message counters start; tests set it just short of a wrap. */
 } endpoint_def;
 
+/* Bits, which only a link with a ticket has. */
+enum {
+    LINK_AWAY = 1,  /* Nothing has come for a couple of seconds. */
+    LINK_PARKED = 2 /* Nothing has been acknowledged for the whole time-out, so payloads are of no use. */
+};
+
 /* How a link stands for sending messages, as of the last endpoint_receive. A tape holds its bytes, so it has no
  * padding, and no bool, of which not every value is valid. */
 typedef struct link_outlook {
@@ -71,7 +77,8 @@ typedef struct link_outlook {
     uint32_t burst_bytes;       /* With this much unsent, the link has enough for its next flush. */
     uint8_t payloads_are_short; /* They have used all their budget in the last second. */
     uint8_t is_congested;       /* The path has a queue. */
-    uint16_t is_quiet;          /* The other side has acknowledged no reliable data for a second, and owes some. */
+    uint8_t is_quiet;           /* The other side has acknowledged no reliable data for a second, and owes some. */
+    uint8_t presence;           /* LINK_AWAY and LINK_PARKED. */
 } link_outlook;
 
 typedef struct link_stats {
@@ -108,6 +115,10 @@ uint64_t endpoint_dropped(const endpoint *self);
 bool link_admit(peer_link *self);
 /* Tells the other side why. `closed` follows, from the next endpoint_receive at the latest; nothing else does. */
 void link_close(peer_link *self, const char *reason);
+/* From now on the link lasts through `patience_seconds` of silence, and its dialler tries to mend it. A listener makes
+ * the ticket, which is a secret, and must get it to the dialler over the link itself. */
+void link_issue_ticket(peer_link *self, double patience_seconds, uint8_t ticket[LINK_TICKET_BYTES]);
+void link_keep_ticket(peer_link *self, double patience_seconds, const uint8_t ticket[LINK_TICKET_BYTES]);
 void link_set_user(peer_link *self, void *user);
 void *link_user(const peer_link *self);
 const link_stats *link_statistics(const peer_link *self);

@@ -86,12 +86,17 @@ static link_search search_links(const endpoint *self, const rtk_datagram *hello)
     return found;
 }
 
-static bool welcome(endpoint *self, const rtk_datagram *hello) {
+static uint64_t payload_of(const rtk_datagram *hello) {
     byte_reader reader = reader_on(hello->data + HELLO_PAYLOAD_AT, HELLO_PAYLOAD_BYTES);
-    const uint64_t first_counter = read_u64(&reader);
+    return read_u64(&reader);
+}
+
+static bool welcome(endpoint *self, const rtk_datagram *hello) {
+    const uint64_t first_counter = payload_of(hello) & ~HELLO_IS_SCOUT;
     peer_link *link = first_counter >> WIRE_FIRST_COUNTER_BITS ? NULL : endpoint_add_link(self, LINK_WELCOMED);
     if (!link) return false;
     link->address = hello->address;
+    link->is_scout = payload_of(hello) & HELLO_IS_SCOUT;
     link_start_receiving(link, first_counter);
 
     uint8_t payload[WELCOME_PAYLOAD_BYTES];
@@ -102,7 +107,8 @@ static bool welcome(endpoint *self, const rtk_datagram *hello) {
     endpoint_random(self, ephemeral.secret_key, sizeof ephemeral.secret_key);
     cipher_public_key(ephemeral.public_key, ephemeral.secret_key);
     const uint8_t *dialler_key = hello->data + HANDSHAKE_KEY_AT;
-    const noise_state state = noise_after_first(&self->noise, dialler_key, reader.data, reader.size);
+    const noise_state state =
+        noise_after_first(&self->noise, dialler_key, hello->data + HELLO_PAYLOAD_AT, HELLO_PAYLOAD_BYTES);
     begin_answer(link->welcome, sizeof link->welcome, WIRE_WELCOME, hello);
     const bool agreed = noise_write_reply(&state, dialler_key, &ephemeral, &self->listen.identity, payload,
                                           sizeof payload, link->welcome + HANDSHAKE_BODY_AT, &link->session);
@@ -123,7 +129,9 @@ static bool answer_proven_hello(endpoint *self, const rtk_datagram *hello) {
         self->listen.all_bucket - self->time > ALL_BURST / ALL_RATE)
         return false;
     const link_search found = search_links(self, hello);
-    const bool is_full = self->admitted_count >= self->def.max_links && !found.replaces_admitted;
+    /* A scout is never admitted, so it needs no place. */
+    const bool is_full = self->admitted_count >= self->def.max_links && !found.replaces_admitted &&
+                         !(payload_of(hello) & HELLO_IS_SCOUT);
     charge(self, machine, found.same_hello || is_full ? CHEAP_ANSWER : 1);
     if (found.same_hello) {
         if (found.same_hello->phase != LINK_WELCOMED) return true;
@@ -159,15 +167,16 @@ bool listen_receive_hello(endpoint *self, const rtk_datagram *datagram) {
 /* A socket holds one connection, so an older link at the same address belongs to a client that has started over. */
 void listen_confirm(peer_link *link) {
     endpoint *self = link->owner;
-    for (uint32_t i = 0; i < self->link_count; i++) {
+    for (uint32_t i = 0; i < self->link_count && !link->is_scout; i++) {
         peer_link *older = self->links[i];
         if (older->phase != LINK_OPEN || !same_address(&older->address, &link->address)) continue;
         link_abandon(older, "replaced by a new connection from the same address");
-        if (self->def.handlers.closed) self->def.handlers.closed(self->def.handlers.user, older, older->reason);
+        if (older->owes_closed && self->def.handlers.closed)
+            self->def.handlers.closed(self->def.handlers.user, older, older->reason);
         older->owes_closed = false;
     }
     link->phase = LINK_OPEN;
-    link->owes_closed = true;
+    link->owes_closed = !link->is_scout;
     link->born_awake = link->acked_awake = self->awake;
-    if (self->def.handlers.opened) self->def.handlers.opened(self->def.handlers.user, link);
+    if (!link->is_scout && self->def.handlers.opened) self->def.handlers.opened(self->def.handlers.user, link);
 }

@@ -84,6 +84,8 @@ static void sample_rtt(peer_link *self, const opened_packet *packet) {
     link_stats *stats = &self->stats;
     const double arrival_time = self->owner->time - packet->age_seconds;
     const double rtt = most(arrival_time - timed->time - packet->delay_seconds, 0);
+    /* That was an absence, and says nothing of the path. */
+    if (link_has_ticket(self) && rtt > self->owner->def.timeout_seconds) return;
     const double step = stats->rtt_samples > 0 ? fabs(rtt - self->last_rtt_seconds) : 0;
     const double weight = 1 / least((double)++stats->rtt_samples, SMOOTHING_SAMPLES);
     stats->rtt_seconds += (rtt - stats->rtt_seconds) * weight;
@@ -162,7 +164,10 @@ static void deliver(peer_link *self, link_channel channel, byte_reader message) 
     if (!may_deliver(self, message.size > 0 ? message.size : 1)) return;
     if (tap && channel == LINK_RELIABLE)
         tap->delivered(tap->user, self->session.receive_key, message.data, message.size);
-    if (handlers->message) handlers->message(handlers->user, self, channel, message.data, message.size);
+    if (self->is_scout)
+        rejoin_take_message(self, message);
+    else if (handlers->message)
+        handlers->message(handlers->user, self, channel, message.data, message.size);
 }
 
 static bool take_stream(peer_link *self, byte_reader frame) {
@@ -182,10 +187,7 @@ static bool take_stream(peer_link *self, byte_reader frame) {
 
 static void take_close(peer_link *self, const opened_packet *packet, byte_reader frame) {
     char reason[REASON_BYTES];
-    const uint32_t size = least_u32(frame.size, sizeof reason - 1);
-    for (uint32_t i = 0; i < size; i++)
-        reason[i] = (char)(frame.data[i] < ' ' || frame.data[i] == 0x7f ? ' ' : frame.data[i]);
-    reason[size] = '\0';
+    const uint32_t size = read_reason(frame, reason);
     /* The answer repeats the reason, since it may be the first close that the other side sees. */
     if (self->phase == LINK_OPEN && same_address(packet->from, &self->address))
         packet_send_frame(self, &self->address, FRAME_CLOSE, reason, size);
@@ -260,7 +262,7 @@ static bool take_payload(peer_link *self, const opened_packet *packet) {
     const endpoint *owner = self->owner;
     const link_handlers *handlers = &owner->def.handlers;
     schedule_ack(self, false);
-    return may_deliver(self, packet->payload.size) && handlers->payload &&
+    return may_deliver(self, packet->payload.size) && !self->is_scout && handlers->payload &&
            handlers->payload(handlers->user, self, packet->payload.data, packet->payload.size,
                              owner->outbox.caller_time - packet->age_seconds);
 }

@@ -268,7 +268,7 @@ static void say_farewell(peer_link *self) {
 
 void packet_flush(peer_link *self) {
     if (self->phase == LINK_CLOSING) say_farewell(self);
-    if (self->phase != LINK_OPEN) return;
+    if (self->phase != LINK_OPEN || link_is_mute(self)) return;
     if (self->owner->time >= self->chore_time) do_chores(self);
     if (self->reliable_out.flying_bytes > 0) find_losses(self);
     send_messages(self);
@@ -289,6 +289,7 @@ void link_update_outlook(peer_link *self) {
                        .backlog_bytes = stream->bytes.size,
                        .burst_bytes = (uint32_t)(rate > 0 ? least(burst, pace_message_burst_bytes(rate)) : burst),
                        .payloads_are_short = pace_payloads_are_short(&self->pace, owner->time),
+                       .presence = link_presence(self),
                        .is_congested = self->path.queued,
                        .is_quiet = owner->awake - self->flowing_awake > QUIET_SECONDS + rtt_seconds(self)};
 }

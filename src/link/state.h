@@ -15,6 +15,7 @@
 enum {
     PROBATION_BYTES = 65536,
     DIAL_ADDRESSES = 4,
+    ENDED_LINKS_KEPT = 32,
     MACHINE_BYTES = 20,
     MACHINE_BUCKETS = 256,
     ADDRESS_TEXT_BYTES = 80,
@@ -66,6 +67,11 @@ struct peer_link {
     uint64_t challenge, response;
     double challenge_time;
 
+    /* See rejoin.c. */
+    bool is_scout, has_asked;
+    double patience_seconds; /* 0 without a ticket. */
+    uint8_t ticket[LINK_TICKET_BYTES];
+
     uint32_t tape_number;
     uint8_t taped_stats[sizeof(link_stats)]; /* As the tape last took them. */
     uint32_t farewells;
@@ -88,6 +94,10 @@ static inline bool tape_plays(const tape *self) { return self->def.read != NULL;
 typedef struct dial_state {
     rtk_address addresses[DIAL_ADDRESSES];
     uint32_t address_count;
+    rtk_address resolved[DIAL_ADDRESSES]; /* All of the host's, for a scout. */
+    uint32_t resolved_count;
+    uint8_t server_key[LINK_KEY_BYTES]; /* The only one that a scout shows the ticket to. */
+    double scout_awake;                 /* When the next may leave. */
     noise_keypair ephemeral;
     noise_state noise;
     uint8_t hello[HELLO_BYTES];
@@ -96,11 +106,19 @@ typedef struct dial_state {
     char name[280];
 } dial_state;
 
+/* Why a link with a ticket ended, for a dialler that didn't hear. */
+typedef struct ended_link {
+    uint8_t ticket[LINK_TICKET_BYTES];
+    char reason[REASON_BYTES];
+} ended_link;
+
 /* Each bucket is the time at which it will be full again. */
 typedef struct listen_state {
     noise_keypair identity;
     uint8_t cookie_key[CIPHER_KEY_BYTES];
     double all_bucket, machine_buckets[MACHINE_BUCKETS];
+    ended_link ended[ENDED_LINKS_KEPT];
+    uint32_t ended_count;
 } listen_state;
 
 struct endpoint {
@@ -135,6 +153,10 @@ void link_start_receiving(peer_link *self, uint64_t first_counter);
 /* Ends the link without telling the other side. */
 void link_abandon(peer_link *self, const char *reason);
 void link_check_time_outs(peer_link *self);
+uint8_t link_presence(const peer_link *self);
+/* A listener sends nothing to an address that has been silent for the whole time-out. */
+bool link_is_mute(const peer_link *self);
+static inline bool link_has_ticket(const peer_link *self) { return self->patience_seconds > 0; }
 
 /* These return false for a datagram that is dropped. */
 bool listen_receive_hello(endpoint *self, const rtk_datagram *datagram);
@@ -142,6 +164,18 @@ void listen_confirm(peer_link *link);
 bool dial_receive(endpoint *self, const rtk_datagram *datagram);
 void dial_flush(peer_link *link);
 bool packet_receive(peer_link *self, const rtk_datagram *datagram);
+
+/* dial.c: starts a scout, if there is room and memory. */
+void dial_scout(endpoint *self);
+
+/* rejoin.c */
+/* For a dialler, a few times a second. It also recalls a scout that is late, or no longer needed. */
+bool rejoin_wants_scout(endpoint *self);
+void rejoin_recall_scout(endpoint *self);
+void rejoin_show_ticket(peer_link *scout, const uint8_t *server_key);
+/* The scout was refused, or met another key. */
+void rejoin_meet_stranger(peer_link *scout);
+void rejoin_take_message(peer_link *scout, byte_reader message);
 
 /* packet_send.c */
 void packet_flush(peer_link *self);

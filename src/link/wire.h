@@ -56,10 +56,24 @@ typedef enum frame_kind {
     FRAME_REPORT
 } frame_kind;
 
+/* In a hello's first counter: the link is a scout; see rejoin.c. */
+#define HELLO_IS_SCOUT ((uint64_t)1 << 63)
+
 #define ACK_DELAY_UNIT_SECONDS 0.00025
 
 static inline void write_frame_head(byte_writer *writer, frame_kind kind, uint32_t size) {
     write_varint(writer, (uint64_t)size << 3 | kind);
+}
+
+/* The other side's text, with nothing in it that a terminal would obey. */
+static inline uint32_t read_reason(byte_reader in, char reason[REASON_BYTES]) {
+    uint32_t size = 0;
+    while (size < REASON_BYTES - 1 && reader_left(&in) > 0) {
+        const uint8_t byte = read_u8(&in);
+        reason[size++] = (char)(byte < ' ' || byte == 0x7f ? ' ' : byte);
+    }
+    reason[size] = '\0';
+    return size;
 }
 
 static inline uint32_t writer_room(const byte_writer *writer) { return writer->capacity - writer->size; }

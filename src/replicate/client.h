@@ -25,6 +25,8 @@ rtk_result receiver_create(rtk_world *world, const replicate_def *def, rtk_tick 
 void receiver_destroy(snapshot_receiver *self);
 /* False when the message is malformed or can't be stored, which ends the connection. */
 bool receiver_message(snapshot_receiver *self, const uint8_t *data, uint32_t size);
+/* Snapshots go on from about this tick, after a gap that the wire's short ticks may not span. */
+void receiver_skip_to(snapshot_receiver *self, rtk_tick tick);
 /* Decodes and stores the snapshot's part of one packet, and gives its tick. False withholds the ack. */
 bool receiver_packet(snapshot_receiver *self, byte_reader *in, rtk_tick *tick);
 /* The newest predicted set that has arrived whole, which may be empty; null when it has been taken already.

@@ -101,7 +101,7 @@ void rpc_sender_begin_frame(rpc_sender *self, rpc_context *context, peer_link *l
         self->paid_rate_bytes = 0;
         rpc_queue_trim(&self->queue, &context->world->allocator);
     }
-    log_backlog(self, id);
+    if (!outlook.presence) log_backlog(self, id);
 }
 
 static void forget_acknowledged(rpc_sender *self) {
@@ -162,6 +162,8 @@ rtk_result rpc_sender_send(rpc_sender *self, const rpc_label *label) {
     const uint32_t size = context->message->size;
     const bool unreliable = label->stream == RPC_UNRELIABLE_STREAM;
     if (context->message->failed) return refuse(self, unreliable, RTK_NO_MEMORY);
+    /* It would be stale by the time that it could leave. */
+    if (unreliable && self->outlook.presence & LINK_AWAY) return RTK_OK;
     if (unreliable && !label->payer && size <= PLAIN_UNRELIABLE_BYTES)
         return message_send(context->message, self->link, LINK_UNRELIABLE, &context->world->error);
     if (!rpc_sender_has_room(self)) return refuse(self, unreliable, RTK_LIMIT);

@@ -12,7 +12,8 @@ enum {
     HELLO_HAS_PHYSICS = 4,
     HELLO_HAS_TOKEN = 8,
     HELLO_HAS_FIELD_SUMS = 16,
-    HELLO_HAS_FILES = 32
+    HELLO_HAS_FILES = 32,
+    HELLO_REJOINS = 64
 };
 enum { WELCOME_HAS_PHYSICS = 1 };
 
@@ -33,7 +34,8 @@ static rtk_result compare_simulation(const rtk_peer_def *ours, const rtk_peer_de
 void hello_write(const rtk_peer_def *def, const shared_files *files, const char *token, byte_writer *out) {
     write_u8(out, (def->predicts ? HELLO_PREDICTS : 0U) |
                       (def->adopts ? HELLO_ADOPTS : HELLO_HAS_FIELD_SUMS | HELLO_HAS_FILES) |
-                      (def->physics ? HELLO_HAS_PHYSICS : 0U) | (token[0] ? HELLO_HAS_TOKEN : 0U));
+                      (def->physics ? HELLO_HAS_PHYSICS : 0U) | (token[0] ? HELLO_HAS_TOKEN : 0U) |
+                      (def->rejoin_seconds > 0 ? HELLO_REJOINS : 0U));
     if (token[0]) write_text(out, token);
     if (def->adopts) return;
     options_write(PEER_OPTIONS, RTK_OPTION_MUST_MATCH, def, out);
@@ -45,8 +47,10 @@ void hello_write(const rtk_peer_def *def, const shared_files *files, const char 
 rtk_result hello_read(const rtk_peer_def *def, const shared_files *files, const rtk_scene *first_scene, byte_reader *in,
                       hello *said, rtk_error *error) {
     const uint8_t flags = read_u8(in);
-    *said = (hello){
-        .predicts = flags & HELLO_PREDICTS, .adopts = flags & HELLO_ADOPTS, .has_physics = flags & HELLO_HAS_PHYSICS};
+    *said = (hello){.predicts = flags & HELLO_PREDICTS,
+                    .adopts = flags & HELLO_ADOPTS,
+                    .has_physics = flags & HELLO_HAS_PHYSICS,
+                    .rejoins = flags & HELLO_REJOINS};
     if (flags & HELLO_HAS_TOKEN) {
         said->token_size = read_count(in, RTK_MAX_TOKEN);
         said->token = read_bytes(in, said->token_size);

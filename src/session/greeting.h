@@ -6,7 +6,7 @@
 #include "session/shared_files.h"
 
 typedef struct hello {
-    bool predicts, adopts, has_physics;
+    bool predicts, adopts, has_physics, rejoins;
     /* These hold only while the message does. */
     const uint8_t *token;
     uint32_t token_size;

@@ -12,7 +12,8 @@ void meter_start(meter *self, rtk_client_id id, bool is_server, double now) {
     *self = (meter){.stats = {.size = sizeof self->stats, .id = id, .connected = true},
                     .is_server = is_server,
                     .counts_from = now + WARM_UP_SECONDS,
-                    .recent_from = now};
+                    .recent_from = now,
+                    .heard_at = now};
 }
 
 static float kbps(uint64_t bytes, double seconds) {
@@ -31,6 +32,18 @@ static void measure_rates(const meter *self, const link_stats *link, const link_
                           float *down, float *up) {
     *(self->is_server ? down : up) = kbps(link->bytes_out - start->bytes_out, seconds);
     *(self->is_server ? up : down) = kbps(link->bytes_in - start->bytes_in, seconds);
+}
+
+/* The last estimate would have a dead link look healthy, but no round trip now under way is shorter than the silence.
+ */
+static void measure_silence(meter *self, const link_stats *link, double now) {
+    rtk_client_stats *stats = &self->stats;
+    if (link->packets_in != self->heard_packets) self->heard_at = now;
+    self->heard_packets = link->packets_in;
+    stats->silent_ms = (float)(1000 * (now - self->heard_at));
+    stats->rejoin_seconds_left = (float)fmax(self->patience_seconds - (now - self->heard_at), 0);
+    if (stats->silent_ms >= (float)RTK_SILENT_MS)
+        stats->recent_rtt_ms = float_max(stats->recent_rtt_ms, stats->silent_ms);
 }
 
 void meter_update(meter *self, const link_stats *link, double now) {
@@ -59,6 +72,7 @@ void meter_update(meter *self, const link_stats *link, double now) {
     stats->jitter_ms = samples > 0
                            ? (float)(1000 * (link->jitter_sum_seconds - self->at_start.jitter_sum_seconds) / samples)
                            : stats->recent_jitter_ms;
+    measure_silence(self, link, now);
     if (!self->counting) return;
     stats->loss_pct = downlink_loss_pct(self, link, &self->at_start);
     measure_rates(self, link, &self->at_start, stats->seconds, &stats->down_kbps, &stats->up_kbps);

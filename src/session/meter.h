@@ -11,6 +11,9 @@ typedef struct meter {
     rtk_client_stats stats;
     bool is_server, counting;
     double counts_from, recent_from;
+    double heard_at;         /* When the link's count of packets was last seen to grow, */
+    uint64_t heard_packets;  /* and to what. */
+    double patience_seconds; /* How long a silence may last; 0 without rejoining. */
     link_stats at_start, at_recent;
 } meter;
 

@@ -11,7 +11,7 @@ static const struct {
     double calm_seconds, seconds;
 } KINDS[] = {{"loss", 3, 4},       {"reorder", 3, 4}, {"duplicate", 3, 4}, {"corrupt", 3, 4},
              {"partition", 8, 3},  {"narrow", 6, 4},  {"drift", 1, 20},    {"stall", 8, 3},
-             {"reconnect", 12, 2}, {"rebind", 8, 0},  {"wrap", 0, 0}};
+             {"reconnect", 12, 2}, {"rebind", 8, 0},  {"wrap", 0, 0},      {"outage", 0, 0}};
 
 enum { SERVER_FAULTS = RTK_FAULT_DRIFT | RTK_FAULT_STALL };
 
@@ -81,6 +81,34 @@ static spell next_spell(node_faults *self, uint32_t kind, bool active, double no
     return next;
 }
 
+/* 0 unless it can rejoin. The margin is for the other faults, which may make the silence longer. */
+static double longest_outage_seconds(const rtk_peer *peer) {
+    const client *self = peer->client;
+    if (self->phase != CLIENT_PLAYING) return 0;
+    const double margin_seconds = 15, past_time_out_seconds = 5;
+    return fmax(
+        fmin((double)peer->def.timeout_seconds + past_time_out_seconds, self->meter.patience_seconds - margin_seconds),
+        0);
+}
+
+/* Its length follows the node's settings, and a calm is long enough to rejoin in. */
+static void update_outage(rtk_sim *sim, uint32_t node, bool is_allowed) {
+    sim_node *struck = &sim->nodes.items[node];
+    spell *now = &struck->faults.outage;
+    uint64_t *random = &struck->faults.outage_random;
+    if (!is_allowed) *now = (spell){0};
+    if (!is_allowed || (now->scheduled && sim->now < now->ends_at)) return;
+    const double longest = now->scheduled && !now->active && !struck->peer->client->meter.stats.away
+                               ? longest_outage_seconds(struck->peer)
+                               : 0;
+    const double length = random_unit(random), calm = now->active ? 5 + 25 * length : 20 * length;
+    *now = (spell){
+        .scheduled = true, .active = longest > 0, .ends_at = sim->now + (longest > 0 ? length * longest : calm)};
+    if (!now->active) return;
+    if (random_unit(random) < 0.5) node_stall(struck, sim->now, now->ends_at - sim->now);
+    if (random_unit(random) < 0.5) rtk_network_rebind(sim->network, node);
+}
+
 void faults_update(rtk_sim *sim, uint32_t node) {
     node_faults *self = &sim->nodes.items[node].faults;
     self->clock_error_seconds += self->drift * (sim->now - self->updated_at);
@@ -97,5 +125,7 @@ void faults_update(rtk_sim *sim, uint32_t node) {
         }
         if (now->active) add_trouble(&trouble, fault, now);
     }
+    update_outage(sim, node, allowed & RTK_FAULT_OUTAGE);
+    if (self->outage.active) trouble.up_blocked = trouble.down_blocked = true;
     network_set_trouble(sim->network, node, &trouble);
 }

@@ -103,6 +103,7 @@ rtk_result rtk_sim_add(rtk_sim *sim, uint32_t node, const rtk_peer_def *given, f
     sim->nodes.items[node] = (sim_node){
         .peer = made, .fps = fps > 0 ? (double)fps : def.tick_rate, .first_frame_at = sim->now, .checks = watch};
     sim->nodes.items[node].faults.random = hash_mix(hash_mix(sim->def.seed, node), (uint64_t)(sim->now * 1000));
+    sim->nodes.items[node].faults.outage_random = hash_mix(sim->nodes.items[node].faults.random, RTK_FAULT_OUTAGE);
     if (def.role != RTK_SERVER) sim->nodes.items[node].reserved_id = ++sim->last_id;
     if (peer) *peer = made;
     return RTK_OK;

@@ -9,7 +9,7 @@
 #include "sim/checks.h"
 #include "sim/picture.h"
 
-/* All but RTK_FAULT_WRAP. */
+/* Those before RTK_FAULT_WRAP. */
 enum { PASSING_FAULTS = 10 };
 
 /* One fault on one node: calm and trouble take turns. */
@@ -22,6 +22,8 @@ typedef struct spell {
 typedef struct node_faults {
     uint64_t random;
     spell spells[PASSING_FAULTS];
+    uint64_t outage_random;
+    spell outage;
     bool sent_away;
     double updated_at, drift, clock_error_seconds;
 } node_faults;

@@ -401,6 +401,7 @@ static void snapshots_that_need_the_whole_cap_keep_most_of_it(void **state) {
 static void the_sim_fails_for_a_drop_that_the_game_did_not_ask_for(void **state) {
     match *game = *state;
     game->def.timeout_seconds = 1;
+    game->def.rejoin_seconds = 0;
     node *kicked = match_begin(game), *leaver = match_join(game), *unlucky = match_join(game);
     const rtk_client_id id = rtk_local_client(unlucky->peer, 0);
     assert_ok(rtk_kick(game->nodes[0].peer, rtk_local_client(kicked->peer, 0), "cheating"));

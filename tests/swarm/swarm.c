@@ -44,6 +44,11 @@ swarm_plan swarm_plan_of(uint64_t seed) {
     def->input_delay_ticks = (uint32_t)ONE_OF(random, 0, 0, 0, 2, 8);
     def->position_step = ONE_OF(random, 1.0f / 512, 1.0f / 512, 0.05f, 1.0f / 8192);
     if (plan.features & FEATURE_RADIUS) def->interest_radius = ONE_OF(random, 2, 4);
+    /* So that an outage can outlast the time-out, and leave time to play on. */
+    if (plan.faults & RTK_FAULT_OUTAGE && hash_mix(seed, RTK_FAULT_OUTAGE) % 3 == 0) {
+        def->timeout_seconds = 4;
+        plan.seconds = 15;
+    }
     return plan;
 }
 

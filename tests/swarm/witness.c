@@ -84,6 +84,12 @@ static const char *hear_parting(const rtk_event *event) {
     return event->text;
 }
 
+static const char *hear_absence(bool *away, bool is_away) {
+    const bool was_away = *away;
+    *away = is_away;
+    return was_away == is_away ? "going away and rejoining didn't take turns" : NULL;
+}
+
 const char *witness_hear(witness *self, const seat *player, const rtk_event *event) {
     self->counts[event->type]++;
     switch (event->type) {
@@ -93,9 +99,15 @@ const char *witness_hear(witness *self, const seat *player, const rtk_event *eve
         self->sent[0] = self->heard[0] = 0;
         return NULL;
     case RTK_EVENT_DISCONNECTED:
-        self->connected = false;
+        self->connected = self->away[0] = false;
         return self->open_effect_count ? "an effect outlasted its connection" : hear_parting(event);
+    case RTK_EVENT_INTERRUPTED:
+    case RTK_EVENT_REJOINED: return hear_absence(&self->away[0], event->type == RTK_EVENT_INTERRUPTED);
+    case RTK_EVENT_PLAYER_AWAY:
+    case RTK_EVENT_PLAYER_REJOINED:
+        return hear_absence(&self->away[event->client % WITNESS_CLIENTS], event->type == RTK_EVENT_PLAYER_AWAY);
     case RTK_EVENT_PLAYER_LEFT:
+        self->away[event->client % WITNESS_CLIENTS] = false;
         self->sent[event->client % WITNESS_CLIENTS] = self->heard[event->client % WITNESS_CLIENTS] = 0;
         return hear_parting(event);
     case RTK_EVENT_RPC: return hear_rpc(self, player, event);

@@ -12,7 +12,8 @@ typedef struct witness {
     uint32_t sent[WITNESS_CLIENTS], heard[WITNESS_CLIENTS];
     uint64_t open_effects[WITNESS_EFFECTS];
     uint32_t open_effect_count;
-    uint64_t counts[32]; /* Of events, by type. */
+    bool away[WITNESS_CLIENTS]; /* By client on a server; a client uses the first. */
+    uint64_t counts[32];        /* Of events, by type. */
 } witness;
 
 /* Sends a numbered RPC that names an entity. */

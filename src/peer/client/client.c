@@ -62,7 +62,8 @@ static void end_connection(client *self, const char *reason) {
     rpc_sender_free(&self->rpcs);
     rpc_parts_free(&self->rpc_parts, &peer->allocator);
     writer_free(&self->scene_bytes);
-    self->meter.stats.connected = false;
+    self->meter.stats.connected = self->meter.stats.away = false;
+    self->meter.stats.rejoin_seconds_left = 0;
     self->phase = CLIENT_IDLE;
     self->link = NULL;
     peer_announce(peer, &(rtk_event){.type = RTK_EVENT_DISCONNECTED,

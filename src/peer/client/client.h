@@ -49,6 +49,8 @@ typedef struct client_session {
     seen_clocks clocks_seen;
     double input_sent_at, figures_sent_at, explained_at;
     set_limit set_limit;
+    uint8_t ticket[LINK_TICKET_BYTES];
+    double patience_seconds; /* That came with the ticket; 0 without one. */
 } client_session;
 
 typedef struct client {
@@ -86,6 +88,14 @@ moment client_interpolation_moment(const client *self);
 
 /* receive.c */
 link_handlers client_handlers(client *self);
+
+/* rejoin.c */
+rtk_result client_take_ticket(client *self, byte_reader *in, rtk_error *error);
+rtk_result client_take_tick(client *self, byte_reader *in, rtk_error *error);
+/* Once the game is told that it is connected. An attempt that falls silent before then only times out. */
+void client_use_ticket(client *self);
+/* Tells the game of a change. */
+void client_set_away(client *self, bool is_away);
 
 /* snapshots.c */
 /* Decodes one snapshot packet. False when it is of no use, and must not be acknowledged. */

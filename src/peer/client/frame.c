@@ -26,6 +26,8 @@ static void sample_input(client *self) {
     if (self->session.synced && peer_position_of(peer, tick) < arrival * peer->def.tick_rate) return;
     if (input_buffer_at(&self->inputs, tick)) return;
     input_frame frame = input_sampler_take(&peer->sampler, peer->world->schema);
+    /* The server has only a stand-in for an absent player, and a press mustn't wait for their return. */
+    if (self->meter.stats.away) return;
     frame.clocks_seen = seen_clocks_for(self, &frame, tick);
     input_buffer_put(&self->inputs, tick, &frame);
 }
@@ -86,6 +88,7 @@ static void announce_scene(client *self) {
     self->phase = CLIENT_PLAYING;
     self->has_figures = true;
     meter_start(&self->meter, world->local_client, false, peer->now);
+    client_use_ticket(self);
     self->meter.at_recent = *link_statistics(self->link);
     self->snapshot_meter = (snapshot_meter){0};
     log_line(&peer->logger, RTK_LOG_INFO, "connected as client %u", world->local_client);
@@ -109,7 +112,6 @@ static void tell_game(client *self) {
 
     rtk_client_stats *stats = &self->meter.stats;
     const double trails = peer_position_of(peer, session->snapshots.newest) - client_trail_position(self);
-    meter_update(&self->meter, link_statistics(self->link), peer->now);
     stats->join_progress = progress;
     stats->interpolation_ms = (float)(1000 * trails / peer->def.tick_rate);
     stats->starved_frames += self->meter.counting && trails < 0;
@@ -132,6 +134,7 @@ void client_receive(client *self, double elapsed) {
         effects_update(&peer->effects, peer->world->tick, peer->world->tick);
         return;
     }
+    client_set_away(self, link_statistics(self->link)->outlook.presence & LINK_AWAY);
     rpc_sender_begin_frame(&self->rpcs, &peer->rpcs, self->link, session->terms.id);
     rpc_parts_trim(&self->rpc_parts);
     client_update_clocks(self, elapsed, false);
@@ -143,6 +146,7 @@ void client_receive(client *self, double elapsed) {
     if (arrived) session->pending = arrived;
     client_take_set(self);
     if (session->synced) tell_game(self);
+    if (self->phase == CLIENT_PLAYING) meter_update(&self->meter, link_statistics(self->link), peer->now);
 }
 
 /* Sends all the input that the server lacks, when there is a new tick of it or the last packet may have been lost. With
@@ -151,8 +155,8 @@ static void send_input(client *self) {
     rtk_peer *peer = self->peer;
     client_session *session = &self->session;
     const bool has_input = peer->world->schema->slots[SLOT_INPUT]->fields.count > 0 || peer->def.predicts;
-    const bool is_owed =
-        has_input && session->synced && !session->stall_tick && self->inputs.newest > session->acknowledged;
+    const bool is_owed = has_input && session->synced && !session->stall_tick && !self->meter.stats.away &&
+                         self->inputs.newest > session->acknowledged;
     const double wait = is_owed || !session->synced ? 0.9 * INPUT_RESEND_SECONDS : STAMP_SECONDS;
     if (peer->now - session->input_sent_at < wait && !(is_owed && self->inputs.newest > session->sent_tick)) return;
     session->input_sent_at = peer->now;
@@ -168,12 +172,13 @@ static void send_input(client *self) {
 void client_send(client *self) {
     rtk_peer *peer = self->peer;
     if (self->phase < CLIENT_JOINING) return;
-    if (self->phase == CLIENT_PLAYING && peer->now - self->session.figures_sent_at >= FIGURES_SECONDS) {
+    if (self->phase == CLIENT_PLAYING && !self->meter.stats.away &&
+        peer->now - self->session.figures_sent_at >= FIGURES_SECONDS) {
         self->session.figures_sent_at = peer->now;
         figures_write(&self->meter.stats, message_begin(&peer->message, MESSAGE_FIGURES));
         (void)peer_send_message(peer, self->link, LINK_UNRELIABLE);
     }
-    if (self->session.synced && !self->session.stall_tick && !peer->ticker.halted)
+    if (self->session.synced && !self->session.stall_tick && !peer->ticker.halted && !self->meter.stats.away)
         owner_states_send(peer->world, &peer->message, self->link, &self->session.reported_tick);
     rpc_sender_flush(&self->rpcs);
     send_input(self);

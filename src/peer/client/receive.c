@@ -142,6 +142,8 @@ static rtk_result take_message(client *self, uint8_t type, byte_reader *in, rtk_
         write_bytes(&self->scene_bytes, in->data + in->at, size);
         return self->scene_bytes.failed ? error_no_memory(error, "the server's scene") : RTK_OK;
     case MESSAGE_SCENE: return take_scene(self, in, error);
+    case MESSAGE_TICKET: return client_take_ticket(self, in, error);
+    case MESSAGE_TICK: return client_take_tick(self, in, error);
     case MESSAGE_RPC: return rpc_hold(&peer->mail, in, peer->events.max_bytes, error);
     case MESSAGE_RPC_PART: return take_rpc_part(self, in, error);
     case MESSAGE_REPLICATION:
@@ -181,6 +183,7 @@ static void on_message(void *user, peer_link *link, link_channel channel, const 
     const bool may_be_unreliable = (type == MESSAGE_RPC || type == MESSAGE_UPCOMING || type == MESSAGE_FULL_SETS) &&
                                    self->phase != CLIENT_DIALLING;
     if (link != self->link || (channel == LINK_UNRELIABLE && !may_be_unreliable)) return;
+    client_set_away(self, false);
     rtk_error why;
     if (take_message(self, type, &in, &why) != RTK_OK) {
         self->peer->dropped_payloads++;

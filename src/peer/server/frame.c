@@ -55,6 +55,7 @@ void server_destroy(server *self) {
     array_free(allocator, &self->players);
     array_free(allocator, &self->departed);
     array_free(allocator, &self->leavers);
+    array_free(allocator, &self->successors);
     memory_free(allocator, self);
 }
 
@@ -62,7 +63,8 @@ void server_destroy(server *self) {
 static void allow_messages(const rtk_peer_def *def, player *from, double elapsed) {
     const double rate = def->max_messages_per_second;
     from->silent_seconds += elapsed;
-    const double most = rate * (2 + fmin(from->silent_seconds, fmax((double)def->timeout_seconds, elapsed)));
+    const double longest = fmax((double)def->timeout_seconds, from->meter.patience_seconds);
+    const double most = rate * (2 + fmin(from->silent_seconds, fmax(longest, elapsed)));
     from->message_allowance = fmax(from->message_allowance, fmin(from->message_allowance + elapsed * rate, most));
 }
 
@@ -95,6 +97,7 @@ void server_receive(server *self, double elapsed) {
     self->leavers.count = 0;
     if (self->loads_scene) load_scene(self);
     if (peer->def.role == RTK_HOST && !self->local) self->local = server_admit(self, NULL, &(hello){0});
+    server_seat_successors(self);
 
     const bool meters = fabs(peer->now - self->metered_at) >= METER_SECONDS;
     if (meters) self->metered_at = peer->now;
@@ -106,6 +109,7 @@ void server_receive(server *self, double elapsed) {
         if (meters) meter_update(&each->meter, each->link ? link_statistics(each->link) : NULL, peer->now);
     }
     if (peer->endpoint) endpoint_receive(peer->endpoint, peer->now);
+    server_watch_absences(self);
     server_begin_rpcs(self, elapsed);
 }
 

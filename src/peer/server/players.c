@@ -125,7 +125,8 @@ static bool send_welcome(server *self, player *to) {
     rtk_peer *peer = self->peer;
     const welcome terms = {.id = to->id, .tick = to->welcome_tick, .has_physics = peer->def.physics != NULL};
     welcome_write(&peer->def, &terms, to->abilities.adopts, message_begin(&peer->message, MESSAGE_WELCOME));
-    return peer_send_message(peer, to->link, LINK_RELIABLE) == RTK_OK && server_show_scene(self, to);
+    return peer_send_message(peer, to->link, LINK_RELIABLE) == RTK_OK && server_give_ticket(self, to) &&
+           server_show_scene(self, to);
 }
 
 player *server_admit(server *self, peer_link *link, const hello *abilities) {
@@ -169,7 +170,8 @@ static void keep_figures(server *self, const rtk_client_stats *stats) {
     rtk_client_stats *at = &self->departed.items[self->departed.count++];
     for (; at > self->departed.items && at[-1].id > stats->id; at--) *at = at[-1];
     *at = *stats;
-    at->connected = false;
+    at->connected = at->away = false;
+    at->rejoin_seconds_left = 0;
 }
 
 void server_dismiss(server *self, player *gone, const char *reason) {
@@ -218,6 +220,11 @@ uint32_t rtk_clients(const rtk_peer *peer, rtk_client_id *ids, uint32_t capacity
     const uint32_t count = peer->server ? peer->server->players.count : 0;
     for (uint32_t i = 0; i < count && i < capacity; i++) ids[i] = peer->server->players.items[i]->id;
     return count;
+}
+
+bool rtk_client_is_away(const rtk_peer *peer, rtk_client_id client) {
+    const player *found = peer->server ? server_find_player(peer->server, client) : NULL;
+    return found && found->meter.stats.away;
 }
 
 static uint32_t room_of_client(const rtk_world *world, rtk_client_id client) {

@@ -11,6 +11,7 @@ static void on_opened(void *user, peer_link *link) {
 static void on_closed(void *user, peer_link *link, const char *reason) {
     server *self = user;
     player *gone = link_user(link);
+    server_forget_successor(self, link);
     if (!gone) return;
     meter_update(&gone->meter, link_statistics(link), self->peer->now);
     server_dismiss(self, gone, reason);
@@ -43,17 +44,21 @@ static bool may_join(const server *self, peer_link *link, const char *address, b
     decision[1] = said->chosen_id;
     link_tape_decision(link, decision, sizeof decision);
     said->chosen_id = decision[1];
-    return decision[0] && (said->chosen_id == 0 || server_id_is_free(self, said->chosen_id));
+    return decision[0] && (said->chosen_id == 0 || server_id_is_free(self, said->chosen_id) ||
+                           rtk_client_is_away(self->peer, said->chosen_id));
 }
 
 static void greet(server *self, peer_link *link, link_channel channel, uint8_t type, byte_reader *in) {
-    if (channel != LINK_RELIABLE) return;
+    if (channel != LINK_RELIABLE || server_is_successor(self, link)) return;
     hello abilities;
     rtk_error why = {RTK_INVALID, "the client didn't begin with a greeting"};
     char address[128];
     link_describe(link, address, sizeof address);
     if (type == MESSAGE_HELLO && may_join(self, link, address, in, &abilities, &why)) {
-        (void)server_admit(self, link, &abilities);
+        if (rtk_client_is_away(self->peer, abilities.chosen_id))
+            server_admit_successor(self, link, &abilities);
+        else
+            (void)server_admit(self, link, &abilities);
         return;
     }
     log_line(&self->peer->logger, RTK_LOG_WARNING, "refused a client from %s: %s", address, why.message);
@@ -116,6 +121,7 @@ static void on_message(void *user, peer_link *link, link_channel channel, const 
     player *from = link_user(link);
     byte_reader in = reader_on(data, size);
     const uint8_t type = read_u8(&in);
+    if (from) server_set_away(self, from, false);
     if (!from)
         greet(self, link, channel, type, &in);
     else if (!from->leaving && type == MESSAGE_RPC_PART && channel == LINK_RELIABLE)

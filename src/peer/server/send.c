@@ -208,8 +208,7 @@ void server_send(server *self) {
             player *to = self->players.items[i];
             sender_fetch_ahead(sender_at(self, i + 1), sender_at(self, i + 2));
             if (to->snapshot_sender) sender_update_interest(to->snapshot_sender);
-            if (to->snapshot_sender && !to->leaving)
-                send_snapshot(self, to, self->send_worker, &self->selection_scratch);
+            if (server_may_send_snapshot(to)) send_snapshot(self, to, self->send_worker, &self->selection_scratch);
         }
     }
     peer->effects.list.count = 0;

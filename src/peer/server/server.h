@@ -18,8 +18,10 @@ typedef struct player {
     rtk_client_id id;
     peer_link *link;
     snapshot_sender *snapshot_sender;
-    bool leaving;    /* Its link is closing; nothing more is sent or taken. */
-    hello abilities; /* What it said that it can do. */
+    bool leaving;              /* Its link is closing; nothing more is sent or taken. */
+    bool is_parked;            /* Its link has timed out but is kept, so it is sent no snapshots; */
+    uint64_t awaited_messages; /* nor after that, until this many reliable messages are acknowledged. */
+    hello abilities;           /* What it said that it can do. */
     rtk_tick welcome_tick;
     uint64_t scene_hash; /* Of the scene that it has. */
     uint32_t room;
@@ -42,6 +44,12 @@ typedef struct player {
     event_use events;
 } player;
 
+/* See successors.c. */
+typedef struct successor {
+    peer_link *link;
+    hello abilities;
+} successor;
+
 typedef struct server {
     rtk_peer *peer;
     const rtk_scene *first_scene, *next_scene;
@@ -57,7 +65,8 @@ typedef struct server {
     rtk_client_id last_id;
     ARRAY(rtk_client_stats) departed; /* The figures of those who have left, by id. */
     ARRAY(rtk_client_id) leavers;     /* Players who left, and whose entities are still to be dealt with. */
-    uint32_t send_credit;             /* Gains send_rate each tick; a snapshot costs tick_rate. */
+    ARRAY(successor) successors;
+    uint32_t send_credit; /* Gains send_rate each tick; a snapshot costs tick_rate. */
     bool snapshot_due;
     double metered_at;
     server_clock clock;
@@ -90,6 +99,22 @@ void server_spawn_avatar(server *self, const player *owner);
 void server_free_player(server *self, player *gone);
 /* Tells a player which scene the snapshots are of, sending it if need be, and starts its snapshots afresh. */
 bool server_show_scene(server *self, player *to);
+
+/* absence.c */
+/* After the welcome, if both sides want rejoining. False when it can't be sent. */
+bool server_give_ticket(server *self, player *to);
+/* Tells the game of a change. */
+void server_set_away(server *self, player *one, bool is_away);
+/* Each frame, after the links have received. */
+void server_watch_absences(server *self);
+bool server_may_send_snapshot(const player *to);
+
+/* successors.c */
+void server_admit_successor(server *self, peer_link *link, const hello *abilities);
+bool server_is_successor(const server *self, const peer_link *link);
+void server_forget_successor(server *self, const peer_link *link);
+/* Right after the leavers have been dealt with. */
+void server_seat_successors(server *self);
 
 /* scene.c */
 rtk_result server_start_replicating(server *self, rtk_error *error);

@@ -294,6 +294,10 @@ bool receiver_message(snapshot_receiver *self, const uint8_t *data, uint32_t siz
     return kind == WIRE_CHUNK && read_chunk(self, tick, &in);
 }
 
+void receiver_skip_to(snapshot_receiver *self, rtk_tick tick) {
+    if (tick > self->newest_tick) self->newest_tick = tick;
+}
+
 /* An item that fails doesn't stop the others, which are sound by themselves. */
 bool receiver_packet(snapshot_receiver *self, byte_reader *in, rtk_tick *tick) {
     const uint32_t header = read_u16(in);
