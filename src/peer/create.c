@@ -158,6 +158,7 @@ void rtk_peer_destroy(rtk_peer *peer) {
     server_destroy(peer->server);
     client_destroy(peer->client);
     effects_free(&peer->effects);
+    screen_free(&peer->screen, &allocator);
     bodies_destroy(peer->bodies);
     world_destroy(peer->world);
     rtk_schema_destroy(peer->own_schema);

@@ -50,6 +50,23 @@ uint32_t rtk_drawn_transforms(rtk_peer *peer, rtk_entity *entities, rtk_transfor
     return count;
 }
 
+static void note_user_data(rtk_world *world, const entity *subject) {
+    screen_note_user_data(&world_peer(world)->screen, subject);
+}
+
+rtk_result rtk_poll_screen(rtk_peer *peer, const rtk_screen_event **events, uint32_t *count) {
+    rtk_world *world = peer->world;
+    if (!events || !count) return error_set(&world->error, RTK_INVALID, "rtk_poll_screen: events or count is null");
+    *events = NULL;
+    *count = 0;
+    world->user_data_changed = note_user_data;
+    if (!screen_poll(&peer->screen, &peer->display) && peer->screen.events.count == 0)
+        return error_no_memory(&world->error, "the screen's events");
+    *events = peer->screen.events.items;
+    *count = peer->screen.events.count;
+    return RTK_OK;
+}
+
 rtk_result rtk_get_drawn(rtk_peer *peer, rtk_entity handle, rtk_component id, void *data) {
     entity *subject;
     const component *kind;

@@ -2,7 +2,7 @@
 #ifndef PEER_PEER_H
 #define PEER_PEER_H
 
-#include "draw/display.h"
+#include "draw/screen.h"
 #include "input/frame.h"
 #include "message/effects.h"
 #include "replicate/def.h"
@@ -55,6 +55,7 @@ struct rtk_peer {
     bodies *bodies;
     ticker ticker;
     display display;
+    screen screen;
     effects effects;
     event_queue events;
     rpc_mail mail;

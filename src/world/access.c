@@ -56,6 +56,7 @@ rtk_result rtk_set_user_data(rtk_world *world, rtk_entity handle, uint64_t user_
     entity *subject;
     if (world_readable(world, handle, &subject) != RTK_OK) return RTK_NOT_FOUND;
     subject->user_data = user_data;
+    if (world->user_data_changed) world->user_data_changed(world, subject);
     return RTK_OK;
 }
 

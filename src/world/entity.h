@@ -95,6 +95,7 @@ typedef struct entity {
     rtk_tick uneased_tick; /* After which the `uneased` properties were written from outside a tick. */
     uint8_t uneased;
     float priority;
+    uint32_t placings; /* How often a scene has put it in place, which makes it anew under the same handle. */
     uint64_t user_data;
     uint64_t serial;     /* Orders the moments at which entities began to exist. */
     uint64_t random_run; /* The run of a tick that `random_count` counts in. */

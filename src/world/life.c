@@ -66,6 +66,7 @@ void life_begin(rtk_world *world, entity *subject) {
 void life_enter_scene(rtk_world *world, entity *subject) {
     ASSERT(subject->from_scene && subject->life == LIFE_ABSENT);
     subject->born = 0;
+    subject->placings++;
     if (subject->networked && !world->authority) {
         become(subject, LIFE_UNCONFIRMED_ABSENT);
         life_set_control(world, subject, CONTROL_FOLLOWER);

@@ -85,6 +85,7 @@ struct rtk_world {
     uint32_t local_room;
     /* A server knows every client's room, and a client only its own. */
     uint32_t (*room_of_client)(const rtk_world *world, rtk_client_id client);
+    void (*user_data_changed)(rtk_world *world, const entity *subject); /* May be null. */
 
     rtk_tick tick;
     uint64_t age; /* Counts new ticks, and those that a resync skips. Unlike `tick`, it never goes back. */

@@ -1,0 +1,34 @@
+/* What the game has been told is on screen, and the events that bring that up to date. */
+#ifndef DRAW_SCREEN_H
+#define DRAW_SCREEN_H
+
+#include "draw/display.h"
+#include "retick/screen.h"
+
+/* What was last told of the entity in one slot. */
+typedef struct screen_entry {
+    rtk_entity handle; /* Null when nothing has been added. */
+    const entity *parent;
+    uint64_t user_data;
+    uint32_t placings;
+    bool is_shown;
+    bool was_still; /* Its transform was taken when nothing could move it any more. */
+    rtk_transform transform;
+} screen_entry;
+
+/* The events are the difference between two pictures, so nothing that happens between two polls shows in them, and
+ * there is no queue to overflow. All zero until the first poll. */
+typedef struct screen {
+    ARRAY(screen_entry) entries; /* By the entity's index. */
+    ARRAY(rtk_screen_event) events;
+    ARRAY(uint32_t) unsettled; /* Scratch: the indexes whose transforms this poll has to work out. */
+    uint64_t polled_age;
+} screen;
+
+/* Fills `events`. False when memory ran out; what it then leaves out comes with a later poll. */
+bool screen_poll(screen *self, const display *shown);
+/* An entity may be gone, and its slot used again, before the next poll. */
+void screen_note_user_data(screen *self, const entity *subject);
+void screen_free(screen *self, const rtk_allocator *allocator);
+
+#endif
