@@ -94,6 +94,7 @@ json_t *report_client(const rtk_client_stats *stats, const rollback_log *rollbac
     report_put(&entry, "starved_frames", report_count(stats->starved_frames));
     report_put(&entry, "replays", report_count(stats->replays));
     report_put(&entry, "resyncs", report_count(stats->resyncs));
+    report_put(&entry, "rejoins", report_count(stats->rejoins));
     report_put(&entry, "rollback_explanations", explanations(stats->id, rollbacks));
     return entry;
 }

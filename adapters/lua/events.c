@@ -33,6 +33,8 @@ static void push_rollback(lua_State *lua, const rtk_event *event) {
 static void call_with_event(lua_State *lua, void *data) {
     const rtk_event *event = data;
     switch (event->type) {
+    case RTK_EVENT_PLAYER_AWAY:
+    case RTK_EVENT_PLAYER_REJOINED:
     case RTK_EVENT_PLAYER_JOINED: lua_pushinteger(lua, event->client); break;
     case RTK_EVENT_PLAYER_LEFT:
         lua_pushinteger(lua, event->client);
@@ -55,6 +57,10 @@ static script_hook hook_for(rtk_event_type type) {
     case RTK_EVENT_DISCONNECTED: return HOOK_DISCONNECTED;
     case RTK_EVENT_PLAYER_JOINED: return HOOK_PLAYER_JOINED;
     case RTK_EVENT_PLAYER_LEFT: return HOOK_PLAYER_LEFT;
+    case RTK_EVENT_PLAYER_AWAY: return HOOK_PLAYER_AWAY;
+    case RTK_EVENT_PLAYER_REJOINED: return HOOK_PLAYER_REJOINED;
+    case RTK_EVENT_INTERRUPTED: return HOOK_INTERRUPTED;
+    case RTK_EVENT_REJOINED: return HOOK_REJOINED;
     case RTK_EVENT_SCENE_LOADED: return HOOK_SCENE_LOADED;
     case RTK_EVENT_EFFECT_START:
     case RTK_EVENT_EFFECT_CONFIRM:

@@ -298,6 +298,22 @@ on_player_joined = nil
 ---@type fun(id: integer, reason: string)?
 on_player_left = nil
 
+---On the server or host: the player has been silent for 2 s, and their place is kept for `rejoin_seconds`.
+---@type fun(id: integer)?
+on_player_away = nil
+
+---On the server or host: a player who was away is back, with the same avatar.
+---@type fun(id: integer)?
+on_player_rejoined = nil
+
+---On a client: the server has been silent for 2 s. `on_rejoined` or `on_disconnected` follows.
+---@type fun()?
+on_interrupted = nil
+
+---On a client: it is back, with the same id and entities.
+---@type fun()?
+on_rejoined = nil
+
 ---Returning false drops the line; on the server, for everybody.
 ---@type (fun(text: string, from: integer): boolean?)?
 on_chat = nil
@@ -362,6 +378,7 @@ function net_clients() end
 
 ---The last second's rtt_ms, jitter_ms, loss_pct, down_kbps and up_kbps, with join_progress and rollbacks.
 ---backlog_bytes and backlog_ms are of the messages that wait to be sent; held_bytes, of a slowed client's RPCs.
+---silent_ms is since the other side was heard, and rejoin_seconds_left how much longer that may last; rejoins counts.
 ---@param id? integer Default: the local player.
 ---@return table<string, number>?
 function net_stats(id) end

@@ -111,6 +111,8 @@ static const struct {
     {"retick_client_held_bytes", AT(held_bytes), 0, "The client's RPCs that are held back because it is being slowed."},
     {"retick_client_late_inputs_total", AT(late_inputs), 0, "Ticks stepped without the client's input."},
     {"retick_client_resyncs_total", AT(resyncs), 0, "Restarts from a snapshot."},
+    {"retick_client_silent_seconds", AT(silent_ms), 1e-3, "Since the client was last heard."},
+    {"retick_client_rejoins_total", AT(rejoins), 0, "Returns after being away."},
 };
 
 static void write_client_series(FILE *out, size_t series, const rtk_client_stats *stats) {
@@ -130,6 +132,9 @@ static void write_clients(FILE *out, const rtk_client_stats *clients, uint32_t c
                  CLIENT_SERIES[series].help);
         for (uint32_t i = 0; i < count; i++) write_client_series(out, series, &clients[i]);
     }
+    describe(out, "retick_client_away", "gauge", "1 while the client is silent and its place is kept.");
+    for (uint32_t i = 0; i < count; i++)
+        (void)fprintf(out, "retick_client_away{client=\"%u\"} %d\n", clients[i].id, clients[i].away);
     describe(out, "retick_client_rollbacks_total", "counter", "Snapshots that contradicted a prediction.");
     for (uint32_t i = 0; i < count; i++)
         for (int cause = 0; rtk_cause_name((rtk_cause)cause); cause++)

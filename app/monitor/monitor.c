@@ -224,6 +224,8 @@ static void hear_event(void *user, session *match, const rtk_event *event) {
         [RTK_EVENT_PLAYER_JOINED] = "joined",      [RTK_EVENT_PLAYER_LEFT] = "left",
         [RTK_EVENT_SCENE_LOADED] = "scene loaded", [RTK_EVENT_RESYNC] = "resync",
         [RTK_EVENT_SET_SHRUNK] = "predicts less",  [RTK_EVENT_VIOLATION] = "violation",
+        [RTK_EVENT_PLAYER_AWAY] = "away",          [RTK_EVENT_PLAYER_REJOINED] = "rejoined",
+        [RTK_EVENT_INTERRUPTED] = "interrupted",   [RTK_EVENT_REJOINED] = "rejoined",
     };
     monitor *self = user;
     if (event->type == RTK_EVENT_CONNECTED) self->run++;

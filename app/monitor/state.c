@@ -8,6 +8,7 @@ enum { CLIENTS_A_PAGE = 32, ROLLBACKS_AN_ANSWER = 128 };
 static json_t *client_row(const rtk_client_stats *stats) {
     json_t *row = json_object();
     report_put(&row, "id", report_count(stats->id));
+    report_put(&row, "away", json_boolean(stats->away));
     report_put(&row, "rtt_ms", report_number((double)stats->recent_rtt_ms));
     report_put(&row, "jitter_ms", report_number((double)stats->recent_jitter_ms));
     report_put(&row, "loss_pct", report_number((double)stats->recent_loss_pct));

@@ -35,6 +35,10 @@ bool drawn_frame_note(byte_writer *out, const rtk_event *event) {
     case RTK_EVENT_DISCONNECTED: what = "disconnected: "; break;
     case RTK_EVENT_PLAYER_JOINED: what = "joined"; break;
     case RTK_EVENT_PLAYER_LEFT: what = "left: "; break;
+    case RTK_EVENT_PLAYER_AWAY: what = "is away"; break;
+    case RTK_EVENT_INTERRUPTED: what = "was interrupted"; break;
+    case RTK_EVENT_PLAYER_REJOINED:
+    case RTK_EVENT_REJOINED: what = "rejoined"; break;
     default: return false;
     }
     char text[768];

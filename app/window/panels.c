@@ -93,9 +93,22 @@ void panels_draw_help(overlay *pen, const canvas *target, const session *match, 
     draw_table(&keys, pen, target, (rtk_vec2){0.5F, 0.5F}, 21);
 }
 
+/* False while the server is heard. */
+static bool describe_silence(const session *match, char *text, size_t capacity) {
+    rtk_client_stats stats;
+    if (!rtk_get_client_stats(match->peer, 0, &stats, sizeof stats) || stats.silent_ms < (float)RTK_SILENT_MS)
+        return false;
+    if (stats.away)
+        (void)snprintf(text, capacity, "Connection lost. Rejoining: %.0f s left", (double)stats.rejoin_seconds_left);
+    else
+        (void)snprintf(text, capacity, "The server isn't responding");
+    return true;
+}
+
 void panels_draw_status(overlay *pen, const canvas *target, const session *match) {
-    if (match->role != RTK_CLIENT || match->link == LINK_CONNECTED) return;
+    if (match->role != RTK_CLIENT) return;
     char text[320] = "Not connected. --connect joins a server, and --host starts one.";
+    if (match->link == LINK_CONNECTED && !describe_silence(match, text, sizeof text)) return;
     if (match->link == LINK_CONNECTING)
         (void)snprintf(text, sizeof text, "Connecting to %s, port %u", match->server.host, match->server.port);
     if (match->link == LINK_LOST) (void)snprintf(text, sizeof text, "Disconnected: %s", match->reason);
@@ -113,7 +126,10 @@ static void add_own_link(table *figures, const session *match) {
         add_row(figures, "Not connected", "%s", "");
         return;
     }
-    add_row(figures, "Round trip", "%.0f ms", (double)stats.recent_rtt_ms);
+    if (stats.silent_ms >= (float)RTK_SILENT_MS)
+        add_row(figures, "Silent for", "%.1f s", (double)stats.silent_ms / 1000);
+    else
+        add_row(figures, "Round trip", "%.0f ms", (double)stats.recent_rtt_ms);
     add_row(figures, "Jitter", "%.0f ms", (double)stats.recent_jitter_ms);
     add_row(figures, "Loss", "%.1f%%", (double)stats.recent_loss_pct);
     add_row(figures, "Down", "%.0f kbit/s", (double)stats.recent_down_kbps);
@@ -133,7 +149,7 @@ static void add_clients(table *figures, const session *match) {
     for (uint32_t i = 0; rtk_get_client_stats(match->peer, i, &stats, sizeof stats); i++) {
         if (!stats.connected || stats.id == rtk_local_client(match->peer, 0) || ++count > MAX_CLIENT_ROWS) continue;
         char id[16];
-        (void)snprintf(id, sizeof id, "%u", stats.id);
+        (void)snprintf(id, sizeof id, "%u%s", stats.id, stats.away ? " away" : "");
         add_row(figures, id, "%.0f ms   %.1f%%   %.0f kbit/s", (double)stats.recent_rtt_ms,
                 (double)stats.recent_loss_pct, (double)stats.recent_down_kbps)
             ->swatch = player_color(stats.id);

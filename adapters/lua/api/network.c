@@ -38,7 +38,7 @@ static int net_stats(lua_State *lua) {
     rtk_client_stats stats;
     for (uint32_t i = 0; rtk_get_client_stats(peer_of(lua), i, &stats, sizeof stats); i++) {
         if (stats.id != id || !stats.connected) continue;
-        lua_createtable(lua, 0, 10);
+        lua_createtable(lua, 0, 13);
         api_set_number(lua, "rtt_ms", stats.recent_rtt_ms);
         api_set_number(lua, "jitter_ms", stats.recent_jitter_ms);
         api_set_number(lua, "loss_pct", stats.recent_loss_pct);
@@ -49,6 +49,9 @@ static int net_stats(lua_State *lua) {
         api_set_integer(lua, "backlog_bytes", (lua_Integer)stats.backlog_bytes);
         api_set_number(lua, "backlog_ms", stats.backlog_ms);
         api_set_integer(lua, "held_bytes", (lua_Integer)stats.held_bytes);
+        api_set_number(lua, "silent_ms", stats.silent_ms);
+        api_set_number(lua, "rejoin_seconds_left", stats.rejoin_seconds_left);
+        api_set_integer(lua, "rejoins", (lua_Integer)stats.rejoins);
         return 1;
     }
     return api_push_entity(lua, 0);

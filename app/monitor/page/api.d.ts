@@ -13,6 +13,7 @@ interface Page<Row> {
 
 interface Client {
     id: number;
+    away: boolean;
     rtt_ms: Figure;
     jitter_ms: Figure;
     loss_pct: Figure;

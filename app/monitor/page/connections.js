@@ -59,7 +59,7 @@ function lineOf(id, key, now) {
 function rowOf(client) {
     return {
         cells: [
-            { text: `Client ${client.id}`, look: "swatch", colour: colourOf(client.id) },
+            { text: `Client ${client.id}${client.away ? " (away)" : ""}`, look: "swatch", colour: colourOf(client.id) },
             figure(client.rtt_ms, 0, "ms"),
             figure(client.jitter_ms, 1, "ms"),
             figure(client.loss_pct, 1, "%"),
