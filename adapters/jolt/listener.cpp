@@ -196,8 +196,8 @@ void Listener::touch(const JPH::Body &a, const JPH::Body &b, const JPH::ContactM
                              id_b,
                              id_a != RTK_NO_BODY ? collider_index(*a.GetShape(), manifold.mSubShapeID1) : 0,
                              id_b != RTK_NO_BODY ? collider_index(*b.GetShape(), manifold.mSubShapeID2) : 0,
-                             from_position(point),
-                             from_jolt(normal),
+                             for_game(JPH::Vec3(point)),
+                             for_game(normal),
                              std::max(0.0F, speed)};
 }
 

@@ -295,8 +295,8 @@ std::optional<rtk_body_contact> find_crossing(const World &world, const Path &on
                         id_b,
                         collider_index(*a.GetShape(), hit.mSubShapeID1),
                         id_b != RTK_NO_BODY ? collider_index(*b.GetShape(), hit.mSubShapeID2) : 0,
-                        from_position(path.base() + hit.mContactPointOn2),
-                        from_jolt(hit.mPenetrationAxis),
+                        for_game(JPH::Vec3(path.base() + hit.mContactPointOn2)),
+                        for_game(hit.mPenetrationAxis),
                         std::max(0.0F, piece.shift.Dot(hit.mPenetrationAxis) / (piece.share * dt))};
         });
         return crossing.has_value();

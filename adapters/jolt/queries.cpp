@@ -126,7 +126,7 @@ template <typename Hit> const JPH::Body &name_hit(const World &world, const Hit 
     const JPH::Body &body = *world.system().GetBodyLockInterfaceNoLock().TryGetBody(body_of(found));
     hit.id = world.retick_id(body.GetID());
     hit.collider = hit.id != RTK_NO_BODY ? collider_index(*body.GetShape(), found.mSubShapeID2) : 0;
-    hit.fraction = found.mFraction;
+    hit.fraction = found.mFraction + 0.0F;
     return body;
 }
 
@@ -143,10 +143,10 @@ bool cast_ray(World &world, const rtk_body_query &query, rtk_body_hit &hit) {
 
     const JPH::Body &body = name_hit(world, *nearest.best, hit);
     const JPH::RVec3 point = ray.GetPointOnRay(hit.fraction);
-    hit.point = from_position(point);
+    hit.point = for_game(JPH::Vec3(point));
     // A ray that starts inside a body crosses no surface.
-    hit.normal = from_jolt(hit.fraction > 0 ? body.GetWorldSpaceSurfaceNormal(nearest.best->mSubShapeID2, point)
-                                            : backward(query));
+    hit.normal = for_game(hit.fraction > 0 ? body.GetWorldSpaceSurfaceNormal(nearest.best->mSubShapeID2, point)
+                                           : backward(query));
     return true;
 }
 
@@ -164,8 +164,8 @@ bool cast_shape(World &world, const rtk_body_query &query, rtk_body_hit &hit) {
     if (!nearest.best) return false;
 
     name_hit(world, *nearest.best, hit);
-    hit.point = from_position(origin + nearest.best->mContactPointOn2);
-    hit.normal = from_jolt((-nearest.best->mPenetrationAxis).NormalizedOr(backward(query)));
+    hit.point = for_game(JPH::Vec3(origin + nearest.best->mContactPointOn2));
+    hit.normal = for_game((-nearest.best->mPenetrationAxis).NormalizedOr(backward(query)));
     return true;
 }
 
