@@ -52,6 +52,7 @@ int bench_forecast(bench *self);
 int bench_trace(bench *self);
 int bench_jolt(bench *self);
 int bench_rollback(bench *self);
+int bench_prediction(bench *self);
 
 #ifdef __cplusplus
 }

@@ -16,6 +16,8 @@ static const bench_case CASES[] = {
      "plays a motion trace through a server and a client, and counts the bytes"},
     {"rollback", bench_rollback, "[--samples N]",
      "rolls a player back 8 ticks among 1,000 bodies, against replaying the whole Jolt world"},
+    {"prediction", bench_prediction, "[--player 0|1|2] [--samples N]",
+     "ticks and rolls back a ball, a character or a car among those bodies, for comparing with the browser"},
     {"jolt", bench_jolt, "[--sleepers N]", "ticks 8 balls beside sleeping cubes, against the balls alone"},
 };
 

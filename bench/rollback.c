@@ -1,220 +1,57 @@
-/* A real client of a real server rolls its ball through a field of cubes, 300 of which spin and so stay awake. Every
- * snapshot contradicts it. What is timed is the whole rtk_receive that replays 8 ticks: decrypting and decoding the
- * snapshot, comparing, restoring, stepping and saving. After each, plain Jolt replays the server's whole world. */
-#include <math.h>
-
+/* Times a client's rollbacks in the field of cubes. After each, plain Jolt replays the server's whole world. */
 #include "baseline/whole_world.h"
-#include "bench.h"
+#include "cube_field.h"
 #include "retick/jolt.h"
-#include "retick/retick.h"
 
-enum { BODIES = 1000, CUBES = BODIES - 1, SPINNERS = 300, ROW = 32, REPLAYED_TICKS = 8, TICK_RATE = 64 };
-enum { SERVER, CLIENT };
-static const float SPACING_METRES = 1.2f, SPIN = 2, PUSH_NEWTONS = 280, LAP_METRES = 12;
-/* This round trip, with the client's margins, makes replays of about 8 ticks. Those of another length aren't counted.
- */
-static const float RTT_MS = 94;
-static const double WARM_UP_SECONDS = 3;
+typedef struct baseline {
+    whole_world *world;
+    bool failed;
+    double seconds, awake, server_awake; /* Sums over the samples. */
+} baseline;
 
-typedef struct pad {
-    rtk_vec2 move;
-} pad;
-
-typedef struct scene {
-    rtk_schema *schema;
-    rtk_scene *entities;
-    rtk_component spin, noise; /* A float and an int32_t. */
-    rtk_physics *physics[2];
-    rtk_peer *peers[2];
-    rtk_sim *sim;
-    whole_world *baseline;
-    rtk_error error;
-
-    uint32_t wanted, samples;
-    double seconds, baseline_seconds, predicted, awake, baseline_awake; /* Sums over the samples. */
-} scene;
-
-static void step(rtk_world *world, float dt, void *user) {
-    (void)dt;
-    const scene *self = user;
-    for (rtk_iter it = rtk_simulated_with(world, self->spin); rtk_next(&it);)
-        rtk_set_angular_velocity(world, it.entity, (rtk_vec3){0, SPIN, 0});
-    for (rtk_iter it = rtk_simulated_players(world); rtk_next(&it);) {
-        const rtk_vec2 move = ((const pad *)rtk_input_of(world, it.entity))->move;
-        rtk_body_add_force(world, it.entity, (rtk_vec3){move.x * PUSH_NEWTONS, 0, move.y * PUSH_NEWTONS});
-        if (rtk_is_authority(world))
-            rtk_set(world, it.entity, self->noise, &(int32_t){(int32_t)rtk_current_tick(world)});
-    }
+static void add_body(void *user, const rtk_entity_def *def, float spin) {
+    whole_world_add(((baseline *)user)->world, def, spin);
 }
 
-/* Heads for a point a little further round a circle. */
-static void sample_input(rtk_peer *peer, void *user) {
-    (void)user;
-    rtk_world *world = rtk_peer_world(peer);
-    const rtk_vec3 at = rtk_get_motion(world, rtk_avatar(world, rtk_local_client(peer, 0))).position;
-    const float ahead = atan2f(at.z, at.x) + 0.5f;
-    const float heading = atan2f(LAP_METRES * sinf(ahead) - at.z, LAP_METRES * cosf(ahead) - at.x);
-    rtk_set_input(peer, 0, &(pad){{cosf(heading), sinf(heading)}});
-}
-
-static bool add_component(scene *self, const char *name, rtk_field_type type, rtk_component *component) {
-    rtk_field_def field;
-    rtk_field_def_init(&field, sizeof field, "value", type, 0);
-    return rtk_schema_add_component(self->schema, name, 4, component, &self->error) == RTK_OK &&
-           rtk_schema_add_field(self->schema, *component, &field, &self->error) == RTK_OK;
-}
-
-static bool make_schema(scene *self) {
-    rtk_field_def move;
-    rtk_field_def_init(&move, sizeof move, "move", RTK_FIELD_VEC2, offsetof(pad, move));
-    return rtk_schema_create(NULL, &self->schema, &self->error) == RTK_OK &&
-           rtk_schema_add_input(self->schema, sizeof(pad), &self->error) == RTK_OK &&
-           rtk_schema_add_field(self->schema, RTK_INPUT, &move, &self->error) == RTK_OK &&
-           add_component(self, "Spin", RTK_FIELD_FLOAT, &self->spin) &&
-           add_component(self, "Noise", RTK_FIELD_INT, &self->noise);
-}
-
-static rtk_entity_def body_def(rtk_body_type type, rtk_shape shape, rtk_vec3 position) {
-    rtk_entity_def def;
-    rtk_entity_def_init(&def, sizeof def);
-    def.body = type;
-    def.shape = shape;
-    def.position = position;
-    def.networked = type == RTK_BODY_DYNAMIC;
-    return def;
-}
-
-/* The baseline's bodies are numbered as the server's networked entities come: the cubes, then the ball. */
-static bool make_bodies(scene *self) {
-    if (rtk_scene_create(self->schema, &self->entities, &self->error) != RTK_OK) return false;
-    const rtk_component_value spinning = {self->spin, &SPIN};
-    for (int i = 0; i < CUBES; i++) {
-        const int column = i % ROW - ROW / 2, row = i / ROW - ROW / 2;
-        rtk_entity_def cube = body_def(RTK_BODY_DYNAMIC, (rtk_shape){.kind = RTK_SHAPE_BOX, .size = {0.5f, 0.5f, 0.5f}},
-                                       (rtk_vec3){(float)column * SPACING_METRES, 0.25f, (float)row * SPACING_METRES});
-        cube.components = &spinning;
-        cube.component_count = i * SPINNERS % CUBES < SPINNERS;
-        whole_world_add(self->baseline, &cube, cube.component_count ? SPIN : 0);
-        if (rtk_scene_add(self->entities, &cube, &self->error) != RTK_OK) return false;
-    }
-    rtk_entity_def ball = body_def(RTK_BODY_DYNAMIC, (rtk_shape){.kind = RTK_SHAPE_SPHERE, .radius = 0.5f},
-                                   (rtk_vec3){LAP_METRES, 1.5f, 0});
-    ball.mass = 20;
-    ball.linear_damping = 1.4f;
-    const rtk_entity_def ground =
-        body_def(RTK_BODY_STATIC, (rtk_shape){.kind = RTK_SHAPE_BOX, .size = {200, 1, 200}}, (rtk_vec3){0, -0.5f, 0});
-    whole_world_add(self->baseline, &ball, 0);
-    whole_world_add(self->baseline, &ground, 0);
-    return rtk_scene_add_prefab(self->entities, "Ball", &ball, &self->error) == RTK_OK &&
-           rtk_scene_add(self->entities, &ground, &self->error) == RTK_OK;
-}
-
-static void time_baseline(scene *self) {
-    rtk_world *world = rtk_peer_world(self->peers[SERVER]);
+static void time_baseline(void *user, rtk_world *server) {
+    baseline *self = user;
     uint32_t body = 0;
-    for (rtk_iter it = rtk_entities(world); rtk_next(&it);) {
-        if (!rtk_network_id(world, it.entity)) continue;
-        const rtk_motion motion = rtk_get_motion(world, it.entity);
-        const bool awake = !rtk_is_asleep(world, it.entity);
-        whole_world_place(self->baseline, body++, &motion, awake);
-        self->awake += awake;
+    for (rtk_iter it = rtk_entities(server); rtk_next(&it);) {
+        if (!rtk_network_id(server, it.entity)) continue;
+        const rtk_motion motion = rtk_get_motion(server, it.entity);
+        const bool awake = !rtk_is_asleep(server, it.entity);
+        whole_world_place(self->world, body++, &motion, awake);
+        self->server_awake += awake;
     }
-    whole_world_mark(self->baseline);
+    whole_world_mark(self->world);
     const double start = bench_cpu_seconds();
-    if (!whole_world_roll_back(self->baseline)) self->error = (rtk_error){RTK_LIMIT, "Jolt failed in the baseline"};
-    self->baseline_seconds += bench_cpu_seconds() - start;
-    self->baseline_awake += whole_world_awake(self->baseline);
-}
-
-static void time_receive(scene *self, rtk_peer *client, double now) {
-    rtk_peer_stats before, after;
-    rtk_client_stats earlier = {0}, later = {0};
-    rtk_get_peer_stats(client, &before, sizeof before);
-    rtk_get_client_stats(client, 0, &earlier, sizeof earlier);
-    const double start = bench_cpu_seconds();
-    rtk_receive(client, now);
-    const double seconds = bench_cpu_seconds() - start;
-    rtk_get_peer_stats(client, &after, sizeof after);
-    rtk_get_client_stats(client, 0, &later, sizeof later);
-    if (now < WARM_UP_SECONDS || self->samples == self->wanted || later.rollbacks != earlier.rollbacks + 1 ||
-        after.replayed_ticks != before.replayed_ticks + REPLAYED_TICKS)
-        return;
-    self->samples++;
-    self->seconds += seconds;
-    self->predicted += later.predicted;
-    time_baseline(self);
-}
-
-static void run_frame(void *user, uint32_t node, rtk_peer *peer, double now) {
-    if (node == CLIENT)
-        time_receive(user, peer, now);
-    else
-        rtk_receive(peer, now);
-    rtk_simulate(peer);
-    rtk_flush(peer);
-    rtk_draw(peer);
-    for (rtk_event event; rtk_poll_event(peer, &event);) continue;
-}
-
-static bool start(scene *self) {
-    for (int node = SERVER; node <= CLIENT; node++)
-        if (rtk_jolt_create(NULL, &self->physics[node], &self->error) != RTK_OK) return false;
-    self->baseline = whole_world_create(BODIES + 1, REPLAYED_TICKS, 1.0f / TICK_RATE);
-    rtk_sim_def sim;
-    rtk_sim_def_init(&sim, sizeof sim);
-    sim.user = self;
-    sim.frame = run_frame;
-    if (!make_schema(self) || !make_bodies(self) || rtk_sim_create(&sim, &self->sim, &self->error) != RTK_OK)
-        return false;
-    for (uint32_t node = SERVER; node <= CLIENT; node++) {
-        rtk_peer_def def;
-        rtk_peer_def_init(&def, sizeof def);
-        def.role = node == SERVER ? RTK_SERVER : RTK_CLIENT;
-        def.tick_rate = TICK_RATE;
-        def.scene = self->entities;
-        def.player = "Ball";
-        def.physics = self->physics[node];
-        def.user = self;
-        def.step = step;
-        def.sample_input = sample_input;
-        if (rtk_sim_add(self->sim, node, &def, node == SERVER ? 0 : 60, &self->peers[node], &self->error) != RTK_OK)
-            return false;
-    }
-    rtk_conditions link;
-    rtk_conditions_init(&link, sizeof link);
-    link.rtt_ms = RTT_MS;
-    rtk_connect(self->peers[CLIENT], "server", 1);
-    return rtk_network_set_conditions(rtk_sim_network(self->sim), CLIENT, &link, &self->error) == RTK_OK;
-}
-
-static int measure(bench *run, scene *self) {
-    const bool started = start(self);
-    const double limit_seconds = WARM_UP_SECONDS + 2 + self->wanted / 4.0;
-    while (started && self->samples < self->wanted && rtk_sim_now(self->sim) < limit_seconds)
-        rtk_sim_run(self->sim, 0.1);
-    if (self->error.code != RTK_OK) return bench_error(run, BENCH_FAILED, "%s", self->error.message);
-    if (self->samples < self->wanted)
-        return bench_error(run, BENCH_FAILED, "only %u of %u rollbacks replayed %d ticks; adjust RTT_MS", self->samples,
-                           self->wanted, REPLAYED_TICKS);
-    bench_result(run, "us", 1e6 * self->seconds / self->samples);
-    bench_result(run, "baseline_us", 1e6 * self->baseline_seconds / self->samples);
-    bench_result(run, "speedup", self->baseline_seconds / self->seconds);
-    bench_result(run, "predicted", self->predicted / self->samples);
-    bench_result(run, "awake", self->awake / self->samples);
-    bench_result(run, "baseline_awake", self->baseline_awake / self->samples);
-    bench_result(run, "match_seconds", rtk_sim_now(self->sim));
-    return BENCH_OK;
+    self->failed |= !whole_world_roll_back(self->world);
+    self->seconds += bench_cpu_seconds() - start;
+    self->awake += whole_world_awake(self->world);
 }
 
 int bench_rollback(bench *self) {
     double samples = 200;
     if (!bench_parse(self, &(bench_option){"--samples", &samples, 1, 10000, true}, 1, NULL)) return BENCH_BAD_INPUT;
-    scene field = {.wanted = (uint32_t)samples};
-    const int status = measure(self, &field);
-    rtk_sim_destroy(field.sim);
-    whole_world_destroy(field.baseline);
-    for (int node = SERVER; node <= CLIENT; node++) rtk_physics_destroy(field.physics[node]);
-    rtk_scene_destroy(field.entities);
-    rtk_schema_destroy(field.schema);
-    return status;
+    /* Making a backend registers Jolt's types, which the baseline needs. */
+    rtk_physics *first = NULL;
+    rtk_error error;
+    if (rtk_jolt_create(NULL, &first, &error) != RTK_OK) return bench_error(self, BENCH_FAILED, "%s", error.message);
+    rtk_physics_destroy(first);
+
+    baseline plain = {.world = whole_world_create(FIELD_BODIES + 1, FIELD_REPLAYED_TICKS, 1.0f / FIELD_TICK_RATE)};
+    const field_def def = {FIELD_BALL, (uint32_t)samples, &plain, add_body, time_baseline};
+    field_times times;
+    const int status = field_play(self, &def, &times);
+    whole_world_destroy(plain.world);
+    if (status != BENCH_OK) return status;
+    if (plain.failed) return bench_error(self, BENCH_FAILED, "Jolt failed in the baseline");
+    bench_result(self, "us", 1e6 * times.rollback_seconds);
+    bench_result(self, "baseline_us", 1e6 * plain.seconds / samples);
+    bench_result(self, "speedup", plain.seconds / samples / times.rollback_seconds);
+    bench_result(self, "predicted", times.predicted);
+    bench_result(self, "awake", plain.server_awake / samples);
+    bench_result(self, "baseline_awake", plain.awake / samples);
+    bench_result(self, "match_seconds", times.match_seconds);
+    return BENCH_OK;
 }

@@ -17,7 +17,8 @@ run_traces() {
         printf '%s: ' "$(basename "$unpacked")"
         case $packed in
         */asteroids.trace.xz) "$bench" trace "$unpacked" --position-step 0.01 --rotation-error 0.2 --ack-lag 3 ;;
-        *) "$bench" trace "$unpacked" ;;
+        prediction) node bench/browser.mjs "$bench" ;;
+    *) "$bench" trace "$unpacked" ;;
         esac
     done
 }
@@ -42,6 +43,7 @@ for name in $cases; do
     case $name in
     trace) run_traces ;;
     fanout) run_fanouts ;;
+    prediction) node bench/browser.mjs "$bench" ;;
     *) "$bench" "$name" ;;
     esac
 done

@@ -8,6 +8,8 @@ foreach(target IN LISTS folder_targets)
 endforeach()
 target_link_libraries(test_jolt_adoption PRIVATE Jolt::Jolt)
 target_link_libraries(test_jolt_capacity PRIVATE Jolt::Jolt)
+target_link_libraries(test_jolt_weld PRIVATE Jolt::Jolt)
+target_include_directories(test_jolt_weld PRIVATE ${PROJECT_SOURCE_DIR}/adapters/jolt)
 target_link_options(test_jolt_allocation PRIVATE LINKER:--wrap=_Znwm)
 
 find_program(QEMU_X86_64 qemu-x86_64)
@@ -19,3 +21,29 @@ endif()
 
 add_test(NAME jolt/fetch COMMAND ${CMAKE_COMMAND} -DWORK=${CMAKE_CURRENT_BINARY_DIR}/jolt_fetch
     -DGENERATOR=${CMAKE_GENERATOR} -P ${CMAKE_CURRENT_LIST_DIR}/fetch.cmake)
+
+# The same programs as WebAssembly, under Node. Those that `./build.sh test` hasn't built are skipped, and
+# tests/web/backend/backend.cmake says why it never builds two of them.
+set(backend ${PROJECT_SOURCE_DIR}/tests/web/backend)
+add_executable(jolt_scenes ${backend}/scenes.c)
+retick_target(jolt_scenes)
+target_link_libraries(jolt_scenes PRIVATE test_support)
+find_program(NODE node)
+if(NODE AND NOT CMAKE_BUILD_TYPE STREQUAL "Sanitize")
+    set(run ${NODE} ${backend}/run.mjs)
+    set(programs ${PROJECT_SOURCE_DIR}/build/web)
+    list(TRANSFORM folder_targets REPLACE "^test_jolt_" "" OUTPUT_VARIABLE topics)
+    foreach(topic IN LISTS topics ITEMS layout)
+        add_test(NAME jolt/browser_${topic} COMMAND ${run} ${programs}/test_${topic}.wasm)
+    endforeach()
+    add_test(NAME jolt/browser_bits COMMAND sh -c [[
+        native=$("$1") || exit 1; shift; browser=$("$@") || exit
+        printf 'native:\n%s\nbrowser:\n%s\n' "$native" "$browser"; test "$native" = "$browser"
+        ]] sh $<TARGET_FILE:jolt_scenes> ${run} ${programs}/scenes.wasm)
+    add_test(NAME jolt/browser_memory COMMAND ${run} ${programs}/exhaust.wasm)
+    set_tests_properties(jolt/browser_memory PROPERTIES SKIP_REGULAR_EXPRESSION "^skipped"
+        PASS_REGULAR_EXPRESSION "took 1024 MB.*RangeError: Retick is out of memory at [0-9]+ MB")
+    foreach(topic IN LISTS topics ITEMS layout bits)
+        set_tests_properties(jolt/browser_${topic} PROPERTIES SKIP_RETURN_CODE 77)
+    endforeach()
+endif()

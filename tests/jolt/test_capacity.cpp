@@ -3,11 +3,20 @@
 #include <map>
 #include <vector>
 
+#ifdef __wasm__
+#include "web/backend/heap.hpp"
+#endif
+
 // Last, since cmocka defines `fail`.
 #include "rig.h"
 
 namespace {
 
+#ifdef __wasm__
+/// There Jolt's allocator can't be replaced, but its heap can be read. The adapter's lists in it are smaller.
+size_t bytes_held() { return bytes_in_blocks_over(1U << 20U); }
+void count_large_blocks() {}
+#else
 /// Jolt's blocks, by address.
 std::map<void *, size_t> &blocks() {
     static std::map<void *, size_t> held;
@@ -34,6 +43,7 @@ void count_large_blocks() {
         give(block);
     };
 }
+#endif
 
 constexpr rtk_body_id first_cube = 2, side = 7, cubes = side * side * side, first_extra = RIG_IDS;
 

@@ -11,7 +11,7 @@ find_path(JOLT_HEADERS Jolt/Jolt.h HINTS ${root}/.deps ${prefixes} PATH_SUFFIXES
 
 set(here ${CMAKE_CURRENT_LIST_DIR})
 set(package ${root}/node_modules/jolt-physics)
-set(bindings ${here}/bound.hpp)
+set(bindings ${here}/bound.hpp ${here}/getters.hpp)
 add_custom_command(OUTPUT jolt.wasm
     COMMAND Python3::Interpreter ${here}/prepare.py ${package} jolt.wasm ${bindings}
     DEPENDS ${here}/prepare.py ${bindings} ${package}/dist/jolt-physics.wasm.wasm)

@@ -1,4 +1,4 @@
-# The backend's tests as WebAssembly, which web/CMakeLists.txt builds as the target `programs`. run.mjs runs them.
+# The backend's tests and a benchmark as WebAssembly, which web/CMakeLists.txt builds as the target `programs`. run.mjs runs them.
 
 set(backend ${CMAKE_CURRENT_LIST_DIR})
 # Only that header is copied, since the system's folder has the wrong libc.
@@ -24,10 +24,18 @@ function(retick_wasm_program name)
     add_dependencies(programs ${name})
 endfunction()
 
-file(GLOB suite CONFIGURE_DEPENDS ${root}/tests/jolt/test_*.c ${root}/tests/jolt/test_*.cpp)
-list(FILTER suite EXCLUDE REGEX "test_adoption|test_capa")
+# Adoption needs an engine's own Jolt, and the welding is compared with a function that only the native one has.
+file(GLOB suite CONFIGURE_DEPENDS ${root}/tests/jolt/test_*.c ${root}/tests/jolt/test_*.cpp ${backend}/test_*.cpp)
+list(FILTER suite EXCLUDE REGEX "test_adoption|test_weld")
 foreach(source IN LISTS suite)
     cmake_path(GET source STEM name)
     retick_wasm_program(${name} ${source})
 endforeach()
 target_link_options(test_allocation PRIVATE LINKER:--wrap=_Znwm)
+retick_wasm_program(scenes ${backend}/scenes.c ${root}/tests/support/match.c ${root}/tests/support/counting_allocator.c)
+retick_wasm_program(exhaust ${backend}/exhaust.c)
+
+# WASI has no clock of CPU time, but run.mjs gives that for any clock.
+retick_wasm_program(prediction ${root}/bench/browser/main.c ${root}/bench/bench.c ${root}/bench/cube_field.c
+    ${root}/bench/prediction.c)
+target_compile_definitions(prediction PRIVATE CLOCK_PROCESS_CPUTIME_ID=CLOCK_MONOTONIC)

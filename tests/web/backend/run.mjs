@@ -1,11 +1,11 @@
 // Runs a program that was linked for Jolt in WebAssembly: node run.mjs PROGRAM.wasm [ARGUMENT...]
-// It exits with 77, for a skipped test, if `./build.sh web` hasn't built the program.
+// It exits with 77, for a skipped test, if the program hasn't been built.
 import { existsSync, readFileSync, writeSync } from "node:fs";
 import { dirname, join } from "node:path";
 
 const [path, ...rest] = process.argv.slice(2);
 if (!existsSync(path)) {
-    console.log(`skipped: there is no ${path}; run ./build.sh web`);
+    console.log(`skipped: there is no ${path}; backend.cmake says which ones ./build.sh test builds`);
     process.exit(77);
 }
 const { instantiateWithJolt } = await import("../../../web/dist/jolt.js");
@@ -30,8 +30,10 @@ const system = {
         }
         return 0;
     },
+    // The only clock that a program reads is that of its CPU time.
     clock_time_get(_clock, _precision, time) {
-        view().setBigUint64(time, process.hrtime.bigint(), true);
+        const { user, system } = process.cpuUsage();
+        view().setBigUint64(time, 1000n * BigInt(user + system), true);
         return 0;
     },
     fd_write(file, parts, count, total) {
