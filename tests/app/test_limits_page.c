@@ -62,6 +62,7 @@ static void each_key_has_the_default_and_range_that_the_page_gives(void **state)
     CHECK_PEER("network", max_clients);
     CHECK_PEER("network", max_kbps);
     CHECK_PEER("network", timeout_seconds);
+    CHECK_PEER("network", rejoin_seconds);
     CHECK_PEER("network", input_hold_seconds);
     CHECK_PEER("network", max_rewind_seconds);
     CHECK_PEER("prediction", max_predicted);

@@ -1,5 +1,5 @@
 if(TARGET retick)
-    foreach(topic IN ITEMS agones server)
+    foreach(topic IN ITEMS agones rejoin server)
         add_test(NAME hosting/${topic} COMMAND node ${CMAKE_CURRENT_LIST_DIR}/test_${topic}.mjs $<TARGET_FILE:retick>)
     endforeach()
     find_package(Python3 REQUIRED COMPONENTS Interpreter)
