@@ -79,7 +79,7 @@ int command_new(const options *flags) {
     }
     log_print("", RTK_LOG_INFO,
               "Made a project in %s. From that folder:\n"
-              "  retick --host       play, and let others join\n"
+              "  retick --host       play, and let others join, also by the link that it prints\n"
               "  retick --connect    join, from a second terminal\n"
               "  retick --bot        add a bot\n"
               "  retick sim --clients 4 --rtt 150 --loss 5    test it on a bad network",

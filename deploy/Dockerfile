@@ -16,7 +16,8 @@ COPY ${PROJECT} /game
 # For a game's store: set [project] store to /data/store.db, and mount a volume there.
 RUN install -d -o 65532 -g 65532 /data
 USER 65532:65532
-EXPOSE 7636/udp 9090/tcp
+# Browsers use the second and third.
+EXPOSE 7636/udp 7636/tcp 7637/udp 9090/tcp
 # In this form the server is process 1, so SIGTERM reaches it.
 ENTRYPOINT ["retick", "/game", "--server", "--addr", "0.0.0.0", "--port", "7636", "--log-json"]
 CMD ["--metrics", "9090", "--metrics-addr", "0.0.0.0"]

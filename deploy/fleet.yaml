@@ -12,8 +12,8 @@ spec:
           portPolicy: Dynamic
           containerPort: 7636
           protocol: UDP
-        # For browsers, add `--transport udp,websocket,webtransport` to the args, and these two. The server finds
-        # the mapped port of the second by its name.
+        # For browsers, set `serve_game` in the project, and add these two. The server finds the mapped port of
+        # the second by its name. Without them, add `--transport udp` to the args.
         # - { name: websocket, portPolicy: Dynamic, containerPort: 7636, protocol: TCP }
         # - { name: webtransport, portPolicy: Dynamic, containerPort: 7637, protocol: UDP }
       # The server sends health every second, from its frame loop.

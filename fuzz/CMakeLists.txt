@@ -73,5 +73,6 @@ if(TARGET retick)
     retick_program_fuzzer(monitor SOURCES stage.c text_mutator.c
         WRAPS http_server_open http_server_port http_server_run http_server_close)
     retick_program_fuzzer(project SOURCES stage.c text_mutator.c WRAPS folder_read)
+    retick_program_fuzzer(cooked)
     retick_program_fuzzer(recording WRAPS rtk_version)
 endif()

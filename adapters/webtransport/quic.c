@@ -97,7 +97,7 @@ static void end_as_client_asked(quic_connection *self) {
     (void)snprintf(reason, sizeof reason, "the other side closed it, with code 0x%llx: %.*s",
                    (unsigned long long)error.error_code, (int)error.reasonlen,
                    error.reason ? (const char *)error.reason : "");
-    end(self, NULL, self->slot->is_open ? RTK_LOG_DEBUG : RTK_LOG_WARNING, reason);
+    end(self, NULL, self->slot->is_open || self->slot->is_idle ? RTK_LOG_DEBUG : RTK_LOG_WARNING, reason);
 }
 
 static void end_on_failure(quic_connection *self, int failure) {
@@ -323,6 +323,7 @@ void quic_read_packet(webtransport *server, quic_path *from, const uint8_t *data
     const ngtcp2_path path = path_from(from);
     const int failure = ngtcp2_conn_read_pkt(self->quic, &path, NULL, data, size, clock_now());
     const http3_session *http = &self->http;
+    self->slot->is_idle = ngtcp2_conn_get_handshake_completed(self->quic) && !http->has_request && !http->headers.size;
     if (failure != 0)
         end_on_failure(self, failure);
     else if (http->ending)

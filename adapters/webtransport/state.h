@@ -18,6 +18,7 @@ typedef struct webtransport_slot {
     rtk_address address;
     char name[ADDRESS_TEXT_BYTES];
     bool is_open;          /* Whether its session was accepted. */
+    bool is_idle;          /* Whether QUIC is set up, and no session is asked for, as on Firefox's spare connection. */
     double active_seconds; /* When it started or, once open, when the peer last sent to it. */
 } webtransport_slot;
 

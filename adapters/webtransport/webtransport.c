@@ -25,7 +25,9 @@ static void tend_connections(webtransport *self) {
     for (webtransport_slot *it = self->slots; it < self->slots + self->extent; it++) {
         if (!it->connection) continue;
         const double seconds = self->support.seconds - it->active_seconds;
-        if (!it->is_open && seconds > HANDSHAKE_SECONDS)
+        if (it->is_idle && seconds > HANDSHAKE_SECONDS)
+            quic_close(it->connection, RTK_LOG_DEBUG, "it asked for no session in 5 s");
+        else if (!it->is_open && seconds > HANDSHAKE_SECONDS)
             quic_close(it->connection, RTK_LOG_WARNING, "its handshake stalled for 5 s");
         else if (seconds > UNUSED_SECONDS)
             quic_close(it->connection, RTK_LOG_WARNING, "no link has used it for 30 s");

@@ -148,6 +148,11 @@ def test_program():
         finally:
             server.terminate()
     assert server.returncode == 0
+    if has_page:
+        run(retick, "export", "game", "site", cwd=folder)
+        for built in (ROOT / "build/web/page").iterdir():
+            assert (PREFIX / "share/retick/page" / built.name).read_bytes() == built.read_bytes(), built
+            assert built.suffix == ".gz" or (folder / "site" / built.name).read_bytes() == built.read_bytes(), built
 
 
 def test_fetch_content():

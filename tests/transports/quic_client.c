@@ -41,6 +41,11 @@ static int on_stream_data(ngtcp2_conn *quic, uint32_t flags, int64_t stream, uin
                           size_t size, void *user, void *stream_user) {
     if (stream == 0 && size == 5 && memcmp(data, "\x01\x03\x00\x00\xd9", size) == 0)
         ((quic_client *)user)->is_accepted = true;
+    quic_client *self = user;
+    if (stream == 3 && size <= sizeof self->control - self->control_size) {
+        memcpy(self->control + self->control_size, data, size);
+        self->control_size += size;
+    }
     return 0;
 }
 

@@ -20,6 +20,8 @@ typedef struct quic_client {
     bool has_retried, is_accepted, is_closed;
     uint32_t datagrams;
     size_t last_size;
+    uint8_t control[128]; /* The start of the server's control stream. */
+    size_t control_size;
 } quic_client;
 
 /* Starts the handshake with the harbour's server. */

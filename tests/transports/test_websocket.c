@@ -284,6 +284,35 @@ static void the_page_folder_is_served_and_nothing_else(void **state) {
     for (size_t i = 0; i < sizeof hidden / sizeof *hidden; i++) assert_lacks(fetch(self, hidden[i]), "secret");
 }
 
+enum { LARGE_BYTES = 2 << 20 };
+
+static bool give_large_file(void *user, const char *path, rtk_web_file *file) {
+    *file = (rtk_web_file){.data = user, .size = LARGE_BYTES};
+    return strcmp(path, "/large.wasm") == 0;
+}
+
+/* The reader is as fast as can be, yet a frame sends little. The whole may take longer than any time-out. */
+static void a_download_is_spread_over_frames(void **state) {
+    harbour *self = *state;
+    static char large[LARGE_BYTES], piece[LARGE_BYTES];
+    rtk_websocket_def def = def_for(self, true);
+    def.find_file = give_large_file;
+    def.user = large;
+    start(self, def);
+    const int descriptor = connect_loopback(SOCK_STREAM, rtk_websocket_port(self->server));
+    static const char REQUEST[] = "GET /large.wasm HTTP/1.1\r\nHost: localhost\r\n\r\n";
+    write_all(descriptor, REQUEST, sizeof REQUEST - 1);
+    size_t total = 0;
+    for (ssize_t size = -1; size != 0; self->now += total > 0 ? 20 : 0) {
+        harbour_turn(self);
+        const size_t before = total;
+        while ((size = recv(descriptor, piece, sizeof piece, MSG_DONTWAIT)) > 0) total += (size_t)size;
+        assert_in_range(total - before, 0, 256 << 10);
+    }
+    assert_in_range(total, LARGE_BYTES + 1, LARGE_BYTES + 400);
+    close(descriptor);
+}
+
 static void a_stalled_handshake_gives_way_when_the_server_is_full(void **state) {
     harbour *self = *state;
     rtk_websocket_def def = def_for(self, true);
@@ -324,6 +353,7 @@ int main(void) {
         harbour_test(bad_input_closes_only_its_own_connection),
         harbour_test(a_slow_reader_gets_newer_datagrams_and_costs_no_memory),
         harbour_test(the_page_folder_is_served_and_nothing_else),
+        harbour_test(a_download_is_spread_over_frames),
         harbour_test(a_stalled_handshake_gives_way_when_the_server_is_full),
         harbour_test(every_allocation_may_fail),
     };

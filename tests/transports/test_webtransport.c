@@ -54,6 +54,42 @@ static void many_clients_each_get_their_own_datagrams(void **state) {
     assert_string_equal(self->log, "");
 }
 
+static uint64_t take_number(const uint8_t **at) {
+    const unsigned bytes = 1U << (**at >> 6);
+    uint64_t value = *(*at)++ & 0x3fU;
+    for (unsigned i = 1; i < bytes; i++) value = value << 8 | *(*at)++;
+    return value;
+}
+
+static void the_settings_of_each_draft_are_offered(void **state) {
+    harbour *self = *state;
+    start(self, def_for(self));
+    quic_client client;
+    quic_client_open(&client, self, HOME);
+    assert_memory_equal(client.control, "\x00\x04", 2);
+    const uint8_t *at = client.control + 2;
+    assert_int_equal(take_number(&at), client.control_size - 3);
+    const uint64_t names[] = {8, 0x33, 0x2b603742, 0xc671706a, 0x14e9cd29, 0x2c7cf000, 0x20b8933b};
+    for (size_t i = 0; i < sizeof names / sizeof *names; i++) {
+        assert_int_equal(take_number(&at), names[i]);
+        assert_int_equal(take_number(&at), 1);
+    }
+    assert_ptr_equal(at, client.control + client.control_size);
+    quic_client_free(&client);
+}
+
+static void a_connection_that_asks_for_nothing_is_closed_quietly(void **state) {
+    harbour *self = *state;
+    start(self, def_for(self));
+    quic_client spare;
+    quic_client_start(&spare, self);
+    while (spare.control_size == 0 || !ngtcp2_conn_get_handshake_completed(spare.quic)) quic_client_turn(&spare);
+    quic_client_turn(&spare);
+    harbour_skip(self, 6);
+    await_close(&spare, 0x100);
+    assert_lacks(self->log, "stalled");
+}
+
 /* QUIC can't send while its window is full of lost packets, and learns of their loss only by sending. */
 static void datagrams_flow_again_after_a_whole_window_is_lost(void **state) {
     harbour *self = *state;
@@ -232,6 +268,8 @@ static void every_allocation_may_fail(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         harbour_test(many_clients_each_get_their_own_datagrams),
+        harbour_test(the_settings_of_each_draft_are_offered),
+        harbour_test(a_connection_that_asks_for_nothing_is_closed_quietly),
         harbour_test(datagrams_flow_again_after_a_whole_window_is_lost),
         harbour_test(bad_input_closes_only_its_own_connection),
         harbour_test(a_stalled_handshake_gives_way_when_the_server_is_full),
