@@ -7,7 +7,7 @@ BUILD_PACKAGES="cmake ninja-build g++ pkg-config libsodium-dev dpkg-dev libtomlp
     libassimp-dev libtinygltf-dev libmeshoptimizer-dev libdraco-dev libstb-dev
     libwebsockets-dev libcmocka-dev libcglm-dev zlib1g-dev libsqlite3-dev python3 ca-certificates"
 WINDOW_PACKAGES="libsdl2-dev libepoxy-dev libwebp-dev libsndfile1-dev libgl1-mesa-dri fonts-dejavu-core"
-TEST_PACKAGES="chromium xvfb xdotool python3-dissononce xz-utils qemu-user gcc-aarch64-linux-gnu
+TEST_PACKAGES="chromium firefox-esr xvfb xdotool python3-dissononce xz-utils qemu-user gcc-aarch64-linux-gnu
     libc6-dev-arm64-cross groff-base gltfpack draco webp"
 LINT_PACKAGES="git clang-format clang-tidy lua-check shellcheck flake8 mypy"
 TRANSPORT_PACKAGES="libngtcp2-dev libngtcp2-crypto-gnutls-dev libnghttp3-dev libgnutls28-dev"

@@ -4,8 +4,8 @@
 set -euo pipefail
 
 # A few seconds' worth.
-declare -A BRIEF_RUNS=([client]=400 [http3]=50000 [lua]=2000 [monitor]=200 [project]=2000 [recording]=500
-    [reload]=300 [server]=400 [token]=5000 [websocket]=2000)
+declare -A BRIEF_RUNS=([client]=400 [cooked]=20000 [http3]=50000 [lua]=2000 [monitor]=200 [project]=2000
+    [recording]=500 [reload]=300 [server]=400 [token]=5000 [websocket]=2000)
 
 length=${1:-60}
 (($# == 0)) || shift
