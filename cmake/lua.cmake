@@ -11,11 +11,12 @@ list(TRANSFORM RETICK_LUA_FILES APPEND .c)
 
 # Sets `result` to the folder of Lua's source, as its authors or the distribution ship it.
 function(retick_find_lua result)
+    cmake_path(GET CMAKE_CURRENT_FUNCTION_LIST_DIR PARENT_PATH root)
     set(fetched ${PROJECT_BINARY_DIR}/lua-source)
     if(RETICK_LUA_SOURCE)
         set(folder ${RETICK_LUA_SOURCE})
-    elseif(EXISTS ${PROJECT_SOURCE_DIR}/.deps/lua/lua.h)
-        set(folder ${PROJECT_SOURCE_DIR}/.deps/lua)
+    elseif(EXISTS ${root}/.deps/lua/lua.h)
+        set(folder ${root}/.deps/lua)
     else()
         set(folder ${fetched})
         if(NOT EXISTS ${fetched}/lua.h)
@@ -98,6 +99,9 @@ function(retick_hook_lua from to)
         retick_insert(lstrlib.c IN_PLACE_OF "size_t len = (size_t)unpackint(" "lua_Unsigned len = unpackint(")
         retick_insert(lstrlib.c AFTER "posrelatI (lua_Integer pos, size_t len) {"
             " if (pos > PTRDIFF_MAX) return PTRDIFF_MAX;")
+        if(CMAKE_SYSTEM_PROCESSOR STREQUAL "wasm32")
+            retick_insert(luaconf.h IN_PLACE_OF "((void)L, l_sprintf(b,sz,f," "((void)L, port_format_hex(b,sz,f,")
+        endif()
 
         retick_insert(lcorolib.c AFTER "#include \"lualib.h\"" "\n#define lua_resetthread(co) sandbox_close(L, co)")
 
@@ -107,11 +111,17 @@ function(retick_hook_lua from to)
 endfunction()
 
 # Lua's licence is the comment that ends lua.h.
-function(retick_install_lua_licence from)
-    include(GNUInstallDirs)
+function(retick_write_lua_licence from)
     file(READ ${from}/lua.h text)
     string(REGEX MATCH "\\* Copyright \\(C\\).*IN THE SOFTWARE\\." text "${text}")
     string(REGEX REPLACE "(^|\n)\\* ?" "\\1" text "${text}")
     file(CONFIGURE OUTPUT LICENSE.Lua CONTENT "${text}\n")
-    install(FILES ${CMAKE_CURRENT_BINARY_DIR}/LICENSE.Lua TYPE DOC)
+endfunction()
+
+# Writes definitions.inc, with the bytes of retick.d.lua.
+function(retick_embed_lua_definitions path)
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${path})
+    file(READ ${path} definitions HEX)
+    string(REGEX REPLACE "(..)" "0x\\1," definitions "${definitions}")
+    file(CONFIGURE OUTPUT definitions.inc CONTENT "${definitions}\n")
 endfunction()

@@ -9,8 +9,8 @@ cmake -S web -B build/web -G Ninja --toolchain "$PWD/web/wasi.cmake" -DCMAKE_BUI
 cmake --build build/web
 rm -rf web/dist
 tsc -p web/tsconfig.package.json
-cp build/web/{retick,retick-physics,jolt}.wasm web/dist/
-cp LICENSE web/dist/
+cp build/web/{retick,retick-physics,retick-game,jolt}.wasm web/dist/
+cp LICENSE build/web/LICENSE.{Lua,cglm} web/dist/
 cp node_modules/jolt-physics/LICENSE web/dist/LICENSE.jolt
 [[ ${1:-} != package ]] || exit 0
 
@@ -20,7 +20,8 @@ bundle=(esbuild --bundle --minify --format=esm --target=es2022 --log-level=warni
 mkdir -p $page
 "${bundle[@]}" web/dist/index.js --outfile=$page/retick.js
 "${bundle[@]}" web/page/main.ts --outfile=$page/page.js --alias:retick=./retick.js --external:./retick.js
-cp web/page/index.html web/page/page.css build/web/{retick,retick-physics,jolt}.wasm $page/
+cp web/page/index.html web/page/page.css build/web/{retick,retick-physics,retick-game,jolt}.wasm $page/
 for name in three jolt-physics libsodium-sumo libsodium-wrappers-sumo; do
     printf '%s\n\n%s\n\n' "$name" "$(cat "node_modules/$name/LICENSE")"
 done >$page/licenses.txt
+for name in Lua cglm; do printf '%s\n\n%s\n\n' $name "$(cat build/web/LICENSE.$name)"; done >>$page/licenses.txt

@@ -40,6 +40,8 @@ retick_link_physics(retick-physics)
 target_compile_definitions(retick-physics PRIVATE WEB_PHYSICS)
 target_link_options(retick-physics PRIVATE ${exports})
 
+include(game/game.cmake)
+
 add_executable(golden ${root}/tests/web/golden.c)
 retick_target(golden)
 target_include_directories(golden PRIVATE ${root}/tests)

@@ -8,13 +8,12 @@ list(TRANSFORM RETICK_LUA_FILES PREPEND ${hooked}/ OUTPUT_VARIABLE interpreter)
 # Lua isn't written to Retick's warnings, nor to all of UBSan's checks.
 set_source_files_properties(${interpreter} PROPERTIES COMPILE_OPTIONS "-w;-fno-sanitize=undefined,float-cast-overflow")
 if(RETICK_INSTALL)
-    retick_install_lua_licence(${stock})
+    include(GNUInstallDirs)
+    retick_write_lua_licence(${stock})
+    install(FILES ${CMAKE_CURRENT_BINARY_DIR}/LICENSE.Lua TYPE DOC)
 endif()
 
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS retick.d.lua)
-file(READ retick.d.lua definitions HEX)
-string(REGEX REPLACE "(..)" "0x\\1," definitions "${definitions}")
-file(CONFIGURE OUTPUT definitions.inc CONTENT "${definitions}\n")
+retick_embed_lua_definitions(${CMAKE_CURRENT_SOURCE_DIR}/retick.d.lua)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 retick_library(lua ABOUT "Lua scripts for Retick"

@@ -150,5 +150,6 @@ WEB_EXPORT(void, web_note_stats, const rtk_peer *peer) {
     note_number("snapshots", (double)stats.snapshots);
     note_number("lateInputs", (double)stats.late_inputs);
     note_number("rollbacks", (double)stats.rollbacks);
+    note_number("resyncs", (double)stats.resyncs);
     note_number("starvedFrames", (double)stats.starved_frames);
 }

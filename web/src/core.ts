@@ -93,10 +93,12 @@ interface Exports {
 
 /** What the core calls. None may throw, since C can't be unwound. */
 export interface Host {
-    channel: Channel;
+    channel: Pick<Channel, "take" | "send">;
     log(level: LogLevel, line: string): void;
     step(dt: number): void;
     afterPhysics(dt: number): void;
+    /** What a module with more than the core in it imports besides. */
+    imports?(core: Core): WebAssembly.Imports;
 }
 
 const LOG_LEVELS: readonly LogLevel[] = ["debug", "info", "warning", "error"];
@@ -117,7 +119,11 @@ export class Core {
     static async create({ core: module, jolt }: Modules, host: Host): Promise<Core> {
         const core = new Core();
         const env = { ...(await cipherImports(core.memory)), ...core.noteImports(), ...core.hostImports(host) };
-        const imports = { env, wasi_snapshot_preview1: NO_FILES };
+        const more = host.imports?.(core);
+        const imports = {
+            env: { ...env, ...more?.env },
+            wasi_snapshot_preview1: { ...NO_FILES, ...more?.wasi_snapshot_preview1 },
+        };
         const exports = jolt
             ? await instantiateWithJolt(jolt, module, imports)
             : (await WebAssembly.instantiate(module, imports)).exports;
@@ -128,8 +134,13 @@ export class Core {
 
     /** Runs a call that describes a struct, and gives the object that it made; undefined if the call says false. */
     noted(call: () => unknown): unknown {
+        const outer = this.notes;
         const notes = (this.notes = {});
-        return call() === 0 ? undefined : notes;
+        try {
+            return call() === 0 ? undefined : notes;
+        } finally {
+            this.notes = outer;
+        }
     }
 
     /** Runs `call` on a copy of `bytes` in the core's memory. */

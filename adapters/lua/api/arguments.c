@@ -106,7 +106,7 @@ static void put_value(encoder *self, uint32_t depth) { // NOLINT(misc-no-recursi
     case LUA_TSTRING:
         put_varint(self, TAG_STRING);
         put_varint(self, lua_rawlen(lua, -1));
-        put(self, lua_tostring(lua, -1), lua_rawlen(lua, -1));
+        put(self, lua_tostring(lua, -1), (size_t)lua_rawlen(lua, -1));
         break;
     default: script_raise(lua, "the arguments can't hold a %s; send plain data and entities", luaL_typename(lua, -1));
     }
@@ -174,7 +174,7 @@ static bool take_value(decoder *self, uint32_t depth) { // NOLINT(misc-no-recurs
     if (tag == TAG_ENTITY)
         return number < self->event->entity_count && api_push_entity(lua, self->event->entities[number]);
     const uint8_t *text = read_bytes(&self->in, number);
-    if (text) lua_pushlstring(lua, (const char *)text, number);
+    if (text) lua_pushlstring(lua, (const char *)text, (size_t)number);
     return text != NULL;
 }
 

@@ -65,7 +65,7 @@ export const VERTEX_FLOATS = 11;
 export const INSTANCE_BYTES = 56;
 
 export interface Texture {
-    /** A PNG or JPEG file. */
+    /** A PNG, JPEG or WebP file. */
     file: GameFile;
     wrapU: "repeat" | "clamp" | "mirror";
     wrapV: "repeat" | "clamp" | "mirror";
@@ -142,7 +142,7 @@ export interface LineDrawing {
     color: number;
 }
 
-/** What a frame shows. It is valid until the next frame. */
+/** What a frame shows. */
 export interface Picture {
     camera: Camera;
     batches: Batch[];
@@ -185,20 +185,25 @@ export interface Link {
 }
 
 export interface GameOptions extends GameHost, Pick<ConnectOptions, "transports" | "webTransport" | "log"> {
-    /** Where `connect` and the script's `net_connect` go by default. Default: the site. */
+    /** Where `connect` and the script's `net_connect` go by default. Default: the one that the site names, or the site. */
     server?: string | URL;
     /** Bytes of the modules and the game's files, as they arrive. The total may grow at first. */
     progress?(loaded: number, total: number): void;
     /** What `is_bot()` returns. Default false. */
     isBot?: boolean;
+    /** Where retick-game.wasm is. Default: beside this script, as for the next. */
+    gameWasmUrl?: string | URL;
+    joltWasmUrl?: string | URL;
 }
 
 /** A project's client, as `loadGame` gives it. */
 export interface Game {
     /** The project's. */
     readonly name: string;
+    /** The text of its Lua files. */
+    readonly scripts: readonly string[];
     readonly link: Link;
-    /** Undefined until one is tried. */
+    /** Undefined until the server has answered. */
     readonly transport: TransportName | undefined;
     /** This player's id; 0 unless it is connected. */
     readonly id: number;
@@ -208,8 +213,8 @@ export interface Game {
     readonly scriptErrorCount: number;
 
     /**
-     * Joins the server, and leaves any other. It may be called again after a loss or a refusal; the key and token are
-     * this call's alone. Settles once the first snapshot is in, or the attempt has failed.
+     * Joins the server, and leaves any other. It may be called again after a loss or a refusal. The key and token hold
+     * for the script's `net_connect` too, until the next call. Settles once the first snapshot is in, or the attempt has failed.
      */
     connect(options?: Pick<ConnectOptions, "serverKey" | "token">): Promise<void>;
     disconnect(): void;
