@@ -52,8 +52,8 @@ static bool remember(secrets *self, const struct stat *status) {
     return false;
 }
 
-/* It follows links, but not to a folder that holds the whole project. NOLINTNEXTLINE(misc-no-recursion): once a folder
- */
+/* It follows links, but not to a folder that holds the whole project.
+ * NOLINTNEXTLINE(misc-no-recursion): it enters each folder once */
 static void remember_all(secrets *self, const char *parent, const char *name) {
     char *path = NULL;
     if (asprintf(&path, "%s/%s", parent, name) < 0) {

@@ -303,7 +303,8 @@ static void a_download_is_spread_over_frames(void **state) {
     static const char REQUEST[] = "GET /large.wasm HTTP/1.1\r\nHost: localhost\r\n\r\n";
     write_all(descriptor, REQUEST, sizeof REQUEST - 1);
     size_t total = 0;
-    for (ssize_t size = -1; size != 0; self->now += total > 0 ? 20 : 0) {
+    for (ssize_t size = -1; size != 0;) {
+        if (total > 0) self->now += 20;
         harbour_turn(self);
         const size_t before = total;
         while ((size = recv(descriptor, piece, sizeof piece, MSG_DONTWAIT)) > 0) total += (size_t)size;
