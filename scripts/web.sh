@@ -25,3 +25,5 @@ for name in three jolt-physics libsodium-sumo libsodium-wrappers-sumo; do
     printf '%s\n\n%s\n\n' "$name" "$(cat "node_modules/$name/LICENSE")"
 done >$page/licenses.txt
 for name in Lua cglm; do printf '%s\n\n%s\n\n' $name "$(cat build/web/LICENSE.$name)"; done >>$page/licenses.txt
+# A server sends these to browsers that accept them, and compresses nothing while it runs.
+find $page -type f ! -name '*.gz' -exec gzip --best --keep --force --no-name {} +
