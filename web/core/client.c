@@ -106,6 +106,8 @@ WEB_EXPORT(bool, web_poll_event, rtk_peer *peer) {
     note_number("tick", (double)event.tick);
     switch (event.type) {
     case RTK_EVENT_CONNECTED: note_text("type", "connected"); break;
+    case RTK_EVENT_INTERRUPTED: note_text("type", "interrupted"); break;
+    case RTK_EVENT_REJOINED: note_text("type", "rejoined"); break;
     case RTK_EVENT_SCENE_LOADED: note_text("type", "sceneLoaded"); break;
     case RTK_EVENT_DISCONNECTED: note_reason(&event, "disconnected"); break;
     case RTK_EVENT_RESYNC: note_reason(&event, "resync"); break;
@@ -152,4 +154,8 @@ WEB_EXPORT(void, web_note_stats, const rtk_peer *peer) {
     note_number("rollbacks", (double)stats.rollbacks);
     note_number("resyncs", (double)stats.resyncs);
     note_number("starvedFrames", (double)stats.starved_frames);
+    note_float("silentMs", stats.silent_ms);
+    note_bool("away", stats.away);
+    note_float("rejoinSecondsLeft", stats.rejoin_seconds_left);
+    note_number("rejoins", (double)stats.rejoins);
 }

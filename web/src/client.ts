@@ -1,10 +1,10 @@
 // A connection to a server: its frame, input, drawn state, RPCs and events.
 import { decodeArguments, encodeArguments } from "./arguments.js";
-import type { Channel } from "./channel.js";
 import type { ConnectOptions } from "./options.js";
 import { Core } from "./core.js";
 import type { Credentials } from "./credentials.js";
 import type { Modules } from "./modules.js";
+import type { ReopeningChannel } from "./reopening.js";
 import type {
     Description,
     Drawn,
@@ -53,14 +53,14 @@ export class Client {
     private readonly leave = () => this.disconnect();
 
     private constructor(
-        private readonly channel: Channel,
+        private readonly channel: ReopeningChannel,
         private readonly options: ConnectOptions,
     ) {}
 
     /** @internal Settles once the first snapshot is in, or the attempt has failed. */
     static async join(
         modules: Modules,
-        channel: Channel,
+        channel: ReopeningChannel,
         server: URL,
         credentials: Credentials | undefined,
         options: ConnectOptions,
@@ -101,6 +101,7 @@ export class Client {
         return this.channel.name;
     }
 
+    /** Also while it tries to rejoin. */
     get isConnected(): boolean {
         return !this.hasEnded;
     }
@@ -292,6 +293,7 @@ export class Client {
             const event = this.core.noted(() => this.core.c.web_poll_event(this.peer)) as CoreEvent | undefined;
             if (!event) break;
             if (event.type === "connected") {
+                if (this.stats().rejoinSecondsLeft > 0) this.channel.keepOpen();
                 this.joining?.resolve();
                 this.joining = undefined;
                 this.lastUpdateMs = performance.now();

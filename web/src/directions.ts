@@ -1,6 +1,7 @@
 // Finds out what a server offers, and opens a channel to it.
 import { type Channel, WebSocketChannel, WebTransportChannel } from "./channel.js";
 import type { ConnectOptions } from "./options.js";
+import { ReopeningChannel } from "./reopening.js";
 import type { TransportName } from "./types.js";
 
 type Ways = Pick<ConnectOptions, "transports" | "webTransport">;
@@ -27,7 +28,7 @@ export async function fetchDirections(server: URL): Promise<Directions> {
     }
 }
 
-export function openChannel(name: TransportName, server: URL, directions: Directions, options: Ways): Channel {
+function openSession(name: TransportName, server: URL, directions: Directions, options: Ways): Channel {
     if (name === "websocket") return new WebSocketChannel(server.href.replace(/^http/, "ws").replace(/#.*/, ""));
     if (options.webTransport)
         return new WebTransportChannel(options.webTransport.url, options.webTransport.hashes ?? []);
@@ -36,6 +37,13 @@ export function openChannel(name: TransportName, server: URL, directions: Direct
     // A browser may try only ::1 for this name. A certificate that is trusted by its hash needs no name.
     const host = server.hostname === "localhost" && hashes.length > 0 ? "127.0.0.1" : server.hostname;
     return new WebTransportChannel(`https://${host}:${port}/`, hashes);
+}
+
+/** To rejoin, it tries the transport that it began with, and then each in turn: the new network may block that one. */
+export function openChannel(name: TransportName, server: URL, directions: Directions, options: Ways): ReopeningChannel {
+    const turns = [name, ...readTransports(options).filter((other) => other !== name)];
+    const open = (attempt: number) => openSession(turns[attempt % turns.length] ?? name, server, directions, options);
+    return new ReopeningChannel(open(0), open);
 }
 
 export function readServer(url: string | URL): URL {

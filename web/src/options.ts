@@ -21,7 +21,7 @@ export interface ConnectOptions {
     physics?: boolean;
     /** Bytes of WebAssembly, as they arrive. The total may change; the two are equal only in the last call. */
     progress?: (loaded: number, total: number) => void;
-    /** Of a silent server. Default 10. */
+    /** Of a silent server, unless that keeps the player's place for longer. Default 10. */
     timeoutSeconds?: number;
     /** Where retick.wasm is. Default: beside this script. */
     wasmUrl?: string | URL;

@@ -144,7 +144,12 @@ export interface RpcOptions {
 }
 
 export interface Events {
+    /** It is final. A link that can be mended gives "interrupted". */
     disconnected: { reason: string };
+    /** The server has been silent for 2 s, and the client is trying to rejoin. "rejoined" or "disconnected" follows. */
+    interrupted: { tick: number };
+    /** It is back, with the same id, avatar and handles. */
+    rejoined: { tick: number };
     /** `from` is the true sender; the server is 0. `args` is undefined when `data` isn't in Lua's format. */
     rpc: { name: string; from: number; args: Value | undefined; data: Uint8Array; entities: BigUint64Array };
     /** After "start" comes "confirm" or "cancel", with the same id. */
@@ -162,6 +167,9 @@ export interface Events {
     resync: { reason: string };
     rollback: { tick: number; reason: string };
 }
+
+/** The server speaks four times a second, so a `silentMs` of this much is worth showing to the player. */
+export const SILENT_MS = 750;
 
 /** The first five cover the last second or so. Counts, but for `resyncs`, start 2 s after connecting. */
 export interface Stats {
@@ -184,4 +192,11 @@ export interface Stats {
     rollbacks: number;
     resyncs: number;
     starvedFrames: number;
+    /** Since the server was last heard. From `SILENT_MS` on, `rttMs` is at least this. */
+    silentMs: number;
+    /** True between "interrupted" and "rejoined". */
+    away: boolean;
+    /** How much longer the silence may last; 0 if the server keeps no place. */
+    rejoinSecondsLeft: number;
+    rejoins: number;
 }

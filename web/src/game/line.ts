@@ -1,11 +1,12 @@
 // One attempt's way to a server. The core may send at once, while the line tries each transport until one is answered.
 import { Channel } from "../channel.js";
 import { type Directions, fetchDirections, openChannel, readTransports, unreachable } from "../directions.js";
+import type { ReopeningChannel } from "../reopening.js";
 import type { TransportName } from "../types.js";
 import type { GameOptions } from "./types.js";
 
 export class Line extends Channel {
-    private session: Channel | undefined;
+    private session: ReopeningChannel | undefined;
     private isClosed = false;
 
     /** A transport gets `patienceMs` to bring a first answer, when there is another to try. */
@@ -28,6 +29,12 @@ export class Line extends Channel {
 
     override take(): ReturnType<Channel["take"]> {
         return this.session?.take();
+    }
+
+    /** For a server that keeps the player's place: from now on a broken session is replaced, and ends nothing. */
+    keepOpen(): void {
+        this.session?.keepOpen();
+        this.ending = undefined;
     }
 
     close(): void {

@@ -265,6 +265,7 @@ export class Player implements Game, Network {
         const { state, hasQuit } = this.readState();
         const isLinked = state === "connecting" || state === "connected";
         this.closeLines(isLinked);
+        if (state === "connected" && this.link.state !== state && this.stats().rejoinSecondsLeft > 0) line?.keepOpen();
         // The frame has read all that the line brought, which may have been the server's own reason.
         if (isLinked && line === this.lastLine && line?.ending !== undefined && this.breakage === undefined) {
             this.breakage = line.ending;
