@@ -24,22 +24,22 @@ static bool is_still(const display *shown, const entity *subject) {
     return true;
 }
 
-static bool make_room(screen *self, const rtk_world *world) {
+static bool make_room(screen_tracker *self, const rtk_world *world) {
     return array_reserve(&world->allocator, &self->events, (size_t)self->events.count + MOST_EVENTS_AT_ONCE);
 }
 
-static void tell(screen *self, rtk_screen_event_type type, const screen_entry *entry) {
+static void tell(screen_tracker *self, rtk_screen_event_type type, const screen_entry *entry) {
     ASSERT(self->events.count < self->events.capacity);
     self->events.items[self->events.count++] = (rtk_screen_event){
         .type = type, .transform = entry->transform, .entity = entry->handle, .user_data = entry->user_data};
 }
 
-static void hide(screen *self, screen_entry *entry) {
+static void hide(screen_tracker *self, screen_entry *entry) {
     if (entry->is_shown) tell(self, RTK_SCREEN_HIDDEN, entry);
     entry->is_shown = entry->was_still = false;
 }
 
-static void tell_if_gone(screen *self, screen_entry *entry, const entity *subject) {
+static void tell_if_gone(screen_tracker *self, screen_entry *entry, const entity *subject) {
     const bool is_same = is_told_of(entry, subject);
     if (!entry->handle || (is_same && is_present(subject))) return;
     hide(self, entry);
@@ -49,7 +49,7 @@ static void tell_if_gone(screen *self, screen_entry *entry, const entity *subjec
 }
 
 /* NOLINTNEXTLINE(misc-no-recursion): up the hierarchy, at most MAX_HIERARCHY_DEPTH deep. */
-static void add(screen *self, const display *shown, const entity *subject, int depth) {
+static void add(screen_tracker *self, const display *shown, const entity *subject, int depth) {
     screen_entry *entry = &self->entries.items[subject->index];
     if (entry->handle || !is_present(subject)) return;
     if (subject->parent && depth < MAX_HIERARCHY_DEPTH) add(self, shown, subject->parent, depth + 1);
@@ -65,7 +65,7 @@ static bool transform_equal(const rtk_transform *a, const rtk_transform *b) {
            vec3_equal(a->scale, b->scale);
 }
 
-static void tell_of_present(screen *self, const display *shown, const entity *subject) {
+static void tell_of_present(screen_tracker *self, const display *shown, const entity *subject) {
     screen_entry *entry = &self->entries.items[subject->index];
     add(self, shown, subject, 0);
     if (display_shows(shown, subject)) {
@@ -81,7 +81,7 @@ static void tell_of_present(screen *self, const display *shown, const entity *su
     entry->was_still = is_still(shown, subject);
 }
 
-bool screen_poll(screen *self, const display *shown) {
+bool screen_poll(screen_tracker *self, const display *shown) {
     const rtk_world *world = shown->world;
     self->events.count = self->unsettled.count = 0;
     if (!array_extend(&world->allocator, &self->entries, world->entities.count) ||
@@ -105,12 +105,12 @@ bool screen_poll(screen *self, const display *shown) {
     return true;
 }
 
-void screen_note_user_data(screen *self, const entity *subject) {
+void screen_note_user_data(screen_tracker *self, const entity *subject) {
     if (subject->index < self->entries.count && is_told_of(&self->entries.items[subject->index], subject))
         self->entries.items[subject->index].user_data = subject->user_data;
 }
 
-void screen_free(screen *self, const rtk_allocator *allocator) {
+void screen_free(screen_tracker *self, const rtk_allocator *allocator) {
     array_free(allocator, &self->entries);
     array_free(allocator, &self->events);
     array_free(allocator, &self->unsettled);

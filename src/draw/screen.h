@@ -18,17 +18,17 @@ typedef struct screen_entry {
 
 /* The events are the difference between two pictures, so nothing that happens between two polls shows in them, and
  * there is no queue to overflow. All zero until the first poll. */
-typedef struct screen {
+typedef struct screen_tracker {
     ARRAY(screen_entry) entries; /* By the entity's index. */
     ARRAY(rtk_screen_event) events;
     ARRAY(uint32_t) unsettled; /* Scratch: the indexes whose transforms this poll has to work out. */
     uint64_t polled_age;
-} screen;
+} screen_tracker;
 
 /* Fills `events`. False when memory ran out; what it then leaves out comes with a later poll. */
-bool screen_poll(screen *self, const display *shown);
+bool screen_poll(screen_tracker *self, const display *shown);
 /* An entity may be gone, and its slot used again, before the next poll. */
-void screen_note_user_data(screen *self, const entity *subject);
-void screen_free(screen *self, const rtk_allocator *allocator);
+void screen_note_user_data(screen_tracker *self, const entity *subject);
+void screen_free(screen_tracker *self, const rtk_allocator *allocator);
 
 #endif

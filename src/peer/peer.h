@@ -55,7 +55,7 @@ struct rtk_peer {
     bodies *bodies;
     ticker ticker;
     display display;
-    screen screen;
+    screen_tracker screen;
     effects effects;
     event_queue events;
     rpc_mail mail;
