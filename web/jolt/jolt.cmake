@@ -11,7 +11,7 @@ find_path(JOLT_HEADERS Jolt/Jolt.h HINTS ${root}/.deps ${prefixes} PATH_SUFFIXES
 
 set(here ${CMAKE_CURRENT_LIST_DIR})
 set(package ${root}/node_modules/jolt-physics)
-set(bindings ${here}/bound.hpp ${here}/getters.hpp)
+set(bindings ${here}/bound.hpp ${here}/getters.hpp ${here}/replacements.cpp)
 add_custom_command(OUTPUT jolt.wasm
     COMMAND Python3::Interpreter ${here}/prepare.py ${package} jolt.wasm ${bindings}
     DEPENDS ${here}/prepare.py ${bindings} ${package}/dist/jolt-physics.wasm.wasm)
@@ -38,11 +38,11 @@ target_precompile_headers(physics PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:${root}/ada
 set_source_files_properties(${root}/adapters/jolt/entry.c PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
 
 # Links the core and the adapter. The module's data and stack lie just above where Jolt's heap begins, and its functions
-# follow Jolt's 2,416 in the table. web/src/jolt.ts has both numbers too.
+# follow Jolt's 2,416 in the table, and 16 slots for replacements.cpp.
 function(retick_link_physics target)
     target_link_libraries(${target} PRIVATE core physics)
     target_link_options(${target} PRIVATE -fuse-ld=${WASM_LINKER}
-        LINKER:--import-memory,--import-table,--global-base=1179648,--table-base=2416,--export=__heap_base)
+        LINKER:--import-memory,--import-table,--global-base=1179648,--table-base=2432,--export=__heap_base)
     set_target_properties(${target} PROPERTIES LINKER_LANGUAGE CXX BESIDE_JOLT ON)
     add_dependencies(${target} jolt)
 endfunction()

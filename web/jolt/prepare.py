@@ -1,9 +1,10 @@
-"""Makes jolt.wasm from the module of npm's jolt-physics, so that another module can link to it. Its code is unchanged.
+"""Makes jolt.wasm from the module of npm's jolt-physics, so that another module can link to it.
 
-usage: prepare.py PACKAGE_FOLDER OUTPUT HEADER...
+usage: prepare.py PACKAGE_FOLDER OUTPUT SOURCE...
 
-The exports become the table, the memory, and the functions that the headers declare with BOUND, under those names.
-The imports get their real names back, and the memory starts small and may grow.
+The exports become the table, the memory, and the functions that the sources declare with BOUND, under those names.
+The imports get their real names back, and the memory starts small and may grow. A function that the sources name
+with REPLACES becomes a call through the table.
 """
 
 import hashlib
@@ -22,9 +23,11 @@ IMPORT_NAMES = {
 # By index: the aligned operator new, free, malloc, and the static constructors.
 UNBOUND_FUNCTIONS = {"allocate": 16, "release": 14, "reserve": 58, "initialize": 5075}
 FIRST_PAGES = 128
+TABLE_ENTRIES = 2416
 
-IMPORT_SECTION, MEMORY_SECTION, EXPORT_SECTION = 2, 5, 7
+TYPE_SECTION, IMPORT_SECTION, FUNCTION_SECTION, MEMORY_SECTION, EXPORT_SECTION, CODE_SECTION = 1, 2, 3, 5, 7, 10
 FUNCTION, TABLE, MEMORY = 0, 1, 2
+LOCAL_GET, I32_CONST, CALL_INDIRECT, END = 0x20, 0x41, 0x11, 0x0B
 
 
 class Reader:
@@ -88,23 +91,43 @@ def choose_exports(section: bytes, script: str, wanted: list[str]) -> bytes:
     return vector([block(name.encode()) + number(kind) + number(index) for name, kind, index in exports])
 
 
-def main(package: str, output: str, *headers: str) -> None:
+def forward_functions(sections: dict[int, bytes], slots: dict[int, int]) -> bytes:
+    types, parameter_counts = Reader(sections[TYPE_SECTION]), []
+    for _ in range(types.number()):
+        types.number()
+        parameter_counts.append(len(types.block()))
+        types.block()
+    functions, code, bodies = Reader(sections[FUNCTION_SECTION]), Reader(sections[CODE_SECTION]), []
+    code.number()
+    for index in range(len(IMPORT_NAMES), len(IMPORT_NAMES) + functions.number()):
+        kind, body = functions.number(), code.block()
+        if index in slots:
+            arguments = b"".join(bytes([LOCAL_GET, i]) for i in range(parameter_counts[kind]))
+            # The slot is a signed number, which for these has the same bytes.
+            call = bytes([I32_CONST, *number(TABLE_ENTRIES + slots[index]), CALL_INDIRECT, *number(kind), 0])
+            body = vector([]) + arguments + call + bytes([END])
+        bodies.append(block(body))
+    return vector(bodies)
+
+
+def main(package: str, output: str, *sources: str) -> None:
     path = Path(package, "dist", "jolt-physics.wasm.wasm")
     module = path.read_bytes()
     if hashlib.sha256(module).hexdigest() != MODULE_SHA256:
         sys.exit(f"prepare.py: {path} is not that of jolt-physics 1.0.0; run npm install")
-    wanted = [name for header in headers for name in re.findall(r"^BOUND\([^,]+, (\w+)", Path(header).read_text(), re.M)]
-    result, reader = module[:8], Reader(module[8:])
+    text = "".join(Path(source).read_text() for source in sources)
+    wanted = re.findall(r"^BOUND\([^,]+,\s+(\w+)", text, re.M)
+    slots = {int(index): int(slot) for index, slot in re.findall(r"^REPLACES\((\d+), (\d+)\)", text, re.M)}
+
+    sections, reader = {}, Reader(module[8:])
     while reader.at < len(reader.data):
-        kind, section = reader.number(), reader.block()
-        if kind == IMPORT_SECTION:
-            section = rename_imports(section)
-        elif kind == MEMORY_SECTION:
-            section = vector([number(0) + number(FIRST_PAGES)])
-        elif kind == EXPORT_SECTION:
-            section = choose_exports(section, path.with_suffix(".js").read_text(), wanted)
-        result += number(kind) + block(section)
-    Path(output).write_bytes(result)
+        kind = reader.number()
+        sections[kind] = reader.block()
+    sections[IMPORT_SECTION] = rename_imports(sections[IMPORT_SECTION])
+    sections[MEMORY_SECTION] = vector([number(0) + number(FIRST_PAGES)])
+    sections[EXPORT_SECTION] = choose_exports(sections[EXPORT_SECTION], path.with_suffix(".js").read_text(), wanted)
+    sections[CODE_SECTION] = forward_functions(sections, slots)
+    Path(output).write_bytes(module[:8] + b"".join(number(kind) + block(data) for kind, data in sections.items()))
 
 
 if __name__ == "__main__":

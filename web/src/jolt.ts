@@ -77,10 +77,13 @@ export async function instantiateWithJolt(
 ): Promise<WebAssembly.Exports> {
     const host = hostImports(jolt, () => library.memory);
     const library: JoltExports = (await WebAssembly.instantiate(jolt, { jolt_host: host })).exports as JoltExports;
-    library.table.grow(TABLE_ENTRIES);
+    const firstSlot = library.table.grow(TABLE_ENTRIES);
     const shared = { memory: library.memory, __indirect_function_table: library.table };
     const env = { ...imports.env, ...shared };
     const { exports } = await WebAssembly.instantiate(module, { ...imports, env, jolt: library, jolt_host: host });
+    // See web/jolt/replacements.cpp.
+    for (let slot = 0; `jolt_slot_${slot}` in exports; slot++)
+        library.table.set(firstSlot + slot, exports[`jolt_slot_${slot}`]);
 
     // The first block of Jolt's heap covers the module's data and stack, so that nothing else is put there.
     const end = (exports.__heap_base as WebAssembly.Global).value as number;
