@@ -200,6 +200,7 @@ test)
     prepare "$TEST_PACKAGES" "$WEB_PACKAGES"
     install_node_modules
     scripts/web.sh
+    cmake --build build/web --target programs
     install_promtool
     for preset in release sanitize; do
         build "$preset"
@@ -242,8 +243,10 @@ freeze)
     cmake --build --preset release --target freeze
     ;;
 bench)
-    prepare "$BENCH_PACKAGES"
+    prepare "$BENCH_PACKAGES" "$WEB_PACKAGES"
     install_node_modules
+    scripts/web.sh
+    cmake --build build/web --target prediction
     build release
     exec scripts/bench.sh
     ;;

@@ -1,7 +1,10 @@
 // Runs the case "prediction" natively and as WebAssembly, by turns, and gives the browser build's times over the native
-// ones. Node has the engine that Chromium has. usage: node bench/browser.mjs BENCH_PROGRAM [ROUNDS]
+// ones. Node has the engine that Chromium has. Then it lists the first load.
+// usage: node bench/browser.mjs BENCH_PROGRAM [ROUNDS]
 import { execFileSync } from "node:child_process";
 import { fileURLToPath } from "node:url";
+
+import { firstLoad } from "../tests/web/first_load.mjs";
 
 const PLAYERS = ["ball", "character", "car"];
 const [native, rounds = "3"] = process.argv.slice(2);
@@ -30,3 +33,8 @@ for (const [player, name] of PLAYERS.entries()) {
     }
     for (const build of ["native", "browser"]) print(`${build}_predicted`, (pair) => pair[build].predicted);
 }
+
+console.log("first load, in bytes with gzip");
+const files = [...firstLoad()];
+for (const [name, bytes] of [...files, ["total", files.reduce((sum, [, bytes]) => sum + bytes, 0)]])
+    console.log(`  ${name.padEnd(28)} ${bytes}`);
