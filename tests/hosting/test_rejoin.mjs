@@ -65,5 +65,6 @@ test("a bot rejoins a full, draining server with a spent token, and both recordi
 
     await bot.stop();
     await server.finish();
-    for (const recording of ["server.rec", "bot.rec"]) run("replay", recording, "--project", ".", "--check");
+    for (const recording of ["server.rec", "bot.rec"])
+        run("replay", recording, "--project", ".", "--check", "--headless");
 });

@@ -16,7 +16,7 @@ endforeach()
 # These need `./build.sh web`, and are skipped without it. tests/transports has the adapters under the sanitizers.
 find_program(NODE node)
 if(NODE AND NOT CMAKE_BUILD_TYPE STREQUAL "Sanitize")
-    foreach(topic IN ITEMS package browser physics site firefox)
+    foreach(topic IN ITEMS package browser rejoin physics site firefox)
         add_test(NAME web/${topic}
             COMMAND sh -c [[test -f "$1" || exit 77; shift; exec "$@"]] sh ${PROJECT_SOURCE_DIR}/build/web/page/page.js
                 ${NODE} ${CMAKE_CURRENT_LIST_DIR}/test_${topic}.mjs)
