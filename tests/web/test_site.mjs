@@ -2,13 +2,15 @@
 import assert from "node:assert/strict";
 import { execFileSync, spawnSync } from "node:child_process";
 import { createHash, randomBytes } from "node:crypto";
+import { once } from "node:events";
 import * as fs from "node:fs";
+import { createServer } from "node:http";
 import { tmpdir } from "node:os";
-import { dirname, join } from "node:path";
+import { dirname, extname, join } from "node:path";
 import test from "node:test";
 import { gunzipSync } from "node:zlib";
 
-import { BUILD, PAGE, ROOT, startServer } from "./support.mjs";
+import { BUILD, launchBrowser, openPage, PAGE, ROOT, startServer } from "./support.mjs";
 import { get } from "./web_client.mjs";
 
 const PNG = Buffer.from("89504e470d0a1a0a", "hex");
@@ -351,4 +353,31 @@ test("the first load is at most 2.5 MB, compressed, without the game's own files
     const bytes = others.reduce((sum, it) => sum + it, Math.max(...cores));
     t.diagnostic(`the first load is ${bytes} bytes`);
     assert.ok(cores.length > 0 && bytes <= MOST_FIRST_LOAD_BYTES, `${bytes} bytes`);
+});
+
+/** A web host that knows nothing of Retick, with the site under /games/arena/. */
+async function startWebHost(t, site) {
+    const types = { ".html": "text/html", ".js": "text/javascript", ".txt": "text/plain", ".css": "text/css" };
+    const host = createServer((request, answer) => {
+        const name = decodeURIComponent(/^\/games\/arena\/([^?]*)/.exec(request.url)?.[1] ?? "missing") || "index.html";
+        if (!namesIn(site).includes(name)) return answer.writeHead(404).end();
+        answer.setHeader("content-type", types[extname(name)] ?? "application/octet-stream");
+        return answer.end(fs.readFileSync(join(site, name)));
+    }).listen(0, "127.0.0.1");
+    t.after(() => host.close().closeAllConnections());
+    await once(host, "listening");
+    return `http://127.0.0.1:${host.address().port}/games/arena/`;
+}
+
+// The server refuses a client whose scripts, scene, meshes or tick rate differ from its own.
+test("another host serves an export under a path, and its page joins the server that it names", async (t) => {
+    const project = join(ROOT, "examples/arena");
+    const server = await startServer(t, project, "--tick-rate", "32");
+    const site = scratch(t);
+    exported(project, site, "--server-url", server.url, "--tick-rate", "32");
+    const browser = await launchBrowser();
+    const opening = openPage(t, browser, await startWebHost(t, site), { viewport: { width: 320, height: 240 } });
+    await opening.finally(() => t.after(() => browser.close()));
+    await server.waitFor(/client 1 joined/);
+    assert.doesNotMatch(server.output, /warning/);
 });
