@@ -8,7 +8,7 @@
 
 enum { DIRECTIONS_BYTES = 2000, REPLY_BYTES = 3072, REQUEST_HEADER_BYTES = 512 };
 /* Each time that the sockets are served, all downloads share the first, so that they can't hold up a tick. */
-enum { ROUND_BYTES = 256 << 10, LEAST_PIECE_BYTES = 1 << 10 };
+enum { ROUND_BYTES = 256 << 10, LEAST_PIECE_BYTES = 1 << 10, MOST_PIECE_BYTES = 64 << 10 };
 
 static const char COMMON_HEADERS[] = "x-content-type-options: nosniff\r\nconnection: close\r\n";
 
@@ -104,21 +104,31 @@ int websocket_serve_page(websocket *self, websocket_connection *connection, cons
                       self->page_folder ? "There is no such file.\n" : "This Retick server has no page.\n");
 }
 
+static bool send_record(websocket *self, websocket_connection *connection, size_t size) {
+    websocket_body *body = &connection->body;
+    uint8_t *record = self->record + LWS_PRE;
+    if (body->descriptor < 0) {
+        memcpy(record, body->data + body->sent, size);
+    } else if (pread(body->descriptor, record, size, (off_t)body->sent) != (ssize_t)size) {
+        websocket_explain(self, connection, RTK_LOG_WARNING, "its file shrank, or can't be read");
+        return false;
+    }
+    body->sent += size;
+    return lws_write(connection->socket, record, size, LWS_WRITE_HTTP) >= 0;
+}
+
+static size_t least(size_t first, size_t second) { return first < second ? first : second; }
+
 /* It closes only in the call after the last piece, when libwebsockets holds none of it back. */
 int websocket_send_piece(websocket *self, websocket_connection *connection) {
-    websocket_body *body = &connection->body;
+    const websocket_body *body = &connection->body;
     if (connection->phase != WEBSOCKET_SERVING_PAGE || body->sent == body->size) return WEBSOCKET_CLOSE;
-    size_t size = ROUND_BYTES / (self->downloads > 0 ? self->downloads : 1);
-    if (size < LEAST_PIECE_BYTES) size = LEAST_PIECE_BYTES;
-    if (size > WEBSOCKET_PIECE_BYTES) size = WEBSOCKET_PIECE_BYTES;
-    if (size > body->size - body->sent) size = body->size - body->sent;
-    uint8_t *piece = self->piece + LWS_PRE;
-    if (body->descriptor < 0)
-        memcpy(piece, body->data + body->sent, size);
-    else if (pread(body->descriptor, piece, size, (off_t)body->sent) != (ssize_t)size)
-        return websocket_explain(self, connection, RTK_LOG_WARNING, "its file shrank, or can't be read");
-    if (lws_write(connection->socket, piece, size, LWS_WRITE_HTTP) < 0) return WEBSOCKET_CLOSE;
-    body->sent += size;
+    const size_t share = ROUND_BYTES / (self->downloads > 0 ? self->downloads : 1);
+    const size_t piece = share < LEAST_PIECE_BYTES ? LEAST_PIECE_BYTES : least(share, MOST_PIECE_BYTES);
+    const size_t end = body->sent + least(piece, body->size - body->sent);
+    do {
+        if (!send_record(self, connection, least(WEBSOCKET_RECORD_BYTES, end - body->sent))) return WEBSOCKET_CLOSE;
+    } while (body->sent < end && !lws_send_pipe_choked(connection->socket));
     connection->active_seconds = self->support.seconds;
     lws_callback_on_writable(connection->socket);
     return 0;

@@ -36,7 +36,9 @@ typedef struct websocket_body {
     size_t size, sent;
 } websocket_body;
 
-enum { WEBSOCKET_VERSION_BYTES = 65, WEBSOCKET_PIECE_BYTES = 64 << 10 };
+enum { WEBSOCKET_VERSION_BYTES = 65 };
+/* TLS takes no more in one write, and the rest would wait for the next frame. */
+enum { WEBSOCKET_RECORD_BYTES = 16 << 10 };
 
 typedef struct websocket_file {
     websocket_body body;
@@ -84,7 +86,7 @@ typedef struct websocket {
     bool (*allows_file)(void *user, const char *real_path);
     void *user;
     uint32_t downloads; /* How many connections are serving a page. */
-    uint8_t piece[LWS_PRE + WEBSOCKET_PIECE_BYTES];
+    uint8_t record[LWS_PRE + WEBSOCKET_RECORD_BYTES];
 
     websocket_dialler dialler;
     uint8_t received[WEBSOCKET_RECEIVE_BATCH][RTK_MAX_DATAGRAM];

@@ -370,14 +370,22 @@ async function startWebHost(t, site) {
 }
 
 // The server refuses a client whose scripts, scene, meshes or tick rate differ from its own.
-test("another host serves an export under a path, and its page joins the server that it names", async (t) => {
+test("another host serves an export under a path, and its game joins the server that it names", async (t) => {
     const project = join(ROOT, "examples/arena");
     const server = await startServer(t, project, "--tick-rate", "32");
     const site = scratch(t);
     exported(project, site, "--server-url", server.url, "--tick-rate", "32");
     const browser = await launchBrowser();
-    const opening = openPage(t, browser, await startWebHost(t, site), { viewport: { width: 320, height: 240 } });
-    await opening.finally(() => t.after(() => browser.close()));
+    const opening = openPage(t, browser, `${await startWebHost(t, site)}licenses.txt`);
+    const page = await opening.finally(() => t.after(() => browser.close()));
+    const scriptErrors = await page.evaluate(async () => {
+        const { loadGame } = await import(new URL("retick.js", location.href));
+        const game = await loadGame(location.href);
+        setInterval(() => game.frame(), 16);
+        await game.connect();
+        return game.scriptErrorCount;
+    });
+    assert.equal(scriptErrors, 0);
     await server.waitFor(/client 1 joined/);
     assert.doesNotMatch(server.output, /warning/);
 });
