@@ -12,6 +12,7 @@ HEADERS = ROOT / "include/retick"
 # The page's order, by the library that holds the calls.
 LIBRARIES = {
     "core": ["base.h", "schema.h", "entity.h", "peer.h", "world.h", "body.h", "draw.h", "event.h", "character.h",
+             "screen.h", "fields.h", "pace.h",
              "vehicle.h", "joint.h", "change.h", "parts.h", "water.h", "forecast.h", "options.h", "keys.h",
              "math.h", "stats.h", "sim.h", "picture.h", "network.h",
              "transport.h", "physics.h"],

@@ -13,7 +13,7 @@ function(retick_layers name)
 endfunction()
 
 file(GLOB ease_sources CONFIGURE_DEPENDS base/*.c ease/*.c)
-list(REMOVE_ITEM ease_sources ${helper_sources})
+list(REMOVE_ITEM ease_sources ${helper_sources} ${CMAKE_CURRENT_SOURCE_DIR}/base/version.c)
 retick_layers(ease ABOUT "Easing between ticks, and deterministic maths" SOURCES ${ease_sources})
 
 if(RETICK_CORE)

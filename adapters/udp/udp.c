@@ -131,7 +131,7 @@ rtk_result rtk_udp_create(const rtk_udp_def *def, rtk_transport **transport, rtk
         return error_set(error, RTK_IO, "can't start the system's sockets: %s", system_explain(cause).text);
     }
     self->transport =
-        (rtk_transport){sizeof(rtk_transport), self, udp_receive, udp_send, udp_resolve, udp_describe, udp_destroy};
+        (rtk_transport){sizeof(rtk_transport), self, udp_receive, udp_send, udp_resolve, udp_describe, udp_destroy, 0};
     self->allocator = allocator;
     self->handle = NO_SOCKET;
     self->segments = false;

@@ -144,7 +144,7 @@ typedef struct rtk_scene rtk_scene;
 
 /// An empty scene, whose entities may have the components of `schema`.
 RTK_API rtk_result rtk_scene_create(rtk_schema *schema, rtk_scene **scene, rtk_error *error);
-/// Call it after destroying the peers that use the scene.
+/// It is freed once no peer uses it. Null is ignored.
 RTK_API void rtk_scene_destroy(rtk_scene *scene);
 /// Adds an entity that every peer starts with. It copies `def`.
 RTK_API rtk_result rtk_scene_add(rtk_scene *scene, const rtk_entity_def *def, rtk_error *error);

@@ -35,7 +35,7 @@ typedef struct rtk_entity_reader rtk_entity_reader;
 /// Without one of the callbacks, the keys that need it are refused.
 typedef struct rtk_entity_reader_def {
     uint32_t size;
-    const rtk_schema *schema; ///< May be null. It must outlive the reader, as must `file`.
+    const rtk_schema *schema; ///< May be null. A reader holds it, and `file` must outlive the reader.
     const rtk_allocator *allocator;
     const char *file; ///< Starts each message, with the value's line. May be null.
     void *user;

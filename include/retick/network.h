@@ -25,7 +25,7 @@ typedef struct rtk_conditions {
 /// A perfect link.
 RTK_API void rtk_conditions_init(rtk_conditions *conditions, size_t size);
 
-/// Wraps `inner`, which must outlive the result. `seed` drives only the faults. Delayed datagrams move on
+/// Wraps and holds `inner`, which is still yours to destroy. `seed` drives only the faults. Delayed datagrams move on
 /// only when the conditioner is called, so its precision is one frame.
 RTK_API rtk_result rtk_conditioner_create(rtk_transport *inner, const rtk_conditions *conditions, uint64_t seed,
                                           const rtk_allocator *allocator, rtk_transport **conditioner,
@@ -43,7 +43,7 @@ typedef double (*rtk_network_filter)(void *user, uint32_t from, uint32_t to, con
 /// A network with no nodes. `seed` drives its faults.
 RTK_API rtk_result rtk_network_create(uint64_t seed, const rtk_allocator *allocator, rtk_network **network,
                                       rtk_error *error);
-/// Also destroys the network's transports.
+/// Also destroys the network's transports, once nothing uses them.
 RTK_API void rtk_network_destroy(rtk_network *network);
 
 /// Gives a node's transport, which the network owns, making the node if it is new. Node 0 is the server: every

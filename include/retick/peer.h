@@ -155,11 +155,11 @@ typedef struct rtk_peer_def {
 RTK_API void rtk_peer_def_init(rtk_peer_def *def, size_t size);
 /// A server listens from now on. A client waits for rtk_connect.
 RTK_API rtk_result rtk_peer_create(const rtk_peer_def *def, rtk_peer **peer, rtk_error *error);
-/// Tells the other side first. Null is ignored. From one of the peer's callbacks it takes effect as the call that ran
-/// that callback returns, and no step, hook or other callback that is given `user` runs meanwhile.
+/// Tells the other side first. Null is ignored. From a callback in a frame it takes effect as the outermost call
+/// returns, with RTK_OK, and no step, hook, rule or logger is called meanwhile. From any other callback it is refused.
 RTK_API void rtk_peer_destroy(rtk_peer *peer);
-/// Call it where you caught an exception or longjmp that left one of the peer's callbacks, and never from a callback.
-/// It finishes the tick that was cut short. The next frame does so too, if it is called from no deeper in the stack.
+/// Call it where you caught an exception or longjmp that left one of the peer's callbacks. It finishes the tick that
+/// was cut short, as the next frame also would if called from there. RTK_NOT_ALLOWED if the peer is beyond that.
 RTK_API rtk_result rtk_peer_recover(rtk_peer *peer);
 /// The peer's simulated state, which lasts as long as the peer.
 RTK_API rtk_world *rtk_peer_world(rtk_peer *peer);
@@ -179,8 +179,8 @@ RTK_API rtk_result rtk_set_credentials(rtk_peer *peer, const rtk_key *server_key
 /// Starts to connect a client, first leaving any server that it has. RTK_EVENT_CONNECTED or
 /// RTK_EVENT_DISCONNECTED follows.
 RTK_API rtk_result rtk_connect(rtk_peer *peer, const char *host, uint16_t port);
-/// Leaves the server, and tells it so. The client may connect again. From a callback it takes effect as the call that
-/// ran that callback returns.
+/// Leaves the server, and tells it so. The client may connect again. From a callback it takes effect before the next
+/// part of a frame.
 RTK_API void rtk_disconnect(rtk_peer *peer);
 /// Drops a client, and tells it why. Like every call that names a client, it succeeds and does nothing for one that has
 /// left, until the game has polled its RTK_EVENT_PLAYER_LEFT.

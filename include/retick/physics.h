@@ -272,9 +272,11 @@ typedef struct rtk_physics {
 
     /// For water: finds the part of a convex shape whose points lie less than `height` along the unit vector `normal`.
     void (*submerge)(void *self, const rtk_shape *shape, rtk_vec3 normal, float height, rtk_submersion *submersion);
+
+    uint32_t holds; ///< Retick's own; start it at 0.
 } rtk_physics;
 
-/// Destroys a backend of any kind, after the peer that uses it. Null is ignored.
+/// Destroys a backend of any kind, once no peer uses it. Null is ignored.
 RTK_API void rtk_physics_destroy(rtk_physics *physics);
 
 #endif

@@ -71,7 +71,7 @@ RTK_API size_t rtk_field_value_size(const rtk_field_def *def);
 
 /// An empty schema. Its scenes take their memory from `allocator` too.
 RTK_API rtk_result rtk_schema_create(const rtk_allocator *allocator, rtk_schema **schema, rtk_error *error);
-/// Call it after destroying the scenes and peers that use the schema.
+/// It is freed once no scene, peer or entity reader uses it. Null is ignored.
 RTK_API void rtk_schema_destroy(rtk_schema *schema);
 
 /// `struct_size` is the size of the game's struct. A schema can't change once a scene or peer uses it.

@@ -36,15 +36,16 @@ typedef struct rtk_transport {
     void (*describe)(void *self, const rtk_address *address, char *text, size_t capacity);
     /// Optional. Frees the transport, the table included.
     void (*destroy)(void *self);
+    uint32_t holds; ///< Retick's own; start it at 0.
 } rtk_transport;
 
-/// Destroys a transport of any kind, after the peer that uses it. Null is ignored.
+/// Destroys a transport of any kind, once no peer or other transport uses it. Null is ignored.
 RTK_API void rtk_transport_destroy(rtk_transport *transport);
 
 enum { RTK_MAX_COMBINED = 8 };
 
-/// Makes one transport of several, so that a server takes clients on all of them at once. The parts must outlive the
-/// result, which doesn't destroy them. A client would connect through the first.
+/// Makes one transport of several, so that a server takes clients on all of them at once. The result holds the
+/// parts, which are still yours to destroy. A client would connect through the first.
 RTK_API rtk_result rtk_transport_combine(rtk_transport *const *parts, uint32_t count, const rtk_allocator *allocator,
                                          rtk_transport **combined, rtk_error *error);
 

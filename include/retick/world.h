@@ -32,7 +32,7 @@ RTK_API rtk_iter rtk_children(rtk_world *world, rtk_entity parent);
 
 /// Why the last call on this world, or on its peer, that returned a result code failed.
 RTK_API const rtk_error *rtk_last_error(const rtk_world *world);
-/// The schema in use, which for a client that adopts is the server's.
+/// The schema in use, which for a client that adopts is the server's. It lasts as long as the peer.
 RTK_API const rtk_schema *rtk_world_schema(const rtk_world *world);
 /// The tick being stepped, or the last one stepped.
 RTK_API rtk_tick rtk_current_tick(const rtk_world *world);
@@ -57,8 +57,8 @@ RTK_API bool rtk_exists(const rtk_world *world, rtk_entity entity);
 RTK_API bool rtk_is_simulated(const rtk_world *world, rtk_entity entity);
 /// The first entity of that name, or null.
 RTK_API rtk_entity rtk_find(const rtk_world *world, const char *name);
-/// The entity as it is now, without its joint and components. Its pointers last as long as the entity;
-/// copy a character's or vehicle's options to keep them past a change.
+/// The entity as it is now, without its joint and components, and with the `prefab` that it was made from or null. Its
+/// pointers last as long as the entity; copy a character's or vehicle's options to keep them past a change.
 RTK_API rtk_result rtk_describe(rtk_world *world, rtk_entity entity, rtk_entity_def *def, size_t size);
 /// The entity's name; "" when it has none.
 RTK_API const char *rtk_name(const rtk_world *world, rtk_entity entity);

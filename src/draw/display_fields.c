@@ -99,7 +99,9 @@ static void apply_blend_rule(const display *self, const entity *subject, span dr
         decode_end(self, subject, drawn, kind, ends[end], structs[end]);
     }
     store_numbers(kind, drawn, numbers, data);
+    const call_stack outer = world_enter_callback(self->world, CALLBACK_BLEND);
     kind->blend(kind->blend_user, structs[0], structs[1], drawn.along, data);
+    world_leave_callback(self->world, &outer);
     for (uint32_t i = 0; i < kind->fields.count; i++) {
         const field *each = &kind->fields.items[i];
         if (is_smoothed(each) && !field_is_absent(each, ends[drawn.eased]))

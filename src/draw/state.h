@@ -13,6 +13,7 @@ typedef struct display {
     rtk_easing easing;
     moment present; /* The last tick stepped, and how far the next is along. */
     moment past;    /* The interpolation clock. */
+    float slowing;  /* 1 less the time scale of the past. */
     shovers players;
 } display;
 

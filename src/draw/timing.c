@@ -302,7 +302,7 @@ void timing_advance(display *shown, moment present, moment past, rtk_tick newest
                   .elapsed = elapsed,
                   .keep = display_fade_factor(shown, elapsed),
                   .span_ticks = span_ticks,
-                  .elapsed_ticks = elapsed * (float)world->tick_rate,
+                  .elapsed_ticks = elapsed * (float)world->tick_rate * (1 - shown->slowing),
                   .newest_delay =
                       span_ticks > 0 ? 1 - (float)moment_ticks_until(past, (moment){newest, 0}) / span_ticks : 1};
     world_sift(world, ROSTER_FADING, advance_one, &self);

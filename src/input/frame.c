@@ -47,6 +47,10 @@ input_frame input_sampler_take(input_sampler *self, const rtk_schema *schema) {
     return frame;
 }
 
+void input_sampler_drop_taps(input_sampler *self) {
+    for (size_t word = 0; word < COUNT_OF(self->edges); word++) self->edges[word] &= 1;
+}
+
 static void clear_edges(int32_t *words, const rtk_schema *schema) {
     FOR_EACH_BUTTON (word, schema) words[word] &= BUTTON_HELD;
 }

@@ -37,6 +37,9 @@ rtk_result input_sampler_set(input_sampler *self, const rtk_world *world, const 
 /* A tick takes one edge of each button, so even the shortest tap is a press and then a release. */
 input_frame input_sampler_take(input_sampler *self, const rtk_schema *schema);
 
+/* For a pause, after which a tap that was over must not fire. A button that is still down keeps its press. */
+void input_sampler_drop_taps(input_sampler *self);
+
 /* A stand-in is what a tick is stepped with when its input hasn't arrived. This makes the `missing_ticks`th in a row:
  * the frame before without its edges for `hold_ticks`, and after that no input at all. */
 input_frame input_stand_in(const input_frame *before, const rtk_schema *schema, uint32_t missing_ticks,

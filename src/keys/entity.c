@@ -5,6 +5,7 @@
 #include "base/assert.h"
 #include "options/option.h"
 #include "retick/math.h"
+#include "world/schema.h"
 
 #include <stdio.h>
 
@@ -71,18 +72,18 @@ static bool read_nested(rtk_entity_reader *self, const key_place *place, const r
 }
 
 /* Keeps the list in the order of the schema, whatever the order of the keys. */
-static void *add_component(rtk_entity_reader *self, rtk_component component) {
+static void *add_component(rtk_entity_reader *self, rtk_component id) {
     rtk_component_value *list = self->components;
     const uint32_t count = self->def.component_count;
     uint32_t at = 0;
-    while (at < count && list[at].component < component) at++;
-    if (at == count || list[at].component != component) {
+    while (at < count && list[at].component < id) at++;
+    if (at == count || list[at].component != id) {
         memmove(list + at + 1, list + at, (count - at) * sizeof *list);
-        list[at] = (rtk_component_value){component, self->data[component]};
+        list[at] = (rtk_component_value){id, self->data[id]};
         self->def.component_count++;
-        rtk_fields_init(self->source.schema, component, self->data[component]);
+        rtk_fields_init(self->source.schema, id, self->data[id]);
     }
-    return self->data[component];
+    return self->data[id];
 }
 
 static bool refuse_component(const key_place *item, const rtk_schema *schema) {
@@ -99,9 +100,9 @@ static bool read_components(rtk_entity_reader *self, const key_place *place) {
     self->def.components = self->components;
     for (uint32_t i = 0; i < place->value->count; i++) {
         const key_place item = key_item(place, i);
-        const rtk_component component = schema ? rtk_schema_find(schema, item.value->key) : 0;
-        if (!component) return refuse_component(&item, schema);
-        if (!key_read_fields(&item, component, add_component(self, component))) return false;
+        const rtk_component id = schema ? rtk_schema_find(schema, item.value->key) : 0;
+        if (!id) return refuse_component(&item, schema);
+        if (!key_read_fields(&item, id, add_component(self, id))) return false;
     }
     return true;
 }
@@ -204,6 +205,7 @@ rtk_result rtk_entity_reader_create(const rtk_entity_reader_def *def, rtk_entity
     rtk_entity_reader *self = memory_new(&allocator, 1, sizeof *self);
     if (!self) return error_no_memory(error, "the entity reader");
     self->source = full;
+    (void)schema_hold(full.schema);
     self->allocator = allocator;
 
     bool has_room = true;
@@ -229,5 +231,6 @@ void rtk_entity_reader_destroy(rtk_entity_reader *reader) {
     const rtk_allocator allocator = reader->allocator;
     for (size_t i = 0; i < COUNT_OF(reader->nested); i++) memory_free(&allocator, reader->nested[i]);
     for (size_t i = 0; i < COUNT_OF(reader->data); i++) memory_free(&allocator, reader->data[i]);
+    schema_release(reader->source.schema);
     memory_free(&allocator, reader);
 }

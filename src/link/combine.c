@@ -10,7 +10,7 @@ enum { PART_AT = sizeof(rtk_address) - 1, SEND_BATCH = 128 };
 typedef struct combination {
     rtk_transport transport;
     rtk_allocator allocator;
-    rtk_transport *parts[RTK_MAX_COMBINED];
+    rtk_transport *parts[RTK_MAX_COMBINED], *held[RTK_MAX_COMBINED];
     uint32_t count, turn;
 } combination;
 
@@ -62,7 +62,9 @@ static void describe(void *user, const rtk_address *address, char *text, size_t 
 }
 
 static void destroy(void *user) {
-    const rtk_allocator allocator = ((combination *)user)->allocator;
+    const combination *self = user;
+    const rtk_allocator allocator = self->allocator;
+    for (uint32_t i = 0; i < self->count; i++) transport_release(self->held[i]);
     memory_free(&allocator, user);
 }
 
@@ -88,10 +90,14 @@ rtk_result rtk_transport_combine(rtk_transport *const *parts, uint32_t count, co
                                       send,
                                       transport_whole(parts[0]).resolve ? resolve : NULL,
                                       describe,
-                                      destroy};
+                                      destroy,
+                                      0};
     self->allocator = chosen;
     self->count = count;
-    for (uint32_t i = 0; i < count; i++) self->parts[i] = parts[i];
+    for (uint32_t i = 0; i < count; i++) {
+        self->parts[i] = parts[i];
+        self->held[i] = transport_hold(parts[i]);
+    }
     *combined = &self->transport;
     return RTK_OK;
 }

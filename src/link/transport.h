@@ -8,5 +8,8 @@
 rtk_transport transport_whole(const rtk_transport *transport);
 /* Whether it is there, and has those two. */
 bool transport_is_usable(const rtk_transport *transport);
+/* Keeps it from being freed until it is released. Null for one whose table can't be held; releasing that is nothing. */
+rtk_transport *transport_hold(rtk_transport *transport);
+void transport_release(rtk_transport *held);
 
 #endif

@@ -115,9 +115,7 @@ static report_verdict judge(owner_states *self, const entity *subject, const sta
     const bool is_behind = (int32_t)((uint32_t)report->teleports - (uint32_t)record_teleports(subject->state)) < 0;
     if (report->tick <= *newest || is_behind) return REPORT_PASSED_OVER;
     *newest = report->tick;
-    const rtk_peer_def *def = self->def;
-    return !def->validate_state ||
-                   def->validate_state(self->world, record_owner(subject->state), subject->handle, motion, def->user)
+    return self->validate(self->world, record_owner(subject->state), subject->handle, motion, self->def->user)
                ? REPORT_ACCEPTED
                : REPORT_REFUSED;
 }

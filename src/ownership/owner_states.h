@@ -34,6 +34,7 @@ typedef ARRAY(state_report) state_reports;
 typedef struct owner_states {
     rtk_world *world;
     const rtk_peer_def *def; /* For `validate_state`. */
+    bool (*validate)(rtk_world *world, rtk_client_id owner, rtk_entity entity, const rtk_motion *sent, void *user);
     uint64_t void_count; /* Of reports that were well-formed, but late or from a former owner, as honest ones may be. */
 } owner_states;
 

@@ -1,5 +1,6 @@
 /* Makes a peer from its parts, and destroys it. */
 #include "peer/client/client.h"
+#include "peer/guards.h"
 #include "peer/server/server.h"
 #include "world/knobs.h"
 #include "world/scene.h"
@@ -12,7 +13,9 @@ enum { LEAST_HISTORY_TICKS = 16, EVENT_BYTES_PER_BACKLOG_BYTE = 3 };
 static void keep_settings(rtk_peer *self, const rtk_peer_def *def) {
     self->def = *def;
     self->allocator = memory_allocator(def->allocator);
-    if (def->logger) self->logger = *def->logger;
+    if (def->logger) self->given_logger = *def->logger;
+    self->logger = guarded_logger(self);
+    holdings_take(&self->held, def);
     self->hooks.size = sizeof self->hooks;
     (void)sized_read(&self->hooks, def->hooks);
     memcpy(self->game_id, def->game_id, strlen(def->game_id) + 1);
@@ -45,7 +48,7 @@ static rtk_result create_world(rtk_peer *self, rtk_error *error) {
                                 .entity_bytes = authority ? sizeof(owned_entity) : sizeof(predicted_entity),
                                 .first_tick = authority ? def->first_tick : 0,
                                 .seed = def->seed,
-                                .hooks = self->hooks,
+                                .hooks = guarded_entity_hooks(self),
                                 .user = def->user};
     result = world_create(&settings, &self->world, error);
     if (result != RTK_OK) return result;
@@ -102,7 +105,7 @@ static rtk_result assemble(rtk_peer *self, rtk_error *error) {
     self->epoch = self->world->tick;
     self->frame_tick_limit = def->max_ticks_per_frame;
     self->ticker =
-        (ticker){.world = self->world, .step = def->step, .after_physics = def->after_physics, .game = def->user};
+        (ticker){.world = self->world, .step = guarded_step, .after_physics = guarded_after_physics, .game = def->user};
     self->display = (display){.world = self->world,
                               .half_life_seconds = def->correction_half_life,
                               .snap_distance = def->snap_distance,
@@ -138,7 +141,7 @@ rtk_result peer_create(const rtk_peer_def *given, const peer_overrides *override
     self->def.secret_key = NULL;
     self->def.tape = NULL;
     if (result != RTK_OK) {
-        rtk_peer_destroy(self);
+        peer_free(self);
         return result;
     }
     *created = self;
@@ -149,8 +152,13 @@ rtk_result rtk_peer_create(const rtk_peer_def *def, rtk_peer **peer, rtk_error *
     return peer_create(def, NULL, peer, error);
 }
 
-void rtk_peer_destroy(rtk_peer *peer) {
-    if (!peer) return;
+void peer_free(rtk_peer *peer) {
+    peer->is_being_freed = true;
+    if (peer->world) {
+        /* A broken peer may still be in a tick. Its last callbacks are inside a call, like any others. */
+        peer->world->in_tick = peer->world->replaying = false;
+        (void)world_enter_frame_call(peer->world);
+    }
     const rtk_allocator allocator = peer->allocator;
     if (peer->server) server_finish_rpcs(peer->server);
     if (peer->client) rpc_sender_finish(&peer->client->rpcs);
@@ -161,6 +169,8 @@ void rtk_peer_destroy(rtk_peer *peer) {
     screen_free(&peer->screen, &allocator);
     bodies_destroy(peer->bodies);
     world_destroy(peer->world);
+    peer->world = NULL;
+    holdings_release(&peer->held, &allocator);
     rtk_schema_destroy(peer->own_schema);
     rpc_mail_free(&peer->mail, &allocator);
     array_free(&allocator, &peer->rpcs.charges.all);

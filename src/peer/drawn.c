@@ -59,6 +59,7 @@ rtk_result rtk_poll_screen(rtk_peer *peer, const rtk_screen_event **events, uint
     if (!events || !count) return error_set(&world->error, RTK_INVALID, "rtk_poll_screen: events or count is null");
     *events = NULL;
     *count = 0;
+    if (world_allows(world, MAY_CONNECT, "rtk_poll_screen") != RTK_OK) return RTK_NOT_ALLOWED;
     world->user_data_changed = note_user_data;
     if (!screen_poll(&peer->screen, &peer->display) && peer->screen.events.count == 0)
         return error_no_memory(&world->error, "the screen's events");
@@ -68,6 +69,7 @@ rtk_result rtk_poll_screen(rtk_peer *peer, const rtk_screen_event **events, uint
 }
 
 rtk_result rtk_get_drawn(rtk_peer *peer, rtk_entity handle, rtk_component id, void *data) {
+    if (world_allows(peer->world, MAY_QUERY, "rtk_get_drawn") != RTK_OK) return RTK_NOT_ALLOWED;
     entity *subject;
     const component *kind;
     if (world_find_component(peer->world, handle, id, &subject, &kind) != RTK_OK) return RTK_NOT_FOUND;

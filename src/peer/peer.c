@@ -10,14 +10,17 @@ rtk_world *rtk_peer_world(rtk_peer *peer) { return peer->world; }
 const rtk_peer_def *rtk_peer_settings(const rtk_peer *peer) { return &peer->def; }
 
 rtk_result rtk_effect(rtk_world *world, const char *name, rtk_entity source, rtk_vec3 position, float strength) {
+    if (world_allows(world, MAY_WRITE, "rtk_effect") != RTK_OK) return RTK_NOT_ALLOWED;
     return effects_raise(&world_peer(world)->effects, name, source, position, strength);
 }
 
 rtk_result rtk_share_file(rtk_peer *peer, const char *name, const char *text, size_t size) {
+    if (world_allows(peer->world, MAY_WRITE, "rtk_share_file") != RTK_OK) return RTK_NOT_ALLOWED;
     return shared_files_add(&peer->files, &peer->allocator, name, text, size, &peer->world->error);
 }
 
 rtk_result rtk_set_input(rtk_peer *peer, uint32_t slot, const void *input) {
+    if (world_allows(peer->world, MAY_WRITE, "rtk_set_input") != RTK_OK) return RTK_NOT_ALLOWED;
     rtk_error *error = &peer->world->error;
     if (slot != 0) return error_set(error, RTK_NOT_FOUND, "there is no local player in slot %u; use 0", slot);
     if (peer->def.role == RTK_SERVER)

@@ -5,6 +5,7 @@
 #include "draw/screen.h"
 #include "input/frame.h"
 #include "message/effects.h"
+#include "peer/holdings.h"
 #include "replicate/def.h"
 #include "rpc/rpc_sender.h"
 #include "session/settings.h"
@@ -44,11 +45,12 @@ typedef struct peer_overrides {
 struct rtk_peer {
     rtk_peer_def def; /* Its pointers are to the copies below. */
     rtk_allocator allocator;
-    rtk_logger logger;
+    rtk_logger logger, given_logger; /* The first guards the second; see guards.h. */
     rtk_entity_hooks hooks;
     peer_overrides overrides; /* All null outside the simulator. */
     char game_id[MAX_GAME_ID_BYTES + 1], player[RTK_MAX_NAME + 1];
-    rtk_schema *own_schema; /* One that the peer made or adopted, and destroys. */
+    rtk_schema *own_schema; /* The empty one of a peer that was given none. */
+    holdings held;
     shared_files files;
 
     rtk_world *world;
@@ -66,6 +68,11 @@ struct rtk_peer {
     byte_queue check_scratch;
     struct server *server;
     struct client *client;
+
+    /* See calls.c. */
+    bool is_doomed, wants_to_leave; /* A callback has called rtk_peer_destroy, or rtk_disconnect. */
+    bool is_being_freed, is_mending, told_of_refusal;
+    bool owes_end_of_tick; /* A new tick has begun, and its side hasn't yet had its turn after it. */
 
     bool has_time;
     double last_given; /* The time that the game passed to rtk_receive, in seconds. */
@@ -91,6 +98,8 @@ static inline rtk_peer *world_peer(const rtk_world *world) { return ((const peer
 
 rtk_result peer_create(const rtk_peer_def *given, const peer_overrides *overrides, rtk_peer **created,
                        rtk_error *error);
+
+void peer_free(rtk_peer *peer);
 
 static inline double peer_position_of(const rtk_peer *self, rtk_tick tick) {
     return (double)(int64_t)(tick - self->epoch);

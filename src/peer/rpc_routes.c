@@ -27,6 +27,7 @@ static rtk_result send_from_server(rtk_peer *self, rtk_event *rpc, rtk_client_id
 }
 
 rtk_result rtk_send_rpc(rtk_peer *peer, const rtk_rpc_def *def) {
+    if (world_allows(peer->world, MAY_WRITE, "rtk_send_rpc") != RTK_OK) return RTK_NOT_ALLOWED;
     rtk_event rpc;
     rtk_client_id to = 0;
     rtk_error *error = &peer->world->error;
@@ -49,6 +50,7 @@ rtk_result rtk_send_rpc(rtk_peer *peer, const rtk_rpc_def *def) {
 }
 
 rtk_result rtk_relay_rpc(rtk_peer *peer, const rtk_event *event) {
+    if (world_allows(peer->world, MAY_WRITE, "rtk_relay_rpc") != RTK_OK) return RTK_NOT_ALLOWED;
     if (!peer->server || event->type != RTK_EVENT_RPC || event->stream >= RTK_RPC_STREAMS)
         return error_set(&peer->world->error, RTK_NOT_ALLOWED, "only a server can relay, and only an RPC");
     return server_send_rpc(peer->server, event, NULL);

@@ -2,12 +2,33 @@
 #include "physics/bodies.h"
 
 #include "base/assert.h"
+#include "base/holds.h"
 #include "base/vector.h"
 #include "world/history.h"
 
+static rtk_physics whole_table(const rtk_physics *physics) {
+    rtk_physics whole = {.size = sizeof whole};
+    (void)sized_read(&whole, physics);
+    return whole;
+}
+
+static bool can_be_held(const rtk_physics *physics) {
+    return whole_table(physics).destroy && physics->size >= offsetof(rtk_physics, holds) + sizeof(uint32_t);
+}
+
+rtk_physics *backend_hold(rtk_physics *physics) {
+    if (!can_be_held(physics)) return NULL;
+    holds_take(&physics->holds);
+    return physics;
+}
+
+void backend_release(rtk_physics *held) {
+    if (held && holds_drop(&held->holds)) held->destroy(held->self);
+}
+
 void rtk_physics_destroy(rtk_physics *physics) {
-    if (physics && physics->size >= offsetof(rtk_physics, destroy) + sizeof physics->destroy && physics->destroy)
-        physics->destroy(physics->self);
+    const rtk_physics whole = whole_table(physics);
+    if (whole.destroy && (!can_be_held(physics) || holds_give_up(&physics->holds))) whole.destroy(whole.self);
 }
 
 void bodies_configure(bodies *self, const bodies_def *def) {

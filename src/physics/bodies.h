@@ -43,4 +43,8 @@ rtk_vec3 pose_velocity_at(const entity *root, rtk_vec3 point);
 /* Writes the game's motion for a root: it wakes the body, unless nothing changes. */
 void pose_write(rtk_world *world, entity *root, const rtk_motion *motion);
 
+/* Keeps a backend from being freed until it is released. Null for one whose table can't be held. */
+rtk_physics *backend_hold(rtk_physics *physics);
+void backend_release(rtk_physics *held);
+
 #endif

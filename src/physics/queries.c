@@ -10,6 +10,7 @@ void rtk_query_init(rtk_query *query, size_t size) {
 
 rtk_result query_prepare(rtk_world *world, const rtk_query *given, bool supported, const entity *shooter,
                          query_filter *filter, rtk_body_query *query) {
+    if (world_allows(world, MAY_QUERY, "a cast or overlap") != RTK_OK) return RTK_NOT_ALLOWED;
     rtk_query asked;
     rtk_query_init(&asked, sizeof asked);
     rtk_error *error = &world->error;

@@ -23,7 +23,8 @@ typedef enum message_type {
     MESSAGE_RPC_PART,  /* Some bytes of a MESSAGE_RPC that takes turns with others. */
     MESSAGE_FULL_SETS, /* To the client: in how many snapshots its predicted set has been full. */
     MESSAGE_TICKET,    /* To the client: the secret that lets it rejoin. */
-    MESSAGE_TICK       /* To the client: the tick at which its snapshots go on, after an absence. */
+    MESSAGE_TICK,      /* To the client: the tick at which its snapshots go on, after an absence. */
+    MESSAGE_TIME       /* To the client: pauses and changes of the time scale. */
 } message_type;
 
 /* A peer skips an unknown message of this type or above, so a later release can add some within this version. */

@@ -8,7 +8,7 @@ enum { BATCH = 64, BATCHES_A_CALL = 128 };
 
 typedef struct conditioned_transport {
     rtk_transport transport;
-    rtk_transport *inner;
+    rtk_transport *inner, *held;
     rtk_allocator allocator;
     rtk_conditions conditions;
     impairment up, down;
@@ -69,6 +69,7 @@ static void conditioner_describe(void *user, const rtk_address *address, char *t
 static void conditioner_destroy(void *user) {
     conditioned_transport *self = user;
     release_outgoing(self, self->now + 3600);
+    transport_release(self->held);
     const rtk_allocator allocator = self->allocator;
     delay_queue_free(&self->outgoing, &allocator);
     delay_queue_free(&self->incoming, &allocator);
@@ -90,8 +91,9 @@ rtk_result rtk_conditioner_create(rtk_transport *inner, const rtk_conditions *co
     const rtk_transport whole = transport_whole(inner);
     *self = (conditioned_transport){.transport = {sizeof(rtk_transport), self, conditioner_receive, conditioner_send,
                                                   whole.resolve ? conditioner_resolve : NULL,
-                                                  whole.describe ? conditioner_describe : NULL, conditioner_destroy},
+                                                  whole.describe ? conditioner_describe : NULL, conditioner_destroy, 0},
                                     .inner = inner,
+                                    .held = transport_hold(inner),
                                     .allocator = memory,
                                     .conditions = checked,
                                     .up = {.is_up = true, .random = hash_mix(seed, 0)},

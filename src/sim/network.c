@@ -21,6 +21,7 @@ typedef struct network_node {
 } network_node;
 
 struct rtk_network {
+    bool is_destroyed; /* It lasts only until its transports are let go. */
     rtk_allocator allocator;
     uint64_t seed;
     ARRAY(network_node *) nodes; /* By number; null where there is none. */
@@ -133,8 +134,9 @@ rtk_result rtk_network_create(uint64_t seed, const rtk_allocator *allocator, rtk
     return RTK_OK;
 }
 
-void rtk_network_destroy(rtk_network *network) {
-    if (!network) return;
+static void free_if_unused(rtk_network *network) {
+    for (uint32_t i = 0; i < network->nodes.count; i++)
+        if (network->nodes.items[i] && network->nodes.items[i]->transport.holds) return;
     const rtk_allocator allocator = network->allocator;
     for (uint32_t i = 0; i < network->nodes.count; i++) {
         if (network->nodes.items[i]) delay_queue_free(&network->nodes.items[i]->inbox, &allocator);
@@ -142,6 +144,21 @@ void rtk_network_destroy(rtk_network *network) {
     }
     array_free(&allocator, &network->nodes);
     memory_free(&allocator, network);
+}
+
+/* The network owns its nodes, so one goes only with that. */
+static void node_destroy(void *user) {
+    rtk_network *network = ((network_node *)user)->network;
+    if (network->is_destroyed) free_if_unused(network);
+}
+
+void rtk_network_destroy(rtk_network *network) {
+    if (!network) return;
+    for (uint32_t i = 0; i < network->nodes.count; i++)
+        if (network->nodes.items[i]) rtk_transport_destroy(&network->nodes.items[i]->transport);
+    network->filter = NULL;
+    network->is_destroyed = true;
+    free_if_unused(network);
 }
 
 /* Each direction of each link has its own random numbers, so one client's traffic never changes another's luck. */
@@ -154,12 +171,12 @@ static rtk_result make_node(rtk_network *self, uint32_t number, network_node **m
     const bool has_room = array_extend(&self->allocator, &self->nodes, (size_t)number + 1);
     network_node *node = has_room ? memory_new(&self->allocator, 1, sizeof *node) : NULL;
     if (!node) return error_no_memory(error, "a node of the virtual network");
-    *node = (network_node){
-        .transport = {sizeof(rtk_transport), node, node_receive, node_send, node_resolve, node_describe, NULL},
-        .network = self,
-        .number = number,
-        .up = {.is_up = true, .random = hash_mix(self->seed, 2 * (uint64_t)number)},
-        .down = {.random = hash_mix(self->seed, 2 * (uint64_t)number + 1)}};
+    *node = (network_node){.transport = {sizeof(rtk_transport), node, node_receive, node_send, node_resolve,
+                                         node_describe, node_destroy, 0},
+                           .network = self,
+                           .number = number,
+                           .up = {.is_up = true, .random = hash_mix(self->seed, 2 * (uint64_t)number)},
+                           .down = {.random = hash_mix(self->seed, 2 * (uint64_t)number + 1)}};
     rtk_conditions_init(&node->conditions, sizeof node->conditions);
     *made = self->nodes.items[number] = node;
     return RTK_OK;

@@ -26,6 +26,14 @@ static void save_solver(bodies *physics) {
     solver_history_save(physics);
 }
 
+static void end_tick(ticker *self) {
+    rtk_world *world = self->world;
+    input_end_tick(world);
+    world_end_tick(world);
+    save_solver(world_bodies(world));
+    ++*(world->replaying ? &self->replayed_ticks : &self->ticks);
+}
+
 /* Steps the world by one tick, in this order: input, the game's step, physics, the game's `after_physics`, and the
  * record of what changed. A new tick and a replayed one both come here, which is why a replay gives the same result. */
 void ticker_step(ticker *self) {
@@ -45,20 +53,13 @@ void ticker_step(ticker *self) {
         if (self->after_physics) self->after_physics(world, world->dt, self->game);
         bodies_wake_unsupported(world_bodies(world));
     }
-    input_end_tick(world);
-    world_end_tick(world);
-    save_solver(world_bodies(world));
-    ++*(world->replaying ? &self->replayed_ticks : &self->ticks);
+    end_tick(self);
 }
 
-/* The caller has put what it wants changed into the history at `tick`, which is no older than world_horizon. */
-uint32_t ticker_replay(ticker *self, rtk_tick tick) {
+static uint32_t finish_replay(ticker *self) {
     rtk_world *world = self->world;
-    const rtk_tick present = world->tick;
     uint32_t work = 0;
-    bodies_begin_replay(world_bodies(world), tick);
-    if (self->begin_replay) self->begin_replay(self->peer);
-    while (world->tick < present) {
+    while (world->tick < self->present) {
         ticker_step(self);
         work += world->rosters[ROSTER_AWAKE].count;
     }
@@ -66,4 +67,26 @@ uint32_t ticker_replay(ticker *self, rtk_tick tick) {
     bodies_end_replay(world_bodies(world));
     solver_history_save(world_bodies(world));
     return work;
+}
+
+/* The caller has put what it wants changed into the history at `tick`, which is no older than world_horizon. */
+uint32_t ticker_replay(ticker *self, rtk_tick tick) {
+    self->present = self->world->tick;
+    bodies_begin_replay(world_bodies(self->world), tick);
+    if (self->begin_replay) self->begin_replay(self->peer);
+    return finish_replay(self);
+}
+
+void ticker_resume(ticker *self) {
+    rtk_world *world = self->world;
+    if (world->in_tick) {
+        if (world_bodies(world)->stepped_run != world->run) {
+            bodies_step(world_bodies(world));
+            self->end_physics(self->peer);
+        }
+        bodies_wake_unsupported(world_bodies(world));
+        end_tick(self);
+    }
+    if (world->replaying) (void)finish_replay(self);
+    world->repeating = false;
 }

@@ -18,13 +18,16 @@ typedef struct ticker {
     void (*begin_replay)(void *peer); /* This and the next may be null. */
     void (*end_replay)(void *peer);
     void *peer;
-    bool halted; /* Ticks pass, but nothing in them runs. */
+    bool halted;      /* Ticks pass, but nothing in them runs. */
+    rtk_tick present; /* In a replay, the tick that it ends at. */
     uint64_t ticks, replayed_ticks;
 } ticker;
 
 void ticker_step(ticker *self);
 /* Goes back to the state at `tick`, and steps up to the present again. Returns awake bodies times ticks. */
 uint32_t ticker_replay(ticker *self, rtk_tick tick);
+/* Finishes the tick and the replay, if any, that an exception has left. */
+void ticker_resume(ticker *self);
 /* Records what the game wrote since the last tick, as part of that tick. */
 void ticker_commit_writes(ticker *self);
 

@@ -31,13 +31,17 @@ rtk_result blueprint_from_def(blueprint *self, const rtk_entity_def *given, asse
     options_copy(ENTITY_OPTIONS, RTK_OPTION_AT_SPAWN, &self->def, def);
     self->def.rotation = quat_unit(def->rotation);
     self->def.explicit_center_of_mass |= !vec3_is_zero(def->center_of_mass);
-    if (!self->def.model) return assets_refusal(store->models.count, "model names", error);
+    const bool has_prefab = def->prefab && def->prefab[0];
+    if (has_prefab) self->def.prefab = assets_add_model(store, def->prefab);
+    if (!self->def.model || (has_prefab && !self->def.prefab))
+        return assets_refusal(store->models.count, "model names", error);
     if (def->name) memcpy(self->name, def->name, strlen(def->name) + 1);
     return shape_adopt(&self->def.shape, &def->shape, store, subject, error);
 }
 
 void blueprint_to_def(const blueprint *self, rtk_entity_def *def) {
     def->name = self->name;
+    def->prefab = self->def.prefab;
     def->model = self->def.model;
     def->shape = self->def.shape;
     def->character = self->def.character;
@@ -108,6 +112,28 @@ static float float_at(const rtk_entity_def *def, uint32_t offset) {
     return *(const float *)(const void *)((const char *)def + offset);
 }
 
+/* The name's length also says whether there is a prefab, and whether that has the same name, as it mostly does. */
+enum { NAME_IS_PREFAB = RTK_MAX_NAME + 1, PREFAB_FOLLOWS = 2 * NAME_IS_PREFAB };
+
+static void write_names(const blueprint *self, byte_writer *out) {
+    const char *prefab = self->def.prefab;
+    const size_t length = strlen(self->name);
+    const uint32_t form = !prefab ? 0 : strcmp(prefab, self->name) == 0 ? NAME_IS_PREFAB : PREFAB_FOLLOWS;
+    write_varint(out, length + form);
+    write_bytes(out, self->name, length);
+    if (form == PREFAB_FOLLOWS) write_text(out, prefab);
+}
+
+/* Both start as zeros. */
+static void read_names(byte_reader *in, char name[RTK_MAX_NAME + 1], char prefab[RTK_MAX_NAME + 1]) {
+    const uint32_t head = read_count(in, PREFAB_FOLLOWS + RTK_MAX_NAME), length = head % NAME_IS_PREFAB;
+    const uint8_t *bytes = read_bytes(in, length);
+    if (bytes && length) memcpy(name, bytes, length);
+    in->failed |= strlen(name) != length;
+    if (head & NAME_IS_PREFAB) memcpy(prefab, name, length);
+    if (head & PREFAB_FOLLOWS) read_text(in, prefab, RTK_MAX_NAME + 1);
+}
+
 void blueprint_write(const blueprint *self, byte_writer *out) {
     const rtk_entity_def *def = &self->def;
     wire_layout layout;
@@ -120,7 +146,7 @@ void blueprint_write(const blueprint *self, byte_writer *out) {
     for (uint32_t i = 0; i < layout.float_count; i++)
         unusual |= (uint64_t)(float_at(def, layout.floats[i].offset) != layout.floats[i].initial) << i;
 
-    write_text(out, self->name);
+    write_names(self, out);
     write_text(out, def->model);
     write_varint(out, packed);
     write_varint(out, unusual);
@@ -131,12 +157,13 @@ void blueprint_write(const blueprint *self, byte_writer *out) {
 }
 
 rtk_result blueprint_read(blueprint *self, byte_reader *in, assets *store, rtk_error *error) {
-    char name[RTK_MAX_NAME + 1], model[MAX_MODEL_BYTES + 1];
+    char name[RTK_MAX_NAME + 1] = "", prefab[RTK_MAX_NAME + 1] = "", model[MAX_MODEL_BYTES + 1];
     rtk_entity_def def;
     rtk_entity_def_init(&def, sizeof def);
-    read_text(in, name, sizeof name);
+    read_names(in, name, prefab);
     read_text(in, model, sizeof model);
     def.name = name;
+    def.prefab = prefab;
     def.model = model;
 
     wire_layout layout;

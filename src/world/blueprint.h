@@ -11,6 +11,7 @@ typedef struct blueprint {
     /* Only some members count, and the rest are zero:
      * - Those whose row in ENTITY_OPTIONS has RTK_OPTION_AT_SPAWN. `rotation` and `scale` are the first ones, which
      *   stand in for what `sync_rotation` and `sync_scale` leave out.
+     * - `prefab`, which may be null, and is kept among the assets' model names.
      * - `shape`, `model`, and at most one of `character`, `vehicle` and `water`. They point into the assets. `model` is
      * never null, and the shape's mesh is the `data` of a mesh. */
     rtk_entity_def def;

@@ -3,6 +3,7 @@
 
 #include "base/error.h"
 #include "base/hash.h"
+#include "base/holds.h"
 
 rtk_entity rtk_scene_entity(uint32_t index) { return SCENE_HANDLE | (uint32_t)(index + 1); }
 
@@ -25,7 +26,7 @@ rtk_result rtk_scene_create(rtk_schema *schema, rtk_scene **scene, rtk_error *er
     rtk_scene *self = memory_new(&schema->allocator, 1, sizeof *self);
     if (!self) return error_no_memory(error, "the scene");
     schema_freeze(schema);
-    *self = (rtk_scene){.allocator = schema->allocator, .schema = schema};
+    *self = (rtk_scene){.allocator = schema->allocator, .schema = schema_hold(schema)};
     self->assets.allocator = &self->allocator;
     *scene = self;
     return RTK_OK;
@@ -36,13 +37,26 @@ static void free_entries(const rtk_allocator *allocator, scene_entries *entries)
     array_free(allocator, entries);
 }
 
-void rtk_scene_destroy(rtk_scene *scene) {
-    if (!scene) return;
+static void free_scene(rtk_scene *scene) {
     const rtk_allocator allocator = scene->allocator;
     free_entries(&allocator, &scene->entities);
     free_entries(&allocator, &scene->prefabs);
     assets_free(&scene->assets);
+    schema_release(scene->schema);
     memory_free(&allocator, scene);
+}
+
+const rtk_scene *scene_hold(const rtk_scene *self) {
+    if (self) holds_take(&((rtk_scene *)self)->holds);
+    return self;
+}
+
+void scene_release(const rtk_scene *self) {
+    if (self && holds_drop(&((rtk_scene *)self)->holds)) free_scene((rtk_scene *)self);
+}
+
+void rtk_scene_destroy(rtk_scene *scene) {
+    if (scene && holds_give_up(&scene->holds)) free_scene(scene);
 }
 
 const scene_entry *scene_prefab(const rtk_scene *self, const char *name) {

@@ -19,6 +19,7 @@ typedef ARRAY(scene_entry *) scene_entries;
 struct rtk_scene {
     rtk_allocator allocator;
     const rtk_schema *schema;
+    uint32_t holds; /* See base/holds.h. */
     assets assets;
     scene_entries entities, prefabs;
     uint64_t entity_hash, prefab_hash; /* The prefabs' doesn't depend on their order. */
@@ -32,6 +33,9 @@ enum { SCENE_TICK_RATE = 1000 };
 static inline uint32_t scene_word_of(rtk_entity handle) {
     return handle >> 32 == SCENE_HANDLE >> 32 ? (uint32_t)handle : 0;
 }
+/* Keeps it from being freed until it is released. Both take null. */
+const rtk_scene *scene_hold(const rtk_scene *self);
+void scene_release(const rtk_scene *self);
 field_context scene_field_context(void);
 const scene_entry *scene_prefab(const rtk_scene *self, const char *name);
 /* An empty scene, and none, hash to 0. */

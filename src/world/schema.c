@@ -2,6 +2,7 @@
 #include "world/schema.h"
 
 #include "base/error.h"
+#include "base/holds.h"
 #include "base/vector.h"
 #include "options/option.h"
 #include "world/field_layout.h"
@@ -48,14 +49,26 @@ rtk_result rtk_schema_create(const rtk_allocator *allocator, rtk_schema **schema
     return RTK_OK;
 }
 
-void rtk_schema_destroy(rtk_schema *schema) {
-    if (!schema) return;
+static void free_schema(rtk_schema *schema) {
     const rtk_allocator allocator = schema->allocator;
     for (int i = 0; i < SLOT_COUNT; i++) {
         array_free(&allocator, &schema->declared[i].fields);
         array_free(&allocator, &schema->declared[i].declared_fields);
     }
     memory_free(&allocator, schema);
+}
+
+const rtk_schema *schema_hold(const rtk_schema *self) {
+    if (self) holds_take(&((rtk_schema *)self)->holds);
+    return self;
+}
+
+void schema_release(const rtk_schema *self) {
+    if (self && holds_drop(&((rtk_schema *)self)->holds)) free_schema((rtk_schema *)self);
+}
+
+void rtk_schema_destroy(rtk_schema *schema) {
+    if (schema && holds_give_up(&schema->holds)) free_schema(schema);
 }
 
 const component *schema_component(const rtk_schema *self, rtk_component id) {

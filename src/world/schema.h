@@ -10,6 +10,7 @@
 struct rtk_schema {
     rtk_allocator allocator;
     bool frozen;
+    uint32_t holds; /* See base/holds.h. */
     uint32_t game_count;
     component declared[SLOT_COUNT]; /* The built-in ones, and from SLOT_FIRST_GAME the game's as declared. */
     component *slots[SLOT_COUNT];   /* The same by slot, once frozen; null for a slot that isn't used. */
@@ -24,6 +25,9 @@ enum { BLEND_MAX_STRUCT_SIZE = 4096, RECORD_MAX_WORDS = 1280 };
 
 const char *field_type_name(rtk_field_type type);
 
+/* Keeps it from being freed until it is released. Both take null. */
+const rtk_schema *schema_hold(const rtk_schema *self);
+void schema_release(const rtk_schema *self);
 /* Gives the game's components their slots. Later calls do nothing. */
 void schema_freeze(rtk_schema *self);
 /* A game's component, or the input; null when there is no such thing. */

@@ -238,6 +238,7 @@ rtk_result rtk_prefab_def(rtk_world *world, const char *name, rtk_entity_def *de
 
 rtk_result rtk_spawn(rtk_world *world, const rtk_entity_def *given, rtk_entity *handle) {
     if (handle) *handle = 0;
+    if (world_allows(world, MAY_SPAWN, "rtk_spawn") != RTK_OK) return RTK_NOT_ALLOWED;
     rtk_entity_def def;
     record_buffer state;
     record_init(&state.record);
@@ -277,6 +278,7 @@ static void despawn_tree(rtk_world *self, entity *top) {
 }
 
 rtk_result rtk_despawn(rtk_world *world, rtk_entity handle) {
+    if (world_allows(world, MAY_SPAWN, "rtk_despawn") != RTK_OK) return RTK_NOT_ALLOWED;
     entity *top;
     const rtk_result result = world_writable(world, handle, &top);
     if (result == RTK_OK) despawn_tree(world, top);

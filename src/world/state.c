@@ -338,6 +338,7 @@ rtk_result world_readable(rtk_world *self, rtk_entity handle, entity **subject) 
 
 rtk_result world_writable(rtk_world *self, rtk_entity handle, entity **subject) {
     if (world_readable(self, handle, subject) != RTK_OK) return RTK_NOT_FOUND;
+    if (world_allows(self, MAY_WRITE, "a function that changes an entity") != RTK_OK) return RTK_NOT_ALLOWED;
     if (!entity_is_simulated(*subject))
         return error_set(&self->error, RTK_NOT_SIMULATED, "%s: this client doesn't simulate it",
                          entity_label(*subject));
@@ -353,6 +354,7 @@ rtk_result world_writable(rtk_world *self, rtk_entity handle, entity **subject) 
 
 rtk_result world_governable(rtk_world *self, rtk_entity handle, const char *what, entity **subject) {
     if (world_readable(self, handle, subject) != RTK_OK) return RTK_NOT_FOUND;
+    if (world_allows(self, MAY_WRITE, "a function that changes an entity") != RTK_OK) return RTK_NOT_ALLOWED;
     if ((*subject)->control == CONTROL_OWN) return RTK_OK;
     return error_set(&self->error, RTK_NOT_SIMULATED, "%s: only the server can %s", entity_label(*subject), what);
 }

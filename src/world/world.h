@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "retick/peer.h"
+#include "world/callbacks.h"
 #include "world/entity.h"
 #include "world/holders.h"
 #include "world/input_copies.h"
@@ -77,7 +78,9 @@ struct rtk_world {
     uint64_t scene_hash;
     rtk_entity_hooks hooks;
     void *user;
-    bool authority; /* It is a server's or a host's. */
+    call_stack calls;
+    const char *broken_by; /* The callback that an exception left with work half done; else null. */
+    bool authority;        /* It is a server's or a host's. */
     uint32_t tick_rate, max_entities, history_ticks, entity_bytes;
     float dt;
     uint64_t seed;

@@ -120,7 +120,10 @@ def read_mesh(data):
 
 
 def read_blueprint(data, meshes):
-    made = SimpleNamespace(name=data.text().decode(), model=data.text(), bits=data.var(), options={})
+    head = data.var()
+    name = data.take(head % 64).decode()
+    prefab = data.text().decode() if head & 128 else name if head & 64 else None
+    made = SimpleNamespace(name=name, prefab=prefab, model=data.text(), bits=data.var(), options={})
     unusual = data.var()
     made.numbers = [data.fixed("f") if unusual >> i & 1 else usual for i, usual in enumerate(USUAL_NUMBERS)]
     assert made.bits & 7 not in (4, 5, 7) or data.fixed("Q") in meshes

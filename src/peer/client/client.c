@@ -79,8 +79,7 @@ void client_end_connection(client *self, const char *reason) {
     end_connection(self, reason);
 }
 
-/* At the game's own wish. */
-static void leave(client *self, const char *reason) {
+void client_leave(client *self, const char *reason) {
     peer_link *link = self->link;
     if (!link) return;
     rpc_sender_finish(&self->rpcs);
@@ -95,25 +94,14 @@ void client_hang_up(client *self, const char *reason) {
     link_close(link, reason);
 }
 
-static rtk_result check_client(rtk_peer *peer) {
-    if (!peer->client)
-        return error_set(&peer->world->error, RTK_NOT_ALLOWED, "only a client can connect or disconnect");
-    if (peer->world->in_tick || peer->world->replaying)
-        return error_set(&peer->world->error, RTK_NOT_ALLOWED, "a client can't connect or disconnect inside a tick");
-    return RTK_OK;
-}
-
 bool rtk_is_connected(const rtk_peer *peer) { return peer->server || peer->client->phase == CLIENT_PLAYING; }
 
 rtk_client_id rtk_local_client(const rtk_peer *peer, uint32_t slot) {
     return slot == 0 && rtk_is_connected(peer) ? peer->world->local_client : 0;
 }
 
-void rtk_disconnect(rtk_peer *peer) {
-    if (check_client(peer) == RTK_OK) leave(peer->client, "the client disconnected");
-}
-
 rtk_result rtk_set_credentials(rtk_peer *peer, const rtk_key *server_key, const char *token) {
+    if (world_allows(peer->world, MAY_WRITE, "rtk_set_credentials") != RTK_OK) return RTK_NOT_ALLOWED;
     rtk_error *error = &peer->world->error;
     const size_t length = token ? strlen(token) : 0;
     if (!peer->client) return error_set(error, RTK_NOT_ALLOWED, "only a client has credentials");
@@ -126,13 +114,11 @@ rtk_result rtk_set_credentials(rtk_peer *peer, const rtk_key *server_key, const 
     return RTK_OK;
 }
 
-rtk_result rtk_connect(rtk_peer *peer, const char *host, uint16_t port) {
-    rtk_result result = check_client(peer);
-    if (result != RTK_OK) return result;
+rtk_result client_dial(client *self, const char *host, uint16_t port) {
+    rtk_peer *peer = self->peer;
     if (!host || !host[0]) return error_set(&peer->world->error, RTK_INVALID, "there is no address to connect to");
-    client *self = peer->client;
-    leave(self, "the client is connecting again");
-    result = endpoint_dial(peer->endpoint, host, port, &self->link, &peer->world->error);
+    client_leave(self, "the client is connecting again");
+    const rtk_result result = endpoint_dial(peer->endpoint, host, port, &self->link, &peer->world->error);
     if (result != RTK_OK) {
         self->link = NULL;
         return result;
@@ -143,7 +129,34 @@ rtk_result rtk_connect(rtk_peer *peer, const char *host, uint16_t port) {
     return RTK_OK;
 }
 
-double client_trail_position(const client *self) { return self->session.clocks.trail * self->peer->def.tick_rate; }
+/* The clocks run in steady time. What they allow for an input delay or for the next snapshot is a number of ticks,
+ * though, and so is left out of the scaling. */
+static double scaled_position(const client *self, double steady, double allowed_ticks) {
+    const time_plan *plan = &self->session.time;
+    return plan->count ? time_plan_position(plan, steady + allowed_ticks) - allowed_ticks : steady;
+}
+
+static double snapshot_allowance(const client *self) { return 1.5 * settings_snapshot_ticks(&self->peer->def); }
+
+double client_lead_position(const client *self) {
+    const double steady = self->session.clocks.lead * self->peer->def.tick_rate;
+    return fmax(scaled_position(self, steady, 0), scaled_position(self, steady, self->peer->def.input_delay_ticks));
+}
+
+double client_trail_position(const client *self) {
+    return scaled_position(self, self->session.clocks.trail * self->peer->def.tick_rate, snapshot_allowance(self));
+}
+
+double client_lead_rate(const client *self) {
+    if (!self->session.synced) return 1;
+    return time_plan_rate(&self->session.time, self->session.clocks.lead * self->peer->def.tick_rate);
+}
+
+double client_trail_rate(const client *self) {
+    if (!self->session.synced) return 1;
+    return time_plan_rate(&self->session.time,
+                          self->session.clocks.trail * self->peer->def.tick_rate + snapshot_allowance(self));
+}
 
 bool client_is_rationed(const client *self) {
     const rtk_peer_def *def = &self->peer->def;

@@ -12,6 +12,7 @@
 #include "session/greeting.h"
 #include "session/meter.h"
 #include "session/snapshot_log.h"
+#include "session/time_plan.h"
 
 typedef enum client_phase {
     CLIENT_IDLE,
@@ -31,6 +32,7 @@ typedef struct client_session {
     rtk_tick first_synced;  /* The tick of that snapshot. */
     uint64_t restarted_run; /* The world's `run` when it last started from a snapshot. */
     clocks clocks;
+    time_plan time;
     double started_at;   /* The peer's time that its stamps count from. */
     double clocked_at;   /* The peer's time at which the clocks were last moved. */
     rtk_tick clock_tick; /* Of the newest snapshot whose report of the server's clock has been taken. */
@@ -74,13 +76,20 @@ typedef struct client {
 /* client.c: the connection. */
 rtk_result client_create(rtk_peer *peer, client **created, rtk_error *error);
 void client_destroy(client *self);
+rtk_result client_dial(client *self, const char *host, uint16_t port);
+/* At the game's own wish. */
+void client_leave(client *self, const char *reason);
 /* Ends the connection at once, for a fault, and tells the game and the server why. */
 void client_hang_up(client *self, const char *reason);
 /* The same, when the link has already ended. */
 void client_end_connection(client *self, const char *reason);
 void client_close_receiver(client *self);
-/* The interpolation clock, in ticks after the peer's epoch. */
+/* The present and the interpolation clock, in ticks after the peer's epoch, and the time scale at each; 0 in a pause.
+ */
+double client_lead_position(const client *self);
 double client_trail_position(const client *self);
+double client_lead_rate(const client *self);
+double client_trail_rate(const client *self);
 void client_update_clocks(client *self, double elapsed, bool restart);
 /* Whether entities' records have been missing every other snapshot, or more. */
 bool client_is_rationed(const client *self);
@@ -102,6 +111,9 @@ void client_set_away(client *self, bool is_away);
 bool client_take_payload(client *self, const uint8_t *data, uint32_t size, double arrival_time);
 /* Compares with, or starts over from, the set that has arrived, if the world is ready for it. */
 void client_take_set(client *self);
+
+/* Ends a comparison whose replay an exception has left. */
+void client_abandon_comparison(client *self);
 
 /* frame.c */
 void client_attach_ticker(client *self);

@@ -23,7 +23,8 @@ static void sample_input(client *self) {
     rtk_peer *peer = self->peer;
     const rtk_tick tick = peer->world->tick + peer->def.input_delay_ticks;
     const double arrival = clocks_earliest_arrival(&self->session.clocks, peer->now - self->session.started_at);
-    if (self->session.synced && peer_position_of(peer, tick) < arrival * peer->def.tick_rate) return;
+    const double reached = time_plan_position(&self->session.time, arrival * peer->def.tick_rate);
+    if (self->session.synced && peer_position_of(peer, tick) < reached) return;
     if (input_buffer_at(&self->inputs, tick)) return;
     input_frame frame = input_sampler_take(&peer->sampler, peer->world->schema);
     /* The server has only a stand-in for an absent player, and a press mustn't wait for their return. */
@@ -123,6 +124,15 @@ static void tell_game(client *self) {
         client_hang_up(self, why.message);
 }
 
+/* The past runs on for a while after the present has stopped, with no tick to bring its entities in and out. */
+static void follow_in_pause(client *self) {
+    follow *follower = &self->follower;
+    moment *stepped = &follower->moments[self->peer->world->tick % follower->moment_count];
+    const moment kept = *stepped;
+    follow_advance(follower, client_interpolation_moment(self));
+    *stepped = kept;
+}
+
 void client_receive(client *self, double elapsed) {
     rtk_peer *peer = self->peer;
     client_session *session = &self->session;
@@ -138,13 +148,14 @@ void client_receive(client *self, double elapsed) {
     rpc_sender_begin_frame(&self->rpcs, &peer->rpcs, self->link, session->terms.id);
     rpc_parts_trim(&self->rpc_parts);
     client_update_clocks(self, elapsed, false);
-    if (session->synced) peer->position = session->clocks.lead * peer->def.tick_rate;
+    if (session->synced) peer->position = client_lead_position(self);
     if (!session->snapshot_receiver) return;
     const predicted_set *arrived = receiver_take_set(session->snapshot_receiver);
     if (peer->overrides.tap) peer->overrides.tap->decoded(peer->overrides.tap->link.user, peer, arrived);
     follow_receive(&self->follower);
     if (arrived) session->pending = arrived;
     client_take_set(self);
+    if (client_lead_rate(self) == 0) follow_in_pause(self);
     if (session->synced) tell_game(self);
     if (self->phase == CLIENT_PLAYING) meter_update(&self->meter, link_statistics(self->link), peer->now);
 }

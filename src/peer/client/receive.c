@@ -24,17 +24,15 @@ static rtk_result adopt_schema(client *self, rtk_schema *schema, rtk_error *erro
     const rtk_peer_def *def = &peer->def;
     (void)world_load_scene(peer->world, NULL, 1, REPLACE_ALL);
     bodies_sync(peer->bodies);
-    if (world_adopt(peer->world, schema, def->tick_rate, error) != RTK_OK) {
-        rtk_schema_destroy(schema);
-        return RTK_NO_MEMORY;
-    }
+    schema = holdings_adopt(&peer->held, &peer->allocator, schema);
+    if (!schema) return error_no_memory(error, "the server's schema");
+    if (world_adopt(peer->world, schema, def->tick_rate, error) != RTK_OK) return RTK_NO_MEMORY;
     bodies_configure(
         peer->bodies,
         &(bodies_def){.gravity = def->gravity, .sleep_speed = def->sleep_speed, .sleep_seconds = def->sleep_seconds});
     rtk_scene_destroy(self->sent_scene);
-    rtk_schema_destroy(peer->own_schema);
     peer->def.scene = self->sent_scene = NULL;
-    peer->def.schema = peer->own_schema = schema;
+    peer->def.schema = schema;
     peer->sampler = (input_sampler){0};
     return RTK_OK;
 }
@@ -131,7 +129,7 @@ static rtk_result take_rpc_part(client *self, byte_reader *in, rtk_error *error)
     return rpc_hold(&peer->mail, &whole, peer->events.max_bytes, error);
 }
 
-static rtk_result take_message(client *self, uint8_t type, byte_reader *in, rtk_error *error) {
+static rtk_result take_message(client *self, link_channel channel, uint8_t type, byte_reader *in, rtk_error *error) {
     rtk_peer *peer = self->peer;
     const uint32_t size = reader_left(in);
     if (self->phase == CLIENT_DIALLING && type == MESSAGE_WELCOME) return take_welcome(self, in, error);
@@ -142,6 +140,9 @@ static rtk_result take_message(client *self, uint8_t type, byte_reader *in, rtk_
         write_bytes(&self->scene_bytes, in->data + in->at, size);
         return self->scene_bytes.failed ? error_no_memory(error, "the server's scene") : RTK_OK;
     case MESSAGE_SCENE: return take_scene(self, in, error);
+    case MESSAGE_TIME:
+        if (time_plan_read(&self->session.time, channel == LINK_RELIABLE, in)) return RTK_OK;
+        return error_set(error, RTK_INVALID, "the server's time scale was malformed");
     case MESSAGE_TICKET: return client_take_ticket(self, in, error);
     case MESSAGE_TICK: return client_take_tick(self, in, error);
     case MESSAGE_RPC: return rpc_hold(&peer->mail, in, peer->events.max_bytes, error);
@@ -180,12 +181,13 @@ static void on_message(void *user, peer_link *link, link_channel channel, const 
     byte_reader in = reader_on(data, size);
     const uint8_t type = read_u8(&in);
     /* What travels unreliably may overtake the welcome. */
-    const bool may_be_unreliable = (type == MESSAGE_RPC || type == MESSAGE_UPCOMING || type == MESSAGE_FULL_SETS) &&
-                                   self->phase != CLIENT_DIALLING;
+    const bool may_be_unreliable =
+        (type == MESSAGE_RPC || type == MESSAGE_UPCOMING || type == MESSAGE_FULL_SETS || type == MESSAGE_TIME) &&
+        self->phase != CLIENT_DIALLING;
     if (link != self->link || (channel == LINK_UNRELIABLE && !may_be_unreliable)) return;
     client_set_away(self, false);
     rtk_error why;
-    if (take_message(self, type, &in, &why) != RTK_OK) {
+    if (take_message(self, channel, type, &in, &why) != RTK_OK) {
         self->peer->dropped_payloads++;
         client_hang_up(self, why.message);
     } else if (channel == LINK_RELIABLE) {

@@ -10,7 +10,7 @@
 static const double EXPLANATION_SECONDS = 0.2;
 
 static double server_seconds(const client *self, rtk_tick tick) {
-    return peer_position_of(self->peer, tick) / self->peer->def.tick_rate;
+    return time_plan_steady(&self->session.time, peer_position_of(self->peer, tick)) / self->peer->def.tick_rate;
 }
 
 static void take_clock(client *self, const snapshot_header *header, rtk_tick tick) {
@@ -180,6 +180,11 @@ static void compare(client *self, const predicted_set *set) {
     report(self, &result);
 }
 
+void client_abandon_comparison(client *self) {
+    display_release(&self->peer->display);
+    self->reconciler.members.count = 0;
+}
+
 static void announce_resync(client *self, rtk_tick tick) {
     rtk_peer *peer = self->peer;
     char text[160];
@@ -219,7 +224,7 @@ static void start_over(client *self, const predicted_set *set) {
     session->synced = session->clocks.running = true;
     session->compared = set->tick;
     peer->world->predicts = peer->def.predicts;
-    peer->position = session->clocks.lead * peer->def.tick_rate;
+    peer->position = client_lead_position(self);
     peer->display.past = client_interpolation_moment(self);
     gather_members(self, set);
     reconciler_restart(&self->reconciler, set->tick);

@@ -1,4 +1,5 @@
 /* A server's frame. */
+#include "peer/guards.h"
 #include "peer/server/server.h"
 #include "rewind/lag_compensation.h"
 
@@ -32,7 +33,8 @@ rtk_result server_create(rtk_peer *peer, server **created, rtk_error *error) {
     if (!self) return error_no_memory(error, "the server");
     self->peer = peer;
     self->shares = (fair_share){.context = &peer->rpcs, .events = &peer->events, .effects = &peer->effects};
-    self->owner_states = (owner_states){.world = peer->world, .def = &peer->def};
+    self->owner_states = (owner_states){.world = peer->world, .def = &peer->def, .validate = guarded_validate_state};
+    self->time.scale = 1;
     self->first_scene = peer->def.scene;
     self->selector = (selector){.world = peer->world,
                                 .view_blend_seconds = peer->def.view_blend_seconds,
@@ -81,7 +83,7 @@ static void note_stall(player *each) {
 }
 
 void server_advance_clock(server *self, double elapsed) {
-    server_clock_advance(&self->clock, self->peer, elapsed);
+    server_advance_scaled_clock(self, elapsed);
     for (uint32_t i = 0; i < self->players.count && self->clock.skipped_seconds > 0; i++) {
         player *each = self->players.items[i];
         each->skipped_seconds += self->clock.skipped_seconds;
@@ -116,6 +118,7 @@ void server_receive(server *self, double elapsed) {
 void server_flush(server *self) {
     fair_share_end_event(&self->shares);
     server_drop_flooders(self);
+    server_repeat_time_changes(self);
     for (uint32_t i = 0; i < self->players.count; i++) rpc_sender_flush(&self->players.items[i]->rpcs);
     server_send(self);
 }

@@ -86,6 +86,7 @@ static player *new_player(server *self, peer_link *link, const hello *abilities)
     made->link = link;
     made->abilities = *abilities;
     made->welcome_tick = peer->world->tick;
+    made->steady_offset = peer->position - self->time.steady;
     /* One that adopts has no scene, whatever the server's is. */
     made->scene_hash = abilities->adopts ? ~peer->world->scene_hash : scene_hash(self->first_scene);
     made->budget.fitting_limit = peer->def.max_predicted;
@@ -126,7 +127,7 @@ static bool send_welcome(server *self, player *to) {
     const welcome terms = {.id = to->id, .tick = to->welcome_tick, .has_physics = peer->def.physics != NULL};
     welcome_write(&peer->def, &terms, to->abilities.adopts, message_begin(&peer->message, MESSAGE_WELCOME));
     return peer_send_message(peer, to->link, LINK_RELIABLE) == RTK_OK && server_give_ticket(self, to) &&
-           server_show_scene(self, to);
+           server_tell_time_plan(self, to) && server_show_scene(self, to);
 }
 
 player *server_admit(server *self, peer_link *link, const hello *abilities) {
@@ -207,6 +208,7 @@ static rtk_result find_client(rtk_peer *peer, rtk_client_id id, player **found) 
 }
 
 rtk_result rtk_kick(rtk_peer *peer, rtk_client_id client, const char *reason) {
+    if (world_allows(peer->world, MAY_WRITE, "rtk_kick") != RTK_OK) return RTK_NOT_ALLOWED;
     player *found = NULL;
     const rtk_result result = find_client(peer, client, &found);
     if (result != RTK_OK || !found) return result;
@@ -233,6 +235,7 @@ static uint32_t room_of_client(const rtk_world *world, rtk_client_id client) {
 }
 
 rtk_result rtk_set_client_room(rtk_peer *peer, rtk_client_id client, uint32_t room) {
+    if (world_allows(peer->world, MAY_WRITE, "rtk_set_client_room") != RTK_OK) return RTK_NOT_ALLOWED;
     player *found = NULL;
     const rtk_result result = find_client(peer, client, &found);
     if (result != RTK_OK || !found) return result;
@@ -244,6 +247,7 @@ rtk_result rtk_set_client_room(rtk_peer *peer, rtk_client_id client, uint32_t ro
 }
 
 rtk_result rtk_set_client_focus(rtk_peer *peer, rtk_client_id client, rtk_entity focus) {
+    if (world_allows(peer->world, MAY_WRITE, "rtk_set_client_focus") != RTK_OK) return RTK_NOT_ALLOWED;
     player *found = NULL;
     entity *subject;
     rtk_result result = find_client(peer, client, &found);
@@ -253,6 +257,7 @@ rtk_result rtk_set_client_focus(rtk_peer *peer, rtk_client_id client, rtk_entity
 }
 
 rtk_result rtk_refresh_interest(rtk_peer *peer, rtk_client_id client, rtk_entity handle) {
+    if (world_allows(peer->world, MAY_WRITE, "rtk_refresh_interest") != RTK_OK) return RTK_NOT_ALLOWED;
     player *found = NULL;
     entity *subject = NULL;
     rtk_result result = client || !peer->server ? find_client(peer, client, &found) : RTK_OK;

@@ -1,6 +1,7 @@
 /* What a server does with what its links bring. None of it is trusted. */
 #include <stdio.h>
 
+#include "peer/guards.h"
 #include "peer/server/server.h"
 
 static void on_opened(void *user, peer_link *link) {
@@ -27,7 +28,7 @@ static bool authorize(const server *self, const char *address, hello *said, rtk_
     if (said->token) memcpy(token, said->token, said->token_size);
     rtk_admission admission = {.size = sizeof admission, .peer = self->peer, .token = token, .address = address};
     error_write(why, RTK_NOT_ALLOWED, "the server refused this client");
-    if (!def->authorize(&admission, why, def->authorize_user)) return false;
+    if (!guarded_authorize(self->peer, &admission, why)) return false;
     said->chosen_id = admission.client;
     error_write(why, RTK_NOT_ALLOWED, "the client id %u is in use; try again", admission.client);
     return true;
@@ -134,7 +135,8 @@ static void on_message(void *user, peer_link *link, link_channel channel, const 
 static void note_delay(const server *self, player *from, uint16_t stamp, double arrival_time) {
     const rtk_peer *peer = self->peer;
     const double since_welcome =
-        (peer->position - peer_position_of(peer, from->welcome_tick)) / peer->def.tick_rate + from->skipped_seconds;
+        (self->time.steady + from->steady_offset - peer_position_of(peer, from->welcome_tick)) / peer->def.tick_rate +
+        from->skipped_seconds;
     const uint16_t delay = (uint16_t)(stamp_of(since_welcome - (peer->now - arrival_time)) - stamp);
     if (!from->has_delay || (int16_t)(delay - from->delay) > 0) from->delay = delay;
     from->has_delay = true;

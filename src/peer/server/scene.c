@@ -1,5 +1,6 @@
 /* Changes a server's scene, and starts its replication afresh. */
 #include "world/scene.h"
+#include "peer/guards.h"
 #include "peer/server/server.h"
 #include "replicate/wire.h"
 
@@ -11,7 +12,7 @@ rtk_result server_start_replicating(server *self, rtk_error *error) {
                                     .send_rate = def->send_rate,
                                     .interest_radius = def->interest_radius,
                                     .interest_margin = def->interest_margin,
-                                    .can_see = def->can_see,
+                                    .can_see = def->can_see ? guarded_can_see : NULL,
                                     .user = def->user};
     if (!def->transport) return RTK_OK;
     if (replicator_create(self->peer->world, &settings, &self->replicator, error) == RTK_OK)
@@ -43,6 +44,13 @@ static uint32_t next_scene_generation(const rtk_world *world) {
     return ref_next_generation(world->scene_generation);
 }
 
+void server_hold_scenes(server *self) {
+    rtk_peer *peer = self->peer;
+    const rtk_scene *const used[HELD_SCENES] = {peer->def.scene, peer->world->scene, self->first_scene,
+                                                self->next_scene};
+    holdings_set_scenes(&peer->held, used);
+}
+
 void server_load_next_scene(server *self) {
     rtk_peer *peer = self->peer;
     rtk_world *world = peer->world;
@@ -51,7 +59,9 @@ void server_load_next_scene(server *self) {
     peer->effects.list.count = 0;
     for (uint32_t i = 0; i < self->players.count; i++) self->players.items[i]->snapshot_sender = NULL;
     peer->def.scene = self->next_scene;
+    server_hold_scenes(self);
     rtk_result result = world_load_scene(world, self->next_scene, next_scene_generation(world), REPLACE_ALL);
+    server_hold_scenes(self);
     if (result != RTK_NO_MEMORY && server_start_replicating(self, &world->error) != RTK_OK) result = RTK_NO_MEMORY;
     if (result != RTK_OK) peer->world->failure = world->error;
     /* Nobody is told of half a scene: the load is tried again until there is memory for it. */
@@ -72,6 +82,7 @@ void server_load_next_scene(server *self) {
 }
 
 rtk_result rtk_load_scene(rtk_peer *peer, const rtk_scene *scene) {
+    if (world_allows(peer->world, MAY_WRITE, "rtk_load_scene") != RTK_OK) return RTK_NOT_ALLOWED;
     rtk_error *error = &peer->world->error;
     if (!peer->server) return error_set(error, RTK_NOT_ALLOWED, "only the server can load a scene");
     if (scene && scene->schema != peer->def.schema)
@@ -82,5 +93,6 @@ rtk_result rtk_load_scene(rtk_peer *peer, const rtk_scene *scene) {
     if (result != RTK_OK) return result;
     peer->server->next_scene = scene;
     peer->server->loads_scene = true;
+    server_hold_scenes(peer->server);
     return RTK_OK;
 }

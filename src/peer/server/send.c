@@ -133,7 +133,8 @@ static selection_result choose_set(server *self, player *to, selection_scratch *
     const rtk_tick tick = self->peer->world->tick;
     /* Input says how far apart the client's clocks are. Until it does, and against a wild claim, the link bounds it. */
     const double ahead = to->inputs.newest > tick ? (double)(to->inputs.newest - tick) : 0;
-    const double lead_ticks = link_statistics(to->link)->rtt_seconds * def->tick_rate + ahead + 1;
+    const double scale = time_plan_rate(&self->time.plan, self->time.steady);
+    const double lead_ticks = link_statistics(to->link)->rtt_seconds * def->tick_rate * scale + ahead + 1;
     const double least_ticks = lead_ticks + 1.5 * settings_snapshot_ticks(def);
     const double said_ticks = (double)to->inputs.last_taken.clocks_seen.past_delay / PAST_STEPS_PER_TICK - 1;
     const double span_ticks = double_clamp(said_ticks, least_ticks, 2 * least_ticks + def->tick_rate / 2.0);

@@ -12,6 +12,7 @@
 #include "select/set_budget.h"
 #include "session/greeting.h"
 #include "session/meter.h"
+#include "session/time_plan.h"
 
 /* One player. A host's own has no link and no snapshot sender. */
 typedef struct player {
@@ -23,7 +24,8 @@ typedef struct player {
     uint64_t awaited_messages; /* nor after that, until this many reliable messages are acknowledged. */
     hello abilities;           /* What it said that it can do. */
     rtk_tick welcome_tick;
-    uint64_t scene_hash; /* Of the scene that it has. */
+    double steady_offset; /* The position less the steady time at the welcome. Its own clocks count both from there. */
+    uint64_t scene_hash;  /* Of the scene that it has. */
     uint32_t room;
 
     input_buffer inputs;
@@ -50,6 +52,15 @@ typedef struct successor {
     hello abilities;
 } successor;
 
+/* See time_scale.c. */
+typedef struct server_time_scale {
+    float scale; /* This and the next are what the game has asked for. */
+    bool paused;
+    double steady; /* In ticks; see session/time_plan.h. */
+    double repeated_at;
+    time_plan plan;
+} server_time_scale;
+
 typedef struct server {
     rtk_peer *peer;
     const rtk_scene *first_scene, *next_scene;
@@ -70,6 +81,7 @@ typedef struct server {
     bool snapshot_due;
     double metered_at;
     server_clock clock;
+    server_time_scale time;
     fair_share shares;
     owner_states owner_states;
 } server;
@@ -119,7 +131,16 @@ void server_seat_successors(server *self);
 /* scene.c */
 rtk_result server_start_replicating(server *self, rtk_error *error);
 void server_stop_replicating(server *self);
+/* Holds the scenes that it still needs, and lets the others go. */
+void server_hold_scenes(server *self);
 void server_load_next_scene(server *self);
+
+/* time_scale.c */
+/* In place of server_clock_advance. */
+void server_advance_scaled_clock(server *self, double elapsed);
+/* After the welcome. False when it can't be sent. */
+bool server_tell_time_plan(server *self, const player *to);
+void server_repeat_time_changes(server *self);
 
 /* receive.c */
 link_handlers server_handlers(server *self);
