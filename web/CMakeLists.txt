@@ -49,3 +49,6 @@ target_link_libraries(golden PRIVATE core)
 target_link_options(golden PRIVATE LINKER:--export=golden_maths,--export=golden_codec)
 
 include(${root}/tests/web/backend/backend.cmake)
+if(TARGET programs)
+    include(${root}/tests/web/lua/lua.cmake)
+endif()

@@ -19,4 +19,16 @@ if(TARGET retick::lua)
     get_target_property(hooked retick_lua RETICK_HOOKED_LUA)
     target_include_directories(test_lua_definitions PRIVATE ${PROJECT_SOURCE_DIR}/adapters/lua)
     target_include_directories(test_lua_definitions SYSTEM PRIVATE ${hooked})
+
+    # The same programs as WebAssembly, under Node; see tests/web/lua/lua.cmake. One that isn't built is skipped.
+    find_program(NODE node)
+    if(NODE AND NOT CMAKE_BUILD_TYPE STREQUAL "Sanitize")
+        list(TRANSFORM folder_targets REPLACE "^test_lua_" "" OUTPUT_VARIABLE topics)
+        list(REMOVE_ITEM topics background definitions)
+        foreach(topic IN LISTS topics)
+            add_test(NAME lua/browser_${topic} COMMAND ${NODE} ${PROJECT_SOURCE_DIR}/tests/web/backend/run.mjs
+                ${PROJECT_SOURCE_DIR}/build/web/lua_test_${topic}.wasm $<TARGET_FILE:stock_lua>)
+            set_tests_properties(lua/browser_${topic} PROPERTIES SKIP_RETURN_CODE 77)
+        endforeach()
+    endif()
 endif()

@@ -4,6 +4,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+/* WebAssembly starts no program, so tests/web/lua/stock.c has this there. */
+#ifndef __wasm__
 const char *stock_lua_output(const char *source) {
     static char output[GAME_TEXT_BYTES];
     assert_int_equal(setenv("STOCK_SOURCE", source, 1), 0);
@@ -14,6 +16,7 @@ const char *stock_lua_output(const char *source) {
     assert_int_equal(pclose(program), 0);
     return output;
 }
+#endif
 
 void expect_same_as_stock_lua(game *match, const char *source) {
     match->script_def.max_instructions = 2000000000;

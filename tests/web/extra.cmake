@@ -13,10 +13,15 @@ foreach(name IN ITEMS golden plain_server)
     target_link_libraries(web_${name} PRIVATE test_settings retick::websocket)
 endforeach()
 
+# test_prediction.mjs preloads it into the program.
+add_library(web_stepped_clock MODULE ${CMAKE_CURRENT_LIST_DIR}/prediction/stepped_clock.c)
+retick_target(web_stepped_clock)
+target_compile_definitions(web_stepped_clock PRIVATE _GNU_SOURCE)
+
 # These need `./build.sh web`, and are skipped without it. tests/transports has the adapters under the sanitizers.
 find_program(NODE node)
 if(NODE AND NOT CMAKE_BUILD_TYPE STREQUAL "Sanitize")
-    foreach(topic IN ITEMS package browser rejoin physics site firefox)
+    foreach(topic IN ITEMS package browser rejoin physics site firefox game game_examples prediction)
         add_test(NAME web/${topic}
             COMMAND sh -c [[test -f "$1" || exit 77; shift; exec "$@"]] sh ${PROJECT_SOURCE_DIR}/build/web/page/page.js
                 ${NODE} ${CMAKE_CURRENT_LIST_DIR}/test_${topic}.mjs)

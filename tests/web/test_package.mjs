@@ -19,7 +19,7 @@ test("WebAssembly gives the native build's golden hashes", async () => {
 test("the package holds its code, types and core, under the project's version", () => {
     const command = ["pack", "--workspace", "web", "--dry-run", "--ignore-scripts", "--json", "--offline"];
     const [{ files, version }] = JSON.parse(execFileSync("npm", command, { cwd: ROOT, encoding: "utf8" }));
-    for (const name of ["index.js", "index.d.ts", "retick.wasm"])
+    for (const name of ["index.js", "index.d.ts", "retick.wasm", "retick-game.wasm"])
         assert.ok(
             files.some(({ path }) => path === `dist/${name}`),
             name,

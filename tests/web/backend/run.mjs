@@ -1,5 +1,6 @@
 // Runs a program that was linked for Jolt in WebAssembly: node run.mjs PROGRAM.wasm [ARGUMENT...]
 // It exits with 77, for a skipped test, if the program hasn't been built.
+import { execFileSync } from "node:child_process";
 import { existsSync, readFileSync, writeSync } from "node:fs";
 import { dirname, join } from "node:path";
 
@@ -10,6 +11,7 @@ if (!existsSync(path)) {
 }
 const { instantiateWithJolt } = await import("../../../web/dist/jolt.js");
 const { cipherImports } = await import("../../../web/dist/cipher.js");
+const { luaImports } = await import("../../../web/dist/game/lua.js");
 const { Memory } = await import("../../../web/dist/memory.js");
 
 const memory = new Memory(() => program.memory);
@@ -46,9 +48,19 @@ const system = {
     proc_exit: (status) => process.exit(status),
 };
 
+// For the Lua adapter's tests, which are given the path of Lua's own interpreter.
+const lua = {
+    ...luaImports(memory, (call) => program.web_lua_run(call)).env,
+    host_run_stock_lua(source, output, capacity) {
+        const flags = ["-E", "-e", "assert(load(io.read 'a', '@main.lua'))()"];
+        const printed = execFileSync(rest[0], flags, { input: memory.text(source) });
+        memory.write(output, Buffer.concat([printed.subarray(0, capacity - 1), Buffer.of(0)]));
+    },
+};
+
 const compile = (file) => new WebAssembly.Module(readFileSync(file));
 const program = await instantiateWithJolt(compile(join(dirname(path), "jolt.wasm")), compile(path), {
-    env: await cipherImports(memory),
+    env: { ...(await cipherImports(memory)), ...lua },
     wasi_snapshot_preview1: new Proxy(system, { get: (calls, name) => calls[name] ?? (() => BAD_DESCRIPTOR) }),
 });
 program._initialize();
