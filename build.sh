@@ -16,6 +16,7 @@ NODE_PACKAGES="nodejs npm"
 BENCH_PACKAGES="xz-utils"
 FUZZ_PACKAGES="clang libclang-rt-dev"
 DEB_PACKAGES="file"
+GODOT_PACKAGES="patchelf"
 WINDOWS_PACKAGES="cmake ninja-build pkg-config gcc-mingw-w64-x86-64-win32 ca-certificates"
 WINE_PACKAGES="wine wine64"
 WINDOWS_SODIUM_VERSION=1.0.20
@@ -31,6 +32,7 @@ USAGE="usage: ./build.sh [COMMAND]
   lint [FILE...]    check format, warnings, clang-tidy, Lua, TypeScript, Python, shell scripts and layers
   fuzz [SECONDS]    run each fuzzer that long, 60 by default, or \"brief\" for a fixed few runs; names may follow
   windows [wine]    build the core and UDP for Windows with MinGW; with wine, run them under it too
+  godot [test]      make the add-on for Godot 4 and its zip in build/godot; with test, run its tests in Godot
   freeze            bring the lists of the public interface up to date, and store this release's files
   bench             run every benchmark"
 
@@ -148,6 +150,15 @@ build() {
     cmake --build --preset "$1"
 }
 
+# Returns 77 when no Godot 4 can be had. It sets GODOT.
+build_godot_addon() {
+    GODOT=$(godot/tools/find_godot.sh) || return
+    export GODOT
+    install_packages "$GODOT_PACKAGES"
+    cmake --preset release --log-level=WARNING -DRETICK_GODOT="$GODOT" >/dev/null &&
+        cmake --build --preset release --target godot_addon
+}
+
 cd "$(dirname "${BASH_SOURCE[0]}")"
 command=${1:-build}
 (($# == 0)) || shift
@@ -235,6 +246,15 @@ windows)
         cmake --build --preset release --target windows_exchange golden_numbers golden_pucks
     fi
     exec scripts/windows.sh "$@"
+    ;;
+godot)
+    if (($# > 0)) && [[ $1 != test ]]; then
+        say "godot takes only \"test\", and then the names of tests"$'\n'"$USAGE"
+        exit 2
+    fi
+    prepare
+    build_godot_addon
+    (($# == 0)) || exec python3 godot/tests/run.py "${@:2}"
     ;;
 freeze)
     prepare "$WEB_PACKAGES"

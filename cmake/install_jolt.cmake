@@ -1,9 +1,7 @@
 # Installs the Jolt that retick::jolt was compiled against, with its headers, settings and licence. It goes in a private
 # folder, since a Jolt with other settings has other class layouts under the same name.
 
-get_target_property(jolt_folders Jolt::Jolt INTERFACE_INCLUDE_DIRECTORIES)
-list(TRANSFORM jolt_folders REPLACE "^\\$<BUILD_INTERFACE:(.*)>$" "\\1")
-find_path(jolt_headers Jolt/Jolt.h PATHS ${jolt_folders} NO_DEFAULT_PATH NO_CMAKE_FIND_ROOT_PATH NO_CACHE REQUIRED)
+retick_find_jolt_headers()
 install(DIRECTORY ${jolt_headers}/Jolt DESTINATION ${private_folder}/include
     FILES_MATCHING PATTERN *.h PATTERN *.inl)
 
@@ -32,26 +30,5 @@ string(CONFIGURE "${text}" text @ONLY)
 file(GENERATE OUTPUT ${staged}/$<CONFIG>/retick-jolt.cmake CONTENT "${text}" CONDITION $<COMPILE_LANGUAGE:CXX>)
 install(FILES ${staged}/$<CONFIG>/retick-jolt.cmake DESTINATION ${package_folder})
 
-# Jolt's source has its licence at the top. A conda prefix has only a pointer to the package's cache.
-set(places ${jolt_headers})
-file(GLOB records ${jolt_headers}/../conda-meta/jolt-physics-*.json)
-foreach(record IN LISTS records)
-    file(READ ${record} text)
-    string(JSON cache ERROR_VARIABLE ignored GET "${text}" extracted_package_dir)
-    list(APPEND places ${cache}/info/licenses)
-endforeach()
-find_file(jolt_licence LICENSE PATHS ${places} NO_DEFAULT_PATH NO_CMAKE_FIND_ROOT_PATH NO_CACHE)
-if(jolt_licence)
-    file(READ ${jolt_licence} text)
-else()
-    # Its main header names the holder and the licence, which is the same as Retick's.
-    file(READ ${jolt_headers}/Jolt/Jolt.h header)
-    if(NOT header MATCHES "SPDX-FileCopyrightText: ([^\r\n]+).*SPDX-License-Identifier: MIT")
-        message(FATAL_ERROR "Jolt's licence was not found. Put it at ${jolt_headers}/LICENSE")
-    endif()
-    set(holder ${CMAKE_MATCH_1})
-    file(READ ${PROJECT_SOURCE_DIR}/LICENSE text)
-    string(REGEX REPLACE "Copyright \\(c\\) [^\n]+" "Copyright ${holder}" text "${text}")
-endif()
-file(WRITE ${staged}/LICENSE.Jolt "${text}")
+retick_write_jolt_licence(${staged}/LICENSE.Jolt)
 install(FILES ${staged}/LICENSE.Jolt TYPE DOC)

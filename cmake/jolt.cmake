@@ -46,6 +46,41 @@ function(retick_confine_jolt_options target)
         INTERFACE_COMPILE_OPTIONS "$<$<COMPILE_LANGUAGE:CXX>:${options};-fno-rtti>")
 endfunction()
 
+# Sets `jolt_headers` to the folder that holds Jolt/Jolt.h.
+function(retick_find_jolt_headers)
+    get_target_property(jolt_folders Jolt::Jolt INTERFACE_INCLUDE_DIRECTORIES)
+    list(TRANSFORM jolt_folders REPLACE "^\\$<BUILD_INTERFACE:(.*)>$" "\\1")
+    find_path(jolt_headers Jolt/Jolt.h PATHS ${jolt_folders} NO_DEFAULT_PATH
+        NO_CMAKE_FIND_ROOT_PATH NO_CACHE REQUIRED)
+    set(jolt_headers ${jolt_headers} PARENT_SCOPE)
+endfunction()
+
+# Jolt's source has its licence at the top. A conda prefix has only a pointer to the package's cache.
+function(retick_write_jolt_licence file)
+    retick_find_jolt_headers()
+    set(places ${jolt_headers})
+    file(GLOB records ${jolt_headers}/../conda-meta/jolt-physics-*.json)
+    foreach(record IN LISTS records)
+        file(READ ${record} text)
+        string(JSON cache ERROR_VARIABLE ignored GET "${text}" extracted_package_dir)
+        list(APPEND places ${cache}/info/licenses)
+    endforeach()
+    find_file(jolt_licence LICENSE PATHS ${places} NO_DEFAULT_PATH NO_CMAKE_FIND_ROOT_PATH NO_CACHE)
+    if(jolt_licence)
+        file(READ ${jolt_licence} text)
+    else()
+        # Its main header names the holder and the licence, which is the same as Retick's.
+        file(READ ${jolt_headers}/Jolt/Jolt.h header)
+        if(NOT header MATCHES "SPDX-FileCopyrightText: ([^\r\n]+).*SPDX-License-Identifier: MIT")
+            message(FATAL_ERROR "Jolt's licence was not found. Put it at ${jolt_headers}/LICENSE")
+        endif()
+        set(holder ${CMAKE_MATCH_1})
+        file(READ ${PROJECT_SOURCE_DIR}/LICENSE text)
+        string(REGEX REPLACE "Copyright \\(c\\) [^\n]+" "Copyright ${holder}" text "${text}")
+    endif()
+    file(WRITE ${file} "${text}")
+endfunction()
+
 # A parent project that already has Jolt keeps its own, unchanged.
 if(NOT TARGET Jolt::Jolt)
     find_package(Jolt CONFIG QUIET GLOBAL)

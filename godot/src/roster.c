@@ -1,0 +1,96 @@
+/* Which node stands for which entity, and errors that name the node. */
+#include "roster.h"
+
+#include <stdlib.h>
+
+static node **bucket_of(const session *game, rtk_entity entity) {
+    return &game->buckets[(entity ^ (entity >> 32)) & (game->bucket_count - 1)];
+}
+
+static void link_node(node *member) {
+    node **bucket = bucket_of(member->session, member->entity);
+    member->next = *bucket;
+    *bucket = member;
+}
+
+void roster_add(session *game, node *member) {
+    member->session = game;
+    member->entity = 0;
+    member->index = game->node_count;
+    *APPEND(game->nodes, game->node_count) = member; // NOLINT(bugprone-sizeof-expression): the items are pointers.
+    game->needs_sweep = true;
+    if (game->node_count <= game->bucket_count) return;
+    game->bucket_count = game->bucket_count ? 4 * game->bucket_count : 64;
+    free(game->buckets);
+    game->buckets = allocate(game->bucket_count * sizeof(node *));
+    for (size_t i = 0; i < game->node_count; i++)
+        if (game->nodes[i]->entity) link_node(game->nodes[i]);
+}
+
+void roster_bind(node *member, rtk_entity entity) {
+    if (member->entity) {
+        node **link = bucket_of(member->session, member->entity);
+        while (*link != member) link = &(*link)->next;
+        *link = member->next;
+    }
+    member->entity = entity;
+    if (entity) link_node(member);
+}
+
+void roster_remove(node *member) {
+    session *game = member->session;
+    roster_bind(member, 0);
+    game->nodes[member->index] = game->nodes[--game->node_count];
+    game->nodes[member->index]->index = member->index;
+    member->is_shown = member->is_displaced = member->is_on_screen = false;
+    member->session = NULL;
+}
+
+node *roster_find(const session *game, rtk_entity entity) {
+    node *member = game->buckets ? *bucket_of(game, entity) : NULL;
+    while (member && member->entity != entity) member = member->next;
+    return member;
+}
+
+node *to_node(variant value) {
+    GDExtensionObjectPtr object = to_object(value);
+    return object ? godot.object_get_instance_binding(object, godot.library, NULL) : NULL;
+}
+
+variant of_entity(const session *game, rtk_entity entity) {
+    const node *member = roster_find(game, entity);
+    if (member) return of_node(member);
+    const uint64_t id = rtk_user_data(game->world, entity);
+    return id ? of_object(godot.object_get_instance_from_id(id)) : NIL;
+}
+
+rtk_entity to_entity(const session *game, variant value) {
+    const node *member = to_node(value);
+    if (member) return member->session == game ? member->entity : 0;
+    if (!to_object(value)) return 0;
+    const uint64_t id = godot.variant_get_object_instance_id(&value);
+    for (size_t i = 0; i < game->level_count; i++)
+        if (rtk_user_data(game->world, game->level[i]) == id) return game->level[i];
+    return 0;
+}
+
+const char *path_of(const node *self) {
+    const variant object = of_node(self);
+    const char *path = to_text(call(object, to_bool(call(object, "is_inside_tree")) ? "get_path" : "get_name"));
+    return path[0] ? path : self->type->name;
+}
+
+void complain(const node *self, const char *text) { print_error(format("%s: %s", path_of(self), text)); }
+
+rtk_world *world_for(const node *self, const char *what) {
+    if (!world_of(self)) complain(self, format("%s needs a running match; call it once that has started", what));
+    return world_of(self);
+}
+
+bool succeeded(const node *self, rtk_result result) {
+    rtk_world *world = world_of(self);
+    if (result == RTK_OK || result == RTK_NOT_SIMULATED || !world) return result == RTK_OK;
+    if (result != RTK_NOT_FOUND || self->kind == NODE_MATCH || rtk_exists(world, self->entity))
+        complain(self, rtk_last_error(world)->message);
+    return false;
+}
