@@ -220,8 +220,9 @@ test)
     done
     ;;
 lint)
-    prepare "$LINT_PACKAGES"
+    prepare "$LINT_PACKAGES" "$WEB_PACKAGES"
     install_node_modules
+    scripts/web.sh configure
     # The whole project includes generated headers. Named files can be checked while others don't compile.
     if (($# == 0)); then build release; else configure release; fi
     exec python3 scripts/lint.py "$@"

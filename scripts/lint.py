@@ -18,6 +18,7 @@ import layers
 
 ROOT = Path(__file__).resolve().parent.parent
 BUILD = ROOT / "build/release"
+WEB_BUILD = ROOT / "build/web"
 CLEAN = ROOT / "build/lint"
 NODE_TOOLS = ROOT / "node_modules/.bin"
 # Each has a tsconfig.json.
@@ -55,12 +56,13 @@ def digest(path: Path) -> str:
 
 
 class Unit:
-    """One source file, as the release build compiles it."""
+    """One source file, as a build compiles it."""
 
     def __init__(self, entry: dict[str, str]) -> None:
         self.folder = Path(entry["directory"])
         self.path = Path(entry["file"]).resolve()
-        self.command = shlex.split(entry["command"])
+        # Clang's flags for a precompiled header come in fours.
+        self.command = shlex.split(re.sub(r"-Xclang -include(-pch)? -Xclang \S*cmake_pch\S*", "", entry["command"]))
         output = self.command.index("-o")
         self.built = self.folder / self.command[output + 1]
         del self.command[output:output + 2]
@@ -92,16 +94,19 @@ class Unit:
         return found
 
 
-def project_units() -> dict[Path, Unit]:
-    entries = json.loads((BUILD / "compile_commands.json").read_text())
-    return {unit.path: unit for unit in map(Unit, entries) if BUILD not in unit.path.parents}
+def project_units(build: Path = BUILD) -> dict[Path, Unit]:
+    entries = json.loads((build / "compile_commands.json").read_text())
+    return {unit.path: unit for unit in map(Unit, entries) if build not in unit.path.parents}
 
 
 def check_units(names: list[str], is_whole_project: bool) -> str:
-    units = project_units()
+    # What only the browser has is checked as WebAssembly.
+    web_units = {path: unit for path, unit in project_units(WEB_BUILD).items()
+                 if path.is_relative_to(ROOT) and not path.is_relative_to(ROOT / ".deps")}
+    units = web_units | project_units()
     sources = {ROOT / name for name in names if name.endswith(UNITS)}
     headers = set() if is_whole_project else {ROOT / name for name in names if name.endswith(HEADERS)}
-    found = [f"{path}: no target of the release preset builds it, so it can't be checked\n"
+    found = [f"{path}: no target of the release preset or of web/ builds it, so it can't be checked\n"
              for path in sorted(sources - set(units))]
     chosen = [unit for path, unit in units.items()
               if path in sources or (headers and headers & {read.resolve() for read in unit.inputs()})]

@@ -1,11 +1,13 @@
 #!/usr/bin/env bash
 # Builds the npm package's files in web/dist and, unless it is given "package", the page in build/web/page.
+# Given "configure", it only writes build/web's commands, for lint.
 set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
 PATH=$PWD/node_modules/.bin:$PATH
 
 cmake -S web -B build/web -G Ninja --toolchain "$PWD/web/wasi.cmake" -DCMAKE_BUILD_TYPE=Release \
-    --log-level=WARNING --no-warn-unused-cli >/dev/null
+    -DCMAKE_EXPORT_COMPILE_COMMANDS=ON --log-level=WARNING --no-warn-unused-cli >/dev/null
+[[ ${1:-} != configure ]] || exit 0
 cmake --build build/web
 rm -rf web/dist
 tsc -p web/tsconfig.package.json
