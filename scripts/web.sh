@@ -21,7 +21,10 @@ page=build/web/page
 bundle=(esbuild --bundle --minify --format=esm --target=es2022 --log-level=warning)
 mkdir -p $page
 "${bundle[@]}" web/dist/index.js --outfile=$page/retick.js
-"${bundle[@]}" web/page/main.ts --outfile=$page/page.js --alias:retick=./retick.js --external:./retick.js
+# stage.js draws for a server that sends no scripts, and is fetched only then.
+bundle+=(--alias:retick=./retick.js --external:./retick.js)
+"${bundle[@]}" web/page/main.ts --outfile=$page/page.js --external:./stage.js --loader:.{glsl,vert,frag}=text
+"${bundle[@]}" web/page/plain/stage.ts --outfile=$page/stage.js
 cp web/page/index.html web/page/page.css build/web/{retick,retick-physics,retick-game,jolt}.wasm $page/
 for name in three jolt-physics libsodium-sumo libsodium-wrappers-sumo; do
     printf '%s\n\n%s\n\n' "$name" "$(cat "node_modules/$name/LICENSE")"

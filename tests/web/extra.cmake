@@ -21,7 +21,7 @@ target_compile_definitions(web_stepped_clock PRIVATE _GNU_SOURCE)
 # These need `./build.sh web`, and are skipped without it. tests/transports has the adapters under the sanitizers.
 find_program(NODE node)
 if(NODE AND NOT CMAKE_BUILD_TYPE STREQUAL "Sanitize")
-    foreach(topic IN ITEMS package browser rejoin physics site firefox game game_examples prediction)
+    foreach(topic IN ITEMS package browser page messages examples rejoin physics site firefox game game_examples prediction)
         add_test(NAME web/${topic}
             COMMAND sh -c [[test -f "$1" || exit 77; shift; exec "$@"]] sh ${PROJECT_SOURCE_DIR}/build/web/page/page.js
                 ${NODE} ${CMAKE_CURRENT_LIST_DIR}/test_${topic}.mjs)

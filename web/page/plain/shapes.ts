@@ -1,16 +1,13 @@
-// Draws each entity as its shape. Those that share a geometry are instances of one mesh.
+// Draws each entity as its shape. Those that share a geometry and an alpha are instances of one mesh.
 import { type Client, type Description, type Entity, TRANSFORM_FLOATS } from "retick";
 import * as THREE from "three";
 import { ConvexGeometry } from "three/addons/geometries/ConvexGeometry.js";
+
+import { chooseColor } from "./colors.js";
 import { terrainGeometry } from "./terrain.js";
 
-const PLAYER_COLORS = [0xf08a3c, 0x3c8df0, 0xe0487a, 0x43b868, 0xa066e0, 0xe8c53a, 0x2fbcc4, 0xd9483b];
-const BODY_COLORS = { none: 0xb8bec6, static: 0x8a939c, kinematic: 0x7fa3c4, dynamic: 0xd9cdb4 };
 /** The game may change a colour or a shape, so this many entities are described again in each frame. */
 const REFRESHES_A_FRAME = 128;
-
-const SOLID = new THREE.MeshLambertMaterial();
-const CLEAR = new THREE.MeshLambertMaterial({ transparent: true, opacity: 0.35, depthWrite: false });
 
 interface Batch {
     mesh: THREE.InstancedMesh;
@@ -26,13 +23,9 @@ interface Look {
     frame: number;
 }
 
-function isClear({ sensor, color }: Description): boolean {
-    return sensor || (color !== 0 && (color & 0xff) < 0xff);
-}
-
-function chooseColor({ color, owner, body }: Description): number | undefined {
-    if (color !== 0) return color >>> 8;
-    return owner > 0 ? PLAYER_COLORS[(owner - 1) % PLAYER_COLORS.length] : BODY_COLORS[body];
+function makeMaterial(description: Description): THREE.Material {
+    const opacity = (chooseColor(description) & 0xff) / 0xff;
+    return new THREE.MeshLambertMaterial({ opacity, transparent: opacity < 1, depthWrite: opacity === 1 });
 }
 
 /** What the shape's geometry is scaled by. */
@@ -45,11 +38,12 @@ function sizeOf({ shape, size, radius, halfHeight }: Description): THREE.Vector3
 function makeLook(description: Description): Look {
     const { shape, radius, halfHeight, meshId } = description;
     const variant = shape === "capsule" ? `${radius} ${halfHeight}` : meshId;
+    const color = chooseColor(description);
     return {
-        key: shape === "none" ? undefined : `${shape} ${variant} ${String(isClear(description))}`,
+        key: shape === "none" ? undefined : `${shape} ${variant} ${color & 0xff}`,
         description,
         size: sizeOf(description),
-        color: new THREE.Color(chooseColor(description)),
+        color: new THREE.Color(color >>> 8),
         frame: 0,
     };
 }
@@ -123,14 +117,14 @@ export class Shapes {
     private addMesh(geometry: THREE.BufferGeometry, material: THREE.Material, capacity: number): THREE.InstancedMesh {
         const mesh = new THREE.InstancedMesh(geometry, material, capacity);
         mesh.setColorAt(0, new THREE.Color());
-        mesh.castShadow = mesh.receiveShadow = material === SOLID;
+        mesh.castShadow = mesh.receiveShadow = !material.transparent;
         mesh.frustumCulled = false;
         this.scene.add(mesh);
         return mesh;
     }
 
     private addBatch(key: string, client: Client, entity: Entity, description: Description): Batch {
-        const mesh = this.addMesh(makeGeometry(client, entity, description), isClear(description) ? CLEAR : SOLID, 1);
+        const mesh = this.addMesh(makeGeometry(client, entity, description), makeMaterial(description), 1);
         const batch = { mesh, count: 0 };
         this.batches.set(key, batch);
         return batch;
@@ -151,6 +145,7 @@ export class Shapes {
             if (mesh.instanceColor) mesh.instanceColor.needsUpdate = true;
             if (count > 0) continue;
             mesh.geometry.dispose();
+            (mesh.material as THREE.Material).dispose();
             mesh.removeFromParent().dispose();
             this.batches.delete(key);
         }

@@ -42,13 +42,10 @@ export class Stage {
         };
         fit();
         addEventListener("resize", fit);
-        addEventListener("wheel", ({ deltaY }) => {
-            this.distance = THREE.MathUtils.clamp(
-                this.distance * 1.1 ** Math.sign(deltaY),
-                NEAREST_METRES,
-                FARTHEST_METRES,
-            );
-        });
+    }
+
+    zoom(notches: number): void {
+        this.distance = THREE.MathUtils.clamp(this.distance / 1.1 ** notches, NEAREST_METRES, FARTHEST_METRES);
     }
 
     /** Forgets the last connection's entities. */
@@ -68,10 +65,10 @@ export class Stage {
         this.renderer.render(this.scene, this.camera);
     }
 
-    /** The level direction from the player to the pointer, whose axes run from -1 to 1. */
+    /** The level direction from the player to the pointer, which runs from (0, 0) at the top left to (1, 1). */
     aim(pointer: Vec2): Vec3 {
         const caster = new THREE.Raycaster();
-        caster.setFromCamera(new THREE.Vector2(pointer.x, pointer.y), this.camera);
+        caster.setFromCamera(new THREE.Vector2(2 * pointer.x - 1, 1 - 2 * pointer.y), this.camera);
         const spot = caster.ray.intersectPlane(new THREE.Plane(UP, -this.focus.y), new THREE.Vector3());
         return (spot?.sub(this.focus) ?? caster.ray.direction).setY(0).normalize();
     }
