@@ -28,7 +28,7 @@ typedef enum act_kind {
 } act_kind;
 
 /* The high half of the options byte. Jolt costs the most, so few values ask for it; the rest are a plain match. */
-typedef enum variant { WITH_JOLT = 8, WITH_RIDERS, WITH_HOST, WITH_REBINDING, WITH_LOW_LIMITS } variant;
+typedef enum variant { WITH_JOLT = 8, WITH_RIDERS, WITH_HOST, WITH_REBINDING, WITH_LOW_LIMITS, WITH_REJOINING } variant;
 
 typedef struct act {
     act_kind kind;
@@ -41,7 +41,7 @@ static struct {
     uint32_t victim;
     variant variant;
     rtk_sim *sim;
-    bool is_tampering;
+    bool is_tampering, is_deaf;
     act acts[MAX_ACTS];
     uint32_t act_count, turns[PATCH_DATAGRAM + 1], frames;
     seat seats[2];
@@ -146,6 +146,14 @@ static void send_rpc(seat *player) {
     (void)rtk_send_rpc(player->peer, &def);
 }
 
+/* The client stops hearing its link, and so sends scouts. The turns start again, so that the acts reach those. */
+static void deafen(const rtk_peer *peer) {
+    if (duel.is_deaf || !rtk_is_connected(peer)) return;
+    duel.is_deaf = true;
+    peer->endpoint->links[0]->session.receive_key[0] ^= 1;
+    memset(duel.turns, 0, sizeof duel.turns);
+}
+
 static void run_frame(void *user, uint32_t node, rtk_peer *peer, double now) {
     (void)user;
     seat *player = &duel.seats[node];
@@ -155,6 +163,7 @@ static void run_frame(void *user, uint32_t node, rtk_peer *peer, double now) {
     meddle_between_frames(player, 2.0 / TICK_RATE);
     if (chance(&player->random, 0.2)) send_rpc(player);
     look_around(player);
+    if (node == DUEL_CLIENT && duel.variant == WITH_REJOINING) deafen(peer);
     rtk_error error;
     if (node == duel.victim && (check_finite(peer, &error) != RTK_OK || check_indexes(peer, &error) != RTK_OK)) {
         (void)fprintf(stderr, "%s\n", error.message);
@@ -210,6 +219,7 @@ void duel_run(uint32_t victim, const uint8_t *data, size_t size) {
             def.max_backlog_bytes = 1 << 16;
             def.max_kbps = 16;
         }
+        if (duel.variant == WITH_REJOINING) def.timeout_seconds = 0.75f;
         def.adopts = node == DUEL_CLIENT && options & 1;
         def.predicts = !(options & 2);
         def.first_tick = options & 4 ? UINT32_MAX - FRAMES / 2 : 0;
@@ -224,7 +234,7 @@ void duel_run(uint32_t victim, const uint8_t *data, size_t size) {
     duel.transport = *sender;
     sender->send = send_patched;
     (void)rtk_connect(duel.seats[DUEL_CLIENT].peer, "server", 1);
-    rtk_sim_run(duel.sim, (double)FRAMES / TICK_RATE);
+    rtk_sim_run(duel.sim, (duel.variant == WITH_REJOINING ? 2.0 : 1.0) * FRAMES / TICK_RATE);
     rtk_sim_destroy(duel.sim);
     rtk_physics_destroy(physics[0]);
     rtk_physics_destroy(physics[1]);
