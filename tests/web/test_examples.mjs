@@ -43,8 +43,8 @@ function on_update(dt)
     if not net_is_server() then return say("player 2 is " .. guest:view()) end
     for field, value in pairs(guest:input()) do
         if value ~= false and value ~= 0 and value ~= vec2() then say("player 2 sets " .. field) end
+        if field == "aim" and value.x > 0.2 then say("player 2 aims east") end
     end
-    if (guest:input().aim or vec2()).x > 0.2 then say("player 2 aims east") end
 end`;
 
 async function startMatch(t, name) {
