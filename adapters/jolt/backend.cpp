@@ -52,6 +52,8 @@ void fill_table(World &world) {
     table.submerge = Entry<submerge>::call;
     table.drive_joint = Entry<drive_joint>::call;
     table.read_joint_force = Entry<read_joint_force>::call;
+    table.read_joint_impulses = Entry<read_joint_impulses>::call;
+    table.write_joint_impulses = Entry<write_joint_impulses>::call;
 }
 
 std::unique_ptr<World> make_world(const rtk_jolt_adopt_def &host) {

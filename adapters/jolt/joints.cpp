@@ -206,8 +206,8 @@ rtk_result create_joint(World &world, const rtk_body_joint *given, rtk_error *er
         return error_set(error, RTK_NO_MEMORY, "joint %u: out of memory", def->id);
     }
 
-    Joint joint = {def->id, def->a, def->b, def->collide, make_constraint(world, *def), def->breaks, hinge_zero(*def)};
-    joint.wakes_cold = def->wakes_cold;
+    const Joint joint = {def->id,     def->a,          def->b, def->collide, make_constraint(world, *def),
+                         def->breaks, hinge_zero(*def)};
     world.joints.insert(first_joint_from(world, joint.id), joint);
     world.system().AddConstraint(joint.constraint);
     if (!parts_bodies(joint)) return RTK_OK;

@@ -103,6 +103,31 @@ void carry_contacts(World &world, PairTest test, bool last) {
     read_contacts_part(world, reader, any_pair, last);
 }
 
+/// Jolt saves a joint as whether it is enabled, then this many impulses, and then what each step sets anew.
+uint32_t impulse_count(const Joint &joint) {
+    using Kind = JPH::EConstraintSubType;
+    switch (joint.constraint->GetSubType()) {
+    case Kind::Distance: return 1;
+    case Kind::Point: return 3;
+    case Kind::Fixed: return 6;
+    case Kind::Hinge:
+    case Kind::Slider: return 7;
+    case Kind::SwingTwist: return 9;
+    case Kind::SixDOF: return 18;
+    default: return 0;
+    }
+}
+
+struct SavedJoint {
+    explicit SavedJoint(const Joint &joint) {
+        Writer writer(bytes, sizeof bytes);
+        joint.constraint->SaveState(writer);
+    }
+    uint8_t *impulses() { return bytes + sizeof(bool); }
+
+    uint8_t bytes[256] = {};
+};
+
 bool replay_holds_anything(const World &world) { return !world.own || !world.replay.held.empty(); }
 
 } // namespace
@@ -143,6 +168,22 @@ size_t save_solver(World &world, void *buffer, size_t capacity) {
     // The global part has the last step's length, without which Jolt doesn't warm start.
     write_contacts(world, writer, retick_pair, Parts::Global | Parts::Contacts);
     return writer.size();
+}
+
+uint32_t read_joint_impulses(World &world, uint32_t id, float *impulses) {
+    const Joint *joint = find_joint(world, id);
+    if (joint == nullptr) return 0;
+    std::memcpy(impulses, SavedJoint(*joint).impulses(), impulse_count(*joint) * sizeof(float));
+    return impulse_count(*joint);
+}
+
+void write_joint_impulses(World &world, uint32_t id, const float *impulses, uint32_t count) {
+    const Joint *joint = find_joint(world, id);
+    if (joint == nullptr || count != impulse_count(*joint)) return;
+    SavedJoint saved(*joint);
+    std::memcpy(saved.impulses(), impulses, count * sizeof(float));
+    Reader reader(saved.bytes, sizeof saved.bytes);
+    joint->constraint->RestoreState(reader);
 }
 
 void restore_solver(World &world, const void *buffer, size_t size) {

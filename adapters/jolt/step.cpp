@@ -15,9 +15,10 @@ void enable_joints(World &world) {
         joint.constraint->SetEnabled(roles_meet(world.info(joint.a), world.info(joint.b)));
 }
 
+/// All peers then wake a joint alike, though they saw different parts of its past.
 void cool_sleeping_joints(World &world) {
     for (const Joint &joint : world.joints)
-        if (joint.wakes_cold && !joint.constraint->IsActive()) joint.constraint->ResetWarmStart();
+        if (!joint.constraint->IsActive()) joint.constraint->ResetWarmStart();
 }
 
 /// Makes `written` the state of every awake body, to the bit, so that a part can start again.

@@ -74,7 +74,6 @@ struct Joint {
     float zero = 0;          ///< A hinge's angle where Jolt's is 0.
     float force = 0;         ///< The most in the last step, if it breaks.
     rtk_joint_drive drive{}; ///< For the next step. Its size is 0 when there is none.
-    bool wakes_cold = false;
 };
 
 /// The contacts of the last step. Jolt's threads add to them at once.
@@ -300,6 +299,8 @@ void note_demand(World &world, uint32_t count);
 /// Goes back to the start of that step. It needs `can_undo`.
 void undo_solver_step(World &world);
 size_t save_solver(World &world, void *buffer, size_t capacity);
+uint32_t read_joint_impulses(World &world, uint32_t id, float *impulses);
+void write_joint_impulses(World &world, uint32_t id, const float *impulses, uint32_t count);
 void restore_solver(World &world, const void *buffer, size_t size);
 void begin_replay(World &world, const rtk_body_id *held, uint32_t count);
 void end_replay(World &world);

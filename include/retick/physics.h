@@ -184,10 +184,9 @@ typedef struct rtk_body_joint {
     bool collide; ///< Whether `a` and `b` still touch each other.
     float swing;  ///< How far a cone's X may tilt. It twists about X from `low` to `high`.
     bool breaks;  ///< Whether `read_joint_force` will be asked of it.
-    /// Whether it forgets its warm start in a step that it sleeps through. All peers then wake it alike, though they
-    /// saw different parts of its past.
-    bool wakes_cold;
 } rtk_body_joint;
+
+#define RTK_MAX_JOINT_IMPULSES 24
 
 /// What moves a joint in one step: `b` against `a`, with at most `max_force` on each axis. A slider moves along X, and
 /// a hinge turns about it; a cone turns about all three axes of `frame_b`.
@@ -274,6 +273,12 @@ typedef struct rtk_physics {
     void (*submerge)(void *self, const rtk_shape *shape, rtk_vec3 normal, float height, rtk_submersion *submersion);
 
     uint32_t holds; ///< Retick's own; start it at 0.
+
+    /// Stores the joint's warm start, as up to RTK_MAX_JOINT_IMPULSES numbers, and returns how many. With these two, a
+    /// client that starts to predict a moving joint goes on with the server's bits.
+    uint32_t (*read_joint_impulses)(void *self, uint32_t id, float *impulses);
+    /// Takes another peer's, which are finite. It ignores a `count` that isn't this joint's.
+    void (*write_joint_impulses)(void *self, uint32_t id, const float *impulses, uint32_t count);
 } rtk_physics;
 
 /// Destroys a backend of any kind, once no peer uses it. Null is ignored.

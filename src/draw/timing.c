@@ -103,12 +103,13 @@ void timing_leave(display *shown, entity *subject, bool is_forecast) {
         return;
     }
     state->from_received = true;
-    /* A rider needs no time of its own to be drawn on its carrier, and a snapped view has none. */
+    /* A rider needs no time of its own to be drawn on its carrier, unless it may swing from a joint. A snapped view has
+     * none. */
     const bool snaps =
         subject->received.newest && record_view(version_record(subject->received.newest)) == RTK_VIEW_SNAP;
     const entity *carrier = carrier_of(shown, subject);
     if (carrier && state->held) state->anchor = carrier->ref;
-    if (!entity_exists(subject) || carrier || snaps) state->delay = 1;
+    if (!entity_exists(subject) || (carrier && !joint_holds(shown->world, subject)) || snaps) state->delay = 1;
 }
 
 void timing_jump(display *shown, entity *subject, float delay) {

@@ -192,8 +192,7 @@ static bool describe_joint(const rtk_world *world, const entity *holder, rtk_bod
                             joint.high,
                             joint.collide,
                             drive.swing,
-                            drive.break_force > 0,
-                            holder->part_number || a->part_number || (b && b->part_number)};
+                            drive.break_force > 0};
     return place_end(world, a, &def->a, &def->anchor_a, &def->frame_a) &&
            place_end(world, b, &def->b, &def->anchor_b, &def->frame_b) && def->a != def->b;
 }

@@ -4,6 +4,7 @@
 #include "base/assert.h"
 #include "base/holds.h"
 #include "base/vector.h"
+#include "physics/warm_starts.h"
 #include "world/history.h"
 
 static rtk_physics whole_table(const rtk_physics *physics) {
@@ -162,6 +163,7 @@ void bodies_begin_replay(bodies *self, rtk_tick tick) {
     world_rewind(world, tick);
     switch_local_bodies(self);
     solver_history_restore(self, tick);
+    warm_starts_apply(self);
 }
 
 void bodies_end_replay(bodies *self) {

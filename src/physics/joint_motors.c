@@ -117,6 +117,8 @@ static void describe_spring(const driven_joint *self, rtk_joint_drive *drive) {
     drive->target = float_clamp(drive->target, angle - FURTHEST_PULL_RADIANS, angle + FURTHEST_PULL_RADIANS);
 }
 
+static bool is_dynamic(const entity *root) { return root && record_body_type(root->state) == RTK_BODY_DYNAMIC; }
+
 void joints_drive(bodies *self) {
     FOR_EACH_ENTITY (holder, self->world->rosters[ROSTER_JOINTS]) {
         driven_joint driven;
@@ -125,6 +127,9 @@ void joints_drive(bodies *self) {
             joints_refuse(self, holder, driven.drive.has_motor ? "motor" : "spring", "drive_joint");
             continue;
         }
+        if (!is_dynamic(driven.roots[0]) && !is_dynamic(driven.roots[1]))
+            unused_warn(&self->world->told_of_unused, &self->world->logger, unused_drive_without_body(),
+                        entity_label(holder));
         rtk_joint_drive drive = {.size = sizeof drive,
                                  .id = entity_body(holder)->joint_id,
                                  .max_force = driven.drive.has_motor ? driven.drive.max_force : FLT_MAX};

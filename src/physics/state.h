@@ -106,6 +106,15 @@ static inline body_slot *entity_body(const entity *subject) { return &((physics_
 
 /* The physics of one world. The entities' records hold the bodies' state, and the backend only a copy that it steps;
  * this holds the backend, and what a step finds beside the motion: contacts, islands and the solver's warm start. */
+enum { WARM_STARTS_BYTES = 1000 };
+
+/* The joints' impulses that a server last sent; see warm_starts.h. */
+typedef struct warm_starts {
+    rtk_tick tick;
+    uint32_t size;
+    uint8_t bytes[WARM_STARTS_BYTES];
+} warm_starts;
+
 typedef struct bodies {
     rtk_world *world;
     rtk_physics backend; /* All zero when there is none. */
@@ -117,6 +126,7 @@ typedef struct bodies {
     contact_graph contacts;
     ARRAY(rtk_broken_joint) broken; /* In the latest physics step. */
     solver_history history;
+    warm_starts sent_starts;
 
     /* A replay leaves ghosts where they are until the step looks at one; this then moves them all to that tick. */
     void (*place_ghosts)(void *user);

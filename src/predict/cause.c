@@ -171,6 +171,8 @@ rtk_cause cause_find(const evidence *self, const entity *subject, difference fou
                        vec3_distance(predicted->motion.velocity, server->motion.velocity) < DRIFT_SPEED;
     /* Between dynamic bodies a hair's difference can decide a hit, so drift there need not be small. */
     if (touched.dynamic_body) return drifting || small ? RTK_CAUSE_SOLVER_DRIFT : RTK_CAUSE_UNKNOWN;
+    /* A joint's warm start keeps a small difference alive for many ticks. */
+    if (drifting && small && joint_holds(self->world, subject)) return RTK_CAUSE_SOLVER_DRIFT;
     if (entity_predict(subject)->misses >= DRIFT_MISSES) return RTK_CAUSE_SERVER_CHANGE;
     return drifting && small && (touched.anything || !entity_predict(subject)->restored) ? RTK_CAUSE_SOLVER_DRIFT
                                                                                          : RTK_CAUSE_SERVER_CHANGE;

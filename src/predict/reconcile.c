@@ -3,6 +3,7 @@
 
 #include "base/vector.h"
 #include "input/frame.h"
+#include "physics/warm_starts.h"
 #include "world/history.h"
 #include "world/life.h"
 #include "world/parts.h"
@@ -378,6 +379,7 @@ void reconciler_restart(reconciler *self, rtk_tick tick) {
     world_commit(world);
     /* The next tick starts with the solver as it is, and so must a replay of that tick. */
     bodies_sync(world_bodies(world));
+    warm_starts_apply(world_bodies(world));
     solver_history_save(world_bodies(world));
     self->members.count = 0;
 }

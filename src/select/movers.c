@@ -129,9 +129,28 @@ static float level_speed(const rtk_world *world, const entity *subject, const re
            vec3_length(state->motion.angular_velocity) * blueprint_radius(&subject->blueprint);
 }
 
+static bool is_creeping(const rtk_world *world, const entity *subject, const record *before) {
+    return level_speed(world, subject, before) + level_speed(world, subject, subject->state) +
+               vec3_length(before->motion.velocity) + vec3_length(subject->state->motion.velocity) <
+           2 * CREEPING_SPEED;
+}
+
+/* Jointed bodies share a clock, so the fastest of them sets the pace. One that slows may only be at the end of a swing.
+ */
+static float jointed_pace(const rtk_world *world, entity *first, rtk_tick since) {
+    entity *at = first;
+    do {
+        const record *before = timeline_at(&at->history, since);
+        if (!before || !is_creeping(world, at, before)) return GENTLE_PACE;
+        at = group_next(world_bodies(world), GROUP_JOINTED, at);
+    } while (at != first);
+    return 1;
+}
+
 /* A loose body that is slowing down anyway hides a change of pace of that size. */
-float mover_pace(const rtk_world *world, const entity *subject, uint32_t span_ticks) {
-    const record *before = timeline_at(&subject->history, world->tick > span_ticks ? world->tick - span_ticks : 0);
+float mover_pace(const rtk_world *world, entity *subject, uint32_t span_ticks) {
+    const rtk_tick since = world->tick > span_ticks ? world->tick - span_ticks : 0;
+    const record *before = timeline_at(&subject->history, since);
     if (before && entity_is_player(world, subject) && !subject->blueprint.def.vehicle) {
         const float change = vec3_distance(before->motion.velocity, subject->state->motion.velocity);
         const float speed = vec3_length(subject->state->motion.velocity) + CREEPING_SPEED;
@@ -139,6 +158,7 @@ float mover_pace(const rtk_world *world, const entity *subject, uint32_t span_ti
     }
     if (!before || entity_is_player(world, subject) || record_body_type(subject->state) != RTK_BODY_DYNAMIC)
         return GENTLE_PACE;
+    if (mover_is_jointed(world, subject)) return jointed_pace(world, subject, since);
     const float was = level_speed(world, subject, before), is = level_speed(world, subject, subject->state);
     if (was + is + vec3_length(before->motion.velocity) + vec3_length(subject->state->motion.velocity) <
         2 * CREEPING_SPEED)

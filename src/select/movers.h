@@ -51,10 +51,16 @@ static inline bool entity_is_player(const rtk_world *world, const entity *subjec
             !world_avatar(world, record_owner(state)));
 }
 
+/* As of the last movers_collect. */
+static inline bool mover_is_jointed(const rtk_world *world, entity *root) {
+    return world->rosters[ROSTER_JOINTS].count > 0 &&
+           (record_has(root->state, SLOT_JOINT) || group_next(world_bodies(world), GROUP_JOINTED, root) != root);
+}
+
 /* The seconds until two balls that keep their velocities are within `gap` of each other, if steering widens that gap
  * at `wander` m/s. Infinite when they never are. */
 float movers_seconds_to_meet(const mover *a, const mover *b, float gap, float wander);
 /* How much faster or slower a body may be drawn without it showing, over a span of so many ticks. */
-float mover_pace(const rtk_world *world, const entity *subject, uint32_t span_ticks);
+float mover_pace(const rtk_world *world, entity *subject, uint32_t span_ticks);
 
 #endif

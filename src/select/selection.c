@@ -14,6 +14,8 @@ static const float JOINING_SECONDS = 0.5f;
 static const float MEMBER_RANK_SHARE = 0.4f, PLAYER_HEAD_START_SECONDS = 0.2f;
 /* A client carries a slowing body on well enough that it can leave this much sooner. */
 static const float SLOWING_LEAVE_SHARE = 0.5f;
+/* A member is a newcomer for this many sets, since the first of them may be lost. */
+enum { NEWCOMER_SETS = 3 };
 
 void selector_free(selector *self) {
     if (!self->world) return;
@@ -229,6 +231,7 @@ static void recall(choice *run, const selection *kept) {
         if (!body) continue;
         body->before = each->delay;
         body->was_member = each->is_member;
+        body->awake_sets = each->awake_sets;
         if (subject->state->asleep) body->awake_tick = each->awake_tick;
     }
 }
@@ -236,9 +239,26 @@ static void recall(choice *run, const selection *kept) {
 /* What the client does by itself with a body that isn't in the set. */
 static float delay_outside(const choice *run, const candidate *body) {
     const record *state = body->subject->state;
-    if (state->carrier || !entity_is_auto(body->subject)) return 1;
+    if (!entity_is_auto(body->subject) || (state->carrier && !joint_holds(run->world, body->subject))) return 1;
     const float pace = delay_leaving_pace(body->before, run->request->newest_delay, state->asleep);
     return delay_toward(body->before, 1, pace * run->per_pace);
+}
+
+static bool is_newcomer(const candidate *body) { return body->awake_sets > 0 && body->awake_sets <= NEWCOMER_SETS; }
+
+bool selection_is_newcomer(const selection_scratch *scratch, const entity *subject) {
+    return subject && candidate_in(scratch, subject) && is_newcomer(candidate_in(scratch, subject));
+}
+
+/* A client that is joining may start from any of its first sets. */
+static void count_awake_set(choice *run, candidate *body) {
+    if (!body->is_member || body->subject->state->asleep)
+        body->awake_sets = 0;
+    else if (run->is_joining)
+        body->awake_sets = 1;
+    else if (body->awake_sets <= NEWCOMER_SETS)
+        body->awake_sets++;
+    run->has_newcomers |= is_newcomer(body);
 }
 
 /* Keeps each candidate's delay for the next snapshot, and logs its change for lag compensation. */
@@ -251,6 +271,7 @@ static void remember(choice *run, selection *kept) {
     for (uint32_t i = 0; i < scratch->candidates.count && i < kept->bodies.capacity; i++) {
         candidate *body = &scratch->candidates.items[i];
         if (!body->is_member) body->delay = delay_outside(run, body);
+        count_awake_set(run, body);
         /* A client has a spawn of its own before the server tells it anything. */
         if (body->subject->born < run->last_tick)
             delay_log_add(
@@ -258,7 +279,7 @@ static void remember(choice *run, selection *kept) {
                 (delay_change){body->subject->handle, run->last_tick, world->tick, body->before, body->delay});
         if (body->is_member || body->delay < 1)
             kept->bodies.items[kept->bodies.count++] =
-                (kept_body){body->subject->handle, body->awake_tick, body->delay, body->is_member};
+                (kept_body){body->subject->handle, body->awake_tick, body->delay, body->is_member, body->awake_sets};
     }
     for (uint32_t i = 0; i < scratch->chosen.count; i++)
         scratch->delays.items[i] = candidate_of(run, scratch->chosen.items[i])->delay;
@@ -316,7 +337,7 @@ selection_result selector_choose(const selector *self, selection_scratch *scratc
         if (request->bodies) add_carriers(&run);
     }
     remember(&run, kept);
-    return (selection_result){run.awake, run.left_out, is_contested(&run)};
+    return (selection_result){run.awake, run.left_out, is_contested(&run), run.has_newcomers};
 }
 
 uint64_t selection_rewind(const selection *self, rtk_world *world, moment past) {

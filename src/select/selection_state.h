@@ -17,6 +17,7 @@ typedef struct candidate {
     float seconds;             /* Until it may come near a body that attracts it. */
     float rank;                /* Until it may touch one; the least is the first to get room in the set. */
     rtk_tick awake_tick;
+    uint8_t awake_sets; /* In how many sets in a row it has been awake, while that is few. */
     bool was_member, is_member;
     bool is_fresh;   /* The client has yet to see it move, so it can start at any delay. */
     bool is_struck;  /* It keeps to the time of a body that is hitting or carrying it. */
@@ -64,12 +65,17 @@ typedef struct choice {
     bool is_joining;    /* It has seen nothing move yet. */
     float per_pace;     /* What a pace of 1 does to a delay between the last snapshot and this. */
     uint32_t awake, left_out;
+    bool has_newcomers;
 } choice;
 
+static inline candidate *candidate_in(const selection_scratch *scratch, const entity *subject) {
+    const uint32_t place = scratch->places.items[subject->index];
+    if (place >= scratch->candidates.count) return NULL;
+    return scratch->candidates.items[place].subject == subject ? &scratch->candidates.items[place] : NULL;
+}
+
 static inline candidate *candidate_of(const choice *run, const entity *subject) {
-    const uint32_t place = run->scratch->places.items[subject->index];
-    if (place >= run->scratch->candidates.count) return NULL;
-    return run->scratch->candidates.items[place].subject == subject ? &run->scratch->candidates.items[place] : NULL;
+    return candidate_in(run->scratch, subject);
 }
 
 static inline uint32_t choice_span_ticks(const choice *run) {

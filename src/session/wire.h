@@ -15,16 +15,17 @@ typedef enum message_type {
     MESSAGE_SCENE,       /* To the client: snapshots from here on are of this scene. */
     MESSAGE_REPLICATION, /* To the client: spawns, despawns and meshes. */
     MESSAGE_RPC,
-    MESSAGE_EFFECTS,   /* To the client. */
-    MESSAGE_FIGURES,   /* To the server: how prediction is going. */
-    MESSAGE_ROLLBACK,  /* To the server: one explanation. */
-    MESSAGE_STATES,    /* To the server: bodies that the client simulates. */
-    MESSAGE_UPCOMING,  /* To the client: input that other players in its set have sent ahead. */
-    MESSAGE_RPC_PART,  /* Some bytes of a MESSAGE_RPC that takes turns with others. */
-    MESSAGE_FULL_SETS, /* To the client: in how many snapshots its predicted set has been full. */
-    MESSAGE_TICKET,    /* To the client: the secret that lets it rejoin. */
-    MESSAGE_TICK,      /* To the client: the tick at which its snapshots go on, after an absence. */
-    MESSAGE_TIME       /* To the client: pauses and changes of the time scale. */
+    MESSAGE_EFFECTS,    /* To the client. */
+    MESSAGE_FIGURES,    /* To the server: how prediction is going. */
+    MESSAGE_ROLLBACK,   /* To the server: one explanation. */
+    MESSAGE_STATES,     /* To the server: bodies that the client simulates. */
+    MESSAGE_UPCOMING,   /* To the client: input that other players in its set have sent ahead. */
+    MESSAGE_RPC_PART,   /* Some bytes of a MESSAGE_RPC that takes turns with others. */
+    MESSAGE_FULL_SETS,  /* To the client: in how many snapshots its predicted set has been full. */
+    MESSAGE_TICKET,     /* To the client: the secret that lets it rejoin. */
+    MESSAGE_TICK,       /* To the client: the tick at which its snapshots go on, after an absence. */
+    MESSAGE_TIME,       /* To the client: pauses and changes of the time scale. */
+    MESSAGE_WARM_STARTS /* To the client: the impulses of the joints that it begins to predict. */
 } message_type;
 
 /* A peer skips an unknown message of this type or above, so a later release can add some within this version. */

@@ -90,12 +90,30 @@ bool joint_ends(const rtk_world *self, const entity *holder, joint_state *joint,
     return *a && entity_exists(*a) && (!joint->b || (*b && entity_exists(*b)));
 }
 
+bool joint_holds(const rtk_world *self, const entity *root) {
+    FOR_EACH_ENTITY (holder, self->rosters[ROSTER_JOINTS]) {
+        joint_state joint;
+        entity *a, *b;
+        if (entity_exists(holder) && joint_ends(self, holder, &joint, &a, &b) &&
+            (entity_root(a) == root || (b && entity_root(b) == root)))
+            return true;
+    }
+    return false;
+}
+
+/* Every change of a joint comes here, so this is where a server finds one that its clients won't hear of. */
 void joint_wake_ends(rtk_world *self, const entity *holder) {
     joint_state joint;
     entity *ends[2];
     if (!joint_ends(self, holder, &joint, &ends[0], &ends[1])) return;
-    for (int i = 0; i < 2; i++)
-        if (ends[i]) world_wake(self, entity_root(ends[i]));
+    for (int i = 0; i < 2; i++) {
+        if (!ends[i]) continue;
+        entity *root = entity_root(ends[i]);
+        world_wake(self, root);
+        if (self->authority && !holder->networked && root->networked &&
+            record_body_type(root->state) == RTK_BODY_DYNAMIC)
+            unused_warn(&self->told_of_unused, &self->logger, unused_unshared_joint(), entity_label(holder));
+    }
 }
 
 /* Keeps the joint and its frames. Only a change wakes the ends. */
@@ -176,9 +194,13 @@ rtk_result rtk_get_joint(rtk_world *world, rtk_entity holder, rtk_joint_def *def
     return RTK_OK;
 }
 
-static rtk_result read_for_change(rtk_world *self, rtk_entity holder, entity **subject, rtk_joint_def *def) {
+/* A missing joint is no mistake for sure, as it may have broken. */
+static rtk_result read_for_change(rtk_world *self, rtk_entity holder, bool adds, entity **subject, rtk_joint_def *def) {
     const rtk_result result = world_writable(self, holder, subject);
-    return result != RTK_OK ? result : rtk_get_joint(self, holder, def, sizeof *def);
+    if (result != RTK_OK) return result;
+    if (adds && !record_has((*subject)->state, SLOT_JOINT))
+        unused_warn(&self->told_of_unused, &self->logger, unused_drive_without_joint(), entity_label(*subject));
+    return rtk_get_joint(self, holder, def, sizeof *def);
 }
 
 static rtk_result check_and_change(rtk_world *self, entity *holder, rtk_joint_def *def) {
@@ -191,7 +213,7 @@ static rtk_result check_and_change(rtk_world *self, entity *holder, rtk_joint_de
 rtk_result rtk_set_joint_motor(rtk_world *world, rtk_entity holder, const rtk_joint_motor *motor) {
     entity *subject;
     rtk_joint_def def;
-    const rtk_result result = read_for_change(world, holder, &subject, &def);
+    const rtk_result result = read_for_change(world, holder, motor != NULL, &subject, &def);
     if (result != RTK_OK) return result;
     def.has_motor = motor != NULL;
     def.motor = motor ? *motor : (rtk_joint_motor){0};
@@ -201,7 +223,7 @@ rtk_result rtk_set_joint_motor(rtk_world *world, rtk_entity holder, const rtk_jo
 rtk_result rtk_set_joint_spring(rtk_world *world, rtk_entity holder, const rtk_joint_spring *spring) {
     entity *subject;
     rtk_joint_def def;
-    const rtk_result result = read_for_change(world, holder, &subject, &def);
+    const rtk_result result = read_for_change(world, holder, spring != NULL, &subject, &def);
     if (result != RTK_OK) return result;
     def.spring = spring ? *spring : (rtk_joint_spring){0};
     return check_and_change(world, subject, &def);

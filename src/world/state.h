@@ -84,5 +84,7 @@ rtk_result joint_install(rtk_world *self, entity *holder, const rtk_joint_def *d
 bool joint_ends(const rtk_world *self, const entity *holder, joint_state *joint, entity **a, entity **b);
 
 void joint_wake_ends(rtk_world *self, const entity *holder);
+/* Whether the body is an end of any joint. It looks at them all. */
+bool joint_holds(const rtk_world *self, const entity *root);
 
 #endif

@@ -21,6 +21,9 @@ typedef enum unused_kind {
     UNUSED_CHILD_SURFACE,
     UNUSED_CYLINDER_SCALE,
     UNUSED_CHARACTER_CENTER,
+    UNUSED_UNSHARED_JOINT,
+    UNUSED_DRIVE_WITHOUT_JOINT,
+    UNUSED_DRIVE_WITHOUT_BODY,
     UNUSED_KINDS
 } unused_kind;
 
@@ -52,6 +55,17 @@ static const struct {
     [UNUSED_CHILD_SURFACE] =
         {"a child has its root's friction and restitution; leave them out, or give it a body of its own and no parent",
          "They are ignored"},
+    [UNUSED_UNSHARED_JOINT] =
+        {"it isn't networked, but its joint holds a networked body; give it networked = true",
+         "Clients don't hear when the joint is made, changed or broken, and mispredict that body"},
+    [UNUSED_DRIVE_WITHOUT_JOINT] =
+        {"it holds no joint to take a motor or spring; use the entity that has the joint, and "
+         "if that can break, ask for its joint first",
+         "The call does nothing"},
+    [UNUSED_DRIVE_WITHOUT_BODY] =
+        {"its joint has a motor or spring, but neither end is a dynamic body; make one dynamic, "
+         "or move a kinematic one by its velocities",
+         "The joint moves nothing"},
 };
 
 static unused_set bit_if(bool holds, unused_kind kind) { return (unused_set)holds << kind; }
@@ -78,6 +92,10 @@ unused_set unused_in_joint(const rtk_joint_def *def) {
            bit_if(joint_goes_too_far(def), UNUSED_ANGLES) |
            bit_if(!joint_has_axis(def) && (def->axis.x != 0 || def->axis.z != 0), UNUSED_AXIS);
 }
+
+unused_set unused_unshared_joint(void) { return bit_if(true, UNUSED_UNSHARED_JOINT); }
+unused_set unused_drive_without_joint(void) { return bit_if(true, UNUSED_DRIVE_WITHOUT_JOINT); }
+unused_set unused_drive_without_body(void) { return bit_if(true, UNUSED_DRIVE_WITHOUT_BODY); }
 
 unused_set unused_in_scale(rtk_shape_kind kind, rtk_vec3 scale) {
     return bit_if(kind == RTK_SHAPE_CAPSULE && differ(scale.x, scale.z), UNUSED_CAPSULE_SCALE) |

@@ -22,6 +22,10 @@ bool joint_has_axis(const rtk_joint_def *def);
 bool joint_goes_too_far(const rtk_joint_def *def);
 
 unused_set unused_in_joint(const rtk_joint_def *def);
+/* What only shows once a joint is in a world. */
+unused_set unused_unshared_joint(void);
+unused_set unused_drive_without_joint(void);
+unused_set unused_drive_without_body(void);
 unused_set unused_in_scale(rtk_shape_kind kind, rtk_vec3 scale);
 /* `given` is as the game wrote it, and `shape` what the entity got. The joint is left to unused_in_joint. */
 unused_set unused_in_entity(const rtk_entity_def *given, const rtk_shape *shape);

@@ -1,5 +1,6 @@
 /* What a client does with its link's news and the server's messages. */
 #include "peer/client/client.h"
+#include "physics/warm_starts.h"
 #include "world/history.h"
 #include "world/knobs.h"
 #include "world/life.h"
@@ -160,6 +161,9 @@ static rtk_result take_message(client *self, link_channel channel, uint8_t type,
             if (!upcoming_read(&self->reconciler.upcoming, peer->world->schema, self->session.snapshots.newest, in))
                 return error_set(error, RTK_INVALID, "another player's input from the server was malformed");
         return RTK_OK;
+    case MESSAGE_WARM_STARTS:
+        if (warm_starts_read(peer->bodies, in)) return RTK_OK;
+        return error_set(error, RTK_INVALID, "a joint's warm start from the server was malformed");
     case MESSAGE_FULL_SETS: {
         const uint64_t count = read_count(in, UINT32_MAX);
         if (count > self->meter.stats.full_sets) self->meter.stats.full_sets = count;
@@ -181,9 +185,9 @@ static void on_message(void *user, peer_link *link, link_channel channel, const 
     byte_reader in = reader_on(data, size);
     const uint8_t type = read_u8(&in);
     /* What travels unreliably may overtake the welcome. */
-    const bool may_be_unreliable =
-        (type == MESSAGE_RPC || type == MESSAGE_UPCOMING || type == MESSAGE_FULL_SETS || type == MESSAGE_TIME) &&
-        self->phase != CLIENT_DIALLING;
+    const bool may_be_unreliable = (type == MESSAGE_RPC || type == MESSAGE_UPCOMING || type == MESSAGE_FULL_SETS ||
+                                    type == MESSAGE_TIME || type == MESSAGE_WARM_STARTS) &&
+                                   self->phase != CLIENT_DIALLING;
     if (link != self->link || (channel == LINK_UNRELIABLE && !may_be_unreliable)) return;
     client_set_away(self, false);
     rtk_error why;

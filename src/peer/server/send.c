@@ -2,6 +2,7 @@
 #include "base/vector.h"
 #include "input/upcoming.h"
 #include "peer/server/server.h"
+#include "physics/warm_starts.h"
 #include "replicate/server/secrecy.h"
 
 static const double FULL_LOG_SECONDS = 30;
@@ -104,6 +105,27 @@ static void send_upcoming_inputs(server *self, const player *to, const entity_li
 
 static bool can_see(const void *one, const entity *subject) { return sender_can_see(one, subject); }
 
+/* An impulse tells of both ends, so the client must know them and the holder. Null is the world. */
+static bool knows(const player *to, const entity *subject) {
+    return !subject || (subject->networked ? sender_can_see(to->snapshot_sender, subject) : subject->from_scene);
+}
+
+static void send_warm_starts(server *self, const player *to, const selection_scratch *scratch) {
+    rtk_peer *peer = self->peer;
+    byte_writer *out = message_begin(&peer->message, MESSAGE_WARM_STARTS);
+    write_varint(out, peer->world->tick);
+    const uint32_t head_bytes = out->size;
+    FOR_EACH_ENTITY (holder, peer->world->rosters[ROSTER_JOINTS]) {
+        const body_slot *slot = entity_body(holder);
+        if (!slot->joint_id) continue;
+        const entity *a = world_by_body(peer->world, slot->joint_a), *b = world_by_body(peer->world, slot->joint_b);
+        if ((selection_is_newcomer(scratch, a) || selection_is_newcomer(scratch, b)) && knows(to, holder) &&
+            knows(to, a) && knows(to, b))
+            warm_starts_write(peer->bodies, holder, out);
+    }
+    if (out->size > head_bytes) (void)peer_send_message(peer, to->link, LINK_UNRELIABLE);
+}
+
 static void note_full(const server *self, player *to, selection_result chosen, uint32_t most) {
     const rtk_peer *peer = self->peer;
     to->meter.stats.full_sets += to->meter.counting;
@@ -183,6 +205,8 @@ static void send_snapshot(server *self, player *to, send_worker *worker, selecti
     }
     const selection_result chosen = choose_set(self, to, scratch);
     if (budget_bytes >= LINK_MAX_PAYLOAD || chosen.is_contested) send_upcoming_inputs(self, to, &scratch->chosen);
+    if (budget_bytes >= LINK_MAX_PAYLOAD && chosen.has_newcomers && to->abilities.has_physics)
+        send_warm_starts(self, to, scratch);
     request.predicted = scratch->chosen.items;
     request.delays = scratch->delays.items;
     request.predicted_count = to->meter.stats.predicted = scratch->chosen.count;
