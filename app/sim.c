@@ -3,6 +3,7 @@
 #include "extensions.h"
 #include "figure_limits.h"
 #include "log.h"
+#include "missing_files.h"
 #include "picture_report.h"
 #include "process.h"
 #include "report.h"
@@ -30,6 +31,7 @@ typedef struct simulation {
     uint64_t violation_count, breach_count; /* Of --check-rollback, and of --check-invariants. */
     json_t *violations, *failures;          /* Lists of sentences. */
     bool failed;
+    missing_files files;
     ARRAY(connection) connections; /* Those that have ended, and at last all. */
 } simulation;
 
@@ -83,7 +85,7 @@ static bool start_node(simulation *self, project *game, rtk_error *error) {
     session *node = &self->nodes[number];
     session_init(node, game, self->flags, self->sim, number, self->flags->seed);
     if (!session_extend(node, &(session_extension){.self = self, .event = note_event}, error)) return false;
-    if (!store_extend(node, error)) return false;
+    if (!store_extend(node, error) || !missing_files_extend(&self->files, node, error)) return false;
     if (number == RECORDED_NODE && self->flags->record && !recorder_extend(node, error)) return false;
     if (session_start(node, number == 0 ? RTK_SERVER : RTK_CLIENT, error) != RTK_OK) return false;
     if (number == 0) return true;
@@ -230,6 +232,7 @@ int command_sim(project *game, const options *flags) {
     while (self.node_count > 0) session_destroy(&self.nodes[--self.node_count]);
     if (self.sim) rtk_sim_destroy(self.sim);
     free(self.nodes);
+    missing_files_free(&self.files);
     array_free(&MEMORY_LIBC, &self.connections);
     json_decref(self.violations);
     json_decref(self.failures);

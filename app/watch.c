@@ -16,18 +16,33 @@ static const double LOOK_SECONDS = 0.1, SETTLE_SECONDS = 0.25;
 typedef struct watcher {
     const folder *files;
     uint64_t stamp; /* Of all the files' names, sizes and times. */
-    double looked_at, changed_at;
+    double looked_at, changed_at, toml_changed_at;
     bool has_change;
+    struct timespec toml_saved_at; /* The latest of any TOML file. */
+    char saved_toml[PATH_MAX];     /* One that has been saved, until that is logged. */
 } watcher;
+
+static void note_toml(watcher *self, const char *name, struct timespec saved_at) {
+    const struct timespec last = self->toml_saved_at;
+    if (saved_at.tv_sec != last.tv_sec ? saved_at.tv_sec < last.tv_sec : saved_at.tv_nsec <= last.tv_nsec) return;
+    self->toml_saved_at = saved_at;
+    self->toml_changed_at = self->looked_at;
+    (void)snprintf(self->saved_toml, sizeof self->saved_toml, "%s", name);
+}
 
 static void stamp_file(void *context, const char *name) {
     watcher *self = context;
     const char *ending = strrchr(name, '.');
     char path[PATH_MAX];
     struct stat status;
-    if (!ending || strcmp(ending, ".lua") != 0) return;
+    const bool is_toml = ending && strcmp(ending, ".toml") == 0;
+    if (!ending || (!is_toml && strcmp(ending, ".lua") != 0)) return;
     if (snprintf(path, sizeof path, "%s/%s", self->files->root, name) >= (int)sizeof path || stat(path, &status) != 0)
         return;
+    if (is_toml) {
+        note_toml(self, name, status.st_ctim);
+        return;
+    }
     const int64_t facts[] = {(int64_t)status.st_ino, status.st_size, status.st_ctim.tv_sec, status.st_ctim.tv_nsec};
     self->stamp = hash_bytes(hash_bytes(self->stamp, name, strlen(name)), facts, sizeof facts);
 }
@@ -47,6 +62,11 @@ static void before_frame(void *state, session *owner, double now) {
         self->has_change = true;
         self->changed_at = now;
     }
+    if (self->saved_toml[0] && now - self->toml_changed_at >= SETTLE_SECONDS) {
+        log_print("", RTK_LOG_WARNING, "%s was saved, but --watch reloads only scripts; restart to use it",
+                  self->saved_toml);
+        self->saved_toml[0] = '\0';
+    }
     if (!self->has_change || now - self->changed_at < SETTLE_SECONDS) return;
     self->has_change = false;
     rtk_error error;
@@ -56,7 +76,9 @@ static void before_frame(void *state, session *owner, double now) {
 }
 
 static void peer_started(void *state, session *owner) {
-    (void)have_files_changed(state);
+    watcher *self = state;
+    (void)have_files_changed(self);
+    self->saved_toml[0] = '\0';
     log_print("", RTK_LOG_INFO, "%s",
               owner->role == RTK_CLIENT
                   ? "--watch does nothing until this client hosts; give it to the server, which sends its scripts"

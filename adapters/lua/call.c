@@ -54,6 +54,41 @@ static void suggest_global(lua_State *lua, char *message) {
     lua_pop(lua, 1);
 }
 
+/* Pushes the value whose method was missing: in the failed call's registers, it follows the nil that was called. */
+static bool push_callee(lua_State *lua) {
+    lua_Debug call;
+    if (!lua_getstack(lua, 1, &call)) return false;
+    bool follows_nil = false;
+    const char *name;
+    for (int i = 1; (name = lua_getlocal(lua, &call, i)) != NULL; i++, lua_pop(lua, 1)) {
+        if (follows_nil && (lua_istable(lua, -1) || lua_type(lua, -1) == LUA_TSTRING)) return true;
+        follows_nil = name[0] == '(' && lua_isnil(lua, -1);
+    }
+    return false;
+}
+
+/* For a method it is "attempt to call a nil value (method 'normalize')". */
+static void suggest_method(lua_State *lua, char *message) {
+    enum { DEEPEST_CLASS = 4 };
+    static const char marker[] = "call a nil value (method '";
+    const char *found = strstr(message, marker);
+    const int top = lua_gettop(lua);
+    if (!found || !push_callee(lua)) return;
+    found += sizeof marker - 1;
+    char name[64] = "";
+    text_append(name, sizeof name, "%.*s", (int)strcspn(found, "'"), found);
+    name_search search = {.wanted = name, .unordered = true};
+    for (int depth = 0; depth < DEEPEST_CLASS; depth++) {
+        if (lua_istable(lua, -1))
+            for (lua_pushnil(lua); lua_next(lua, -2); lua_pop(lua, 1))
+                if (lua_type(lua, -2) == LUA_TSTRING && lua_isfunction(lua, -1))
+                    name_search_offer(&search, lua_tostring(lua, -2));
+        if (luaL_getmetafield(lua, -1, "__index") != LUA_TTABLE) break;
+    }
+    if (search.nearest) text_append(message, SCRIPT_MESSAGE_BYTES, "; did you mean \"%s\"?", search.nearest);
+    lua_settop(lua, top);
+}
+
 /* Runs where the error was raised, perhaps with the limits off, so it calls none of the script's code. */
 static int note_error(lua_State *lua) {
     script_errors *errors = &script_of(lua)->errors;
@@ -64,6 +99,7 @@ static int note_error(lua_State *lua) {
     else
         text_append(errors->message, sizeof errors->message, "the error is a %s, not a string", luaL_typename(lua, 1));
     suggest_global(lua, errors->message);
+    suggest_method(lua, errors->message);
     return 1;
 }
 

@@ -141,7 +141,10 @@ local Quat = {}
 ---@field pose_mode? "position"|"sync_to_transform"|"transform"|"manual"
 ---@field locks? ("x"|"y"|"z"|"turn_x"|"turn_y"|"turn_z")[] The world's axes that it can't move along or turn about.
 ---@field plane? "xy"|"xz"|"yz" Adds the locks of a 2D game.
----@field networked? boolean Nothing replicates unless asked. A player's prefab always does. Default `false`.
+---Nothing replicates unless asked. A player's prefab always does. Left out of a table of keys, it is true for the
+---holder of a joint with a motor, spring or `break_force` on a networked entity, unless the holder is dynamic. Default
+---`false`.
+---@field networked? boolean
 ---@field view? View How clients show it. Its owner always predicts it. Default `"auto"`.
 ---@field interpolate? boolean False is short for `view = "snap"`.
 ---@field forecast? Forecast Its own knobs for the forecast view, over the project's.
@@ -1030,7 +1033,7 @@ function Entity:set_spring(spring) end
 ---@field half_height? number Of the capsule's cylinder. Default 0.3. Range: 0 to 100 m.
 ---@field float_height? number Of the capsule above the ground. Default 0.2. Range: 0.01 to 100 m.
 ---The highest step that it walks up, or down without falling. More than `float_height` plus half of `radius` is
----refused. Default 0.3. Range: 0.01 to 100 m.
+---refused, but the default is lowered to that. Default 0.3. Range: 0.01 to 100 m.
 ---@field step_height? number
 ---Of the sphere that finds the ground, over the capsule's. 0 casts a ray, which is cheaper and falls into cracks.
 ---Default 0.9. Range: 0 to 0.95.

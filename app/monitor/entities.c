@@ -31,12 +31,13 @@ static json_t *numbers(const float *values, size_t count) {
 
 static json_t *vector(rtk_vec3 value) { return numbers((const float[]){value.x, value.y, value.z}, 3); }
 
-static json_t *entity_row(rtk_peer *peer, rtk_entity entity, const rtk_entity_def *def) {
+static json_t *entity_row(const session *match, rtk_entity entity, const rtk_entity_def *def) {
+    rtk_peer *peer = match->peer;
     rtk_world *world = rtk_peer_world(peer);
     const bool is_replica = def->networked && !rtk_is_authority(world);
     json_t *row = json_object();
     report_put(&row, "id", api_handle(entity));
-    report_put(&row, "name", report_text(rtk_name(world, entity)));
+    report_put(&row, "name", report_text(project_entity_name(match->game, world, entity)));
     report_put(&row, "networked", json_boolean(def->networked));
     report_put(&row, "network_id", report_count(rtk_network_id(world, entity)));
     report_put(&row, "owner", report_count(def->owner));
@@ -56,11 +57,11 @@ json_t *api_entities(const session *match, const http_request *request) {
     json_t *rows = json_array();
     uint64_t total = 0;
     for (rtk_iter it = rtk_entities(world); rtk_next(&it);) {
-        if (!search_matches(&wanted, world, it.entity)) continue;
+        if (!search_matches(&wanted, world, it.entity, project_entity_name(match->game, world, it.entity))) continue;
         rtk_entity_def def;
         if (total >= offset && total - offset < ENTITIES_A_PAGE &&
             rtk_describe(world, it.entity, &def, sizeof def) == RTK_OK)
-            report_append(&rows, entity_row(match->peer, it.entity, &def));
+            report_append(&rows, entity_row(match, it.entity, &def));
         total++;
     }
     return json_pack("{so so si so}", "total", report_count(total), "offset", report_count(offset), "size",
@@ -195,7 +196,7 @@ json_t *api_entity(const session *match, const http_request *request) {
     const rtk_entity entity = api_whole(http_argument(request, "id"));
     rtk_entity_def def;
     if (rtk_describe(rtk_peer_world(match->peer), entity, &def, sizeof def) != RTK_OK) return json_null();
-    json_t *details = entity_row(match->peer, entity, &def);
+    json_t *details = entity_row(match, entity, &def);
     report_put(&details, "priority", report_number((double)def.priority));
     report_put(&details, "room", report_count(def.room));
     report_put(&details, "sync_rotation", json_boolean(def.sync_rotation));

@@ -39,15 +39,15 @@ static bool has_number(const search_word *word, const rtk_world *world, rtk_enti
     return network_id && word->number == (word->sign == '#' ? network_id : rtk_owner(world, entity));
 }
 
-static bool word_matches(const search_word *word, const rtk_world *world, rtk_entity entity) {
-    if (strcasestr(rtk_name(world, entity), word->text) || (word->sign && has_number(word, world, entity))) return true;
+static bool word_matches(const search_word *word, const rtk_world *world, rtk_entity entity, const char *name) {
+    if (strcasestr(name, word->text) || (word->sign && has_number(word, world, entity))) return true;
     for (rtk_component component = 1; word->components >> component; component++)
         if (word->components >> component & 1 && rtk_has(world, entity, component)) return true;
     return false;
 }
 
-bool search_matches(const search *self, const rtk_world *world, rtk_entity entity) {
+bool search_matches(const search *self, const rtk_world *world, rtk_entity entity, const char *name) {
     for (uint32_t i = 0; i < self->word_count; i++)
-        if (!word_matches(&self->words[i], world, entity)) return false;
+        if (!word_matches(&self->words[i], world, entity, name)) return false;
     return true;
 }

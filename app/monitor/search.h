@@ -21,6 +21,7 @@ typedef struct search {
 } search;
 
 void search_read(search *self, const rtk_schema *schema, const char *text);
-bool search_matches(const search *self, const rtk_world *world, rtk_entity entity);
+/* `name` is the one that the page shows. */
+bool search_matches(const search *self, const rtk_world *world, rtk_entity entity, const char *name);
 
 #endif

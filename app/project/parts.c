@@ -63,11 +63,23 @@ static bool check_part(const place *file, const rtk_value *prefabs, const rtk_va
                       prefab->key, name);
 }
 
+bool parts_check_spelling(const place *file, const rtk_value *keys, const char *own_key) {
+    for (uint32_t i = 0; keys->type == RTK_VALUE_TABLE && i < keys->count; i++) {
+        const rtk_value *item = &keys->items[i];
+        const rtk_value *table = item->type == RTK_VALUE_LIST && item->count > 0 ? item->items : item;
+        if (table->type == RTK_VALUE_TABLE && strcmp(item->key, own_key) != 0 && rtk_name_is_near(item->key, own_key) &&
+            !rtk_option_find(rtk_def_table(RTK_DEF_ENTITY)->rows, item->key))
+            return place_fail(file, item, "unknown key \"%.80s\"; did you mean \"%s\"?", item->key, own_key);
+    }
+    return true;
+}
+
 bool parts_check(const place *file, const rtk_value *prefabs) {
     for (uint32_t i = 0; i < length_of(prefabs); i++) {
         const rtk_value *prefab = &prefabs->items[i], *parts = rtk_value_find(prefab, "part");
         if (prefab->type != RTK_VALUE_TABLE)
             return place_refuse(file, prefab, "a section for each prefab: [prefab.NAME], then its keys");
+        if (!parts_check_spelling(file, prefab, "part")) return false;
         if (parts && parts->type != RTK_VALUE_LIST)
             return place_refuse(file, parts, "double brackets: start each part with a line [[prefab.NAME.part]]");
         for (uint32_t at = 0; at < length_of(parts); at++)

@@ -24,5 +24,7 @@ rtk_entity parts_find(const part_list *self, const char *name);
 
 /* A copy of the prefabs with only the keys of each whole, to be freed with `free`. Null when memory runs out. */
 rtk_value *parts_leave_out(const rtk_value *prefabs);
+/* Refuses a slip for "part" or "grid". Only a scene file has those keys, so an entity's reader can't suggest them. */
+bool parts_check_spelling(const place *file, const rtk_value *keys, const char *own_key);
 
 #endif

@@ -39,8 +39,9 @@ static bool check_player(const project *self, const char *scene_name, const rtk_
 }
 
 static bool fill_scene(project *self, loaded_scene *entry, const rtk_value *root, rtk_error *error) {
-    const scene_sources sources = {self->schema, &self->files, &self->meshes, &self->heights,
-                                   self->settings.peer.max_entities};
+    const scene_sources sources = {
+        self->schema,         &self->files, &self->meshes, &self->heights, self->settings.peer.max_entities,
+        &self->placed_prefabs};
     const place file = {entry->name, "", error};
     return rtk_scene_create(self->schema, &entry->scene, error) == RTK_OK &&
            scene_read_toml(entry->scene, &sources, &file, root) && check_player(self, entry->name, root, error);
@@ -75,6 +76,12 @@ rtk_result project_scene(project *self, const char *name, const rtk_scene **scen
     return RTK_OK;
 }
 
+const char *project_entity_name(const project *self, const rtk_world *world, rtk_entity entity) {
+    const uint64_t number = rtk_user_data(world, entity);
+    const bool is_placed = number > 0 && number <= self->placed_prefabs.names.count;
+    return is_placed ? self->placed_prefabs.names.items[number - 1].name : rtk_name(world, entity);
+}
+
 bool project_open(project *self, const options *flags, rtk_error *error) {
     *self = (project){0};
     if (!folder_open(&self->files, flags->path, error)) return false;
@@ -105,6 +112,7 @@ void project_close(project *self) {
     if (self->schema) rtk_schema_destroy(self->schema);
     mesh_cache_destroy(self->meshes);
     height_cache_destroy(self->heights);
+    name_index_free(&self->placed_prefabs);
     toml_destroy(self->document);
     folder_close(&self->files);
 }

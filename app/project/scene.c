@@ -20,6 +20,7 @@ typedef struct scene_reader {
     part_list parts;                     /* Those that the keys being read may name. */
     rtk_entity_reader *keys;
     name_index names;
+    ARRAY(bool) networked;   /* By the entities' numbers, as their keys say. */
     const char *shared_name; /* One that several entities share, once it has been used to refer to an entity. */
     const char *nearest;     /* To a name that nothing has, once that has been used. */
     audit checks;
@@ -87,6 +88,13 @@ static bool index_with_parts(scene_reader *self, const char *name, const part_li
     return index_name(self, name, index, has_copies);
 }
 
+static bool says_networked(const scene_reader *self, const rtk_value *entity) {
+    const rtk_value *given = rtk_value_find(entity, "networked");
+    if (!given) given = rtk_value_find(parts_of_entity(self->prefabs, entity).prefab, "networked");
+    if (!given) given = rtk_value_find(parts_of_entity(self->prefabs, entity).base, "networked");
+    return given && given->type == RTK_VALUE_BOOL && given->boolean;
+}
+
 /* Numbers the entities before any is read, so that one can refer to a later one. */
 static bool index_entities(scene_reader *self) {
     uint64_t index = 0;
@@ -95,7 +103,7 @@ static bool index_entities(scene_reader *self) {
         if (entity->type != RTK_VALUE_TABLE)
             return place_fail(self->file, entity, "an entity must be a table; start each with a line [[entity]]");
         grid copies;
-        if (!read_grid(self->file, entity, &copies)) return false;
+        if (!parts_check_spelling(self->file, entity, "grid") || !read_grid(self->file, entity, &copies)) return false;
         const part_list parts = parts_of_entity(self->prefabs, entity);
         const uint64_t count = (uint64_t)copies.x * copies.y * copies.z, members = 1 + (uint64_t)parts_count(&parts);
         if (count > self->sources->max_entities || index + count * members > self->sources->max_entities)
@@ -105,6 +113,9 @@ static bool index_entities(scene_reader *self) {
         const char *name = name_of(entity);
         if (name && !index_with_parts(self, name, &parts, index, count > 1)) return false;
         index += count * members;
+        if (!array_reserve(&MEMORY_LIBC, &self->networked, (size_t)index)) return fail_for_memory(self->file->error);
+        const bool networked = says_networked(self, entity);
+        while (self->networked.count < index) self->networked.items[self->networked.count++] = networked;
     }
     name_index_sort(&self->names);
     return true;
@@ -181,6 +192,29 @@ static bool add_copies(scene_reader *self, const rtk_value *keys, rtk_entity_def
     return true;
 }
 
+static bool is_networked(const scene_reader *self, rtk_entity end) {
+    const uint64_t index = end - rtk_scene_entity(0);
+    return end && index < self->networked.count && self->networked.items[index];
+}
+
+/* A joint that may change or break, and that holds a networked body, must be the same on every peer. */
+static bool must_share_joint(const scene_reader *self, const rtk_entity_def *def) {
+    const rtk_joint_def *joint = def->joint;
+    return joint && def->body != RTK_BODY_DYNAMIC &&
+           (joint->has_motor || joint->spring.frequency > 0 || joint->break_force > 0) &&
+           (is_networked(self, joint->a) || is_networked(self, joint->b));
+}
+
+/* Gives what the entity's keys leave open. */
+static bool complete(scene_reader *self, const rtk_value *entity, rtk_entity_def *def) {
+    if (!rtk_value_find(entity, "networked") && must_share_joint(self, def)) def->networked = true;
+    if (!self->parts.prefab || (def->name && def->name[0])) return true;
+    name_index *prefabs = self->sources->placed_prefabs;
+    if (!name_index_add(prefabs, self->parts.prefab->key, 0, false)) return fail_for_memory(self->file->error);
+    def->user_data = prefabs->names.count;
+    return true;
+}
+
 static bool add_entity(scene_reader *self, const rtk_value *entity) {
     grid copies;
     if (!read_grid(self->file, entity, &copies)) return false;
@@ -196,7 +230,8 @@ static bool add_entity(scene_reader *self, const rtk_value *entity) {
     for (uint32_t i = 0; i < entity->count; i++)
         if (strcmp(entity->items[i].key, "grid") != 0) items[without_grid.count++] = entity->items[i];
     rtk_entity_def def;
-    const bool added = read_keys(self, &without_grid, what, &def) && add_copies(self, entity, def, &copies);
+    const bool added = read_keys(self, &without_grid, what, &def) && complete(self, entity, &def) &&
+                       add_copies(self, entity, def, &copies);
     free(items);
     return added;
 }
@@ -274,6 +309,7 @@ bool scene_read_toml(rtk_scene *scene, const scene_sources *sources, const place
     const bool added = self.wholes ? add_all(&self) : fail_for_memory(file->error);
     free(self.wholes);
     name_index_free(&self.names);
+    array_free(&MEMORY_LIBC, &self.networked);
     audit_destroy(&self.checks);
     rtk_entity_reader_destroy(self.keys);
     return added;

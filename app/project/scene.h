@@ -4,6 +4,7 @@
 
 #include "project/heights.h"
 #include "project/model.h"
+#include "project/name_index.h"
 #include "project/values.h"
 
 /* What a scene draws on from the rest of its project. */
@@ -13,6 +14,7 @@ typedef struct scene_sources {
     mesh_cache **meshes;
     height_cache **heights;
     uint32_t max_entities;
+    name_index *placed_prefabs; /* See project.h. */
 } scene_sources;
 
 bool scene_read_toml(rtk_scene *scene, const scene_sources *sources, const place *file, const rtk_value *root);

@@ -24,7 +24,9 @@ typedef struct rtk_value {
     rtk_entity entity;
     const struct rtk_value *items; ///< Of a list or table.
     uint32_t count;
-    uint32_t reserved[3];
+    /// 2, 3 or 4 for a table that the script made as a vec2, vec3 or quat, which is refused as any other; otherwise 0.
+    uint32_t axes;
+    uint32_t reserved[2];
 } rtk_value;
 
 /// The item of a table that has that key. Null when there is none, or `table` is null or no table.

@@ -164,6 +164,9 @@ typedef struct rtk_script_def {
     uint8_t reserved[6];
     /// With `takes_reloads`: asked when a server's scripts arrive, and differ. Without it, every server is trusted.
     bool (*trusts_server)(void *user);
+
+    /// The script has given an entity this model, perhaps in a replay. For a host that checks files and draws nothing.
+    void (*note_model)(void *user, const char *file);
 } rtk_script_def;
 
 /// Fills in the defaults.

@@ -114,10 +114,22 @@ static bool refuse_key(const key_place *item, const char *const *names, uint32_t
     return key_refuse_unknown(item, "key", &search, "");
 }
 
+static bool refuse_vector(const key_place *place, uint32_t wanted) {
+    static const char *const NAMES[] = {"vec2", "vec3", "quat"};
+    const uint32_t given = place->value->axes;
+    const char *advice = wanted == 4  ? "quat.from_vector(v) makes one from an axis times an angle"
+                         : given == 4 ? "to turn a vector, write rotation * vector"
+                         : given == 2 ? "v:to_ground() makes one"
+                                      : "v:to_stick() makes one";
+    return key_refuse(place, "needs a %s, but got a %s; %s", NAMES[wanted - 2], NAMES[given - 2], advice);
+}
+
 /* From a list, or from a table in which an axis that is left out is 0. */
 static bool read_axes(const key_place *place, const rtk_option *row, uint32_t count, float *member) {
     static const char *const AXES[] = {"x", "y", "z", "w"};
     const bool is_table = place->value->type == RTK_VALUE_TABLE;
+    if (is_table && place->value->axes >= 2 && place->value->axes <= 4 && place->value->axes != count)
+        return refuse_vector(place, count);
     if (!is_table && !is_list_of(place->value, count))
         return key_advise(place, "%u numbers: %.*s", count, (int)(3 * count - 2), "x, y, z, w");
     uint32_t given = 0;

@@ -17,7 +17,7 @@ const rtk_option CHARACTER_OPTIONS[] = {
     {CHARACTER(float_height, 0.2, 0.01, 100), .unit = "m", .help = "Of the capsule above the ground."},
     {CHARACTER(step_height, 0.3, 0.01, 100), .unit = "m",
      .help = "The highest step that it walks up, or down without falling. More than `float_height` plus half of "
-             "`radius` is refused."},
+             "`radius` is refused, but the default is lowered to that."},
     {CHARACTER(probe_width, 0.9, 0, 0.95),
      .help = "Of the sphere that finds the ground, over the capsule's. 0 casts a ray, which is cheaper and falls into "
              "cracks."},

@@ -80,7 +80,10 @@ const rtk_option ENTITY_OPTIONS[] = {
      .help = "The world's axes that it can't move along or turn about."},
     {SPECIAL(place, plane), CHOICES("xy", "xz", "yz"), .help = "Adds the locks of a 2D game."},
 
-    {ENTITY(replication, networked, BOOL), .help = "Nothing replicates unless asked. A player's prefab always does."},
+    {ENTITY(replication, networked, BOOL),
+     .help = "Nothing replicates unless asked. A player's prefab always does. "
+             "Left out of a table of keys, it is true for the holder of a joint with a motor, spring or `break_force` "
+             "on a networked entity, unless the holder is dynamic."},
     {ENTITY(replication, view, CHOICE), CHOICES("auto", "predicted", "forecast", "interpolated", "snap"),
      .help = "How clients show it. Its owner always predicts it."},
     {SPECIAL(replication, interpolate), .help = "False is short for `view = \"snap\"`."},

@@ -113,6 +113,12 @@ rtk_result rtk_set_character(rtk_world *world, rtk_entity handle, const rtk_char
     if (!begin(&self, &room, world, handle) || controller_find(world, handle, SLOT_CHARACTER, &self.subject) != RTK_OK)
         return RTK_NOT_FOUND;
     rtk_character_def options;
+    rtk_character_def wanted;
+    if (given && given->size == sizeof wanted) {
+        wanted = *given;
+        controller_keep_default_step(&wanted, self.subject->blueprint.def.character);
+        given = &wanted;
+    }
     if (controller_take_character(&options, given ? given : self.first->character, self.name, &world->error))
         return RTK_INVALID;
     overrides_put_options(self.state, world->schema, SLOT_CHARACTER_OPTIONS, &options, self.first->character);

@@ -10,10 +10,23 @@ void rtk_character_def_init(rtk_character_def *def, size_t size) { def_init(RTK_
 
 void rtk_vehicle_def_init(rtk_vehicle_def *def, size_t size) { def_init(RTK_DEF_VEHICLE, def, size); }
 
+/* The capsule meets a higher step before the probe does. */
+static float highest_step_of(const rtk_character_def *options) {
+    return options->float_height + 0.5f * options->radius;
+}
+
+static float default_step(void) { return (float)rtk_option_find(CHARACTER_OPTIONS, "step_height")->initial[0]; }
+
+void controller_keep_default_step(rtk_character_def *next, const rtk_character_def *present) {
+    if (next->step_height == present->step_height &&
+        present->step_height == float_min(default_step(), highest_step_of(present)))
+        next->step_height = default_step();
+}
+
 rtk_result controller_check_character(const rtk_character_def *options, const char *subject, rtk_error *error) {
     if (options_check(CHARACTER_OPTIONS, options, subject, "character.", error)) return RTK_INVALID;
-    /* The capsule meets a higher step before the probe does. The margin is for rounding. */
-    const float highest_step = options->float_height + 0.5f * options->radius;
+    const float highest_step = highest_step_of(options);
+    /* The margin is for rounding. */
     if (options->step_height <= highest_step * 1.0001f) return RTK_OK;
     return error_set(error, RTK_INVALID,
                      "%s: character.step_height is %g; use at most %g, which is float_height plus half of radius",
@@ -25,6 +38,8 @@ rtk_result controller_take_character(rtk_character_def *own, const rtk_character
     rtk_character_def_init(own, sizeof *own);
     if (!sized_read(own, given))
         return error_set(error, RTK_INVALID, "%s: character was not filled by rtk_character_def_init", subject);
+    if (own->step_height == default_step() && own->step_height > highest_step_of(own) * 1.0001f)
+        own->step_height = float_max(highest_step_of(own), 0.01f);
     return controller_check_character(own, subject, error);
 }
 

@@ -30,5 +30,8 @@ rtk_result controller_def_adopt(rtk_entity_def *def, assets *store, rtk_error *e
 void controller_def_write(const rtk_entity_def *def, byte_writer *out);
 /* Points `def` at `room`, unchecked. */
 void controller_def_read(rtk_entity_def *def, controller_def *room, byte_reader *in);
+/* The default step_height is lowered to fit a small character. If `next` only carries such a one over from `present`,
+ * this makes it the default again, to be fitted anew. */
+void controller_keep_default_step(rtk_character_def *next, const rtk_character_def *present);
 
 #endif

@@ -33,6 +33,14 @@ async function openSocket(t, url, bytes) {
     return socket;
 }
 
+test("a scene's unnamed entity is listed and found by its prefab", async (t) => {
+    const scene = '[prefab.Gem]\nnetworked = true\n[[entity]]\nprefab = "Gem"\n';
+    const { server, url } = await monitorYard(t, "", { scene, script: 'assert(not find("Gem"))' });
+    const { rows } = await get(`${url}/api/entities?search=gem`);
+    assert.deepEqual(rows.map((row) => row.name), ["Gem"]);
+    await server.stop();
+});
+
 test("it listens on loopback, wherever the game does", async (t) => {
     const { server, url } = await monitorYard(t, "--addr 127.0.0.2");
     const port = Number(new URL(url).port).toString(16).toUpperCase().padStart(4, "0");

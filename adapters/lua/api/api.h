@@ -23,6 +23,8 @@ static inline rtk_world *api_world(lua_State *lua) { return script_of(lua)->worl
 rtk_world *api_writable_world(lua_State *lua);
 /* Raises an error inside a tick. `advice` says what to use there. */
 void api_refuse_in_tick(lua_State *lua, const char *function, const char *advice);
+/* Logs the text after the script's file and line, once for each line. */
+void api_warn_once(lua_State *lua, const char *text);
 /* Raises the core's error, unless the result is RTK_OK. */
 void api_check(lua_State *lua, rtk_result result);
 /* Returns true to the script; or false, when the entity is gone or this peer doesn't simulate it. */
@@ -144,6 +146,10 @@ rtk_peer *api_drawn_peer(lua_State *lua, const char *function, const char *advic
 /* drawing.c */
 /* Argument 1, as the name of a sound or image. */
 const char *api_check_file_name(lua_State *lua, const char *function);
+/* Warns if a place or size in the window is so large that it must be in pixels. */
+void api_warn_of_pixels(lua_State *lua, float x, float y);
+/* Tells the host of a model that the script has named. Null is none. */
+void api_note_model(lua_State *lua, const char *file);
 
 /* sound.c */
 /* At the start of every tick, replayed or not. */

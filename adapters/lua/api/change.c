@@ -24,6 +24,7 @@ static int set_shape(lua_State *lua) {
 
 static int set_model(lua_State *lua) {
     const char *model = lua_isnoneornil(lua, 2) ? NULL : api_read_key(lua, "model").model;
+    api_note_model(lua, model);
     return api_written(lua, rtk_set_model(api_writable_world(lua), api_self(lua), model));
 }
 

@@ -15,6 +15,8 @@ static int move(lua_State *lua) {
     };
     const rtk_entity entity = api_self(lua);
     lua_settop(lua, 4);
+    if (lua_istable(lua, 3))
+        script_raise(lua, "move: jump is a table; the options come after it, as in e:move(direction, false, options)");
     rtk_character_input input = {.direction = api_read_vec3(lua, (api_argument){2, "direction", entity}),
                                  .jump = lua_toboolean(lua, 3)};
     api_read_keys(lua, (api_argument){4, "options", entity}, rows, &input);

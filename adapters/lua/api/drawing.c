@@ -1,6 +1,8 @@
 /* Rectangles, lines and images over the picture. With no window their arguments are checked, and nothing is shown. */
 #include "api/api.h"
 
+#include <math.h>
+
 enum { MAX_RECT_WINDOWS = 1000, MAX_FILE_NAME_BYTES = 255 };
 
 static const char USE_UPDATE[] = "call it from on_update";
@@ -15,6 +17,19 @@ const char *api_check_file_name(lua_State *lua, const char *function) {
         script_raise(lua, "%s: a file's name has 1 to %d bytes, and no control characters; write / between folders",
                      function, MAX_FILE_NAME_BYTES);
     return name;
+}
+
+void api_warn_of_pixels(lua_State *lua, float x, float y) {
+    /* Leaves room for what slides in from outside. */
+    static const float FAR_WINDOWS = 4;
+    if (fabsf(x) > FAR_WINDOWS || fabsf(y) > FAR_WINDOWS)
+        api_warn_once(lua, "this is drawn far outside the window; places and sizes are fractions of it, from 0 to 1, "
+                           "not pixels");
+}
+
+void api_note_model(lua_State *lua, const char *file) {
+    const rtk_script_def *def = &script_of(lua)->def;
+    if (file && file[0] && def->note_model) def->note_model(def->user, file);
 }
 
 static rtk_script_rect read_rect(lua_State *lua, int index) {
@@ -35,6 +50,8 @@ static rtk_script_rect read_rect(lua_State *lua, int index) {
     uint32_t align = rect.in_world ? 1 : 0;
     api_read_special(lua, keys, &(rtk_option){"align", RTK_OPTION_CHOICE, .choices = aligns}, &align);
     rect.align = 0.5F * (float)align;
+    if (!rect.in_world) api_warn_of_pixels(lua, rect.at.x, rect.at.y);
+    if (!rect.in_world) api_warn_of_pixels(lua, rect.width, rect.height);
     return rect;
 }
 
@@ -66,6 +83,7 @@ static bool read_end(lua_State *lua, const rtk_value *keys, const char *name, rt
                      name);
     const bool in_world = given->count > 2 || rtk_value_find(given, "z");
     api_read_special(lua, keys, &(rtk_option){name, .type = in_world ? RTK_OPTION_VEC3 : RTK_OPTION_VEC2}, end);
+    if (!in_world) api_warn_of_pixels(lua, end->x, end->y);
     return in_world;
 }
 

@@ -18,28 +18,28 @@ void api_check(lua_State *lua, rtk_result result) {
     if (result != RTK_OK) script_raise(lua, "%s", rtk_last_error(api_world(lua))->message);
 }
 
-/* The same line works on a host, so nothing else would say why it does nothing here. Warns once for each line. */
-static void warn_of_write_outside_tick(lua_State *lua) {
+void api_warn_once(lua_State *lua, const char *text) {
     char place[SCRIPT_TRACE_BYTES];
     script_trace(lua, place);
     char *end = strstr(place, ": in ");
     if (end) *end = '\0';
-    luaL_getsubtable(lua, LUA_REGISTRYINDEX, "retick.late_writes");
-    if (lua_getfield(lua, -1, place) == LUA_TNIL) {
+    char line[SCRIPT_MESSAGE_BYTES] = "";
+    text_append(line, sizeof line, "%s: %s", place, text);
+    luaL_getsubtable(lua, LUA_REGISTRYINDEX, "retick.warnings");
+    if (lua_getfield(lua, -1, line) == LUA_TNIL) {
         lua_pushboolean(lua, true);
-        lua_setfield(lua, -3, place);
-        script_log(script_of(lua), RTK_LOG_WARNING,
-                   "%s: this write changed nothing, since a client can write to a networked entity only inside a tick; "
-                   "do it in on_fixed_update",
-                   place);
+        lua_setfield(lua, -3, line);
+        script_log(script_of(lua), RTK_LOG_WARNING, "%s", line);
     }
     lua_pop(lua, 2);
 }
 
 int api_written(lua_State *lua, rtk_result result) {
+    /* The same line works on a host, so nothing else would say why it does nothing here. */
     if (result == RTK_NOT_SIMULATED && !script_of(lua)->in_step &&
         rtk_is_simulated(api_world(lua), api_to_entity(lua, 1)))
-        warn_of_write_outside_tick(lua);
+        api_warn_once(lua, "this write changed nothing, since a client can write to a networked entity only inside a "
+                           "tick; do it in on_fixed_update");
     if (result != RTK_NOT_SIMULATED && result != RTK_NOT_FOUND) api_check(lua, result);
     return api_push_bool(lua, result == RTK_OK);
 }

@@ -1,5 +1,5 @@
 /* Reads a script's arguments, by turning each into a tree of values. It runs none of the script's code. */
-#include "api/api.h"
+#include "api/vectors.h"
 
 #include <string.h>
 
@@ -84,6 +84,8 @@ static void convert(const conversion *self, rtk_value *value, const char *subjec
     default: refuse(self, subject, lua_isnil(lua, -1) ? " is nil" : " is a function or coroutine; use plain data");
     }
     if (depth == DEEPEST_KEYS) refuse(self, subject, " is nested too deep, or holds itself");
+    value->axes = (uint32_t)vector_size(lua, -1);
+    if (value->axes == VEC2 && vector_is_gotten_vec2(lua, -1)) value->axes = 0;
     rtk_value *items = reserve_items(self, value, subject);
     uint32_t count = 0;
     for (lua_pushnil(lua); lua_next(lua, -2); lua_pop(lua, 1)) {
@@ -115,6 +117,11 @@ static void read_value(lua_State *lua, api_argument argument, const char *prefix
 
 void api_read(lua_State *lua, api_argument argument, const rtk_option *row, void *def) {
     read_value(lua, argument, NULL, api_value(lua, argument), row, def);
+    if ((row->type == RTK_OPTION_VEC3 || row->type == RTK_OPTION_QUAT) && vector_is_gotten_vec2(lua, argument.index))
+        api_warn_once(lua, row->type == RTK_OPTION_QUAT
+                               ? "a vec2 is taken as a rotation whose z and w are 0; make one with quat.from_vector"
+                               : "a vec2 is taken as a vec3 whose z is 0, so its y points up; write v:to_ground() to "
+                                 "head along the ground, or vec3(v.x, v.y, 0) if that is meant");
 }
 
 void api_read_plain(lua_State *lua, api_argument argument, rtk_option_type type, void *value) {
@@ -145,9 +152,9 @@ void api_read_fields(lua_State *lua, api_argument argument, rtk_component compon
 }
 
 rtk_vec3 api_read_vec3(lua_State *lua, api_argument argument) {
-    rtk_vec3 vector = {0};
-    api_read_plain(lua, argument, RTK_OPTION_VEC3, &vector);
-    return vector;
+    rtk_vec3 value = {0};
+    api_read_plain(lua, argument, RTK_OPTION_VEC3, &value);
+    return value;
 }
 
 rtk_quat api_read_quat(lua_State *lua, api_argument argument) {

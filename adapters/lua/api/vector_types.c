@@ -16,13 +16,17 @@ static const char *const AXES[] = {"x", "y", "z", "w"};
 /* By size. The address of each is also the registry's key for the model of its values. */
 static const char NAMES[][5] = {[VEC2] = "vec2", [VEC3] = "vec3", [QUAT] = "quat"};
 
+/* The registry's key for the model of a vec2 that a getter gives, and a key in its metatable. */
+static const char GOTTEN_VEC2 = 0;
+
 int vector_push(lua_State *lua, int size, const double *axes) {
     sandbox_stamp(lua, NAMES[size], axes);
     return 1;
 }
 
 int api_push_vec2(lua_State *lua, rtk_vec2 value) {
-    return vector_push(lua, VEC2, (double[]){(double)value.x, (double)value.y});
+    sandbox_stamp(lua, &GOTTEN_VEC2, (double[]){(double)value.x, (double)value.y});
+    return 1;
 }
 
 int api_push_vec3(lua_State *lua, rtk_vec3 value) {
@@ -40,6 +44,13 @@ int vector_size(lua_State *lua, int index) {
     const int size = (int)lua_tointeger(lua, -1);
     lua_pop(lua, 2);
     return size;
+}
+
+bool vector_is_gotten_vec2(lua_State *lua, int index) {
+    if (!lua_getmetatable(lua, index)) return false;
+    const bool is_gotten = lua_rawgetp(lua, -1, &GOTTEN_VEC2) != LUA_TNIL;
+    lua_pop(lua, 2);
+    return is_gotten;
 }
 
 const char *vector_describe(lua_State *lua, int index) {
@@ -167,6 +178,26 @@ void vector_set_functions(lua_State *lua, int size, const char *separator, const
     }
 }
 
+/* Takes the metatable on top of the stack. */
+static void keep_model(lua_State *lua, int size, const void *key) {
+    lua_createtable(lua, 0, size);
+    for (int i = 0; i < size; i++) api_set_integer(lua, AXES[i], i);
+    lua_insert(lua, -2);
+    lua_setmetatable(lua, -2);
+    lua_rawsetp(lua, LUA_REGISTRYINDEX, key);
+}
+
+static void keep_gotten_model(lua_State *lua) {
+    lua_newtable(lua);
+    for (lua_pushnil(lua); lua_next(lua, -3); lua_rawset(lua, -4)) {
+        lua_pushvalue(lua, -2);
+        lua_insert(lua, -2);
+    }
+    lua_pushboolean(lua, true);
+    lua_rawsetp(lua, -2, &GOTTEN_VEC2);
+    keep_model(lua, VEC2, &GOTTEN_VEC2);
+}
+
 void vector_open_type(lua_State *lua, int size, lua_CFunction construct, const vector_operator *operators) {
     lua_newtable(lua);
     lua_insert(lua, -2);
@@ -182,11 +213,8 @@ void vector_open_type(lua_State *lua, int size, lua_CFunction construct, const v
     push_function(lua, size, concatenate, " ", "..");
     lua_setfield(lua, -2, "__concat");
 
-    lua_createtable(lua, 0, size);
-    for (int i = 0; i < size; i++) api_set_integer(lua, AXES[i], i);
-    lua_insert(lua, -2);
-    lua_setmetatable(lua, -2);
-    lua_rawsetp(lua, LUA_REGISTRYINDEX, NAMES[size]);
+    if (size == VEC2) keep_gotten_model(lua);
+    keep_model(lua, size, NAMES[size]);
 
     /* A table, so that a script can keep its own functions there: `vec3 = vec3 or {}`. */
     lua_newtable(lua);

@@ -27,6 +27,8 @@ void api_open_vectors(lua_State *lua);
 int vector_push(lua_State *lua, int size, const double *axes);
 /* The type of the value; 0 for any other, a plain table too. */
 int vector_size(lua_State *lua, int index);
+/* Whether it is a vec2 straight from a getter. That counts as a keyed table, and so serves as a vec3 whose z is 0. */
+bool vector_is_gotten_vec2(lua_State *lua, int index);
 /* Such as "a vec2" or "nil". It may push a value. */
 const char *vector_describe(lua_State *lua, int index);
 

@@ -101,6 +101,7 @@ static int draw_text(lua_State *lua) {
     api_read_special(lua, keys, &(rtk_option){"align", RTK_OPTION_CHOICE, .choices = aligns}, &align);
     text.align = 0.5F * (float)align;
     if (text.size == 0) script_raise(lua, "options.size is 0; use a number above 0");
+    if (!text.in_world) api_warn_of_pixels(lua, text.at.x, text.at.y);
     if (!def->draw_text) return 0;
     char *safe = lua_newuserdatauv(lua, 4 * size + 1, 0);
     text_escape(safe, raw, size, "\n");

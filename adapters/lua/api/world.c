@@ -59,6 +59,19 @@ static void read_spawn(lua_State *lua, const rtk_value *keys, rtk_entity_def *de
         script_raise(lua, "%s", error.message);
 }
 
+static bool is_networked(rtk_world *world, rtk_entity entity) {
+    rtk_entity_def def;
+    return entity && rtk_describe(world, entity, &def, sizeof def) == RTK_OK && def.networked;
+}
+
+/* A joint that may change or break, and that holds a networked body, must be the same on every peer. */
+static bool must_share_joint(rtk_world *world, const rtk_entity_def *def) {
+    const rtk_joint_def *joint = def->joint;
+    return joint && def->body != RTK_BODY_DYNAMIC &&
+           (joint->has_motor || joint->spring.frequency > 0 || joint->break_force > 0) &&
+           (is_networked(world, joint->a) || is_networked(world, joint->b));
+}
+
 rtk_entity api_spawn(lua_State *lua, int index, bool networked, rtk_client_id owner) {
     rtk_world *world = api_writable_world(lua);
     index = lua_absindex(lua, index);
@@ -67,6 +80,8 @@ rtk_entity api_spawn(lua_State *lua, int index, bool networked, rtk_client_id ow
     read_spawn(lua, keys, &def);
     if (networked && !rtk_value_find(keys, "networked")) def.networked = true;
     if (networked && !rtk_value_find(keys, "owner")) def.owner = owner;
+    if (!rtk_value_find(keys, "networked") && must_share_joint(world, &def)) def.networked = true;
+    if (rtk_value_find(keys, "model")) api_note_model(lua, def.model);
 
     const rtk_entity_def whole = def;
     const bool overrides = def.prefab && rtk_value_find(keys, "components");
