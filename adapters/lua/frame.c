@@ -85,8 +85,8 @@ void rtk_script_bind(rtk_script *script, rtk_peer_def *def) {
     def->can_see = can_see;
 }
 
-static void update(rtk_script *script, double seconds) {
-    api_age_lifetimes(script, seconds);
+static void update(rtk_script *script, double seconds, double game_seconds) {
+    api_age_lifetimes(script, game_seconds);
     script_call_hook(script, HOOK_UPDATE, call_with_seconds, &seconds);
 }
 
@@ -95,6 +95,7 @@ static bool is_dedicated(const rtk_peer *peer) { return rtk_peer_settings(peer)-
 typedef struct frame {
     rtk_script *script;
     double now, seconds; /* The second is since the last frame. */
+    bool has_ticked;
 } frame;
 
 static void after_receive(rtk_peer *peer, void *user) {
@@ -113,22 +114,26 @@ static void after_receive(rtk_peer *peer, void *user) {
 static void after_tick(rtk_peer *peer, void *user) {
     rtk_script *script = ((frame *)user)->script;
     script->order.id_epoch++;
+    ((frame *)user)->has_ticked = true;
     script->drawn_is_stale = is_dedicated(peer);
     script_deliver_events(script);
-    if (is_dedicated(peer)) update(script, (double)rtk_tick_seconds(script->world));
+    const double seconds = (double)rtk_tick_seconds(script->world);
+    if (is_dedicated(peer)) update(script, seconds, seconds);
 }
 
 static void draw(rtk_peer *peer, void *user) {
     const frame *self = user;
+    /* With no ticks, a dedicated server's script could never end a pause by itself. */
+    if (is_dedicated(peer) && rtk_is_paused(peer) && !self->has_ticked) update(self->script, self->seconds, 0);
     if (is_dedicated(peer)) return;
     /* A tap that is over before the next tick still counts. */
     if (self->script->input_samples == 0) sample_input(peer, self->script);
     rtk_draw(peer);
-    update(self->script, self->seconds);
+    update(self->script, self->seconds, rtk_is_paused(peer) ? 0 : self->seconds * (double)rtk_time_scale(peer));
 }
 
 rtk_result rtk_script_frame(rtk_script *script, double now) {
     if (!script->peer || script->call_depth > 0) return RTK_NOT_ALLOWED;
-    const rtk_frame_hooks hooks = {sizeof hooks, after_receive, after_tick, draw, &(frame){script, now, 0}};
+    const rtk_frame_hooks hooks = {sizeof hooks, after_receive, after_tick, draw, &(frame){script, now, 0, false}};
     return rtk_update_with(script->peer, now, &hooks);
 }

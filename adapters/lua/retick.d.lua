@@ -518,6 +518,24 @@ function overlap(query) end
 ---@param options? { source: Entity?, position: Vector?, strength: number? }
 function effect(name, options) end
 
+---Stops the ticks on every peer, or starts them again. False on a client.
+---@param paused boolean
+---@return boolean
+function set_paused(paused) end
+
+---Sets how many seconds of the game pass in a real one, from 0.05 to 4. False on a client.
+---@param scale number
+---@return boolean
+function set_time_scale(scale) end
+
+---Whether the server has paused, as far as this peer has heard. It isn't rolled back.
+---@return boolean
+function is_paused() end
+
+---The server's time scale, as far as this peer has heard. It isn't rolled back.
+---@return number
+function time_scale() end
+
 ---Puts the scene back as it started, and gives every player a new avatar. False on a client.
 ---@return boolean
 function restart_scene() end
