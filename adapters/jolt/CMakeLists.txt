@@ -11,11 +11,19 @@ target_precompile_headers(retick_jolt PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:${CMAKE
 set_source_files_properties(entry.c PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
 
 if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
-    add_library(retick_jolt_startup OBJECT startup.c)
-    retick_source_target(retick_jolt_startup)
-    target_link_libraries(retick_jolt_startup PRIVATE Jolt::Jolt)
+    # On a processor without AVX2, the first lets a program say so, and the second makes loading a library fail.
+    foreach(guard IN ITEMS startup isa_note)
+        add_library(retick_jolt_${guard} OBJECT ${guard}.c)
+        retick_source_target(retick_jolt_${guard})
+        target_link_libraries(retick_jolt_${guard} PRIVATE Jolt::Jolt)
+    endforeach()
+    retick_sealable(retick_jolt_isa_note)
+    target_sources(retick_jolt_shared PRIVATE $<TARGET_OBJECTS:retick_jolt_isa_note>)
+    set(type "$<TARGET_PROPERTY:TYPE>")
+    set(is_library "$<OR:$<STREQUAL:${type},SHARED_LIBRARY>,$<STREQUAL:${type},MODULE_LIBRARY>>")
     set(is_program "$<STREQUAL:$<TARGET_PROPERTY:TYPE>,EXECUTABLE>")
     foreach(target IN ITEMS retick_jolt retick_jolt_static retick_jolt_shared)
-        target_sources(${target} INTERFACE "$<BUILD_INTERFACE:$<${is_program}:$<TARGET_OBJECTS:retick_jolt_startup>>>")
+        target_sources(${target} INTERFACE "$<BUILD_INTERFACE:$<${is_program}:$<TARGET_OBJECTS:retick_jolt_startup>>>"
+            "$<BUILD_INTERFACE:$<${is_library}:$<TARGET_OBJECTS:retick_jolt_isa_note>>>")
     endforeach()
 endif()

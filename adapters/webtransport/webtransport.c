@@ -120,7 +120,7 @@ rtk_result rtk_webtransport_create(const rtk_webtransport_def *def, rtk_transpor
     webtransport *self = memory_new(&support.allocator, 1, sizeof *self);
     if (!self) return error_set(error, RTK_NO_MEMORY, "out of memory for the WebTransport server");
     self->transport =
-        (rtk_transport){sizeof(rtk_transport), self, receive_datagrams, send_datagrams, NULL, describe, destroy};
+        (rtk_transport){sizeof(rtk_transport), self, receive_datagrams, send_datagrams, NULL, describe, destroy, 0};
     self->support = support;
     self->descriptor = -1;
     const rtk_result result = start(self, &full, error);

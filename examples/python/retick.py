@@ -10,8 +10,8 @@ from typing import Any, TypeVar
 CLIENT, SERVER = 0, 1
 BODY_STATIC, BODY_DYNAMIC = 1, 3
 SHAPE_BOX, SHAPE_SPHERE = 1, 2
-INPUT = 0
-FIELD_VEC2 = 3
+FIELD_FLOAT, FIELD_VEC2 = 2, 3
+SCREEN_ADDED, SCREEN_SHOWN, SCREEN_MOVED, SCREEN_HIDDEN, SCREEN_REMOVED = range(5)
 EVENT_CONNECTED, EVENT_DISCONNECTED, EVENT_PLAYER_JOINED, EVENT_PLAYER_LEFT, EVENT_RPC = range(5)
 
 Entity = c_uint64
@@ -52,6 +52,15 @@ class Event(Structure):
                 ("data", c_void_p), ("data_size", c_uint32), ("rest", c_char * 84)]
 
 
+class ScreenEvent(Structure):
+    _fields_ = [("type", c_int), ("transform", Transform), ("reserved", c_uint32), ("entity", Entity),
+                ("user_data", c_uint64)]
+
+
+class FieldValue(Structure):
+    _fields_ = [("numbers", c_double * 4), ("entity", Entity), ("text", c_char * 256)]
+
+
 class Shape(Structure):
     _fields_ = [("kind", c_int), ("size", Vec3), *fields(c_float, "radius half_height"), ("mesh", c_void_p),
                 ("height_field", c_void_p)]
@@ -85,14 +94,13 @@ class RpcDef(Structure):
     _fields_ = [("size", c_uint32), *fields(c_char_p, "name data"), ("data_size", c_uint32)]
 
 
-Handle, Place, Why = c_void_p, POINTER(c_void_p), POINTER(Error)
+Handle, Place, Why, Values = c_void_p, POINTER(c_void_p), POINTER(Error), POINTER(FieldValue)
 # By library, and without `rtk_`: each function's result, then its parameters. c_int is an rtk_result.
 FUNCTIONS: dict[str, dict[str, list[Any]]] = {
     "core": {
         "field_def_init": [None, POINTER(FieldDef), c_size_t, c_char_p, c_int, c_size_t],
         "schema_create": [c_int, c_void_p, Place, Why],
-        "schema_add_input": [c_int, Handle, c_size_t, Why],
-        "schema_add_field": [c_int, Handle, c_uint32, POINTER(FieldDef), Why],
+        "schema_declare": [c_int, Handle, c_char_p, POINTER(FieldDef), Why],
         "schema_destroy": [None, Handle],
         "entity_def_init": [None, POINTER(EntityDef), c_size_t],
         "scene_create": [c_int, Handle, Place, Why],
@@ -107,7 +115,7 @@ FUNCTIONS: dict[str, dict[str, list[Any]]] = {
         "transport_destroy": [None, Handle],
         "last_error": [Why, Handle],
         "connect": [c_int, Handle, c_char_p, c_uint16],
-        "set_input": [c_int, Handle, c_uint32, c_void_p],
+        "set_input_field": [c_int, Handle, c_uint32, c_char_p, Values, c_uint32],
         "update": [c_int, Handle, c_double],
         "poll_event": [c_bool, Handle, POINTER(Event)],
         "rpc_def_init": [None, POINTER(RpcDef), c_size_t],
@@ -115,10 +123,12 @@ FUNCTIONS: dict[str, dict[str, list[Any]]] = {
         "simulated_players": [Iter, Handle],
         "next": [c_bool, POINTER(Iter)],
         "find": [Entity, Handle, c_char_p],
-        "input_of": [c_void_p, Handle, Entity],
+        "name": [c_char_p, Handle, Entity],
+        "get_field": [c_int, Handle, Entity, c_char_p, c_char_p, Values, c_uint32, c_void_p],
+        "set_field": [c_int, Handle, Entity, c_char_p, c_char_p, Values, c_uint32],
         "body_add_force": [c_int, Handle, Entity, Vec3],
         "get_motion": [Motion, Handle, Entity],
-        "drawn_transform": [Transform, Handle, Entity],
+        "poll_screen": [c_int, Handle, POINTER(POINTER(ScreenEvent)), POINTER(c_uint32)],
     },
     "jolt": {"jolt_create": [c_int, c_void_p, Place, Why]},
     "udp": {

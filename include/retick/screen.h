@@ -19,7 +19,7 @@ typedef struct rtk_screen_event {
     rtk_transform transform; ///< In world space: where it is drawn, or last was.
     uint32_t reserved;
     rtk_entity entity;
-    uint64_t user_data; ///< See rtk_set_user_data. For an entity that is gone, the last that it had.
+    uint64_t user_data; ///< The last that rtk_set_user_data gave it, even while this list was being read.
 } rtk_screen_event;
 
 /// Gives what has changed since the last call; the first gives every entity. Call it once a frame, after rtk_draw.

@@ -28,8 +28,9 @@ static bool make_room(screen_tracker *self, const rtk_world *world) {
     return array_reserve(&world->allocator, &self->events, (size_t)self->events.count + MOST_EVENTS_AT_ONCE);
 }
 
-static void tell(screen_tracker *self, rtk_screen_event_type type, const screen_entry *entry) {
+static void tell(screen_tracker *self, rtk_screen_event_type type, screen_entry *entry) {
     ASSERT(self->events.count < self->events.capacity);
+    entry->last_event = self->events.count;
     self->events.items[self->events.count++] = (rtk_screen_event){
         .type = type, .transform = entry->transform, .entity = entry->handle, .user_data = entry->user_data};
 }
@@ -106,8 +107,12 @@ bool screen_poll(screen_tracker *self, const display *shown) {
 }
 
 void screen_note_user_data(screen_tracker *self, const entity *subject) {
-    if (subject->index < self->entries.count && is_told_of(&self->entries.items[subject->index], subject))
-        self->entries.items[subject->index].user_data = subject->user_data;
+    screen_entry *entry = subject->index < self->entries.count ? &self->entries.items[subject->index] : NULL;
+    if (!entry || !is_told_of(entry, subject)) return;
+    entry->user_data = subject->user_data;
+    /* The game sets it on reading RTK_SCREEN_ADDED, and needs it in the RTK_SCREEN_SHOWN that is already listed. */
+    rtk_screen_event *listed = entry->last_event < self->events.count ? &self->events.items[entry->last_event] : NULL;
+    if (listed && listed->entity == subject->handle) listed->user_data = subject->user_data;
 }
 
 void screen_free(screen_tracker *self, const rtk_allocator *allocator) {

@@ -11,6 +11,7 @@ typedef struct screen_entry {
     const entity *parent;
     uint64_t user_data;
     uint32_t placings;
+    uint32_t last_event; /* Its index in the poll that told of it last. */
     bool is_shown;
     bool was_still; /* Its transform was taken when nothing could move it any more. */
     rtk_transform transform;

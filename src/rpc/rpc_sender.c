@@ -79,6 +79,12 @@ static void refill_paid_room(rpc_sender *self, double elapsed) {
     self->paid_room_bytes = fmin(earned, fmin(link->burst_bytes, unfilled));
 }
 
+void rpc_sender_open(rpc_sender *self, rpc_context *context, peer_link *link) {
+    self->context = context;
+    self->link = link;
+    self->frame_time = context->now;
+}
+
 void rpc_sender_begin_frame(rpc_sender *self, rpc_context *context, peer_link *link, rtk_client_id id) {
     const link_outlook before = self->outlook, outlook = link_statistics(link)->outlook;
     const double elapsed = self->context ? context->now - self->frame_time : 0;

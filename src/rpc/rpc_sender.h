@@ -48,6 +48,8 @@ typedef struct rpc_label {
 } rpc_label;
 
 void rpc_sender_free(rpc_sender *self);
+/* Lets it queue RPCs before its first frame begins. */
+void rpc_sender_open(rpc_sender *self, rpc_context *context, peer_link *link);
 /* After the link has received. `id` is the client whose connection this is. */
 void rpc_sender_begin_frame(rpc_sender *self, rpc_context *context, peer_link *link, rtk_client_id id);
 /* Whether the context's message stays within max_backlog_bytes. */

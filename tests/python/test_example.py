@@ -19,7 +19,9 @@ class Example(unittest.TestCase):
                               text=True)
         # ctypes only prints an exception that a callback raises.
         self.assertEqual((done.returncode, done.stderr), (0, ""))
-        self.assertIn("server: player 1 joined\nserver: player 1 sent b'hello from Python'\n", done.stdout)
+        self.assertRegex(done.stdout, "(?s)server: player 1 joined\n.*server: player 1 sent b'hello from Python'\n")
+        self.assertCountEqual(re.findall(r"client: (\w+) appears", done.stdout), ["Floor", "Crate", "Ball"])
+        self.assertRegex(done.stdout, r"pushed for (1\.[5-9]|2\.0) s")
         places = re.findall(r"(\w+): x = (\S+) on the server, drawn at (\S+)", done.stdout)
         self.assertEqual([name for name, _, _ in places], ["Ball", "Crate"])
         for _, simulated, drawn in places:

@@ -151,6 +151,8 @@ player *server_admit(server *self, peer_link *link, const hello *abilities) {
     if (link) {
         char address[128];
         link_set_user(link, joined);
+        /* The avatar's `created` hook may send one. */
+        rpc_sender_open(&joined->rpcs, &peer->rpcs, link);
         link_describe(link, address, sizeof address);
         log_line(&peer->logger, RTK_LOG_INFO, "client %u joined from %s", joined->id, address);
     } else {
