@@ -40,9 +40,9 @@ static void mend(rtk_peer *self) {
     world->calls = outer;
 }
 
-rtk_result peer_enter(rtk_peer *self, callback_kind last, const char *call, call_stack *outer) {
+rtk_result peer_enter(rtk_peer *self, uintptr_t here, callback_kind last, const char *call, call_stack *outer) {
     rtk_world *world = self->world;
-    if (world_calls_were_unwound(world, false)) mend(self);
+    if (world_calls_were_unwound(world, here, false)) mend(self);
     if (world_allows(world, last, call) != RTK_OK) return RTK_NOT_ALLOWED;
     if (world->broken_by || self->is_doomed || (world->calls.frame_calls && !world->calls.callback))
         return refuse(self, call);
@@ -61,7 +61,7 @@ void peer_tell_of_refusal(rtk_peer *self) {
 
 rtk_result rtk_peer_recover(rtk_peer *peer) {
     rtk_world *world = peer->world;
-    if (world_calls_were_unwound(world, true)) mend(peer);
+    if (world_calls_were_unwound(world, STACK_HERE, true)) mend(peer);
     if (world_allows(world, MAY_RUN_FRAME, "rtk_peer_recover") != RTK_OK) return RTK_NOT_ALLOWED;
     if (peer->is_doomed && call_stack_is_empty(&world->calls)) {
         peer_free(peer);
@@ -73,7 +73,7 @@ rtk_result rtk_peer_recover(rtk_peer *peer) {
 void rtk_peer_destroy(rtk_peer *peer) {
     if (!peer || peer->is_being_freed) return;
     rtk_world *world = peer->world;
-    if (world_calls_were_unwound(world, false)) {
+    if (world_calls_were_unwound(world, STACK_HERE, false)) {
         peer->is_doomed = true;
         mend(peer);
     }
@@ -99,7 +99,7 @@ void rtk_disconnect(rtk_peer *peer) {
     peer->wants_to_leave = true;
     const rtk_error before = peer->world->error;
     call_stack outer;
-    if (peer_enter(peer, MAY_CONNECT, "rtk_disconnect", &outer) == RTK_OK)
+    if (peer_enter(peer, STACK_HERE, MAY_CONNECT, "rtk_disconnect", &outer) == RTK_OK)
         (void)peer_leave(peer, &outer, RTK_OK);
     else
         peer->world->error = before;
@@ -107,7 +107,7 @@ void rtk_disconnect(rtk_peer *peer) {
 
 rtk_result rtk_connect(rtk_peer *peer, const char *host, uint16_t port) {
     call_stack outer;
-    if (check_client(peer) != RTK_OK || peer_enter(peer, MAY_CONNECT, "rtk_connect", &outer) != RTK_OK)
+    if (check_client(peer) != RTK_OK || peer_enter(peer, STACK_HERE, MAY_CONNECT, "rtk_connect", &outer) != RTK_OK)
         return RTK_NOT_ALLOWED;
     return peer_leave(peer, &outer, client_dial(peer->client, host, port));
 }

@@ -49,7 +49,7 @@ rtk_result rtk_update_with(rtk_peer *peer, double now, const rtk_frame_hooks *gi
     if (given && !sized_read(&hooks, given))
         return error_set(&peer->world->error, RTK_INVALID, "the hooks' size is not set; use sizeof(rtk_frame_hooks)");
     call_stack outer;
-    if (peer_enter(peer, MAY_RUN_FRAME, "rtk_update", &outer) != RTK_OK) return RTK_NOT_ALLOWED;
+    if (peer_enter(peer, STACK_HERE, MAY_RUN_FRAME, "rtk_update", &outer) != RTK_OK) return RTK_NOT_ALLOWED;
     return peer_leave(peer, &outer, run_frame(peer, now, &hooks));
 }
 
@@ -57,19 +57,19 @@ rtk_result rtk_update(rtk_peer *peer, double now) { return rtk_update_with(peer,
 
 rtk_result rtk_receive(rtk_peer *peer, double now) {
     call_stack outer;
-    if (peer_enter(peer, MAY_STEP, "rtk_receive", &outer) != RTK_OK) return RTK_NOT_ALLOWED;
+    if (peer_enter(peer, STACK_HERE, MAY_STEP, "rtk_receive", &outer) != RTK_OK) return RTK_NOT_ALLOWED;
     return peer_leave(peer, &outer, peer_receive(peer, now));
 }
 
 rtk_result rtk_step(rtk_peer *peer) {
     call_stack outer;
-    if (peer_enter(peer, MAY_STEP, "rtk_step", &outer) != RTK_OK) return RTK_NOT_ALLOWED;
+    if (peer_enter(peer, STACK_HERE, MAY_STEP, "rtk_step", &outer) != RTK_OK) return RTK_NOT_ALLOWED;
     return peer_leave(peer, &outer, peer_step(peer));
 }
 
 rtk_result rtk_simulate(rtk_peer *peer) {
     call_stack outer;
-    if (peer_enter(peer, MAY_STEP, "rtk_simulate", &outer) != RTK_OK) return RTK_NOT_ALLOWED;
+    if (peer_enter(peer, STACK_HERE, MAY_STEP, "rtk_simulate", &outer) != RTK_OK) return RTK_NOT_ALLOWED;
     rtk_error failure = {0};
     run_due_ticks(peer, &(rtk_frame_hooks){0}, &failure);
     return peer_leave(peer, &outer, report_kept(peer, &failure));
@@ -77,7 +77,7 @@ rtk_result rtk_simulate(rtk_peer *peer) {
 
 static void run_without_result(rtk_peer *self, const char *call, void (*part)(rtk_peer *peer)) {
     call_stack outer;
-    if (peer_enter(self, MAY_CONNECT, call, &outer) != RTK_OK) {
+    if (peer_enter(self, STACK_HERE, MAY_CONNECT, call, &outer) != RTK_OK) {
         peer_tell_of_refusal(self);
         return;
     }

@@ -24,7 +24,7 @@ const char *callback_name(callback_kind kind) {
 
 call_stack world_enter_frame_call(rtk_world *world) {
     const call_stack outer = world->calls;
-    if (call_stack_is_empty(&outer)) world->calls.entry = world->calls.floor = (uintptr_t)__builtin_frame_address(0);
+    if (call_stack_is_empty(&outer)) world->calls.entry = world->calls.floor = STACK_HERE;
     world->calls.frame_calls++;
     world->calls.callback = CALLBACK_NONE;
     return outer;
@@ -38,7 +38,7 @@ static bool interrupts_work(const call_stack *outer, callback_kind kind) {
 
 call_stack world_enter_callback(rtk_world *world, callback_kind kind) {
     const call_stack outer = world->calls;
-    const uintptr_t here = (uintptr_t)__builtin_frame_address(0);
+    const uintptr_t here = STACK_HERE;
     if (call_stack_is_empty(&outer)) world->calls.entry = here;
     if (outer.depth == 0) world->calls.floor = here;
     world->calls.is_fragile |= interrupts_work(&outer, kind);
@@ -58,13 +58,13 @@ void world_leave_callback(rtk_world *world, const call_stack *outer) {
     world->calls = *outer;
 }
 
-bool world_calls_were_unwound(const rtk_world *world, bool however_far) {
+bool world_calls_were_unwound(const rtk_world *world, uintptr_t here, bool however_far) {
     if (call_stack_is_empty(&world->calls)) return false;
 #ifdef __wasm__
     /* Its calls aren't on a stack that has addresses. */
+    (void)here;
     return however_far;
 #else
-    const uintptr_t here = (uintptr_t)__builtin_frame_address(0);
     return here > world->calls.floor && (however_far || here <= world->calls.entry + NEAR_STACK_BYTES);
 #endif
 }

@@ -51,9 +51,11 @@ void world_leave_callback(rtk_world *world, const call_stack *outer);
 /* For calls that were unwound: marks the world as broken if their work can't be finished. */
 void world_note_unwinding(rtk_world *world);
 
-/* Whether the caller is above the recorded calls on the stack, which they then can't be on any more. Unless
- * `however_far`, it must also be near them, so that another coroutine's stack doesn't count. */
-bool world_calls_were_unwound(const rtk_world *world, bool however_far);
+/* Taken in a public function, it is just below the game's own frame, however much stack the function itself uses. */
+#define STACK_HERE ((uintptr_t)__builtin_frame_address(0))
+/* Whether `here` is above the recorded calls on the stack, which they then can't be on any more. Unless `however_far`,
+ * it must also be near them, so that another coroutine's stack doesn't count. */
+bool world_calls_were_unwound(const rtk_world *world, uintptr_t here, bool however_far);
 
 /* RTK_NOT_ALLOWED, with the world's error set, in a callback past `last`. `call` completes "... can't be called". */
 rtk_result world_allows(rtk_world *world, callback_kind last, const char *call);

@@ -150,7 +150,8 @@ static void only_what_moves_is_told_of(void **state) {
     match_run(game, 6);
     engine_of(client)->looks_away = false;
     match_run(game, 0.1);
-    assert_vec3_near(node_for(engine_of(client), node_find(client, "Crate"))->transform.position, node_position(server, node_find(server, "Crate")), 0.01);
+    assert_vec3_near(node_for(engine_of(client), node_find(client, "Crate"))->transform.position,
+                     node_position(server, node_find(server, "Crate")), 0.01);
 }
 
 static void hiding_keeps_a_node_and_another_room_removes_it(void **state) {
