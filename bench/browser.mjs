@@ -2,6 +2,7 @@
 // ones. Node has the engine that Chromium has. Then it lists the first load.
 // usage: node bench/browser.mjs BENCH_PROGRAM [ROUNDS]
 import { execFileSync } from "node:child_process";
+import process from "node:process";
 import { fileURLToPath } from "node:url";
 
 import { firstLoad } from "../tests/web/first_load.mjs";

@@ -1,4 +1,5 @@
 // A page of the user's own predicts bodies in Chromium, against a native server that runs the same step in Lua.
+/* global join, until */
 import assert from "node:assert/strict";
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";

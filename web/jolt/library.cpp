@@ -72,6 +72,7 @@ OwnSystem make_system(uint32_t max_bodies, uint32_t max_contacts, const Trees &t
     std::fill(std::begin(maker->filters), std::end(maker->filters), nullptr);
     bound::JoltInterface___destroy___0(maker);
     auto &casts = JPH::CollisionDispatch::sCastShape;
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): the address is in another module.
     std::memcpy(casts, reinterpret_cast<const void *>(cast_functions_address), sizeof casts);
     return system;
 }

@@ -11,6 +11,7 @@ inline size_t bytes_in_blocks_over(size_t least) {
     constexpr size_t in_use = 2, flags = 7;
     size_t sum = 0;
     for (uintptr_t chunk = heap_start;;) {
+        // NOLINTNEXTLINE(performance-no-int-to-ptr): the address is in another module.
         const size_t head = reinterpret_cast<const size_t *>(chunk)[1], size = head & ~flags;
         if ((head & flags) == 0) return sum;
         if ((head & in_use) != 0 && size > least && chunk != heap_start) sum += size;
