@@ -51,8 +51,10 @@ static variant get_velocity(node *self, const property *row) {
 }
 
 static void set_velocity(node *self, const property *row, variant value) {
-    if (!world_of(self)) *(row->slot ? &self->def.angular_velocity : &self->def.velocity) = to_vec3(value);
-    else (void)ACT((row->slot ? rtk_set_angular_velocity : rtk_set_velocity), to_vec3(value));
+    if (!world_of(self))
+        *(row->slot ? &self->def.angular_velocity : &self->def.velocity) = to_vec3(value);
+    else
+        (void)ACT((row->slot ? rtk_set_angular_velocity : rtk_set_velocity), to_vec3(value));
 }
 
 static variant get_player(node *self, const property *row) {
@@ -61,8 +63,7 @@ static variant get_player(node *self, const property *row) {
 }
 
 static void set_player(node *self, const property *row, variant value) {
-    if (world_for(self, row->name) && rtk_is_authority(world_of(self)))
-        (void)ACT(rtk_set_owner, (rtk_client_id)to_int(value));
+    if (world_for(self, row->name) && rtk_is_authority(world_of(self))) (void)ACT(rtk_set_owner, to_player(value));
 }
 
 static const property PROPERTIES[] = {
@@ -117,7 +118,9 @@ static rtk_vec3 point_of(const node *self, variant offset) {
 
 static variant apply_central_force(node *self, const variant *in) { return ACT(rtk_body_add_force, to_vec3(in[0])); }
 static variant apply_torque(node *self, const variant *in) { return ACT(rtk_body_add_torque, to_vec3(in[0])); }
-static variant apply_central_impulse(node *self, const variant *in) { return ACT(rtk_body_add_impulse, to_vec3(in[0])); }
+static variant apply_central_impulse(node *self, const variant *in) {
+    return ACT(rtk_body_add_impulse, to_vec3(in[0]));
+}
 
 static variant apply_force(node *self, const variant *in) {
     return ACT(rtk_body_add_force_at, to_vec3(in[0]), point_of(self, in[1]));
@@ -134,7 +137,8 @@ static variant set_collision(node *self, const variant *in) {
 static variant is_touching(node *self, const variant *in) {
     const node *other = to_node(in[0]);
     if (!world_of(self) || !to_object(in[0])) return of_bool(false);
-    if (other) return of_bool(other->session == self->session && rtk_touching(world_of(self), self->entity, other->entity));
+    if (other)
+        return of_bool(other->session == self->session && rtk_touching(world_of(self), self->entity, other->entity));
     /* Each shape of the level is an entity of its own. */
     const uint64_t id = godot.variant_get_object_instance_id(&in[0]);
     bool touches = false;
@@ -172,37 +176,48 @@ static variant get_submersion(node *self, const variant *in) {
     return of_float((double)submerged);
 }
 
-#define VECTOR(name) {#name, "Vector3", NULL}
-#define OFFSET {"offset", "Vector3", "Vector3(0, 0, 0)"}
+#define VECTOR(name)                                                                                                   \
+    { #name, "Vector3" }
+#define OFFSET                                                                                                         \
+    { "offset", "Vector3", "Vector3(0, 0, 0)" }
 
 static const method METHODS[] = {
-    {"exists", exists, "bool", {{0}}, "False once it is despawned. A client keeps its node while a rollback may undo that."},
-    {"despawn", despawn, "bool", {{0}}, "Takes it out of the match. Use it in place of `queue_free`, which can't be undone."},
-    {"is_local_player", is_local_player, "bool", {{0}}, "Whether the player at this peer drives it."},
-    {"is_simulated", is_simulated, "bool", {{0}}, "Whether this peer simulates it. If not, changes to it do nothing."},
-    {"is_sleeping", is_sleeping, "bool", {{0}}, "A sleeping body costs no time and no bytes."},
-    {"get_simulated_transform", get_simulated_transform, "Transform3D", {{0}},
-     "Where the simulation has it, whatever is drawn. A tick needs it for a body that has no rules of its own."},
-    {"teleport", teleport, "bool", {VECTOR(to)}, "Moves it at once. No peer draws it between the two places."},
-    {"apply_central_force", apply_central_force, "bool", {VECTOR(force)}, "In newtons, for this tick."},
-    {"apply_force", apply_force, "bool", {VECTOR(force), OFFSET}, "The same at an offset from its origin."},
-    {"apply_central_impulse", apply_central_impulse, "bool", {VECTOR(impulse)}, "In newton seconds."},
-    {"apply_impulse", apply_impulse, "bool", {VECTOR(impulse), OFFSET}, "The same at an offset from its origin."},
-    {"apply_torque", apply_torque, "bool", {VECTOR(torque)}, "In newton metres, for this tick."},
-    {"set_collision", set_collision, "bool", {{"layer", "int", NULL}, {"mask", "int", NULL}},
-     "Changes its layers during a match. `collision_layer` and `collision_mask` are what it starts with."},
-    {"is_touching", is_touching, "bool", {{"other", "Variant", NULL}},
-     "Whether it touches or overlaps that body or part of the level, also in sleep."},
-    {"get_contacts", get_contacts, "Array", {{0}},
-     "The `collider`, `position`, `normal` and `speed` of each contact of the last physics step. Sleepers have none."},
-    {"get_submersion", get_submersion, "float", {{0}}, "How much of it is under water, from 0 to 1."},
+    {"exists", exists, "bool",
+     .help = "False once it is despawned. A client keeps its node while a rollback may undo that."},
+    {"despawn", despawn, "bool",
+     .help = "Takes it out of the match. Use it in place of `queue_free`, which can't be undone."},
+    {"is_local_player", is_local_player, "bool", .help = "Whether the player at this peer drives it."},
+    {"is_simulated", is_simulated, "bool", .help = "Whether this peer simulates it. If not, changes to it do nothing."},
+    {"is_sleeping", is_sleeping, "bool", .help = "A sleeping body costs no time and no bytes."},
+    {"get_simulated_transform", get_simulated_transform, "Transform3D",
+     .help =
+         "Where the simulation has it, whatever is drawn. A tick needs it for a body that has no rules of its own."},
+    {"teleport", teleport, "bool", .arguments = {VECTOR(to)},
+     .help = "Moves it at once. No peer draws it between the two places."},
+    {"apply_central_force", apply_central_force, "bool", .arguments = {VECTOR(force)},
+     .help = "In newtons, for this tick."},
+    {"apply_force", apply_force, "bool", .arguments = {VECTOR(force), OFFSET},
+     .help = "The same at an offset from its origin."},
+    {"apply_central_impulse", apply_central_impulse, "bool", .arguments = {VECTOR(impulse)},
+     .help = "In newton seconds."},
+    {"apply_impulse", apply_impulse, "bool", .arguments = {VECTOR(impulse), OFFSET},
+     .help = "The same at an offset from its origin."},
+    {"apply_torque", apply_torque, "bool", .arguments = {VECTOR(torque)}, .help = "In newton metres, for this tick."},
+    {"set_collision", set_collision, "bool", .arguments = {{"layer", "int"}, {"mask", "int"}},
+     .help = "Changes its layers during a match. `collision_layer` and `collision_mask` are what it starts with."},
+    {"is_touching", is_touching, "bool", .arguments = {{"other", "Variant"}},
+     .help = "Whether it touches or overlaps that body or part of the level, also in sleep."},
+    {"get_contacts", get_contacts, "Array",
+     .help = "The `collider`, `position`, `normal` and `speed` of each contact of the last physics step. Sleepers have "
+             "none."},
+    {"get_submersion", get_submersion, "float", .help = "How much of it is under water, from 0 to 1."},
     {0},
 };
 
 static const method SIGNALS[] = {
-    {"body_entered", .arguments = {{"body", "Node3D", NULL}},
+    {"body_entered", .arguments = {{"body", "Node3D"}},
      .help = "It began to touch or overlap the body. This is part of a tick, and so comes again in replays."},
-    {"body_exited", .arguments = {{"body", "Node3D", NULL}}, .help = "The same when that ends."},
+    {"body_exited", .arguments = {{"body", "Node3D"}}, .help = "The same when that ends."},
     {"appeared", .help = "It is drawn from this frame on. Replays don't repeat it."},
     {"disappeared", .help = "It is no longer drawn: it was despawned or disabled, or this player no longer sees it."},
     {0},
@@ -223,8 +238,9 @@ static void refuse_change(node *self) {
 
 static const rtk_option GODOT_PHYSICS[] = {
     {RTK_OPTION(node, in_godot_physics, BOOL),
-     .help = "Godot's own physics sees it where it is drawn, as a static body: for a [SpringArm3D], for picking, or for "
-             "debris. That costs time in each frame that it moves."},
+     .help =
+         "Godot's own physics sees it where it is drawn, as a static body: for a [SpringArm3D], for picking, or for "
+         "debris. That costs time in each frame that it moves."},
     {0},
 };
 
@@ -263,8 +279,10 @@ static variant get_kinematic(node *self, const property *row) {
 static void set_kinematic(node *self, const property *row, variant value) {
     (void)row;
     const rtk_body_type other = self->kind == NODE_RIGID ? RTK_BODY_DYNAMIC : RTK_BODY_STATIC;
-    if (!world_of(self)) self->kinematic = to_bool(value);
-    else (void)ACT(rtk_set_body_type, to_bool(value) ? RTK_BODY_KINEMATIC : other);
+    if (!world_of(self))
+        self->kinematic = to_bool(value);
+    else
+        (void)ACT(rtk_set_body_type, to_bool(value) ? RTK_BODY_KINEMATIC : other);
 }
 
 static const property KINEMATIC[] = {
@@ -274,7 +292,8 @@ static const property KINEMATIC[] = {
 };
 
 static const option_group RIGID_OPTIONS[] = {
-    ENTITY_OPTIONS("", " mass friction restitution linear_damping angular_damping gravity_scale continuous center_of_mass "),
+    ENTITY_OPTIONS(
+        "", " mass friction restitution linear_damping angular_damping gravity_scale continuous center_of_mass "),
     {0},
 };
 
@@ -294,7 +313,8 @@ const class_def AREA_CLASS = {
     .parent = "RetickBody3D",
     BODY_DEFAULTS,
     .brief = "A region that notices bodies, and pushes nothing.",
-    .help = "It emits [signal RetickBody3D.body_entered] for the bodies in the layers of its mask. Casts pass through it.",
+    .help =
+        "It emits [signal RetickBody3D.body_entered] for the bodies in the layers of its mask. Casts pass through it.",
     .kind = NODE_AREA,
     .properties = KINEMATIC,
 };

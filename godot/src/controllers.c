@@ -9,7 +9,8 @@ static variant move(node *self, const variant *in) {
                                        .run = to_bool(in[2]),
                                        .crouch = to_bool(in[3]),
                                        .forward = to_vec3(in[4])};
-    return of_bool(world_for(self, "move") && succeeded(self, rtk_character_move(world_of(self), self->entity, &input)));
+    return of_bool(world_for(self, "move") &&
+                   succeeded(self, rtk_character_move(world_of(self), self->entity, &input)));
 }
 
 static variant set_gravity(node *self, const variant *in) {
@@ -28,13 +29,18 @@ static variant is_crouched(node *self, const variant *in) { return (void)in, of_
 
 static const method CHARACTER_METHODS[] = {
     {"move", move, "bool",
-     {{"direction", "Vector3", NULL}, {"jump", "bool", "false"}, {"run", "bool", "false"}, {"crouch", "bool", "false"},
-      {"facing", "Vector3", "Vector3(0, 0, 0)"}},
-     "Drives it for this tick, in the world's space. It faces along `direction` unless `facing` is given. `jump` must "
-     "be false for a tick between two jumps."},
-    {"is_on_floor", is_on_floor, "bool", {{0}}, "On any peer."},
-    {"is_crouched", is_crouched, "bool", {{0}}, "On any peer. It stands up only when there is room."},
-    {"set_own_gravity", set_gravity, "bool", {{"gravity", "Vector3", NULL}}, "Zero gives it the match's again."},
+     .arguments = {{"direction", "Vector3"},
+                   {"jump", "bool", "false"},
+                   {"run", "bool", "false"},
+                   {"crouch", "bool", "false"},
+                   {"facing", "Vector3", "Vector3(0, 0, 0)"}},
+     .help = "Drives it for this tick, in the world's space. It faces along `direction` unless `facing` is given. "
+             "`jump` must "
+             "be false for a tick between two jumps."},
+    {"is_on_floor", is_on_floor, "bool", .help = "On any peer."},
+    {"is_crouched", is_crouched, "bool", .help = "On any peer. It stands up only when there is room."},
+    {"set_own_gravity", set_gravity, "bool", .arguments = {{"gravity", "Vector3"}},
+     .help = "Zero gives it the match's again."},
     {0},
 };
 
@@ -81,7 +87,8 @@ static variant drive(node *self, const variant *in) {
                                      .steer = (float)to_float(in[1]),
                                      .brake = (float)to_float(in[2]),
                                      .handbrake = to_bool(in[3])};
-    return of_bool(world_for(self, "drive") && succeeded(self, rtk_vehicle_drive(world_of(self), self->entity, &input)));
+    return of_bool(world_for(self, "drive") &&
+                   succeeded(self, rtk_vehicle_drive(world_of(self), self->entity, &input)));
 }
 
 static variant get_gear(node *self, const variant *in) {
@@ -93,15 +100,17 @@ static variant get_gear(node *self, const variant *in) {
 
 static const method VEHICLE_METHODS[] = {
     {"drive", drive, "bool",
-     {{"throttle", "float", NULL}, {"steer", "float", NULL}, {"brake", "float", "0.0"}, {"handbrake", "bool", "false"}},
-     "Drives it for this tick. `throttle` and `steer` run from -1 to 1, and -1 steers left."},
-    {"get_gear", get_gear, "int", {{0}}, "From 1; -1 is reverse."},
+     .arguments =
+         {{"throttle", "float"}, {"steer", "float"}, {"brake", "float", "0.0"}, {"handbrake", "bool", "false"}},
+     .help = "Drives it for this tick. `throttle` and `steer` run from -1 to 1, and -1 steers left."},
+    {"get_gear", get_gear, "int", .help = "From 1; -1 is reverse."},
     {0},
 };
 
 static const option_group VEHICLE_OPTIONS[] = {
     ENTITY_OPTIONS("", " mass friction restitution center_of_mass "),
-    {"", .kind = RTK_DEF_VEHICLE, .offset = offsetof(node, vehicle), .read = read_controller, .write = write_controller},
+    {"", .kind = RTK_DEF_VEHICLE, .offset = offsetof(node, vehicle), .read = read_controller,
+     .write = write_controller},
     {0},
 };
 

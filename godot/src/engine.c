@@ -129,8 +129,10 @@ void *raw_text(const char *text) {
 
 variant of_type(variant_type type, const void *value) {
     variant made = NIL;
-    if (type == TYPE(NIL)) godot.variant_new_copy(&made, value);
-    else wrappers[type](&made, (void *)value);
+    if (type == TYPE(NIL))
+        godot.variant_new_copy(&made, value);
+    else
+        wrappers[type](&made, (void *)value);
     return hold(made);
 }
 
@@ -178,8 +180,10 @@ variant callable(variant object, const char *method) {
 variant_type type_of(variant value) { return godot.variant_get_type(&value); }
 
 void to_type(variant value, variant_type type, void *out) {
-    if (type == TYPE(NIL)) godot.variant_new_copy(out, &value);
-    else unwrappers[type](out, &value);
+    if (type == TYPE(NIL))
+        godot.variant_new_copy(out, &value);
+    else
+        unwrappers[type](out, &value);
 }
 
 bool to_bool(variant value) { return godot.variant_booleanize(&value); }

@@ -1,7 +1,8 @@
 /* Godot's interface, and its values as C sees them.
  *
  * Every variant, text and block that these calls return is a temporary: it lasts until the temporaries_release that
- * matches the innermost temporaries_mark. Each call from Godot into the add-on has such a pair. Use `keep` for longer. */
+ * matches the innermost temporaries_mark. Each call from Godot into the add-on has such a pair. Use `keep` for longer.
+ */
 #ifndef GODOT_ENGINE_H
 #define GODOT_ENGINE_H
 

@@ -7,8 +7,9 @@
 #include "registry.h"
 
 /* Parents first. */
-static const class_def *const CLASSES[] = {&MATCH_CLASS,     &BODY_CLASS,    &RIGID_BODY_CLASS, &AREA_CLASS, &WATER_CLASS,
-                                           &CHARACTER_CLASS, &VEHICLE_CLASS, &WHEEL_CLASS,      &JOINT_CLASS};
+static const class_def *const CLASSES[] = {&MATCH_CLASS,   &BODY_CLASS,  &RIGID_BODY_CLASS,
+                                           &AREA_CLASS,    &WATER_CLASS, &CHARACTER_CLASS,
+                                           &VEHICLE_CLASS, &WHEEL_CLASS, &JOINT_CLASS};
 enum { CLASS_COUNT = sizeof CLASSES / sizeof(const class_def *) };
 
 static members gathered[CLASS_COUNT];

@@ -9,6 +9,10 @@
 
 variant events_send_rpc(node *self, const variant *in) {
     if (!world_for(self, "send_rpc")) return of_bool(false);
+    if (to_int(in[2]) < -1 || to_int(in[2]) >= UINT32_MAX) {
+        complain(self, "send_rpc goes to a player's id, TO_SERVER or TO_ALL");
+        return of_bool(false);
+    }
     const variant values = new_array(), places = new_array(), both = new_array();
     const int64_t count = count_of(in[1]);
     rtk_entity *entities = temporary((size_t)count * sizeof *entities);
@@ -20,8 +24,8 @@ variant events_send_rpc(node *self, const variant *in) {
         if (!to_object(value)) continue;
         entities[def.entity_count] = to_entity(self->session, value);
         if (!entities[def.entity_count++]) {
-            complain(self, format("argument %d of the RPC \"%s\" is an object outside this match; send its values", (int)i,
-                                  to_text(in[0])));
+            complain(self, format("argument %d of the RPC \"%s\" is an object outside this match; send its values",
+                                  (int)i, to_text(in[0])));
             return of_bool(false);
         }
         CALL(places, "append", of_int(i));
@@ -121,32 +125,36 @@ bool events_emit(session *game) {
     return has_any;
 }
 
-#define PLAYER {"player", "int", NULL}
-#define EFFECT {"effect", "StringName", NULL}
-#define ID {"id", "int", NULL}
+#define PLAYER                                                                                                         \
+    { "player", "int" }
+#define EFFECT                                                                                                         \
+    { "effect", "StringName" }
+#define ID                                                                                                             \
+    { "id", "int" }
 
 const method MATCH_SIGNALS[] = {
     {"connected", .help = "On a client: its first snapshot is in."},
-    {"disconnected", .arguments = {{"reason", "String", NULL}},
+    {"disconnected", .arguments = {{"reason", "String"}},
      .help = "On a client, also when joining failed. The last picture stays until [method stop] or [method join]."},
     {"interrupted", .help = "On a client: the server has been silent for 2 s, and the client is trying to rejoin."},
     {"rejoined", .help = "On a client: it is back, with all that it had."},
-    {"player_joined", .arguments = {PLAYER, {"avatar", "RetickBody3D", NULL}},
+    {"player_joined", .arguments = {PLAYER, {"avatar", "RetickBody3D"}},
      .help = "On a server or host. The avatar is an instance of [member player_scene], or null without one."},
-    {"player_left", .arguments = {PLAYER, {"reason", "String", NULL}}, .help = "On a server or host."},
+    {"player_left", .arguments = {PLAYER, {"reason", "String"}}, .help = "On a server or host."},
     {"player_away", .arguments = {PLAYER}, .help = "On a server or host: it is silent, and its place is kept."},
     {"player_rejoined", .arguments = {PLAYER}, .help = "On a server or host: it is back."},
-    {"rpc_received", .arguments = {{"rpc", "StringName", NULL}, {"sender", "int", NULL}, {"arguments", "Array", NULL}},
+    {"rpc_received", .arguments = {{"rpc", "StringName"}, {"sender", "int"}, {"arguments", "Array"}},
      .help = "The sender is the true one, and 0 for the server. A client chooses its arguments, so check them."},
-    {"effect_started",
-     .arguments = {EFFECT, {"source", "Node3D", NULL}, {"at", "Vector3", NULL}, {"strength", "float", NULL}, ID},
+    {"effect_started", .arguments = {EFFECT, {"source", "Node3D"}, {"at", "Vector3"}, {"strength", "float"}, ID},
      .help = "Once for each `emit_effect`, however often its tick is replayed. One of the next two follows."},
     {"effect_confirmed", .arguments = {EFFECT, ID}, .help = "The server raised the effect too."},
-    {"effect_cancelled", .arguments = {EFFECT, ID}, .help = "The effect was predicted, and the server didn't raise it."},
-    {"rolled_back", .arguments = {{"explanation", "String", NULL}, {"details", "Dictionary", NULL}},
-     .help = "A prediction was wrong. The details are `player`, `cause`, `node`, `field`, `predicted`, `server`, `tick`, "
-             "`replayed_ticks` and `correction`. A server hears of its clients' too."},
-    {"rollback_check_failed", .arguments = {{"explanation", "String", NULL}},
+    {"effect_cancelled", .arguments = {EFFECT, ID},
+     .help = "The effect was predicted, and the server didn't raise it."},
+    {"rolled_back", .arguments = {{"explanation", "String"}, {"details", "Dictionary"}},
+     .help =
+         "A prediction was wrong. The details are `player`, `cause`, `node`, `field`, `predicted`, `server`, `tick`, "
+         "`replayed_ticks` and `correction`. A server hears of its clients' too."},
+    {"rollback_check_failed", .arguments = {{"explanation", "String"}},
      .help = "With [member check_rollback]: a tick gave another result when it was run again."},
     {0},
 };

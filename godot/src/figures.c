@@ -11,8 +11,10 @@ typedef struct figure {
     bool adds_up;  /* Over a server's clients. Of the others it has the worst. */
 } figure;
 
-#define LINK(name, member, kind, adds) {name, {RTK_OPTION(rtk_client_stats, member, kind)}, false, adds}
-#define PEER(member, kind) {#member, {RTK_OPTION(rtk_peer_stats, member, kind)}, true, false}
+#define LINK(name, member, kind, adds)                                                                                 \
+    { name, {RTK_OPTION(rtk_client_stats, member, kind)}, false, adds }
+#define PEER(member, kind)                                                                                             \
+    { #member, {RTK_OPTION(rtk_peer_stats, member, kind) }, true, false }
 
 static const figure FIGURES[] = {
     LINK("rtt_ms", recent_rtt_ms, FLOAT, false),

@@ -122,8 +122,10 @@ static rtk_entity_def *plan_all(const session *game, plan *out, bool is_prefab, 
     }
     for (const piece *each = out->pieces; each < out->pieces + out->piece_count; each++) {
         if (each->own) continue;
-        if (!is_prefab) plan_level(out, each);
-        else plan_note(out, each->path, "is level, which can't be spawned; use a kinematic RetickRigidBody3D");
+        if (!is_prefab)
+            plan_level(out, each);
+        else
+            plan_note(out, each->path, "is level, which can't be spawned; use a kinematic RetickRigidBody3D");
     }
     return defs;
 }

@@ -10,6 +10,7 @@ void gather_free(session *game);
 const prefab *gather_prefab(const session *game, variant scene);
 /* What would be left out or refused, as a node's configuration warnings. */
 variant gather_problems(node *self, const variant *in);
-#define PROBLEMS_METHOD {"get_problems", gather_problems, "PackedStringArray", {{0}}, "Its configuration warnings."}
+#define PROBLEMS_METHOD                                                                                                \
+    { "get_problems", gather_problems, "PackedStringArray", .help = "Its configuration warnings." }
 
 #endif

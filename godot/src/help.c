@@ -42,10 +42,12 @@ static const char *type_attributes(const char *type) {
 
 static void put_methods(page *out, const char *element, const method *rows, const char *attributes) {
     for (const method *row = rows; row && row->name; row++) {
-        put(out, format("<%s name=\"%s\"%s><return%s/>", element, row->name, attributes, type_attributes(row->returns)));
+        put(out,
+            format("<%s name=\"%s\"%s><return%s/>", element, row->name, attributes, type_attributes(row->returns)));
         for (int i = 0; i < MAX_ARGUMENTS && row->arguments[i].name; i++) {
             const argument *each = &row->arguments[i];
-            put(out, format("<param index=\"%d\" name=\"%s\"%s default=\"", i, each->name, type_attributes(each->type)));
+            put(out,
+                format("<param index=\"%d\" name=\"%s\"%s default=\"", i, each->name, type_attributes(each->type)));
             put_prose(out, each->initial);
             put(out, "\"/>");
         }

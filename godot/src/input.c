@@ -66,9 +66,33 @@ void input_free(session *game) {
     free(game->input);
 }
 
-node *input_sample(session *game) {
-    const rtk_client_id player = rtk_local_client(game->peer, 0);
-    if (!player || !game->input_size) return NULL;
+static void sample_avatar(session *game) {
+    const node *avatar = roster_find(game, rtk_avatar(game->world, rtk_local_client(game->peer, 0)));
+    if (!avatar || !avatar->fit.layout) return;
+    game->sampled = avatar->entity;
+    const char *fault = variables_pack(game, avatar->fit.layout, of_node(avatar), true, game->input);
+    if (fault) complain(avatar, fault);
+}
+
+void input_load(node *self) {
+    session *game = self->session;
+    /* A client's first ticks come before it knows which avatar is its own. */
+    if (!game->input_size || !rtk_is_connected(game->peer)) return;
+    /* An avatar that came in this frame has values of its own too. */
+    if (game->sampled != self->entity && self->entity == rtk_avatar(game->world, rtk_local_client(game->peer, 0)))
+        sample_avatar(game);
+    const uint8_t *input = rtk_input_of(game->world, self->entity);
+    if (input) variables_unpack(game, self->fit.layout, of_node(self), true, input);
+}
+
+void input_restore(session *game) {
+    const node *avatar = roster_find(game, game->sampled);
+    game->sampled = 0;
+    if (avatar) variables_unpack(game, avatar->fit.layout, of_node(avatar), true, game->input);
+}
+
+void input_sample(session *game) {
+    if (!rtk_local_client(game->peer, 0) || !game->input_size) return;
     const variant devices = game->match->match.use_input_map ? singleton("Input") : NIL;
     for (const action *each = game->actions; each < game->actions + game->action_count; each++) {
         float strength = each->scripted;
@@ -81,13 +105,9 @@ node *input_sample(session *game) {
         game->input[each->button_offset] = strength > 0;
         memcpy(game->input + each->strength_offset, &strength, sizeof strength);
     }
-    node *avatar = roster_find(game, rtk_avatar(game->world, player));
-    if (avatar && !avatar->fit.layout) avatar = NULL;
-    const char *fault = avatar ? variables_pack(game, avatar->fit.layout, of_node(avatar), true, game->input) : NULL;
-    if (fault) complain(avatar, fault);
+    sample_avatar(game);
     const rtk_result result = rtk_set_input(game->peer, 0, game->input);
     if (game->match) succeeded(game->match, result);
-    return avatar;
 }
 
 static action *find_action(const node *self, variant name) {
@@ -131,7 +151,9 @@ static variant is_just_released(node *self, const variant *in) {
     return of_bool(found && rtk_released(world_of(self), self->entity, found->button));
 }
 
-static float axis_of(const node *self, const variant *in) { return strength_of(self, in[1]) - strength_of(self, in[0]); }
+static float axis_of(const node *self, const variant *in) {
+    return strength_of(self, in[1]) - strength_of(self, in[0]);
+}
 static variant get_strength(node *self, const variant *in) { return of_float((double)strength_of(self, in[0])); }
 static variant get_axis(node *self, const variant *in) { return of_float((double)axis_of(self, in)); }
 
@@ -146,18 +168,25 @@ static variant is_missing(node *self, const variant *in) {
     return of_bool(world_of(self) && rtk_input_is_missing(world_of(self), self->entity));
 }
 
-#define ACTION(name) {#name, "StringName", NULL}
+#define ACTION(name)                                                                                                   \
+    { #name, "StringName" }
 
 const method INPUT_METHODS[] = {
-    {"is_action_pressed", is_pressed, "bool", {ACTION(action)},
-     "Whether this body's player holds the action in this tick. In a tick, use these methods in place of [Input]'s."},
-    {"is_action_just_pressed", is_just_pressed, "bool", {ACTION(action)},
-     "Whether the action went down in this tick. Each press counts once, however short."},
-    {"is_action_just_released", is_just_released, "bool", {ACTION(action)}, "Whether the action came up in this tick."},
-    {"get_action_strength", get_strength, "float", {ACTION(action)}, "From 0 to 1, in steps of 1/128."},
-    {"get_axis", get_axis, "float", {ACTION(negative), ACTION(positive)}, "The second strength less the first."},
+    {"is_action_pressed", is_pressed, "bool", .arguments = {ACTION(action)},
+     .help = "Whether this body's player holds the action in this tick. In a tick, use these methods in place of "
+             "[Input]'s."},
+    {"is_action_just_pressed", is_just_pressed, "bool", .arguments = {ACTION(action)},
+     .help = "Whether the action went down in this tick. Each press counts once, however short."},
+    {"is_action_just_released", is_just_released, "bool", .arguments = {ACTION(action)},
+     .help = "Whether the action came up in this tick."},
+    {"get_action_strength", get_strength, "float", .arguments = {ACTION(action)},
+     .help = "From 0 to 1, in steps of 1/128."},
+    {"get_axis", get_axis, "float", .arguments = {ACTION(negative), ACTION(positive)},
+     .help = "The second strength less the first."},
     {"get_vector", get_vector, "Vector2",
-     {ACTION(negative_x), ACTION(positive_x), ACTION(negative_y), ACTION(positive_y)}, "Two axes, cut to length 1."},
-    {"is_input_missing", is_missing, "bool", {{0}}, "Whether this tick's input came late, so that a stand-in is used."},
+     .arguments = {ACTION(negative_x), ACTION(positive_x), ACTION(negative_y), ACTION(positive_y)},
+     .help = "Two axes, cut to length 1."},
+    {"is_input_missing", is_missing, "bool",
+     .help = "Whether this tick's input came late, so that a stand-in is used."},
     {0},
 };

@@ -40,24 +40,27 @@ static variant get_joint_position(node *self, const variant *in) {
     return (void)in, of_float(world_of(self) ? (double)rtk_joint_position(world_of(self), self->entity) : 0);
 }
 
-static variant is_broken(node *self, const variant *in) { return (void)in, of_bool(world_of(self) && !holds_joint(self)); }
+static variant is_broken(node *self, const variant *in) {
+    return (void)in, of_bool(world_of(self) && !holds_joint(self));
+}
 
 static variant break_apart(node *self, const variant *in) {
     (void)in;
-    return of_bool(world_for(self, "break_apart") && succeeded(self, rtk_set_joint(world_of(self), self->entity, NULL)));
+    return of_bool(world_for(self, "break_apart") &&
+                   succeeded(self, rtk_set_joint(world_of(self), self->entity, NULL)));
 }
 
 static const method METHODS[] = {
-    {"get_joint_position", get_joint_position, "float", {{0}},
-     "A hinge's angle, a cone's twist, a slider's travel, or a distance joint's length."},
-    {"is_broken", is_broken, "bool", {{0}}, "Whether it no longer holds."},
-    {"break_apart", break_apart, "bool", {{0}}, "Removes the joint."},
+    {"get_joint_position", get_joint_position, "float",
+     .help = "A hinge's angle, a cone's twist, a slider's travel, or a distance joint's length."},
+    {"is_broken", is_broken, "bool", .help = "Whether it no longer holds."},
+    {"break_apart", break_apart, "bool", .help = "Removes the joint."},
     PROBLEMS_METHOD,
     {0},
 };
 
 static const method SIGNALS[] = {
-    {"broke", .arguments = {{"force", "float", NULL}},
+    {"broke", .arguments = {{"force", "float"}},
      .help = "It passed [member break_force]. This is part of a tick, and so comes again in replays."},
     {0},
 };

@@ -1,4 +1,5 @@
 /* The class RetickMatch. */
+#include "admission.h"
 #include "classes.h"
 #include "events.h"
 #include "figures.h"
@@ -49,10 +50,14 @@ static variant stop(node *self, const variant *in) {
 /* Each sets a property from the arguments after Godot's own "--". */
 static const struct {
     const char *flag, *property;
-} FLAGS[] = {{"--connect", "address"},    {"--port", "port"},
-             {"--listen", "listen_address"}, {"--rtt", "lag_rtt_ms"},
-             {"--jitter", "lag_jitter_ms"},  {"--loss", "lag_loss_pct"},
-             {"--check-rollback", "check_rollback"}, {"--log-rollbacks", "log_rollbacks"}};
+} FLAGS[] = {{"--connect", "address"},
+             {"--port", "port"},
+             {"--listen", "listen_address"},
+             {"--rtt", "lag_rtt_ms"},
+             {"--jitter", "lag_jitter_ms"},
+             {"--loss", "lag_loss_pct"},
+             {"--check-rollback", "check_rollback"},
+             {"--log-rollbacks", "log_rollbacks"}};
 
 /* False, with a complaint, for a value that doesn't suit. */
 static bool apply_flag(node *self, variant word, const char *flag, const char *key) {
@@ -70,7 +75,9 @@ static bool apply_flag(node *self, variant word, const char *flag, const char *k
         if ((float)to_float(get(object, key)) == (float)number) return true;
     }
     complain(self, format("the argument %s is wrong; write %s%s", to_text(word), flag,
-                          type == TYPE(BOOL) ? " alone" : type == TYPE(STRING) ? "=ADDRESS" : "=NUMBER, within its range"));
+                          type == TYPE(BOOL)     ? " alone"
+                          : type == TYPE(STRING) ? "=ADDRESS"
+                                                 : "=NUMBER, within its range"));
     return false;
 }
 
@@ -99,7 +106,8 @@ static variant on_frame(node *self, const variant *in) {
     if (self->match.auto_start && !self->match.has_started) {
         self->match.has_started = true;
         const bool is_headless = strcmp(to_text(call(singleton("DisplayServer"), "get_name")), "headless") == 0;
-        if (start_from_arguments(self) != RTK_OK && is_headless) CALL(call(of_node(self), "get_tree"), "quit", of_int(1));
+        if (start_from_arguments(self) != RTK_OK && is_headless)
+            CALL(call(of_node(self), "get_tree"), "quit", of_int(1));
     }
     session *game = self->session;
     if (!game) return NIL;
@@ -112,8 +120,10 @@ static variant on_frame(node *self, const variant *in) {
 
 static variant advance(node *self, const variant *in) {
     const double seconds = to_float(in[0]);
-    if (!isfinite(seconds) || seconds < 0) complain(self, "advance takes a time of 0 seconds or more");
-    else if (world_for(self, "advance")) session_frame(self->session, seconds);
+    if (!isfinite(seconds) || seconds < 0)
+        complain(self, "advance takes a time of 0 seconds or more");
+    else if (world_for(self, "advance"))
+        session_frame(self->session, seconds);
     return NIL;
 }
 
@@ -160,7 +170,7 @@ static variant get_players(node *self, const variant *in) {
 
 static variant get_avatar(node *self, const variant *in) {
     if (!peer_of(self)) return NIL;
-    const rtk_client_id player = to_int(in[0]) ? (rtk_client_id)to_int(in[0]) : rtk_local_client(peer_of(self), 0);
+    const rtk_client_id player = to_int(in[0]) ? to_player(in[0]) : rtk_local_client(peer_of(self), 0);
     return node_for_script(self->session, rtk_avatar(world_of(self), player));
 }
 
@@ -168,42 +178,53 @@ static variant checked(node *self, rtk_result result) { return of_bool(succeeded
 
 static variant kick(node *self, const variant *in) {
     if (!world_for(self, "kick")) return of_bool(false);
-    return checked(self, rtk_kick(peer_of(self), (rtk_client_id)to_int(in[0]), to_text(in[1])));
+    return checked(self, rtk_kick(peer_of(self), to_player(in[0]), to_text(in[1])));
 }
 
 static variant set_player_room(node *self, const variant *in) {
     if (!world_for(self, "set_player_room")) return of_bool(false);
-    return checked(self, rtk_set_client_room(peer_of(self), (rtk_client_id)to_int(in[0]), (uint32_t)to_int(in[1])));
+    return checked(self, rtk_set_client_room(peer_of(self), to_player(in[0]), (uint32_t)to_int(in[1])));
 }
 
-#define PLAYER {"player", "int", NULL}
+#define PLAYER                                                                                                         \
+    { "player", "int" }
 
 static const method METHODS[] = {
-    {"host", host, "Error", {{0}}, "Starts a server with a local player, on [member port]."},
-    {"serve", serve, "Error", {{0}}, "Starts a dedicated server, on [member port]."},
-    {"join", join, "Error", {{"server", "String", "\"\""}},
-     "Starts to join that server, or else [member address]. [signal connected] or [signal disconnected] follows."},
-    {"stop", stop, NULL, {{0}}, "Leaves the match, frees what was spawned, and puts the other nodes back as they were."},
-    {"advance", advance, NULL, {{"seconds", "float", NULL}}, "Runs one frame, for use without [member auto_advance]."},
-    {"is_running", is_running, "bool", {{0}}, "Whether it has started, and not stopped."},
-    {"is_online", is_online, "bool", {{0}}, "Whether it is a server, a host, or a client that is connected."},
-    {"get_local_port", get_local_port, "int", {{0}}, "The port in use, which a [member port] of 0 leaves open."},
-    {"get_local_player", get_local_player, "int", {{0}}, "Its id, from 1. 0 on a dedicated server, and until connected."},
-    {"get_players", get_players, "PackedInt64Array", {{0}}, "On a server or host: the ids of the players."},
-    {"get_avatar", get_avatar, "RetickBody3D", {{"player", "int", "0"}}, "That player's, or else the local one's."},
-    {"kick", kick, "bool", {PLAYER, {"reason", "String", "\"\""}}, "On a server: drops a player, and tells it why."},
-    {"set_player_room", set_player_room, "bool", {PLAYER, {"room", "int", NULL}},
-     "On a server: the player then sees that room's bodies, and those of room 0."},
-    {"set_action", input_set_action, NULL, {{"action", "StringName", NULL}, {"strength", "float", "1.0"}},
-     "Holds an action for the local player until the next call, as a bot does. 0 lets it go."},
+    {"host", host, "Error", .help = "Starts a server with a local player, on [member port]."},
+    {"serve", serve, "Error", .help = "Starts a dedicated server, on [member port]."},
+    {"join", join, "Error", .arguments = {{"server", "String", "\"\""}},
+     .help =
+         "Starts to join that server, or else [member address]. [signal connected] or [signal disconnected] follows."},
+    {"stop", stop, NULL,
+     .help = "Leaves the match, frees what was spawned, and puts the other nodes back as they were."},
+    {"advance", advance, NULL, .arguments = {{"seconds", "float"}},
+     .help = "Runs one frame, for use without [member auto_advance]."},
+    {"is_running", is_running, "bool", .help = "Whether it has started, and not stopped."},
+    {"is_online", is_online, "bool", .help = "Whether it is a server, a host, or a client that is connected."},
+    {"get_local_port", get_local_port, "int", .help = "The port in use, which a [member port] of 0 leaves open."},
+    {"get_local_player", get_local_player, "int",
+     .help = "Its id, from 1. 0 on a dedicated server, and until connected."},
+    {"get_players", get_players, "PackedInt64Array", .help = "On a server or host: the ids of the players."},
+    {"get_avatar", get_avatar, "RetickBody3D", .arguments = {{"player", "int", "0"}},
+     .help = "That player's, or else the local one's."},
+    {"kick", kick, "bool", .arguments = {PLAYER, {"reason", "String", "\"\""}},
+     .help = "On a server: drops a player, and tells it why."},
+    {"set_player_room", set_player_room, "bool", .arguments = {PLAYER, {"room", "int"}},
+     .help = "On a server: the player then sees that room's bodies, and those of room 0."},
+    {"set_action", input_set_action, NULL, .arguments = {{"action", "StringName"}, {"strength", "float", "1.0"}},
+     .help = "Holds an action for the local player until the next call, as a bot does. 0 lets it go."},
     {"send_rpc", events_send_rpc, "bool",
-     {{"rpc", "StringName", NULL}, {"arguments", "Array", "[]"}, {"to", "int", "-1"}, {"reliable", "bool", "true"}},
-     "Raises [signal rpc_received] on other peers. An argument may be a node of the match, but no other object. A "
-     "client can't call it in a tick; use an effect there."},
-    {"get_stats", figures_get, "Dictionary", {{"player", "int", "0"}},
-     "The figures that the debugger's monitors show. A server has one player's, or else the sum or the worst of all."},
-    {"get_stat", figures_get_one, "float", {{"figure", "StringName", NULL}}, "One of those; 0 for an unknown name."},
-    {"_on_frame", on_frame, NULL, {{0}}, "Internal."},
+     .arguments =
+         {{"rpc", "StringName"}, {"arguments", "Array", "[]"}, {"to", "int", "-1"}, {"reliable", "bool", "true"}},
+     .help =
+         "Raises [signal rpc_received] on other peers. An argument may be a node of the match, but no other object. A "
+         "client can't call it in a tick; use an effect there."},
+    {"get_stats", figures_get, "Dictionary", .arguments = {{"player", "int", "0"}},
+     .help = "The figures that the debugger's monitors show. A server has one player's, or else the sum or the worst "
+             "of all."},
+    {"get_stat", figures_get_one, "float", .arguments = {{"figure", "StringName"}},
+     .help = "One of those; 0 for an unknown name."},
+    {"_on_frame", on_frame, NULL, .help = "Internal."},
     {0},
 };
 
@@ -228,7 +249,8 @@ static const property PROPERTIES[] = {
      .hint_text = "24/17:PackedScene", .help = "The other scenes that [method spawn] may be given."},
     {STORED(input_actions, "PackedStringArray", INPUT_ACTIONS), .initial = "PackedStringArray()",
      .help = "The actions of the input map that ticks read. Empty means all whose names don't start with `ui_`."},
-    {"paused", "bool", get_pace, set_pace, .is_live = true, .help = "Set by the server. It stops the ticks of all peers."},
+    {"paused", "bool", get_pace, set_pace, .is_live = true,
+     .help = "Set by the server. It stops the ticks of all peers."},
     {"time_scale", "float", get_pace, set_pace, .is_live = true, .slot = 1,
      .help = "Set by the server: seconds of the game in each real second, from 0.05 to 8."},
     {STORED(game_id, "String", GAME_ID), .initial = "\"retick\"", .group = "Connection",
@@ -236,6 +258,14 @@ static const property PROPERTIES[] = {
     {STORED(address, "String", ADDRESS), .initial = "\"127.0.0.1\"", .help = "The server that [method join] goes to."},
     {STORED(listen_address, "String", LISTEN_ADDRESS), .initial = "\"127.0.0.1\"",
      .help = "Where a server listens. The default takes players of this machine alone, and `::` those of any."},
+    {STORED(server_key, "String", SERVER_KEY), .initial = "\"\"",
+     .help = "A public key. With it a client joins only the server that has its [member secret_key]."},
+    {STORED(issuer_key, "String", ISSUER_KEY), .initial = "\"\"",
+     .help = "A public key. With it a server takes only clients whose [member token] that issuer signed."},
+    {STORED(secret_key, "String", SECRET_KEY), .initial = "\"\"", .is_live = true,
+     .help = "A server's. It is never saved in the scene, so set it before the match starts. Empty makes a new one."},
+    {STORED(token, "String", TOKEN), .initial = "\"\"", .is_live = true,
+     .help = "What a client shows the server when it joins. It also says which key that server must have."},
     {0},
 };
 
@@ -252,7 +282,8 @@ static const rtk_option CONNECTION[] = {
 
 static void apply_lag(node *self) {
     rtk_error error;
-    if (self->session->conditioner && rtk_conditioner_set(self->session->conditioner, &self->match.lag, &error) != RTK_OK)
+    if (self->session->conditioner &&
+        rtk_conditioner_set(self->session->conditioner, &self->match.lag, &error) != RTK_OK)
         complain(self, error.message);
 }
 
@@ -283,7 +314,7 @@ const class_def MATCH_CLASS = {
             "Every peer must have the same scene. Its own script may have rules and replicated variables, like a "
             "[RetickBody3D]'s; its `_tick` runs on every peer.",
     .kind = NODE_MATCH,
-    .methods = {METHODS, SHARED_METHODS, QUERY_METHODS},
+    .methods = {METHODS, ADMISSION_METHODS, SHARED_METHODS, QUERY_METHODS},
     .signals = MATCH_SIGNALS,
     .overridable = TICK_METHODS,
     .properties = PROPERTIES,

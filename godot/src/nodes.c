@@ -17,7 +17,8 @@ static float lift_of(const node *self, bool drawn) {
     const rtk_result result = drawn ? rtk_describe_drawn(self->session->peer, self->entity, &def, sizeof def)
                                     : rtk_describe(self->session->world, self->entity, &def, sizeof def);
     if (result != RTK_OK || !def.character) return self->fit.lift;
-    return self->fit.lift - (def.character->half_height + def.character->radius - def.shape.half_height - def.shape.radius);
+    return self->fit.lift -
+           (def.character->half_height + def.character->radius - def.shape.half_height - def.shape.radius);
 }
 
 rtk_vec3 node_entity_position(const node *self, rtk_vec3 origin, rtk_quat rotation) {
@@ -268,8 +269,10 @@ static void follow_screen(session *game, const rtk_screen_event *event) {
     case RTK_SCREEN_REMOVED:
         game->needs_sweep = true;
         self->is_on_screen = false;
-        if (self->whole == self->entity) discard(self);
-        else roster_bind(self, 0);
+        if (self->whole == self->entity)
+            discard(self);
+        else
+            roster_bind(self, 0);
         break;
     default: break;
     }
@@ -288,8 +291,10 @@ static void sweep(session *game) {
         set_hidden(self, true);
         set_retired(self, is_gone);
         if (!is_gone || !self->session || self->is_on_screen || !self->whole || self->whole != self->entity) continue;
-        if (game->now - self->made_at >= wait) discard(self);
-        else game->needs_sweep = true;
+        if (game->now - self->made_at >= wait)
+            discard(self);
+        else
+            game->needs_sweep = true;
     }
 }
 

@@ -94,8 +94,10 @@ static void set_option(node *self, const property *row, variant value) {
         if (from->apply && self->session) from->apply(self);
     } else {
         const rtk_result result = from->write(self, changed, row->option);
-        if (result != RTK_UNSUPPORTED) succeeded(self, result);
-        else complain(self, format("%s can't change during a match; set it in the scene", row->name));
+        if (result != RTK_UNSUPPORTED)
+            succeeded(self, result);
+        else
+            complain(self, format("%s can't change during a match; set it in the scene", row->name));
     }
 }
 
@@ -108,8 +110,8 @@ static void describe_choice(property *row, const char *class_name, members *own)
     for (int64_t value = 0, first = (int64_t)option->low; value < first || option->choices[value - first]; value++) {
         const char *choice = value < first ? "inherit" : option->choices[value - first];
         labels = format("%s%s%s", labels, value ? "," : "", restyled(choice, "capitalize"));
-        *APPEND(own->constants, own->constant_count) = (constant){
-            lasting(restyled(format("%s_%s", row->name, choice), "to_upper")), value, NULL, enumeration};
+        *APPEND(own->constants, own->constant_count) =
+            (constant){lasting(restyled(format("%s_%s", row->name, choice), "to_upper")), value, NULL, enumeration};
     }
     row->type = lasting(format("%s.%s", class_name, enumeration));
     row->hint = HINT_ENUM;

@@ -45,8 +45,10 @@ static collider *read_colliders(plan *out, const piece *subject, const matrix *b
         const matrix local = to_matrix(get(child, "transform")), whole = matrix_multiply(base, &local);
         const char *problem = is_shape ? shape_read(get(child, "shape"), &whole, !out->is_trial, &next->placed)
                                        : "is a CollisionPolygon3D, which Retick lacks; use a CollisionShape3D";
-        if (problem) plan_note(out, next->path, problem);
-        else ++*count;
+        if (problem)
+            plan_note(out, next->path, problem);
+        else
+            ++*count;
     }
     return found;
 }
@@ -155,7 +157,8 @@ static void fit_shapes(plan *out, const piece *subject, const collider *found, s
         const rtk_shape_kind shape = each->placed.shape.kind;
         const bool is_surface = shape == RTK_SHAPE_MESH || shape == RTK_SHAPE_HEIGHT_FIELD;
         if (is_surface && needs_volume) {
-            plan_note(out, each->path, "is a surface, which only a kinematic body or the level can have; use convex shapes");
+            plan_note(out, each->path,
+                      "is a surface, which only a kinematic body or the level can have; use convex shapes");
             continue;
         }
         used++;
@@ -197,8 +200,10 @@ static void plan_body(plan *out, piece *subject, rtk_entity_def *def) {
     size_t count = 0;
     const collider *found = read_colliders(out, subject, &scaling, &count);
     if (self->kind == NODE_VEHICLE) fit_wheels(out, subject, &scaling, def);
-    if (self->kind == NODE_CHARACTER) fit_character(out, subject, found, count, def);
-    else fit_shapes(out, subject, found, count, def);
+    if (self->kind == NODE_CHARACTER)
+        fit_character(out, subject, found, count, def);
+    else
+        fit_shapes(out, subject, found, count, def);
 }
 
 /* Null for the world. */
@@ -210,8 +215,9 @@ static const piece *joint_end(plan *out, const piece *joint, int slot) {
     for (const piece *each = out->pieces; body && is_body(body) && each < out->pieces + out->piece_count; each++)
         if (each->own == body) return each;
     if (body || !is_class(end, "StaticBody3D"))
-        plan_note(out, joint->path, format("has a %s that is no body of its scene; choose a Retick body or a StaticBody3D",
-                                           slot == NODE_A ? "node_a" : "node_b"));
+        plan_note(out, joint->path,
+                  format("has a %s that is no body of its scene; choose a Retick body or a StaticBody3D",
+                         slot == NODE_A ? "node_a" : "node_b"));
     return NULL;
 }
 
@@ -238,15 +244,20 @@ static void plan_joint(plan *out, const piece *subject, rtk_entity_def *def) {
     joint->b = b ? b->entity : 0;
     const matrix in_a = into_body(a, subject);
     joint->axis = matrix_turn(&in_a, joint->axis);
-    if (joint->kind != RTK_JOINT_DISTANCE) joint->anchor_a = in_a.origin;
-    else joint->anchor_b = b ? into_body(b, subject).origin : subject->transform.origin;
+    if (joint->kind != RTK_JOINT_DISTANCE)
+        joint->anchor_a = in_a.origin;
+    else
+        joint->anchor_b = b ? into_body(b, subject).origin : subject->transform.origin;
 }
 
 void plan_entity(plan *out, piece *subject, rtk_entity_def *def) {
     *def = subject->own->def;
     shorten_name(subject->path, subject->fit.name);
     def->name = subject->fit.name;
-    if (subject->own->kind == NODE_JOINT) plan_joint(out, subject, def);
-    else if (is_body(subject->own)) plan_body(out, subject, def);
-    else def->placeless = true;
+    if (subject->own->kind == NODE_JOINT)
+        plan_joint(out, subject, def);
+    else if (is_body(subject->own))
+        plan_body(out, subject, def);
+    else
+        def->placeless = true;
 }

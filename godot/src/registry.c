@@ -316,9 +316,9 @@ void registry_add(const class_def *type, const members *own) {
 
     for (size_t i = 0; i < own->constant_count; i++) {
         const constant *row = &own->constants[i];
-        godot.classdb_register_extension_class_integer_constant(
-            godot.library, name, raw_name(row->enumeration ? row->enumeration : ""), raw_name(row->name), row->value,
-            false);
+        godot.classdb_register_extension_class_integer_constant(godot.library, name,
+                                                                raw_name(row->enumeration ? row->enumeration : ""),
+                                                                raw_name(row->name), row->value, false);
     }
     for (int i = 0; i < MAX_TABLES; i++)
         for (const method *row = type->methods[i]; row && row->name; row++) add_method(name, row, NULL);

@@ -4,6 +4,7 @@
  * first script of a phase runs, and its variables are stored after the last. */
 #include "rules.h"
 
+#include "input.h"
 #include "nodes.h"
 #include "roster.h"
 #include "variables.h"
@@ -24,9 +25,7 @@ static void for_each_scripted(session *game, void (*visit)(node *self)) {
 }
 
 static void load(node *self) {
-    const session *game = self->session;
-    const uint8_t *input = game->input_size ? rtk_input_of(game->world, self->entity) : NULL;
-    if (input) variables_unpack(game, self->fit.layout, of_node(self), true, input);
+    input_load(self);
     variables_load(self, false);
     node_pose_simulated(self);
 }

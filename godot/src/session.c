@@ -1,6 +1,7 @@
 /* Starts and stops a match, and runs its frame. */
 #include "session.h"
 
+#include "admission.h"
 #include "events.h"
 #include "figures.h"
 #include "gather.h"
@@ -9,7 +10,6 @@
 #include "registry.h"
 #include "roster.h"
 #include "rules.h"
-#include "variables.h"
 
 #include "retick/jolt.h"
 #include "retick/udp.h"
@@ -18,10 +18,12 @@
 #include <string.h>
 
 static void write_log(void *user, rtk_log_level level, const char *line) {
-    (void)user;
-    if (level == RTK_LOG_DEBUG) return;
-    (level == RTK_LOG_INFO ? print_line : level == RTK_LOG_WARNING ? print_warning : print_error)(
-        format("Retick: %s", line));
+    const session *game = user;
+    /* Nobody stands between two programs of one machine. */
+    if (level == RTK_LOG_DEBUG || (game->is_local && strstr(line, "the server is unverified"))) return;
+    (level == RTK_LOG_INFO      ? print_line
+     : level == RTK_LOG_WARNING ? print_warning
+                                : print_error)(format("Retick: %s", line));
 }
 
 /* The screen's events come once a frame, but a tick may need the node before that. */
@@ -31,7 +33,6 @@ static void note_arrival(rtk_world *world, rtk_entity entity, void *user) {
     *APPEND(game->arrivals, game->arrival_count) = entity;
 }
 
-static const rtk_logger LOGGER = {.write = write_log};
 static const rtk_entity_hooks HOOKS = {.size = sizeof HOOKS, .created = note_arrival};
 
 static void close_peer(session *game) {
@@ -48,6 +49,7 @@ static void destroy(void *dead) {
     session *game = dead;
     close_peer(game);
     gather_free(game);
+    admission_free(game);
     rtk_scene_destroy(game->scene);
     rtk_schema_destroy(game->schema);
     free(game->nodes);
@@ -86,7 +88,7 @@ static rtk_result open_socket(session *game, rtk_role role, uint16_t port, rtk_e
 
 static rtk_result open_peer(session *game, rtk_role role, rtk_error *error) {
     const node *match = game->match;
-    const rtk_result result = rtk_jolt_create(NULL, &game->physics, error);
+    rtk_result result = rtk_jolt_create(NULL, &game->physics, error);
     if (result != RTK_OK) return result;
     const prefab *player = gather_prefab(game, match->stored[PLAYER_SCENE]);
     rtk_peer_def def = match->match.peer;
@@ -97,13 +99,24 @@ static rtk_result open_peer(session *game, rtk_role role, rtk_error *error) {
     def.physics = game->physics;
     def.transport = game->conditioner ? game->conditioner : game->socket;
     def.forecast = &match->forecast;
-    def.logger = &LOGGER;
+    game->logger = (rtk_logger){write_log, game};
+    def.logger = &game->logger;
     def.hooks = &HOOKS;
     def.user = game;
     def.step = rules_step;
     def.after_physics = rules_after_physics;
     if (!def.seed) def.seed = (uint64_t)to_int(call(singleton("Time"), "get_ticks_usec"));
-    return rtk_peer_create(&def, &game->peer, error);
+    if (role != RTK_CLIENT) result = admission_prepare_server(game, &def, error);
+    return result == RTK_OK ? rtk_peer_create(&def, &game->peer, error) : result;
+}
+
+static rtk_result connect_client(session *game, const char *address, uint16_t port, rtk_error *error) {
+    game->is_local = !strcmp(address, "127.0.0.1") || !strcmp(address, "::1") || !strcmp(address, "localhost");
+    rtk_result result = admission_prepare_client(game, error);
+    if (result != RTK_OK) return result;
+    result = rtk_connect(game->peer, address, port);
+    if (result != RTK_OK) *error = *rtk_last_error(game->world);
+    return result;
 }
 
 static rtk_result begin(session *game, rtk_role role, const char *address, uint16_t port, rtk_error *error) {
@@ -114,10 +127,8 @@ static rtk_result begin(session *game, rtk_role role, const char *address, uint1
     result = open_peer(game, role, error);
     if (result != RTK_OK) return result;
     game->world = rtk_peer_world(game->peer);
-    if (role == RTK_CLIENT && (result = rtk_connect(game->peer, address, port)) != RTK_OK) {
-        *error = *rtk_last_error(game->world);
-        return result;
-    }
+    if (role == RTK_CLIENT) result = connect_client(game, address, port, error);
+    if (result != RTK_OK) return result;
     figures_add_monitors(game);
     nodes_begin(game);
     return RTK_OK;
@@ -152,12 +163,8 @@ static void check(session *game, rtk_result result) {
     complain(game->match, message);
 }
 
-/* The ticks leave their own input in the avatar's variables. */
-static void restore_input(session *game, const node *avatar) {
-    if (avatar && avatar->session) variables_unpack(game, avatar->fit.layout, of_node(avatar), true, game->input);
-}
-
 void session_frame(session *game, double seconds) {
+    if (!game->match) return;
     if (game->in_frame) {
         complain(game->match, "advance was called inside the match's own frame; call it from _process");
         return;
@@ -165,12 +172,12 @@ void session_frame(session *game, double seconds) {
     game->in_frame = true;
     game->now += seconds;
     game->frame_seconds = (float)seconds;
-    const node *avatar = input_sample(game);
+    input_sample(game);
     rules_capture(game);
     check(game, rtk_receive(game->peer, game->now));
     if (events_emit(game)) rules_capture(game);
     if (game->match) check(game, rtk_simulate(game->peer));
-    restore_input(game, avatar);
+    input_restore(game);
     rtk_draw(game->peer);
     rules_present(game);
     nodes_draw(game);

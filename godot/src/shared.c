@@ -111,28 +111,30 @@ static variant is_replaying(node *self, const variant *in) {
 }
 
 const method SHARED_METHODS[] = {
-    {"get_match", get_match, "RetickMatch", {{0}}, "The match that it is in, or null."},
-    {"spawn", spawn, "RetickBody3D", {{"scene", "PackedScene", NULL}, {"at", "Transform3D", NULL}},
-     "Adds one of the match's spawnable scenes on every peer, and returns its root. A client may call it only in a "
-     "tick, as a prediction. A replay gets the same node again."},
+    {"get_match", get_match, "RetickMatch", .help = "The match that it is in, or null."},
+    {"spawn", spawn, "RetickBody3D", .arguments = {{"scene", "PackedScene"}, {"at", "Transform3D"}},
+     .help =
+         "Adds one of the match's spawnable scenes on every peer, and returns its root. A client may call it only in a "
+         "tick, as a prediction. A replay gets the same node again."},
     {"emit_effect", emit_effect, "bool",
-     {{"effect", "StringName", NULL}, {"at", "Vector3", "Vector3(0, 0, 0)"}, {"strength", "float", "1.0"}},
-     "Raises a sound, particle or the like from a tick; see [signal RetickMatch.effect_started]."},
-    {"random_float", random_float, "float", {{"from", "float", "0.0"}, {"to", "float", "1.0"}},
-     "A number that the server, a prediction and a replay agree on. Each body has a stream of its own."},
-    {"random_int", random_int, "int", {{"from", "int", NULL}, {"to", "int", NULL}}, "Likewise, with both ends included."},
-    {"get_tick", get_tick, "int", {{0}}, "The tick that is being stepped, or the last one."},
-    {"is_server", is_server, "bool", {{0}}, "True on a server or host."},
-    {"is_replaying", is_replaying, "bool", {{0}}, "True while a tick is being stepped again."},
+     .arguments = {{"effect", "StringName"}, {"at", "Vector3", "Vector3(0, 0, 0)"}, {"strength", "float", "1.0"}},
+     .help = "Raises a sound, particle or the like from a tick; see [signal RetickMatch.effect_started]."},
+    {"random_float", random_float, "float", .arguments = {{"from", "float", "0.0"}, {"to", "float", "1.0"}},
+     .help = "A number that the server, a prediction and a replay agree on. Each body has a stream of its own."},
+    {"random_int", random_int, "int", .arguments = {{"from", "int"}, {"to", "int"}},
+     .help = "Likewise, with both ends included."},
+    {"get_tick", get_tick, "int", .help = "The tick that is being stepped, or the last one."},
+    {"is_server", is_server, "bool", .help = "True on a server or host."},
+    {"is_replaying", is_replaying, "bool", .help = "True while a tick is being stepped again."},
     PROBLEMS_METHOD,
     {0},
 };
 
 const method TICK_METHODS[] = {
-    {"_tick", .arguments = {{"delta", "float", NULL}},
+    {"_tick", .arguments = {{"delta", "float"}},
      .help = "The rules, before physics. It runs on the server, in a client's prediction, and again in each replay, so "
              "it must depend only on what rolls back. A body's runs where that body is simulated."},
-    {"_after_physics", .arguments = {{"delta", "float", NULL}}, .help = "The same, after physics and its signals."},
+    {"_after_physics", .arguments = {{"delta", "float"}}, .help = "The same, after physics and its signals."},
     {0},
 };
 
@@ -203,16 +205,19 @@ static variant overlap_shape(node *self, const variant *in) {
     return found;
 }
 
-#define MASK {"mask", "int", "4294967295"}
-#define SHAPE {"shape", "Shape3D", NULL}, {"at", "Transform3D", NULL}
+#define MASK                                                                                                           \
+    { "mask", "int", "4294967295" }
+#define SHAPE                                                                                                          \
+    {"shape", "Shape3D"}, { "at", "Transform3D" }
 
 const method QUERY_METHODS[] = {
-    {"cast_ray", cast_ray, "Dictionary", {{"from", "Vector3", NULL}, {"to", "Vector3", NULL}, MASK},
-     "The nearest hit's `collider`, `position`, `normal` and `fraction`; empty for a miss. A body's cast passes "
-     "through that body, and finds the others where its player saw them: lag compensation."},
-    {"cast_shape", cast_shape, "Dictionary", {SHAPE, {"motion", "Vector3", NULL}, MASK},
-     "The same for a box, sphere, capsule or cylinder."},
-    {"overlap_shape", overlap_shape, "Array", {SHAPE, MASK},
-     "The nodes that such a shape overlaps now, in an order that all peers share."},
+    {"cast_ray", cast_ray, "Dictionary", .arguments = {{"from", "Vector3"}, {"to", "Vector3"}, MASK},
+     .help =
+         "The nearest hit's `collider`, `position`, `normal` and `fraction`; empty for a miss. A body's cast passes "
+         "through that body, and finds the others where its player saw them: lag compensation."},
+    {"cast_shape", cast_shape, "Dictionary", .arguments = {SHAPE, {"motion", "Vector3"}, MASK},
+     .help = "The same for a box, sphere, capsule or cylinder."},
+    {"overlap_shape", overlap_shape, "Array", .arguments = {SHAPE, MASK},
+     .help = "The nodes that such a shape overlaps now, in an order that all peers share."},
     {0},
 };

@@ -46,9 +46,12 @@ bool matrix_has_basis_of(const matrix *a, const matrix *b) {
 /* Each case divides by the largest component. */
 static rtk_quat rotation_of(rtk_vec3 x, rtk_vec3 y, rtk_vec3 z) {
     rtk_quat q = {y.z - z.y, z.x - x.z, x.y - y.x, 1 + x.x + y.y + z.z};
-    if (q.w <= 1 && x.x >= y.y && x.x >= z.z) q = (rtk_quat){1 + x.x - y.y - z.z, x.y + y.x, z.x + x.z, y.z - z.y};
-    else if (q.w <= 1 && y.y >= z.z) q = (rtk_quat){x.y + y.x, 1 - x.x + y.y - z.z, y.z + z.y, z.x - x.z};
-    else if (q.w <= 1) q = (rtk_quat){z.x + x.z, y.z + z.y, 1 - x.x - y.y + z.z, x.y - y.x};
+    if (q.w <= 1 && x.x >= y.y && x.x >= z.z)
+        q = (rtk_quat){1 + x.x - y.y - z.z, x.y + y.x, z.x + x.z, y.z - z.y};
+    else if (q.w <= 1 && y.y >= z.z)
+        q = (rtk_quat){x.y + y.x, 1 - x.x + y.y - z.z, y.z + z.y, z.x - x.z};
+    else if (q.w <= 1)
+        q = (rtk_quat){z.x + x.z, y.z + z.y, 1 - x.x - y.y + z.z, x.y - y.x};
     const float length = sqrtf(q.x * q.x + q.y * q.y + q.z * q.z + q.w * q.w);
     return (rtk_quat){q.x / length, q.y / length, q.z / length, q.w / length};
 }

@@ -20,14 +20,27 @@ typedef enum node_kind {
     NODE_WATER
 } node_kind;
 
-enum { NAME_BYTES = RTK_MAX_NAME + 1, STORED_SLOTS = 6 };
-enum { PLAYER_SCENE, SPAWNABLE_SCENES, INPUT_ACTIONS, GAME_ID, ADDRESS, LISTEN_ADDRESS };
+enum { NAME_BYTES = RTK_MAX_NAME + 1 };
+/* What a match and a joint keep in `stored`. */
+enum {
+    PLAYER_SCENE,
+    SPAWNABLE_SCENES,
+    INPUT_ACTIONS,
+    GAME_ID,
+    ADDRESS,
+    LISTEN_ADDRESS,
+    SERVER_KEY,
+    ISSUER_KEY,
+    SECRET_KEY,
+    TOKEN,
+    STORED_SLOTS
+};
 enum { NODE_A, NODE_B };
 
 /* A script variable that is marked as replicated, or as input. */
 typedef struct variable {
     variant name;
-    variant_type type; /* Of each item, if it is a list. */
+    variant_type type;          /* Of each item, if it is a list. */
     const rtk_field_def *field; /* Once the schema is whole. */
     bool is_input;
 } variable;
@@ -84,8 +97,10 @@ typedef struct session {
     rtk_scene *scene;
     rtk_physics *physics;
     rtk_transport *socket, *conditioner;
+    struct rtk_gate *gate;
     rtk_peer *peer;
     rtk_world *world;
+    rtk_logger logger;
 
     layout **layouts;
     prefab *prefabs;
@@ -94,7 +109,7 @@ typedef struct session {
     rtk_component scripted; /* Marks the entities whose node has a layout. */
     uint8_t *input;
     uint32_t input_size;
-
+    rtk_entity sampled; /* The avatar whose own input variables `input` holds, in this frame. */
 
     node **nodes, **buckets;
     size_t node_count, bucket_count;
@@ -111,7 +126,7 @@ typedef struct session {
     double now;
     float frame_seconds;
     uint64_t last_microseconds;
-    bool in_frame, has_monitors;
+    bool in_frame, has_monitors, is_local;
     char last_failure[sizeof(rtk_error)];
 } session;
 
@@ -170,6 +185,10 @@ enum {
 
 static inline bool is_body(const node *self) { return self->kind >= NODE_RIGID; }
 static inline variant of_node(const node *self) { return self ? of_object(self->object) : NIL; }
+/* One that is out of range becomes an id that no player has. */
+static inline rtk_client_id to_player(variant value) {
+    return to_int(value) < 0 || to_int(value) > UINT32_MAX ? UINT32_MAX : (rtk_client_id)to_int(value);
+}
 /* Null outside a running match. */
 static inline rtk_world *world_of(const node *self) { return self->session ? self->session->world : NULL; }
 

@@ -39,7 +39,7 @@ typedef struct property {
     const char *hint_text;
     const char *initial; /* Of a stored one, as str_to_var reads it. */
     hint hint;
-    bool is_live; /* State of a running match, which is neither saved nor shown in the inspector. */
+    bool is_live; /* It is neither saved nor shown in the inspector. */
     /* For the accessors. */
     size_t slot, def_size;
     const struct option_group *from;

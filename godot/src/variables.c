@@ -12,10 +12,10 @@ enum { USAGE_SCRIPT_VARIABLE = 4096, DEFAULT_LIST_COUNT = 16 };
 static const struct {
     variant_type type;
     rtk_field_type field;
-} FIELD_TYPES[] = {{TYPE(BOOL), RTK_FIELD_BOOL},       {TYPE(INT), RTK_FIELD_INT},
-                   {TYPE(FLOAT), RTK_FIELD_FLOAT},     {TYPE(VECTOR2), RTK_FIELD_VEC2},
-                   {TYPE(VECTOR3), RTK_FIELD_VEC3},    {TYPE(QUATERNION), RTK_FIELD_QUAT},
-                   {TYPE(STRING), RTK_FIELD_STRING},   {TYPE(STRING_NAME), RTK_FIELD_STRING},
+} FIELD_TYPES[] = {{TYPE(BOOL), RTK_FIELD_BOOL},     {TYPE(INT), RTK_FIELD_INT},
+                   {TYPE(FLOAT), RTK_FIELD_FLOAT},   {TYPE(VECTOR2), RTK_FIELD_VEC2},
+                   {TYPE(VECTOR3), RTK_FIELD_VEC3},  {TYPE(QUATERNION), RTK_FIELD_QUAT},
+                   {TYPE(STRING), RTK_FIELD_STRING}, {TYPE(STRING_NAME), RTK_FIELD_STRING},
                    {TYPE(OBJECT), RTK_FIELD_ENTITY}};
 
 void shorten_name(const char *name, char out[NAME_BYTES]) {
@@ -76,7 +76,8 @@ static const char *describe_field(variable *each, variant object, variant info, 
                "StringName, a node, or a typed Array of one of those";
     const bool is_timer = to_bool(CALL(words, "has", of_text("timer")));
     if (is_timer && each->type != TYPE(FLOAT)) return "a timer must be a float";
-    rtk_field_def_init(field, sizeof *field, field_name(each), is_timer ? RTK_FIELD_TIMER : FIELD_TYPES[found].field, 0);
+    rtk_field_def_init(field, sizeof *field, field_name(each), is_timer ? RTK_FIELD_TIMER : FIELD_TYPES[found].field,
+                       0);
     if (is_list) field->count = DEFAULT_LIST_COUNT;
     for (int64_t i = 1; i < count_of(words); i++) {
         const char *fault = read_setting(item(words, i), field);
@@ -118,8 +119,8 @@ const layout *variables_declare(session *game, variant object, variant problems)
     for (int64_t i = 0, count = count_of(infos); i < count; i++) {
         const variant info = item(infos, i);
         if (!(to_int(get(info, "usage")) & USAGE_SCRIPT_VARIABLE) || to_int(get(info, "hint")) != HINT_NONE) continue;
-        const variant words = CALL(CALL(get(info, "hint_string"), "replace", of_text(" "), of_text("")), "split",
-                                   of_text(","));
+        const variant words =
+            CALL(CALL(get(info, "hint_string"), "replace", of_text(" "), of_text("")), "split", of_text(","));
         const char *mark = to_text(item(words, 0));
         variable each = {.name = of_name(to_text(get(info, "name"))), .is_input = strcmp(mark, "input") == 0};
         if (!each.is_input && strcmp(mark, "replicated") != 0) continue;
@@ -127,7 +128,8 @@ const layout *variables_declare(session *game, variant object, variant problems)
         const char *fault = describe_field(&each, object, info, words, &field);
         if (!fault) fault = declare_field(game, each.is_input ? NULL : component, &field);
         if (fault) {
-            CALL(problems, "append", of_text(format("%s: variable %s: %s", path, to_text(each.name), fault)));
+            CALL(problems, "append",
+                 of_text(format("%s: variable %s: %s", path[0] ? path : component, to_text(each.name), fault)));
             continue;
         }
         variable *added = APPEND(made->variables, made->count);

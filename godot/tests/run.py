@@ -20,7 +20,7 @@ HERE = Path(__file__).resolve().parent
 ROOT = HERE.parents[1]
 OUTPUT = Path(os.environ.get("RETICK_GODOT_OUTPUT", ROOT / "build/godot"))
 GUIDE = ROOT / "docs/guide/first-game-godot.md"
-TIMEOUT_SECONDS = 180
+TIMEOUT_SECONDS = 150
 STRICT = "".join(f"gdscript/warnings/{name}=2\n" for name in (
     "untyped_declaration", "unsafe_property_access", "unsafe_method_access", "unused_variable", "unused_parameter",
     "shadowed_variable", "shadowed_variable_base_class", "unreachable_code", "narrowing_conversion"))
@@ -167,7 +167,8 @@ def package(folder: Path) -> None:
         expect(all(path == "$ORIGIN" for path in re.findall(r"PATH\).*\[(.*)\]", dynamic)), dynamic)
         expect(library.name in (addon / "retick.gdextension").read_text(), f"an export would lack {library.name}")
     expect(len(libraries) >= 3, f"the zip has only {libraries}")
-    for name, word in (("Retick", "Permission"), ("Jolt", "Rouwe"), ("libsodium", "Denis"), ("gcc-runtime", "Runtime")):
+    for name, word in (("Retick", "Permission"), ("Jolt", "Rouwe"), ("libsodium", "Denis"), ("libjansson", "Lehtinen"),
+                       ("gcc-runtime", "Runtime")):
         expect(word.lower() in (addon / f"licenses/{name}.txt").read_text().lower(), f"{name}'s licence is wrong")
 
 

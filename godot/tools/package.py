@@ -14,7 +14,8 @@ ROOT = Path(__file__).resolve().parents[2]
 LIBRARY = "libretick_godot.so"
 RUNTIME = "libretick_cxx.so"
 # Under names of their own, so that the loader never takes one for another add-on's, or for a graphics driver's.
-BUNDLED = {"libJolt": "libretick_jolt_physics.so", "libsodium": "libretick_sodium.so"}
+BUNDLED = {"libJolt": "libretick_jolt_physics.so", "libsodium": "libretick_sodium.so",
+           "libjansson": "libretick_jansson.so"}
 SYSTEM = re.compile(r"lib(c|m|dl|rt|pthread)\.so|ld-linux")
 
 
@@ -43,13 +44,14 @@ def link_runtime(users: list[Path], compiler: str, target: Path) -> None:
 
 
 def licence_of(file: Path) -> Path:
-    """The copyright file of the Debian package that holds it."""
+    """Where Debian, Arch or Fedora keep it."""
     if shutil.which("dpkg-query"):
         owner = subprocess.run(["dpkg-query", "-S", f"*/{file.resolve().name}"], capture_output=True, text=True,
                                check=False).stdout.split(":")[0]
         if owner and (found := Path("/usr/share/doc", owner, "copyright")).exists():
             return found
-    for name in ("libsodium",) if "sodium" in file.name else ("gcc-libs", "libstdc++", "libgcc"):
+    stem = file.name.split(".")[0]
+    for name in (stem, stem.removeprefix("lib"), *(["gcc-libs", "libgcc"] if stem == "libstdc++" else [])):
         for found in sorted(Path("/usr/share/licenses", name).glob("*")):
             return found
     sys.exit(f"package.py: the licence of {file} was not found; install its package with its documents")
@@ -75,8 +77,9 @@ def bundle_linux(built: Path, compiler: str, addon: Path) -> None:
                 sys.exit(f"package.py: {copy.name} needs {name}, which the add-on lacks; add it to BUNDLED")
         run("patchelf", "--set-soname", copy.name, copy)
         run("patchelf", "--set-rpath", "$ORIGIN", copy)
-    sodium = next(path for name, path in places.items() if name.startswith("libsodium"))
-    shutil.copyfile(licence_of(sodium), addon / "licenses/libsodium.txt")
+    for name in renamed:
+        if not name.startswith("libJolt"):
+            shutil.copyfile(licence_of(places[name]), addon / f"licenses/{name.split('.')[0]}.txt")
     runtime = Path(run(compiler, "-print-file-name=libstdc++.so").strip())
     shutil.copyfile(licence_of(runtime), addon / "licenses/gcc-runtime.txt")
 

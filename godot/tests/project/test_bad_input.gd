@@ -23,6 +23,7 @@ func test_what_cannot_be_used_is_a_configuration_warning() -> void:
 	check_problem(rigid(BoxMesh.new().create_trimesh_shape()), "use convex shapes")
 	check_problem(rigid(HeightMapShape3D.new()), "use convex shapes")
 	check_problem(rigid(ConvexPolygonShape3D.new()), "too few points")
+	complaints.texts.erase("Failed to build convex hull")
 	check_problem(rigid(SphereShape3D.new(), Vector3(1, 2, 1)), "oval")
 	check_problem(rigid(CylinderShape3D.new(), Vector3(2, 1, 1)), "oval")
 	check_problem(rigid(box(), Vector3(-1, 1, 1)), "mirrored")

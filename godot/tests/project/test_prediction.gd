@@ -84,6 +84,7 @@ func test_a_shot_that_the_server_never_made_goes() -> void:
 func test_an_input_variable_reaches_the_server() -> void:
 	var server := new_server()
 	var client := new_client(server)
+	check(hero(server, 1).aim == Vector3.FORWARD, "it starts as the script has it")
 	hero(client).aim = Vector3.RIGHT
 	tap(client, "fire")
 	run(0.6)
@@ -130,6 +131,7 @@ func test_a_cast_hits_what_its_player_saw() -> void:
 	var build := func(game: RetickMatch) -> void:
 		var mover: RetickRigidBody3D = add(game, RetickRigidBody3D.new(), "Mover", Vector3(-30, 1, -20), box())
 		mover.kinematic = true
+		mover.view = RetickBody3D.VIEW_INTERPOLATED
 		mover.linear_velocity = Vector3(8, 0, 0)
 	var server := new_server(build)
 	var client := new_client(server, build)

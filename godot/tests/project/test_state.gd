@@ -154,3 +154,38 @@ func test_a_port_in_use_is_an_error() -> void:
 	expect_complaint(str(second.port))
 	games[1].port = second.port
 	check(games[1].host() == OK, "a match can start again on its own port")
+
+
+func test_a_server_with_an_issuer_takes_only_its_tokens() -> void:
+	var server := new_game()
+	var issuer := server.generate_secret_key()
+	server.issuer_key = server.get_public_key(issuer, true)
+	check(server.serve() != OK, "tokens need a key")
+	expect_complaint("needs a secret_key")
+	server.secret_key = server.generate_secret_key()
+	check(server.serve() == OK, "serving")
+	var public := server.get_public_key(server.secret_key)
+	var good := server.issue_token(issuer, public, 42)
+	var forged := server.issue_token(server.generate_secret_key(), public, 43)
+	for token: String in ["", forged, good, good]:
+		var client := new_game()
+		client.port = server.get_local_port()
+		client.token = token
+		client.join()
+		run(1.0)
+	check(server.get_players() == PackedInt64Array([42]) and games[3].is_online(), "%s" % [server.get_players()])
+	expect_complaint("refused")
+
+
+func test_a_client_with_a_key_joins_only_that_server() -> void:
+	var server := new_server()
+	var client := new_game()
+	client.port = server.get_local_port()
+	client.server_key = "nonsense"
+	check(client.join() != OK, "a bad key")
+	expect_complaint("server_key is no key")
+	client.server_key = client.get_public_key(client.generate_secret_key())
+	client.join()
+	run(2.0)
+	check(not client.is_online() and server.get_players().is_empty(), "another key")
+	complaints.texts.clear()
