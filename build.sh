@@ -225,6 +225,9 @@ lint)
     scripts/web.sh configure
     # The whole project includes generated headers. Named files can be checked while others don't compile.
     if (($# == 0)); then build release; else configure release; fi
+    if (($# == 0)) || [[ $* == *godot/* ]]; then
+        build_godot_addon || (($? == 77))
+    fi
     exec python3 scripts/lint.py "$@"
     ;;
 fuzz)

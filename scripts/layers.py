@@ -69,7 +69,7 @@ def fault(path: str, name: str, target: str | None) -> str | None:
     top, folder = (path.split("/") + [""])[:2]
     if top == "src":
         return core_fault(folder, name, target)
-    if top not in ("include", "adapters", "app", "examples") or target is None:
+    if top not in ("include", "adapters", "app", "examples", "godot") or target is None:
         return None
     own = f"{top}/{folder}/" if top in ("adapters", "examples") else f"{top}/"
     shared = {"adapters": ("adapters/common/", *HELPERS), "app": HELPERS}.get(top, ())

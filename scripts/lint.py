@@ -147,6 +147,11 @@ def check_python_types(names: list[str]) -> str:
                    for folder in sorted({os.path.dirname(name) for name in names}))
 
 
+def check_gdscript(_: list[str]) -> str:
+    """Godot compiles every script against the add-on, with missing types and other warnings as errors."""
+    return findings([sys.executable, "godot/tests/run.py", "types"])
+
+
 def main(arguments: list[str]) -> int:
     everything = project_files()
     names = [os.path.relpath(Path(argument).resolve(), ROOT) for argument in arguments] or everything
@@ -156,6 +161,11 @@ def main(arguments: list[str]) -> int:
     code = [name for name in names if name.endswith(UNITS + HEADERS)]
     scripts = [name for name in names if name.endswith((".js", ".mjs", ".ts"))]
     python = [name for name in names if name.endswith(".py")]
+    gdscript = [name for name in names if name.endswith(".gd")]
+    compiled = code
+    if not os.environ.get("GODOT") and (gdscript or any(name.startswith("godot/") for name in code)):
+        print("lint: SKIPPED: GDScript, and warnings and clang-tidy for godot/, since there is no Godot 4")
+        gdscript, compiled = [], [name for name in code if not name.startswith("godot/")]
     checks: list[tuple[str, list[str], Callable[[list[str]], str]]] = [
         ("clang-format", code, lambda files: findings(["clang-format", "--dry-run", "--Werror", "--", *files])),
         ("layers", code, lambda files: check_layers(files, everything)),
@@ -169,9 +179,10 @@ def main(arguments: list[str]) -> int:
         ("prettier", [name for name in scripts if name.startswith(("web/", "tests/web/"))],
          lambda files: findings([NODE_TOOLS / "prettier", "--check", "--", *files])),
         ("tsc", [name for name in scripts if name.startswith(TYPED_FOLDERS)], check_types),
+        ("GDScript", gdscript, check_gdscript),
         ("C reference", [name for name in names if name.startswith("include/")],
          lambda _: findings([sys.executable, "scripts/reference.py", "--check"])),
-        ("warnings and clang-tidy", code, lambda files: check_units(files, not arguments)),
+        ("warnings and clang-tidy", compiled, lambda files: check_units(files, not arguments)),
     ]
     status = 0
     for title, files, check in checks:

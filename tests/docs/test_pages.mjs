@@ -8,7 +8,7 @@ import { fileURLToPath } from "node:url";
 
 const ROOT = fileURLToPath(new URL("../..", import.meta.url));
 const MAX_GUIDE_WORDS = 12000;
-const FOLDERS = "adapters app bench cmake deploy docs examples fuzz include scripts src tests web".split(" ");
+const FOLDERS = "adapters app bench cmake deploy docs examples fuzz godot include scripts src tests web".split(" ");
 /** The pages have their reader write these. */
 const READERS_FILES = ["game.c", "smooth.c", "tasks.c"];
 
