@@ -17,6 +17,9 @@ const rtk_option PROGRAM_OPTIONS[] = {
     {WORDS(project, name, name), .initial_text = "Retick", .help = "The game's title."},
     {WORDS(project, store, store), .initial_text = "store.db",
      .help = "The file of a server's `store`: absolute, or relative to the project. It ends with `.db` or `.sqlite`."},
+    {KEY(project, serve_game, browser.serves_game, BOOL),
+     .help = "Whether a server gives anyone the game's scripts, scenes, models, images and sounds, so that a browser "
+             "can run it. Nothing under `server/` is sent."},
 
     {WORDS(network, server_addr, address), .initial_text = "127.0.0.1",
      .help = "Where a server listens, and where clients connect."},
@@ -38,9 +41,6 @@ const rtk_option PROGRAM_OPTIONS[] = {
      .help = "Other sites whose pages may connect, such as `[\"https://example.com\"]`, or `[\"*\"]`."},
     {WORDS(network, page_folder, browser.page_folder),
      .help = "The web files to serve, in place of Retick's page: an export, or a page of your own."},
-    {KEY(network, serve_game, browser.serves_game, BOOL),
-     .help = "Whether a server gives anyone the game's scripts, scenes, models, images and sounds, so that a browser "
-             "can run it. Nothing under `server/` is sent."},
     {WORDS(network, key_file, key_file), .help = "The file of the server's secret key, relative to the project."},
     {WORDS(network, server_key, server_key), .help = "A client connects only to a server with this public key."},
     {WORDS(network, issuer_key, issuer_key), .help = "The server asks for tokens that this public key signed."},

@@ -15,11 +15,11 @@ import { BUILD, ROOT, startServer } from "./support.mjs";
 const PROJECT = `
 [project]
 name = "Trial"
+serve_game = true
 player = "Ball"
 [input]
 move = "vec2"
 [network]
-serve_game = true
 rejoin_seconds = 0
 `;
 const SCENE = `

@@ -13,7 +13,10 @@ const browser = await launchBrowser();
 after(() => browser.close());
 
 function project(t, sendsScripts, edits = {}, network = "") {
-    const settings = (text) => text.replace("[network]", `[network]\nserve_game = ${sendsScripts}\n${network}`);
+    const settings = (text) =>
+        text
+            .replace("[project]", `[project]\nserve_game = ${sendsScripts}`)
+            .replace("[network]", `[network]\n${network}`);
     return copyProject(t, GAME, { "project.toml": settings, ...edits });
 }
 
@@ -173,7 +176,7 @@ test("a bar shows how much has been loaded, and a download that stalls is said t
 
 test("a script's error shows its file and line, as text, and the game goes on", async (t) => {
     const folder = writeProject(t, {
-        "project.toml": '[network]\ntransport = "websocket"\nserve_game = true',
+        "project.toml": '[project]\nserve_game = true\n[network]\ntransport = "websocket"',
         "scene.toml": "",
         "main.lua": 'on_update = require("faulty")',
         "faulty.lua": `return function()

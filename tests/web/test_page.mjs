@@ -9,9 +9,10 @@ import { launchBrowser, startServer } from "./support.mjs";
 const browser = await launchBrowser();
 after(() => browser.close());
 
-const SETTINGS = `[network]
-transport = "websocket"
+const SETTINGS = `[project]
 serve_game = true
+[network]
+transport = "websocket"
 [input]
 move = "vec2"
 jump = "button"

@@ -7,7 +7,7 @@ import { writeProject } from "../support/program.mjs";
 import { launchBrowser, openBlankPage, startServer } from "./support.mjs";
 
 const FILES = {
-    "project.toml": '[project]\nplayer = "Ball"\n[network]\nserve_game = true\ntimeout_seconds = 2\n',
+    "project.toml": '[project]\nplayer = "Ball"\nserve_game = true\n[network]\ntimeout_seconds = 2\n',
     "scene.toml": '[prefab.Ball]\nbody = "kinematic"\nshape = { sphere = 0.5 }\n',
     "main.lua": `
         function on_player_away(id) print("away " .. id) rpc("kept", nil, { to = id }) end

@@ -62,7 +62,7 @@ const PUBLIC_FILES = [
 ];
 
 /** A project with secrets under every guise, and the marks by which each would be found. */
-function writeGuardedProject(t, network = "") {
+function writeGuardedProject(t, network = "", servesGame = false) {
     const outer = scratch(t);
     const project = join(outer, "game");
     const marks = {};
@@ -76,6 +76,7 @@ function writeGuardedProject(t, network = "") {
             [project]
             seed = ${marks.seed}
             store = "data/saves.db"
+            serve_game = ${servesGame}
             [network]
             key_file = "config.lua"
             allowed_origins = ["https://${mark("an origin")}.example"]
@@ -212,7 +213,7 @@ test("an export holds what a client needs, lists it, and has no byte of a secret
 });
 
 test("a server that sends its game gives the export's files, and no secret by any URL", async (t) => {
-    const guarded = writeGuardedProject(t, "serve_game = true");
+    const guarded = writeGuardedProject(t, "", true);
     const server = await startGuarded(t, guarded);
     const site = join(scratch(t), "site");
     exported(guarded.project, site);
@@ -251,7 +252,7 @@ test("page_folder serves an export, with its scripts and no secret", async (t) =
 
 test("files go out compressed where that is accepted, with their types, and are cached", async (t) => {
     const project = write(scratch(t), {
-        "project.toml": "[network]\nserve_game = true",
+        "project.toml": "[project]\nserve_game = true",
         "main.lua": "-- the same words\n".repeat(100),
     });
     const { url } = await startServer(t, project);
@@ -343,7 +344,7 @@ test("a new project and each example tell their server to send the game", async 
 
 // A page of a game fetches one of the links of the core, so only the largest counts. All else counts whole.
 test("the first load is at most 2.5 MB, compressed, without the game's own files", async (t) => {
-    const { url } = await startServer(t, write(scratch(t), { "project.toml": "[network]\nserve_game = true" }));
+    const { url } = await startServer(t, write(scratch(t), { "project.toml": "[project]\nserve_game = true" }));
     const [cores, others] = [[], []];
     for (const name of namesIn(PAGE).filter((it) => !it.endsWith(".gz"))) {
         const answer = await get(url, `/${name}`, { "accept-encoding": "gzip" });

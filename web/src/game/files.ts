@@ -21,7 +21,7 @@ export async function fetchManifest(site: URL): Promise<Manifest> {
         throw new Error(`can't load ${url.href}: ${String(error)}; check the connection`, { cause: error });
     });
     if (response.status === 404)
-        throw new Error(`${site.href} has no game; set [network] serve_game, or serve what \`retick export\` wrote`);
+        throw new Error(`${site.href} has no game; set [project] serve_game, or serve what \`retick export\` wrote`);
     if (!response.ok) throw new Error(`can't load ${url.href}: status ${response.status}; try again`);
     const manifest = (await response.json().catch(() => undefined)) as Manifest | undefined;
     if (manifest?.format !== FORMAT || !Array.isArray(manifest.files))
