@@ -34,7 +34,7 @@ end
 local function bits(number) return number ~= number and "nan" or string.pack("d", number) end
 
 for_numbers("tostring", tostring)
-for _, format in ipairs { "%g", "%.17g", "%#.3g", "%e", "%+.0e", "%f", "%.0f", "%.40f", "%12.2f", "%a", "%.3A", "%q" } do
+for format in ("%g %.17g %#.3g %e %+.0e %f %.0f %.40f %12.2f %a %.3A %q"):gmatch "%S+" do
     for_numbers(format, function(number) return format:format(number) end)
 end
 for _, format in ipairs { "%.17g", "%.5e", "%.25e", "%a" } do

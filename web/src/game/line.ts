@@ -49,11 +49,12 @@ export class Line extends Channel {
         for (const [index, name] of transports.entries()) {
             if (this.isClosed) return;
             try {
-                return await this.attempt(name, directions, index + 1 < transports.length);
+                await this.attempt(name, directions, index + 1 < transports.length);
+                return;
             } catch (error) {
                 const failure = `${name}: ${error instanceof Error ? error.message : String(error)}`;
                 failures.push(failure);
-                if (!this.isClosed) this.options.log?.("info", failure);
+                this.options.log?.("info", failure);
             }
         }
         this.end(unreachable(this.server, failures));
@@ -73,7 +74,8 @@ export class Line extends Channel {
                 ? setTimeout(giveUp, this.patienceMs, `no answer in ${this.patienceMs / 1000} s`)
                 : undefined;
             session.onActivity = () => {
-                if (!session.hasReceived) return session.ending === undefined ? undefined : giveUp(session.ending);
+                if (!session.hasReceived && session.ending !== undefined) giveUp(session.ending);
+                if (!session.hasReceived) return;
                 clearTimeout(timer);
                 resolve();
                 this.hasReceived = true;

@@ -12,6 +12,8 @@ import type { Camera, Game, GameOptions, Link, Picture } from "./types.js";
 /** With no `frame` for this long the page is taken to be hidden, and the game runs by itself, with no picture. */
 const UNATTENDED_MS = 250;
 const TEND_MS = 30;
+/** Under Node there is none. */
+const page: Partial<Pick<EventTarget, "addEventListener" | "removeEventListener">> = globalThis;
 
 /** Where the game is from, and where it plays. */
 export interface Origins {
@@ -110,7 +112,10 @@ export class Player implements Game, Network {
     }
 
     disconnect(): void {
-        if (this.instance.isBusy) return queueMicrotask(this.leave);
+        if (this.instance.isBusy) {
+            queueMicrotask(this.leave);
+            return;
+        }
         this.firstWish = undefined;
         if (this.hasEnded) return;
         this.hangUp();
@@ -158,7 +163,10 @@ export class Player implements Game, Network {
     }
 
     close(): void {
-        if (this.instance.isBusy) return queueMicrotask(() => this.close());
+        if (this.instance.isBusy) {
+            queueMicrotask(() => this.close());
+            return;
+        }
         if (this.hasEnded) return;
         this.end();
         this.settle();
@@ -173,7 +181,10 @@ export class Player implements Game, Network {
     }
 
     connectForScript(destination: Destination): void {
-        if (!this.isLoading) return this.dial(destination);
+        if (!this.isLoading) {
+            this.dial(destination);
+            return;
+        }
         // A bad one is the script's error, and must be raised in it.
         serverOf(this.origins.server, destination);
         credentialsOf(this.secrets, destination);
@@ -198,7 +209,7 @@ export class Player implements Game, Network {
         // A hidden tab's timers are slowed, but its datagrams still arrive.
         line.onActivity = () => this.tend();
         this.timer ??= setInterval(line.onActivity, TEND_MS);
-        globalThis.addEventListener?.("pagehide", this.leave);
+        page.addEventListener?.("pagehide", this.leave);
 
         const port = Number(server.port) || (server.protocol === "https:" ? 443 : 80);
         const trusts = isTrusted(server, this.origins.publishers);
@@ -235,7 +246,7 @@ export class Player implements Game, Network {
         this.hasEnded = true;
         this.firstWish = undefined;
         clearInterval(this.timer);
-        globalThis.removeEventListener?.("pagehide", this.leave);
+        page.removeEventListener?.("pagehide", this.leave);
         this.hangUp();
         this.instance.afterFrame(() => this.options.stopSound?.(0));
     }
