@@ -188,8 +188,25 @@ static void a_predicted_spawn_moves_to_its_place_when_it_gets_its_id(void **stat
     assert_printed(match, 1, "last\nfirst\n");
 }
 
+/* Their handles differ only in the upper 32 bits, which a pointer in WebAssembly lacks. */
+static void entities_that_had_one_slot_are_different_keys(void **state) {
+    game *match = *state;
+    game_play(match,
+              "local function slot(e) return tonumber(('%p'):format(e)) & 0xffffffff end\n"
+              "local old = spawn {} old:despawn()\n"
+              "function on_update()\n"
+              "  local new = spawn {}\n"
+              "  if slot(new) ~= slot(old) then return end\n"
+              "  local names = {[old] = 'old', [new] = 'new'}\n"
+              "  print(old == new, old:exists(), new:exists(), names[old], names[new])\n"
+              "end\n",
+              0, 4);
+    assert_printed(match, 0, "false\tfalse\ttrue\told\tnew\n");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
+        game_test(entities_that_had_one_slot_are_different_keys),
         game_test(pairs_and_next_go_in_a_fixed_order),
         game_test(next_is_right_through_random_edits_and_collections),
         game_test(next_does_not_look_at_every_key),

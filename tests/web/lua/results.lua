@@ -101,16 +101,4 @@ local caught = 0
 for i = 1, 20000 do caught = caught + select(2, pcall(string.gsub, "a", ".", function() error(i) end)) end
 show("caught", caught)
 show("errors", select(2, pcall(function() return {} .. nil end)), select(2, pcall(math.floor, "x")))
-
-function on_ready()
-    -- Handles that share a slot differ only in their upper 32 bits.
-    local seen, count = {}, 0
-    for _ = 1, 300 do
-        local made = spawn { name = "Short" }
-        seen[made] = true
-        made:despawn()
-    end
-    for _ in pairs(seen) do count = count + 1 end
-    show("entities", count)
-    show("end")
-end
+show("end")
