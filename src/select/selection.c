@@ -71,6 +71,18 @@ static void add_one(choice *run, entity *subject, float delay) {
     run->awake += !subject->state->asleep;
 }
 
+/* Jointed bodies take the least delay that any of them was given. Were it that of whichever came first, it could jump
+ * from one set to the next. */
+static float jointed_delay(const choice *run, entity *first, float delay) {
+    const bodies *physics = world_bodies(run->world);
+    for (entity *at = group_next(physics, GROUP_JOINTED, first); at != first;
+         at = group_next(physics, GROUP_JOINTED, at)) {
+        const candidate *other = candidate_of(run, at);
+        if (other && other->is_placed && !at->state->asleep) delay = float_min(delay, other->delay);
+    }
+    return delay;
+}
+
 /* With its root, that root's children, and whatever is jointed to them. */
 static void add_jointed(choice *run, entity *subject, float delay) {
     entity *first = entity_root(subject), *root = first;
@@ -80,6 +92,7 @@ static void add_jointed(choice *run, entity *subject, float delay) {
         for (entity *part = subject; part; part = entity_next_in_tree(subject, part)) add_one(run, part, delay);
         return;
     }
+    delay = jointed_delay(run, first, delay);
     do {
         for (entity *part = root; part; part = entity_next_in_tree(root, part)) add_one(run, part, delay);
         root = group_next(world_bodies(run->world), GROUP_JOINTED, root);

@@ -33,6 +33,16 @@ static void another_players_crouch_is_put_down_to_their_input(void **state) {
     }
 }
 
+/* Another player's ragdoll is first predicted, and then timed by the server, whose plan must not jump. */
+static void a_ragdolls_limbs_keep_their_pace_on_other_screens(void **state) {
+    (void)state;
+    if (SANITIZED) skip();
+    scratch_link("examples/course", "game");
+    const program *run = retick_run(0, "sim game --clients 4 --seconds 30 --rtt 150 "
+                                       "--limit bodies.too_fast.max=3");
+    assert_contains(run->out, "is knocked over");
+}
+
 /* Some leave just after others have begun to predict them, and some are kept out until the faults end. */
 static void sixteen_bots_join_through_every_fault(void **state) {
     (void)state;
@@ -49,6 +59,7 @@ int main(void) {
         scratch_test(a_lone_runner_is_knocked_over_and_finishes_without_a_rollback),
         scratch_test(bots_race_through_every_fault),
         scratch_test(another_players_crouch_is_put_down_to_their_input),
+        scratch_test(a_ragdolls_limbs_keep_their_pace_on_other_screens),
         scratch_test(sixteen_bots_join_through_every_fault),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
