@@ -34,7 +34,7 @@ local function moves(body)
 end
 function on_update(dt)
     if update then update(dt) end
-    if moves(find("snap")) and moves(find("predicted")) then say("the balls fly") end
+    if moves(find("interpolated")) and moves(find("predicted")) then say("the balls fly") end
     for id = 1, 2 do
         if moves(avatar(id)) then say("player " .. id .. " moves") end
     end

@@ -194,6 +194,13 @@ test("a script's error shows its file and line, as text, and the game goes on", 
     await says(page, "The game has ended.");
 });
 
+test("a script that can't start shows its file and line", async (t) => {
+    const folder = project(t, true, { "main.lua": () => '\nassert(net_is_server(), "no")' });
+    const page = await visit(t, browser, (await startServer(t, folder)).url);
+    await says(page, /^Script error in main.lua, line 2/, "#script-errors");
+    await says(page, /^The game can't run: /);
+});
+
 test("a browser without WebAssembly, WebGL or JavaScript is told so", async (t) => {
     const { url } = await startServer(t, project(t, true));
     const lacks = {

@@ -201,6 +201,30 @@ test("keys and the mouse reach the script, and are released when the page loses 
     await reads(page, "0.25 40 2");
 });
 
+test("a right drag turns the page's camera, and a script's camera takes the pointer at a click", async (t) => {
+    const main = `function on_update()
+            draw_rect({ position = { 6, 0, 0 }, width = 0.2, height = 0.6, align = "center", color = "#ff0000" })
+            if is_key_just_pressed("C") then
+                set_camera({ position = { 0, 0, 9 }, target = vec3(), capture_mouse = true })
+            end
+            if is_key_just_pressed("V") then set_camera() end
+        end`;
+    const page = await play(t, { "main.lua": main });
+    const isRedAt = (x) => eventually(`red at ${x}`, async () => hue((await colorsAt(page, [[x, 0.3]]))[0]) === "r");
+    await isRedAt(0.75);
+    await page.mouse.move(0, 100);
+    await page.mouse.down({ button: "right" });
+    await page.mouse.move(314, 100);
+    await page.mouse.up({ button: "right" });
+    await isRedAt(0.5);
+    await page.keyboard.press("c");
+    await page.getByText("Click to aim").waitFor();
+    await page.mouse.click(160, 100);
+    await page.waitForFunction(() => document.pointerLockElement?.id === "view");
+    await page.keyboard.press("v");
+    await page.waitForFunction(() => !document.pointerLockElement);
+});
+
 test("a game that reads keys gets a stick and buttons, which an interrupted touch releases", async (t) => {
     const page = await play(t, { "main.lua": KEYS_GAME }, PHONE);
     await page.getByRole("button", { name: "fire" }).waitFor();
