@@ -1,9 +1,8 @@
 // A connection to a server: its frame, input, drawn state, RPCs and events.
 import { decodeArguments, encodeArguments } from "./arguments.js";
 import type { ConnectOptions } from "./options.js";
-import { Core } from "./core.js";
+import { Core, type Modules } from "./core.js";
 import type { Credentials } from "./credentials.js";
-import type { Modules } from "./modules.js";
 import type { ReopeningChannel } from "./reopening.js";
 import type {
     Description,

@@ -3,7 +3,6 @@ import type { Channel } from "./channel.js";
 import { cipherImports } from "./cipher.js";
 import { instantiateWithJolt } from "./jolt.js";
 import { encodeText, Memory } from "./memory.js";
-import type { Modules } from "./modules.js";
 import type { Entity, LogLevel } from "./types.js";
 
 type Pointer = number;
@@ -89,6 +88,12 @@ interface Exports {
     web_is_on_ground(world: Pointer, entity: Entity): Flag;
     web_touching(world: Pointer, a: Entity, b: Entity): Flag;
     web_cast_ray(world: Pointer, vectors: Pointer, layers: number, ignore: Entity): Result;
+}
+
+export interface Modules {
+    core: WebAssembly.Module;
+    /** For a core with physics. */
+    jolt?: WebAssembly.Module;
 }
 
 /** What the core calls. None may throw, since C can't be unwound. */

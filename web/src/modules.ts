@@ -1,11 +1,7 @@
 // Loads the WebAssembly that a client needs: the core alone, or the core with physics and Jolt.
+import type { Modules } from "./core.js";
 import { Download } from "./download.js";
 import type { ConnectOptions } from "./options.js";
-
-export interface Modules {
-    core: WebAssembly.Module;
-    jolt?: WebAssembly.Module;
-}
 
 /** Each address is spelt out, so that a bundler finds the file. */
 export async function loadModules(options: ConnectOptions): Promise<Modules> {

@@ -1,7 +1,7 @@
 // An instance of retick-game.wasm. It calls the page's code only where an exception can't cut C short.
 import type { Channel } from "../channel.js";
 import { Core } from "../core.js";
-import type { Modules } from "../modules.js";
+import type { Modules } from "../core.js";
 import type { LogLevel } from "../types.js";
 import { findScriptErrors } from "./errors.js";
 import { type Files, writeText } from "./files.js";

@@ -1,6 +1,6 @@
 // A project's client: its frames, and its link to a server.
 import { FALL_BACK_MS } from "../directions.js";
-import type { Modules } from "../modules.js";
+import type { Modules } from "../core.js";
 import type { Entity, Fields, Stats, TransportName, Vec2 } from "../types.js";
 import { World } from "../world.js";
 import { credentialsOf, isTrusted, type Secrets, serverOf } from "./destination.js";
