@@ -26,3 +26,9 @@ target_link_libraries(test_binding_pair PUBLIC test_support)
 foreach(target IN LISTS folder_targets)
     target_link_libraries(${target} PRIVATE test_binding_pair)
 endforeach()
+
+if(RETICK_SHARED)
+    find_package(Python3 REQUIRED COMPONENTS Interpreter)
+    add_test(NAME binding/libraries COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_LIST_DIR}/test_libraries.py
+        $<TARGET_FILE:retick_core_shared> $<TARGET_FILE:retick_ease_shared>)
+endif()
