@@ -32,11 +32,10 @@ unpack() {
     done
     cat >"$work/godot/godot" <<'END'
 #!/bin/sh
-# Starts Godot on the C library and the drivers that were unpacked with it.
+# Starts Godot on the libraries that were unpacked with it.
 root=$(dirname "$(readlink -f "$0")")
 for loader in "$root"/usr/lib/*/ld-linux*.so.*; do break; done
 libraries=$(dirname "$loader")
-export LIBGL_DRIVERS_PATH="$libraries/dri"
 exec "$loader" --library-path "$libraries:$libraries/pulseaudio" "$root/usr/bin/godot" "$@"
 END
     chmod +x "$work/godot/godot"
