@@ -55,7 +55,6 @@ static const method METHODS[] = {
      .help = "A hinge's angle, a cone's twist, a slider's travel, or a distance joint's length."},
     {"is_broken", is_broken, "bool", .help = "Whether it no longer holds."},
     {"break_apart", break_apart, "bool", .help = "Removes the joint."},
-    PROBLEMS_METHOD,
     {0},
 };
 
@@ -94,7 +93,7 @@ const class_def JOINT_CLASS = {
     .help = "The joined point is its own origin, and [member axis] is in its own space. A distance joint runs from "
             "there to the origin of [member node_a].",
     .kind = NODE_JOINT,
-    .methods = {METHODS},
+    .methods = {METHODS, SHARED_METHODS},
     .signals = SIGNALS,
     .overridable = TICK_METHODS,
     .properties = PROPERTIES,

@@ -271,6 +271,8 @@ static const property PROPERTIES[] = {
 
 static const rtk_option CONNECTION[] = {
     {RTK_OPTION(match_settings, port, UINT), .high = 65535, .help = "The server's UDP port. 0 takes any free one."},
+    {"seed", RTK_OPTION_UINT64, offsetof(match_settings, peer.seed),
+     .help = "Of the random numbers in ticks. Clients take the server's. For 0 it takes a new one at each start."},
     {RTK_OPTION(match_settings, auto_start, BOOL),
      .help = "In its first frame it joins with `-- --connect=ADDRESS`, serves with `--headless`, and otherwise hosts."},
     {RTK_OPTION(match_settings, auto_advance, BOOL), .help = "It runs in every frame, on the real clock."},
@@ -294,7 +296,8 @@ static void note_late_change(node *self) {
 static const option_group OPTIONS[] = {
     {"Connection", .rows = CONNECTION, .offset = offsetof(node, match)},
     {"Lag Simulator", "lag_", RTK_DEF_CONDITIONS, .offset = offsetof(node, match.lag), .apply = apply_lag},
-    {"", .kind = RTK_DEF_PEER, .offset = offsetof(node, match.peer), .by_section = true, .apply = note_late_change},
+    {"", .kind = RTK_DEF_PEER, .offset = offsetof(node, match.peer), .but = " seed ", .by_section = true,
+     .apply = note_late_change},
     {"Forecast", "forecast_", RTK_DEF_FORECAST, .offset = offsetof(node, forecast), .apply = note_late_change},
     {0},
 };

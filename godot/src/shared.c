@@ -1,4 +1,4 @@
-/* The methods that the match and its bodies both have: spawning, effects, random numbers and casts. */
+/* The methods that the match and its members share: spawning, effects, random numbers and casts. */
 #include "shared.h"
 
 #include "gather.h"

@@ -1,4 +1,4 @@
-/* The methods that the match and its bodies both have: spawning, effects, random numbers and casts. */
+/* The methods that the match and its members share: spawning, effects, random numbers and casts. */
 #ifndef GODOT_SHARED_H
 #define GODOT_SHARED_H
 

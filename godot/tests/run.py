@@ -65,11 +65,13 @@ class Godot:
 
     def __init__(self, project: Path, *arguments: str) -> None:
         self.log = project.parent / f"godot{len(Godot.running)}.log"
-        homes = {f"XDG_{kind}_HOME": str(project.parent / "home") for kind in ("CONFIG", "DATA", "CACHE")}
+        variables = {f"XDG_{kind}_HOME": str(project.parent / "home") for kind in ("CONFIG", "DATA", "CACHE")}
+        # The C library then spoils what is freed, so a later use of it shows.
+        variables["MALLOC_PERTURB_"] = "165"
         with open(self.log, "w") as log:
             self.process = subprocess.Popen([os.environ["GODOT"], "--headless", "--path", project, *arguments],
                                             stdin=subprocess.DEVNULL, stdout=log, stderr=subprocess.STDOUT,
-                                            env={**os.environ, **homes})
+                                            env={**os.environ, **variables})
         Godot.running.append(self)
 
     def output(self) -> str:
