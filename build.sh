@@ -143,7 +143,7 @@ install_promtool() {
     )
 }
 
-configure() { cmake --preset "$1" --log-level=WARNING >/dev/null; }
+configure() { cmake --preset "$@" --log-level=WARNING >/dev/null; }
 
 build() {
     configure "$1"
@@ -224,8 +224,13 @@ lint)
     install_node_modules
     scripts/web.sh configure
     # The whole project includes generated headers. Named files can be checked while others don't compile.
-    if (($# == 0)); then build release; else configure release; fi
-    if (($# == 0)) || [[ $* == *godot/* ]]; then
+    if [[ $* == "" || $* == --quick ]]; then
+        configure release -DRETICK_WERROR=ON
+        cmake --build --preset release
+    else
+        configure release
+    fi
+    if [[ $* == "" || $* == --quick || $* == *godot/* ]]; then
         build_godot_addon || (($? == 77))
     fi
     exec python3 scripts/lint.py "$@"

@@ -9,7 +9,7 @@ function(retick_target target)
     set_target_properties(${target} PROPERTIES
         C_STANDARD 17 C_EXTENSIONS OFF CXX_STANDARD 17 CXX_EXTENSIONS OFF
         C_VISIBILITY_PRESET hidden CXX_VISIBILITY_PRESET hidden POSITION_INDEPENDENT_CODE ON)
-    target_compile_options(${target} PRIVATE -ffp-contract=off -fno-math-errno -Wall)
+    target_compile_options(${target} PRIVATE -ffp-contract=off -fno-math-errno -Wall $<$<BOOL:${RETICK_WERROR}>:-Werror>)
     if(RETICK_ASSERTS)
         target_compile_definitions(${target} PRIVATE RETICK_ASSERTS)
     endif()
@@ -24,8 +24,7 @@ function(retick_source_target target)
     retick_target(${target})
     target_compile_options(${target} PRIVATE
         -Wextra -Wpedantic -Wshadow -Wconversion -Wdouble-promotion -Wformat=2 -Wundef -Wvla
-        "$<$<COMPILE_LANGUAGE:C>:-Wstrict-prototypes;-Wmissing-prototypes>"
-        $<$<BOOL:${RETICK_WERROR}>:-Werror>)
+        "$<$<COMPILE_LANGUAGE:C>:-Wstrict-prototypes;-Wmissing-prototypes>")
     if(MINGW)
         # Its isnan, isinf and isfinite warn of every double, in the branch that they keep for floats.
         target_compile_options(${target} PRIVATE -Wno-float-conversion)

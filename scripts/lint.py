@@ -1,4 +1,6 @@
-"""Runs every static check on the files named, or on the whole project. `./build.sh lint` builds what it needs."""
+"""Runs every static check on the files named, or on the whole project. `./build.sh lint` builds what it needs.
+
+A whole run has two halves: `--quick` leaves out warnings and clang-tidy, and `--slow` runs those alone."""
 
 import hashlib
 import json
@@ -77,6 +79,11 @@ class Unit:
         names = re.findall(r"(?:\\.|[^\s\\])+", listed.stdout)[1:] if listed.returncode == 0 else []
         return [self.folder / re.sub(r"\\(.)", r"\1", name) for name in names]
 
+    def was_built_strictly(self) -> bool:
+        """Whether the build has compiled the present source, with warnings as errors."""
+        return ("-Werror" in self.command and self.built.exists() and bool(self.inputs()) and
+                all(path.stat().st_mtime <= self.built.stat().st_mtime for path in self.inputs()))
+
     def check(self, versions: list[str]) -> str:
         """Warnings as errors, then clang-tidy. A clean result is remembered under a hash of all that decides it."""
         settings = [folder / ".clang-tidy" for folder in self.path.parents if (folder / ".clang-tidy").exists()]
@@ -84,9 +91,9 @@ class Unit:
         stamp = CLEAN / hashlib.sha256(json.dumps(deciding).encode()).hexdigest()
         if self.inputs() and stamp.exists():
             return ""
-        found = findings(self.command + ["-Werror", "-o", os.devnull], self.folder)
+        found = "" if self.was_built_strictly() else findings([*self.command, "-Werror", "-o", os.devnull], self.folder)
         flags = [word for word in self.command[1:]
-                 if word not in ("-c", "-fno-gnu-unique") and Path(word).resolve() != self.path]
+                 if word not in ("-c", "-fno-gnu-unique", "-Werror") and Path(word).resolve() != self.path]
         found += findings(["clang-tidy", "--quiet", self.path, "--", *flags, "-Wno-unknown-warning-option"],
                           self.folder)
         if not found:
@@ -153,6 +160,7 @@ def check_gdscript(_: list[str]) -> str:
 
 
 def main(arguments: list[str]) -> int:
+    half = arguments.pop() if arguments in (["--quick"], ["--slow"]) else None
     everything = project_files()
     names = [os.path.relpath(Path(argument).resolve(), ROOT) for argument in arguments] or everything
     for name in set(names) - set(everything):
@@ -163,7 +171,8 @@ def main(arguments: list[str]) -> int:
     python = [name for name in names if name.endswith(".py")]
     gdscript = [name for name in names if name.endswith(".gd")]
     compiled = code
-    if not os.environ.get("GODOT") and (gdscript or any(name.startswith("godot/") for name in code)):
+    has_godot = any(path.is_relative_to(ROOT / "godot/src") for path in project_units())
+    if not has_godot and (gdscript or any(name.startswith("godot/") for name in code)):
         print("lint: SKIPPED: GDScript, and warnings and clang-tidy for godot/, since there is no Godot 4")
         gdscript, compiled = [], [name for name in code if not name.startswith("godot/")]
     checks: list[tuple[str, list[str], Callable[[list[str]], str]]] = [
@@ -184,6 +193,7 @@ def main(arguments: list[str]) -> int:
          lambda _: findings([sys.executable, "scripts/reference.py", "--check"])),
         ("warnings and clang-tidy", compiled, lambda files: check_units(files, not arguments)),
     ]
+    checks = {"--quick": checks[:-1], "--slow": checks[-1:], None: checks}[half]
     status = 0
     for title, files, check in checks:
         if files:
