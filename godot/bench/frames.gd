@@ -1,0 +1,155 @@
+## Times the add-on's frame against the same frame in C, with 1,000 bodies of which 300 are awake.
+## The add-on is charged for a whole turn of Godot's loop, less an empty one, since Godot passes transforms on late.
+extends SceneTree
+
+const BODIES := 1000
+const AWAKE := 300
+const FRAME := 1.0 / 60.0
+const WARM_UP_FRAMES := 150
+const ROUNDS := 21
+const ROUND_FRAMES := 15
+
+var c_start: Callable = Engine.get_meta("start")
+var c_stop: Callable = Engine.get_meta("stop")
+var c_advance: Callable = Engine.get_meta("advance")
+var c_positions: Callable = Engine.get_meta("positions")
+var cpu_seconds: Callable = Engine.get_meta("cpu_seconds")
+var has_failed := false
+
+
+func add(game: RetickMatch, body: Node3D, at: Vector3, shape: Shape3D, mesh: Mesh) -> void:
+	var collider := CollisionShape3D.new()
+	collider.name = "Shape"
+	collider.shape = shape
+	body.add_child(collider)
+	if mesh:
+		var picture := MeshInstance3D.new()
+		picture.mesh = mesh
+		body.add_child(picture)
+	body.name = "Body%d" % game.get_child_count()
+	body.position = at
+	game.add_child(body)
+
+
+## Crates sleep on a floor. Balls that lose no speed roll or bounce beside them, and never meet.
+func new_game(motion: String) -> RetickMatch:
+	var game := RetickMatch.new()
+	game.auto_start = false
+	game.auto_advance = false
+	game.port = 0
+	var ground := BoxShape3D.new()
+	ground.size = Vector3(400, 1, 400)
+	add(game, StaticBody3D.new(), Vector3(0, -0.5, 0), ground, null)
+	var shapes: Array[Shape3D] = [SphereShape3D.new(), BoxShape3D.new()]
+	var meshes: Array[Mesh] = [SphereMesh.new(), BoxMesh.new()]
+	for i: int in BODIES:
+		var body := RetickRigidBody3D.new()
+		var at := Vector3(i % 25 * 2, 0.5, floori(i / 25.0) * 2)
+		if i < AWAKE:
+			body.linear_damping = 0
+			body.angular_damping = 0
+			body.linear_velocity = Vector3(0, 0, -3)
+		if i < AWAKE and motion == "bouncing":
+			body.restitution = 1
+			at.y += 0.5 + i % 17 * 0.1
+		add(game, body, at, shapes[int(i >= AWAKE)], meshes[int(i >= AWAKE)])
+	root.add_child(game)
+	return game
+
+
+## The CPU seconds of a turn of the loop that does this work.
+func turn(work: Callable) -> float:
+	var before: float = cpu_seconds.call()
+	work.call()
+	await process_frame
+	return cpu_seconds.call() - before
+
+
+## The mean of those turns. `serve` runs before each, in a turn that doesn't count.
+func mean_turn(work: Callable, serve: Callable, frames: int) -> float:
+	var sum := 0.0
+	for frame: int in frames:
+		if serve:
+			await turn(serve)
+		sum += await turn(work)
+	return sum / frames
+
+
+func median(values: Array[float]) -> float:
+	values.sort()
+	return values[values.size() >> 1]
+
+
+func check(holds: bool, text: String) -> void:
+	if not holds:
+		has_failed = true
+		printerr("godot: ", text)
+
+
+## The two must have done the same work. Each client has its own clock, so theirs may be some ticks apart.
+func check_alike(server: RetickMatch, timed: RetickMatch) -> void:
+	check(server.get_stat("awake") == AWAKE, "%d bodies are awake" % server.get_stat("awake"))
+	var drawn: Array = c_positions.call(timed != server)
+	check(drawn.size() == BODIES, "C draws %d bodies" % drawn.size())
+	var worst := 0.0
+	for i: int in drawn.size():
+		var place: Vector3 = drawn[i]
+		worst = maxf(worst, place.distance_to((timed.get_child(i + 1) as Node3D).position))
+	check(worst < (0.001 if timed == server else 0.5), "a node is %f m from its body in C" % worst)
+
+
+func compare(motion: String, is_client: bool) -> void:
+	var idle := func() -> void: pass
+	var empty: Array[float] = []
+	for each: int in ROUNDS:
+		empty.append(await mean_turn(idle, Callable(), ROUND_FRAMES))
+
+	var server := new_game(motion)
+	var timed := server
+	c_start.call(server.get_children(), is_client)
+	check((server.serve() if is_client else server.host()) == OK, "the match didn't start")
+	if is_client:
+		timed = new_game(motion)
+		timed.port = server.get_local_port()
+		check(timed.join() == OK, "the client didn't start")
+	var serve := server.advance.bind(FRAME) if is_client else Callable()
+	var c_serve := c_advance.bind(false, FRAME) if is_client else Callable()
+	var in_c: Array[float] = []
+	var ratios: Array[float] = []
+	for each: int in ROUNDS + 1:
+		var frames := ROUND_FRAMES if each else WARM_UP_FRAMES
+		var ours := await mean_turn(timed.advance.bind(FRAME), serve, frames) - median(empty)
+		var theirs := await mean_c_frame(is_client, c_serve, frames)
+		if each:
+			in_c.append(theirs)
+			ratios.append(ours / theirs)
+	check_alike(server, timed)
+	print("godot %-8s %-6s c_us %5.0f  added_us %4.0f  added_pct %5.1f" % [
+		motion, "client" if is_client else "host", median(in_c) * 1e6,
+		median(in_c) * (median(ratios) - 1) * 1e6, (median(ratios) - 1) * 100])
+	c_stop.call()
+	if is_client:
+		timed.free()
+	server.free()
+	await process_frame
+
+
+## The mean CPU seconds of rtk_update alone.
+func mean_c_frame(is_client: bool, serve: Callable, frames: int) -> float:
+	var sum := 0.0
+	for frame: int in frames:
+		if serve:
+			await turn(serve)
+		var before: float = cpu_seconds.call()
+		c_advance.call(is_client, FRAME)
+		sum += cpu_seconds.call() - before
+		await process_frame
+	return sum / frames
+
+
+func _initialize() -> void:
+	await process_frame
+	for is_client: bool in [false, true]:
+		for motion: String in ["rolling", "bouncing"]:
+			await compare(motion, is_client)
+	quit(int(has_failed))
