@@ -1,6 +1,7 @@
 """Puts the built library, and all that it needs but the C library, into addons/retick and a zip."""
 
 import argparse
+import json
 import platform
 import re
 import shutil
@@ -17,6 +18,7 @@ RUNTIME = "libretick_cxx.so"
 BUNDLED = {"libJolt": "libretick_jolt_physics.so", "libsodium": "libretick_sodium.so",
            "libjansson": "libretick_jansson.so"}
 SYSTEM = re.compile(r"lib(c|m|dl|rt|pthread)\.so|ld-linux")
+WINDOWS_SYSTEM = re.compile(r"(kernel32|msvcrt|ws2_32|advapi32|api-ms-win-[\w-]+)\.dll", re.IGNORECASE)
 
 
 def run(*command: str | Path) -> str:
@@ -84,6 +86,29 @@ def bundle_linux(built: Path, compiler: str, addon: Path) -> None:
     shutil.copyfile(licence_of(runtime), addon / "licenses/gcc-runtime.txt")
 
 
+def bundle_windows(built: Path, compiler: str, sodium: Path, addon: Path) -> None:
+    """Jolt and MinGW's runtime are inside `built`. `sodium` is the conda prefix that has libsodium."""
+    def tool(name: str) -> str:
+        return f"{run(compiler, '-dumpmachine').strip()}-{name}"
+
+    for name in re.findall(r"DLL Name: (\S+)", run(tool("objdump"), "-p", built)):
+        if name != "libsodium.dll" and not WINDOWS_SYSTEM.fullmatch(name):
+            sys.exit(f"package.py: {built.name} needs {name}, which the add-on lacks; link it statically")
+    record = json.loads(next(sodium.glob("conda-meta/libsodium-*.json")).read_text())
+    licences = {"libsodium": Path(record["extracted_package_dir"], "info/licenses/LICENSE"),
+                "gcc-runtime": Path("/usr/share/doc/gcc-mingw-w64-base/copyright"),
+                "mingw-w64": Path("/usr/share/doc/mingw-w64-common/copyright")}
+    for name, file in licences.items():
+        if not file.exists():
+            sys.exit(f"package.py: the licence {file} is missing; install its package again, with its documents")
+        shutil.copyfile(file, addon / f"licenses/{name}-windows.txt")
+    folder = addon / "bin/windows"
+    shutil.rmtree(folder, ignore_errors=True)
+    folder.mkdir(parents=True)
+    run(tool("strip"), "--strip-unneeded", "-o", folder / built.name, built)
+    shutil.copyfile(sodium / "Library/bin/libsodium.dll", folder / "libsodium.dll")
+
+
 def describe(addon: Path) -> str:
     """The .gdextension file, for each platform that has been built. An export copies the dependencies too."""
     libraries, dependencies = [], []
@@ -103,13 +128,17 @@ def main() -> None:
         parser.add_argument(f"--{name}", type=Path, required=True)
     for name in ("compiler", "version"):
         parser.add_argument(f"--{name}", required=True)
+    parser.add_argument("--windows-sodium", type=Path, help="for a Windows library: libsodium's conda prefix")
     given = parser.parse_args()
     addon = given.output / "addons/retick"
     shutil.copytree(ROOT / "godot/addons/retick", addon, dirs_exist_ok=True)
     (addon / "licenses").mkdir(exist_ok=True)
     shutil.copyfile(ROOT / "LICENSE", addon / "licenses/Retick.txt")
     shutil.copyfile(given.jolt_licence, addon / "licenses/Jolt.txt")
-    bundle_linux(given.library, given.compiler, addon)
+    if given.windows_sodium:
+        bundle_windows(given.library, given.compiler, given.windows_sodium, addon)
+    else:
+        bundle_linux(given.library, given.compiler, addon)
     (addon / "retick.gdextension").write_text(describe(addon))
 
     for old in given.output.glob("retick-godot-*.zip"):
