@@ -103,6 +103,11 @@ static variant despawn(node *self, const variant *in) {
     return of_bool(world_for(self, "despawn") && succeeded(self, rtk_despawn(world_of(self), self->entity)));
 }
 
+static variant make_avatar(node *self, const variant *in) {
+    (void)in;
+    return of_bool(world_for(self, "make_avatar") && succeeded(self, rtk_set_avatar(world_of(self), self->entity)));
+}
+
 static variant teleport(node *self, const variant *in) {
     if (!world_for(self, "teleport")) return of_bool(false);
     const rtk_quat rotation = rtk_get_motion(world_of(self), self->entity).rotation;
@@ -187,6 +192,8 @@ static const method METHODS[] = {
     {"despawn", despawn, "bool",
      .help = "Takes it out of the match. Use it in place of `queue_free`, which can't be undone."},
     {"is_local_player", is_local_player, "bool", .help = "Whether the player at this peer drives it."},
+    {"make_avatar", make_avatar, "bool",
+     .help = "On a server: makes it the avatar of its [member player], as for a respawn."},
     {"is_simulated", is_simulated, "bool", .help = "Whether this peer simulates it. If not, changes to it do nothing."},
     {"is_sleeping", is_sleeping, "bool", .help = "A sleeping body costs no time and no bytes."},
     {"get_simulated_transform", get_simulated_transform, "Transform3D",

@@ -133,6 +133,7 @@ bool events_emit(session *game) {
     { "id", "int" }
 
 const method MATCH_SIGNALS[] = {
+    {"started", .help = "It runs from now on, so a server can spawn. A client has yet to connect."},
     {"connected", .help = "On a client: its first snapshot is in."},
     {"disconnected", .arguments = {{"reason", "String"}},
      .help = "On a client, also when joining failed. The last picture stays until [method stop] or [method join]."},

@@ -19,13 +19,20 @@
 /* Godot's Error. */
 enum { OK = 0, ERR_UNCONFIGURED = 3, ERR_CANT_CREATE = 20 };
 
-static rtk_result start(node *self, rtk_role role, bool may_fail) {
+static rtk_result start(node *self, rtk_role role, bool may_join) {
     self->match.has_started = true;
     if (in_editor() || !to_bool(call(of_node(self), "is_inside_tree"))) {
         complain(self, "a match runs only inside the tree of a running game; add it there first");
         return RTK_NOT_ALLOWED;
     }
-    return session_start(self, role, to_text(self->stored[ADDRESS]), (uint16_t)self->match.port, may_fail);
+    const uint16_t port = (uint16_t)self->match.port;
+    rtk_result result = session_start(self, role, to_text(self->stored[ADDRESS]), port, may_join);
+    if (result == RTK_IO && may_join) {
+        print_line(format("Retick: port %u is in use, so this game joins the one there", port));
+        result = session_start(self, RTK_CLIENT, "127.0.0.1", port, false);
+    }
+    if (result == RTK_OK) CALL(of_node(self), "emit_signal", of_name("started"));
+    return result;
 }
 
 static variant error_of(rtk_result result) {
@@ -81,10 +88,11 @@ static bool apply_flag(node *self, variant word, const char *flag, const char *k
     return false;
 }
 
+static bool is_headless(void) { return strcmp(to_text(call(singleton("DisplayServer"), "get_name")), "headless") == 0; }
+
 static rtk_result start_from_arguments(node *self) {
-    const bool is_headless = strcmp(to_text(call(singleton("DisplayServer"), "get_name")), "headless") == 0;
     const variant words = call(singleton("OS"), "get_cmdline_user_args");
-    rtk_role role = is_headless ? RTK_SERVER : RTK_HOST;
+    rtk_role role = is_headless() ? RTK_SERVER : RTK_HOST;
     for (int64_t i = 0; i < count_of(words); i++) {
         const char *flag = to_text(CALL(item(words, i), "get_slice", of_text("="), of_int(0)));
         if (strcmp(flag, "--connect") == 0) role = RTK_CLIENT;
@@ -94,10 +102,7 @@ static rtk_result start_from_arguments(node *self) {
     }
     /* So that a second window on this machine joins the first. */
     const bool may_join = role == RTK_HOST && strcmp(to_text(self->stored[LISTEN_ADDRESS]), "127.0.0.1") == 0;
-    const rtk_result result = start(self, role, may_join);
-    if (result != RTK_IO || !may_join) return result;
-    print_line(format("Retick: port %u is in use, so this game joins the one there", self->match.port));
-    return session_start(self, RTK_CLIENT, "127.0.0.1", (uint16_t)self->match.port, false);
+    return start(self, role, may_join);
 }
 
 /* It follows the tree's signal, which also comes while the tree is paused, so that links stay alive. */
@@ -105,8 +110,7 @@ static variant on_frame(node *self, const variant *in) {
     (void)in;
     if (self->match.auto_start && !self->match.has_started) {
         self->match.has_started = true;
-        const bool is_headless = strcmp(to_text(call(singleton("DisplayServer"), "get_name")), "headless") == 0;
-        if (start_from_arguments(self) != RTK_OK && is_headless)
+        if (start_from_arguments(self) != RTK_OK && is_headless())
             CALL(call(of_node(self), "get_tree"), "quit", of_int(1));
     }
     session *game = self->session;

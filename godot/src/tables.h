@@ -51,11 +51,11 @@ typedef struct option_group {
     const char *group;      /* Where rows with no section go; "" is at the top. */
     const char *prefix;     /* Of the names. May be null. */
     rtk_def_kind kind;      /* Unless `rows` is given. */
+    bool by_section;        /* Each row goes in the group of its section. */
     const rtk_option *rows; /* A table of the add-on's own. */
     const char *within;     /* A row that holds the table which is meant. May be null. */
     size_t offset;          /* Of that def in the node. */
     const char *only, *but; /* Names, each between spaces. Either may be null. */
-    bool by_section;
     /* While the node has an entity, these read the def from it, and write one row back. RTK_UNSUPPORTED is
      * for a row that is fixed. */
     bool (*read)(node *self, void *def);

@@ -189,3 +189,19 @@ func test_a_client_with_a_key_joins_only_that_server() -> void:
 	run(2.0)
 	check(not client.is_online() and server.get_players().is_empty(), "another key")
 	complaints.texts.clear()
+
+
+func test_a_server_spawns_as_it_starts_and_gives_a_player_a_new_avatar() -> void:
+	var server := new_game()
+	var spare: Array[Hero] = []
+	server.started.connect(func() -> void: spare.append(server.spawn(hero_scene, Transform3D(Basis(), Vector3(9, 1, 0)))))
+	server.serve()
+	var client := new_client(server)
+	hero(server, 1).despawn()
+	spare[0].player = 1
+	spare[0].make_avatar()
+	run(1.0)
+	check(hero(client).is_local_player() and hero(client).aim == Vector3.FORWARD, "it is the player's, with its own aim")
+	client.set_action("forward")
+	run(1.0)
+	check_near(spare[0].position, Vector3(9, 1, -3.5), 1.5)
