@@ -67,20 +67,26 @@ void input_free(session *game) {
 }
 
 static void sample_avatar(session *game) {
-    const node *avatar = roster_find(game, rtk_avatar(game->world, rtk_local_client(game->peer, 0)));
+    node *avatar = roster_find(game, rtk_avatar(game->world, rtk_local_client(game->peer, 0)));
     if (!avatar || !avatar->fit.layout) return;
     game->sampled = avatar->entity;
+    if (type_of(avatar->own_input) != TYPE(NIL)) {
+        const variant saved = of_type(TYPE(NIL), &avatar->own_input);
+        keep(&avatar->own_input, NIL);
+        variables_restore(of_node(avatar), saved);
+    }
     const char *fault = variables_pack(game, avatar->fit.layout, of_node(avatar), true, game->input);
     if (fault) complain(avatar, fault);
 }
 
 void input_load(node *self) {
     session *game = self->session;
-    /* A client's first ticks come before it knows which avatar is its own. */
-    if (!game->input_size || !rtk_is_connected(game->peer)) return;
+    if (!game->input_size) return;
     /* An avatar that came in this frame has values of its own too. */
     if (game->sampled != self->entity && self->entity == rtk_avatar(game->world, rtk_local_client(game->peer, 0)))
         sample_avatar(game);
+    if (game->sampled != self->entity && self->object && type_of(self->own_input) == TYPE(NIL))
+        keep(&self->own_input, variables_save(self, true));
     const uint8_t *input = rtk_input_of(game->world, self->entity);
     if (input) variables_unpack(game, self->fit.layout, of_node(self), true, input);
 }

@@ -140,7 +140,7 @@ void nodes_begin(session *game) {
         node *self = listed[i];
         if (self->session != game) continue;
         self->whole = 0;
-        keep(&self->home.variables, variables_save(self));
+        keep(&self->home.variables, variables_save(self, false));
         if (!is_body(self) || !self->object) continue;
         const matrix global = self->home.transform;
         self->home.transform = get_node_transform(self->object);

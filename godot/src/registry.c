@@ -253,6 +253,7 @@ static void detach(void *user, void *instance) {
     if (self->type->release) self->type->release(self);
     for (int i = 0; i < STORED_SLOTS; i++) keep(&self->stored[i], NIL);
     keep(&self->home.variables, NIL);
+    keep(&self->own_input, NIL);
     registry_bury(self, free);
     registry_leave(mark);
 }

@@ -145,6 +145,7 @@ struct node {
     size_t index;     /* In the session's nodes. */
     rtk_entity whole; /* Of the spawn that made it. Null for a node that was in the scene from the start. */
     double made_at;
+    variant own_input; /* Its input variables from before a tick set them, for when it becomes the local avatar. */
     bool is_on_screen; /* The screen's events have added it, and so will say when to free it. */
     bool is_hidden, is_retired;
     /* What a node of the scene gets back when the match stops. */

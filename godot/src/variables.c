@@ -288,11 +288,12 @@ void variables_store(node *self) {
     variables_load(self, false);
 }
 
-variant variables_save(const node *self) {
+variant variables_save(const node *self, bool only_input) {
     const variant saved = new_dictionary();
     const layout *marked = self->fit.layout;
     for (size_t i = 0; marked && i < marked->count; i++)
-        set_keyed(saved, marked->variables[i].name, get_keyed(of_node(self), marked->variables[i].name));
+        if (!only_input || marked->variables[i].is_input)
+            set_keyed(saved, marked->variables[i].name, get_keyed(of_node(self), marked->variables[i].name));
     return CALL(saved, "duplicate", of_bool(true));
 }
 

@@ -21,7 +21,7 @@ void variables_load(node *self, bool drawn);
 void variables_store(node *self);
 
 /* The values of the marked variables, and putting them back. */
-variant variables_save(const node *self);
+variant variables_save(const node *self, bool only_input);
 void variables_restore(variant object, variant saved);
 
 /* A name that fits a field or an entity. One that is too long keeps its end, and a hash of the whole. */
