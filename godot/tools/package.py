@@ -118,8 +118,10 @@ def describe(addon: Path) -> str:
         others = [f'"{path.relative_to(addon)}": ""' for path in sorted(main.parent.iterdir()) if path != main]
         libraries.append(f'{features} = "{main.relative_to(addon)}"')
         dependencies.append(f"{features} = {{{', '.join(others)}}}")
+    icons = [f'{path.stem} = "{path.relative_to(addon).as_posix()}"' for path in sorted(addon.glob("icons/*.svg"))]
     return "\n".join(["[configuration]", 'entry_symbol = "retick_godot_init"', 'compatibility_minimum = "4.5"',
-                      "reloadable = true", "", "[libraries]", *libraries, "", "[dependencies]", *dependencies, ""])
+                      "reloadable = true", "", "[libraries]", *libraries, "", "[dependencies]", *dependencies, "",
+                      "[icons]", *icons, ""])
 
 
 def main() -> None:
