@@ -149,7 +149,7 @@ for (const sendsScripts of [true, false]) {
         };
         const page = await visit(t, browser, (await startServer(t, project(t, sendsScripts, edits))).url);
         await waitUntilPlaying(page);
-        await page.evaluate(() => (document.querySelector("#play").hidden = true));
+        await page.evaluate(() => (document.querySelector("#play").style.display = "none"));
         const redness = async (x) => (await colorsAt(page, [[x, 0.6]])).map(([red, green]) => red - green)[0];
         await eventually("the red pane", async () => (await redness(0.85)) > 100);
         assert.ok((await redness(0.15)) < 15);
