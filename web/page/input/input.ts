@@ -41,7 +41,9 @@ export class Input {
         }
     }
 
+    /** The gamepad too, since a hidden page no longer reads it. */
     releaseAll(): void {
+        Object.assign(this.devices, { leftStick: still(), rightStick: still(), leftTrigger: 0, rightTrigger: 0 });
         for (const key of this.keys.values()) {
             key.released ||= key.holders.size > 0;
             key.holders.clear();
