@@ -91,12 +91,19 @@ static variant stop(const variant *const *in) {
     return NIL;
 }
 
-/* Takes a side and the seconds. */
+static double cpu_now(void) { return (double)clock() / CLOCKS_PER_SEC; }
+
+/* Takes a side and the seconds. Gives the CPU seconds of the update, and of finding the poses that a renderer needs. */
 static variant advance(const variant *const *in) {
     side *self = &sides[to_bool(*in[0])];
     self->now += to_float(*in[1]);
+    const rtk_screen_event *events = NULL;
+    uint32_t count = 0;
+    const double began = cpu_now();
     need(rtk_update(self->peer, self->now));
-    return NIL;
+    const double updated = cpu_now();
+    need(rtk_poll_screen(self->peer, &events, &count));
+    return of_vec3((rtk_vec3){(float)(updated - began), (float)(cpu_now() - updated), 0});
 }
 
 /* Where a side draws its bodies. */
@@ -110,7 +117,7 @@ static variant positions(const variant *const *in) {
 
 static variant cpu_seconds(const variant *const *in) {
     (void)in;
-    return of_float((double)clock() / CLOCKS_PER_SEC);
+    return of_float(cpu_now());
 }
 
 typedef struct function {

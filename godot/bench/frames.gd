@@ -1,5 +1,5 @@
 ## Times the add-on's frame against the same frame in C, with 1,000 bodies of which 300 are awake.
-## The add-on is charged for a whole turn of Godot's loop, less an empty one, since Godot passes transforms on late.
+## Each runs in whole turns of Godot's loop, since Godot passes a node's new transform on to its mesh late in the turn.
 extends SceneTree
 
 const BODIES := 1000
@@ -14,6 +14,7 @@ var c_stop: Callable = Engine.get_meta("stop")
 var c_advance: Callable = Engine.get_meta("advance")
 var c_positions: Callable = Engine.get_meta("positions")
 var cpu_seconds: Callable = Engine.get_meta("cpu_seconds")
+var c_seconds := Vector3.ZERO
 var has_failed := false
 
 
@@ -98,12 +99,20 @@ func check_alike(server: RetickMatch, timed: RetickMatch) -> void:
 	check(worst < (0.001 if timed == server else 0.5), "a node is %f m from its body in C" % worst)
 
 
-func compare(motion: String, is_client: bool) -> void:
-	var idle := func() -> void: pass
-	var empty: Array[float] = []
+## The median CPU seconds of a turn that does nothing.
+func idle_turn() -> float:
+	var times: Array[float] = []
 	for each: int in ROUNDS:
-		empty.append(await mean_turn(idle, Callable(), ROUND_FRAMES))
+		times.append(await mean_turn(func() -> void: pass, Callable(), ROUND_FRAMES))
+	return median(times)
 
+
+func run_c_frame(is_client: bool) -> void:
+	c_seconds += c_advance.call(is_client, FRAME)
+
+
+func compare(motion: String, is_client: bool) -> void:
+	var empty := await idle_turn()
 	var server := new_game(motion)
 	var timed := server
 	c_start.call(server.get_children(), is_client)
@@ -114,37 +123,29 @@ func compare(motion: String, is_client: bool) -> void:
 		check(timed.join() == OK, "the client didn't start")
 	var serve := server.advance.bind(FRAME) if is_client else Callable()
 	var c_serve := c_advance.bind(false, FRAME) if is_client else Callable()
-	var in_c: Array[float] = []
-	var ratios: Array[float] = []
+	var updates: Array[float] = []
+	var poses: Array[float] = []
+	var extras: Array[float] = []
 	for each: int in ROUNDS + 1:
 		var frames := ROUND_FRAMES if each else WARM_UP_FRAMES
-		var ours := await mean_turn(timed.advance.bind(FRAME), serve, frames) - median(empty)
-		var theirs := await mean_c_frame(is_client, c_serve, frames)
+		var ours := await mean_turn(timed.advance.bind(FRAME), serve, frames)
+		c_seconds = Vector3.ZERO
+		var theirs := await mean_turn(run_c_frame.bind(is_client), c_serve, frames)
 		if each:
-			in_c.append(theirs)
-			ratios.append(ours / theirs)
+			updates.append(c_seconds.x / frames)
+			poses.append(c_seconds.y / frames)
+			extras.append(ours - theirs)
 	check_alike(server, timed)
-	print("godot %-8s %-6s c_us %5.0f  added_us %4.0f  added_pct %5.1f" % [
-		motion, "client" if is_client else "host", median(in_c) * 1e6,
-		median(in_c) * (median(ratios) - 1) * 1e6, (median(ratios) - 1) * 100])
+	# What the nodes cost by just being there is in both kinds of turn.
+	var added := median(extras) + maxf(await idle_turn() - empty, 0)
+	print("godot %-8s %-6s update_us %5.0f  poses_us %4.0f  added_us %4.0f  added_pct %5.1f" % [
+		motion, "client" if is_client else "host", median(updates) * 1e6, median(poses) * 1e6, added * 1e6,
+		added / (median(updates) + median(poses)) * 100])
 	c_stop.call()
 	if is_client:
 		timed.free()
 	server.free()
 	await process_frame
-
-
-## The mean CPU seconds of rtk_update alone.
-func mean_c_frame(is_client: bool, serve: Callable, frames: int) -> float:
-	var sum := 0.0
-	for frame: int in frames:
-		if serve:
-			await turn(serve)
-		var before: float = cpu_seconds.call()
-		c_advance.call(is_client, FRAME)
-		sum += cpu_seconds.call() - before
-		await process_frame
-	return sum / frames
 
 
 func _initialize() -> void:
