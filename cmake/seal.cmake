@@ -27,6 +27,10 @@ foreach(symbol IN LISTS symbols)
     # it. Its constants, which it names cLikeThis, needn't be.
     if(is_public_${plain} OR (symbol MATCHES "^ V _Z(GV)?Z?NK?3JPH" AND NOT symbol MATCHES "[0-9]c[A-Z][A-Za-z]*E$"))
         string(APPEND kept "${name}\n")
+    elseif(OUTPUT MATCHES "\\.obj$" AND name MATCHES "^_?_Z")
+        # COFF has no groups to remove. Its linker keeps one copy of an inline function or a type's information,
+        # which may be ours, so C++ names must stay within everyone's reach.
+        string(APPEND kept "${name}\n")
     endif()
 endforeach()
 file(WRITE ${OUTPUT}.kept "${kept}")
