@@ -38,6 +38,7 @@ static void add_body(rtk_scene *scene, variant body) {
     def.body = def.networked ? RTK_BODY_DYNAMIC : RTK_BODY_STATIC;
     if (def.networked) {
         def.velocity = to_vec3(get(body, "linear_velocity"));
+        def.friction = (float)to_float(get(body, "friction"));
         def.restitution = (float)to_float(get(body, "restitution"));
         def.linear_damping = (float)to_float(get(body, "linear_damping"));
         def.angular_damping = (float)to_float(get(body, "angular_damping"));

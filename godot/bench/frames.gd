@@ -6,8 +6,8 @@ const BODIES := 1000
 const AWAKE := 300
 const FRAME := 1.0 / 60.0
 const WARM_UP_FRAMES := 150
-const ROUNDS := 21
-const ROUND_FRAMES := 15
+const ROUNDS := 41
+const ROUND_FRAMES := 10
 
 var c_start: Callable = Engine.get_meta("start")
 var c_stop: Callable = Engine.get_meta("stop")
@@ -32,8 +32,8 @@ func add(game: RetickMatch, body: Node3D, at: Vector3, shape: Shape3D, mesh: Mes
 	game.add_child(body)
 
 
-## Crates sleep on a floor. Balls that lose no speed roll or bounce beside them, and never meet.
-func new_game(motion: String) -> RetickMatch:
+## Crates sleep on a floor. Beside them crates slide, or balls roll or bounce; those lose no speed, and never meet.
+func new_game(motion: String, has_meshes: bool) -> RetickMatch:
 	var game := RetickMatch.new()
 	game.auto_start = false
 	game.auto_advance = false
@@ -53,7 +53,10 @@ func new_game(motion: String) -> RetickMatch:
 		if i < AWAKE and motion == "bouncing":
 			body.restitution = 1
 			at.y += 0.5 + i % 17 * 0.1
-		add(game, body, at, shapes[int(i >= AWAKE)], meshes[int(i >= AWAKE)])
+		if i < AWAKE and motion == "sliding":
+			body.friction = 0
+		var kind := int(i >= AWAKE or motion == "sliding")
+		add(game, body, at, shapes[kind], meshes[kind] if has_meshes else null)
 	root.add_child(game)
 	return game
 
@@ -111,14 +114,14 @@ func run_c_frame(is_client: bool) -> void:
 	c_seconds += c_advance.call(is_client, FRAME)
 
 
-func compare(motion: String, is_client: bool) -> void:
+func compare(motion: String, is_client: bool, has_meshes: bool) -> void:
 	var empty := await idle_turn()
-	var server := new_game(motion)
+	var server := new_game(motion, has_meshes)
 	var timed := server
 	c_start.call(server.get_children(), is_client)
 	check((server.serve() if is_client else server.host()) == OK, "the match didn't start")
 	if is_client:
-		timed = new_game(motion)
+		timed = new_game(motion, has_meshes)
 		timed.port = server.get_local_port()
 		check(timed.join() == OK, "the client didn't start")
 	var serve := server.advance.bind(FRAME) if is_client else Callable()
@@ -138,9 +141,9 @@ func compare(motion: String, is_client: bool) -> void:
 	check_alike(server, timed)
 	# What the nodes cost by just being there is in both kinds of turn.
 	var added := median(extras) + maxf(await idle_turn() - empty, 0)
-	print("godot %-8s %-6s update_us %5.0f  poses_us %4.0f  added_us %4.0f  added_pct %5.1f" % [
-		motion, "client" if is_client else "host", median(updates) * 1e6, median(poses) * 1e6, added * 1e6,
-		added / (median(updates) + median(poses)) * 100])
+	print("godot %-8s %-6s %-6s update_us %5.0f  poses_us %4.0f  added_us %4.0f  added_pct %5.1f" % [
+		motion, "client" if is_client else "host", "meshes" if has_meshes else "bare", median(updates) * 1e6,
+		median(poses) * 1e6, added * 1e6, added / (median(updates) + median(poses)) * 100])
 	c_stop.call()
 	if is_client:
 		timed.free()
@@ -150,7 +153,8 @@ func compare(motion: String, is_client: bool) -> void:
 
 func _initialize() -> void:
 	await process_frame
-	for is_client: bool in [false, true]:
-		for motion: String in ["rolling", "bouncing"]:
-			await compare(motion, is_client)
+	for has_meshes: bool in [true, false]:
+		for is_client: bool in [false, true]:
+			for motion: String in ["sliding", "rolling", "bouncing"]:
+				await compare(motion, is_client, has_meshes)
 	quit(int(has_failed))
