@@ -18,6 +18,7 @@ FUZZ_PACKAGES="clang libclang-rt-dev"
 DEB_PACKAGES="file"
 GODOT_PACKAGES="patchelf"
 WINDOWS_PACKAGES="cmake ninja-build pkg-config gcc-mingw-w64-x86-64-win32 ca-certificates"
+GODOT_WINDOWS_PACKAGES="g++-mingw-w64-x86-64-posix"
 WINE_PACKAGES="wine wine64"
 WINDOWS_SODIUM_VERSION=1.0.20
 JOLT_PACKAGE="jolt-physics=5.5.0"
@@ -33,6 +34,8 @@ USAGE="usage: ./build.sh [COMMAND]
   fuzz [SECONDS]    run each fuzzer that long, 60 by default, or \"brief\" for a fixed few runs; names may follow
   windows [wine]    build the core and UDP for Windows with MinGW; with wine, run them under it too
   godot [test]      make the add-on for Godot 4 and its zip in build/godot; with test, run its tests in Godot
+  godot windows     the same, with a library for Windows too, from MinGW and Jolt's source
+  godot bench       time the add-on's frame against the same frame in C
   freeze            bring the lists of the public interface up to date, and store this release's files
   bench             run every benchmark"
 
@@ -257,13 +260,22 @@ windows)
     exec scripts/windows.sh "$@"
     ;;
 godot)
-    if (($# > 0)) && [[ $1 != test ]]; then
-        say "godot takes only \"test\", and then the names of tests"$'\n'"$USAGE"
+    if [[ ! $* =~ ^(windows|bench|test( .*)?)?$ ]]; then
+        say "godot takes only \"windows\", \"bench\", or \"test\" and then the names of tests"$'\n'"$USAGE"
         exit 2
     fi
     prepare
     build_godot_addon
-    (($# == 0)) || exec python3 godot/tests/run.py "${@:2}"
+    case ${1:-} in
+    test) exec python3 godot/tests/run.py "${@:2}" ;;
+    bench) exec cmake --build --preset release --target godot_bench ;;
+    windows)
+        install_packages "$GODOT_WINDOWS_PACKAGES"
+        install_windows_sodium
+        cmake --preset godot-windows --log-level=WARNING -DRETICK_GODOT="$GODOT" >/dev/null
+        cmake --build --preset godot-windows
+        ;;
+    esac
     ;;
 freeze)
     prepare "$WEB_PACKAGES"
@@ -277,6 +289,7 @@ bench)
     scripts/web.sh
     cmake --build build/web --target prediction
     build release
+    build_godot_addon || (($? == 77))
     exec scripts/bench.sh
     ;;
 help | -h | --help)
