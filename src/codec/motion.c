@@ -12,6 +12,7 @@ typedef struct model {
     lanes last_position[3], last_moved[3], last_turn[4]; /* Of the batch before. */
     const codec *shared;
     int32_t biases[PARTS][BIASES];
+    int32_t axis_biases[PARTS][3], idle_biases[PARTS][3];
     flag_model any_other_largest, other_largest;
     uint32_t carrier_credit; /* The encoder's: trying carriers is slow, so it must pay. */
 } model;
@@ -121,7 +122,20 @@ CODEC_INLINE lanes code_errors(stream *io, model *self, const batch *bodies, con
         lanes size = common + weights->axis_bend * lanes_size(bend) + weights->axis_travel * lanes_size(travel);
         if (kind == POSITION) size += (i ? weights->later_rotation : weights->first_rotation) * bodies->rotation_size;
         if (i > 0) size += (i == 1 ? weights->second_axis : weights->third_axis) * lanes_size(total * (3 - i));
-        errors[i] = code_residuals(io, &self->shared->tables, lanes_down(size, BIAS_BITS), errors[i], surprise);
+        /* Bodies on one floor all keep to its plane, which shows by axis, and most where the baselines show no motion.
+         */
+        int32_t *axis_bias = &self->axis_biases[kind][i], *idle_bias = &self->idle_biases[kind][i], own[LANES] = {0};
+        const lanes idle = lanes_are(bend | travel, 0) & ~bodies->shallow;
+        size += (uint32_t)*axis_bias + (idle & (uint32_t)(*idle_bias + FIRST_IDLE_BIAS * (1 << BIAS_BITS)));
+        errors[i] = code_residuals(io, &self->shared->tables, lanes_down(size, BIAS_BITS), errors[i], own);
+        int32_t all = 0, of_idle = 0;
+        for (unsigned lane = 0; lane < LANES; lane++) {
+            surprise[lane] += own[lane];
+            all += own[lane];
+            of_idle += own[lane] & (int32_t)idle[lane];
+        }
+        *axis_bias += all * AXIS_BIAS_RATE;
+        *idle_bias += of_idle * IDLE_BIAS_RATE;
         total += lanes_abs(errors[i]);
     }
     const lanes learners = lanes_select(blind, bodies->blind, chosen);

@@ -25,6 +25,9 @@ static const size_weights WEIGHTS[PARTS] = {{8, 7, 17, 18, 19, 0, 0}, {8, 3, 2, 
 /* There is a bias for each predictor, and two for bodies that have too few baselines to show a trend. */
 enum { NO_BASELINE = PREDICTORS, ONE_BASELINE, BIASES, BIAS_BITS = 6, BIAS_RATE = 3 };
 
+/* Each axis has a bias too, and another for the bodies whose baselines show no motion on it. */
+enum { AXIS_BIAS_RATE = 4, IDLE_BIAS_RATE = 6, FIRST_IDLE_BIAS = -16 };
+
 static const int32_t FIRST_BIASES[PARTS][BIASES] = {{-10, -16, -4, -4, -6, 0, 0, 0, 90, 50},
                                                     {-15, -16, -7, -11, -12, -18, -32, -20, 90, 30}};
 

@@ -75,6 +75,12 @@ void input_add_edges(input_frame *frame, const rtk_schema *schema, uint8_t *edge
     }
 }
 
+uint64_t input_button_words(const rtk_schema *schema) {
+    uint64_t words = 0;
+    FOR_EACH_BUTTON (word, schema) words |= (uint64_t)1 << word;
+    return words;
+}
+
 bool input_has_buttons_down(const input_frame *frame, const rtk_schema *schema) {
     FOR_EACH_BUTTON (word, schema)
         if (frame->words[word]) return true;

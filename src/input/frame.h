@@ -48,6 +48,8 @@ input_frame input_stand_in(const input_frame *before, const rtk_schema *schema, 
  * each word, and the second moves them from there into a later frame. */
 void input_keep_edges(const input_frame *frame, const rtk_schema *schema, uint8_t *edges);
 void input_add_edges(input_frame *frame, const rtk_schema *schema, uint8_t *edges);
+/* A bit for each word that is a button. */
+uint64_t input_button_words(const rtk_schema *schema);
 bool input_has_buttons_down(const input_frame *frame, const rtk_schema *schema);
 /* Whether any of the game's fields differs. Being a stand-in doesn't count, and null is no input at all. */
 bool input_words_differ(const int32_t *a, const int32_t *b, const rtk_schema *schema);

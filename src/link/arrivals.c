@@ -4,6 +4,8 @@
 #define NO_NEWS UINT64_MAX
 /* Acks closer together than this would be lost together, so they count as one repeat. */
 #define REPEAT_SECONDS 0.01
+/* An ack that says nothing new waits this long, since one that does usually comes first. */
+#define REMINDER_SECONDS 0.025
 #define LOSS_KEPT_A_PERIOD 0.92
 
 enum { ACK_FIRST_RUN_BYTES = 10, ACK_RUN_BYTES = 4, MAX_DELAY_UNITS = 0xfffff };
@@ -64,7 +66,7 @@ static uint64_t oldest_news(const arrivals *self) {
 }
 
 bool arrivals_wants_ack(const arrivals *self, double now) {
-    return self->has_news || (now - self->ack_time >= REPEAT_SECONDS && oldest_news(self) != NO_NEWS);
+    return self->has_news || (now - self->ack_time >= REMINDER_SECONDS && oldest_news(self) != NO_NEWS);
 }
 
 /* Steps `end` down past the counters whose acceptance is `value`, and returns how many there were. */

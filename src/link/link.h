@@ -136,6 +136,8 @@ rtk_result link_send(peer_link *self, link_channel channel, const void *data, si
 /* How many bytes of payload may be sent now, in however many packets, under the cap and the path's congestion.
  * It leaves a fair share for queued messages. */
 uint32_t link_payload_budget(peer_link *self);
+/* Whether an ack or a message is waiting, so that a packet will soon leave in any case. */
+bool link_has_news(const peer_link *self);
 /* Starts a packet; an endpoint has one open at a time.
  * The writer always has room for LINK_MAX_PAYLOAD bytes; messages fill what the payload leaves. */
 byte_writer link_begin_packet(peer_link *self);

@@ -181,6 +181,8 @@ uint32_t link_payload_budget(peer_link *self) {
     return room > headers ? room - headers : 0;
 }
 
+bool link_has_news(const peer_link *self) { return self->ack_due_time < NEVER || messages_wait(self); }
+
 byte_writer link_begin_packet(peer_link *self) {
     return writer_on(outbox_space(&self->owner->outbox), LINK_MAX_PAYLOAD);
 }

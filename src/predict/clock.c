@@ -52,6 +52,10 @@ static double losses_to_ride_out(double loss, double chance, double least) {
     return double_clamp(rtk_log(chance) / rtk_log(fmin(loss, 0.5)) - 0.5, least, 6);
 }
 
+uint32_t clocks_input_repeats(const clocks *self) {
+    return 2 + (uint32_t)ceil(losses_to_ride_out(self->loss_up, LATE_INPUT_CHANCE, 1));
+}
+
 /* `shortfall` is how far the clock is from its target on the unsafe side; the result points to the safe side. */
 static double speed_change(const clocks *self, double shortfall) {
     if (shortfall > 0 && self->server.is_unsteady) return fmin(6 * shortfall + 0.001, MOST_UNSTEADY_CHANGE);

@@ -10,7 +10,7 @@
 #include "retick/base.h"
 
 enum { CLOCK_SAMPLES = 64 };
-/* Unacknowledged input is sent again at least this often. */
+/* Input that has just changed is sent again at least this often. */
 #define INPUT_RESEND_SECONDS (1.0 / 60)
 
 /* Recent delays, of which the worst but one counts. */
@@ -60,6 +60,8 @@ bool clocks_are_informed(const clocks *self);
 static inline double clocks_earliest_arrival(const clocks *self, double now) {
     return server_tick_time(&self->server, now + self->up.best);
 }
+/* How many packets, INPUT_RESEND_SECONDS apart, the lead leaves time for, and one more that a quick trip would. */
+uint32_t clocks_input_repeats(const clocks *self);
 /* Each frame. Until they run, and when `restart`, both clocks go straight to where they should be. */
 void clocks_update(clocks *self, double now, const clock_conditions *conditions, bool restart);
 

@@ -97,7 +97,7 @@ static bool take_depths(chunk *self, const codec *shared, range_decoder *coder) 
 }
 
 static details_model *model_of(chunk_cost *cost, const codec *shared, const rtk_schema *schema) {
-    if (!cost->has_details) cost->model = (details_model){.tables = &shared->tables, .schema = schema};
+    if (!cost->has_details) details_model_init(&cost->model, &shared->tables, schema);
     cost->has_details = true;
     return &cost->model;
 }
@@ -122,7 +122,7 @@ void chunk_put_entries(const chunk *self, const codec *shared, const rtk_schema 
     for (uint32_t i = 0; any && i < self->count; i++) {
         const details *before = self->details_before[i];
         if (self->details[i] == before) continue;
-        details_put(coder, model_of(cost, shared, schema), self->details[i], before ? before : fresh);
+        shared_put(coder, model_of(cost, shared, schema), self->details[i], before ? before : fresh);
         if (!before) fresh = self->details[i];
     }
 }
@@ -145,7 +145,7 @@ bool chunk_take_entries(chunk *self, const codec *shared, const rtk_schema *sche
         const bool listed = next < count && changed[next] == i;
         next += listed;
         if (listed || !before)
-            details_take(coder, model_of(cost, shared, schema), &decoded.details, before ? before : fresh);
+            shared_take(coder, model_of(cost, shared, schema), &decoded.details, before ? before : fresh);
         if (coder->failed) return false;
         const details *kept = reader->store(reader->user, i, &poses[i], listed || !before ? &decoded.details : before);
         if (!kept) return false;

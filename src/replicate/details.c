@@ -3,7 +3,7 @@
 
 #include "world/grid.h"
 
-enum { FLAG_DETAIL_MASK = 3, FLAG_ASLEEP = 4, FLAG_REST_SHIFT = 3 };
+enum { MOTION_WORDS = HEAD_CARRIER - HEAD_MOTION };
 enum { FIRST_SLOT_CONTEXT = 12, CONTEXTS_A_SLOT = 13 };
 
 /* Forecast velocities go in two position steps a second, and spins in these. */
@@ -162,38 +162,98 @@ static void take_with_lists(range_decoder *coder, details_model *model, const co
     words_take(coder, model->tables, &model->words, part_of(run, done, run.count), words + done);
 }
 
-/* `kind` is null for the head, here and below. */
-static flag_model *changed_flag(details_model *model, const component *kind) {
-    return kind ? &model->slot_changed[kind->slot] : &model->head_changed;
+void details_model_init(details_model *self, const residual_tables *tables, const rtk_schema *schema) {
+    *self = (details_model){.tables = tables,
+                            .schema = schema,
+                            .sleep_toggled = FLAG_ODDS(90, 4),
+                            .other_largest = FLAG_ODDS(2, 12),
+                            .head_changed = FLAG_ODDS(8, 4),
+                            .sleeper_sizes = {16, 8, 16, 72, 72, 72}};
 }
 
 static void put_run(range_encoder *coder, details_model *model, const component *kind, word_run run,
                     const int32_t *words) {
     const bool differs = !run.before || memcmp(words, run.before, run.count * sizeof *words) != 0;
-    if (run.before) flag_put(coder, changed_flag(model, kind), differs);
+    if (run.before) flag_put(coder, &model->slot_changed[kind->slot], differs);
     if (!differs) return;
-    if (kind && kind->has_lists)
+    if (kind->has_lists)
         put_with_lists(coder, model, kind, run, words);
     else
         words_put(coder, model->tables, &model->words, run, words);
 }
 
 static void take_run(range_decoder *coder, details_model *model, const component *kind, word_run run, int32_t *words) {
-    if (run.before && !flag_take(coder, changed_flag(model, kind)))
+    if (run.before && !flag_take(coder, &model->slot_changed[kind->slot]))
         memcpy(words, run.before, run.count * sizeof *words);
-    else if (kind && kind->has_lists)
+    else if (kind->has_lists)
         take_with_lists(coder, model, kind, run, words);
     else
         words_take(coder, model->tables, &model->words, run, words);
 }
 
-static word_run head_run(const details_model *model, const details *before) {
-    return (word_run){before ? before->head : NULL, model->schema->game_count > 32 ? HEAD_WORDS : HEAD_GAME_MASK_HIGH,
-                      0};
+/* The head's words from `first` to `end`. */
+static void code_head_words(duplex io, details_model *model, int32_t *head, const int32_t *before, uint32_t first,
+                            uint32_t end) {
+    const word_run run = {before ? before + first : NULL, end - first, first};
+    if (io.out)
+        words_put(io.out, model->tables, &model->words, run, head + first);
+    else
+        words_take(io.in, model->tables, &model->words, run, head + first);
+}
+
+/* The generation, the masks and the carrier, which seldom change. */
+static void code_identity(duplex io, details_model *model, int32_t *head, const int32_t *before) {
+    static const unsigned WORDS[] = {HEAD_GENERATION, HEAD_BUILTIN_MASK, HEAD_GAME_MASK_LOW, HEAD_CARRIER,
+                                     HEAD_GAME_MASK_HIGH};
+    bool differs = false;
+    for (size_t i = 0; before && i < COUNT_OF(WORDS); i++) differs |= head[WORDS[i]] != before[WORDS[i]];
+    if (before && !duplex_flag(io, &model->head_changed, differs)) {
+        for (size_t i = 0; i < COUNT_OF(WORDS); i++) head[WORDS[i]] = before[WORDS[i]];
+        return;
+    }
+    code_head_words(io, model, head, before, HEAD_GENERATION, HEAD_MOTION);
+    code_head_words(io, model, head, before, HEAD_CARRIER,
+                    model->schema->game_count > 32 ? HEAD_WORDS : HEAD_GAME_MASK_HIGH);
+}
+
+/* What the coded pose's rounding left out, so an earlier one tells nothing of it. */
+static void code_sleeper(duplex io, details_model *model, int32_t motion[MOTION_WORDS]) {
+    for (size_t i = 0; i < COUNT_OF(model->sleeper_sizes); i++) {
+        int32_t surprise = 0;
+        motion[i] = duplex_error(io, model->tables, model->sleeper_sizes[i], motion[i], &surprise);
+        model->sleeper_sizes[i] += surprise / 4;
+    }
+    motion[6] =
+        duplex_flag(io, &model->other_largest, motion[6] != 0) ? (int32_t)duplex_bits(io, (uint32_t)motion[6], 2) : 0;
+}
+
+/* The flags and the motion. Most changes of these are a body that wakes or falls asleep. */
+static void code_state(duplex io, details_model *model, int32_t *head, const int32_t *before) {
+    const int32_t asleep = flags_of(DETAIL_EXACT, true, 0), awake = flags_of(DETAIL_POSE, false, 0);
+    const int32_t old = before ? before[HEAD_FLAGS] : awake, toggled = old == asleep ? awake : asleep;
+    if (!duplex_flag(io, &model->flags_changed, head[HEAD_FLAGS] != old))
+        head[HEAD_FLAGS] = old;
+    else if (duplex_flag(io, &model->sleep_toggled, head[HEAD_FLAGS] == toggled))
+        head[HEAD_FLAGS] = toggled;
+    else
+        head[HEAD_FLAGS] = (int32_t)duplex_bits(io, (uint32_t)head[HEAD_FLAGS], FLAG_REST_SHIFT);
+
+    const int32_t detail = head[HEAD_FLAGS] & FLAG_DETAIL_MASK;
+    if (detail == DETAIL_POSE) return;
+    const int32_t *like = detail == (old & FLAG_DETAIL_MASK) ? before : NULL;
+    const size_t size = MOTION_WORDS * sizeof *head;
+    if (like && !duplex_flag(io, &model->motion_changed, memcmp(head + HEAD_MOTION, like + HEAD_MOTION, size) != 0))
+        memcpy(head + HEAD_MOTION, like + HEAD_MOTION, size);
+    else if (detail == DETAIL_EXACT)
+        code_sleeper(io, model, head + HEAD_MOTION);
+    else
+        code_head_words(io, model, head, like, HEAD_MOTION, HEAD_CARRIER);
 }
 
 void details_put(range_encoder *coder, details_model *model, const details *self, const details *before) {
-    put_run(coder, model, NULL, head_run(model, before), self->head);
+    int32_t head[HEAD_WORDS];
+    memcpy(head, self->head, sizeof head);
+    code_identity((duplex){.out = coder}, model, head, before ? before->head : NULL);
     for (slot_walk walk = walk_of(model->schema, self, before); walk_next(&walk);) {
         const uint32_t start = range_bits_put(coder);
         put_run(coder, model, model->schema->slots[walk.slot], walk.run, self->words + walk.at);
@@ -202,8 +262,8 @@ void details_put(range_encoder *coder, details_model *model, const details *self
 }
 
 void details_take(range_decoder *coder, details_model *model, details *self, const details *before) {
-    self->head[HEAD_GAME_MASK_HIGH] = 0;
-    take_run(coder, model, NULL, head_run(model, before), self->head);
+    memset(self->head, 0, sizeof self->head);
+    code_identity((duplex){.in = coder}, model, self->head, before ? before->head : NULL);
     const slot_set components = components_of(self);
     if (self->head[HEAD_BUILTIN_MASK] != components.builtin ||
         slots_any(slots_except(components, model->schema->known_slots)) ||
@@ -218,6 +278,18 @@ void details_take(range_decoder *coder, details_model *model, details *self, con
         take_run(coder, model, model->schema->slots[walk.slot], walk.run, self->words + walk.at);
         model->slot_bits[walk.slot] += range_bits_taken(coder) - start;
     }
+}
+
+void shared_put(range_encoder *coder, details_model *model, const details *self, const details *before) {
+    details_put(coder, model, self, before);
+    int32_t head[HEAD_WORDS];
+    memcpy(head, self->head, sizeof head);
+    code_state((duplex){.out = coder}, model, head, before ? before->head : NULL);
+}
+
+void shared_take(range_decoder *coder, details_model *model, details *self, const details *before) {
+    details_take(coder, model, self, before);
+    code_state((duplex){.in = coder}, model, self->head, before ? before->head : NULL);
 }
 
 uint32_t details_tally(const details_model *model, uint64_t bytes[SLOT_COUNT]) {

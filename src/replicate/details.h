@@ -2,6 +2,7 @@
 #ifndef REPLICATE_DETAILS_H
 #define REPLICATE_DETAILS_H
 
+#include "codec/duplex.h"
 #include "codec/words.h"
 #include "replicate/wire.h"
 
@@ -17,6 +18,9 @@ enum {
     HEAD_WORDS
 };
 
+/* The parts of the word HEAD_FLAGS. */
+enum { FLAG_DETAIL_MASK = 3, FLAG_ASLEEP = 4, FLAG_REST_SHIFT = 3 };
+
 typedef struct details {
     uint32_t word_count;
     int32_t head[HEAD_WORDS];
@@ -28,11 +32,12 @@ typedef union details_buffer {
     uint8_t room[sizeof(details) + RECORD_MAX_WORDS * sizeof(int32_t)];
 } details_buffer;
 
-/* One chunk's or set's. Zero all but the two pointers to begin. */
+/* One chunk's or set's. */
 typedef struct details_model {
     const residual_tables *tables;
     const rtk_schema *schema;
-    flag_model head_changed, slot_changed[SLOT_COUNT];
+    flag_model flags_changed, sleep_toggled, motion_changed, other_largest, head_changed, slot_changed[SLOT_COUNT];
+    int32_t sleeper_sizes[6];
     word_model words;
     uint32_t slot_bits[SLOT_COUNT]; /* Spent so far. */
 } details_model;
@@ -52,10 +57,14 @@ void shared_to_record(const coded_pose *pose, const details *self, const pose_gr
 /* Whether the details stay as they are when a record with this detail and sleep has only moved. */
 bool details_ignore_motion(const details *self, record_detail detail, bool asleep);
 
-/* `before` may be null. */
+void details_model_init(details_model *self, const residual_tables *tables, const rtk_schema *schema);
+/* All but the head's flags and motion, which are decoded as 0. `before` may be null. */
 void details_put(range_encoder *coder, details_model *model, const details *self, const details *before);
 /* `self` has the room of a details_buffer. */
 void details_take(range_decoder *coder, details_model *model, details *self, const details *before);
+/* The same with the flags and motion, as shared chunks carry them. */
+void shared_put(range_encoder *coder, details_model *model, const details *self, const details *before);
+void shared_take(range_decoder *coder, details_model *model, details *self, const details *before);
 /* Adds the model's slots to `bytes`, and returns their sum. */
 uint32_t details_tally(const details_model *model, uint64_t bytes[SLOT_COUNT]);
 

@@ -69,22 +69,33 @@ bool set_history_find(const set_history *self, rtk_tick tick, set_image *image) 
     return false;
 }
 
+enum { GAP_ORDER = 3, FLAGS_ORDER = 6, DELAY_BITS = 10, DELAY_MEMOS = 31, NO_DELAY = SET_DELAY_STEPS + 1 };
+_Static_assert(1 << DELAY_BITS == SET_DELAY_STEPS, "the bits hold any delay but the largest, which is a candidate");
+
+/* What became of a member that had this delay in the baseline. */
+typedef struct delay_memo {
+    bool used;
+    uint16_t before, delay;
+} delay_memo;
+
 /* Members go in ascending order. Before each of the baseline's comes a run of new ones, each after a flag; then a flag
  * says whether it stays. A last run follows the baseline's last. */
 typedef struct set_model {
-    flag_model is_new, stays, delay_changed, delay_repeats;
-    number_model gaps, delays;
-    uint32_t delay_change; /* The last one that wasn't 0, folded. */
+    flag_model is_new, stays, delay_is[2][4], flags_are[3][4];
+    delay_memo memos[DELAY_MEMOS];
     exact_model motion;
     details_model details;
-    uint32_t next_ordinal, motion_bits;
+    uint32_t last_delay, age_ticks, next_ordinal, motion_bits;
 } set_model;
 
 static void model_init(set_model *self, const set_coding *with) {
     *self = (set_model){.is_new = {-16000, 2},
                         .stays = {16000, 2},
+                        .delay_is[1][0] = FLAG_ODDS(80, 4),
+                        .flags_are = {[0][0] = FLAG_ODDS(92, 4), [1][0] = FLAG_ODDS(4, 4), [2][0] = FLAG_ODDS(4, 4)},
                         .motion = exact_model_make(with->tables, with->age_ticks, with->world->tick_rate),
-                        .details = {.tables = with->tables, .schema = with->world->schema}};
+                        .age_ticks = with->age_ticks};
+    details_model_init(&self->details, with->tables, with->world->schema);
 }
 
 static void tally(const set_model *self, const set_coding *with, uint32_t bits) {
@@ -93,24 +104,31 @@ static void tally(const set_model *self, const set_coding *with, uint32_t bits) 
     with->bytes->framing += bits / 8 > counted ? bits / 8 - counted : 0;
 }
 
-/* Bodies change their delays together, so a change is often the same as the last. A new member's is from 1. */
-static void put_delay(range_encoder *coder, set_model *model, uint32_t delay, const set_entry *before) {
-    const uint32_t old = before ? before->delay : SET_DELAY_STEPS;
-    flag_put(coder, &model->delay_changed, delay != old);
-    if (delay == old) return;
-    const uint32_t change = delay > old ? 2 * (delay - old) - 1 : 2 * (old - delay);
-    flag_put(coder, &model->delay_repeats, change == model->delay_change);
-    if (change != model->delay_change) number_put(coder, &model->delays, change);
-    model->delay_change = change;
+/* Bodies that touch share a delay, so those that had the same one mostly have the same one again. */
+static uint32_t code_delay(duplex io, set_model *model, uint32_t delay, const set_entry *before) {
+    const uint32_t old = before ? before->delay : NO_DELAY;
+    delay_memo *memo = &model->memos[old % DELAY_MEMOS];
+    const bool is_known = memo->used && memo->before == old;
+    const uint32_t likely[] = {is_known ? memo->delay
+                               : before ? old
+                                        : SET_DELAY_STEPS,
+                               model->last_delay, 0, SET_DELAY_STEPS};
+    if (!duplex_among(io, model->delay_is[is_known], likely, COUNT_OF(likely), &delay))
+        delay = duplex_bits(io, delay, DELAY_BITS);
+    *memo = (delay_memo){true, (uint16_t)old, (uint16_t)delay};
+    return model->last_delay = delay;
 }
 
-static uint32_t take_delay(range_decoder *coder, set_model *model, const set_entry *before) {
-    const uint32_t old = before ? before->delay : SET_DELAY_STEPS;
-    if (!flag_take(coder, &model->delay_changed)) return old;
-    if (!flag_take(coder, &model->delay_repeats)) model->delay_change = number_take(coder, &model->delays);
-    const uint32_t change = model->delay_change, delay = change % 2 ? old + change / 2 + 1 : old - change / 2;
-    if (delay > SET_DELAY_STEPS) coder->failed = true;
-    return delay;
+/* A member is moving, asleep, or has gone on resting since the baseline. */
+static int32_t code_flags(duplex io, set_model *model, int32_t flags, const set_entry *entry, const set_entry *before) {
+    const uint32_t old = before ? (uint32_t)entry_details(before)->head[HEAD_FLAGS] : 0;
+    const uint32_t rested = old & FLAG_ASLEEP ? old : old + (model->age_ticks << FLAG_REST_SHIFT);
+    const uint32_t likely[] = {0, rested, FLAG_ASLEEP, old};
+    const unsigned context = !exact_is_still(&entry->motion) ? 0 : old ? 1 : 2;
+    uint32_t value = (uint32_t)flags;
+    if (!duplex_among(io, model->flags_are[context], likely, COUNT_OF(likely), &value))
+        value = duplex_count(io, value, FLAGS_ORDER);
+    return (int32_t)value;
 }
 
 /* A new member's details are coded against those of the member before it. */
@@ -119,9 +137,11 @@ static void put_member(range_encoder *coder, set_model *model, const set_entry *
     const uint32_t start = range_bits_put(coder);
     exact_put(coder, &model->motion, &entry->motion, before ? &before->motion : NULL);
     model->motion_bits += range_bits_put(coder) - start;
-    put_delay(coder, model, entry->delay, before);
+    const duplex io = {.out = coder};
+    code_delay(io, model, entry->delay, before);
     const set_entry *like = before ? before : previous;
     details_put(coder, &model->details, entry_details(entry), like ? entry_details(like) : NULL);
+    code_flags(io, model, entry_details(entry)->head[HEAD_FLAGS], entry, before);
     model->next_ordinal = entry->ordinal + 1;
 }
 
@@ -136,7 +156,7 @@ void set_put(range_encoder *coder, const set_coding *with, set_image image) {
         if (!is_new && !before) break;
         const bool stays = !is_new && entry && entry->ordinal == before->ordinal;
         if (is_new)
-            number_put(coder, &model.gaps, entry->ordinal - model.next_ordinal);
+            duplex_count((duplex){.out = coder}, entry->ordinal - model.next_ordinal, GAP_ORDER);
         else
             flag_put(coder, &model.stays, stays);
         if (is_new || stays) {
@@ -155,10 +175,12 @@ static void take_member(range_decoder *coder, set_model *model, uint32_t ordinal
     const uint32_t start = range_bits_taken(coder);
     exact_take(coder, &model->motion, &entry.motion, before ? &before->motion : NULL);
     model->motion_bits += range_bits_taken(coder) - start;
-    entry.delay = take_delay(coder, model, before);
+    const duplex io = {.in = coder};
+    entry.delay = code_delay(io, model, 0, before);
     const set_entry *like = before ? before : set_next((set_image){image->data, image->size}, last_offset);
     details_buffer decoded;
     details_take(coder, &model->details, &decoded.details, like ? entry_details(like) : NULL);
+    decoded.details.head[HEAD_FLAGS] = code_flags(io, model, 0, &entry, before);
     *last_offset = image->size;
     write_bytes(image, &entry, sizeof entry);
     write_bytes(image, &decoded.details, details_size(&decoded.details));
@@ -173,7 +195,7 @@ bool set_take(range_decoder *coder, const set_coding *with, byte_writer *image) 
     const set_entry *before = set_next(with->before, &at_before);
     while (!coder->failed && !image->failed && count <= SET_MAX_MEMBERS && image->size <= SET_MAX_BYTES) {
         if (flag_take(coder, &model.is_new)) {
-            const uint64_t ordinal = (uint64_t)model.next_ordinal + number_take(coder, &model.gaps);
+            const uint64_t ordinal = (uint64_t)model.next_ordinal + duplex_count((duplex){.in = coder}, 0, GAP_ORDER);
             if (ordinal >= (before ? before->ordinal : WIRE_ORDINAL_END)) return false;
             take_member(coder, &model, (uint32_t)ordinal, NULL, image, &last_offset);
             count++;

@@ -13,7 +13,7 @@ static const double WORTHWHILE_BYTES = 950;
 enum { LEAST_SNAPSHOT_RATE = 6 };
 /* A set above the first size goes in every other snapshot, if that leaves at least so many a second. Most of it is
  * bodies that the client gets right by itself. Another player close by is not, and then the second size holds. */
-static const double LARGE_SET_BYTES = 250, LARGE_CONTESTED_SET_BYTES = 700;
+static const double LARGE_SET_BYTES = 170, LARGE_CONTESTED_SET_BYTES = 480;
 enum { LEAST_LARGE_SET_RATE = 15 };
 /* What a snapshot should have left for shared chunks, after the predicted set. */
 enum { LEAST_SHARED_BYTES = 80 };

@@ -112,7 +112,7 @@ static void the_format_is_the_same_on_every_machine(void **state) {
         make_motion(motion, ages, &seed);
         hash = hash_bytes(hash, buffer + 1, encode(ages, BODIES));
     }
-    assert_int_equal(hash, 0xe1d037360973fbd8U);
+    assert_int_equal(hash, 0xe340e904fab116abU);
 }
 
 static void any_bytes_decode_to_unit_rotations(void **state) {

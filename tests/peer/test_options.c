@@ -206,7 +206,8 @@ static void a_missing_input_repeats_for_input_hold_seconds(void **state) {
         game->conditions.up_blocked = true;
         match_set_conditions(game, client, &game->conditions);
         match_run(game, 1.5);
-        assert_int_equal(held, ticks);
+        /* Input that holds is trusted for its first 10 ticks, unless it may not be repeated for so long. */
+        assert_int_equal(held + (ticks >= 10 ? 10 : 0), ticks);
     }
 }
 

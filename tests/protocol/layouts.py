@@ -15,10 +15,6 @@ def text(value):
     return varint(len(value)) + value
 
 
-def svar(value):
-    return varint(2 * value if value >= 0 else -2 * value - 1)
-
-
 def slots_of(builtin_mask, game_mask):
     mask = builtin_mask | game_mask << FIRST_GAME_SLOT
     return [bit for bit in range(mask.bit_length()) if mask >> bit & 1]

@@ -3,9 +3,11 @@
 import collections
 import struct
 
-from layouts import Reader, read_mesh, read_scene, read_spawn, read_welcome, svar, text
+from exact import Motions, is_still
+from inputs import held_frames
+from layouts import Reader, read_mesh, read_scene, read_spawn, read_welcome, text
 from poses import Poses
-from streams import Stream
+from streams import Stream, odds
 from test_independent_client import FIRST_COUNTER, STREAM, Client, nearest, varint
 
 HELLO, WELCOME, SCENE_PART, SCENE, REPLICATION, RPC, EFFECTS, RPC_PART = 1, 2, 3, 4, 5, 6, 7, 12
@@ -20,7 +22,7 @@ class Player(Client):
         self.terms = self.scene = self.epoch = None
         self.parts, self.meshes, self.effects, self.accepted = b"", set(), [], set()
         self.entries = collections.defaultdict(dict)  # By ordinal and tick: the pose and the details.
-        self.sets, self.fragments_by_tick = {}, collections.defaultdict(dict)
+        self.sets, self.delays, self.fragments_by_tick = {}, {}, collections.defaultdict(dict)
         self.spawns, self.despawns, self.used = {}, [], collections.Counter()
         self.rpcs, self.unfinished = [], collections.defaultdict(bytes)
         self.send(STREAM, FIRST_COUNTER.to_bytes(3, "little") + text(bytes([HELLO, flags]) + claims))
@@ -36,7 +38,8 @@ class Player(Client):
         for place, (ordinal, pose, own) in enumerate(zip(ordinals, poses, baselines)):
             details = own[0][1] if own else fresh
             if place in changed or not own:
-                details = stream.details(details, self.terms.slot_words, self.terms.slot_items)
+                other, details = details, stream.details(details, self.terms.slot_words, self.terms.slot_items)
+                stream.state(other, details["head"])
             fresh = fresh if own else details
             self.entries[ordinal][tick] = pose, details
 
@@ -66,20 +69,32 @@ class Player(Client):
 
     def take_set(self, tick, data):
         stream, members, last, details = Stream(data), {}, -1, {}
-        age = stream.count()
+        age, delay, memos = stream.count(), 0, {}
+        motions = Motions(stream, min(65536 * age // self.terms.tick_rate, 262144))
         left = list(self.sets[tick - age].items()) if age else []
         while (is_new := stream.flag("new", (-16000, 2))) or left:
             if is_new:
-                last, old = last + 1 + stream.number("gap"), None
+                last, old, old_delay, old_flags = last + 1 + stream.wide(3), None, 1025, 0
             elif stream.flag("stays", (16000, 2)):
                 last, (old, details) = left.pop(0)
+                old_delay, old_flags = self.delays[tick - age, last], details["head"][0]
             else:
                 del left[0]
                 continue
-            motion = stream.exact(old, min(65536 * age // self.terms.tick_rate, 262144))
-            if stream.flag("delay changed") and not stream.flag("delay repeats"):
-                stream.number("delay")
+            motion = motions.take(old)
+
+            memo = memos.get(old_delay % 31)
+            known = memo is not None and memo[0] == old_delay
+            likely = [memo[1] if known else min(old_delay, 1024), delay, 0, 1024]
+            delay = stream.among(("delay", known), likely, odds(80, 4) if known else (0, 0))
+            delay = self.delays[tick, last] = stream.plain(10) if delay is None else delay
+            memos[old_delay % 31] = old_delay, delay
+
             details = stream.details(details, self.terms.slot_words, self.terms.slot_items)
+            context = 0 if not is_still(motion) else 1 if old_flags else 2
+            likely = [0, old_flags if old_flags & 4 else old_flags + 8 * age, 4, old_flags]
+            flags = stream.among(("flags", context), likely, odds(4 if context else 92, 4))
+            details["head"][0] = stream.wide(6) if flags is None else flags
             members[last] = motion, details
         self.used["set", age > 0] += 1
         self.sets[tick] = members
@@ -180,6 +195,5 @@ class Player(Client):
         if not self.scene:
             self.seal(b"\1" + self.ack())
             return
-        ticks, changes = self.terms.tick_rate // 2, sum(2 << i for i in range(len(words)))
-        frames = struct.pack("<BH", ticks, self.newest + 1 & 0xFFFF) + varint(changes << 1 | 1) + bytes([ticks - 1])
-        self.seal(b"\3" + self.ack() + bytes(2) + varint(self.stalls) + frames + b"".join(map(svar, words)))
+        frames = held_frames(self.newest + 1, self.terms.tick_rate // 2, words)
+        self.seal(b"\3" + self.ack() + bytes(2) + varint(self.stalls) + frames)

@@ -84,6 +84,7 @@ class Poses:
         self.weights = [(0, 0), (64, 0), (64, -r), (64, -c), (32, -(r // 2)), (64, 0), (0, 0), (0, 0)]
         self.arcs = arc(self.ahead), arc(-self.middle)
         self.biases = [[bias and 64 * bias for bias in row] for row in BIASES]
+        self.axis_biases, self.idle_biases = [[0] * 3, [0] * 3], [[-1024] * 3, [-1024] * 3]
         self.counts = [[list(map(int, row.split())) for row in table.split(",")] for table in COUNTS]
         self.before = types.SimpleNamespace(p0=[0] * 3, turn=[0] * 4, moved=[0] * 3)
 
@@ -118,11 +119,16 @@ class Poses:
                 entry.bias = ONE_BASELINE if entry.depth else NO_BASELINE
             entry.errors[kind], entry.surprise = [], 0
         for i, entry in itertools.product(range(3), batch):
+            if entry is batch[0]:
+                axis_bias, idle_bias = self.axis_biases[kind][i], self.idle_biases[kind][i]
+            idle = not entry.shallow and abs(entry.bend[i]) < 16 and abs(entry.travel[i]) < 32
             total = self.biases[kind][entry.bias] + bend * rough(length(entry.bend) >> 5)
             total += axis_bend * rough(abs(entry.bend[i]) >> 4) + axis_travel * rough(abs(entry.travel[i]) >> 5)
             total += earlier[i] * rough((3 - i) * length(entry.errors[kind]))
             total += turning[i] * rough(length(entry.errors[ROTATION]))
-            entry.errors[kind].append(self.stream.error(total >> 6))
+            entry.errors[kind].append(self.stream.error(total + axis_bias + idle * idle_bias >> 6))
+            self.axis_biases[kind][i] += 4 * self.stream.surprise
+            self.idle_biases[kind][i] += 6 * idle * self.stream.surprise
             entry.surprise += self.stream.surprise
         for entry in batch:
             self.biases[kind][entry.bias] += 3 * entry.surprise

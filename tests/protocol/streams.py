@@ -1,4 +1,4 @@
-"""docs/wire/coding.md, up to its section on poses."""
+"""docs/wire/coding.md, up to its section on exact motion."""
 
 import bisect
 import collections
@@ -26,6 +26,15 @@ def f32(value):
 def size(magnitude):
     v = 16 * magnitude + 17
     return 16 * (v.bit_length() - 6) + (v >> v.bit_length() - 5)
+
+
+def odds(percent, seen):
+    return 640 * percent - 32000, seen
+
+
+def learned(model, value):
+    lean, seen = model[0], min(model[1] + 1, 60)
+    return lean + ((32704 if value else -32704) - lean >> (seen + 3).bit_length() - 1), seen
 
 
 def low(k):
@@ -60,7 +69,7 @@ class Stream:
         self.bytes = iter(data[8:])
         self.range, self.code = 2**64 - 1, int.from_bytes(data[:8].ljust(8, b"\0"), "big")
         self.flags, self.known = {}, collections.Counter()
-        self.biases = [[150, 150, 230, 210], [120, 16, -70, -40]]
+        self.sleeper_sizes = [16, 8, 16, 72, 72, 72]
         self.surprise = 0
 
     def take(self, start, width, n):
@@ -85,13 +94,22 @@ class Stream:
             n += 1
         return 2**n + self.plain(n) - 1
 
+    def wide(self, order):
+        return self.count() << order | self.plain(order)
+
+    def among(self, name, candidates, first=(0, 0)):
+        """None if it isn't one of them. `first` is the model of the first."""
+        for i, each in enumerate(candidates):
+            if each not in candidates[:i] and self.flag((name, i), (0, 0) if i else first):
+                return each
+        return None
+
     def flag(self, name, first=(0, 0)):
-        lean, seen = self.flags.get(name, first)
-        starts = [0, 32768 - lean, 65536]
+        model = self.flags.get(name, first)
+        starts = [0, 32768 - model[0], 65536]
         value = self.find(starts)
         self.take(starts[value], starts[value + 1] - starts[value], 0)
-        seen = min(seen + 1, 60)
-        self.flags[name] = lean + ((32704 if value else -32704) - lean >> (seen + 3).bit_length() - 1), seen
+        self.flags[name] = learned(model, value)
         return value
 
     def number(self, name):
@@ -145,48 +163,32 @@ class Stream:
 
     def details(self, other, slot_words, slot_items):
         """Details are the words by slot, and the head."""
-        found = {"head": self.run(other, "head", 13 if max(slot_words) >= 16 + 32 else 12, 0)}
-        builtin, low, high = ((found["head"] + [0])[at] % 2**32 for at in (2, 3, 12))
+        head = [0] * 13
+        differs = not other or self.flag("head", odds(8, 4))
+        for at in [1, 2, 3, 11] + [12] * (max(slot_words) >= 16 + 32):
+            head[at] = wrap(other.get("head", head)[at] + (self.change(at) if differs else 0))
+        found = {"head": head}
+        builtin, low, high = (head[at] % 2**32 for at in (2, 3, 12))
         for slot in range(16 + 64):
             if (builtin | low << 16 | high << 48) >> slot & 1:
                 found[slot] = self.run(other, slot, slot_words[slot], 12 + 13 * slot, slot_items.get(slot, ()))
         return found
 
-    def triple(self, biases, which, hint, predicted):
-        expected, most, values = biases[which] + hint, 0, []
-        for i, guess in enumerate(predicted):
-            e = self.error(div(expected + 2 * size(most), 3) - 8 if i else expected)
-            most = max(most, abs(e))
-            values.append(wrap(guess + e))
-        biases[which] += div(size(most) - 16 - expected, 4)
-        return values, size(most)
+    def sleeper(self):
+        words = []
+        for i, expected in enumerate(self.sleeper_sizes):
+            words.append(self.error(expected))
+            self.sleeper_sizes[i] += div(self.surprise, 4)
+        return words + [self.plain(2) if self.flag("sleeper part", odds(2, 12)) else 0]
 
-    def exact(self, old, age):
-        if old and not self.flag("moved", (16000, 2)):
-            return old
-        known = old is not None
-        old, age, biases = old or Exact([0] * 3, [0] * 3, 3, [0] * 3, [0] * 3), age * known, self.biases[known]
-        velocity, push = self.triple(biases, 0, 0, old.velocity)
-        spin, twist = self.triple(biases, 1, known * push, old.spin)
-        ahead = [p + div((a + b) * age, 131072) for p, a, b in zip(old.position, old.velocity, velocity)]
-        position, _ = self.triple(biases, 2, known * push, ahead)
-        t = turned(old, spin, age)
-        dropped = self.plain(2) if self.flag("other", (-24000, 6)) else max(range(4), key=lambda i: abs(t[i]))
-        others = [-part if t[dropped] < 0 else part for i, part in enumerate(t) if i != dropped]
-        return Exact(position, self.triple(biases, 3, known * twist, others)[0], dropped, velocity, spin)
-
-
-Exact = collections.namedtuple("Exact", "position rotation dropped velocity spin")
-
-
-def turned(old, spin, age):
-    q = [held(part, 32768) for part in old.rotation]
-    q.insert(old.dropped, math.floor(math.sqrt(max(32768**2 - sum(part**2 for part in q), 0)) + 0.5))
-    h = [held(div((a + b) * age, 16384), 196608) for a, b in zip(old.spin, spin)]
-    square, c, s = sum(part * part // 65536 for part in h), 65536, 65536
-    for n in 8, 6, 4, 2:
-        c = 65536 - div(c * square, 65536 * n * (n - 1))
-        s = 65536 - div(s * square, 65536 * n * (n + 1))
-    v = [div(part * s, 65536) for part in h]
-    product = [c * q[i] + v[i] * q[3] + v[i - 2] * q[(i + 2) % 3] - v[i - 1] * q[(i + 1) % 3] for i in range(3)]
-    return [div(part, 65536) for part in [*product, c * q[3] - sum(a * b for a, b in zip(v, q))]]
+    def state(self, other, head):
+        """Fills in word 0 of a chunk's head, and its words 4 to 10."""
+        old = head[0] = other["head"][0] if other else 2
+        if self.flag("state"):
+            head[0] = (2 if old == 4 else 4) if self.flag("toggled", odds(90, 4)) else self.plain(3)
+        if head[0] & 3 == 2:
+            return
+        is_alike = head[0] & 3 == old & 3
+        head[4:11] = other["head"][4:11] if is_alike else [0] * 7
+        if not is_alike or self.flag("motion"):
+            head[4:11] = [wrap(head[at] + self.change(at)) for at in range(4, 11)] if head[0] & 3 else self.sleeper()

@@ -44,6 +44,7 @@ typedef struct client_session {
     const predicted_set *pending; /* A set for a tick that this frame has yet to step. */
 
     rtk_tick acknowledged, sent_tick; /* Of its input: the newest that the server has, and that has been sent. */
+    uint32_t holding_packets;         /* The latest in a row that said that the input holds. */
     rtk_tick last_late;               /* Of the last input that reached the server too late, */
     uint16_t late_count;              /* and how many have. */
     rtk_tick reported_tick;           /* See owner_states_send. */
@@ -114,6 +115,9 @@ void client_take_set(client *self);
 
 /* Ends a comparison whose replay an exception has left. */
 void client_abandon_comparison(client *self);
+
+/* send_input.c */
+void client_send_input(client *self);
 
 /* frame.c */
 void client_attach_ticker(client *self);

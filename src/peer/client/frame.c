@@ -6,7 +6,7 @@
 
 /* The game is told that it is connected once the world has arrived, or after this long if it is large. */
 static const double LONGEST_JOIN_SECONDS = 1;
-static const double FIGURES_SECONDS = 1, STAMP_SECONDS = 0.25;
+static const double FIGURES_SECONDS = 1;
 
 /* A change costs bytes in every packet that repeats it, so it is kept exact only while a button could be firing. */
 static seen_clocks seen_clocks_for(client *self, const input_frame *frame, rtk_tick tick) {
@@ -160,26 +160,6 @@ void client_receive(client *self, double elapsed) {
     if (self->phase == CLIENT_PLAYING) meter_update(&self->meter, link_statistics(self->link), peer->now);
 }
 
-/* Sends all the input that the server lacks, when there is a new tick of it or the last packet may have been lost. With
- * none owed, an empty packet still carries the stamp that the client's clocks are steered by. */
-static void send_input(client *self) {
-    rtk_peer *peer = self->peer;
-    client_session *session = &self->session;
-    const bool has_input = peer->world->schema->slots[SLOT_INPUT]->fields.count > 0 || peer->def.predicts;
-    const bool is_owed = has_input && session->synced && !session->stall_tick && !self->meter.stats.away &&
-                         self->inputs.newest > session->acknowledged;
-    const double wait = is_owed || !session->synced ? 0.9 * INPUT_RESEND_SECONDS : STAMP_SECONDS;
-    if (peer->now - session->input_sent_at < wait && !(is_owed && self->inputs.newest > session->sent_tick)) return;
-    session->input_sent_at = peer->now;
-    session->sent_tick = self->inputs.newest;
-    byte_writer packet = link_begin_packet(self->link);
-    input_header_write(
-        &(input_header){stamp_of(peer->now - session->started_at), session->set_limit.most_awake, session->stalls},
-        &packet);
-    input_buffer_write(&self->inputs, peer->world->schema, is_owed ? session->acknowledged : TICK_NEVER, &packet);
-    (void)link_end_packet(self->link, &packet);
-}
-
 void client_send(client *self) {
     rtk_peer *peer = self->peer;
     if (self->phase < CLIENT_JOINING) return;
@@ -192,5 +172,5 @@ void client_send(client *self) {
     if (self->session.synced && !self->session.stall_tick && !peer->ticker.halted && !self->meter.stats.away)
         owner_states_send(peer->world, &peer->message, self->link, &self->session.reported_tick);
     rpc_sender_flush(&self->rpcs);
-    send_input(self);
+    client_send_input(self);
 }

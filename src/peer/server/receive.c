@@ -151,7 +151,9 @@ static bool on_payload(void *user, peer_link *link, const uint8_t *data, uint32_
     /* Until it hears of a stall, a client runs on, and sends input for ticks that are far off. */
     if (header.stalls != from->stalls) return true;
     from->stalls_heard = header.stalls;
-    if (!input_buffer_read(&from->inputs, self->peer->world->schema, settings_hold_ticks(&self->peer->def), &in)) {
+    const rtk_peer_def *def = &self->peer->def;
+    const input_patience patience = {settings_hold_ticks(def), input_trust_ticks(def->tick_rate)};
+    if (!input_buffer_read(&from->inputs, self->peer->world->schema, patience, &in)) {
         self->peer->dropped_payloads++;
         return false;
     }
