@@ -1,6 +1,7 @@
 /* Running one case: its options, and its results. */
 #include "bench.h"
 
+#include <inttypes.h>
 #include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -17,6 +18,7 @@ struct bench {
     struct {
         const char *key;
         double value;
+        char text[17]; /* Printed in place of the value, unless empty. */
     } results[MAX_RESULTS];
     size_t result_count; /* May pass MAX_RESULTS, which fails the run. */
 };
@@ -54,6 +56,27 @@ static int usage_error(const bench *self, const char *cause, const char *argumen
                        self->chosen->name, self->chosen->arguments);
 }
 
+bool bench_choose(bench *self, const char *name, const char *const *words, size_t *index) {
+    char **kept = self->arguments;
+    for (char **at = self->arguments; *at; at++) {
+        if (strcmp(*at, name) != 0) {
+            *kept++ = *at;
+            continue;
+        }
+        const char *word = *++at;
+        size_t i = 0;
+        while (word && words[i] && strcmp(words[i], word) != 0) i++;
+        if (!word || !words[i]) {
+            (void)bench_error(self, BENCH_BAD_INPUT, "%s is %s; use retick-bench %s %s [--json]", name,
+                              word ? word : "missing its value", self->chosen->name, self->chosen->arguments);
+            return false;
+        }
+        *index = i;
+    }
+    *kept = NULL;
+    return true;
+}
+
 bool bench_parse(bench *self, const bench_option *options, size_t option_count, const char **file) {
     const char *plain = NULL;
     int status = BENCH_OK;
@@ -83,6 +106,13 @@ void bench_result(bench *self, const char *key, double value) {
     self->results[index].value = value;
 }
 
+void bench_result_hash(bench *self, const char *key, uint64_t hash) {
+    const size_t index = self->result_count;
+    bench_result(self, key, 0);
+    if (index < MAX_RESULTS)
+        (void)snprintf(self->results[index].text, sizeof self->results[index].text, "%016" PRIx64, hash);
+}
+
 static int print_results(const bench *self) {
     if (self->result_count > MAX_RESULTS) return bench_error(self, BENCH_FAILED, "over %d results", MAX_RESULTS);
     for (size_t i = 0; i < self->result_count; i++)
@@ -90,8 +120,13 @@ static int print_results(const bench *self) {
             return bench_error(self, BENCH_FAILED, "%s is not finite; give the case more work", self->results[i].key);
 
     (void)printf(self->json ? "{\"name\": \"%s\"" : "%s", self->chosen->name);
-    for (size_t i = 0; i < self->result_count; i++)
-        (void)printf(self->json ? ", \"%s\": %.8g" : "\n  %-28s %.6g", self->results[i].key, self->results[i].value);
+    for (size_t i = 0; i < self->result_count; i++) {
+        (void)printf(self->json ? ", \"%s\": " : "\n  %-28s ", self->results[i].key);
+        if (self->results[i].text[0])
+            (void)printf(self->json ? "\"%s\"" : "%s", self->results[i].text);
+        else
+            (void)printf(self->json ? "%.8g" : "%.6g", self->results[i].value);
+    }
     (void)puts(self->json ? "}" : "");
     return fflush(stdout) == 0 ? BENCH_OK : bench_error(self, BENCH_FAILED, "can't write the results");
 }

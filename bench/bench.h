@@ -4,6 +4,7 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 
 #ifdef __cplusplus
 extern "C" {
@@ -31,7 +32,11 @@ typedef struct bench_option {
     bool whole;
 } bench_option;
 
-/* Reads the command line; every case calls it first. `file` takes the one plain argument, and is null for a case
+/* Takes an option whose value is one of `words`, which end in null, off the command line. Call it before bench_parse.
+ * `index` holds the default beforehand. On false the error has been printed. */
+bool bench_choose(bench *self, const char *name, const char *const *words, size_t *index);
+
+/* Reads the command line; every case calls it. `file` takes the one plain argument, and is null for a case
  * that has none. On false the error has been printed, and the case returns BENCH_BAD_INPUT. */
 bool bench_parse(bench *self, const bench_option *options, size_t option_count, const char **file);
 
@@ -40,6 +45,8 @@ double bench_cpu_seconds(void);
 
 /* Results are printed in this order once the case returns BENCH_OK. `key` must outlive the case. */
 void bench_result(bench *self, const char *key, double value);
+/* A result that is printed as 16 hexadecimal digits. */
+void bench_result_hash(bench *self, const char *key, uint64_t hash);
 
 /* Prints a line to standard error, and returns `status`. */
 int bench_error(const bench *self, int status, const char *format, ...) __attribute__((format(printf, 3, 4)));
@@ -49,6 +56,7 @@ int bench_ease(bench *self);
 int bench_character(bench *self);
 int bench_fanout(bench *self);
 int bench_forecast(bench *self);
+int bench_tick(bench *self);
 int bench_trace(bench *self);
 int bench_jolt(bench *self);
 int bench_rollback(bench *self);

@@ -19,7 +19,7 @@ enum { TICK_RATE = 64, SEND_RATE = 32, JOIN_SNAPSHOTS = 60 * SEND_RATE, SETTLE_S
 #define SQUARE_METRES_A_BODY 4.0
 
 typedef struct settings {
-    double clients, bodies, moving_pct, visible, predicting, snapshots;
+    double clients, bodies, moving_pct, visible, predicting, snapshots, crowd, capped;
 } settings;
 
 typedef struct mover {
@@ -79,6 +79,8 @@ static void move_bodies(rtk_world *world, float dt, void *user) {
 
 static rtk_result spawn_body(match *self, mover *spawned, rtk_client_id owner) {
     spawned->path = path_draw(&self->seed, self->side_metres);
+    if (owner && self->wanted.crowd > 1)
+        path_join_crowd(&spawned->path, owner - 1, (uint32_t)self->wanted.crowd, self->side_metres);
     const rtk_motion motion = path_at(&spawned->path, 0);
     rtk_entity_def def;
     rtk_entity_def_init(&def, sizeof def);
@@ -96,18 +98,18 @@ static rtk_result spawn_body(match *self, mover *spawned, rtk_client_id owner) {
     return result == RTK_OK && owner ? rtk_set_avatar(world, spawned->body) : result;
 }
 
-static rtk_peer_def common_def(void) {
+static rtk_peer_def common_def(const match *self) {
     rtk_peer_def def;
     rtk_peer_def_init(&def, sizeof def);
     def.tick_rate = TICK_RATE;
     def.send_rate = SEND_RATE;
-    def.max_kbps = 0;
+    if (self->wanted.capped == 0) def.max_kbps = 0;
     return def;
 }
 
 static rtk_result start_server(match *self, rtk_error *error) {
     const rtk_allocator counted = {resize_counted, self};
-    rtk_peer_def def = common_def();
+    rtk_peer_def def = common_def(self);
     def.role = RTK_SERVER;
     def.max_clients = self->client_count;
     def.interest_radius = (float)sqrt(self->wanted.visible * SQUARE_METRES_A_BODY / PI);
@@ -139,7 +141,7 @@ static rtk_result start_client(match *self, uint32_t index, rtk_error *error) {
     rtk_result result = tap_open(&each->socket, false, error);
     if (result == RTK_OK)
         result = rtk_conditioner_create(&each->socket.transport, &conditions, index, NULL, &each->conditioner, error);
-    rtk_peer_def def = common_def();
+    rtk_peer_def def = common_def(self);
     def.transport = each->conditioner;
     def.predicts = self->wanted.predicting > 0;
     if (result == RTK_OK) result = rtk_peer_create(&def, &each->peer, error);
@@ -148,7 +150,7 @@ static rtk_result start_client(match *self, uint32_t index, rtk_error *error) {
 
 static void greet_players(match *self) {
     for (rtk_event event; rtk_poll_event(self->server, &event);) {
-        const bool needs_avatar = self->wanted.visible > 0 || self->wanted.predicting > 0;
+        const bool needs_avatar = self->wanted.visible > 0 || self->wanted.predicting > 0 || self->wanted.crowd > 1;
         if (event.type == RTK_EVENT_PLAYER_JOINED && needs_avatar && event.client <= self->client_count)
             (void)spawn_body(self, &self->clients[event.client - 1].avatar, event.client);
     }
@@ -233,12 +235,13 @@ static int measure(bench *self, match *game) {
     game->moving = true;
     for (uint32_t i = 0; i < SETTLE_SNAPSHOTS; i++) run_snapshot(game, &sum);
     sum = (timing){0};
-    const uint64_t uncounted = bytes_sent(game);
+    const uint64_t uncounted = bytes_sent(game), uncounted_wire = game->socket.sent_bytes;
     const double snapshots = game->wanted.snapshots;
     for (uint32_t i = 0; i < (uint32_t)snapshots; i++) run_snapshot(game, &sum);
 
     const census held = take_census(game);
-    if (!all_have_joined(game) || held.stale > held.moving / 100)
+    /* Under the cap bodies wait by design, so there the stale share is a result. */
+    if (!all_have_joined(game) || (game->wanted.capped == 0 && held.stale > held.moving / 100))
         return bench_error(self, BENCH_FAILED, "the clients didn't keep up, so the figures would mean nothing");
     const double bytes = (double)(bytes_sent(game) - uncounted) / snapshots / game->client_count;
     bench_result(self, "us_per_snapshot", sum.send_seconds * 1e6 / snapshots);
@@ -246,6 +249,9 @@ static int measure(bench *self, match *game) {
     bench_result(self, "ratio_to_floor", sum.send_seconds / sum.floor_seconds);
     bench_result(self, "bits_per_moving_body", held.moving > 0 ? 8 * bytes / held.moving : 0);
     bench_result(self, "bytes_per_client", bytes);
+    bench_result(self, "wire_bytes_per_client",
+                 (double)(game->socket.sent_bytes - uncounted_wire) / snapshots / game->client_count);
+    bench_result(self, "stale_pct", held.moving > 0 ? 100 * held.stale / held.moving : 0);
     bench_result(self, "receive_us", sum.receive_seconds * 1e6 / snapshots);
     bench_result(self, "datagrams", sum.datagrams / snapshots);
     bench_result(self, "floor_datagrams", sum.floor_datagrams / snapshots);
@@ -276,12 +282,13 @@ static void allow_more_files(void) {
 }
 
 int bench_fanout(bench *self) {
-    match game = {.wanted = {128, 1000, 10, 0, 0, 64}, .seed = 1};
+    match game = {.wanted = {128, 1000, 10, 0, 0, 64, 1, 0}, .seed = 1};
     settings *wanted = &game.wanted;
     const bench_option options[] = {
         {"--clients", &wanted->clients, 1, 1024, true},   {"--bodies", &wanted->bodies, 1, 60000, true},
         {"--moving", &wanted->moving_pct, 0, 100, false}, {"--visible", &wanted->visible, 0, 60000, true},
-        {"--predict", &wanted->predicting, 0, 1, true},   {"--snapshots", &wanted->snapshots, 1, 100000, true}};
+        {"--predict", &wanted->predicting, 0, 1, true},   {"--snapshots", &wanted->snapshots, 1, 100000, true},
+        {"--crowd", &wanted->crowd, 1, 1024, true},       {"--cap", &wanted->capped, 0, 1, true}};
     if (!bench_parse(self, options, COUNT_OF(options), NULL)) return BENCH_BAD_INPUT;
     allow_more_files();
     game.client_count = (uint32_t)wanted->clients;

@@ -27,6 +27,14 @@ path path_draw(uint64_t *seed, float side_metres) {
     return self;
 }
 
+void path_join_crowd(path *self, uint32_t member, uint32_t size, float side_metres) {
+    uint64_t crowd_seed = member / size;
+    const uint32_t width = (uint32_t)ceil(sqrt(size)), column = member % size % width, row = member % size / width;
+    self->home = vec3_add(path_draw(&crowd_seed, side_metres).home, vec3((float)column, 0, (float)row));
+    self->sway = vec3_scale(self->sway, 1.0f / 3);
+    self->sway_rate = vec3_scale(self->sway_rate, 3);
+}
+
 rtk_motion path_at(const path *self, float seconds) {
     const rtk_vec3 angle = vec3_add_scaled(self->phase, self->sway_rate, seconds);
     const rtk_vec3 sine = vec3(sinf(angle.x), sinf(angle.y), sinf(angle.z));
@@ -49,6 +57,7 @@ static void tap_send(void *user, double now, const rtk_datagram *datagrams, uint
     tap *self = user;
     for (uint32_t i = 0; i < count && self->sent.count < self->sent.capacity; i++)
         self->sent.items[self->sent.count++] = datagrams[i];
+    for (uint32_t i = 0; i < count; i++) self->sent_bytes += datagrams[i].size;
     self->udp->send(self->udp->self, now, datagrams, count);
 }
 

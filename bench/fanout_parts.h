@@ -1,4 +1,4 @@
-/* The parts of the fanout case: the bodies' paths, and the socket whose traffic the floor repeats. */
+/* The bodies' paths for the fanout case, and a socket on virtual time whose traffic the floor repeats. */
 #ifndef BENCH_FANOUT_PARTS_H
 #define BENCH_FANOUT_PARTS_H
 
@@ -13,6 +13,9 @@ typedef struct path {
 
 /* The home is somewhere on a square of that side. */
 path path_draw(uint64_t *seed, float side_metres);
+/* Moves the path to its place in a crowd of `size`, whose homes are 1 m apart. It keeps its speed, and sways less far.
+ * Members are numbered from 0, through all crowds. */
+void path_join_crowd(path *self, uint32_t member, uint32_t size, float side_metres);
 rtk_motion path_at(const path *self, float seconds);
 
 /* Wraps a UDP transport. It notes what is sent, and hides the kernel's arrival times, since time here is virtual. */
@@ -22,6 +25,7 @@ typedef struct tap {
     ARRAY(rtk_datagram) sent; /* Without their data. */
     ARRAY(rtk_datagram) repeated;
     ARRAY(uint8_t) bytes;
+    uint64_t sent_bytes; /* UDP payloads, without the floor's. */
 } tap;
 
 rtk_result tap_open(tap *self, bool listens, rtk_error *error);

@@ -39,7 +39,8 @@ int bench_rollback(bench *self) {
     if (rtk_jolt_create(NULL, &first, &error) != RTK_OK) return bench_error(self, BENCH_FAILED, "%s", error.message);
     rtk_physics_destroy(first);
 
-    baseline plain = {.world = whole_world_create(FIELD_BODIES + 1, FIELD_REPLAYED_TICKS, 1.0f / FIELD_TICK_RATE)};
+    baseline plain = {.world = whole_world_create(FIELD_BODIES + 1, 4 * (FIELD_BODIES + 1), FIELD_REPLAYED_TICKS,
+                                                  1.0f / FIELD_TICK_RATE)};
     const field_def def = {FIELD_BALL, (uint32_t)samples, &plain, add_body, time_baseline};
     field_times times;
     const int status = field_play(self, &def, &times);

@@ -17,23 +17,39 @@ run_traces() {
         printf '%s: ' "$(basename "$unpacked")"
         case $packed in
         */asteroids.trace.xz) "$bench" trace "$unpacked" --position-step 0.01 --rotation-error 0.2 --ack-lag 3 ;;
-        prediction) node bench/browser.mjs "$bench" ;;
-    *) "$bench" trace "$unpacked" ;;
+        *) "$bench" trace "$unpacked" ;;
         esac
     done
 }
 
-run_fanouts() {
+# Runs the case once for each line of options on standard input.
+run_each() {
     local options
     while read -r -a options; do
         printf '%s: ' "${options[*]}"
-        "$bench" fanout "${options[@]}"
-    done <<'CASES'
+        "$bench" "$1" "${options[@]}"
+    done
+}
+
+run_ticks() {
+    run_each tick <<'CASES'
+--scene flying --bodies 1000
+--scene flying --bodies 10000
+--scene floor --bodies 1000
+--scene heap --bodies 1000
+CASES
+}
+
+run_fanouts() {
+    run_each fanout <<'CASES'
+--clients 128 --bodies 1000 --moving 100 --cap 1
+--clients 128 --bodies 1000 --moving 100
+--clients 128 --bodies 1000 --moving 10 --cap 1 --visible 100 --predict 1
+--clients 128 --bodies 1000 --moving 10 --cap 1 --visible 100 --predict 1 --crowd 16
 --clients 128 --bodies 1000 --moving 10
 --clients 128 --bodies 10000 --moving 1
 --clients 26 --bodies 1000 --visible 100
 --clients 260 --bodies 10000 --visible 100
---clients 256 --bodies 10000 --visible 500 --predict 1
 CASES
     node bench/fanout_colyseus.mjs "$bench"
 }
@@ -42,6 +58,7 @@ cases=$("$bench" --list)
 for name in $cases; do
     case $name in
     trace) run_traces ;;
+    tick) run_ticks ;;
     fanout) run_fanouts ;;
     prediction) node bench/browser.mjs "$bench" ;;
     *) "$bench" "$name" ;;

@@ -1,4 +1,4 @@
-/* Rollback on Jolt's own SaveState and RestoreState, on one thread, into buffers that are kept. */
+/* Steps, and rollback on Jolt's own SaveState and RestoreState, on one thread, into buffers that are kept. */
 #include "whole_world.h"
 
 #include <Jolt/Jolt.h>
@@ -18,7 +18,9 @@
 namespace {
 
 constexpr JPH::ObjectLayer STILL = 0, MOVING = 1;
-constexpr uint32_t CONTACTS_A_BODY = 4;
+constexpr size_t SCRATCH_BYTES = 16U << 20U, SCRATCH_BYTES_A_CONTACT = 1024;
+/// As the Jolt backend rounds the edges of static boxes.
+constexpr float STATIC_ROUNDING_METRES = 0.002F;
 
 class Layers final : public JPH::BroadPhaseLayerInterface,
                      public JPH::ObjectVsBroadPhaseLayerFilter,
@@ -63,8 +65,10 @@ JPH::Vec3 to_jolt(rtk_vec3 v) { return {v.x, v.y, v.z}; }
 } // namespace
 
 struct whole_world {
+    explicit whole_world(size_t scratch_bytes) : scratch(scratch_bytes) {}
+
     JPH::JobSystemSingleThreaded jobs{JPH::cMaxPhysicsJobs};
-    JPH::TempAllocatorImpl scratch{16U << 20U};
+    JPH::TempAllocatorImpl scratch;
     Layers layers;
     JPH::PhysicsSystem system;
     std::vector<JPH::Body *> bodies;
@@ -74,15 +78,15 @@ struct whole_world {
     float tick_seconds = 0;
 };
 
-static bool step(whole_world *self) {
+bool whole_world_step(whole_world *self) {
     for (const auto &[body, spin] : self->spinners) body->SetAngularVelocity({0, spin, 0});
     return self->system.Update(self->tick_seconds, 1, &self->scratch, &self->jobs) == JPH::EPhysicsUpdateError::None;
 }
 
-whole_world *whole_world_create(uint32_t max_bodies, uint32_t history_ticks, float tick_seconds) {
-    auto *self = new whole_world;
-    self->system.Init(max_bodies, 0, CONTACTS_A_BODY * max_bodies, CONTACTS_A_BODY * max_bodies, self->layers,
-                      self->layers, self->layers);
+whole_world *whole_world_create(uint32_t max_bodies, uint32_t max_contacts, uint32_t history_ticks,
+                                float tick_seconds) {
+    auto *self = new whole_world(SCRATCH_BYTES + SCRATCH_BYTES_A_CONTACT * max_contacts);
+    self->system.Init(max_bodies, 0, max_contacts, max_contacts, self->layers, self->layers, self->layers);
     self->history.resize(history_ticks);
     self->tick_seconds = tick_seconds;
     return self;
@@ -94,7 +98,8 @@ void whole_world_add(whole_world *self, const rtk_entity_def *def, float spin) {
     const bool moves = def->body == RTK_BODY_DYNAMIC;
     const JPH::Shape *shape = nullptr; /* The settings take it over. */
     if (def->shape.kind == RTK_SHAPE_BOX)
-        shape = new JPH::BoxShape(to_jolt(def->shape.size) / 2);
+        shape =
+            new JPH::BoxShape(to_jolt(def->shape.size) / 2, moves ? JPH::cDefaultConvexRadius : STATIC_ROUNDING_METRES);
     else
         shape = new JPH::SphereShape(def->shape.radius);
     JPH::BodyCreationSettings settings(shape, to_jolt(def->position), JPH::Quat::sIdentity(),
@@ -102,6 +107,8 @@ void whole_world_add(whole_world *self, const rtk_entity_def *def, float spin) {
                                        moves ? MOVING : STILL);
     settings.mFriction = def->friction;
     settings.mLinearDamping = def->linear_damping;
+    settings.mAngularDamping = def->angular_damping;
+    settings.mGravityFactor = def->gravity_scale;
     settings.mOverrideMassProperties = JPH::EOverrideMassProperties::CalculateInertia;
     settings.mMassPropertiesOverride.mMass = def->mass;
     JPH::BodyInterface &bodies = self->system.GetBodyInterfaceNoLock();
@@ -122,16 +129,28 @@ void whole_world_place(whole_world *self, uint32_t body, const rtk_motion *motio
         bodies.DeactivateBody(id);
 }
 
+void whole_world_keep_awake(whole_world *self) {
+    JPH::PhysicsSettings settings = self->system.GetPhysicsSettings();
+    settings.mAllowSleeping = false;
+    self->system.SetPhysicsSettings(settings);
+    self->system.OptimizeBroadPhase();
+}
+
+rtk_vec3 whole_world_position(const whole_world *self, uint32_t body) {
+    const JPH::Vec3 at(self->bodies[body]->GetPosition());
+    return {at.GetX(), at.GetY(), at.GetZ()};
+}
+
 void whole_world_mark(whole_world *self) {
     self->system.OptimizeBroadPhase();
-    step(self);
+    whole_world_step(self);
     self->system.SaveState(self->start.rewound());
 }
 
 bool whole_world_roll_back(whole_world *self) {
     bool succeeded = self->system.RestoreState(self->start.rewound());
     for (FlatRecorder &tick : self->history) {
-        succeeded &= step(self);
+        succeeded &= whole_world_step(self);
         self->system.SaveState(tick.rewound());
     }
     return succeeded;

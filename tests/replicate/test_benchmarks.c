@@ -1,4 +1,4 @@
-/* The trace and fanout benchmarks: the bytes and errors that they report, and their refusals. No time is checked. */
+/* The trace, fanout and tick benchmarks: what they report, and their refusals. No time is checked. */
 #include <stdio.h>
 #include <string.h>
 
@@ -60,11 +60,56 @@ static void fanout_reaches_every_client_within_24_bits_a_moving_body(void **stat
     assert_near(result_of(run, "floor_datagrams"), 8, 0);
 }
 
+static void the_cap_holds_fanout_to_the_default_rate(void **state) {
+    (void)state;
+    const double cap_bytes = 512000.0 / 8 / 32;
+    const char *const match = "fanout --clients 1 --bodies 1000 --moving 100 --snapshots 16 --json";
+    assert_at_least(result_of(bench_run(0, "%s", match), "wire_bytes_per_client"), 1.1 * cap_bytes);
+    assert_between(result_of(bench_run(0, "%s --cap 1", match), "wire_bytes_per_client"), cap_bytes / 2, cap_bytes);
+}
+
+static void clients_in_a_crowd_predict_one_another(void **state) {
+    (void)state;
+    const char *const match = "fanout --clients 9 --bodies 300 --predict 1 --snapshots 2 --json";
+    assert_at_most(result_of(bench_run(0, "%s", match), "predicted_bodies"), 3);
+    assert_at_least(result_of(bench_run(0, "%s --crowd 9", match), "predicted_bodies"), 5);
+}
+
+static const char *hash_in(const program *run) {
+    const char *found = strstr(run->out, "state_hash");
+    assert_non_null(found);
+    return found;
+}
+
+static void tick_repeats_its_state_and_its_baseline_has_the_same_bodies(void **state) {
+    (void)state;
+    const char *const scenes[] = {"flying", "floor", "heap"};
+    for (size_t i = 0; i < COUNT_OF(scenes); i++) {
+        const program *run = bench_run(0, "tick --scene %s --bodies 40 --ticks 8 --json", scenes[i]);
+        assert_near(result_of(run, "ratio"), result_of(run, "\"us") / result_of(run, "baseline_us"), 1e-3);
+        assert_near(result_of(run, "mean_height_m"), result_of(run, "baseline_height_m"), 0.1);
+        assert_at_least(result_of(run, "bytes_per_tick"), 1);
+    }
+    const char *first = hash_in(bench_run(0, "tick --bodies 40 --ticks 8 --json"));
+    assert_string_equal(first, hash_in(bench_run(0, "tick --bodies 40 --ticks 8 --json")));
+    assert_string_not_equal(first, hash_in(bench_run(0, "tick --bodies 40 --ticks 9 --json")));
+}
+
+static void an_unknown_scene_is_refused_with_the_choices(void **state) {
+    (void)state;
+    assert_contains(bench_run(2, "tick --scene lake")->err, "flying|floor|heap");
+    assert_contains(bench_run(2, "tick --bodies 5 --scene")->err, "--scene is missing its value");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         scratch_test(the_traces_options_set_its_errors_and_bytes),
         scratch_test(a_bad_trace_is_named_with_its_fault),
         scratch_test(fanout_reaches_every_client_within_24_bits_a_moving_body),
+        scratch_test(the_cap_holds_fanout_to_the_default_rate),
+        scratch_test(clients_in_a_crowd_predict_one_another),
+        scratch_test(tick_repeats_its_state_and_its_baseline_has_the_same_bodies),
+        scratch_test(an_unknown_scene_is_refused_with_the_choices),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
