@@ -50,6 +50,7 @@ run_fanouts() {
 --clients 128 --bodies 10000 --moving 1
 --clients 26 --bodies 1000 --visible 100
 --clients 260 --bodies 10000 --visible 100
+--clients 256 --bodies 10000 --visible 500 --predict 1
 CASES
     node bench/fanout_colyseus.mjs "$bench"
 }
