@@ -182,7 +182,8 @@ def suite(name: str) -> Callable[[Path], None]:
 
 
 def main(names: list[str]) -> int:
-    tests = {test.__name__: test for test in (package, types, arguments, guide, example, editor)}
+    tests: dict[str, Callable[[Path], None]] = {
+        test.__name__: test for test in (package, types, arguments, guide, example, editor)}
     tests |= {path.stem[5:]: suite(path.stem[5:]) for path in sorted(HERE.glob("project/test_*.gd"))}
     if unknown := set(names) - set(tests):
         print(f"there is no test {', '.join(sorted(unknown))}; choose from {', '.join(tests)}", file=sys.stderr)
