@@ -67,3 +67,8 @@ for name in $cases; do
 done
 echo "Lua, against its own interpreter:"
 python3 bench/lua_cost.py build/release/retick build/release/tests/stock_lua
+if [[ -n ${GODOT:-} ]]; then
+    cmake --build --preset release --target godot_bench
+else
+    echo "godot: skipped, since GODOT names no Godot 4"
+fi
