@@ -4,8 +4,10 @@
 #include "classes.h"
 #include "input.h"
 #include "nodes.h"
+#include "reshape.h"
 #include "roster.h"
 #include "spatial.h"
+#include "watch.h"
 
 bool body_read_entity(node *self, void *def) {
     return rtk_describe(world_of(self), self->entity, def, sizeof(rtk_entity_def)) == RTK_OK;
@@ -136,7 +138,14 @@ static variant apply_impulse(node *self, const variant *in) {
 }
 
 static variant set_collision(node *self, const variant *in) {
-    return ACT(rtk_set_layers, (uint32_t)to_int(in[0]), (uint32_t)to_int(in[1]));
+    const uint32_t layers = (uint32_t)to_int(in[0]), mask = (uint32_t)to_int(in[1]);
+    const variant result = ACT(rtk_set_layers, layers, mask);
+    if (to_bool(result)) watch_set_layers(self, layers, mask);
+    return result;
+}
+
+static variant update_shapes(node *self, const variant *in) {
+    return (void)in, of_bool(world_for(self, "update_shapes") && reshape(self));
 }
 
 static variant is_touching(node *self, const variant *in) {
@@ -211,7 +220,9 @@ static const method METHODS[] = {
      .help = "The same at an offset from its origin."},
     {"apply_torque", apply_torque, "bool", .arguments = {VECTOR(torque)}, .help = "In newton metres, for this tick."},
     {"set_collision", set_collision, "bool", .arguments = {{"layer", "int"}, {"mask", "int"}},
-     .help = "Changes its layers during a match. `collision_layer` and `collision_mask` are what it starts with."},
+     .help = "Sets `collision_layer` and `collision_mask` at once, so that a tick can predict the change."},
+    {"update_shapes", update_shapes, "bool",
+     .help = "Applies a change to its [CollisionShape3D] children at once, so that a tick can predict it."},
     {"is_touching", is_touching, "bool", .arguments = {{"other", "Variant"}},
      .help = "Whether it touches or overlaps that body or part of the level, also in sleep."},
     {"get_contacts", get_contacts, "Array",

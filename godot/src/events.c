@@ -1,9 +1,7 @@
-/* Turns a peer's events into the match's signals, and sends its RPCs.
- *
- * An RPC's data is Godot's coding of two values: its arguments, and the places among them of the nodes, which travel as
- * its entities. */
+/* Turns a peer's events into the match's signals, and sends its RPCs. */
 #include "events.h"
 
+#include "arguments.h"
 #include "nodes.h"
 #include "roster.h"
 
@@ -13,30 +11,14 @@ variant events_send_rpc(node *self, const variant *in) {
         complain(self, "send_rpc goes to a player's id, TO_SERVER or TO_ALL");
         return of_bool(false);
     }
-    const variant values = new_array(), places = new_array(), both = new_array();
-    const int64_t count = count_of(in[1]);
-    rtk_entity *entities = temporary((size_t)count * sizeof *entities);
     rtk_rpc_def def;
     rtk_rpc_def_init(&def, sizeof def);
-    for (int64_t i = 0; i < count; i++) {
-        const variant value = item(in[1], i);
-        CALL(values, "append", type_of(value) == TYPE(OBJECT) ? NIL : value);
-        if (!to_object(value)) continue;
-        entities[def.entity_count] = to_entity(self->session, value);
-        if (!entities[def.entity_count++]) {
-            complain(self, format("argument %d of the RPC \"%s\" is an object outside this match; send its values",
-                                  (int)i, to_text(in[0])));
-            return of_bool(false);
-        }
-        CALL(places, "append", of_int(i));
-    }
-    CALL(both, "append", values);
-    CALL(both, "append", places);
-    size_t size = 0;
     def.name = to_text(in[0]);
-    def.data = to_bytes(var_to_bytes(both), &size);
-    def.data_size = (uint32_t)size;
-    def.entities = entities;
+    const char *fault = arguments_write(self->session, in[1], &def);
+    if (fault) {
+        complain(self, format("the RPC \"%s\" isn't sent: %s", def.name, fault));
+        return of_bool(false);
+    }
     def.to = (rtk_client_id)to_int(in[2]);
     def.unreliable = !to_bool(in[3]);
     const rtk_result result = rtk_send_rpc(self->session->peer, &def);
@@ -44,26 +26,8 @@ variant events_send_rpc(node *self, const variant *in) {
     return of_bool(result == RTK_OK);
 }
 
-/* Null unless the data is as send_rpc makes it. */
-static variant read_arguments(session *game, const rtk_event *event) {
-    const variant both = bytes_to_var(event->data, event->data_size);
-    if (type_of(both) != TYPE(ARRAY) || count_of(both) != 2) return NIL;
-    const variant places = item(both, 1);
-    if (type_of(item(both, 0)) != TYPE(ARRAY) || type_of(places) != TYPE(ARRAY)) return NIL;
-    if (count_of(places) != event->entity_count) return NIL;
-    const variant values = new_array();
-    CALL(values, "append_array", item(both, 0));
-    const int64_t count = count_of(values);
-    for (uint32_t i = 0; i < event->entity_count; i++) {
-        const variant place = item(places, i);
-        if (type_of(place) != TYPE(INT) || to_int(place) < 0 || to_int(place) >= count) return NIL;
-        set_keyed(values, place, of_entity(game, event->entities[i]));
-    }
-    return values;
-}
-
 static void emit_rpc(session *game, const rtk_event *event) {
-    const variant arguments = read_arguments(game, event);
+    const variant arguments = arguments_read(game, event);
     const bool is_server = rtk_is_authority(game->world);
     if (type_of(arguments) == TYPE(NIL)) {
         if (is_server) rtk_kick(game->peer, event->client, "it sent an RPC that send_rpc didn't make");
@@ -89,6 +53,20 @@ static variant explain(session *game, const rtk_event *event) {
     return details;
 }
 
+static void emit_violation(session *game, const rtk_event *event) {
+    const rtk_rollback *found = event->rollback;
+    const rtk_entity parent = rtk_parent(game->world, event->entity);
+    const node *subject = roster_find(game, parent ? parent : event->entity);
+    const char *text = format(
+        "%s: %s was %s after tick %llu, but %s when that tick ran again. A tick of this or another node depends on "
+        "something that doesn't roll back; mark each variable that ticks change as \"replicated\", and use "
+        "random_float or random_int in place of randf or randi, and get_tick in place of a clock",
+        path_of(subject ? subject : game->match), found->field, found->predicted, (unsigned long long)event->tick,
+        found->server);
+    print_error(text);
+    EMIT(of_node(game->match), "rollback_check_failed", of_text(text));
+}
+
 static void emit(session *game, const rtk_event *event) {
     const variant match = of_node(game->match), subject = of_entity(game, event->entity);
     const variant player = of_int(event->client), text = of_text(event->text), id = of_int((int64_t)event->effect);
@@ -109,7 +87,7 @@ static void emit(session *game, const rtk_event *event) {
     case RTK_EVENT_EFFECT_CONFIRM: EMIT(match, "effect_confirmed", of_name(event->text), id); break;
     case RTK_EVENT_EFFECT_CANCEL: EMIT(match, "effect_cancelled", of_name(event->text), id); break;
     case RTK_EVENT_ROLLBACK: EMIT(match, "rolled_back", text, explain(game, event)); break;
-    case RTK_EVENT_VIOLATION: EMIT(match, "rollback_check_failed", text); break;
+    case RTK_EVENT_VIOLATION: emit_violation(game, event); break;
     default: break;
     }
 }
@@ -154,7 +132,7 @@ const method MATCH_SIGNALS[] = {
     {"rolled_back", .arguments = {{"explanation", "String"}, {"details", "Dictionary"}},
      .help =
          "A prediction was wrong. The details are `player`, `cause`, `node`, `field`, `predicted`, `server`, `tick`, "
-         "`replayed_ticks` and `correction`. A server hears of its clients' too."},
+         "`replayed_ticks` and `correction`. A server or host emits it too, for each rollback that a client reports."},
     {"rollback_check_failed", .arguments = {{"explanation", "String"}},
      .help = "With [member check_rollback]: a tick gave another result when it was run again."},
     {0},

@@ -5,17 +5,12 @@
 #include "plan.h"
 #include "roster.h"
 #include "variables.h"
+#include "watch.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 static const char MARK[] = "Retick rules";
-
-static bool is_level(variant object) {
-    if (is_class(object, "CSGShape3D"))
-        return to_bool(call(object, "is_root_shape")) && to_bool(get(object, "use_collision"));
-    return is_class(object, "StaticBody3D") || is_class(object, "GridMap");
-}
 
 static matrix transform_below(variant object, const matrix *parent) {
     if (!is_class(object, "Node3D")) return IDENTITY;
@@ -34,9 +29,11 @@ static matrix transform_in_tree(variant object) {
 // NOLINTNEXTLINE(misc-no-recursion): as deep as the scene tree.
 static void walk(plan *out, variant object, const char *path, const char *prefix, const matrix *transform) {
     node *own = to_node(object);
-    if (own ? own->kind != NODE_WHEEL : is_level(object))
+    if (own ? own->kind != NODE_WHEEL : plan_is_level(object))
         *APPEND(out->pieces, out->piece_count) =
             (piece){.object = object, .own = own, .path = path, .transform = *transform};
+    const char *problem = own ? NULL : plan_foreign_problem(object);
+    if (problem && !plan_is_left_to_godot(object)) plan_note(out, path, problem);
     const variant children = call(object, "get_children");
     for (int64_t i = 0, count = count_of(children); i < count; i++) {
         const variant child = item(children, i);
@@ -130,17 +127,36 @@ static rtk_entity_def *plan_all(const session *game, plan *out, bool is_prefab, 
     return defs;
 }
 
+static rtk_result add_def(session *game, const prefab *into, bool is_first, const rtk_entity_def *def,
+                          rtk_error *error) {
+    return !into      ? rtk_scene_add(game->scene, def, error)
+           : is_first ? rtk_scene_add_prefab(game->scene, into->name, def, error)
+                      : rtk_scene_add_part(game->scene, into->name, def, error);
+}
+
+/* As with a shape, the match plays without a motor or a joint that it can't use. */
+static rtk_result add_lesser_joint(session *game, const plan *out, const prefab *into, rtk_entity_def def,
+                                   rtk_error *error) {
+    const char *cause = with_property_names(error->message);
+    rtk_joint_def joint = *def.joint;
+    joint.motor = (rtk_joint_motor){0};
+    def.joint = &joint;
+    const bool is_motor = add_def(game, into, false, &def, error) == RTK_OK;
+    refuse(out->problems, format("%s. The match plays without this %s.", cause, is_motor ? "motor" : "joint"));
+    def.joint = NULL;
+    return is_motor ? RTK_OK : add_def(game, into, false, &def, error);
+}
+
 static void build(session *game, plan *out, prefab *into, variant faults) {
     uint32_t count = 0;
     const rtk_entity_def *defs = plan_all(game, out, into, &count, faults);
     for (size_t i = 0; i < count + out->extra_count; i++) {
         const rtk_entity_def *def = i < count ? &defs[i] : &out->extras[i - count];
         rtk_error error;
-        const rtk_result result = !into    ? rtk_scene_add(game->scene, def, &error)
-                                  : i == 0 ? rtk_scene_add_prefab(game->scene, into->name, def, &error)
-                                           : rtk_scene_add_part(game->scene, into->name, def, &error);
+        rtk_result result = add_def(game, into, i == 0, def, &error);
+        if (result == RTK_INVALID && def->joint) result = add_lesser_joint(game, out, into, *def, &error);
         if (result == RTK_OK) continue;
-        refuse(faults, error.message);
+        refuse(faults, with_property_names(error.message));
         return;
     }
     for (const piece *each = out->pieces; into && each < out->pieces + out->piece_count; each++) {
@@ -175,17 +191,17 @@ bool gather_match(session *game) {
     CALL(scenes, "append_array", match->stored[SPAWNABLE_SCENES]);
     const int64_t scene_count = count_of(scenes);
     plan *plans = temporary((size_t)(scene_count + 1) * sizeof *plans);
+    for (int64_t i = 0; i <= scene_count; i++) plans[i].problems = problems;
     size_t count = 1;
     for (int64_t i = 0; i < scene_count; i++) count += open_prefab(game, item(scenes, i), &plans[count], faults);
     walk_match(plans, match);
 
     declare(game, plans, count, faults);
-    for (size_t i = 0; i < count && count_of(faults) == 0; i++) {
-        plans[i].problems = problems;
+    for (size_t i = 0; i < count && count_of(faults) == 0; i++)
         build(game, &plans[i], i ? &game->prefabs[i - 1] : NULL, faults);
-    }
     const bool is_whole = count_of(faults) == 0;
     for (const piece *each = plans->pieces; is_whole && each < plans->pieces + plans->piece_count; each++) {
+        if (!each->own) watch_level(game, each->object);
         if (!each->own || !each->own->object) continue;
         each->own->fit = each->fit;
         each->own->home.transform = each->transform;
@@ -224,7 +240,7 @@ static void try_entity(plan *out, piece *subject) {
     if (result == RTK_OK) result = rtk_scene_add(scene, &def, &error);
     for (size_t i = 0; i < out->extra_count && result == RTK_OK; i++)
         result = rtk_scene_add(scene, &out->extras[i], &error);
-    if (result != RTK_OK) refuse(out->problems, error.message);
+    if (result != RTK_OK) refuse(out->problems, with_property_names(error.message));
     rtk_scene_destroy(scene);
     rtk_schema_destroy(schema);
 }

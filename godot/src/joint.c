@@ -64,8 +64,15 @@ static const method SIGNALS[] = {
     {0},
 };
 
+static void set_end(node *self, const property *row, variant value) {
+    if (world_of(self))
+        complain(self, format("%s can't change during a match; set it in the scene", row->name));
+    else
+        stored_set(self, row, value);
+}
+
 #define END(name, place)                                                                                               \
-    name, "NodePath", stored_get, stored_set, .slot = (place), .initial = "NodePath(\"\")", .hint = HINT_NODE_PATH
+    name, "NodePath", stored_get, set_end, .slot = (place), .initial = "NodePath(\"\")", .hint = HINT_NODE_PATH
 
 static const property PROPERTIES[] = {
     {END("node_a", NODE_A), .hint_text = "RetickBody3D", .help = "One end: `a`."},

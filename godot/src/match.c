@@ -10,6 +10,7 @@
 #include "roster.h"
 #include "session.h"
 #include "shared.h"
+#include "watch.h"
 
 #include "retick/udp.h"
 
@@ -136,6 +137,8 @@ static void notify(node *self, int32_t what) {
     const variant object = of_node(self);
     CALL(call(object, "get_tree"), what == ENTER_TREE ? "connect" : "disconnect", of_name("process_frame"),
          callable(object, "_on_frame"));
+    CALL(call(object, "get_tree"), what == ENTER_TREE ? "connect" : "disconnect", of_name("node_added"),
+         callable(object, "_on_node_added"));
     if (what == EXIT_TREE) session_stop(self->session);
 }
 
@@ -197,8 +200,8 @@ static const method METHODS[] = {
     {"host", host, "Error", .help = "Starts a server with a local player, on [member port]."},
     {"serve", serve, "Error", .help = "Starts a dedicated server, on [member port]."},
     {"join", join, "Error", .arguments = {{"server", "String", "\"\""}},
-     .help =
-         "Starts to join that server, or else [member address]. [signal connected] or [signal disconnected] follows."},
+     .help = "Starts to join that server, or else [member address]. Either may end in `:PORT`. [signal connected] or "
+             "[signal disconnected] follows."},
     {"stop", stop, NULL,
      .help = "Leaves the match, frees what was spawned, and puts the other nodes back as they were."},
     {"advance", advance, NULL, .arguments = {{"seconds", "float"}},
@@ -220,15 +223,17 @@ static const method METHODS[] = {
     {"send_rpc", events_send_rpc, "bool",
      .arguments =
          {{"rpc", "StringName"}, {"arguments", "Array", "[]"}, {"to", "int", "-1"}, {"reliable", "bool", "true"}},
-     .help =
-         "Raises [signal rpc_received] on other peers. An argument may be a node of the match, but no other object. A "
-         "client can't call it in a tick; use an effect there."},
+     .help = "Raises [signal rpc_received] on other peers. An argument may be or hold nodes of the match, but no other "
+             "object. A "
+             "client can't call it in a tick; use an effect there."},
     {"get_stats", figures_get, "Dictionary", .arguments = {{"player", "int", "0"}},
      .help = "The figures that the debugger's monitors show. A server has one player's, or else the sum or the worst "
              "of all."},
     {"get_stat", figures_get_one, "float", .arguments = {{"figure", "StringName"}},
      .help = "One of those; 0 for an unknown name."},
     {"_on_frame", on_frame, NULL, .help = "Internal."},
+    {"_on_node_added", watch_on_node_added, NULL, .arguments = {{"node", "Variant"}}, .help = "Internal."},
+    {"_on_shape_changed", watch_on_shape_changed, NULL, .arguments = {{"shape", "int"}}, .help = "Internal."},
     {0},
 };
 

@@ -4,21 +4,21 @@
 #include "plan.h"
 #include "roster.h"
 #include "variables.h"
+#include "watch.h"
 
 #include <math.h>
 #include <string.h>
 
 enum { PROCESS_MODE_DISABLED = 4, INTERPOLATION_OFF = 2 };
 
-/* Crouching lowers a character's entity, while its feet and its node stay. */
+/* Crouching, or another capsule, moves a character's entity, while its feet and its node stay. */
 static float lift_of(const node *self, bool drawn) {
     if (self->kind != NODE_CHARACTER || !self->session) return self->fit.lift;
     rtk_entity_def def;
     const rtk_result result = drawn ? rtk_describe_drawn(self->session->peer, self->entity, &def, sizeof def)
                                     : rtk_describe(self->session->world, self->entity, &def, sizeof def);
     if (result != RTK_OK || !def.character) return self->fit.lift;
-    return self->fit.lift -
-           (def.character->half_height + def.character->radius - def.shape.half_height - def.shape.radius);
+    return self->fit.lift - (self->fit.reach - def.shape.half_height - def.shape.radius);
 }
 
 rtk_vec3 node_entity_position(const node *self, rtk_vec3 origin, rtk_quat rotation) {
@@ -96,6 +96,8 @@ static void set_in_godot_physics(node *self, bool is_in) {
     CALL(singleton("PhysicsServer3D"), "body_set_space", call(object, "get_rid"), space);
 }
 
+void node_leave_godot_physics(node *self) { set_in_godot_physics(self, false); }
+
 /* As a top-level node, its transform is the global one, and doesn't follow its parent. */
 static void take_over(node *self, const matrix *pose) {
     const variant object = of_node(self);
@@ -141,6 +143,7 @@ void nodes_begin(session *game) {
         if (self->session != game) continue;
         self->whole = 0;
         keep(&self->home.variables, variables_save(self, false));
+        watch_member(self);
         if (!is_body(self) || !self->object) continue;
         const matrix global = self->home.transform;
         self->home.transform = get_node_transform(self->object);
@@ -169,6 +172,7 @@ void nodes_end(session *game) {
         keep(&self->home.variables, NIL);
         variables_restore(of_node(self), saved);
         if (!is_body(self)) continue;
+        watch_set_layers(self, self->home.layers, self->home.mask);
         set_hidden(self, false);
         set_retired(self, false);
         set_in_godot_physics(self, true);
@@ -194,6 +198,7 @@ static void instantiate(session *game, const prefab *pattern, rtk_entity whole) 
         self->whole = whole;
         self->made_at = game->now;
         roster_add(game, self);
+        watch_member(self);
         const rtk_entity entity = i ? rtk_part(game->world, whole, self->fit.name) : whole;
         if (entity) bind(self, entity);
         if (!is_body(self) || !self->session) continue;
@@ -205,7 +210,10 @@ static void instantiate(session *game, const prefab *pattern, rtk_entity whole) 
         call(root, "queue_free");
         return;
     }
+    const bool was_adding = game->is_adding_spawn;
+    game->is_adding_spawn = true;
     CALL(of_node(game->match), "add_child", root, of_bool(true));
+    game->is_adding_spawn = was_adding;
     for (size_t i = 0; i < pattern->count; i++)
         if (made[i] && made[i]->session && is_body(made[i])) set_in_godot_physics(made[i], false);
 }

@@ -88,7 +88,8 @@ static void set_option(node *self, const property *row, variant value) {
     char *changed = memcpy(temporary(size), def, size);
     rtk_error error;
     if (write_option(row->option, changed + row->slot, value, &error) != RTK_OK) {
-        complain(self, error.message);
+        const bool starts_with_key = strncmp(error.message, row->option->name, strlen(row->option->name)) == 0;
+        complain(self, format("%s%s", starts_with_key && from->prefix ? from->prefix : "", error.message));
     } else if (!is_live) {
         memcpy(def, changed, size);
         if (from->apply && self->session) from->apply(self);

@@ -30,6 +30,65 @@ void plan_free(plan *out) {
     free(out->extras);
 }
 
+uint32_t plan_locks(variant object) {
+    const void *getter = raw_name("get_axis_lock");
+    uint32_t locks = 0;
+    /* Godot's BodyAxis has the same bits. */
+    for (uint32_t bit = RTK_LOCK_X; bit <= RTK_LOCK_TURN_Z; bit <<= 1)
+        if (to_bool(call_named(object, getter, VARIANTS(of_int(bit))))) locks |= bit;
+    return locks;
+}
+
+bool plan_is_level(variant object) {
+    if (is_class(object, "CSGShape3D"))
+        return to_bool(call(object, "is_root_shape")) && to_bool(get(object, "use_collision"));
+    return is_class(object, "StaticBody3D") || is_class(object, "GridMap");
+}
+
+const char *plan_foreign_problem(variant object) {
+    static const char *const INSTEAD[][2] = {{"Area3D", "a RetickArea3D"},
+                                             {"CharacterBody3D", "a RetickCharacter3D"},
+                                             {"VehicleBody3D", "a RetickVehicle3D"},
+                                             {"PhysicsBody3D", "a RetickRigidBody3D"},
+                                             {"SoftBody3D", "a RetickRigidBody3D"},
+                                             {"Joint3D", "a RetickJoint3D"},
+                                             {"RayCast3D", "cast_ray"},
+                                             {"ShapeCast3D", "cast_shape"}};
+    if (!is_class(object, "Node3D") || is_class(object, "StaticBody3D")) return NULL;
+    for (size_t i = 0; i < sizeof INSTEAD / sizeof *INSTEAD; i++)
+        if (is_class(object, INSTEAD[i][0]))
+            return format("is Godot's own %s, which the match neither simulates nor sends; use %s, or if that is "
+                          "meant, add it to the group godot_physics",
+                          to_text(call(object, "get_class")), INSTEAD[i][1]);
+    return NULL;
+}
+
+bool plan_is_left_to_godot(variant object) {
+    for (; to_object(object); object = call(object, "get_parent"))
+        if (to_bool(CALL(object, "is_in_group", of_name("godot_physics")))) return true;
+    return false;
+}
+
+static bool holds_shape(variant object) {
+    return is_class(object, "CollisionShape3D") || is_class(object, "CollisionPolygon3D");
+}
+
+/* As in Godot, only a body's own children give it shapes. */
+// NOLINTNEXTLINE(misc-no-recursion): as deep as the scene tree.
+static void note_shapes_below(plan *out, variant object, const char *parent_path) {
+    const variant children = call(object, "get_children");
+    const int64_t count = count_of(children);
+    if (count == 0 || is_class(object, "CollisionObject3D")) return;
+    const char *path = format("%s/%s", parent_path, to_text(get(object, "name")));
+    for (int64_t i = 0; i < count; i++) {
+        const variant child = item(children, i);
+        if (holds_shape(child))
+            plan_note(out, format("%s/%s", path, to_text(get(child, "name"))),
+                      "is left out, because it isn't a direct child of its body; move it there");
+        note_shapes_below(out, child, path);
+    }
+}
+
 /* The shapes of its CollisionShape3D children, after `base`. */
 static collider *read_colliders(plan *out, const piece *subject, const matrix *base, size_t *count) {
     const variant children = call(subject->object, "get_children");
@@ -38,6 +97,7 @@ static collider *read_colliders(plan *out, const piece *subject, const matrix *b
     *count = 0;
     for (int64_t i = 0; i < child_count; i++) {
         const variant child = item(children, i);
+        note_shapes_below(out, child, subject->path);
         const bool is_shape = is_class(child, "CollisionShape3D");
         if ((!is_shape && !is_class(child, "CollisionPolygon3D")) || to_bool(get(child, "disabled"))) continue;
         collider *next = &found[*count];
@@ -105,6 +165,7 @@ void plan_level(plan *out, const piece *subject) {
 static void fit_character(plan *out, piece *subject, const collider *found, size_t count, rtk_entity_def *def) {
     rtk_character_def *options = copy(&subject->own->character, sizeof *options);
     def->character = options;
+    subject->fit.reach = options->half_height + options->radius;
     const placed_shape *capsule = &found->placed;
     if (count != 1 || (capsule->shape.kind != RTK_SHAPE_CAPSULE && capsule->shape.kind != RTK_SHAPE_SPHERE) ||
         fabsf(capsule->position.x) + fabsf(capsule->position.z) > 1e-3F ||
@@ -114,6 +175,7 @@ static void fit_character(plan *out, piece *subject, const collider *found, size
     }
     options->radius = capsule->shape.radius;
     options->half_height = fmaxf(capsule->shape.half_height - options->float_height / 2, 0);
+    subject->fit.reach = options->half_height + options->radius;
     subject->fit.lift = capsule->position.y - capsule->shape.half_height + options->float_height + options->half_height;
     def->position = plus(def->position, rtk_quat_rotate(def->rotation, (rtk_vec3){0, subject->fit.lift, 0}));
 }
@@ -170,15 +232,20 @@ static void fit_shapes(plan *out, const piece *subject, const collider *found, s
         rtk_entity_def *child = add_extra(out, each, NIL);
         child->parent = subject->entity;
         child->networked = def->networked;
+        child->sensor = def->sensor;
     }
     if (used > 0) return;
+    const variant holders = CALL(subject->object, "find_children", of_text("*"), of_text("CollisionShape3D"),
+                                 of_bool(true), of_bool(false));
+    if (def->body == RTK_BODY_DYNAMIC && count_of(holders) == 0)
+        plan_note(out, subject->path,
+                  "has no shape, so it hangs where it is; add a CollisionShape3D, or set kinematic");
     /* It keeps its place and its rules. */
     def->body = RTK_BODY_NONE;
     def->vehicle = NULL;
 }
 
 static void plan_body(plan *out, piece *subject, rtk_entity_def *def) {
-    static const char *const LOCKS[] = {"linear_x", "linear_y", "linear_z", "angular_x", "angular_y", "angular_z"};
     const node *self = subject->own;
     rtk_transform pose;
     if (!matrix_split(&subject->transform, &pose))
@@ -188,8 +255,7 @@ static void plan_body(plan *out, piece *subject, rtk_entity_def *def) {
     def->rotation = pose.rotation;
     def->forecast = &self->forecast;
     take_layers(subject->object, def);
-    for (uint32_t i = 0; i < 6; i++)
-        if (to_bool(get(subject->object, format("axis_lock_%s", LOCKS[i])))) def->locks |= 1U << i;
+    def->locks |= plan_locks(subject->object);
     const bool is_area = self->kind == NODE_AREA || self->kind == NODE_WATER;
     def->body = self->kinematic ? RTK_BODY_KINEMATIC : is_area ? RTK_BODY_STATIC : RTK_BODY_DYNAMIC;
     def->sensor = is_area;

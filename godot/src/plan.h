@@ -31,6 +31,15 @@ void plan_level(plan *out, const piece *subject);
 void plan_note(plan *out, const char *path, const char *problem);
 void plan_free(plan *out);
 
+/* A body's axis locks, as rtk_lock bits. */
+uint32_t plan_locks(variant object);
+/* These three are for nodes that aren't the add-on's. */
+bool plan_is_level(variant object);
+/* Null unless it works only in Godot's own physics. */
+const char *plan_foreign_problem(variant object);
+/* Whether it, or a node above it, is in the group that says that this is meant. */
+bool plan_is_left_to_godot(variant object);
+
 /* Where a wheel was put in the scene. */
 matrix wheel_home(const node *wheel);
 

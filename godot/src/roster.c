@@ -2,6 +2,7 @@
 #include "roster.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 static node **bucket_of(const session *game, rtk_entity entity) {
     return &game->buckets[(entity ^ (entity >> 32)) & (game->bucket_count - 1)];
@@ -44,6 +45,7 @@ void roster_remove(node *member) {
     game->nodes[member->index]->index = member->index;
     member->is_shown = member->is_displaced = member->is_on_screen = false;
     member->session = NULL;
+    member->watch = NULL;
 }
 
 node *roster_find(const session *game, rtk_entity entity) {
@@ -82,6 +84,34 @@ const char *path_of(const node *self) {
 
 void complain(const node *self, const char *text) { print_error(format("%s: %s", path_of(self), text)); }
 
+/* The length of the def's name and its dot, if the text starts with a key of that def. */
+static size_t def_prefix(const char *text, const char *name, rtk_def_kind kind) {
+    const size_t length = strlen(name);
+    if (strncmp(text, name, length) != 0) return 0;
+    const char *key = format("%.*s", (int)strspn(text + length, "abcdefghijklmnopqrstuvwxyz_"), text + length);
+    return rtk_option_find(rtk_def_table(kind)->rows, key) ? length : 0;
+}
+
+const char *with_property_names(const char *message) {
+    char *out = temporary(strlen(message) + 1), *end = out;
+    for (const char *at = message; *at;) {
+        const bool is_word = at == message || at[-1] == ' ';
+        const size_t dropped =
+            !is_word ? 0
+                     : def_prefix(at, "joint.", RTK_DEF_JOINT) + def_prefix(at, "character.", RTK_DEF_CHARACTER) +
+                           def_prefix(at, "vehicle.", RTK_DEF_VEHICLE) + def_prefix(at, "water.", RTK_DEF_WATER);
+        if (!dropped && !(is_word && def_prefix(at, "forecast.", RTK_DEF_FORECAST))) {
+            *end++ = *at++;
+            continue;
+        }
+        for (at += dropped; *at && *at != ' '; at++) {
+            const bool joins_keys = *at == '.' && at[1] >= 'a' && at[1] <= 'z' && at[-1] != ']';
+            *end++ = (char)(joins_keys ? '_' : *at);
+        }
+    }
+    return out;
+}
+
 rtk_world *world_for(const node *self, const char *what) {
     if (!world_of(self)) complain(self, format("%s needs a running match; call it once that has started", what));
     return world_of(self);
@@ -91,6 +121,6 @@ bool succeeded(const node *self, rtk_result result) {
     rtk_world *world = world_of(self);
     if (result == RTK_OK || result == RTK_NOT_SIMULATED || !world) return result == RTK_OK;
     if (result != RTK_NOT_FOUND || self->kind == NODE_MATCH || rtk_exists(world, self->entity))
-        complain(self, rtk_last_error(world)->message);
+        complain(self, with_property_names(rtk_last_error(world)->message));
     return false;
 }

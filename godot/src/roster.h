@@ -20,6 +20,8 @@ rtk_entity to_entity(const session *game, variant value);
 
 const char *path_of(const node *self);
 void complain(const node *self, const char *text);
+/* One of Retick's messages, with a key such as joint.motor.speed as the inspector has it: motor_speed. */
+const char *with_property_names(const char *message);
 /* The node's world. Outside a match it complains that `what` needs one, and gives null. */
 rtk_world *world_for(const node *self, const char *what);
 /* Whether the call worked. It complains of a failure, but not of those that a correct step meets on a client. */

@@ -10,6 +10,7 @@
 #include "registry.h"
 #include "roster.h"
 #include "rules.h"
+#include "watch.h"
 
 #include "retick/jolt.h"
 #include "retick/udp.h"
@@ -21,9 +22,11 @@ static void write_log(void *user, rtk_log_level level, const char *line) {
     const session *game = user;
     /* Nobody stands between two programs of one machine. */
     if (level == RTK_LOG_DEBUG || (game->is_local && strstr(line, "the server is unverified"))) return;
+    /* The rollback check's event says this in Godot's terms. */
+    if (strstr(line, "doesn't replay from tick")) return;
     (level == RTK_LOG_INFO      ? print_line
      : level == RTK_LOG_WARNING ? print_warning
-                                : print_error)(format("Retick: %s", line));
+                                : print_error)(format("Retick: %s", with_property_names(line)));
 }
 
 /* The screen's events come once a frame, but a tick may need the node before that. */
@@ -49,6 +52,7 @@ static void destroy(void *dead) {
     session *game = dead;
     close_peer(game);
     gather_free(game);
+    watch_free(game);
     admission_free(game);
     rtk_scene_destroy(game->scene);
     rtk_schema_destroy(game->schema);
@@ -71,13 +75,32 @@ void session_stop(session *game) {
     registry_bury(game, destroy);
 }
 
-static rtk_result open_socket(session *game, rtk_role role, uint16_t port, rtk_error *error) {
+/* Takes the port off HOST:PORT or [IPV6]:PORT. A bare IPv6 address has several colons, and no port. */
+static bool split_address(const node *match, const char **address, uint16_t *port) {
+    const char *text = *address, *colon = strchr(text, ':'), *bracket = text[0] == '[' ? strchr(text, ']') : NULL;
+    if (!bracket && (!colon || strchr(colon + 1, ':'))) return true;
+    const char *host = bracket ? text + 1 : text, *rest = bracket ? bracket + 1 : colon;
+    *address = format("%.*s", (int)((bracket ? bracket : colon) - host), host);
+    if (!rest[0]) return true;
+    const size_t digits = strspn(rest + 1, "0123456789");
+    const unsigned long number = strtoul(rest + 1, NULL, 10);
+    if (rest[0] != ':' || !digits || rest[1 + digits] || number < 1 || number > UINT16_MAX || !(*address)[0]) {
+        complain(match, format("the address \"%s\" is wrong; write HOST, HOST:PORT or [IPV6]:PORT, with a port from 1 "
+                               "to 65535",
+                               text));
+        return false;
+    }
+    *port = (uint16_t)number;
+    return true;
+}
+
+static rtk_result open_socket(session *game, rtk_role role, const char *address, uint16_t port, rtk_error *error) {
     const node *match = game->match;
     rtk_udp_def def;
     rtk_udp_def_init(&def, sizeof def);
     if (role != RTK_CLIENT) {
         def.listens = true;
-        def.address = to_text(match->stored[LISTEN_ADDRESS]);
+        def.address = address;
         def.port = port;
     }
     const rtk_result result = rtk_udp_create(&def, &game->socket, error);
@@ -120,7 +143,9 @@ static rtk_result connect_client(session *game, const char *address, uint16_t po
 }
 
 static rtk_result begin(session *game, rtk_role role, const char *address, uint16_t port, rtk_error *error) {
-    rtk_result result = open_socket(game, role, port, error);
+    if (role != RTK_CLIENT) address = to_text(game->match->stored[LISTEN_ADDRESS]);
+    if (!split_address(game->match, &address, &port)) return RTK_INVALID;
+    rtk_result result = open_socket(game, role, address, port, error);
     if (result == RTK_OK) result = rtk_schema_create(NULL, &game->schema, error);
     if (result != RTK_OK) return result;
     if (!gather_match(game) || !game->match || !game->match->session) return RTK_INVALID;
@@ -172,12 +197,15 @@ void session_frame(session *game, double seconds) {
     game->in_frame = true;
     game->now += seconds;
     game->frame_seconds = (float)seconds;
+    watch_frame(game);
+    if (!game->match) return;
     input_sample(game);
     rules_capture(game);
     check(game, rtk_receive(game->peer, game->now));
     if (events_emit(game)) rules_capture(game);
     if (game->match) check(game, rtk_simulate(game->peer));
     input_restore(game);
+    watch_due(game);
     rtk_draw(game->peer);
     rules_present(game);
     nodes_draw(game);

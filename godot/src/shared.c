@@ -6,6 +6,7 @@
 #include "roster.h"
 #include "shapes.h"
 #include "variables.h"
+#include "watch.h"
 
 /* The match acts for nobody. */
 static rtk_entity actor_of(const node *self) { return self->kind == NODE_MATCH ? 0 : self->entity; }
@@ -20,6 +21,7 @@ static node *match_above(const node *self) {
 
 void member_notify(node *self, int32_t what) {
     if (what == LOCAL_TRANSFORM_CHANGED && self->session && is_body(self)) node_follow_script(self);
+    watch_notify(self, what);
     if (what != ENTER_TREE || self->session) return;
     const node *match = match_above(self);
     if (match && match->session)

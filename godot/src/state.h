@@ -61,6 +61,7 @@ typedef struct fitting {
     const layout *layout;  /* Null when no script gives it rules. */
     rtk_vec3 scale;        /* The node's own. It is baked into the shapes, so entities have none. */
     float lift;            /* How far a character's entity is above the node's origin. */
+    float reach;           /* From there to the end of the capsule that it starts with. */
 } fitting;
 
 typedef struct prefab_member {
@@ -122,6 +123,8 @@ typedef struct session {
     size_t displaced_count;
     bool needs_sweep; /* Some node may have to be hidden or freed. */
     bool has_vehicles;
+    bool is_adding_spawn;
+    struct watcher *watcher;
 
     double now;
     float frame_seconds;
@@ -145,6 +148,7 @@ struct node {
     size_t index;     /* In the session's nodes. */
     rtk_entity whole; /* Of the spawn that made it. Null for a node that was in the scene from the start. */
     double made_at;
+    struct watch *watch;
     variant own_input; /* Its input variables from before a tick set them, for when it becomes the local avatar. */
     bool is_on_screen; /* The screen's events have added it, and so will say when to free it. */
     bool is_hidden, is_retired;
@@ -153,6 +157,7 @@ struct node {
         matrix transform;
         variant variables;
         int64_t process_mode;
+        uint32_t layers, mask;
         bool top_level, visible;
     } home;
 
@@ -181,6 +186,7 @@ enum {
     ENTER_TREE = 10,
     EXIT_TREE = 11,
     READY = 13,
+    CHILD_ORDER_CHANGED = 24,
     LOCAL_TRANSFORM_CHANGED = 44,
 };
 
