@@ -22,22 +22,24 @@ class Definitions:
         self.aliases = {name: leading_type(rest) for name, rest in re.findall(r"(?m)^---@alias (\w+) (.*)", text)}
         self.classes = {name: {field: leading_type(rest) for field, rest in re.findall(r"@field (\w+)\?? (.*)", body)}
                         for name, body in re.findall(r"(?m)^---@class (\w+).*\n((?:---.*\n)*)", text)}
+        for name, parent in re.findall(r"(?m)^---@class (\w+): (\w+)", text):
+            self.classes[name] = self.classes[parent] | self.classes[name]
 
     def expand(self, kind: str) -> str:
         return re.sub(r"\w+", lambda word: self.expand(self.aliases[word[0]]) if word[0] in self.aliases else word[0],
                       kind)
 
-    def describe(self, path: str, kind: str) -> Iterator[str]:
+    def describe(self, path: str, kind: str, within: frozenset[str] = frozenset()) -> Iterator[str]:
         """A value, the strings that it may be and the keys that it may have. The names of types are not promised."""
         kind = self.expand(kind)
         yield path
         yield from (f"{path} = {choice}" for choice in re.findall(r'"[^"]*"', kind))
         for table in re.findall(r"\{.*\}", re.sub(r"fun\(.*?\)", "", kind)):
             yield from (f"{path}.{key}" for key in re.findall(r"(\w+)\??:", table))
-        # Every vector has its axes, which would only bury the rest.
-        for name in set(re.findall(r"\w+", kind)) & set(self.classes) - {"Vec2", "Vec3", "Quat"}:
+        # Every vector has its axes, which would only bury the rest. A class that holds itself is listed once.
+        for name in set(re.findall(r"\w+", kind)) & set(self.classes) - {"Vec2", "Vec3", "Quat"} - within:
             for field, inner in self.classes[name].items():
-                yield from self.describe(f"{path}.{field}", inner)
+                yield from self.describe(f"{path}.{field}", inner, within | {name})
 
     def signature(self, path: str, parameters: list[str], results: list[str]) -> Iterator[str]:
         yield path
