@@ -4,6 +4,7 @@
 #include "log.h"
 #include "site/game.h"
 #include "site/page.h"
+#include "site/trial.h"
 
 #include <retick/websocket.h>
 #include <retick/webtransport.h>
@@ -26,6 +27,14 @@ typedef struct page_directions {
     site game; /* Empty unless the server is told to send it. */
     char text[2000];
 } page_directions;
+
+/* The server goes on, since native clients may be able to play, and a reload may mend it. */
+static bool try_game(const page_directions *self, const project *game) {
+    rtk_error error;
+    if (self->game.count == 0 || site_try_game(&self->game, game, &error)) return true;
+    log_print("", RTK_LOG_ERROR, "%s", error.message);
+    return false;
+}
 
 #if HAS_WEBSOCKET || HAS_WEBTRANSPORT
 /* Unlike the game's files these may be outside the project, which is where a key belongs. Null stays null. */
@@ -163,7 +172,8 @@ static void announce_page(const endpoint *self, const endpoint_def *def) {
     const unsigned port = rtk_websocket_port(self->parts[TRANSPORT_WEBSOCKET]);
     log_print("", RTK_LOG_INFO, "WebSocket is on TCP port %u", port);
     if (self->directions->has_page)
-        log_print("", RTK_LOG_INFO, "play in a browser at %s://%s%s%s:%u/",
+        log_print("", RTK_LOG_INFO, "%splay in a browser at %s://%s%s%s:%u/",
+                  try_game(self->directions, def->game) ? "" : "once that is mended, ",
                   def->game->settings.browser.certificate ? "https" : "http", needs_brackets ? "[" : "", host,
                   needs_brackets ? "]" : "", port);
     else
@@ -171,6 +181,20 @@ static void announce_page(const endpoint *self, const endpoint_def *def) {
                   "there is no page to serve; run ./build.sh web, or set page_folder under [network]");
 }
 #endif
+
+void browser_follow_reload(const endpoint *self, const project *game, bool (*is_stale)(void *context), void *context) {
+    if (!self->directions || self->directions->game.count == 0) return;
+    site *served = &self->directions->game, fresh = {0};
+    rtk_error error;
+    const bool is_read = site_add_changes(&fresh, served, game, &error);
+    if (!is_stale(context)) {
+        if (is_read && site_update(served, &fresh, &error))
+            (void)try_game(self->directions, game);
+        else
+            log_print("", RTK_LOG_ERROR, "the site keeps its old scripts: %s", error.message);
+    }
+    site_free(&fresh);
+}
 
 void browser_close(endpoint *self) {
     if (!self->directions) return;

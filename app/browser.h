@@ -20,6 +20,9 @@ rtk_result browser_open_webtransport(endpoint *self, const endpoint_def *def, ui
 
 /* Once all of a server's transports are open: tells the log, and from then on pages, how to reach them. */
 void browser_announce(endpoint *self, const endpoint_def *def);
+/* After a reload: pages that load from now on get the project's present scripts. `is_stale` is asked once they have
+ * been read, and says that they are no longer those that run. */
+void browser_follow_reload(const endpoint *self, const project *game, bool (*is_stale)(void *context), void *context);
 /* Once its transports are destroyed. */
 void browser_close(endpoint *self);
 /* Pages are told this port for WebTransport, in place of the one that it listens on. */

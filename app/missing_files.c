@@ -38,8 +38,22 @@ static void play_sound(void *user, const rtk_script_sound *sound) { look_at(user
 
 static void note_model(void *user, const char *file) { look_at(user, "model", file); }
 
-static void prepare_script(void *self, rtk_script_def *def) {
-    (void)self;
+/* Only a warning, since the module may be for bots alone. */
+static rtk_result read_file(void *user, const char *name, const char **bytes, size_t *size, rtk_error *error) {
+    const session *owner = user;
+    const missing_files *self = session_find(owner, NAME);
+    const rtk_result result = self->read_file(user, name, bytes, size, error);
+    if (result == RTK_OK && owner->role == RTK_CLIENT && owner->game->settings.browser.serves_game &&
+        strncmp(name, "server/", strlen("server/")) == 0 && is_news(owner, name))
+        log_print(owner->prefix, RTK_LOG_WARNING,
+                  "require: browsers don't get %s; require it under `if net_is_server() then`", name);
+    return result;
+}
+
+static void prepare_script(void *state, rtk_script_def *def) {
+    missing_files *self = state;
+    self->read_file = def->read_file;
+    def->read_file = read_file;
     def->draw_image = draw_image;
     def->play_sound = play_sound;
     def->note_model = note_model;

@@ -9,6 +9,8 @@
 /* The files that have been looked at. All the sessions of a run share one. Zeroed, it is ready. */
 typedef struct missing_files {
     ARRAY(uint64_t) hashes;
+    /* The session's own. */
+    rtk_result (*read_file)(void *user, const char *name, const char **bytes, size_t *size, rtk_error *error);
 } missing_files;
 
 bool missing_files_extend(missing_files *self, session *owner, rtk_error *error);

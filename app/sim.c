@@ -8,6 +8,8 @@
 #include "process.h"
 #include "report.h"
 #include "session.h"
+#include "site/game.h"
+#include "site/trial.h"
 #include "summary.h"
 
 #include <inttypes.h>
@@ -190,12 +192,26 @@ static void judge_node(simulation *self, const session *node) {
         list_violation(self, node, state);
 }
 
+/* The bots have the whole project, where a browser has only its site. */
+static void judge_site(simulation *self, const project *game) {
+    if (!game->settings.browser.serves_game) return;
+    rtk_error error;
+    site made = {0};
+    secrets *private = secrets_create(game);
+    const bool is_fine = (private || fail_for_memory(&error)) && site_add_game(&made, game, private, NULL, &error) &&
+                         site_try_game(&made, game, &error);
+    if (!is_fine) note_failure(self, "%s", error.message);
+    secrets_destroy(private);
+    site_free(&made);
+}
+
 static int conclude(simulation *self) {
     /* Converging mends the link, so the figures are taken first. */
     json_t *clients = collect_clients(self);
     char hash[17];
     (void)snprintf(hash, sizeof hash, "%016" PRIx64, rtk_state_hash(rtk_peer_world(self->nodes[0].peer)));
     for (uint32_t i = 0; i < self->node_count; i++) judge_node(self, &self->nodes[i]);
+    if (!self->failed) judge_site(self, self->nodes[0].game);
     if (self->violation_count) note_failure(self, "%" PRIu64 " violations", self->violation_count);
 
     rtk_error error;

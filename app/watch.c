@@ -3,6 +3,7 @@
  * It looks at the files by name, and so sees a save by rename, a new folder, and a mounted folder that sends no
  * notices. */
 #include "base/hash.h"
+#include "browser.h"
 #include "extensions.h"
 #include "log.h"
 
@@ -54,14 +55,19 @@ static bool have_files_changed(watcher *self) {
     return self->stamp != last_stamp;
 }
 
+static bool notice_change(void *state) {
+    watcher *self = state;
+    if (!have_files_changed(self)) return false;
+    self->has_change = true;
+    self->changed_at = self->looked_at;
+    return true;
+}
+
 static void before_frame(void *state, session *owner, double now) {
     watcher *self = state;
     if (owner->role == RTK_CLIENT || now - self->looked_at < LOOK_SECONDS) return;
     self->looked_at = now;
-    if (have_files_changed(self)) {
-        self->has_change = true;
-        self->changed_at = now;
-    }
+    (void)notice_change(self);
     if (self->saved_toml[0] && now - self->toml_changed_at >= SETTLE_SECONDS) {
         log_print("", RTK_LOG_WARNING, "%s was saved, but --watch reloads only scripts; restart to use it",
                   self->saved_toml);
@@ -71,6 +77,7 @@ static void before_frame(void *state, session *owner, double now) {
     self->has_change = false;
     rtk_error error;
     const rtk_result result = rtk_script_reload(owner->script, &error);
+    if (result == RTK_OK) browser_follow_reload(&owner->network, owner->game, notice_change, self);
     /* The script has logged its own error. */
     if (result != RTK_OK && result != RTK_INVALID) log_print("", RTK_LOG_ERROR, "can't reload: %s", error.message);
 }

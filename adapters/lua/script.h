@@ -147,6 +147,7 @@ typedef struct script_reload {
     byte_writer incoming; /* The pieces that a client has had of the next. */
     bool reads_sources;   /* Files are read from `sources`. */
     bool has_baseline;
+    bool has_failed;                     /* The last scripts from a server didn't load. */
     bool is_loading;                     /* The top level is running again. */
     uint32_t first_easings, next_easing; /* How many the top level made at first, and how many it has made again. */
 } script_reload;

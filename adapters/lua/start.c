@@ -149,6 +149,25 @@ rtk_result rtk_script_attach(rtk_script *script, rtk_peer *peer, rtk_error *erro
     return RTK_OK;
 }
 
+typedef struct file_check {
+    const char *name;
+    bool is_found;
+} file_check;
+
+static void compile_file(lua_State *lua, void *data) {
+    file_check *check = data;
+    check->is_found = sandbox_load_file(lua, check->name);
+}
+
+rtk_result rtk_script_check_file(rtk_script *script, const char *name, rtk_error *error) {
+    if (!script->lua || script->call_depth > 0)
+        return error_set(error, RTK_NOT_ALLOWED, "only a running script can check a file, between frames");
+    file_check check = {.name = name};
+    if (sandbox_is_project_file(name) && !script_protect(script, name, compile_file, &check))
+        return error_set(error, RTK_INVALID, "%s", script->errors.message);
+    return check.is_found ? RTK_OK : error_set(error, RTK_NOT_FOUND, "the project has no %.200s", name);
+}
+
 uint64_t rtk_script_error_count(const rtk_script *script) { return script->errors.count; }
 
 const char *rtk_script_definitions(void) {

@@ -6,6 +6,7 @@
 #include "log.h"
 #include "site/game.h"
 #include "site/page.h"
+#include "site/trial.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -176,8 +177,8 @@ int command_export(project *game, const options *flags) {
     site made = {0};
     secrets *private = secrets_create(game);
     const bool is_ready = (private || fail_for_memory(&error)) && check_url(flags->server_url, &error) &&
-                          sweep_all(&target, false) && site_add_page(&made, &error) &&
-                          site_add_game(&made, game, private, flags->server_url, &error);
+                          sweep_all(&target, false) && site_add_game(&made, game, private, flags->server_url, &error) &&
+                          site_try_game(&made, game, &error) && site_add_page(&made, &error);
     const int status = !is_ready ? log_bad_input(&error) : !write_site(&target, &made) ? log_failed_run(&error) : 0;
     if (status == 0) list_site(&made, flags);
     secrets_destroy(private);

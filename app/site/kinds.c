@@ -194,3 +194,12 @@ const file_kind *file_kind_of(const char *name) {
         if (strcasecmp(last_dot, ENDINGS[i].ending) == 0) return ENDINGS[i].kind;
     return NULL;
 }
+
+bool file_looks_like_media(const char *name) {
+    static const char *const ENDINGS[] = {".aac",  ".aif", ".aiff", ".flac", ".m4a", ".mp3", ".oga", ".opus",
+                                          ".avif", ".bmp", ".gif",  ".tga",  ".dae", ".fbx", ".ply", ".stl"};
+    const char *ending = strrchr(name, '.');
+    for (size_t i = 0; ending && i < COUNT_OF(ENDINGS); i++)
+        if (strcasecmp(ending, ENDINGS[i]) == 0) return true;
+    return false;
+}

@@ -13,5 +13,7 @@ typedef struct file_kind {
 
 /* By its name from the project's root. Null for a file that no client reads. */
 const file_kind *file_kind_of(const char *name);
+/* Whether a file of no kind is named like a sound, image or model, which a game may well mean to use. */
+bool file_looks_like_media(const char *name);
 
 #endif

@@ -6,6 +6,7 @@
 #include <sodium.h>
 #include <zlib.h>
 
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -37,7 +38,7 @@ static file_bytes gzip(file_bytes content) {
     return (file_bytes){0};
 }
 
-const site_file *site_add(site *self, const char *prefix, const char *name, file_bytes content, rtk_error *error) {
+site_file *site_add(site *self, const char *prefix, const char *name, file_bytes content, rtk_error *error) {
     site_file *grown = reallocarray(self->files, self->count + 1, sizeof *grown);
     if (grown) self->files = grown;
     char *path = NULL;
@@ -56,8 +57,34 @@ const site_file *site_add(site *self, const char *prefix, const char *name, file
 
 const site_file *site_find(const site *self, const char *path) {
     for (size_t i = 0; i < self->count; i++)
-        if (strcmp(self->files[i].path, path) == 0) return &self->files[i];
+        if (!self->files[i].is_retired && strcmp(self->files[i].path, path) == 0) return &self->files[i];
     return NULL;
+}
+
+const site_file *site_find_game_file(const site *self, const char *name) {
+    char path[PATH_MAX];
+    return snprintf(path, sizeof path, "%s%s", SITE_GAME_FILES, name) < PATH_MAX ? site_find(self, path) : NULL;
+}
+
+bool site_is_script(const site_file *file) { return file->kind && strcmp(file->kind, "script") == 0; }
+
+bool site_update(site *self, site *fresh, rtk_error *error) {
+    site_file *grown = reallocarray(self->files, self->count + fresh->count, sizeof *grown);
+    if (!grown) return fail_for_memory(error);
+    self->files = grown;
+    for (site_file *old = grown; old < grown + self->count; old++) {
+        const site_file *successor = site_find(fresh, old->path);
+        old->is_retired |= successor ? strcmp(successor->sha256, old->sha256) != 0 : site_is_script(old);
+    }
+    for (site_file *file = fresh->files; file < fresh->files + fresh->count; file++) {
+        if (site_find(self, file->path)) continue;
+        self->files[self->count++] = *file;
+        *file = (site_file){0};
+    }
+    array_free(&MEMORY_LIBC, &self->left_out);
+    self->left_out = fresh->left_out;
+    memset(&fresh->left_out, 0, sizeof fresh->left_out);
+    return true;
 }
 
 void site_free(site *self) {
@@ -67,5 +94,6 @@ void site_free(site *self) {
         free(self->files[i].gzipped.data);
     }
     free(self->files);
+    array_free(&MEMORY_LIBC, &self->left_out);
     *self = (site){0};
 }

@@ -191,6 +191,10 @@ RTK_API rtk_result rtk_script_frame(rtk_script *script, double now);
 /// RTK_INVALID when they don't load, which is also logged and counted; the old ones then go on.
 RTK_API rtk_result rtk_script_reload(rtk_script *script, rtk_error *error);
 
+/// Between frames: compiles a file that `read_file` gives, and runs none of it. RTK_NOT_FOUND when there is no such
+/// file. RTK_INVALID when it doesn't compile, which is also logged and counted.
+RTK_API rtk_result rtk_script_check_file(rtk_script *script, const char *name, rtk_error *error);
+
 /// Says a line of at most 512 bytes, as the script's `chat` does. For a chat box of the program's own, between frames.
 RTK_API rtk_result rtk_script_chat(rtk_script *script, const char *text, rtk_error *error);
 

@@ -189,7 +189,7 @@ describe("a page", { concurrency: 4 }, () => {
     });
 
     test("is told the line of a main.lua that doesn't load", async (t) => {
-        const site = await exportSite(t, write(t, "\nerror('no', 0)"));
+        const site = await startServer(t, write(t, "\nif not net_is_server() then error('no', 0) end"));
         const errors = [];
         await assert.rejects(openGame(t, site.url, { scriptError: (error) => errors.push(error) }), /can't start: no/);
         assert.deepEqual([errors[0].file, errors[0].line], ["main.lua", 2]);

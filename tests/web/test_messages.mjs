@@ -2,11 +2,13 @@
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { once } from "node:events";
+import { writeFileSync } from "node:fs";
 import { connect, createServer } from "node:net";
 import { after, test } from "node:test";
 
-import { eventually, writeProject } from "../support/program.mjs";
-import { colorsAt, copyProject, SMALL, visit, waitUntilPlaying } from "./page_support.mjs";
+import { eventually } from "../support/program.mjs";
+import { colorsAt, copyProject, PHONE, SMALL, visit, waitUntilPlaying } from "./page_support.mjs";
+import { writeProject } from "./sites.mjs";
 import { BUILD, GAME, launchBrowser, startServer } from "./support.mjs";
 
 const browser = await launchBrowser();
@@ -199,6 +201,50 @@ test("a script that can't start shows its file and line", async (t) => {
     const page = await visit(t, browser, (await startServer(t, folder)).url);
     await says(page, /^Script error in main.lua, line 2/, "#script-errors");
     await says(page, /^The game can't run: /);
+});
+
+test("a require of server/ is named as the cause, and the page runs once --watch has the fix", async (t) => {
+    const folder = writeProject(t, {
+        "project.toml": "[project]\nserve_game = true",
+        "main.lua": 'require "server.prize"',
+        "server/prize.lua": "return 7",
+    });
+    const server = await startServer(t, folder, "--watch");
+    const page = await visit(t, browser, server.url);
+    await says(page, /^The game can't run: .*server\/ stays on the server; .*if net_is_server\(\) then/);
+    writeFileSync(`${folder}/main.lua`, 'if net_is_server() then require "server.prize" end');
+    await server.waitFor(/reloaded the scripts/);
+    await page.getByRole("button", { name: "Try again" }).click();
+    await server.waitFor(/client 1 /);
+});
+
+test("a reload takes away the old scripts' errors and touch buttons, and Chat is clear of the text", async (t) => {
+    const script = (keys, last = "") => `function on_update()
+        draw_text("score") for key in ("${keys}"):gmatch(".") do is_key_down(key) end ${last} end`;
+    const folder = writeProject(t, {
+        "project.toml": "[project]\nserve_game = true",
+        "main.lua": script("HJ", 'assert(net_is_server(), "first")'),
+    });
+    const { url } = await startServer(t, folder, "--watch");
+    const page = await visit(t, browser, url, { ...PHONE, viewport: { width: 480, height: 320 } });
+    const save = (text) => writeFileSync(`${folder}/main.lua`, text);
+    await waitUntilPlaying(page);
+    await says(page, /first$/, "#script-errors");
+    await says(page, /^HJ$/, "#buttons");
+    const kept = await page.locator("#buttons > *").first().elementHandle();
+    assert.ok((await page.locator("#say").boundingBox()).x > 240);
+
+    save(script("HK", 'assert(net_is_server(), "second")'));
+    await says(page, /^Script error in main.lua, line 2second$/, "#script-errors");
+    await says(page, /^HK$/, "#buttons");
+    assert.ok(await kept.evaluate((button) => button.isConnected));
+    save(script("H"));
+    await page.locator("#errors").waitFor({ state: "hidden" });
+    // This one fails only in the browser, which so already runs the version that mends it.
+    save(`assert(net_is_server(), "third") ${script("H")}`);
+    await says(page, /third$/, "#script-errors");
+    save(script("H"));
+    await page.locator("#errors").waitFor({ state: "hidden" });
 });
 
 test("a browser without WebAssembly, WebGL or JavaScript is told so", async (t) => {

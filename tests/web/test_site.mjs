@@ -10,6 +10,7 @@ import { dirname, extname, join } from "node:path";
 import test from "node:test";
 import { gunzipSync } from "node:zlib";
 
+import { eventually } from "../support/program.mjs";
 import { BUILD, launchBrowser, openPage, PAGE, ROOT, startServer } from "./support.mjs";
 import { get } from "./web_client.mjs";
 
@@ -324,6 +325,118 @@ test("an export fails if the scene needs a file that stays on the server", (t) =
     const run = retick("export", project, site);
     assert.match(run.stderr, /server\/floor.obj: it is under server\/.*clients need it/);
     assert.deepEqual([run.status, fs.existsSync(site)], [2, false]);
+});
+
+const SERVED = { "project.toml": "[project]\nserve_game = true", "server/prize.lua": "return 7" };
+const UNGUARDED = /main.lua:1: require: this client has no server\/prize.lua, since .* `if net_is_server\(\) then`/;
+
+test("an export of scripts that no browser can run is refused, and changes nothing", (t) => {
+    const cases = [
+        [{ "main.lua": "function (" }, /main.lua:1: .*expected/],
+        [{ "main.lua": 'function on_update() require "late" end', "late.lua": "\nx = = 1" }, /late.lua:2: /],
+        [{ "main.lua": 'require "server.prize"' }, UNGUARDED],
+        [{ "main.lua": 'function on_ready() require("server" .. ".prize") end' }, UNGUARDED],
+        [{ "main.lua": 'require "gone"' }, /the project has no gone.lua/],
+        [{ "main.lua": 'assert(action("net_host_server"))' }, /a browser can't host/],
+    ];
+    const fine = `\ufeff#!lua
+        if net_is_server() then require "server.prize" else action("net_connect") end print "loaded"`;
+    const earlier = scratch(t);
+    const run = retick("export", write(scratch(t), { ...SERVED, "main.lua": fine }), earlier);
+    assert.equal(run.status, 0, run.stderr);
+    assert.doesNotMatch(run.stdout + run.stderr, /loaded|warning/);
+    const before = manifestOf(earlier);
+    for (const [files, pattern] of cases) {
+        const [project, site] = [write(scratch(t), { ...SERVED, ...files }), join(scratch(t), "site")];
+        for (const folder of [site, earlier]) {
+            const { status, stderr } = retick("export", project, folder);
+            assert.match(stderr, pattern);
+            assert.equal(status, 2);
+        }
+        assert.deepEqual([fs.existsSync(site), manifestOf(earlier)], [false, before]);
+    }
+});
+
+test("a sim names a client's require of server/ only if browsers get the game", (t) => {
+    const sim = (files) => retick("sim", write(scratch(t), { ...SERVED, ...files }), "--seconds", "1");
+    const main = { "main.lua": 'assert(require "server.prize" == 7)' };
+    const [served, native] = [sim(main), sim({ ...main, "project.toml": "" })];
+    assert.match(served.stderr, UNGUARDED);
+    assert.doesNotMatch(native.stderr, /warning|error/);
+    const late = sim({ "main.lua": 'function on_connected() require "server.prize" end' });
+    assert.match(late.stderr, /warning: require: browsers don't get server\/prize.lua; .*net_is_server/);
+    assert.deepEqual([served.status, native.status, late.status], [1, 0, 0]);
+});
+
+test("an export warns once of each file that a game may use and that it leaves out", (t) => {
+    const project = write(scratch(t), {
+        ...SERVED,
+        "main.lua": `function on_update() draw_image("a.gif") draw_image('./b.pic') draw_image("server/c.png") end
+            play_sound("sounds/" .. "a" .. ".MP3") play_sound("d.wav")`,
+        "a.gif": "GIF89a",
+        "b.pic": PNG,
+        "server/c.png": PNG,
+        "sounds/a.MP3": "ID3",
+        "d.wav": "ID3",
+        "notes.md": "",
+    });
+    const warnings = exported(project, scratch(t));
+    const names = [...warnings.matchAll(/leaves out (.*?):/g)].map(([, name]) => name);
+    assert.deepEqual(names.sort(), ["a.gif", "b.pic", "d.wav", "server/c.png", "sounds/a.MP3"]);
+    assert.match(warnings, /a.MP3: a site takes sounds as .wav or .ogg/);
+});
+
+test("under --watch the served game follows each reload that succeeds, and gains no secret", async (t) => {
+    const marks = { seed: "8642097531", old: randomBytes(12).toString("hex"), late: randomBytes(12).toString("hex") };
+    const project = write(scratch(t), {
+        ...SERVED,
+        "main.lua": 'require "server.prize"',
+        "gone.lua": "-- gone",
+        "server/old.lua": `-- ${marks.old}`,
+    });
+    const at = (name) => join(project, name);
+    fs.linkSync(at("server/old.lua"), at("hard_old.lua"));
+    const server = await startServer(t, project, "--watch");
+    await server.waitFor(/watching the scripts/);
+    assert.match(server.output, UNGUARDED);
+    assert.match(server.output, /once that is mended, play in a browser/);
+    const fetchGame = async () => {
+        const game = {};
+        for (const { path, sha256 } of JSON.parse((await get(server.url, "/game/manifest.json")).plain).files) {
+            const { plain } = await get(server.url, `/game/files/${path}`);
+            assert.equal(createHash("sha256").update(plain).digest("hex"), sha256, path);
+            assertNoMark(marks, plain, path);
+            game[path] = plain.toString();
+        }
+        return game;
+    };
+    const first = await fetchGame();
+
+    const mended = 'prize = require "prize"';
+    write(project, { "server/late.lua": `-- ${marks.late}`, "server/saved": "-- new", "new.png": PNG });
+    write(project, { "project.toml": '[project]\nname = "Other"', "scene.toml": "" });
+    fs.linkSync(at("server/late.lua"), at("hard_late.lua"));
+    fs.symlinkSync("server/late.lua", at("soft_late.lua"));
+    fs.renameSync(at("server/saved"), at("server/old.lua"));
+    fs.renameSync(at("server/prize.lua"), at("prize.lua"));
+    fs.rmSync(at("gone.lua"));
+    write(project, { "main.lua": mended });
+    await eventually("the new script", async () => {
+        return (await get(server.url, "/game/files/main.lua")).plain.toString() === mended;
+    });
+    const second = await fetchGame();
+    assert.deepEqual(Object.keys(second).sort(), ["main.lua", "new.png", "prize.lua", "project.toml"]);
+    assert.equal(second["project.toml"], first["project.toml"]);
+    for (const name of ["gone.lua", "hard_old.lua", "hard_late.lua", "soft_late.lua", "server/late.lua"])
+        assert.equal((await get(server.url, `/game/files/${name}`)).status, 404, name);
+
+    server.output = "";
+    write(project, { "main.lua": "function (" });
+    await server.waitFor(/the old ones go on/);
+    assert.deepEqual(await fetchGame(), second);
+    write(project, { "main.lua": 'require "server.late"' });
+    await server.waitFor(/browsers can't run the game: .*server\/late.lua/);
+    assert.doesNotMatch(server.output, /leaves out/);
 });
 
 test("a new project and each example tell their server to send the game", async (t) => {

@@ -37,14 +37,16 @@ export function showWarning(message: string | undefined): void {
     showText("warning", message);
 }
 
+export function clearScriptErrors(): void {
+    element("errors").hidden = true;
+    element("script-errors").replaceChildren();
+}
+
 /** The first errors stay, since later ones often follow from them. The console has all. */
 export function showScriptError({ hook, file, line, message }: ScriptError): void {
     const list = element("script-errors");
     element("errors").hidden = false;
-    element("dismiss").onclick = () => {
-        element("errors").hidden = true;
-        list.replaceChildren();
-    };
+    element("dismiss").onclick = clearScriptErrors;
     if (list.childElementCount >= 2 * MAX_SCRIPT_ERRORS) return;
     const place = `${file}:${line}: `;
     list.append(

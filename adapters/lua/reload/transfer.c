@@ -89,9 +89,11 @@ static bool is_well_formed(const byte_writer *sources) {
 }
 
 static void take(rtk_script *script, byte_writer *sources) {
-    if (!are_same(sources, &script->reload.sources)) {
+    /* Going back to the running version mends one that failed here, and the log should say so. */
+    if (script->reload.has_failed || !are_same(sources, &script->reload.sources)) {
         if (script->def.trusts_server && !script->def.trusts_server(script->def.user)) return;
-        if (!reload_swap(script, sources)) return;
+        script->reload.has_failed = !reload_swap(script, sources);
+        if (script->reload.has_failed) return;
     }
     script->reload.reads_sources = true;
     /* The next server compares what this client now runs. */

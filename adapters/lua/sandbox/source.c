@@ -59,10 +59,19 @@ static bool load_module(lua_State *lua, const char *format, const char *path) {
     return false;
 }
 
+static void refuse_module(lua_State *lua, const char *path) {
+    const bool is_folder = strcmp(path, "server") == 0;
+    if ((is_folder || script_is_servers_own(path)) && !rtk_is_authority(script_of(lua)->world))
+        script_raise(lua,
+                     "require: this client has no %s%s.lua, since server/ stays on the server; require it under "
+                     "`if net_is_server() then`",
+                     path, is_folder ? "/init" : "");
+    script_raise(lua, "require: the project has no %s.lua or %s/init.lua", path, path);
+}
+
 static int require_library(lua_State *lua, const char *path) {
     lua_getfield(lua, LUA_REGISTRYINDEX, LUA_LOADED_TABLE);
-    if (lua_getfield(lua, -1, path) == LUA_TNIL)
-        script_raise(lua, "require: the project has no %s.lua or %s/init.lua", path, path);
+    if (lua_getfield(lua, -1, path) == LUA_TNIL) refuse_module(lua, path);
     lua_pushvalue(lua, -1);
     lua_setfield(lua, MODULES, path);
     return 1;

@@ -6,11 +6,12 @@ import { fitCanvas } from "../graphics.js";
 import { habitsOfScripts } from "../input/layout.js";
 import type { Progress } from "../loading.js";
 import type { Credentials, Match, Setting } from "../match.js";
-import { showScriptError } from "../notices.js";
+import { clearScriptErrors, showScriptError } from "../notices.js";
 import { type Figures, type Rows, showName } from "../panels.js";
 import { Hud } from "./hud.js";
 import { Lens } from "./lens.js";
 import { Renderer } from "./renderer.js";
+import { fetchScripts } from "./scripts.js";
 import { Speakers } from "./speakers.js";
 
 const OWN_KEYS: Rows = [
@@ -24,6 +25,7 @@ const MOST_HUD_PIXELS = 3840 * 2160;
 export class ScriptedMatch implements Match {
     hasQuit = false;
     private game!: Game;
+    private reloads = 0;
     private renderer: Renderer | undefined;
     private readonly view = element("view") as HTMLCanvasElement;
     private readonly overlay = element("hud") as HTMLCanvasElement;
@@ -47,6 +49,7 @@ export class ScriptedMatch implements Match {
             dropGeometry: (geometry) => match.renderer?.drop(geometry),
             chat: (from, text, color) => chat.add(from, text, color),
             scriptError: showScriptError,
+            reloaded: () => void match.followReload(),
             quit: () => {
                 match.hasQuit = true;
                 match.speakers.stop(0);
@@ -86,6 +89,17 @@ export class ScriptedMatch implements Match {
     figures(): Figures | undefined {
         const { game } = this;
         return game.id === 0 ? undefined : { id: game.id, transport: game.transport, stats: game.stats() };
+    }
+
+    private async followReload(): Promise<void> {
+        const { controls, site } = this.setting;
+        const reload = ++this.reloads;
+        clearScriptErrors();
+        controls.doubtKeys();
+        // They only name the buttons, so the old ones will do if the site can't be reached.
+        const scripts = await fetchScripts(site).catch(() => undefined);
+        if (scripts && reload === this.reloads)
+            controls.adopt(habitsOfScripts(scripts, this.game.world.schema.input), OWN_KEYS);
     }
 
     /** A phone takes the context from a page that isn't in use, and gives it back later. */

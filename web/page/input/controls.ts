@@ -7,6 +7,9 @@ import { Input } from "./input.js";
 import { chooseLayout, type Habits, spellKey } from "./layout.js";
 import { Touch } from "./touch.js";
 
+/** New scripts have this long to ask about a key again, so that a control which stays never leaves the thumb. */
+const DOUBT_SECONDS = 0.75;
+
 export class Controls {
     readonly input = new Input();
     readonly desktop = new Desktop(this.input, element("view"));
@@ -16,6 +19,7 @@ export class Controls {
     private layout = chooseLayout(this.input.asked, this.habits, false);
     private arrangedFor = "";
     private ownKeys: Rows = [];
+    private doubtSecondsLeft = 0;
 
     /** `ownKeys` follow the game's in the list of keys. */
     adopt(habits: Habits, ownKeys: Rows): void {
@@ -24,7 +28,20 @@ export class Controls {
         this.arrangedFor = "";
     }
 
+    /** After a reload: drops each key that the new scripts don't ask about. */
+    doubtKeys(): void {
+        for (const key of this.input.asked) this.input.doubted.add(key);
+        this.doubtSecondsLeft = DOUBT_SECONDS;
+    }
+
     beginFrame(frameSeconds: number): void {
+        const { asked, doubted } = this.input;
+        this.doubtSecondsLeft -= frameSeconds;
+        if (this.doubtSecondsLeft < 0 && doubted.size > 0) {
+            for (const key of doubted) asked.delete(key);
+            doubted.clear();
+            this.arrangedFor = "";
+        }
         this.gamepads.poll(this.layout, this.habits, frameSeconds);
     }
 

@@ -27,6 +27,8 @@ export class Input {
     pinch = { dragPixels: still(), notches: 0 };
     /** What the game has asked about, in that order. The page leaves those keys to it. */
     readonly asked = new Set<string>();
+    /** Those of `asked` that the scripts haven't asked about since they were reloaded. */
+    readonly doubted = new Set<string>();
     private readonly keys = new Map<string, Key>();
 
     /** From now on `holder` holds these keys, and no others. */
@@ -58,6 +60,7 @@ export class Input {
 
     ask(name: string): KeyState {
         this.asked.add(name);
+        this.doubted.delete(name);
         return this.peek(name);
     }
 

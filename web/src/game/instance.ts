@@ -43,6 +43,8 @@ export interface Network {
 }
 
 const KEY_BYTES = 32;
+/** As adapters/lua/reload/swap.c logs it. */
+const RELOADED = "reloaded the scripts";
 
 export class Instance implements Calls {
     core!: Core;
@@ -109,19 +111,26 @@ export class Instance implements Calls {
 
     /** Makes every call that waits, and then throws the first thing that the page's code has thrown. */
     deliver(): void {
-        for (const error of findScriptErrors(this.errorLines.splice(0))) {
-            this.firstScriptError ??= error;
-            this.afterFrame(() => this.options.scriptError?.(error));
-        }
+        this.queueScriptErrors();
         for (const call of this.waiting.splice(0)) this.now(call);
         const failure = this.pageFailure;
         this.pageFailure = undefined;
         if (failure) throw failure.error;
     }
 
+    private queueScriptErrors(): void {
+        for (const error of findScriptErrors(this.errorLines.splice(0))) {
+            this.firstScriptError ??= error;
+            this.afterFrame(() => this.options.scriptError?.(error));
+        }
+    }
+
     private log(level: LogLevel, line: string): void {
         if (level === "error") this.errorLines.push(line);
         this.afterFrame(() => this.options.log?.(level, line));
+        if (level !== "info" || line !== RELOADED) return;
+        this.queueScriptErrors();
+        this.afterFrame(() => this.options.reloaded?.());
     }
 
     private networkImports(network: Network): WebAssembly.ModuleImports {

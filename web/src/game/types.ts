@@ -169,6 +169,8 @@ export interface GameHost {
     print?(text: string): void;
     /** Each different error once. It also goes to `log`. */
     scriptError?(error: ScriptError): void;
+    /** A server's new scripts have taken over. Errors before this were the old ones'; any that remain are told again. */
+    reloaded?(): void;
     /** `link` has changed. */
     linkChanged?(link: Link): void;
     /** The script has called `quit`. The game has left its server, and its frames do nothing more. */
