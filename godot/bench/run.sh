@@ -18,5 +18,6 @@ compatibility_minimum = "4.5"
 linux = "$3"
 END
 # A fixed rate keeps Godot from sleeping. After a script's error it would run for ever.
-XDG_DATA_HOME=$project/.home timeout 600 "$1" --headless --no-header --fixed-fps 60 --path "$project" --script frames.gd |
+export XDG_DATA_HOME=$project/.home
+timeout 600 "$1" --headless --no-header --fixed-fps 60 --path "$project" --script frames.gd |
     grep --line-buffered "^godot "

@@ -2,6 +2,7 @@
 #include "nodes.h"
 
 #include "plan.h"
+#include "prefetch.h"
 #include "roster.h"
 #include "variables.h"
 #include "watch.h"
@@ -265,6 +266,7 @@ static void follow_screen(session *game, const rtk_screen_event *event) {
         place_as_drawn(self);
         if (self->is_shown || !self->session) break;
         self->is_shown = true;
+        prefetch_note_children(self);
         set_retired(self, false);
         set_hidden(self, false);
         CALL(of_node(self), "emit_signal", of_name("appeared"));
@@ -332,7 +334,10 @@ void nodes_draw(session *game) {
     const rtk_screen_event *events = NULL;
     uint32_t count = 0;
     if (!game->match || !succeeded(game->match, rtk_poll_screen(game->peer, &events, &count))) return;
-    for (uint32_t i = 0; i < count; i++) follow_screen(game, &events[i]);
+    for (uint32_t i = 0; i < count; i++) {
+        prefetch_ahead(game, events, count, i);
+        follow_screen(game, &events[i]);
+    }
     for (size_t i = 0; i < game->displaced_count; i++) {
         node *self = roster_find(game, game->displaced[i]);
         if (!self || !self->is_displaced) continue;

@@ -54,6 +54,10 @@ node *roster_find(const session *game, rtk_entity entity) {
     return member;
 }
 
+const node *roster_guess(const session *game, rtk_entity entity) {
+    return game->buckets ? *bucket_of(game, entity) : NULL;
+}
+
 node *to_node(variant value) {
     GDExtensionObjectPtr object = to_object(value);
     return object ? godot.object_get_instance_binding(object, godot.library, NULL) : NULL;

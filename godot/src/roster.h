@@ -10,6 +10,8 @@ void roster_remove(node *member);
 void roster_bind(node *member, rtk_entity entity);
 /* It still finds the node of an entity that is gone, for as long as a rollback could bring that back. */
 node *roster_find(const session *game, rtk_entity entity);
+/* Most likely that node. It reads no node, so it suits a prefetch. */
+const node *roster_guess(const session *game, rtk_entity entity);
 
 /* Null for anything but a living node of the add-on. */
 node *to_node(variant value);

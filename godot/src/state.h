@@ -36,6 +36,7 @@ enum {
     STORED_SLOTS
 };
 enum { NODE_A, NODE_B };
+enum { NOTED_CHILDREN = 4 };
 
 /* A script variable that is marked as replicated, or as input. */
 typedef struct variable {
@@ -141,7 +142,8 @@ struct node {
     node_kind kind;
     bool is_shown, is_displaced, is_being_posed;
     rtk_transform drawn;
-    matrix pose; /* As the add-on last set it. */
+    matrix pose;                          /* As the add-on last set it. */
+    const void *children[NOTED_CHILDREN]; /* Only to prefetch: they may have been freed. */
     fitting fit;
 
     const class_def *type;
