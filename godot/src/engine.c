@@ -13,7 +13,8 @@ static GDExtensionTypeFromVariantConstructorFunc unwrappers[TYPE(VARIANT_MAX)];
 
 /* Godot finds a method by a hash of its signature, and keeps old hashes working. */
 static struct {
-    GDExtensionMethodBindPtr set_transform, get_transform;
+    GDExtensionMethodBindPtr set_transform, get_transform, get_collision_layer, get_collision_mask, get_axis_lock,
+        is_disabled;
     GDExtensionPtrUtilityFunction str_to_var, var_to_bytes, bytes_to_var, print;
 } found;
 
@@ -46,6 +47,13 @@ bool engine_connect(GDExtensionInterfaceGetProcAddress find, GDExtensionClassLib
 void engine_find_methods(void) {
     found.set_transform = godot.classdb_get_method_bind(raw_name("Node3D"), raw_name("set_transform"), 2952846383);
     found.get_transform = godot.classdb_get_method_bind(raw_name("Node3D"), raw_name("get_transform"), 3229777777);
+    found.get_collision_layer =
+        godot.classdb_get_method_bind(raw_name("CollisionObject3D"), raw_name("get_collision_layer"), 3905245786);
+    found.get_collision_mask =
+        godot.classdb_get_method_bind(raw_name("CollisionObject3D"), raw_name("get_collision_mask"), 3905245786);
+    found.get_axis_lock =
+        godot.classdb_get_method_bind(raw_name("PhysicsBody3D"), raw_name("get_axis_lock"), 2264617709);
+    found.is_disabled = godot.classdb_get_method_bind(raw_name("CollisionShape3D"), raw_name("is_disabled"), 36873697);
     found.str_to_var = godot.variant_get_ptr_utility_function(raw_name("str_to_var"), 1891498491);
     found.var_to_bytes = godot.variant_get_ptr_utility_function(raw_name("var_to_bytes"), 2947269930);
     found.bytes_to_var = godot.variant_get_ptr_utility_function(raw_name("bytes_to_var"), 4249819452);
@@ -259,6 +267,28 @@ matrix get_node_transform(GDExtensionObjectPtr object) {
     matrix transform;
     godot.object_method_bind_ptrcall(found.get_transform, object, NULL, &transform);
     return transform;
+}
+
+uint32_t get_collision_bits(GDExtensionObjectPtr body, bool of_mask) {
+    int64_t bits = 0;
+    godot.object_method_bind_ptrcall(of_mask ? found.get_collision_mask : found.get_collision_layer, body, NULL, &bits);
+    return (uint32_t)bits;
+}
+
+uint32_t get_axis_locks(GDExtensionObjectPtr body) {
+    uint32_t locks = 0;
+    for (int64_t axis = 1; axis <= 32; axis <<= 1) {
+        GDExtensionBool is_locked = false;
+        godot.object_method_bind_ptrcall(found.get_axis_lock, body, (GDExtensionConstTypePtr[]){&axis}, &is_locked);
+        if (is_locked) locks |= (uint32_t)axis;
+    }
+    return locks;
+}
+
+bool is_shape_disabled(GDExtensionObjectPtr holder) {
+    GDExtensionBool is_disabled = false;
+    godot.object_method_bind_ptrcall(found.is_disabled, holder, NULL, &is_disabled);
+    return is_disabled;
 }
 
 variant str_to_var(const char *text) {

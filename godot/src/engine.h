@@ -144,6 +144,10 @@ bool in_editor(void);
 /* Node3D's `transform`, without a variant between: these run for every body that moves. */
 void set_node_transform(GDExtensionObjectPtr object, const matrix *transform);
 matrix get_node_transform(GDExtensionObjectPtr object);
+/* Likewise for a PhysicsBody3D, whose locks have the bits of rtk_lock, and for a CollisionShape3D. */
+uint32_t get_collision_bits(GDExtensionObjectPtr body, bool of_mask);
+uint32_t get_axis_locks(GDExtensionObjectPtr body);
+bool is_shape_disabled(GDExtensionObjectPtr holder);
 
 variant str_to_var(const char *text);
 variant var_to_bytes(variant value);

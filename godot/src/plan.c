@@ -30,15 +30,6 @@ void plan_free(plan *out) {
     free(out->extras);
 }
 
-uint32_t plan_locks(variant object) {
-    const void *getter = raw_name("get_axis_lock");
-    uint32_t locks = 0;
-    /* Godot's BodyAxis has the same bits. */
-    for (uint32_t bit = RTK_LOCK_X; bit <= RTK_LOCK_TURN_Z; bit <<= 1)
-        if (to_bool(call_named(object, getter, VARIANTS(of_int(bit))))) locks |= bit;
-    return locks;
-}
-
 bool plan_is_level(variant object) {
     if (is_class(object, "CSGShape3D"))
         return to_bool(call(object, "is_root_shape")) && to_bool(get(object, "use_collision"));
@@ -255,7 +246,7 @@ static void plan_body(plan *out, piece *subject, rtk_entity_def *def) {
     def->rotation = pose.rotation;
     def->forecast = &self->forecast;
     take_layers(subject->object, def);
-    def->locks |= plan_locks(subject->object);
+    if (self->object) def->locks |= get_axis_locks(self->object);
     const bool is_area = self->kind == NODE_AREA || self->kind == NODE_WATER;
     def->body = self->kinematic ? RTK_BODY_KINEMATIC : is_area ? RTK_BODY_STATIC : RTK_BODY_DYNAMIC;
     def->sensor = is_area;

@@ -31,8 +31,6 @@ void plan_level(plan *out, const piece *subject);
 void plan_note(plan *out, const char *path, const char *problem);
 void plan_free(plan *out);
 
-/* A body's axis locks, as rtk_lock bits. */
-uint32_t plan_locks(variant object);
 /* These three are for nodes that aren't the add-on's. */
 bool plan_is_level(variant object);
 /* Null unless it works only in Godot's own physics. */

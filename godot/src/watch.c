@@ -32,6 +32,7 @@ typedef struct watch {
     uint32_t layers, mask, locks;
     matrix transform; /* Of a part of the level, */
     char *path;       /* and its path, for when it is freed. */
+    bool is_physics_body;
     bool is_due, has_edited_shape, has_left_tree, is_taken_out, is_finished;
 } watch;
 
@@ -46,8 +47,7 @@ typedef struct watcher {
     uint64_t *edited; /* The shapes that have changed since the start, which a later spawn may share. */
     size_t edited_count;
     variant warned_classes;
-    /* Made once, because making a name costs more than using it. */
-    variant layer, mask, disabled, shape;
+    void *get_shape; /* A StringName, which costs more to make than to use. */
 } watcher;
 
 static uint64_t id_of(variant object) { return to_object(object) ? godot.variant_get_object_instance_id(&object) : 0; }
@@ -57,10 +57,7 @@ static watcher *watcher_of(session *game) {
     if (game->watcher) return game->watcher;
     watcher *made = game->watcher = allocate(sizeof *made);
     keep(&made->warned_classes, new_array());
-    keep(&made->layer, of_name("collision_layer"));
-    keep(&made->mask, of_name("collision_mask"));
-    keep(&made->disabled, of_name("disabled"));
-    keep(&made->shape, of_name("shape"));
+    godot.string_name_new_with_utf8_chars((void *)&made->get_shape, "get_shape");
     return made;
 }
 
@@ -86,12 +83,12 @@ static void listen_to(const session *game, variant resource) {
 
 /* Whether they differ from what it last saw. */
 static bool look_again(const watcher *all, seen_shape *seen) {
-    const variant holder = of_id(seen->holder);
-    if (!to_object(holder)) return true;
+    GDExtensionObjectPtr holder = godot.object_get_instance_from_id(seen->holder);
+    if (!holder) return true;
     const seen_shape old = *seen;
-    seen->resource = id_of(get_keyed(holder, all->shape));
-    seen->is_disabled = to_bool(get_keyed(holder, all->disabled));
-    seen->transform = get_node_transform(to_object(holder));
+    seen->resource = id_of(call_named(of_object(holder), (const void *)&all->get_shape, NULL, 0));
+    seen->is_disabled = is_shape_disabled(holder);
+    seen->transform = get_node_transform(holder);
     return old.resource != seen->resource || old.is_disabled != seen->is_disabled ||
            !is_same_vector(old.transform.origin, seen->transform.origin) ||
            !matrix_has_basis_of(&old.transform, &seen->transform);
@@ -128,10 +125,11 @@ static bool have_shapes_changed(session *game, watch *self, variant object, bool
     return has_changed;
 }
 
-static bool have_layers_changed(const watcher *all, watch *self, variant object) {
+static bool have_layers_changed(watch *self, variant object) {
     const uint32_t layers = self->layers, mask = self->mask;
-    self->layers = (uint32_t)to_int(get_keyed(object, all->layer));
-    self->mask = (uint32_t)to_int(get_keyed(object, all->mask));
+    GDExtensionObjectPtr body = self->is_physics_body ? to_object(object) : NULL;
+    self->layers = body ? get_collision_bits(body, false) : (uint32_t)to_int(get(object, "collision_layer"));
+    self->mask = body ? get_collision_bits(body, true) : (uint32_t)to_int(get(object, "collision_mask"));
     return layers != self->layers || mask != self->mask;
 }
 
@@ -140,7 +138,8 @@ static watch *add(session *game, variant object, int place) {
     watch *self = allocate(sizeof *self);
     *APPEND(into->items, into->count) = self; // NOLINT(bugprone-sizeof-expression): the items are pointers.
     self->object = id_of(object);
-    have_layers_changed(game->watcher, self, object);
+    self->is_physics_body = is_class(object, "PhysicsBody3D");
+    have_layers_changed(self, object);
     list_shapes(game, self, object);
     return self;
 }
@@ -154,7 +153,7 @@ void watch_member(node *member) {
     /* A spawn's root is about to become the match's child. */
     self->parent = id_of(to_object(parent) ? parent : of_node(game->match));
     self->keeper = to_object(parent) ? id_of(keeper_of(object)) : self->parent;
-    self->locks = is_body(member) ? plan_locks(object) : 0;
+    self->locks = self->is_physics_body ? get_axis_locks(member->object) : 0;
     member->home.layers = self->layers;
     member->home.mask = self->mask;
     for (size_t i = 0; i < self->shape_count; i++)
@@ -264,9 +263,9 @@ static void look_at_member(session *game, watch *self, bool is_due) {
     if (self->is_finished) return;
     if (self->has_left_tree && is_due) follow_tree(game, self, member);
     if (member->session != game || !is_body(member) || !rtk_exists(game->world, member->entity)) return;
-    if (have_layers_changed(game->watcher, self, object))
+    const uint32_t locks = get_axis_locks(member->object);
+    if (have_layers_changed(self, object))
         succeeded(member, rtk_set_layers(game->world, member->entity, self->layers, self->mask));
-    const uint32_t locks = plan_locks(object);
     if (locks != self->locks)
         complain(member, "an axis lock can't change during a match; set it in the scene, or make the body kinematic");
     self->locks = locks;
@@ -277,9 +276,10 @@ static void look_at_level(session *game, watch *self) {
     const variant object = of_id(self->object);
     if (to_bool(call(object, "is_inside_tree"))) {
         const matrix now = get_node_transform(to_object(object));
-        const bool is_csg_off = is_class(object, "CSGShape3D") && !to_bool(get(object, "use_collision"));
+        const bool is_csg_off =
+            !self->is_physics_body && is_class(object, "CSGShape3D") && !to_bool(get(object, "use_collision"));
         if (!is_csg_off && is_same_vector(now.origin, self->transform.origin) &&
-            matrix_has_basis_of(&now, &self->transform) && !have_layers_changed(game->watcher, self, object) &&
+            matrix_has_basis_of(&now, &self->transform) && !have_layers_changed(self, object) &&
             !have_shapes_changed(game, self, object, false))
             return;
     }
@@ -344,8 +344,8 @@ void watch_free(session *game) {
         for (size_t i = 0; i < from->count; i++) destroy(from->items[i]);
         free(from->items);
     }
-    variant *const kept[] = {&all->warned_classes, &all->layer, &all->mask, &all->disabled, &all->shape};
-    for (size_t i = 0; i < sizeof kept / sizeof *kept; i++) keep(kept[i], NIL);
+    keep(&all->warned_classes, NIL);
+    godot.variant_get_ptr_destructor(TYPE(STRING_NAME))((void *)&all->get_shape);
     free(all->edited);
     free(all);
 }
