@@ -100,7 +100,8 @@ class Godot:
 def types(folder: Path) -> None:
     """Every script compiles, with full types and no warning."""
     for name, make in (("guide", guide_project), ("example", lambda at: new_project(at, ROOT / "examples/godot")),
-                       ("tests", lambda at: new_project(at, HERE / "project"))):
+                       ("tests", lambda at: new_project(at, HERE / "project")),
+                       ("bench", lambda at: new_project(at, ROOT / "godot/bench"))):
         (folder / name).mkdir()
         project = make(folder / name)
         shutil.copy(HERE / "compile.gd", project)
