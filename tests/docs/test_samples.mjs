@@ -22,8 +22,8 @@ function retick(...flags) {
     return run.stdout.trim();
 }
 
-function simulate(t, script, project = BALL_PROJECT, scene = FLOOR + BALL) {
-    const game = writeProject(t, { "project.toml": project, "scene.toml": scene, "main.lua": script });
+function simulate(t, script, project = BALL_PROJECT, scene = FLOOR + BALL, files = {}) {
+    const game = writeProject(t, { "project.toml": project, "scene.toml": scene, "main.lua": script, ...files });
     return retick("sim", game, "--seconds", "3", "--rtt", "60");
 }
 
@@ -88,7 +88,8 @@ test("writing-a-step.md throws a grenade that bangs once, and is never mispredic
         function on_input() return { fire = tick() > 60 } end
         function on_rollback(rollback) print("rolled back", rollback.text) end`;
     const script = throwing + playing + player + watch('#entities("Fuse")');
-    const out = simulate(t, script, BALL_PROJECT + component, FLOOR + BALL + prefab);
+    const sounds = { "bang.wav": readFileSync(new URL("../../app/template/jump.wav", import.meta.url)) };
+    const out = simulate(t, script, BALL_PROJECT + component, FLOOR + BALL + prefab, sounds);
     assert.equal(most(out), 1);
     assert.deepEqual(out.match(/^\[client 1\].*/gm), ["[client 1] play\tbang.wav"]);
 });

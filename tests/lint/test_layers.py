@@ -30,8 +30,8 @@ class Layers(unittest.TestCase):
             ("src/predict/a.c", '"../link/link.h"'), ("src/codec/a.c", "<link/link.h>"), ("src/ease/a.c", "<sodium.h>"),
             ("src/ease/a.c", '"retick/peer.h"'), ("src/sim/a.c", '"../../adapters/udp/socket.h"'),
             ("examples/x/a.c", '"base/error.h"'),
-            ("adapters/udp/a.c", '"base/hash.h"'), ("adapters/lua/a.c", '"../udp/socket.h"'),
-            ("app/a.c", '"../src/base/hash.h"'), ("app/a.c", '"udp/socket.h"'), ("examples/x/a.c", '"world/world.h"'),
+            ("adapters/udp/a.c", '"base/assert.h"'), ("adapters/lua/a.c", '"../udp/socket.h"'),
+            ("app/a.c", '"../src/base/assert.h"'), ("app/a.c", '"udp/socket.h"'), ("examples/x/a.c", '"world/world.h"'),
             ("include/retick/a.h", '"base/hash.h"'),
         ]:
             with self.subTest(path=path, included=included):
