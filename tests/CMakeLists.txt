@@ -47,11 +47,15 @@ foreach(extra IN LISTS extras)
     include(${CMAKE_CURRENT_SOURCE_DIR}/${extra})
 endforeach()
 
-# The longest tests start first, so that a first run doesn't end with one of them running alone.
+# The longest tests start first, in this order, so that a first run doesn't end with one of them running alone. Their
+# time-out leaves room for a slow machine.
 get_directory_property(tests TESTS)
-foreach(test IN ITEMS golden/compilers swarm/long_match swarm/seeds app/examples app/games install/fetch_content
-        web/browser monitor/page)
+set(cost 1000)
+foreach(test IN ITEMS app/examples app/games golden/compilers swarm/long_match monitor/page web/examples web/messages
+        web/prediction web/browser web/page swarm/seeds app/course install/fetch_content app/picture app/files
+        compat/lists docs/tutorial)
     if(test IN_LIST tests)
-        set_tests_properties(${test} PROPERTIES COST 1000)
+        set_tests_properties(${test} PROPERTIES COST ${cost} TIMEOUT 1800)
     endif()
+    math(EXPR cost "${cost} - 1")
 endforeach()

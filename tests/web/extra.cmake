@@ -27,4 +27,8 @@ if(NODE AND NOT CMAKE_BUILD_TYPE STREQUAL "Sanitize")
                 ${NODE} ${CMAKE_CURRENT_LIST_DIR}/test_${topic}.mjs)
         set_tests_properties(web/${topic} PROPERTIES SKIP_RETURN_CODE 77 ENVIRONMENT RETICK_BUILD=${PROJECT_BINARY_DIR})
     endforeach()
+    # A browser takes two of ctest's places, so four places hold two browsers. web/examples has two of its own.
+    set_tests_properties(web/browser web/page web/messages web/rejoin web/physics web/site web/firefox web/prediction
+        PROPERTIES PROCESSORS 2)
+    set_tests_properties(web/examples PROPERTIES PROCESSORS 3)
 endif()
