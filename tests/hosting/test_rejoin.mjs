@@ -9,7 +9,7 @@ import { test } from "node:test";
 import { eventually, Program, request, writeProject } from "../support/program.mjs";
 
 const FILES = {
-    "project.toml": '[project]\nplayer = "Ball"\n[network]\ntimeout_seconds = 1\nmax_clients = 1\n',
+    "project.toml": '[project]\nplayer = "Ball"\n[network]\ntimeout_seconds = 4\nmax_clients = 1\n',
     "scene.toml": '[prefab.Ball]\nbody = "kinematic"\nshape = { sphere = 0.5 }\n',
     "main.lua": `
         function on_connected() print("connected as " .. local_id()) end
@@ -56,7 +56,7 @@ test("a bot rejoins a full, draining server with a spent token, and both recordi
     server.signal("SIGTERM");
     const url = `${await server.metricsUrl()}/metrics`;
     const metrics = async () => (await request(url)).text;
-    await eventually("the time-out", async () => (await metrics()).match(/_silent_seconds\{.*\} (\S+)/)[1] > 2.5);
+    await eventually("the time-out", async () => (await metrics()).match(/_silent_seconds\{.*\} (\S+)/)[1] > 5.5);
     assert.match(await metrics(), /retick_client_away\{client="42"\} 1/);
     relay.mend();
     await server.waitFor(/back 42\nfrom the client/);

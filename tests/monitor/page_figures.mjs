@@ -68,7 +68,7 @@ describe("figures and notices", { concurrency: true }, () => {
         await page.locator("#rollback-rows tr", { hasText: "server_change" }).nth(1).waitFor();
         await server.stop();
         await shows(page, "#summary", "disconnected");
-        assert.ok(await hasColour(page, "#timeline", SERVER_CHANGE));
+        await eventually("the old marks", () => hasColour(page, "#timeline", SERVER_CHANGE));
 
         const restarted = new Program(t, project, `--server --port ${port}`);
         await restarted.gamePort();
@@ -98,11 +98,18 @@ describe("figures and notices", { concurrency: true }, () => {
         const page = await openMonitor(t, server);
         const totals = async (program) =>
             Object.fromEntries((await api(program, "state")).bytes.map(({ name, bytes }) => [name, bytes]));
-        await shows(page, "#byte-rows tr", /^Cargo0.0 %0 B\/s/);
+        await eventually("the cargo", async () => (await api(bot, "state")).entities >= 100);
+        // One reading gives both rate and order, as a refresh that comes late has no rates, and orders by totals.
+        const order = await eventually("a refresh with motion and no cargo", async () => {
+            const rows = await texts(page, "#byte-rows tr");
+            const places = [/^motion[\d.]+\s%[1-9]/, /^Cargo0.0\s%0\sB\/s/].map((it) =>
+                rows.findIndex((row) => it.test(row)),
+            );
+            return !places.includes(-1) && { rows, motion: places[0], cargo: places[1] };
+        });
+        assert.ok(order.motion < order.cargo, order.rows.join());
         const earlier = [await totals(server), await totals(bot)];
         assert.ok(earlier[0].Cargo > earlier[0].motion);
-        const order = await texts(page, "#byte-rows td:first-child");
-        assert.ok(order.indexOf("motion") < order.indexOf("Cargo"), order.join());
 
         const { id } = (await api(server, "entities?search=Crate")).rows[0];
         await post(server, "entity", { id, key: "view", value: "forecast" });

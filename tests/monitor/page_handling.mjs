@@ -162,7 +162,7 @@ describe("a match of two", () => {
         await page.locator("#client-rows tr", { hasText: "Client 2" }).click();
         await lists("2");
         await holds(page, "#client-filter", "2");
-        assert.ok(await hasColour(page, "#timeline", [0xb6, 0x9c, 0xff]));
+        await eventually("a mark on the timeline", () => hasColour(page, "#timeline", [0xb6, 0x9c, 0xff]));
         await page.selectOption("#client-filter", "1");
         await lists("1");
         await shows(page, "#client-rows .picked", "Client 1");

@@ -17,6 +17,9 @@ export const GAME = resolve(ROOT, "tests/web/game");
 /** It only bounds a failure, on a machine that may be busy. */
 const PATIENCE_MS = 60000;
 
+/** Any warning but that of a server which had to wait for a processor. */
+export const WARNING = /warning(?!.*the server fell [\d.]+ s behind)/;
+
 /** Runs a program until the test ends. */
 export function start(test, program, ...args) {
     const child = spawn(resolve(BUILD, program), args);

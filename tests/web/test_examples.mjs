@@ -70,8 +70,7 @@ async function checkPlay(page, name, { server, bot }) {
         await bot.waitFor(/the balls fly/);
     }
     const grid = Array.from({ length: 400 }, (_, i) => [(i % 20) / 20, Math.floor(i / 20) / 20]);
-    const shades = new Set((await colorsAt(page, grid)).map(String));
-    assert.ok(shades.size > 40, `the picture has only ${shades.size} colours`);
+    await eventually("over 40 colours", async () => new Set((await colorsAt(page, grid)).map(String)).size > 40);
     const hasInk = () => {
         const hud = document.querySelector("#hud");
         return hud.getContext("2d").getImageData(0, 0, hud.width, hud.height).data.some(Boolean);

@@ -4,7 +4,7 @@ import test from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 
 import { launchFirefox, openFirefoxPage } from "./firefox.mjs";
-import { startServer } from "./support.mjs";
+import { startServer, WARNING } from "./support.mjs";
 
 /** The server gives up on a connection that has asked for no session after 5 s. */
 const IDLE_MS = 5500;
@@ -28,5 +28,5 @@ test("Firefox joins over WebTransport and WebSocket, and the server warns of not
     ]);
     await sleep(IDLE_MS);
     await page.waitForFunction(() => globalThis.clients.every((it) => it.isConnected && it.world.tick > it.firstTick));
-    assert.doesNotMatch(server.output, /warning/);
+    assert.doesNotMatch(server.output, WARNING);
 });

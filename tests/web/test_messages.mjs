@@ -26,6 +26,17 @@ function says(page, pattern, selector = "#message") {
     return page.locator(selector).filter({ hasText: pattern }).waitFor();
 }
 
+/** Keeps every message from now on, since a poll can miss a brief one. Gives a function that waits for one. */
+async function followMessages(page) {
+    const said = await page.evaluateHandle(() => {
+        const [message, texts] = [document.querySelector("#message"), []];
+        const changes = { childList: true, characterData: true, subtree: true };
+        new MutationObserver(() => texts.push(message.textContent)).observe(message, changes);
+        return texts;
+    });
+    return (text) => eventually(text, async () => (await said.jsonValue()).includes(text));
+}
+
 /** Passes TCP to a port of loopback. While it `isDead` it closes nothing, and passes nothing. */
 async function startCable(t, port) {
     const cable = { isDead: false, sockets: [], cut: () => cable.sockets.forEach((socket) => socket.destroy()) };
@@ -54,7 +65,7 @@ for (const sendsScripts of [true, false]) {
         await absent.stop();
         const page = await visit(t, browser, `${site.url}?server=${absent.url}`);
         await page.waitForLog(/Not connected: .*1006/);
-        assert.equal(await page.textContent("#message"), "The server isn't answering. Trying again…");
+        await says(page, /^The server isn't answering. Trying again…$/);
         const port = new URL(absent.url).port;
         const { stop } = await startServer(t, folder, "--transport", "websocket", "--port", port);
         await waitUntilPlaying(page);
@@ -71,15 +82,17 @@ for (const sendsScripts of [true, false]) {
             [() => server.signal("SIGSTOP"), () => server.signal("SIGCONT"), /No answer from the server/],
             [() => (cable.isDead = true), () => (cable.cut(), (cable.isDead = false)), /Rejoining/],
         ];
+        const figuresShow = (pattern) =>
+            eventually(pattern, async () => pattern.test(await page.textContent("#figures")));
         for (const [begin, end, warning] of breaks) {
-            assert.match(await page.textContent("#figures"), /^Player1.*Round trip\d+ ms/);
+            await figuresShow(/^Player1.*Round trip\d+ ms/);
             begin();
             await says(page, warning, "#warning");
-            assert.match(await page.textContent("#figures"), /Round tripno answer/);
+            await figuresShow(/Round tripno answer/);
             end();
             await page.locator("#warning").waitFor({ state: "hidden" });
         }
-        await eventually("the round trip", async () => /^Player1.*trip\d+ ms/.test(await page.textContent("#figures")));
+        await figuresShow(/^Player1.*Round trip\d+ ms/);
         assert.doesNotMatch(server.output, /player 1 left/);
     });
 
@@ -88,8 +101,9 @@ for (const sendsScripts of [true, false]) {
         const cable = await startCable(t, new URL(server.url).port);
         const page = await visit(t, browser, server.url + cable.query);
         await waitUntilPlaying(page);
+        const hasSaid = await followMessages(page);
         cable.cut();
-        await says(page, /^The connection was lost. Trying again…$/);
+        await hasSaid("The connection was lost. Trying again…");
         await server.waitFor(/client 2 /);
         await waitUntilPlaying(page);
     });

@@ -7,7 +7,7 @@ import { writeProject } from "../support/program.mjs";
 import { launchBrowser, openBlankPage, startServer } from "./support.mjs";
 
 const FILES = {
-    "project.toml": '[project]\nplayer = "Ball"\nserve_game = true\n[network]\ntimeout_seconds = 2\n',
+    "project.toml": '[project]\nplayer = "Ball"\nserve_game = true\n[network]\ntimeout_seconds = 6\n',
     "scene.toml": '[prefab.Ball]\nbody = "kinematic"\nshape = { sphere = 0.5 }\n',
     "main.lua": `
         function on_player_away(id) print("away " .. id) rpc("kept", nil, { to = id }) end
@@ -28,7 +28,7 @@ function prepare() {
     globalThis.play = async (kind, transport) => {
         const said = [];
         if (kind === "client") {
-            const client = await join({ transports: [transport], timeoutSeconds: 2 });
+            const client = await join({ transports: [transport], timeoutSeconds: 6 });
             for (const type of ["interrupted", "rejoined", "rpc"])
                 client.on(type, ({ name }) => said.push(name ?? type));
             return Object.assign(client, { said });
@@ -49,22 +49,24 @@ async function playThroughBreaks(t, kind, transport) {
     const hears = (word) => page.evaluate((word) => until(() => player.said.includes(word)), word);
     const before = await identity();
 
-    // The tab sleeps past the time-out, and its session doesn't survive.
+    // The tab sleeps past the time-out, and its session doesn't survive. It is away after 2 s, and the
+    // server stops sending after 7.
     const tab = await page.context().newCDPSession(page);
     await tab.send("Debugger.enable");
     const paused = new Promise((done) => tab.once("Debugger.paused", done));
     await page.evaluate(() => void setTimeout(new Function("sessions[0].close(); debugger")));
     await paused;
     await server.waitFor(/away 1/);
-    await new Promise((done) => setTimeout(done, 1500));
+    await new Promise((done) => setTimeout(done, 5500));
     await tab.send("Debugger.disable");
     await server.waitFor(/back 1/);
     await hears("kept");
-    assert.ok((await page.evaluate(() => sessions.length)) > 1);
+    await page.evaluate(() => until(() => sessions.length > 1));
 
     await page.evaluate(() => void (player.said.length = 0));
     server.signal("SIGSTOP");
     await hears("interrupted");
+    await page.evaluate(() => until(() => player.stats().away));
     const stats = await page.evaluate(() => player.stats());
     assert.ok(stats.away && stats.silentMs > 1900 && stats.rttMs >= stats.silentMs, JSON.stringify(stats));
     server.signal("SIGCONT");

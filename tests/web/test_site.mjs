@@ -11,7 +11,7 @@ import test from "node:test";
 import { gunzipSync } from "node:zlib";
 
 import { eventually } from "../support/program.mjs";
-import { BUILD, launchBrowser, openPage, PAGE, ROOT, startServer } from "./support.mjs";
+import { BUILD, launchBrowser, openPage, PAGE, ROOT, startServer, WARNING } from "./support.mjs";
 import { get } from "./web_client.mjs";
 
 const PNG = Buffer.from("89504e470d0a1a0a", "hex");
@@ -450,7 +450,7 @@ test("a new project and each example tell their server to send the game", async 
             files.some((it) => it.path === "main.lua"),
             project,
         );
-        assert.doesNotMatch(server.output, /warning/);
+        assert.doesNotMatch(server.output, WARNING);
         server.stop();
     }
 });
@@ -501,5 +501,5 @@ test("another host serves an export under a path, and its game joins the server 
     });
     assert.equal(scriptErrors, 0);
     await server.waitFor(/client 1 joined/);
-    assert.doesNotMatch(server.output, /warning/);
+    assert.doesNotMatch(server.output, WARNING);
 });

@@ -13,7 +13,8 @@ static const char SCRIPT[] = "function on_fixed_update()\n"
                              "    find('Grown'):set_shape({ box = { 2, 2, 2 } })\n"
                              "    find('Dressed'):set_model('sign.obj')\n"
                              "    find('Gone'):set_visible(false)\n"
-                             "end\n";
+                             "end\n"
+                             "function on_update() if tick() >= 96 then quit() end end\n";
 
 static void assert_shows(const char *name, bool is_changed) {
     const picture image = read_picture(name);
@@ -29,7 +30,7 @@ static void the_window_and_its_recording_show_the_changes(void **state) {
     scratch_write("game/scene.toml", SCENE);
     scratch_write("game/main.lua", SCRIPT);
     scratch_write("game/sign.obj", "v -1 -1 1\nv 1 -1 1\nv 0 1 -1\nf 1 2 3\n");
-    retick_run(0, "game --host --port any --seconds 1.5 --record match.rec --screenshot live.png " SMALL_WINDOW);
+    retick_run(0, "game --host --port any --record match.rec --screenshot live.png " SMALL_WINDOW);
     assert_shows("live.png", true);
     retick_run(0, "replay match.rec --project game --screenshot last.png " SMALL_WINDOW);
     assert_shows("last.png", true);
