@@ -185,6 +185,7 @@ static bool check_scene(const gathering *self) {
     trial.scenes = NULL;
     trial.meshes = NULL;
     trial.heights = NULL;
+    trial.placed_prefabs = (name_index){0};
     const rtk_scene *scene = NULL;
     rtk_error cause;
     const bool is_read = project_scene(&trial, "scene.toml", &scene, &cause) == RTK_OK;
