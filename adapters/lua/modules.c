@@ -9,8 +9,6 @@
 #include <ctype.h>
 #include <string.h>
 
-bool script_is_servers_own(const char *name) { return strncmp(name, "server/", strlen("server/")) == 0; }
-
 typedef struct module_path {
     char text[SANDBOX_MAX_MODULE_NAME + 1]; /* "ai/bots" */
 } module_path;

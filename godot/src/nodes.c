@@ -87,18 +87,6 @@ void node_follow_script(node *self) {
     succeeded(self, rtk_set_position(world, self->entity, node_entity_position(self, self->pose.origin, rotation)));
 }
 
-/* Moving a body in Godot's own physics costs more than drawing it. */
-static void set_in_godot_physics(node *self, bool is_in) {
-    const variant object = of_node(self);
-    if (self->in_godot_physics || !self->object) return;
-    CALL(object, "set_notify_transform", of_bool(is_in));
-    if (!to_bool(call(object, "is_inside_tree"))) return;
-    const variant space = is_in ? get(call(object, "get_world_3d"), "space") : construct(TYPE(RID), NULL, 0);
-    CALL(singleton("PhysicsServer3D"), "body_set_space", call(object, "get_rid"), space);
-}
-
-void node_leave_godot_physics(node *self) { set_in_godot_physics(self, false); }
-
 /* As a top-level node, its transform is the global one, and doesn't follow its parent. */
 static void take_over(node *self, const matrix *pose) {
     const variant object = of_node(self);

@@ -21,8 +21,6 @@ void node_pose_simulated(node *self);
 variant node_for_script(session *game, rtk_entity entity);
 /* A script has set the node's transform, which moves its entity. */
 void node_follow_script(node *self);
-/* Godot puts a body into its own physics whenever that enters the tree. */
-void node_leave_godot_physics(node *self);
 /* Where the entity is when the node has that origin. */
 rtk_vec3 node_entity_position(const node *self, rtk_vec3 origin, rtk_quat rotation);
 

@@ -128,3 +128,12 @@ bool succeeded(const node *self, rtk_result result) {
         complain(self, with_property_names(rtk_last_error(world)->message));
     return false;
 }
+
+void set_in_godot_physics(node *self, bool is_in) {
+    const variant object = of_node(self);
+    if (self->in_godot_physics || !self->object) return;
+    CALL(object, "set_notify_transform", of_bool(is_in));
+    if (!to_bool(call(object, "is_inside_tree"))) return;
+    const variant space = is_in ? get(call(object, "get_world_3d"), "space") : construct(TYPE(RID), NULL, 0);
+    CALL(singleton("PhysicsServer3D"), "body_set_space", call(object, "get_rid"), space);
+}

@@ -12,6 +12,8 @@ void roster_bind(node *member, rtk_entity entity);
 node *roster_find(const session *game, rtk_entity entity);
 /* Most likely that node. It reads no node, so it suits a prefetch. */
 const node *roster_guess(const session *game, rtk_entity entity);
+/* Moving a body in Godot's own physics costs more than drawing it. Godot puts it back whenever it enters the tree. */
+void set_in_godot_physics(node *self, bool is_in);
 
 /* Null for anything but a living node of the add-on. */
 node *to_node(variant value);

@@ -5,7 +5,6 @@
  * doesn't grow with the match. */
 #include "watch.h"
 
-#include "nodes.h"
 #include "plan.h"
 #include "reshape.h"
 #include "roster.h"
@@ -243,7 +242,7 @@ static void follow_tree(session *game, watch *self, node *member) {
     if (is_inside) undo_reparent(game, self, member);
     if (member->session != game) return;
     self->has_left_tree = !is_inside;
-    if (is_inside && is_body(member)) node_leave_godot_physics(member);
+    if (is_inside && is_body(member)) set_in_godot_physics(member, false);
     rtk_entity_def def;
     if (is_inside != self->is_taken_out || rtk_describe(game->world, member->entity, &def, sizeof def) != RTK_OK)
         return;

@@ -1,9 +1,7 @@
 /* Where the model of exact motion starts in every set. These numbers are part of the wire format. They were fitted to
- * the sets of the examples cubes, arena, soccer and course. */
+ * the sets of the examples cubes, arena, soccer and course. Only exact.c includes it, after exact.h. */
 #ifndef CODEC_EXACT_PRIORS_H
 #define CODEC_EXACT_PRIORS_H
-
-#include "codec/exact.h"
 
 enum {
     EXACT_TERMS = 9,

@@ -7,12 +7,6 @@
 
 // NOLINTBEGIN(misc-no-recursion): as deep as the tables of options, whatever the keys
 
-const rtk_value *rtk_value_find(const rtk_value *table, const char *key) {
-    for (uint32_t i = 0; table && table->type == RTK_VALUE_TABLE && i < table->count; i++)
-        if (strcmp(table->items[i].key, key) == 0) return &table->items[i];
-    return NULL;
-}
-
 const rtk_option *key_find_row(const key_place *item, const rtk_option *rows) {
     const rtk_option *row = rtk_option_find(rows, item->value->key);
     if (row && !(row->flags & RTK_OPTION_NO_KEY)) return row;

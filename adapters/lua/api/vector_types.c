@@ -181,7 +181,10 @@ void vector_set_functions(lua_State *lua, int size, const char *separator, const
 /* Takes the metatable on top of the stack. */
 static void keep_model(lua_State *lua, int size, const void *key) {
     lua_createtable(lua, 0, size);
-    for (int i = 0; i < size; i++) api_set_integer(lua, AXES[i], i);
+    for (int i = 0; i < size; i++) {
+        lua_pushinteger(lua, i);
+        lua_setfield(lua, -2, AXES[i]);
+    }
     lua_insert(lua, -2);
     lua_setmetatable(lua, -2);
     lua_rawsetp(lua, LUA_REGISTRYINDEX, key);

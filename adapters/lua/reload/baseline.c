@@ -127,3 +127,16 @@ void baseline_push(lua_State *lua) {
     lua_getfield(lua, LUA_REGISTRYINDEX, SANDBOX_MODULES);
     baseline_extend(lua, baseline);
 }
+
+void reload_note_module(lua_State *lua, const char *path) {
+    const rtk_script *script = script_of(lua);
+    if (!script->reload.has_baseline || script->reload.is_loading) return;
+    const int value = lua_gettop(lua);
+    luaL_getsubtable(lua, LUA_REGISTRYINDEX, LATE_MODULES);
+    lua_pushboolean(lua, true);
+    lua_setfield(lua, -2, path);
+    lua_getfield(lua, LUA_REGISTRYINDEX, BASELINE);
+    lua_pushvalue(lua, value);
+    if (script->limits.bytes <= script->def.max_bytes / BASELINE_SHARE) baseline_extend(lua, value + 2);
+    lua_settop(lua, value);
+}

@@ -29,6 +29,11 @@ enum {
     BASELINE_VARIABLES   /* Each local that functions share, by "file:name"; `false` for a name that several have. */
 };
 enum { VARIABLE_FUNCTION = 1, VARIABLE_INDEX, VARIABLE_LOADED };
+/* A baseline about doubles what it notes, and must not be what takes a script past its limit. */
+enum { BASELINE_SHARE = 8 };
+/* In the registry. */
+#define BASELINE "retick.baseline"
+#define LATE_MODULES "retick.late_modules"
 static inline bool is_script_function(lua_State *lua, int index) {
     return lua_isfunction(lua, index) && !lua_iscfunction(lua, index);
 }
@@ -36,6 +41,8 @@ static inline bool is_script_function(lua_State *lua, int index) {
 void baseline_push(lua_State *lua);
 /* Adds what the value on top of the stack leads to, and pops it. */
 void baseline_extend(lua_State *lua, int baseline);
+/* `require` has run a module, whose value is on top of the stack. */
+void reload_note_module(lua_State *lua, const char *path);
 /* Pushes the variable's function, and returns which of its upvalues the variable is. */
 int baseline_push_holder(lua_State *lua, int variable);
 void table_push_copy(lua_State *lua, int table);
@@ -50,8 +57,6 @@ void reload_merge(lua_State *lua, int old_baseline, int new_baseline, int old_mo
 /* Around the first run of main.lua. */
 void reload_before_main(lua_State *lua);
 void reload_after_main(lua_State *lua);
-/* `require` has run a module, whose value is on top of the stack. */
-void reload_note_module(lua_State *lua, const char *path);
 /* Runs the sources in place of the present ones, which it gives back in their stead. A failure is logged, and leaves
  * both as they were. */
 bool reload_swap(rtk_script *script, byte_writer *sources);

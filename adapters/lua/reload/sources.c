@@ -1,6 +1,10 @@
 /* The text of the version that is running, which the files on disk may no longer be. */
 #include "reload/reload.h"
 
+#include <string.h>
+
+bool script_is_servers_own(const char *name) { return strncmp(name, "server/", strlen("server/")) == 0; }
+
 bool sources_next(byte_reader *in, char name[SCRIPT_FILE_NAME_BYTES], byte_reader *text) {
     if (reader_left(in) == 0) return false;
     read_text(in, name, SCRIPT_FILE_NAME_BYTES);

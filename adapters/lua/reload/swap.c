@@ -4,12 +4,8 @@
 #include "sandbox/sandbox.h"
 
 /* In the registry. */
-static const char BASELINE[] = "retick.baseline", FIRST_GLOBALS[] = "retick.first_globals",
-                  LATE_MODULES[] = "retick.late_modules", HELD_GLOBALS[] = "retick.held_globals",
+static const char FIRST_GLOBALS[] = "retick.first_globals", HELD_GLOBALS[] = "retick.held_globals",
                   HELD_MODULES[] = "retick.held_modules";
-
-/* A baseline about doubles what it notes, and must not be what takes a script past its limit. */
-enum { BASELINE_SHARE = 8 };
 
 void reload_before_main(lua_State *lua) {
     if (!reload_is_possible(script_of(lua))) return;
@@ -26,19 +22,6 @@ void reload_after_main(lua_State *lua) {
     lua_setfield(lua, LUA_REGISTRYINDEX, BASELINE);
     script->reload.has_baseline = true;
     script->reload.first_easings = script->easing_count;
-}
-
-void reload_note_module(lua_State *lua, const char *path) {
-    const rtk_script *script = script_of(lua);
-    if (!script->reload.has_baseline || script->reload.is_loading) return;
-    const int value = lua_gettop(lua);
-    luaL_getsubtable(lua, LUA_REGISTRYINDEX, LATE_MODULES);
-    lua_pushboolean(lua, true);
-    lua_setfield(lua, -2, path);
-    lua_getfield(lua, LUA_REGISTRYINDEX, BASELINE);
-    lua_pushvalue(lua, value);
-    if (script->limits.bytes <= script->def.max_bytes / BASELINE_SHARE) baseline_extend(lua, value + 2);
-    lua_settop(lua, value);
 }
 
 /* The table of globals stays the same one, since every function refers to it. Its metatable goes with its fields. */

@@ -1,4 +1,4 @@
-/* Which of the game's callbacks is running, and so which calls are safe. */
+/* Follows which of the game's callbacks is running, and refuses the calls that aren't safe there. */
 #include "world/world.h"
 
 enum { NEAR_STACK_BYTES = 32 * 1024 };
