@@ -21,6 +21,21 @@ void cool_sleeping_joints(World &world) {
         if (!joint.constraint->IsActive()) joint.constraint->ResetWarmStart();
 }
 
+/// Jolt scales a warm start by this step's length over the last one's, and drops it if there was no last one. A
+/// client's first step may already have the server's impulses, so it is taken to follow one as long as itself.
+void assume_earlier_step(World &world, float dt) {
+    uint8_t bytes[64] = {};
+    Writer writer(bytes, sizeof bytes);
+    world.system().SaveState(writer, JPH::EStateRecorderState::Global);
+    uint8_t *saved_dt = bytes + sizeof(JPH::EStateRecorderState);
+    float last_dt = 0;
+    std::memcpy(&last_dt, saved_dt, sizeof last_dt);
+    if (last_dt > 0) return;
+    std::memcpy(saved_dt, &dt, sizeof dt);
+    Reader reader(bytes, writer.size());
+    world.system().RestoreState(reader);
+}
+
 /// Makes `written` the state of every awake body, to the bit, so that a part can start again.
 void write_stepped_bodies(World &world, bool keep_forces) {
     place_bodies(world); // A new body wakes when it is placed.
@@ -107,6 +122,7 @@ rtk_result step(World &world, float dt, rtk_vec3 gravity, rtk_error *error) {
     try {
         forget_stale_ids(world);
         enable_joints(world);
+        if (!world.joints.empty()) assume_earlier_step(world, dt / parts);
         for (Joint &joint : world.joints) apply_drive(joint);
         for (int part = 0; part < static_cast<int>(parts) && (whole || !world.own); part++)
             whole = step_part(world, dt / parts, gravity, part == 0) && whole;
