@@ -62,6 +62,16 @@ static void rush(swarm *match) {
     }
 }
 
+/* A client whose goodbye was lost is away, and keeps its place for `rejoin_seconds`. */
+static void outlast_absences(swarm *match) {
+    const rtk_peer *server = match->nodes[0].seat.peer;
+    uint32_t away = 0;
+    rtk_client_stats stats;
+    for (uint32_t i = 0; rtk_get_client_stats(server, i, &stats, sizeof stats); i++) away += stats.away;
+    assert_int_equal(rtk_clients(server, NULL, 0) - away, 1);
+    if (away > 0) rtk_sim_run(match->sim, (double)match->plan.def.rejoin_seconds);
+}
+
 static void measure_at_rest(swarm *match, uint64_t held[2], bool restarts) {
     const uint32_t features = match->game.features;
     match->calm = true;
@@ -69,6 +79,7 @@ static void measure_at_rest(swarm *match, uint64_t held[2], bool restarts) {
     rtk_sim_set_faults(match->sim, 0);
     for (uint32_t number = 2; number < SWARM_NODES; number++) swarm_remove_node(match, number);
     rtk_sim_run(match->sim, 15);
+    outlast_absences(match);
     if (restarts) {
         assert_int_equal(rtk_load_scene(match->nodes[0].seat.peer, match->game.scenes[0]), RTK_OK);
         rtk_disconnect(match->nodes[1].seat.peer);
