@@ -7,6 +7,8 @@
 /* Even a round's fastest packet must be this late, plus a multiple of the jitter, to show a queue. */
 #define QUEUE_SECONDS 0.03
 #define QUEUE_JITTERS 2.5
+/* Jitter alone doesn't make a packet this many times as late. */
+#define PLAIN_QUEUE_DEPTH 2.0
 #define TREND_SECONDS 0.01
 #define LEAST_RATE_BYTES 3000.0
 #define BACK_OFF 0.8
@@ -53,24 +55,14 @@ static void recover(congestion *self, double delivered_bytes) {
     if (self->clear_rounds > CAUTIOUS_ROUNDS && self->rate_bytes > 4 * delivered_bytes) self->rate_bytes = 0;
 }
 
-void congestion_sample(congestion *self, double now, double sent_time, double rtt_seconds, double jitter_seconds) {
-    if (now - self->base_time > BASE_SECONDS) {
-        self->base_rtt_seconds[1] = self->base_rtt_seconds[0];
-        self->base_rtt_seconds[0] = NO_RTT;
-        self->base_time = now;
-    }
-    self->base_rtt_seconds[0] = least(self->base_rtt_seconds[0], rtt_seconds);
-    /* While nothing is being corrected, older packets are as telling, and waiting would let a queue grow. */
-    if (self->queued && sent_time < self->round_time) return;
-    self->round_rtt_seconds = least(self->round_rtt_seconds, rtt_seconds);
-    const double elapsed = now - self->round_time;
-    if (++self->round_samples < ROUND_SAMPLES ||
-        (self->queued ? sent_time - self->round_time : elapsed) < ROUND_SECONDS)
-        return;
+/* Above 1, the round trip shows a queue. */
+static double queue_depth(const congestion *self, double rtt_seconds, double jitter_seconds) {
+    const double queue_seconds = rtt_seconds - least(self->base_rtt_seconds[0], self->base_rtt_seconds[1]);
+    return queue_seconds / (QUEUE_SECONDS + QUEUE_JITTERS * jitter_seconds);
+}
 
-    const double delivered_bytes = (double)self->round_acked_bytes / elapsed;
-    const double queue_seconds = self->round_rtt_seconds - least(self->base_rtt_seconds[0], self->base_rtt_seconds[1]);
-    if (queue_seconds > QUEUE_SECONDS + QUEUE_JITTERS * jitter_seconds)
+static void end_round(congestion *self, double now, double delivered_bytes, double jitter_seconds) {
+    if (queue_depth(self, self->round_rtt_seconds, jitter_seconds) > 1)
         back_off(self, delivered_bytes, jitter_seconds);
     else
         recover(self, delivered_bytes);
@@ -79,4 +71,41 @@ void congestion_sample(congestion *self, double now, double sent_time, double rt
     self->round_time = now;
     self->round_acked_bytes = 0;
     self->round_samples = 0;
+}
+
+/* A round's early packets would hide a sudden queue until the next round ends, and all that is sent meanwhile stands in
+ * the way of later messages. So a plain one counts once it has lasted as long as a round, whenever it began. */
+static bool finds_sudden_queue(congestion *self, double now, double depth) {
+    if (self->rate_bytes > 0 || depth <= 1) {
+        self->late_samples = 0;
+        return false;
+    }
+    if (self->late_samples++ == 0) {
+        self->late_time = now;
+        self->late_acked_bytes = 0;
+    }
+    return self->late_samples >= ROUND_SAMPLES && now - self->late_time >= ROUND_SECONDS && depth > PLAIN_QUEUE_DEPTH;
+}
+
+void congestion_sample(congestion *self, double now, double sent_time, double rtt_seconds, double jitter_seconds) {
+    if (now - self->base_time > BASE_SECONDS) {
+        self->base_rtt_seconds[1] = self->base_rtt_seconds[0];
+        self->base_rtt_seconds[0] = NO_RTT;
+        self->base_time = now;
+    }
+    self->base_rtt_seconds[0] = least(self->base_rtt_seconds[0], rtt_seconds);
+    if (finds_sudden_queue(self, now, queue_depth(self, rtt_seconds, jitter_seconds))) {
+        self->round_rtt_seconds = rtt_seconds;
+        end_round(self, now, (double)self->late_acked_bytes / (now - self->late_time), jitter_seconds);
+        return;
+    }
+    /* While nothing is being corrected, older packets are as telling, and waiting would let a queue grow. */
+    if (self->queued && sent_time < self->round_time) return;
+    self->round_rtt_seconds = least(self->round_rtt_seconds, rtt_seconds);
+    const double elapsed = now - self->round_time;
+    if (++self->round_samples < ROUND_SAMPLES ||
+        (self->queued ? sent_time - self->round_time : elapsed) < ROUND_SECONDS)
+        return;
+
+    end_round(self, now, (double)self->round_acked_bytes / elapsed, jitter_seconds);
 }

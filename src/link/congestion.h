@@ -11,6 +11,9 @@ typedef struct congestion {
     double round_time, round_rtt_seconds, previous_rtt_seconds;
     uint64_t round_acked_bytes;
     uint32_t round_samples;
+    double late_time; /* Since when every sample has shown a queue, while the path sets no limit. */
+    uint64_t late_acked_bytes;
+    uint32_t late_samples;
     uint32_t flat_rounds, clear_rounds;
     bool queued;
     double ceiling_bytes;     /* What the path delivered when it last queued. */
@@ -18,7 +21,10 @@ typedef struct congestion {
 } congestion;
 
 void congestion_init(congestion *self, double now);
-static inline void congestion_acked(congestion *self, uint32_t bytes) { self->round_acked_bytes += bytes; }
+static inline void congestion_acked(congestion *self, uint32_t bytes) {
+    self->round_acked_bytes += bytes;
+    self->late_acked_bytes += bytes;
+}
 void congestion_sample(congestion *self, double now, double sent_time, double rtt_seconds, double jitter_seconds);
 
 #endif

@@ -12,6 +12,7 @@ typedef struct flood {
     bool unreliable;
     uint32_t later_ticks;   /* The server saves the junk, and reacts to it in one tick of this many. */
     double longest_seconds; /* That the server's news, or a quiet client's word, may take. */
+    double calm_seconds;    /* Before the flood. */
 } flood;
 
 typedef struct watch {
@@ -149,6 +150,8 @@ static void only_the_greedy_suffer(void **state) {
         {"a narrow cap", RELAYS, 3, 1, 4000, 64, .longest_seconds = 0.7},
         /* The worst is in the first second, before the link has found the path's rate. */
         {"a narrow path", RELAYS, 1, 3, 4000, 512, .quiet_down_kbps = 128, .longest_seconds = 1.5},
+        {"a narrow path, later", RELAYS, 1, 3, 4000, 512, .quiet_down_kbps = 128, .longest_seconds = 1.5,
+         .calm_seconds = 0.2},
         {"echoes", ECHOES, 3, 1, 4000, 512, .streams = 16, .longest_seconds = 0.5},
         {"small requests for large broadcasts", AMPLIFIES, 1, 15, 0, 512, .longest_seconds = 0.5},
         {"spawns", SPAWNS, 1, 15, 0, 512, .longest_seconds = 0.3},
@@ -164,6 +167,7 @@ static void only_the_greedy_suffer(void **state) {
         match *game = *state;
         watch seen = {.kind = FLOODS[i]};
         begin(game, &seen);
+        match_run(game, seen.kind.calm_seconds);
         seen.is_flooding = true;
         play(game, SECONDS);
         match_run(game, 1);
@@ -319,13 +323,14 @@ static void no_light_sender_is_dropped_for_a_backlog_that_many_fill(void **state
     assert_int_equal(game->nodes[0].counts[RTK_EVENT_PLAYER_LEFT], 1);
 }
 
-/* A narrow link slows the sender for only as long as the time-out, and then overflows. */
+/* A narrow link slows the sender for only as long as the time-out, and then overflows. The part of it that relays get
+ * must be well below the credit's 64 kbit/s, or the backlog would drain in time and the sender stay slowed. */
 static void a_full_backlog_loses_what_the_flooder_caused_and_nothing_else(void **state) {
     match *game = *state;
     game->def.max_backlog_bytes = 256 << 10;
     game->def.timeout_seconds = 1;
     watch seen = {
-        .kind = {.greedy_clients = 1, .rpcs_a_frame = 1, .bytes = 700, .max_kbps = 512, .quiet_down_kbps = 128}};
+        .kind = {.greedy_clients = 1, .rpcs_a_frame = 1, .bytes = 700, .max_kbps = 512, .quiet_down_kbps = 96}};
     begin(game, &seen);
     seen.is_flooding = true;
     play(game, 12);
