@@ -9,7 +9,7 @@ void holdings_take(holdings *self, const rtk_peer_def *def) {
     self->schema = schema_hold(def->schema);
     self->scenes[0] = scene_hold(def->scene);
     self->physics = backend_hold(def->physics);
-    self->transport = transport_hold(def->transport);
+    self->transport = def->transport ? transport_hold(def->transport) : NULL;
 }
 
 void holdings_set_scenes(holdings *self, const rtk_scene *const scenes[HELD_SCENES]) {
@@ -42,7 +42,7 @@ rtk_schema *holdings_adopt(holdings *self, const rtk_allocator *allocator, rtk_s
 }
 
 void holdings_release(holdings *self, const rtk_allocator *allocator) {
-    transport_release(self->transport);
+    if (self->transport) transport_release(self->transport);
     backend_release(self->physics);
     for (int i = 0; i < HELD_SCENES; i++) scene_release(self->scenes[i]);
     schema_release(self->schema);

@@ -88,7 +88,9 @@ test("writing-a-step.md throws a grenade that bangs once, and is never mispredic
         function on_input() return { fire = tick() > 60 } end
         function on_rollback(rollback) print("rolled back", rollback.text) end`;
     const script = throwing + playing + player + watch('#entities("Fuse")');
-    const sounds = { "bang.wav": readFileSync(new URL("../../app/template/jump.wav", import.meta.url)) };
+    const template = join(writeProject(t, {}), "new");
+    retick("new", template);
+    const sounds = { "bang.wav": readFileSync(join(template, "jump.wav")) };
     const out = simulate(t, script, BALL_PROJECT + component, FLOOR + BALL + prefab, sounds);
     assert.equal(most(out), 1);
     assert.deepEqual(out.match(/^\[client 1\].*/gm), ["[client 1] play\tbang.wav"]);

@@ -6,7 +6,7 @@ import layers
 
 HEADERS = ["include/retick/ease.h", "include/retick/peer.h", "src/base/hash.h", "src/codec/range.h", "src/link/link.h",
            "src/base/error.h", "src/world/world.h", "adapters/udp/socket.h", "app/project/project.h",
-           "tests/support/test.h"]
+           "src/base/assert.h", "tests/support/test.h"]
 
 
 def faults(path, included):
