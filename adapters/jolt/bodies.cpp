@@ -124,11 +124,11 @@ void place_if_adopted(World &world) {
 
 } // namespace
 
-rtk_result create_body(World &world, const rtk_body_def *given, rtk_error *error) {
+rtk_result create_body(World &world, const rtk_body_def *def, rtk_error *error) {
     // A caller that was built with an older header gives fewer members.
     rtk_body_def whole{};
-    std::memcpy(&whole, given, std::clamp<size_t>(given->size, offsetof(rtk_body_def, meets), sizeof whole));
-    const rtk_body_def *def = &whole;
+    std::memcpy(&whole, def, std::clamp<size_t>(def->size, offsetof(rtk_body_def, meets), sizeof whole));
+    def = &whole;
     if (def->id == RTK_NO_BODY) return error_set(error, RTK_INVALID, "body 0: ids count from 1");
     if (def->id >= world.host.body_count)
         return error_set(error, RTK_LIMIT, "body %u: ids must stay below %u; raise %s", def->id, world.host.body_count,
