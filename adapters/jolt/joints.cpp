@@ -190,10 +190,10 @@ Joint *find_joint(World &world, uint32_t id) {
     return joint != world.joints.end() && joint->id == id ? &*joint : nullptr;
 }
 
-rtk_result create_joint(World &world, const rtk_body_joint *given, rtk_error *error) {
+rtk_result create_joint(World &world, const rtk_body_joint *def, rtk_error *error) {
     rtk_body_joint whole{}; // An older caller's is shorter.
-    std::memcpy(&whole, given, std::clamp(size_t{given->size}, offsetof(rtk_body_joint, swing), sizeof whole));
-    const rtk_body_joint *def = &whole;
+    std::memcpy(&whole, def, std::clamp(size_t{def->size}, offsetof(rtk_body_joint, swing), sizeof whole));
+    def = &whole;
     for (const rtk_body_id id : {def->a, def->b})
         if (id != RTK_NO_BODY && world.info(id) == nullptr)
             return error_set(error, RTK_NOT_FOUND, "joint %u: body %u doesn't exist", def->id, id);

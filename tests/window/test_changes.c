@@ -8,13 +8,19 @@ static const char SCENE[] = "[[entity]]\nname = \"Grown\"\nshape = { sphere = 0.
                             "[[entity]]\nname = \"Gone\"\nshape = { box = [2, 2, 2] }\nposition = [3, 0, 0]\n"
                             "color = \"#0000ff\"\n";
 
-static const char SCRIPT[] = "function on_fixed_update()\n"
-                             "    if tick() ~= 16 then return end\n"
+/* The change waits for frames, since the first may be slow enough to span many ticks. */
+static const char SCRIPT[] = "local frames, due = 0, math.huge\n"
+                             "function on_fixed_update()\n"
+                             "    if tick() ~= due then return end\n"
                              "    find('Grown'):set_shape({ box = { 2, 2, 2 } })\n"
                              "    find('Dressed'):set_model('sign.obj')\n"
                              "    find('Gone'):set_visible(false)\n"
                              "end\n"
-                             "function on_update() if tick() >= 96 then quit() end end\n";
+                             "function on_update()\n"
+                             "    frames = frames + 1\n"
+                             "    if frames == 5 then due = tick() + 8 end\n"
+                             "    if tick() >= due + 64 then quit() end\n"
+                             "end\n";
 
 static void assert_shows(const char *name, bool is_changed) {
     const picture image = read_picture(name);
