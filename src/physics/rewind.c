@@ -64,6 +64,7 @@ rtk_result rewind_cast(rtk_world *world, const rtk_query *given, const shot *tak
         FOR_EACH_ENTITY (subject, *lists[i]) displace(&cast, subject->overrides ? entity_root(subject) : subject);
     if (self->writes.count) self->backend.write_bodies(self->backend.self, self->writes.items, self->writes.count);
     rtk_body_hit found;
+    /* NOLINTNEXTLINE(clang-analyzer-core.CallAndMessage): query_prepare has refused a backend without it. */
     if (self->backend.cast(self->backend.self, &query, &found) && hit_is_nearer(&found, &cast.stood_in))
         *hit = query_hit(world, &found);
     else if (cast.stood_in.id)
