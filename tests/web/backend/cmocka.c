@@ -45,8 +45,8 @@ void _assert_int_not_equal(number a, number b, const char *file, int line) {
     REQUIRE(a != b, "both are %llu\n", (unsigned long long)a);
 }
 
-void _assert_in_range(number value, number low, number high, const char *file, int line) {
-    REQUIRE(value >= low && value <= high, "%llu is out of range\n", (unsigned long long)value);
+void _assert_in_range(number value, number minimum, number maximum, const char *file, int line) {
+    REQUIRE(value >= minimum && value <= maximum, "%llu is out of range\n", (unsigned long long)value);
 }
 
 void _assert_string_equal(const char *a, const char *b, const char *file, int line) {
@@ -61,11 +61,11 @@ static void run_fixture(CMFixtureFunction fixture, void **state) {
     if (fixture) assert_int_equal(fixture(state), 0);
 }
 
-int _cmocka_run_group_tests(const char *group, const struct CMUnitTest *tests, size_t count, CMFixtureFunction setup,
-                            CMFixtureFunction teardown) {
+int _cmocka_run_group_tests(const char *group, const struct CMUnitTest *tests, size_t num_tests,
+                            CMFixtureFunction setup, CMFixtureFunction teardown) {
     void *shared = NULL;
     run_fixture(setup, &shared);
-    for (const struct CMUnitTest *test = tests; test < tests + count; test++) {
+    for (const struct CMUnitTest *test = tests; test < tests + num_tests; test++) {
         void *state = shared ? shared : test->initial_state;
         print_message("[ RUN      ] %s\n", test->name);
         run_fixture(test->setup_func, &state);
@@ -73,6 +73,6 @@ int _cmocka_run_group_tests(const char *group, const struct CMUnitTest *tests, s
         run_fixture(test->teardown_func, &state);
     }
     run_fixture(teardown, &shared);
-    print_message("[  PASSED  ] %zu of %s\n", count, group);
+    print_message("[  PASSED  ] %zu of %s\n", num_tests, group);
     return 0;
 }

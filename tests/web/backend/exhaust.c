@@ -4,9 +4,11 @@
 
 enum { BLOCK_MEGABYTES = 256 };
 
+static void *volatile block;
+
 int main(void) {
     for (int megabytes = BLOCK_MEGABYTES;; megabytes += BLOCK_MEGABYTES) {
-        void *volatile block = malloc((size_t)BLOCK_MEGABYTES << 20);
+        block = malloc((size_t)BLOCK_MEGABYTES << 20);
         if (!block) return EXIT_FAILURE;
         (void)fprintf(stderr, "took %d MB\n", megabytes);
     }
