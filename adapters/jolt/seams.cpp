@@ -32,7 +32,13 @@ JPH::Plane plane_of(JPH::Vec3Arg a, JPH::Vec3Arg b, JPH::Vec3Arg c) {
 struct Part {
     Part(const JPH::Body &body, JPH::Vec3Arg centre, JPH::SubShapeID id) {
         placed = body.GetShape()->GetSubShapeTransformedShape(id, centre, body.GetRotation(), JPH::Vec3::sOne(), rest);
-        // That call leaves out the triangle.
+        // A shape that wraps another, to scale, move or weight it, gives that one, which may be no collider yet.
+        while (placed.mShape->GetType() == JPH::EShapeType::Decorated ||
+               placed.mShape->GetType() == JPH::EShapeType::Compound)
+            placed =
+                placed.mShape->GetSubShapeTransformedShape(JPH::SubShapeID(rest), JPH::Vec3(placed.mShapePositionCOM),
+                                                           placed.mShapeRotation, placed.GetShapeScale(), rest);
+        // Those calls leave out the triangle.
         body.GetShape()->GetLeafShape(id, rest);
         pose = JPH::Mat44::sRotationTranslation(placed.mShapeRotation, JPH::Vec3(placed.mShapePositionCOM));
     }

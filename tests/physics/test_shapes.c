@@ -98,6 +98,37 @@ static void bodies_cross_flat_terrain_without_a_hop(void **state) {
     assert_int_equal(faults, 0);
 }
 
+static void a_weighted_body_of_several_colliders_crosses_seams(void **state) {
+    course *self = *state;
+    for (int x = -12; x <= 6; x += 2) {
+        rtk_entity_def tile;
+        rtk_entity_def_init(&tile, sizeof tile);
+        tile.body = RTK_BODY_STATIC;
+        tile.shape = (rtk_shape){.kind = RTK_SHAPE_BOX, .size = {2, 1, 20}};
+        tile.position = vec3((float)x, TOP - 0.5f, 0);
+        course_spawn(self, &tile);
+    }
+    rtk_entity_def def = rider_def(0, 0.5f, vec3(-10, TOP + 0.25f, 0.3f));
+    def.shape = (rtk_shape){.kind = RTK_SHAPE_BOX, .size = {0.5f, 0.5f, 0.5f}};
+    def.friction = 0;
+    def.velocity = vec3(6, 0, 1);
+    def.center_of_mass = vec3(0.3f, -0.2f, 0);
+    const rtk_entity sled = thing_spawn(self, &def);
+    rtk_entity_def wing;
+    rtk_entity_def_init(&wing, sizeof wing);
+    wing.shape = def.shape;
+    wing.parent = sled;
+    for (int side = -1; side <= 1; side += 2) {
+        wing.position = vec3(0.6f * (float)side, 0, 0);
+        course_spawn(self, &wing);
+    }
+    for (int tick = 0; tick < 120; tick++) {
+        course_tick(self);
+        assert_at_most(fabsf(place_of(self, sled).y - TOP - 0.25f), 0.003);
+    }
+    assert_at_least(place_of(self, sled).x, 0);
+}
+
 static void fast_bodies_stay_above_terrain(void **state) {
     enum { KINDS = FORMS + 2, BODIES = 8 * KINDS };
     course *self = *state;
@@ -296,6 +327,7 @@ int main(void) {
         COURSE_TEST(rays_meet_the_heights_and_miss_holes_and_what_is_beside),
         COURSE_TEST(a_scaled_child_of_two_by_two_has_the_stated_diagonal),
         COURSE_TEST(bodies_cross_flat_terrain_without_a_hop),
+        COURSE_TEST(a_weighted_body_of_several_colliders_crosses_seams),
         COURSE_TEST(fast_bodies_stay_above_terrain),
         COURSE_TEST(a_cylinder_rolls_down_terrain_at_two_thirds_of_a_slide),
         COURSE_TEST(a_scaled_cylinder_stands_and_is_round),
