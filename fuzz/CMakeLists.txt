@@ -29,9 +29,11 @@ function(retick_fuzzer name)
     add_dependencies(fuzzers fuzz-${name})
 endfunction()
 
+# The duels play the swarm's game, which is all of that folder but what runs and judges its matches.
+file(GLOB swarm_game CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/tests/swarm/*.c)
+list(FILTER swarm_game EXCLUDE REGEX "/(main|swarm|greed|witness|test_[a-z_]+)\\.c$")
 foreach(victim server client)
-    retick_fuzzer(${victim} SOURCES duel.c ../tests/swarm/game.c ../tests/swarm/meddle.c ../tests/swarm/riders.c
-        ../tests/swarm/secrets.c LIBRARIES retick::jolt)
+    retick_fuzzer(${victim} SOURCES duel.c ${swarm_game} LIBRARIES retick::jolt)
     target_link_options(fuzz-${victim} PRIVATE
         LINKER:--wrap=link_send LINKER:--wrap=cipher_seal LINKER:--wrap=residual_tables_init)
 endforeach()
