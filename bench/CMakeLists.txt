@@ -3,7 +3,7 @@ add_executable(retick-bench ${sources})
 retick_source_target(retick-bench)
 target_include_directories(retick-bench PRIVATE ${PROJECT_SOURCE_DIR}/src)
 target_compile_definitions(retick-bench PRIVATE _GNU_SOURCE)
-retick_link_present(retick-bench PRIVATE retick::jolt Jolt::Jolt retick::udp retick::core PkgConfig::SODIUM)
+retick_link_present(retick-bench PRIVATE retick::jolt Jolt::Jolt retick::threads retick::udp retick::core PkgConfig::SODIUM)
 target_link_libraries(retick-bench PRIVATE m)
 
 # A library of its own, so that Jolt's instruction sets don't reach the other cases and their baselines.

@@ -23,11 +23,15 @@ struct bench {
     size_t result_count; /* May pass MAX_RESULTS, which fails the run. */
 };
 
-double bench_cpu_seconds(void) {
+static double seconds_on(clockid_t clock) {
     struct timespec now = {0};
-    (void)clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &now);
+    (void)clock_gettime(clock, &now);
     return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
 }
+
+double bench_cpu_seconds(void) { return seconds_on(CLOCK_PROCESS_CPUTIME_ID); }
+
+double bench_wall_seconds(void) { return seconds_on(CLOCK_MONOTONIC); }
 
 int bench_error(const bench *self, int status, const char *format, ...) {
     (void)fprintf(stderr, "retick-bench %s: ", self->chosen->name);

@@ -42,6 +42,8 @@ bool bench_parse(bench *self, const bench_option *options, size_t option_count, 
 
 /* CPU time of this process, user and system. */
 double bench_cpu_seconds(void);
+/* A steady clock, for work that several threads share. */
+double bench_wall_seconds(void);
 
 /* Results are printed in this order once the case returns BENCH_OK. `key` must outlive the case. */
 void bench_result(bench *self, const char *key, double value);

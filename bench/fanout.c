@@ -10,6 +10,7 @@
 #include "fanout_parts.h"
 #include "retick/network.h"
 #include "retick/stats.h"
+#include "retick/threads.h"
 #include "retick/udp.h"
 #include "world/state.h"
 
@@ -19,7 +20,7 @@ enum { TICK_RATE = 64, SEND_RATE = 32, JOIN_SNAPSHOTS = 60 * SEND_RATE, SETTLE_S
 #define SQUARE_METRES_A_BODY 4.0
 
 typedef struct settings {
-    double clients, bodies, moving_pct, visible, predicting, snapshots, crowd, capped;
+    double clients, bodies, moving_pct, visible, predicting, snapshots, crowd, capped, workers;
 } settings;
 
 typedef struct mover {
@@ -41,6 +42,7 @@ typedef struct match {
     float side_metres;
     size_t server_bytes, peak_server_bytes;
     tap socket;
+    rtk_workers *workers;
     rtk_peer *server;
     client *clients;
     mover *movers;
@@ -118,6 +120,8 @@ static rtk_result start_server(match *self, rtk_error *error) {
     def.after_physics = move_bodies;
     def.user = self;
     rtk_result result = tap_open(&self->socket, true, error);
+    if (result == RTK_OK) result = rtk_threads_create((uint32_t)self->wanted.workers, NULL, &self->workers, error);
+    def.workers = self->workers;
     if (result == RTK_OK) result = rtk_peer_create(&def, &self->server, error);
     if (result != RTK_OK) return result;
 
@@ -165,9 +169,9 @@ typedef struct timing {
 static void run_snapshot(match *self, timing *sum) {
     for (int tick = 0; tick < TICK_RATE / SEND_RATE; tick++) {
         self->now += 1.0 / TICK_RATE;
-        const double start = bench_cpu_seconds();
+        const double start = bench_wall_seconds();
         rtk_receive(self->server, self->now);
-        sum->receive_seconds += bench_cpu_seconds() - start;
+        sum->receive_seconds += bench_wall_seconds() - start;
         greet_players(self);
         rtk_step(self->server);
         if (rtk_peer_world(self->server)->tick % 2 == 1 && self->socket.sent.count > 0) {
@@ -177,9 +181,9 @@ static void run_snapshot(match *self, timing *sum) {
             self->socket.sent.count = 0;
             for (uint32_t i = 0; i < self->client_count; i++) tap_drain(&self->clients[i].socket);
         }
-        const double stepped = bench_cpu_seconds();
+        const double stepped = bench_wall_seconds();
         rtk_flush(self->server);
-        sum->send_seconds += bench_cpu_seconds() - stepped;
+        sum->send_seconds += bench_wall_seconds() - stepped;
         for (client *each = self->clients; each < self->clients + self->client_count; each++) {
             rtk_update(each->peer, self->now);
             for (rtk_event event; rtk_poll_event(each->peer, &event);) continue;
@@ -268,6 +272,7 @@ static void stop(match *self) {
         tap_close(&self->clients[i].socket);
     }
     rtk_peer_destroy(self->server);
+    rtk_threads_destroy(self->workers);
     tap_close(&self->socket);
     free(self->clients);
     free(self->movers);
@@ -282,13 +287,17 @@ static void allow_more_files(void) {
 }
 
 int bench_fanout(bench *self) {
-    match game = {.wanted = {128, 1000, 10, 0, 0, 64, 1, 0}, .seed = 1};
+    match game = {.wanted = {128, 1000, 10, 0, 0, 64, 1, 0, 1}, .seed = 1};
     settings *wanted = &game.wanted;
-    const bench_option options[] = {
-        {"--clients", &wanted->clients, 1, 1024, true},   {"--bodies", &wanted->bodies, 1, 60000, true},
-        {"--moving", &wanted->moving_pct, 0, 100, false}, {"--visible", &wanted->visible, 0, 60000, true},
-        {"--predict", &wanted->predicting, 0, 1, true},   {"--snapshots", &wanted->snapshots, 1, 100000, true},
-        {"--crowd", &wanted->crowd, 1, 1024, true},       {"--cap", &wanted->capped, 0, 1, true}};
+    const bench_option options[] = {{"--clients", &wanted->clients, 1, 1024, true},
+                                    {"--bodies", &wanted->bodies, 1, 60000, true},
+                                    {"--moving", &wanted->moving_pct, 0, 100, false},
+                                    {"--visible", &wanted->visible, 0, 60000, true},
+                                    {"--predict", &wanted->predicting, 0, 1, true},
+                                    {"--snapshots", &wanted->snapshots, 1, 100000, true},
+                                    {"--crowd", &wanted->crowd, 1, 1024, true},
+                                    {"--cap", &wanted->capped, 0, 1, true},
+                                    {"--workers", &wanted->workers, 1, RTK_MAX_WORKERS, true}};
     if (!bench_parse(self, options, COUNT_OF(options), NULL)) return BENCH_BAD_INPUT;
     allow_more_files();
     game.client_count = (uint32_t)wanted->clients;

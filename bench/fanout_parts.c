@@ -118,7 +118,7 @@ double tap_repeat(tap *self) {
     }
 
     const uint8_t key[CIPHER_KEY_BYTES] = {1};
-    const double start = bench_cpu_seconds();
+    const double start = bench_wall_seconds();
     uint8_t *at = self->bytes.items;
     for (uint32_t i = 0; i < self->repeated.count; i++) {
         rtk_datagram *each = &self->repeated.items[i];
@@ -128,5 +128,5 @@ double tap_repeat(tap *self) {
         at += each->size;
     }
     self->udp->send(self->udp->self, 0, self->repeated.items, self->repeated.count);
-    return bench_cpu_seconds() - start;
+    return bench_wall_seconds() - start;
 }

@@ -9,9 +9,10 @@ static const bench_case CASES[] = {
     {"character", bench_character, "[--count N]",
      "steps characters on a triangle mesh, against Jolt's CharacterVirtual"},
     {"fanout", bench_fanout,
-     "[--clients N] [--bodies N] [--moving PCT] [--visible N] [--predict 0|1] [--crowd N] [--cap 0|1] [--snapshots N]",
+     "[--clients N] [--bodies N] [--moving PCT] [--visible N] [--predict 0|1] [--crowd N] [--cap 0|1] [--snapshots N] "
+     "[--workers N]",
      "sends snapshots to many clients, against only encrypting and sending their bytes"},
-    {"tick", bench_tick, "[--scene flying|floor|heap] [--bodies N] [--ticks N]",
+    {"tick", bench_tick, "[--scene flying|floor|heap] [--bodies N] [--ticks N] [--workers N]",
      "runs whole server ticks with one client, against plain Jolt stepping the same bodies"},
     {"forecast", bench_forecast, "[--rtt MS] [--loss PCT] [--send-rate N] [--rate PER_S] [--pause S] [--ramp S]",
      "throws bodies in each forecast mode, and measures their error against interpolation's"},

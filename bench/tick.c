@@ -9,6 +9,7 @@
 #include "fanout_parts.h"
 #include "retick/jolt.h"
 #include "retick/retick.h"
+#include "retick/threads.h"
 #include "retick/udp.h"
 
 enum { TICK_RATE = 64, WARM_TICKS = 96, MAX_TICKS = 2000, MAX_STATICS = 5 };
@@ -24,6 +25,7 @@ typedef struct match {
     uint32_t body_count;
     double now;
     rtk_error error;
+    rtk_workers *workers; /* The server's. */
     rtk_schema *schema;
     rtk_scene *entities;
     rtk_physics *physics[2];
@@ -151,6 +153,7 @@ static bool start_peer(match *self, int node) {
     def.transport = &self->sockets[node].transport;
     def.user = self;
     if (node == SERVER) def.step = step;
+    if (node == SERVER) def.workers = self->workers;
     return rtk_peer_create(&def, &self->peers[node], &self->error) == RTK_OK;
 }
 
@@ -174,20 +177,20 @@ static bool run_ticks(match *self, uint32_t ticks, timing *sum) {
     for (uint32_t i = 0; i < ticks; i++) {
         self->now += 1.0 / TICK_RATE;
         const double before = heap_bytes();
-        double began = bench_cpu_seconds();
+        double began = bench_wall_seconds();
         rtk_receive(server, self->now);
         rtk_step(server);
         rtk_flush(server);
         for (rtk_event event; rtk_poll_event(server, &event);) continue;
-        sum->seconds += bench_cpu_seconds() - began;
+        sum->seconds += bench_wall_seconds() - began;
         charge_server(self, before);
 
         rtk_update(client, self->now);
         for (rtk_event event; rtk_poll_event(client, &event);) continue;
 
-        began = bench_cpu_seconds();
+        began = bench_wall_seconds();
         if (!whole_world_step(self->plain)) return false;
-        sum->baseline_seconds += bench_cpu_seconds() - began;
+        sum->baseline_seconds += bench_wall_seconds() - began;
     }
     return true;
 }
@@ -231,6 +234,7 @@ static void stop(match *self) {
         rtk_physics_destroy(self->physics[node]);
         tap_close(&self->sockets[node]);
     }
+    rtk_threads_destroy(self->workers);
     whole_world_destroy(self->plain);
     rtk_scene_destroy(self->entities);
     rtk_schema_destroy(self->schema);
@@ -239,14 +243,18 @@ static void stop(match *self) {
 
 int bench_tick(bench *self) {
     match game = {.scene = FLYING, .error = {RTK_NO_MEMORY, "out of memory"}};
-    double bodies = 1000, ticks = 128;
-    const bench_option options[] = {{"--bodies", &bodies, 1, 60000, true}, {"--ticks", &ticks, 1, MAX_TICKS, true}};
+    double bodies = 1000, ticks = 128, workers = 1;
+    const bench_option options[] = {{"--bodies", &bodies, 1, 60000, true},
+                                    {"--ticks", &ticks, 1, MAX_TICKS, true},
+                                    {"--workers", &workers, 1, RTK_MAX_WORKERS, true}};
     if (!bench_choose(self, "--scene", SCENES, &game.scene) || !bench_parse(self, options, COUNT_OF(options), NULL))
         return BENCH_BAD_INPUT;
     game.body_count = (uint32_t)bodies;
     game.bodies = calloc(game.body_count, sizeof *game.bodies);
-    const int status = game.bodies && start(&game) ? measure(self, &game, (uint32_t)ticks)
-                                                   : bench_error(self, BENCH_FAILED, "%s", game.error.message);
+    const bool has_workers = rtk_threads_create((uint32_t)workers, NULL, &game.workers, &game.error) == RTK_OK;
+    const int status = game.bodies && has_workers && start(&game)
+                           ? measure(self, &game, (uint32_t)ticks)
+                           : bench_error(self, BENCH_FAILED, "%s", game.error.message);
     stop(&game);
     return status;
 }

@@ -3,6 +3,7 @@
 #define RETICK_PEER_H
 
 #include "retick/transport.h"
+#include "retick/workers.h"
 #include "retick/world.h"
 
 typedef struct rtk_peer rtk_peer;
@@ -149,6 +150,9 @@ typedef struct rtk_peer_def {
     /// After `timeout_seconds` of silence, a server keeps the player's place this much longer, and the client comes
     /// back by itself. Default 30; at most 600. The server's value holds, but 0 on either side turns rejoining off.
     float rejoin_seconds;
+    /// The threads that share physics, bookkeeping and snapshots. Null is this thread alone. It is copied, and what it
+    /// points to must outlast the peer. The allocator may then be called from any of them, one at a time.
+    const rtk_workers *workers;
 } rtk_peer_def;
 
 /// Fills in the defaults.

@@ -7,6 +7,7 @@
 #define RETICK_PHYSICS_H
 
 #include "retick/base.h"
+#include "retick/workers.h"
 
 typedef enum rtk_body_type { RTK_BODY_NONE, RTK_BODY_STATIC, RTK_BODY_KINEMATIC, RTK_BODY_DYNAMIC } rtk_body_type;
 
@@ -279,6 +280,9 @@ typedef struct rtk_physics {
     uint32_t (*read_joint_impulses)(void *self, uint32_t id, float *impulses);
     /// Takes another peer's, which are finite. It ignores a `count` that isn't this joint's.
     void (*write_joint_impulses)(void *self, uint32_t id, const float *impulses, uint32_t count);
+
+    /// Lends it the peer's workers, until it is called again with null. They must not change any result.
+    void (*use_workers)(void *self, const rtk_workers *workers);
 } rtk_physics;
 
 /// Destroys a backend of any kind, once no peer uses it. Null is ignored.

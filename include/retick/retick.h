@@ -20,5 +20,6 @@
 #include "retick/stats.h"
 #include "retick/vehicle.h"
 #include "retick/water.h"
+#include "retick/workers.h"
 
 #endif

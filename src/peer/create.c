@@ -39,6 +39,7 @@ static rtk_result create_world(rtk_peer *self, rtk_error *error) {
     const float history = (authority ? server_history : def->history_seconds) * (float)def->tick_rate;
     const world_def settings = {.allocator = &self->allocator,
                                 .logger = &self->logger,
+                                .workers = def->workers,
                                 .schema = def->schema,
                                 .authority = authority,
                                 .tick_rate = def->tick_rate,
@@ -53,6 +54,7 @@ static rtk_result create_world(rtk_peer *self, rtk_error *error) {
     result = world_create(&settings, &self->world, error);
     if (result != RTK_OK) return result;
     ((peer_world *)self->world)->peer = self;
+    if (def->workers) def->workers = &self->world->workers;
     self->world->forecast = knobs_defaults();
     result = knobs_override(&self->world->forecast, def->forecast, "the peer", error);
     if (result != RTK_OK) return result;

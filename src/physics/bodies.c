@@ -48,6 +48,7 @@ rtk_result bodies_create(rtk_world *world, const bodies_def *def, bodies **creat
     if (!self) return error_no_memory(error, "the bodies");
     self->world = world;
     self->backend = backend;
+    if (backend.use_workers && world->workers.count > 1) backend.use_workers(backend.self, &world->workers);
     bodies_configure(self, def);
     self->history.length = def->replays ? world->history_ticks + 1 : 0;
     ((physics_world *)world)->bodies = *created = self;
@@ -60,6 +61,7 @@ void bodies_destroy(bodies *self) {
     const rtk_allocator *allocator = &self->world->allocator;
     if (self->backend.step) backend_destroy_all(self);
     if (self->backend.restore_solver) self->backend.restore_solver(self->backend.self, NULL, 0);
+    if (self->backend.use_workers) self->backend.use_workers(self->backend.self, NULL);
     contacts_free(&self->contacts, allocator);
     memory_free(allocator, self->history.slots);
     array_free(allocator, &self->writes);

@@ -21,6 +21,15 @@ static rtk_result check_limits(const rtk_peer_def *def, rtk_error *error) {
     return RTK_OK;
 }
 
+static rtk_result check_workers(const rtk_workers *given, rtk_error *error) {
+    rtk_workers workers = {.size = sizeof workers};
+    if (!sized_read(&workers, given) || !workers.enqueue_task || !workers.finish_task)
+        return error_set(error, RTK_INVALID, "workers needs its size, enqueue_task and finish_task");
+    if (workers.count < 1 || workers.count > RTK_MAX_WORKERS)
+        return error_set(error, RTK_INVALID, "the count of workers is %u; use 1 to %d", workers.count, RTK_MAX_WORKERS);
+    return RTK_OK;
+}
+
 rtk_result peer_def_read(rtk_peer_def *def, const rtk_peer_def *given, rtk_error *error) {
     rtk_peer_def_init(def, sizeof *def);
     if (!sized_read(def, given))
@@ -28,6 +37,7 @@ rtk_result peer_def_read(rtk_peer_def *def, const rtk_peer_def *given, rtk_error
     if (def->send_rate == 0) def->send_rate = def->tick_rate > 1 ? def->tick_rate / 2 : 1;
     const rtk_result result = check_limits(def, error);
     if (result != RTK_OK) return result;
+    if (def->workers && check_workers(def->workers, error)) return RTK_INVALID;
     if (!def->game_id)
         return error_set(error, RTK_INVALID, "game_id must be text of at most %d bytes", MAX_GAME_ID_BYTES);
     if (def->role == RTK_CLIENT && !def->transport) return error_set(error, RTK_INVALID, "a client needs a transport");

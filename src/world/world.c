@@ -37,6 +37,8 @@ rtk_result world_create(const world_def *def, rtk_world **created, rtk_error *er
                         .seed = def->seed,
                         .tick = def->first_tick};
     if (def->logger) self->logger = *def->logger;
+    self->workers = (rtk_workers){.size = sizeof self->workers, .count = 1};
+    (void)sized_read(&self->workers, def->workers);
     self->blocks.allocator = self->assets.allocator = &self->allocator;
     if (world_adopt(self, def->schema, def->tick_rate, error) != RTK_OK) {
         world_destroy(self);

@@ -52,7 +52,8 @@ typedef enum roster {
 typedef struct world_def {
     const rtk_allocator *allocator;
     const rtk_logger *logger;
-    const rtk_schema *schema; /* Frozen. */
+    const rtk_workers *workers; /* May be null. */
+    const rtk_schema *schema;   /* Frozen. */
     bool authority;
     uint32_t tick_rate, max_entities;
     uint32_t history_ticks;
@@ -73,6 +74,7 @@ typedef struct world_def {
 struct rtk_world {
     rtk_allocator allocator;
     rtk_logger logger;
+    rtk_workers workers; /* For base/tasks.h. There is at least 1. */
     const rtk_schema *schema;
     const rtk_scene *scene;
     uint64_t scene_hash;
