@@ -17,6 +17,16 @@ static inline void tasks_run(const rtk_workers *workers, uint32_t most, rtk_task
         if (enqueued[i]) workers->finish_task(workers->self, enqueued[i]);
 }
 
+/* Takes how many items are worth waking a thread for. With assertions and several workers it gives 1, so that the small
+ * matches of tests take the shared paths. */
+static inline uint32_t tasks_grain(const rtk_workers *workers, uint32_t items) {
+#ifdef RETICK_ASSERTS
+    if (workers->count > 1) return 1;
+#endif
+    (void)workers;
+    return items;
+}
+
 /* Does the items from `begin` up to `end`. */
 typedef void task_range(void *context, uint32_t begin, uint32_t end, uint32_t worker);
 
@@ -38,8 +48,8 @@ static inline void tasks_take_ranges(void *context, uint32_t worker) {
 /* Covers `count` items in ranges of `grain`, which should be enough work to be worth waking a thread for. */
 static inline void tasks_for_ranges(const rtk_workers *workers, uint32_t count, uint32_t grain, task_range *work,
                                     void *context) {
-    task_ranges ranges = {work, context, count, grain, 0};
-    tasks_run(workers, count / grain, tasks_take_ranges, &ranges);
+    task_ranges ranges = {work, context, count, tasks_grain(workers, grain), 0};
+    tasks_run(workers, count / ranges.grain, tasks_take_ranges, &ranges);
 }
 
 #endif
