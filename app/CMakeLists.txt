@@ -42,7 +42,7 @@ endforeach()
 target_include_directories(retick PRIVATE ${CMAKE_CURRENT_SOURCE_DIR} ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(retick PRIVATE
     retick::lua retick::jolt retick::udp retick::core retick_helpers PkgConfig::JANSSON PkgConfig::TOML PkgConfig::MODELS
-    PkgConfig::WEBSOCKETS PkgConfig::ZLIB PkgConfig::SQLITE retick::token PkgConfig::SODIUM m)
+    PkgConfig::WEBSOCKETS PkgConfig::ZLIB PkgConfig::SQLITE retick::token retick::threads PkgConfig::SODIUM m)
 
 if(RETICK_WINDOW)
     include(window/window.cmake)

@@ -33,6 +33,9 @@ bool store_extend(session *owner, rtk_error *error);
 /* watch.c: reloads the scripts when they are saved. */
 bool watch_extend(session *owner, rtk_error *error);
 
+/* workers.c: the threads of --workers. */
+bool workers_extend(session *owner, rtk_error *error);
+
 /* recording/recorder.c: add it after whatever reads keys and devices for the script. */
 bool recorder_extend(session *owner, rtk_error *error);
 /* Ends the file. False if any of it couldn't be written; true without a recorder. */

@@ -60,6 +60,8 @@ static const flag FLAGS[] = {
     {"--transport", "NAMES", BOTH, FLAG_TEXT, AT(transport), 0, 0, "a transport, or for a server several, with commas"},
     {"--tick-rate", "N", BOTH | EXPORT, FLAG_WHOLE, AT(tick_rate), 1, 1000, "ticks a second"},
     {"--max-clients", "N", BOTH, FLAG_WHOLE, AT(max_clients), 1, 1024, "how many players the server takes"},
+    {"--workers", "N", BOTH, FLAG_WHOLE, AT(workers), 1, RTK_MAX_WORKERS,
+     "threads that share a tick; on a server, one for each core, up to 4"},
     {"--seconds", "N", BOTH | REPLAY, FLAG_NUMBER, AT(seconds), 0, 1e9,
      "stop cleanly after this long; in sim, 10 by default"},
     {"--rtt", "MS", BOTH, FLAG_NUMBER, AT(rtt_ms), 0, 10000, "add this round trip, half each way"},

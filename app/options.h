@@ -37,7 +37,7 @@ typedef struct options {
 
     bool server, host, connect, headless, bot, watch;
     const char *address, *transport;
-    uint64_t port, tick_rate, max_clients;
+    uint64_t port, tick_rate, max_clients, workers;
 
     double seconds; /* Infinite when there is no limit. */
     double rtt_ms, jitter_ms, loss_pct;

@@ -18,6 +18,7 @@ static bool add_extensions(session *match, rtk_error *error) {
     if (!metrics_extend(match, error) || !admission_extend(match, error)) return false;
     /* The drain turns newcomers away ahead of the check of tokens, so it is added after that. */
     if (!drain_extend(match, error) || !agones_extend(match, error)) return false;
+    if (!workers_extend(match, error)) return false;
     if (!store_extend(match, error) || (match->flags->watch && !watch_extend(match, error))) return false;
     if (match->flags->monitor_port && !monitor_extend(match, error)) return false;
     if (!match->flags->headless && !window_add(match, error)) return false;

@@ -88,6 +88,7 @@ static bool start_node(simulation *self, project *game, rtk_error *error) {
     session_init(node, game, self->flags, self->sim, number, self->flags->seed);
     if (!session_extend(node, &(session_extension){.self = self, .event = note_event}, error)) return false;
     if (!store_extend(node, error) || !missing_files_extend(&self->files, node, error)) return false;
+    if (number == 0 && !workers_extend(node, error)) return false;
     if (number == RECORDED_NODE && self->flags->record && !recorder_extend(node, error)) return false;
     if (session_start(node, number == 0 ? RTK_SERVER : RTK_CLIENT, error) != RTK_OK) return false;
     if (number == 0) return true;

@@ -70,7 +70,7 @@ if(TARGET retick)
         add_library(fuzz_program STATIC $<TARGET_OBJECTS:retick>)
         set_target_properties(fuzz_program PROPERTIES LINKER_LANGUAGE CXX)
         retick_link_present(fuzz_program PUBLIC retick::lua retick::jolt retick::udp retick::token retick::websocket
-            retick::webtransport retick_helpers PkgConfig::FUZZ_PROGRAM PkgConfig::MODELS)
+            retick::webtransport retick::threads retick_helpers PkgConfig::FUZZ_PROGRAM PkgConfig::MODELS)
     endif()
     retick_program_fuzzer(monitor SOURCES stage.c text_mutator.c
         WRAPS http_server_open http_server_port http_server_run http_server_close)

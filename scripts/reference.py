@@ -15,12 +15,13 @@ LIBRARIES = {
              "screen.h", "fields.h", "pace.h",
              "vehicle.h", "joint.h", "change.h", "parts.h", "water.h", "forecast.h", "options.h", "keys.h",
              "stats.h", "sim.h", "picture.h", "network.h",
-             "transport.h", "physics.h"],
+             "transport.h", "physics.h", "workers.h"],
     "ease": ["ease.h", "math.h"],
     "jolt": ["jolt.h", "jolt.hpp"],
     "udp": ["udp.h"],
     "websocket": ["websocket.h"],
     "webtransport": ["webtransport.h"],
+    "threads": ["threads.h"],
     "token": ["token.h"],
     "lua": ["lua.h"],
 }
@@ -45,7 +46,7 @@ Every call, by header. Each header also explains the members of its structs, wit
 | Handles | an `rtk_entity` belongs to one peer, and zero is null. Components and RPCs translate handles between peers |
 | Lifetimes | each `*_create` has a `*_destroy`. Destroy a peer before its transport, physics, scene and schema |
 | Memory and logs | go through the def's `allocator` and `logger`. Null means libc's, and silence |
-| Threads | use a peer, with its world, from one thread at a time. The library starts none |
+| Threads | use a peer, with its world, from one thread at a time. The core starts none, but can [borrow yours](workers.md) |
 | Units | metres, seconds, kilograms and radians, unless the name says otherwise. +Y is up |
 """  # noqa: E501 (a row of a table can't be wrapped)
 

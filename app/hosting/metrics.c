@@ -73,6 +73,8 @@ static void write_peer(FILE *out, const rtk_peer *peer) {
     rtk_get_peer_stats(peer, &stats, sizeof stats);
     gauge(out, "retick_clients", stats.clients, "Players in the match.");
     gauge(out, "retick_max_clients", rtk_peer_settings(peer)->max_clients, "Players that the match takes.");
+    const rtk_workers *workers = rtk_peer_settings(peer)->workers;
+    gauge(out, "retick_workers", workers ? workers->count : 1, "Threads that share a tick.");
     gauge(out, "retick_entities", stats.entities, "Entities of every kind.");
     gauge(out, "retick_networked_entities", stats.networked, "Entities that replicate.");
     gauge(out, "retick_awake_bodies", stats.awake, "Bodies that are awake.");
