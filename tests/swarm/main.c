@@ -1,5 +1,6 @@
 /* retick-swarm FIRST [COUNT]: plays the matches of those seeds. A single one shows its settings and its log. */
 #include <inttypes.h>
+#include <retick/threads.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -30,11 +31,11 @@ static bool read_number(const char *text, uint64_t *number) {
     return end != text && *end == '\0';
 }
 
-/* Leaving out features and faults, one at a time, narrows a failure down. */
-static uint32_t bits_to_drop(const char *variable) {
-    uint64_t bits = 0;
+/* 0 when it isn't set. */
+static uint32_t number_in(const char *variable) {
+    uint64_t number = 0;
     const char *text = getenv(variable);
-    return text && read_number(text, &bits) ? (uint32_t)bits : 0;
+    return text && read_number(text, &number) ? (uint32_t)number : 0;
 }
 
 int main(int argument_count, char **arguments) {
@@ -42,6 +43,12 @@ int main(int argument_count, char **arguments) {
     if (argument_count < 2 || argument_count > 3 || !read_number(arguments[1], &first) ||
         (argument_count == 3 && !read_number(arguments[2], &count))) {
         (void)fputs("usage: retick-swarm FIRST_SEED [COUNT]\n", stderr);
+        return 2;
+    }
+    rtk_workers *workers = NULL;
+    rtk_error error;
+    if (getenv("SWARM_WORKERS") && rtk_threads_create(number_in("SWARM_WORKERS"), NULL, &workers, &error) != RTK_OK) {
+        (void)fprintf(stderr, "SWARM_WORKERS: %s\n", error.message);
         return 2;
     }
     (void)setvbuf(stdout, NULL, _IOLBF, 0);
@@ -52,8 +59,10 @@ int main(int argument_count, char **arguments) {
 #endif
     for (uint64_t seed = first; seed - first < count; seed++) {
         swarm_plan plan = swarm_plan_of(seed);
-        plan.features &= ~bits_to_drop("SWARM_WITHOUT_FEATURES");
-        plan.faults &= ~bits_to_drop("SWARM_WITHOUT_FAULTS");
+        /* Leaving out features and faults, one at a time, narrows a failure down. */
+        plan.features &= ~number_in("SWARM_WITHOUT_FEATURES");
+        plan.faults &= ~number_in("SWARM_WITHOUT_FAULTS");
+        plan.def.workers = workers;
         plan.verbose = argument_count == 2;
         if (plan.verbose)
             printf("features %#x, faults %#x, %u clients, %u crates, %u ticks and %u snapshots a second, max_kbps %u\n",
@@ -66,6 +75,7 @@ int main(int argument_count, char **arguments) {
         printf("seed %" PRIu64 " failed: %s\n%s", seed, failure, repeat);
         failed++;
     }
+    rtk_threads_destroy(workers);
     printf("%" PRIu64 " of %" PRIu64 " seeds passed\n", count - failed, count);
     return failed > 0;
 }

@@ -77,9 +77,16 @@ static void print_line(void *user, rtk_log_level level, const char *line) {
     printf("%7.3f node %d: %s\n", rtk_sim_now(node->owner->sim), (int)(node - node->owner->nodes), line);
 }
 
+static double note_datagram(void *user, uint32_t from, uint32_t to, const uint8_t *data, uint32_t size) {
+    swarm *self = user;
+    self->digest = hash_bytes(hash_mix(self->digest, (uint64_t)from << 32 | to), data, size);
+    return 0;
+}
+
 static void hear_events(swarm *self, uint32_t number) {
     swarm_node *node = &self->nodes[number];
     for (rtk_event event; rtk_poll_event(node->seat.peer, &event);) {
+        self->digest = hash_mix(hash_mix(self->digest, event.type), event.entity);
         const char *wrong = NULL;
         if (!greed_hear(&node->greed, node->seat.peer, &event, &wrong))
             wrong = witness_hear(&node->witness, &node->seat, &event);
@@ -190,6 +197,7 @@ swarm *swarm_start(const swarm_plan *plan) {
     def.max_peer_bytes = plan->max_peer_bytes;
     if (rtk_sim_create(&def, &self->sim, NULL) != RTK_OK) abort();
     rtk_sim_set_faults(self->sim, plan->faults);
+    if (plan->takes_digest) rtk_network_set_filter(rtk_sim_network(self->sim), note_datagram, self);
     if (game_create(&self->game, plan->features, plan->crates, plan->allocator) != RTK_OK) {
         note_mishap(self, 0, "the game couldn't be made");
         return self;
@@ -277,12 +285,27 @@ void swarm_destroy(swarm *self) {
     free(self);
 }
 
-bool swarm_run(const swarm_plan *plan, char failure[1024]) {
+static bool play_whole(const swarm_plan *plan, uint64_t *digest, char failure[1024]) {
     swarm *self = swarm_start(plan);
     swarm_play(self, plan->seconds);
     swarm_finish(self);
+    rtk_peer *server = self->nodes[0].seat.peer;
+    *digest = hash_mix(self->digest, server ? rtk_state_hash(rtk_peer_world(server)) : 0);
     for (uint32_t number = 0; number < SWARM_NODES; number++) swarm_remove_node(self, number);
     memcpy(failure, self->failure, sizeof self->failure);
     swarm_destroy(self);
     return !failure[0];
+}
+
+bool swarm_run(const swarm_plan *given, char failure[1024]) {
+    swarm_plan plan = *given;
+    plan.takes_digest = plan.def.workers != NULL;
+    uint64_t shared = 0, alone = 0;
+    if (!play_whole(&plan, &shared, failure)) return false;
+    if (!plan.def.workers) return true;
+    plan.def.workers = NULL;
+    plan.verbose = false;
+    if (!play_whole(&plan, &alone, failure)) return false;
+    if (shared != alone) (void)snprintf(failure, 1024, "the match with workers differs from the one without");
+    return shared == alone;
 }

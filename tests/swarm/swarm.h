@@ -15,7 +15,7 @@ typedef struct swarm_plan {
     double seconds;
     float fps; /* Of every player; 0 lets the seed pick each one's. */
     rtk_peer_def def;
-    bool forgets_latch, verbose;
+    bool forgets_latch, verbose, takes_digest;
     /* Of the game and its peers. With one that refuses, a frame may fail and a link end, and that is no failure. */
     const rtk_allocator *allocator;
     bool allocator_refuses;
@@ -38,6 +38,7 @@ typedef struct swarm {
     rtk_sim *sim;
     struct secrets *secrets;
     uint64_t random;
+    uint64_t digest;    /* Of every datagram and event so far, and at the end of the server's state. */
     bool calm;          /* Nobody meddles or leaves any more. */
     char failure[1024]; /* The first; empty while there is none. */
     swarm_node nodes[SWARM_NODES];
@@ -50,7 +51,8 @@ void swarm_remove_node(swarm *self, uint32_t number);
 /* Ends the faults, lets everybody join again, and converges. */
 void swarm_finish(swarm *self);
 void swarm_destroy(swarm *self);
-/* All four. True when it passed; else `failure` says why. */
+/* All four. True when it passed; else `failure` says why. With workers in the plan's def, it plays the match without
+ * them too, and the two must agree in every datagram and event. */
 bool swarm_run(const swarm_plan *plan, char failure[1024]);
 
 #endif
