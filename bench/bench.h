@@ -55,6 +55,7 @@ int bench_error(const bench *self, int status, const char *format, ...) __attrib
 
 /* The cases. Each has a file of its name, and a line in the table in main.c. */
 int bench_ease(bench *self);
+int bench_capacity(bench *self);
 int bench_character(bench *self);
 int bench_fanout(bench *self);
 int bench_forecast(bench *self);

@@ -2,7 +2,6 @@
  * peers and their loopback sockets are real; time, delay and loss are virtual. */
 #include <stddef.h>
 #include <stdlib.h>
-#include <sys/resource.h>
 
 #include "base/hash.h"
 #include "base/vector.h"
@@ -278,14 +277,6 @@ static void stop(match *self) {
     free(self->movers);
 }
 
-/* Each client has a socket, and the usual limit is 1,024 files. */
-static void allow_more_files(void) {
-    struct rlimit files;
-    if (getrlimit(RLIMIT_NOFILE, &files) != 0) return;
-    files.rlim_cur = files.rlim_max;
-    (void)setrlimit(RLIMIT_NOFILE, &files);
-}
-
 int bench_fanout(bench *self) {
     match game = {.wanted = {128, 1000, 10, 0, 0, 64, 1, 0, 1}, .seed = 1};
     settings *wanted = &game.wanted;
@@ -299,7 +290,7 @@ int bench_fanout(bench *self) {
                                     {"--cap", &wanted->capped, 0, 1, true},
                                     {"--workers", &wanted->workers, 1, RTK_MAX_WORKERS, true}};
     if (!bench_parse(self, options, COUNT_OF(options), NULL)) return BENCH_BAD_INPUT;
-    allow_more_files();
+    taps_allow_many();
     game.client_count = (uint32_t)wanted->clients;
     game.side_metres = (float)sqrt(wanted->bodies * SQUARE_METRES_A_BODY);
     game.clients = calloc(game.client_count, sizeof *game.clients);

@@ -1,11 +1,13 @@
 /* Paths and the floor, for the fanout case. */
 #include "fanout_parts.h"
+
 #include "base/hash.h"
 #include "base/vector.h"
 #include "bench.h"
 #include "link/cipher.h"
 #include "link/wire.h"
 #include "retick/udp.h"
+#include <sys/resource.h>
 
 static float draw(uint64_t *seed, float low, float high) { return low + (high - low) * (float)random_unit(seed); }
 
@@ -65,6 +67,13 @@ static rtk_result tap_resolve(void *user, const char *host, uint16_t port, rtk_a
                               rtk_error *error) {
     const tap *self = user;
     return self->udp->resolve(self->udp->self, host, port, addresses, count, error);
+}
+
+void taps_allow_many(void) {
+    struct rlimit files;
+    if (getrlimit(RLIMIT_NOFILE, &files) != 0) return;
+    files.rlim_cur = files.rlim_max;
+    (void)setrlimit(RLIMIT_NOFILE, &files);
 }
 
 rtk_result tap_open(tap *self, bool listens, rtk_error *error) {

@@ -28,6 +28,8 @@ typedef struct tap {
     uint64_t sent_bytes; /* UDP payloads, without the floor's. */
 } tap;
 
+/* Each client has a socket, and the usual limit is 1,024 files. */
+void taps_allow_many(void);
 rtk_result tap_open(tap *self, bool listens, rtk_error *error);
 void tap_close(tap *self);
 /* Drops whatever is waiting. */

@@ -14,6 +14,8 @@ static const bench_case CASES[] = {
      "sends snapshots to many clients, against only encrypting and sending their bytes"},
     {"tick", bench_tick, "[--scene flying|floor|heap] [--bodies N] [--ticks N] [--workers N]",
      "runs whole server ticks with one client, against plain Jolt stepping the same bodies"},
+    {"capacity", bench_capacity, "[--game cubes|arena|soccer|movers|ring|course] [--matches N] [--workers N]",
+     "times the frames of one server that holds many matches of an example's kind"},
     {"forecast", bench_forecast, "[--rtt MS] [--loss PCT] [--send-rate N] [--rate PER_S] [--pause S] [--ramp S]",
      "throws bodies in each forecast mode, and measures their error against interpolation's"},
     {"trace", bench_trace, "FILE [--position-step M] [--rotation-error DEG] [--ack-lag N]",
