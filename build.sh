@@ -29,7 +29,7 @@ USAGE="usage: ./build.sh [COMMAND]
   demo              play examples/cubes on a bad network
   web               build the program, the browser's package and the page that a server serves
   package [server]  make a .deb and a tarball in build/packages, with or without the window
-  test [ARG...]     run the tests, optimised and then under ASan and UBSan; ARGs go to ctest
+  test [ARG...]     run the tests, optimised and then under the sanitizers; ARGs go to ctest
   lint [FILE...]    check format, warnings, clang-tidy, Lua, TypeScript, Python, shell scripts and layers
   fuzz [SECONDS]    run each fuzzer that long, 60 by default, or \"brief\" for a fixed few runs; names may follow
   windows [wine]    build the core and UDP for Windows with MinGW; with wine, run them under it too
@@ -216,7 +216,7 @@ test)
     scripts/web.sh
     cmake --build build/web --target programs
     install_promtool
-    for preset in release sanitize; do
+    for preset in release sanitize races; do
         build "$preset"
         # Tests with real sockets mostly wait, so two more than there are processors keep those busy.
         ctest --preset "$preset" --parallel "$(($(nproc) + 2))" "$@"

@@ -37,6 +37,9 @@ run_ticks() {
 --scene flying --bodies 10000
 --scene floor --bodies 1000
 --scene heap --bodies 1000
+--scene flying --bodies 10000 --workers 2
+--scene floor --bodies 1000 --workers 2
+--scene heap --bodies 1000 --workers 2
 CASES
 }
 
@@ -46,6 +49,10 @@ run_fanouts() {
 --clients 128 --bodies 1000 --moving 100
 --clients 128 --bodies 1000 --moving 10 --cap 1 --visible 100 --predict 1
 --clients 128 --bodies 1000 --moving 10 --cap 1 --visible 100 --predict 1 --crowd 16
+--clients 128 --bodies 1000 --moving 100 --cap 1 --workers 2
+--clients 128 --bodies 1000 --moving 100 --workers 2
+--clients 128 --bodies 1000 --moving 10 --cap 1 --visible 100 --predict 1 --workers 2
+--clients 128 --bodies 1000 --moving 10 --cap 1 --visible 100 --predict 1 --crowd 16 --workers 2
 --clients 128 --bodies 1000 --moving 10
 --clients 128 --bodies 10000 --moving 1
 --clients 26 --bodies 1000 --visible 100
@@ -61,6 +68,7 @@ for name in $cases; do
     trace) run_traces ;;
     tick) run_ticks ;;
     fanout) run_fanouts ;;
+    capacity) python3 bench/capacity.py "$bench" build/release/retick ;;
     prediction) node bench/browser.mjs "$bench" ;;
     *) "$bench" "$name" ;;
     esac

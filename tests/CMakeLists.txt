@@ -19,6 +19,9 @@ retick_target(test_support)
 target_link_libraries(test_support PUBLIC test_settings)
 retick_link_present(test_support PUBLIC retick::lua retick::jolt retick::udp retick::core PkgConfig::SODIUM)
 
+# What the preset `races` builds: the programs of the tests workers/* and */workers.
+add_custom_target(tests_of_workers)
+
 file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */test_*.c */test_*.cpp)
 foreach(source IN LISTS sources)
     string(REGEX MATCH "^(.+)/test_(.+)\\.c(pp)?$" matched ${source})
@@ -36,6 +39,9 @@ foreach(source IN LISTS sources)
     endif()
     add_test(NAME ${folder}/${topic} COMMAND ${target})
     set_tests_properties(${folder}/${topic} PROPERTIES SKIP_RETURN_CODE 77)
+    if(folder STREQUAL "workers" OR topic STREQUAL "workers")
+        add_dependencies(tests_of_workers ${target})
+    endif()
     list(APPEND targets_of_${folder} ${target})
 endforeach()
 

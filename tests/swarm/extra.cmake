@@ -27,6 +27,7 @@ if(CMAKE_BUILD_TYPE STREQUAL "Sanitize")
 else()
     add_test(NAME swarm/seeds COMMAND retick-swarm 1 200)
 endif()
+add_dependencies(tests_of_workers retick-swarm)
 add_test(NAME swarm/workers COMMAND retick-swarm 1 20)
 set_tests_properties(swarm/workers PROPERTIES ENVIRONMENT SWARM_WORKERS=3 PROCESSORS 2)
 # Seeds that reach rare states, in the games without FEATURE_CUSTODY or any later one.
