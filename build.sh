@@ -216,11 +216,15 @@ test)
     scripts/web.sh
     cmake --build build/web --target programs
     install_promtool
-    for preset in release sanitize races; do
+    for preset in release sanitize; do
         build "$preset"
         # Tests with real sockets mostly wait, so two more than there are processors keep those busy.
         ctest --preset "$preset" --parallel "$(($(nproc) + 2))" "$@"
     done
+    if (($# == 0)); then
+        build races
+        ctest --preset races --parallel "$(nproc)"
+    fi
     ;;
 lint)
     prepare "$LINT_PACKAGES" "$WEB_PACKAGES"

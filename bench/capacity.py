@@ -63,7 +63,7 @@ def example_ms(retick: str, game: str) -> float:
         flags = ["--server", "--port", "any", "--metrics", "any", "--workers", "1", "--transport", "udp"]
         server = running.enter_context(
             subprocess.Popen(start + flags, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True))
-        metrics, port = port_after(server, r"127\.0\.0\.1:(\d+)"), port_after(server, r"listening on .*, port (\d+)")
+        metrics, port = port_after(server, r"TCP port (\d+)"), port_after(server, r"listening on .*, port (\d+)")
         running.callback(server.communicate)
         for _ in range(PLAYERS[game]):
             bot = ["nice"] + start + ["--bot", "--port", port, "--rtt", "100", "--loss", "1"]
