@@ -32,7 +32,9 @@ spec:
           containers:
             - name: retick
               image: retick-cubes
-              args: ["--metrics", "9090", "--metrics-addr", "0.0.0.0", "--drain", "120", "--stop-when-empty", "60"]
+              # Raise --workers together with the CPU request.
+              args: ["--metrics", "9090", "--metrics-addr", "0.0.0.0", "--drain", "120", "--stop-when-empty", "60",
+                     "--workers", "1"]
               ports:
                 - name: metrics
                   containerPort: 9090
