@@ -28,4 +28,8 @@ void groups_join(bodies *self, group_kind kind, entity *a, entity *b) {
     second->leader = first->leader;
 }
 
-entity *group_next(const bodies *self, group_kind kind, entity *member) { return entry(self, kind, member)->next; }
+/* It writes nothing, so workers may call it side by side. */
+entity *group_next(const bodies *self, group_kind kind, entity *member) {
+    const group *own = &entity_body(member)->groups[kind];
+    return own->stamp == self->group_stamps[kind] && own->leader ? own->next : member;
+}

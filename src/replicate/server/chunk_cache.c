@@ -3,7 +3,18 @@
 
 #include "base/hash.h"
 
-enum { MAX_STORE_BYTES = 8 << 20, MAX_PROBES = 8 };
+enum { FIRST_STORE_BYTES = 64 << 10, MAX_STORE_BYTES = 8 << 20, MAX_PROBES = 8 };
+
+bool chunk_cache_begin(chunk_cache *self, const rtk_allocator *allocator) {
+    const uint64_t last = self->wanted_bytes;
+    const size_t wanted = last < FIRST_STORE_BYTES ? FIRST_STORE_BYTES
+                          : last > MAX_STORE_BYTES ? MAX_STORE_BYTES
+                                                   : (size_t)last;
+    self->wanted_bytes = 0;
+    return wanted <= self->capacity || memory_grow(allocator, &self->store, &self->capacity, wanted, 1);
+}
+
+void chunk_cache_free(chunk_cache *self, const rtk_allocator *allocator) { memory_free(allocator, self->store); }
 
 /* `since` is when this client got the entity, if that was recent. */
 static void add_entry(chunk *self, track *known, const baselines *from, snapshot_number since, bool usable) {
@@ -77,8 +88,8 @@ static void set_header(chunk *self, const capture_log *captures, const chunk_spe
 
 /* Codes as many of the spec's entries as fit `most_bytes`, and at least one. It guesses how many from the size of a
  * try that was too large. False when memory runs out. */
-static bool make(chunk_cache *self, send_scratch *scratch, const spawn_stream *spawns, const chunk_spec *spec,
-                 uint32_t most_bytes, coded_chunk *made) {
+static bool make(send_scratch *scratch, const spawn_stream *spawns, const chunk_spec *spec, uint32_t most_bytes,
+                 coded_chunk *made) {
     chunk *draft = &scratch->chunk;
     set_header(draft, scratch->capture_log, spec);
     for (uint32_t most = CHUNK_MAX_ENTRIES;;) {
@@ -98,9 +109,9 @@ static bool make(chunk_cache *self, send_scratch *scratch, const spawn_stream *s
     }
     made->motion_bytes = scratch->cost.motion_bytes;
     if (!scratch->cost.has_details) return true;
-    self->tally = (replicate_bytes){0};
-    chunk_tally(&scratch->cost, made->size, &self->tally);
-    made->tally = (const uint8_t *)&self->tally;
+    scratch->tally = (replicate_bytes){0};
+    chunk_tally(&scratch->cost, made->size, &scratch->tally);
+    made->tally = (const uint8_t *)&scratch->tally;
     return true;
 }
 
@@ -109,48 +120,77 @@ static bool same_spec(const chunk_spec *a, const chunk_spec *b) {
            a->has_expected == b->has_expected && memcmp(a->from.numbers, b->from.numbers, sizeof a->from.numbers) == 0;
 }
 
-/* The entry that holds the chunk, or else a free one, or null. */
-static cached_chunk *find_entry(chunk_cache *self, const send_scratch *scratch, const chunk_spec *spec,
-                                snapshot_number current) {
+static cached_chunk *probe(chunk_cache *self, const chunk_spec *spec, unsigned step) {
     const snapshot_number *numbers = spec->from.numbers;
     const uint64_t key = spec->entities_hash + spec->first + (numbers[0] << 20 ^ numbers[1] << 30 ^ numbers[2] << 40);
-    const uint64_t start = hash_scramble(key);
-    for (uint64_t probe = 0; spec->entities_hash && probe < MAX_PROBES; probe++) {
-        cached_chunk *entry = &self->entries[(start + probe) % CHUNK_CACHE_ENTRIES];
-        if (entry->number != current) return entry;
-        if (same_spec(&entry->spec, spec) &&
-            send_scratch_redacts_alike(scratch, self->store.data + entry->answers_offset, entry->answer_count))
+    return &self->entries[(hash_scramble(key) + step) % CHUNK_CACHE_ENTRIES];
+}
+
+static const cached_chunk *find_entry(chunk_cache *self, const send_scratch *scratch, const chunk_spec *spec) {
+    const snapshot_number current = scratch->capture_log->current;
+    for (unsigned step = 0; spec->entities_hash && step < MAX_PROBES; step++) {
+        const cached_chunk *entry = probe(self, spec, step);
+        const uint64_t stamp = __atomic_load_n(&entry->stamp, __ATOMIC_ACQUIRE);
+        if (stamp / 2 != current) break;
+        if (stamp % 2 && same_spec(&entry->spec, spec) &&
+            send_scratch_redacts_alike(scratch, self->store + entry->answers_offset, entry->answer_count))
             return entry;
     }
     return NULL;
 }
 
-static void keep_chunk(chunk_cache *self, const send_scratch *scratch, cached_chunk *entry, const chunk_spec *spec,
-                       const coded_chunk *made, snapshot_number current) {
-    const uint32_t offset = self->store.size;
-    if (offset > MAX_STORE_BYTES) return;
-    write_bytes(&self->store, made->data, made->size);
-    if (made->tally) write_bytes(&self->store, made->tally, sizeof(replicate_bytes));
-    const uint32_t answers_offset = self->store.size, ref_answers = scratch->ref_answers.count;
-    write_bytes(&self->store, scratch->ref_answers.items, ref_answers * sizeof(uint32_t));
-    if (!self->store.failed)
-        *entry = (cached_chunk){current, *spec, *made, offset, answers_offset, ref_answers, made->tally != NULL};
+/* Null when the spec's places are all taken. */
+static cached_chunk *claim_entry(chunk_cache *self, const chunk_spec *spec, snapshot_number current) {
+    for (unsigned step = 0; step < MAX_PROBES; step++) {
+        cached_chunk *entry = probe(self, spec, step);
+        uint64_t stamp = __atomic_load_n(&entry->stamp, __ATOMIC_RELAXED);
+        if (stamp / 2 != current &&
+            __atomic_compare_exchange_n(&entry->stamp, &stamp, 2 * current, false, __ATOMIC_RELAXED, __ATOMIC_RELAXED))
+            return entry;
+    }
+    return NULL;
+}
+
+static void keep_chunk(chunk_cache *self, const send_scratch *scratch, const chunk_spec *spec,
+                       const coded_chunk *made) {
+    const snapshot_number current = scratch->capture_log->current;
+    const uint32_t answers_at = made->size + (made->tally ? (uint32_t)sizeof(replicate_bytes) : 0);
+    const size_t size = answers_at + scratch->ref_answers.count * sizeof(uint32_t);
+    const uint64_t offset = __atomic_fetch_add(&self->wanted_bytes, size, __ATOMIC_RELAXED);
+    cached_chunk *entry = offset + size <= self->capacity ? claim_entry(self, spec, current) : NULL;
+    if (!entry) return;
+    byte_writer space = writer_on(self->store + offset, size);
+    write_bytes(&space, made->data, made->size);
+    if (made->tally) write_bytes(&space, made->tally, sizeof(replicate_bytes));
+    write_bytes(&space, scratch->ref_answers.items, size - answers_at);
+    entry->spec = *spec;
+    entry->chunk = *made;
+    entry->chunk.data = space.data;
+    entry->chunk.tally = made->tally ? space.data + made->size : NULL;
+    entry->answers_offset = (uint32_t)offset + answers_at;
+    entry->answer_count = scratch->ref_answers.count;
+    __atomic_store_n(&entry->stamp, 2 * current + 1, __ATOMIC_RELEASE);
+}
+
+/* Codes the chunk again, which changes only the scratch. */
+static bool would_be_made_alike(send_scratch *scratch, const spawn_stream *spawns, const chunk_spec *spec,
+                                const coded_chunk *found) {
+    coded_chunk own;
+    if (!make(scratch, spawns, spec, CHUNK_MAX_BYTES, &own)) return true;
+    return own.end == found->end && own.count == found->count && own.last_move == found->last_move &&
+           own.size == found->size && (own.size == 0 || memcmp(own.data, found->data, own.size) == 0);
 }
 
 bool chunk_cache_get(chunk_cache *self, send_scratch *scratch, const spawn_stream *spawns, const chunk_spec *spec,
                      uint32_t most_bytes, coded_chunk *made) {
-    const snapshot_number current = scratch->capture_log->current;
-    cached_chunk *entry = find_entry(self, scratch, spec, current);
-    const bool is_cached = entry && entry->number == current;
-    if (is_cached && entry->chunk.size <= most_bytes) {
+    const cached_chunk *entry = find_entry(self, scratch, spec);
+    if (entry && entry->chunk.size <= most_bytes) {
         *made = entry->chunk;
-        if (made->count == 0) return true;
-        made->data = self->store.data + entry->offset;
-        made->tally = entry->has_tally ? made->data + made->size : NULL;
+        ASSERT(would_be_made_alike(scratch, spawns, spec, made));
         return true;
     }
-    if (!make(self, scratch, spawns, spec, most_bytes, made)) return false;
-    if (entry && !is_cached && most_bytes == CHUNK_MAX_BYTES) keep_chunk(self, scratch, entry, spec, made, current);
+    if (!make(scratch, spawns, spec, most_bytes, made)) return false;
+    if (!entry && spec->entities_hash && most_bytes == CHUNK_MAX_BYTES) keep_chunk(self, scratch, spec, made);
     return true;
 }
 

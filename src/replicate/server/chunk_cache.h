@@ -1,5 +1,6 @@
 /* Makes chunks from the capture log, and keeps them for the rest of the snapshot, since clients that hold the same
- * entities and have acknowledged the same snapshots need the same bytes. */
+ * entities and have acknowledged the same snapshots need the same bytes. All workers share one cache, and chance
+ * decides who finds what in it. So a cached chunk must be exactly what the client's own turn would have made. */
 #ifndef REPLICATE_SERVER_CHUNK_CACHE_H
 #define REPLICATE_SERVER_CHUNK_CACHE_H
 
@@ -26,23 +27,25 @@ typedef struct coded_chunk {
 } coded_chunk;
 
 typedef struct cached_chunk {
-    snapshot_number number; /* The entry is free in any other snapshot. */
+    uint64_t stamp; /* Twice the snapshot's number, plus 1 once it is filled in. It is free in any other snapshot. */
     chunk_spec spec;
-    coded_chunk chunk;
-    uint32_t offset;                       /* Of its bytes in the store. */
+    coded_chunk chunk;                     /* Its bytes are in the store. */
     uint32_t answers_offset, answer_count; /* What its redaction depends on; see send_scratch_redacts_alike. */
-    bool has_tally;
 } cached_chunk;
 
 enum { CHUNK_CACHE_ENTRIES = 2048 };
 
-/* A hash table that empties itself with each snapshot. */
+/* A hash table that empties itself with each snapshot. Entries are only added, so it needs no lock. */
 typedef struct chunk_cache {
-    byte_writer store;
-    replicate_bytes tally; /* Of the chunk made last. */
+    uint8_t *store; /* It grows only between snapshots. */
+    uint32_t capacity;
+    uint64_t wanted_bytes; /* By this snapshot's chunks, also those that didn't fit. */
     cached_chunk entries[CHUNK_CACHE_ENTRIES];
 } chunk_cache;
 
+/* Before each snapshot. False when memory runs out. */
+bool chunk_cache_begin(chunk_cache *self, const rtk_allocator *allocator);
+void chunk_cache_free(chunk_cache *self, const rtk_allocator *allocator);
 /* Makes a chunk of at most `most_bytes`, for as much of the spec as fits. `scratch->since` is set for this client.
  * False when memory runs out. */
 bool chunk_cache_get(chunk_cache *self, send_scratch *scratch, const spawn_stream *spawns, const chunk_spec *spec,

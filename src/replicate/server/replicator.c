@@ -27,6 +27,8 @@ void replicator_destroy(replicator *self) {
     array_free(allocator, &self->senders);
     capture_log_free(&self->capture_log);
     interest_index_free(&self->interest_index);
+    array_free(allocator, &self->keys.ordinals);
+    chunk_cache_free(&self->chunk_cache, allocator);
     memory_free(allocator, self);
 }
 
@@ -56,10 +58,17 @@ static bool take_changes(replicator *self) {
     return true;
 }
 
+static bool update_keys(replicator *self) {
+    for (uint32_t i = 0; i < self->senders.count; i++)
+        if (self->senders.items[i]->rationed) return key_entities_update(&self->keys, &self->capture_log);
+    return true;
+}
+
 /* After a failure the list of changes stays, and the next capture takes it again. No snapshot is written meanwhile. */
 rtk_result replicator_capture(replicator *self, rtk_error *error) {
     self->captured = capture_log_begin(&self->capture_log, self->world) &&
-                     interest_index_begin(&self->interest_index) && take_changes(self);
+                     interest_index_begin(&self->interest_index) && take_changes(self) && update_keys(self) &&
+                     chunk_cache_begin(&self->chunk_cache, &self->world->allocator);
     if (!self->captured) return error_no_memory(error, "a snapshot");
     world_clear_changes(self->world, CHANGES_WIRE);
     /* When the clients between them see much of the world, reading its places in order beats meeting each cold. */

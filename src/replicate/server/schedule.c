@@ -17,7 +17,6 @@ void schedule_free(schedule *self, const rtk_allocator *allocator) {
     array_free(allocator, &self->sections);
     array_free(allocator, &self->cut);
     array_free(allocator, &self->ranks);
-    array_free(allocator, &self->keys.ordinals);
     array_free(allocator, &self->predicted);
 }
 
@@ -133,7 +132,7 @@ static void cut_blocks(schedule *self, const urgency_context *context) {
     for (uint32_t first = 0; first < spawned->count * 64; first += RATIONED_BLOCK) {
         const uint32_t end = first + RATIONED_BLOCK;
         bitset_walk keys;
-        bitset_walk_begin(&keys, spawned, &self->keys.ordinals, first, end);
+        bitset_walk_begin(&keys, spawned, &self->keys->ordinals, first, end);
         const bool has_keys = bitset_walk_next(&keys) && keys.count > 0;
         const uint32_t keys_first = has_keys ? keys.ordinals[0] : end;
         const uint32_t keys_end = has_keys ? keys.ordinals[keys.count - 1] + 1 : end;
@@ -201,7 +200,7 @@ static void mark_predicted(schedule *self, const chunk_budget *budget, bool mark
 bool schedule_rationed(schedule *self, const send_scratch *scratch, const spawn_stream *spawns,
                        const visibility *interest, const ack_table *acks, chunk_budget budget) {
     if (spawns->spawned.count == 0) return schedule_whole(self, scratch, spawns);
-    if (!reserve(self, scratch, most_sections(spawns)) || !key_entities_update(&self->keys, scratch)) return false;
+    if (!reserve(self, scratch, most_sections(spawns))) return false;
     if (!bitset_grow(&scratch->world->allocator, &self->predicted, capture_log_words(scratch->capture_log)))
         return false;
     const urgency_context context =

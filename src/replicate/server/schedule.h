@@ -30,7 +30,7 @@ typedef struct schedule {
     snapshot_number cut_number;
     uint64_t cut_for;
     ARRAY(keyed) ranks;
-    key_entities keys;
+    const key_entities *keys;
     bitset predicted; /* The client's set, while its sections are ranked. */
 } schedule;
 

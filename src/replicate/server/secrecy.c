@@ -105,16 +105,26 @@ bool secrecy_showed(const visibility *interest, const entity *subject, rtk_tick 
     return was_visible(interest, subject, one) || was_visible(interest, subject, other);
 }
 
+/* The avatar of the other player whose input the record holds, if the client doesn't see it. */
+static const entity *unseen_player(const visibility *interest, const record *state) {
+    if (!record_has(state, SLOT_INPUT) || record_owner(state) == interest->client ||
+        record_core_bits(state) & CORE_AVATAR)
+        return NULL;
+    const entity *player = world_avatar(interest->interest_index->world, record_owner(state));
+    return player && !visibility_sees(interest, player) ? player : NULL;
+}
+
 void secrecy_redact_member(const visibility *interest, record *state) {
     const rtk_world *world = interest->interest_index->world;
     const ref_filter filter = secrecy_filter(interest);
     record_redact(state, world->schema, &filter);
-    if (!record_has(state, SLOT_INPUT) || record_owner(state) == interest->client ||
-        record_core_bits(state) & CORE_AVATAR)
-        return;
-    const entity *player = world_avatar(world, record_owner(state));
-    if (player && !visibility_sees(interest, player) && secrecy_conceals(interest, player))
+    const entity *player = unseen_player(interest, state);
+    if (player && secrecy_conceals(interest, player))
         record_write(state, world->schema, SLOT_INPUT, (const int32_t[INPUT_MAX_WORDS]){INPUT_MISSING});
+}
+
+bool secrecy_member_needs_rule(const visibility *interest, const entity *member) {
+    return interest->interest_index->def->can_see && unseen_player(interest, member->state);
 }
 
 void secrecy_redact_details(const visibility *interest, const details *from, const ref_filter *filter, details *to) {

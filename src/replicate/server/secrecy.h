@@ -22,6 +22,8 @@ bool secrecy_showed(const struct visibility *interest, const entity *subject, rt
 
 /* Redacts a member of the predicted set. Its input becomes neutral if that is a concealed player's. */
 void secrecy_redact_member(const struct visibility *interest, record *state);
+/* Whether that may ask the game's rule. */
+bool secrecy_member_needs_rule(const struct visibility *interest, const entity *member);
 /* Shared details as this client gets them. `to` has the room of `from`. */
 void secrecy_redact_details(const struct visibility *interest, const details *from, const ref_filter *filter,
                             details *to);

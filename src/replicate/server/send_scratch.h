@@ -14,6 +14,7 @@ typedef struct send_scratch {
     replicate_bytes bytes; /* All that this worker has sent. */
     chunk chunk;           /* The one being made. */
     chunk_cost cost;
+    replicate_bytes tally; /* Of the chunk made last. */
     byte_writer message, coded;
     ARRAY(uint64_t) queue;        /* Ordinals with a sort key: waiting spawns, or the set's members. */
     ARRAY(snapshot_number) since; /* By ordinal: when this client got it, if that was lately; otherwise 0. */

@@ -1,8 +1,6 @@
 /* The memory in which clients' snapshots are written. */
 #include "replicate/server/state.h"
 
-enum { FIRST_STORE_BYTES = 64 << 10 };
-
 send_worker *send_worker_create(const replicator *owner) {
     const rtk_allocator *allocator = &owner->world->allocator;
     send_worker *self = memory_new(allocator, 1, sizeof *self);
@@ -12,10 +10,9 @@ send_worker *send_worker_create(const replicator *owner) {
     scratch->codec = &owner->codec;
     scratch->capture_log = &owner->capture_log;
     scratch->message = scratch->coded = scratch->redacted = writer_growing(allocator);
-    self->draft.image = self->draft.coded = self->chunk_cache.store = writer_growing(allocator);
-    if (write_space(&self->chunk_cache.store, FIRST_STORE_BYTES)) return self;
-    send_worker_destroy(self);
-    return NULL;
+    self->draft.image = self->draft.coded = writer_growing(allocator);
+    self->schedule.keys = &owner->keys;
+    return self;
 }
 
 void send_worker_destroy(send_worker *self) {
@@ -24,7 +21,6 @@ void send_worker_destroy(send_worker *self) {
     schedule_free(&self->schedule, allocator);
     writer_free(&self->draft.image);
     writer_free(&self->draft.coded);
-    writer_free(&self->chunk_cache.store);
     writer_free(&self->scratch.message);
     writer_free(&self->scratch.coded);
     writer_free(&self->scratch.redacted);

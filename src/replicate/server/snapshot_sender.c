@@ -103,7 +103,7 @@ static bool send_oversized_entry(snapshot_sender *self, send_worker *worker, ove
     send_scratch *scratch = &worker->scratch;
     const chunk_spec spec = {.first = entry->ordinal, .end = entry->ordinal + 1};
     coded_chunk made;
-    if (!chunk_cache_get(&worker->chunk_cache, scratch, &self->spawn_stream, &spec, ENTRY_MAX_BYTES, &made) ||
+    if (!chunk_cache_get(&self->owner->chunk_cache, scratch, &self->spawn_stream, &spec, ENTRY_MAX_BYTES, &made) ||
         made.count == 0)
         return false;
     entry->tick = capture_log_tick(scratch->capture_log, scratch->capture_log->current);
@@ -147,8 +147,8 @@ static chunk_spec spec_for(const snapshot_sender *self, const section *part, uin
     const snapshot_number *numbers = spec.from.numbers;
     spec.has_expected = numbers[1] && part->last_spawn_change <= numbers[1];
     const snapshot_number last = numbers[2] ? numbers[2] : numbers[1] ? numbers[1] : numbers[0];
-    if (numbers[0] >= recent)
-        spec.entities_hash = part->entities_hash + (part->last_spawn_change > last) * part->spawn_changes_hash;
+    const bool spawns_matter = part->last_spawn_change > known_until(last, self->owner->capture_log.current);
+    if (numbers[0] >= recent) spec.entities_hash = part->entities_hash + spawns_matter * part->spawn_changes_hash;
     return spec;
 }
 
@@ -168,11 +168,12 @@ static bool knows_all_have_stopped(const snapshot_sender *self, const chunk_spec
 static uint32_t send_chunk(snapshot_sender *self, send_worker *worker, const chunk_spec *spec) {
     packet_writer *out = &self->packet_writer;
     coded_chunk made;
-    if (!chunk_cache_get(&worker->chunk_cache, &worker->scratch, &self->spawn_stream, spec, CHUNK_MAX_BYTES, &made))
+    if (!chunk_cache_get(&self->owner->chunk_cache, &worker->scratch, &self->spawn_stream, spec, CHUNK_MAX_BYTES,
+                         &made))
         return 0;
     const uint32_t room = packet_writer_room(out);
     if (made.size > room && made.count > 1 && self->chunk_bytes == 0 && room >= LEAST_CUT_BYTES &&
-        !chunk_cache_get(&worker->chunk_cache, &worker->scratch, &self->spawn_stream, spec, room, &made))
+        !chunk_cache_get(&self->owner->chunk_cache, &worker->scratch, &self->spawn_stream, spec, room, &made))
         return 0;
     if (made.count == 0 && knows_all_have_stopped(self, spec, &made)) {
         acks_rest(&self->ack_table, spec->first, made.end, out->number, out->tick);
@@ -264,8 +265,6 @@ static uint32_t spawn_allowance(const snapshot_sender *self, const snapshot_requ
 static bool begin_turn(const snapshot_sender *self, send_worker *worker) {
     const capture_log *captures = &self->owner->capture_log;
     ASSERT(worker->scratch.capture_log == captures);
-    if (worker->number != captures->current) writer_clear(&worker->chunk_cache.store);
-    worker->number = captures->current;
     worker->scratch.interest = &self->visibility;
     return array_reserve(&self->owner->world->allocator, &worker->scratch.since, captures->tracks.count);
 }
@@ -274,8 +273,8 @@ uint32_t sender_write(snapshot_sender *self, send_worker *worker, const snapshot
                       const snapshot_sink *sink) {
     const replicator *owner = self->owner;
     send_scratch *scratch = &worker->scratch;
-    if (!owner->captured || !visibility_update(&self->visibility) || !begin_turn(self, worker)) return 0;
     const snapshot_number current = owner->capture_log.current;
+    if (!owner->captured || self->visibility.updated != current || !begin_turn(self, worker)) return 0;
     const uint32_t set_bytes = set_sender_draft(&self->sets, &worker->draft, scratch, &self->visibility, request);
     const bool set_fits = set_bytes <= request->budget_bytes;
     self->sets_missed = set_fits ? 0 : self->sets_missed + 1;

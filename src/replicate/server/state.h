@@ -36,15 +36,15 @@ struct replicator {
     capture_log capture_log;
     interest_index interest_index;
     codec codec;
+    key_entities keys;       /* Kept up while any client is rationed. */
+    chunk_cache chunk_cache; /* The only part that a turn writes to. */
 };
 
-/* Nothing in it belongs to one client, so any worker can run any turn. Clients that share one also share its chunks. */
+/* Nothing in it belongs to one client, so any worker can run any turn. */
 struct send_worker {
-    snapshot_number number; /* Of the snapshot that it is ready for. */
     send_scratch scratch;
     schedule schedule;
     set_draft draft;
-    chunk_cache chunk_cache;
 };
 
 #endif

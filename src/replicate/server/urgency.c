@@ -21,11 +21,8 @@ enum { SAMPLED_ENTITIES = 8 };
 static bool is_avatar(const entity *subject) { return record_core_bits(subject->state) & CORE_AVATAR; }
 
 /* An entity that has long been unchanged keeps its bit, which moves no cut while it rests. */
-bool key_entities_update(key_entities *self, const send_scratch *scratch) {
-    const capture_log *captures = scratch->capture_log;
-    if (self->updated == captures->current) return true;
-    if (!bitset_grow(&scratch->world->allocator, &self->ordinals, capture_log_words(captures))) return false;
-    self->updated = captures->current;
+bool key_entities_update(key_entities *self, const capture_log *captures) {
+    if (!bitset_grow(captures->allocator, &self->ordinals, capture_log_words(captures))) return false;
     for (uint32_t word = 0; word < capture_log_words(captures); word++)
         for (uint64_t bits = captures->hot.members.items[word]; bits;) {
             const uint32_t ordinal = bits_pop(&bits, word);

@@ -8,7 +8,6 @@
 /* Avatars and entities of raised priority, which are worth a chunk of their own. The same for all clients. */
 typedef struct key_entities {
     bitset ordinals;
-    snapshot_number updated;
 } key_entities;
 
 enum { WATCHED_PLAYERS = 16, URGENCY_MAX_ORDINALS = 64 };
@@ -33,7 +32,7 @@ typedef struct range_urgency {
 } range_urgency;
 
 /* False when memory runs out. */
-bool key_entities_update(key_entities *self, const send_scratch *scratch);
+bool key_entities_update(key_entities *self, const capture_log *captures);
 /* `newest_acked` is the newest snapshot of which the client has acknowledged any packet. */
 urgency_context urgency_begin(const send_scratch *scratch, const spawn_stream *spawns, const visibility *interest,
                               const ack_table *acks, snapshot_number newest_acked, const bitset *predicted);
