@@ -22,7 +22,7 @@ enum {
 typedef enum item_kind { ITEM_CHUNK, ITEM_SET_FRAGMENT } item_kind;
 
 /* The first byte of a reliable message. */
-typedef enum message_kind { WIRE_MESH, WIRE_DESPAWNS, WIRE_SPAWNS, WIRE_CHUNK, WIRE_ROOM } message_kind;
+typedef enum message_kind { WIRE_MESH, WIRE_DESPAWNS, WIRE_SPAWNS, WIRE_CHUNK, WIRE_ROOM, WIRE_SET } message_kind;
 
 /* After a physics step little of this layer is in any cache, and fetching ahead lets the misses overlap. */
 static inline void fetch_ahead(const void *data, size_t size) {

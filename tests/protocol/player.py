@@ -139,6 +139,8 @@ class Player(Client):
             self.take_entries(Stream(data.rest), tick, [], list(spawns), [0] * count)
         if kind == 3:
             self.take_chunk(tick, data.rest)
+        if kind == 5:
+            self.take_set(tick, data.rest)
 
     def take_rpc_part(self, data):
         number, kind = divmod(data.var(), 4)

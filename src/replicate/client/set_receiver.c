@@ -36,7 +36,7 @@ const predicted_set *set_receiver_take(set_receiver *self) {
 /* A record with its padding is never more than twice its entry, so the records don't move as they are added. */
 static bool unpack(set_receiver *self, rtk_tick tick, set_image image) {
     self->untaken = false;
-    self->members.count = 0;
+    self->members.count = self->newest.count = 0;
     writer_clear(&self->records);
     uint8_t *space = write_space(&self->records, 2 * (size_t)image.size + 1);
     if (!space) return false;
@@ -62,6 +62,11 @@ static bool decode(set_receiver *self, rtk_tick tick, const uint8_t *data, uint3
     const set_image image = {self->image.data, self->image.size};
     return (!is_newest(self, tick) || unpack(self, tick, image)) &&
            set_history_put(&self->history, &self->world->allocator, tick, image);
+}
+
+bool set_receiver_message(set_receiver *self, rtk_tick tick, byte_reader *in) {
+    const uint32_t size = reader_left(in);
+    return !is_newest(self, tick) || decode(self, tick, read_bytes(in, size), size);
 }
 
 /* A new tick takes the place of the oldest. So a set that was given up is never begun again. */

@@ -32,6 +32,8 @@ void set_receiver_init(set_receiver *self, const rtk_world *world, const residua
 void set_receiver_free(set_receiver *self);
 /* False withholds the ack, so a set whose fragments were all acknowledged has been decoded and stored. */
 bool set_receiver_fragment(set_receiver *self, rtk_tick tick, byte_reader *in);
+/* A set that came whole, as a message. One that a newer set has overtaken is passed over. */
+bool set_receiver_message(set_receiver *self, rtk_tick tick, byte_reader *in);
 void set_receiver_empty(set_receiver *self, rtk_tick tick);
 const predicted_set *set_receiver_take(set_receiver *self);
 

@@ -291,6 +291,7 @@ bool receiver_message(snapshot_receiver *self, const uint8_t *data, uint32_t siz
     }
     if (kind == WIRE_DESPAWNS) return read_despawns(self, tick, &in);
     if (kind == WIRE_SPAWNS) return read_spawns(self, tick, &in);
+    if (kind == WIRE_SET) return set_receiver_message(&self->sets, tick, &in);
     return kind == WIRE_CHUNK && read_chunk(self, tick, &in);
 }
 

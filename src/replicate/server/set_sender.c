@@ -42,26 +42,39 @@ static bool make_image(set_draft *draft, send_scratch *scratch, const visibility
     return !draft->image.failed && draft->image.size <= SET_MAX_BYTES;
 }
 
-uint32_t set_sender_draft(const set_sender *self, set_draft *draft, send_scratch *scratch, const visibility *interest,
-                          const snapshot_request *request) {
-    draft->size = 0;
-    if (request->predicted_count == 0 || !make_image(draft, scratch, interest, request)) return 0;
+/* Codes the draft's image against `before`, which is `age_ticks` old, or with an age of 0 against nothing. Returns the
+ * stream's size; 0 when memory runs out. */
+static uint32_t code_image(set_draft *draft, const send_scratch *scratch, set_image before, uint32_t age_ticks) {
     const uint32_t capacity = 2 * draft->image.size + 8 * SET_MAX_MEMBERS;
+    draft->size = 0;
     writer_clear(&draft->coded);
     if (!write_space(&draft->coded, capacity + RANGE_SLACK)) return 0;
 
-    const snapshot_number current = scratch->capture_log->current;
     draft->bytes = (replicate_bytes){0};
-    set_coding with = {.world = scratch->world, .tables = &scratch->codec->tables, .bytes = &draft->bytes};
-    if (self->baseline + SET_HISTORY > current + 1 &&
-        set_history_find(&self->history, self->baseline_tick, &with.before))
-        with.age_ticks = (uint32_t)(capture_log_tick(scratch->capture_log, current) - self->baseline_tick);
+    const set_coding with = {.world = scratch->world,
+                             .tables = &scratch->codec->tables,
+                             .bytes = &draft->bytes,
+                             .before = before,
+                             .age_ticks = age_ticks};
     range_encoder coder = range_encoder_on(draft->coded.data, capacity);
-    count_put(&coder, with.age_ticks);
+    count_put(&coder, age_ticks);
     set_put(&coder, &with, (set_image){draft->image.data, draft->image.size});
     uint32_t size = range_finish(&coder);
     if (size == 0) coder.start[size++] = 0;
     if (size <= capacity && fragments_in(size) <= SET_MAX_FRAGMENTS) draft->size = size;
+    return size;
+}
+
+uint32_t set_sender_draft(const set_sender *self, set_draft *draft, send_scratch *scratch, const visibility *interest,
+                          const snapshot_request *request) {
+    draft->size = 0;
+    if (request->predicted_count == 0 || !make_image(draft, scratch, interest, request)) return 0;
+    const snapshot_number current = scratch->capture_log->current;
+    set_image before = {0};
+    uint32_t age_ticks = 0;
+    if (self->baseline + SET_HISTORY > current + 1 && set_history_find(&self->history, self->baseline_tick, &before))
+        age_ticks = (uint32_t)(capture_log_tick(scratch->capture_log, current) - self->baseline_tick);
+    const uint32_t size = code_image(draft, scratch, before, age_ticks);
     return size + fragments_in(size) * (request->packet_overhead_bytes + PACKET_HEADERS_GUESS);
 }
 
@@ -87,4 +100,29 @@ void set_sender_acked(set_sender *self, const sent_item *fragment) {
     if (whole->number != fragment->number || --whole->fragments_unacked > 0 || whole->number < self->baseline) return;
     self->baseline = whole->number;
     self->baseline_tick = fragment->tick;
+}
+
+/* With no baseline it can't fail to decode, so its delivery is as good as an ack. */
+void set_sender_post(set_sender *self, set_draft *draft, send_scratch *scratch, message_batch *out) {
+    if (self->posted || draft->size == 0) return;
+    const rtk_tick tick = capture_log_tick(scratch->capture_log, scratch->capture_log->current);
+    const set_image image = {draft->image.data, draft->image.size};
+    (void)code_image(draft, scratch, (set_image){0}, 0);
+    if (draft->size == 0 || !set_history_put(&self->history, &scratch->world->allocator, tick, image)) return;
+    writer_clear(&scratch->message);
+    write_u8(&scratch->message, WIRE_SET);
+    write_varint(&scratch->message, tick);
+    write_bytes(&scratch->message, draft->coded.data + 1, draft->size);
+    if (!message_batch_send(out, scratch)) return;
+    replicate_bytes_add(&scratch->bytes, &draft->bytes, scratch->world->schema);
+    self->posted = scratch->capture_log->current;
+    self->posted_tick = tick;
+}
+
+/* No set has gone since, so however long the message took, it is the newest in the client's history. */
+void set_sender_confirm(set_sender *self, snapshot_number confirmed, snapshot_number current) {
+    if (!self->posted || self->posted > confirmed) return;
+    self->baseline = current - 1;
+    self->baseline_tick = self->posted_tick;
+    self->posted = 0;
 }

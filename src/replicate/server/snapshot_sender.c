@@ -275,25 +275,31 @@ uint32_t sender_write(snapshot_sender *self, send_worker *worker, const snapshot
     send_scratch *scratch = &worker->scratch;
     const snapshot_number current = owner->capture_log.current;
     if (!owner->captured || self->visibility.updated != current || !begin_turn(self, worker)) return 0;
+    spawn_stream_confirm(&self->spawn_stream, &self->ack_table, request->messages_delivered);
+    set_sender_confirm(&self->sets, self->spawn_stream.confirmed, current);
     const uint32_t set_bytes = set_sender_draft(&self->sets, &worker->draft, scratch, &self->visibility, request);
     const bool set_fits = set_bytes <= request->budget_bytes;
-    self->sets_missed = set_fits ? 0 : self->sets_missed + 1;
-    /* The budget is saved up for a set that doesn't fit, but not for ever. */
+    const bool is_missed = request->skips_set ? self->sets_missed > 0 : !set_fits;
+    self->sets_missed = is_missed ? self->sets_missed + 1 : 0;
+    if (!is_missed && !request->skips_set) set_sender_overtake(&self->sets);
+    /* The budget is saved up for a set that doesn't fit, but not for ever. Then it goes as a message. */
     const bool saving = !set_fits && self->sets_missed <= MAX_SETS_MISSED;
     const uint32_t reserved = set_fits || saving ? set_bytes : 0;
 
     message_batch messages = {.sink = sink};
     const uint32_t allowance = spawn_allowance(self, request, reserved);
-    spawn_stream_confirm(&self->spawn_stream, &self->ack_table, request->messages_delivered);
     const bool spawns_sent =
         spawn_stream_update(&self->spawn_stream, &self->visibility, scratch, request, allowance, &messages);
     if (spawns_sent) send_oversized(self, worker, allowance, &messages);
+    const uint32_t spawn_bytes = messages.bytes;
+    if (spawns_sent && !set_fits && !saving && allowance > 0)
+        set_sender_post(&self->sets, &worker->draft, scratch, &messages);
     spawn_stream_await(&self->spawn_stream, current, request, &messages);
     if (!spawns_sent || messages.failed) return set_bytes;
 
     /* The link paces messages itself, so they may overdraw the budget, but never at the set's expense. */
     const uint32_t least = !set_fits ? 0 : set_bytes ? set_bytes : request->packet_overhead_bytes + LEAST_CUT_BYTES;
-    uint32_t budget = less(request->budget_bytes, messages.bytes);
+    uint32_t budget = less(request->budget_bytes, spawn_bytes);
     if (budget < least) budget = least < request->budget_bytes ? least : request->budget_bytes;
     packet_writer_begin(&self->packet_writer, sink, current, capture_log_tick(&owner->capture_log, current), budget,
                         request->packet_overhead_bytes, request->predicted_count == 0 && !request->skips_set);
