@@ -54,6 +54,7 @@ void fill_table(World &world) {
     table.read_joint_force = Entry<read_joint_force>::call;
     table.read_joint_impulses = Entry<read_joint_impulses>::call;
     table.write_joint_impulses = Entry<write_joint_impulses>::call;
+    table.use_workers = Entry<use_workers>::call;
 }
 
 std::unique_ptr<World> make_world(const rtk_jolt_adopt_def &host) {
@@ -102,7 +103,7 @@ rtk_physics *create(const rtk_jolt_def &def) {
     host.max_contacts = def.max_contacts;
     std::unique_ptr<World> world = make_world(host);
     world->own = std::make_unique<OwnParts>();
-    world->host.job_system = &world->own->job_system;
+    world->host.job_system = &world->own->jobs;
     reopen_own_system(*world, first_id_capacity, std::min(least_contact_capacity, def.max_contacts));
     return &world.release()->table;
 }

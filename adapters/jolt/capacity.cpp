@@ -48,7 +48,8 @@ void fit_capacity(World &world, bool may_shrink) {
             world.contacts.capacity = 0;
         }
     }
-    capacity.demand = capacity.pairs = 0;
+    capacity.demand = 0;
+    capacity.pairs = 0;
     capacity.can_undo = false;
 }
 

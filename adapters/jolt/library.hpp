@@ -17,7 +17,7 @@ struct SystemDeleter {
 };
 using OwnSystem = std::unique_ptr<JPH::PhysicsSystem, SystemDeleter>;
 
-/// For one thread. It has room for as many pairs of bodies as contacts.
+/// Nothing locks its bodies. It has room for as many pairs of bodies as contacts.
 OwnSystem make_system(uint32_t max_bodies, uint32_t max_contacts, const Trees &trees);
 /// Takes one step. False if contacts were lost.
 bool update_system(JPH::PhysicsSystem &system, float dt, JPH::TempAllocator &scratch, JPH::JobSystem &jobs);

@@ -19,9 +19,11 @@ constexpr float pressed_share = 0.25F;
 /// A little over a step of the grid that Retick snaps positions to.
 constexpr float closed_gap_metres = 0.0003F;
 
-/// Only in a world of our own, which has one thread.
-JPH::MotionProperties &motion_to_change(const JPH::Body &body) {
-    return *const_cast<JPH::Body &>(body).GetMotionProperties();
+/// Only in a world of our own. Jolt reads the factor only for a contact that bounces, which has been here first.
+void hide_gravity(World &world, const JPH::Body &body) {
+    const std::lock_guard<std::mutex> lock(world.own->bounces);
+    JPH::MotionProperties &motion = *const_cast<JPH::Body &>(body).GetMotionProperties();
+    if (motion.GetGravityFactor() != 0) motion.SetGravityFactor(0);
 }
 
 JPH::Vec3 pushing(const JPH::Body &body) {
@@ -64,16 +66,11 @@ void close_gaps(const JPH::ContactManifold &manifold) {
 
 } // namespace
 
-Listener::Listener(World &world, float dt)
-    : world_(world), engine_(world.system().GetContactListener()), dt_(dt), first_contact_(world.contacts.count) {
+Listener::Listener(World &world, float dt) : world_(world), engine_(world.system().GetContactListener()), dt_(dt) {
     world.system().SetContactListener(this);
-    begin_stacks(world);
 }
 
-Listener::~Listener() {
-    end_stacks(world_, dt_);
-    world_.system().SetContactListener(engine_);
-}
+Listener::~Listener() { world_.system().SetContactListener(engine_); }
 
 JPH::ValidateResult Listener::OnContactValidate(const JPH::Body &a, const JPH::Body &b, JPH::RVec3Arg base,
                                                 const JPH::CollideShapeResult &result) {
@@ -143,7 +140,7 @@ void Listener::set_bounce(const JPH::Body &a, const JPH::Body &b, JPH::Vec3Arg n
     // Jolt 5.5.0 means to take the step's gravity out of a bounce, but can add it again, so that a ball never settles.
     // Gravity has been applied by now, so it is hidden from Jolt until the next write, and taken out here.
     for (const JPH::Body *body : {&a, &b})
-        if (!body->IsStatic()) motion_to_change(*body).SetGravityFactor(0);
+        if (!body->IsStatic()) hide_gravity(world_, *body);
     restitution *= std::max(0.0F, 1 - std::max(0.0F, fall_a - fall_b) * dt_ / speed);
 }
 
@@ -187,10 +184,8 @@ void Listener::touch(const JPH::Body &a, const JPH::Body &b, const JPH::ContactM
     if (world_.own && !settings.mIsSensor) {
         tighten_slop(a, b, manifold, world_.system().GetPhysicsSettings().mPenetrationSlop);
         close_gaps(manifold);
-        if (a.IsDynamic() && b.IsDynamic()) note_stacked(world_, id_a, id_b, dt_);
     }
     const uint32_t index = contacts.count.fetch_add(1, std::memory_order_relaxed);
-    if (world_.own) note_demand(world_, index - first_contact_ + 1);
     if (index >= contacts.capacity) return;
     contacts.items[index] = {id_a,
                              id_b,

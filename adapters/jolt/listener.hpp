@@ -35,7 +35,6 @@ class Listener final : public JPH::ContactListener {
     World &world_;
     JPH::ContactListener *engine_;
     float dt_;
-    uint32_t first_contact_;
 };
 
 } // namespace retick::jolt

@@ -60,7 +60,7 @@ void spread_true_wakes(World &world) {
 
 bool PairFilter::CanCollide(const JPH::CollisionGroup &first, const JPH::CollisionGroup &second) const {
     const bool allowed = allows(first, second);
-    if (allowed && world_.capacity.counting) note_demand(world_, ++world_.capacity.pairs);
+    if (allowed && world_.capacity.counting) world_.capacity.pairs.fetch_add(1, std::memory_order_relaxed);
     return allowed;
 }
 

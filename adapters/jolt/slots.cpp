@@ -6,7 +6,6 @@ namespace retick::jolt {
 namespace {
 
 constexpr uint32_t growth_factor = 4;
-constexpr uint32_t most_jobs = 64;
 /// Jolt takes scratch space for its full limits in each step, but touches only what it uses.
 constexpr uint32_t scratch_bytes = 1U << 20U, scratch_bytes_a_contact = 1024, scratch_bytes_a_body = 64;
 
@@ -49,8 +48,6 @@ void reserve_lists(World &world, size_t count) {
 }
 
 } // namespace
-
-OwnParts::OwnParts() : job_system(most_jobs) {}
 
 void reopen_own_system(World &world, uint32_t id_capacity, uint32_t contact_capacity) {
     OwnParts &own = *world.own;

@@ -7,6 +7,9 @@ namespace {
 
 using Parts = JPH::EStateRecorderState;
 
+/// Each job takes its room in Jolt's cache in blocks of about this many contacts, and may leave one nearly empty.
+constexpr uint32_t contacts_a_block = 20;
+
 struct JointHeader {
     uint32_t id, kind, a, b, size;
 };
@@ -145,11 +148,12 @@ void forget_stale_ids(World &world) {
 
 /* Until a step ends, Jolt keeps the cache that it began with. So only a step that might run out of room pays for
  * being able to start again. */
-void note_demand(World &world, uint32_t count) {
+void note_demand(World &world) {
     Capacity &capacity = world.capacity;
-    if (count <= capacity.demand) return;
-    capacity.demand = count;
-    if (count <= capacity.contacts / 2 || capacity.can_undo) return;
+    capacity.demand = std::max(capacity.pairs.load(), world.contacts.count - world.contacts.first_of_part);
+    const Jobs &jobs = world.own->jobs;
+    const uint32_t wasted = jobs.GetMaxConcurrency() > 1 ? jobs.made() * contacts_a_block : 0;
+    if (capacity.demand + wasted <= capacity.contacts / 2) return;
     capacity.can_undo = record(capacity.solver_before, [&](Writer &writer) {
         write_joints(world, writer, any_pair);
         write_contacts(world, writer, any_pair, Parts::Global | Parts::Contacts);

@@ -2,7 +2,7 @@
  *
  * An iteration passes a push on by one body, so a tower that gets too few acts like a soft rod: it sways without end,
  * or buckles. What it needs grows with the cube of its layers. Jolt solves an island as often as any of its bodies
- * asks, and reads that once the contacts are found. So bodies are grouped as their contacts come, and each group's
+ * asks, and reads that once the contacts are found. So bodies are grouped by their contacts then, and each group's
  * root asks for it. Every figure of a group is the same in any order of contacts. */
 #include "world.hpp"
 
@@ -50,7 +50,6 @@ rtk_body_id merge(World &world, rtk_body_id a, rtk_body_id b) {
     larger.top = std::min(larger.top, smaller.top);
     larger.bottom = std::max(larger.bottom, smaller.bottom);
     larger.on_solid = larger.on_solid || smaller.on_solid;
-    ask_for(world, b, 0);
     return a;
 }
 
@@ -87,25 +86,30 @@ void damp_sway(World &world, float dt) {
     }
 }
 
+bool can_stack(const JPH::Body &body) { return body.IsDynamic() && !body.IsSensor(); }
+
+void note_contact(World &world, rtk_body_id a, rtk_body_id b) {
+    if (!can_stack(*world.slots[a].body) || !can_stack(*world.slots[b].body)) return;
+    // With two roles they share an island, and what only a client has must not change how a solid body is solved.
+    if (world.role(a) != world.role(b))
+        stack_of(world, find_root(world, world.role(a) == RTK_ROLE_SOLID ? b : a)).on_solid = true;
+    else
+        stack_of(world, merge(world, find_root(world, a), find_root(world, b))).contacts++;
+}
+
 } // namespace
 
-void begin_stacks(World &world) {
+void begin_stacks(World &world, float dt) {
     const JPH::Vec3 gravity = world.system().GetGravity();
     world.stacks.gravity = gravity.Length();
     world.stacks.down = gravity.NormalizedOr(JPH::Vec3::sZero());
-}
-
-void note_stacked(World &world, rtk_body_id a, rtk_body_id b, float dt) {
-    if (world.role(a) != world.role(b)) {
-        // They share an island, and what only a client has must not change how a solid body is solved.
-        const rtk_body_id local = find_root(world, world.role(a) == RTK_ROLE_SOLID ? b : a);
-        stack_of(world, local).on_solid = true;
-        ask_for(world, local, 0);
-        return;
-    }
-    const rtk_body_id root = merge(world, find_root(world, a), find_root(world, b));
-    stack_of(world, root).contacts++;
-    ask_for(world, root, iterations_for(world, stack_of(world, root), dt));
+    const Contacts &contacts = world.contacts;
+    const uint32_t count = std::min(contacts.count.load(), contacts.capacity);
+    for (uint32_t i = contacts.first_of_part; i < count; i++)
+        note_contact(world, contacts.items[i].a, contacts.items[i].b);
+    for (const rtk_body_id id : world.stacks.members)
+        if (const Stack &stack = stack_of(world, id); stack.parent == id)
+            ask_for(world, id, iterations_for(world, stack, dt));
 }
 
 void end_stacks(World &world, float dt) {

@@ -2,12 +2,16 @@
 #include "listener.hpp"
 #include "roles.hpp"
 
+#include "base/tasks.h"
+
 namespace retick::jolt {
 namespace {
 
 /// Stacks and chains come apart when Jolt takes longer steps.
 constexpr float least_steps_a_second = 60;
 constexpr float most_parts = 60;
+/// A step takes a worker for each so much work. An awake body counts 1, and a contact 4.
+constexpr uint32_t work_a_worker = 512, work_a_contact = 4;
 
 /// A joint to a ghost would drag a solid body toward a stale pose, and wake it.
 void enable_joints(World &world) {
@@ -53,16 +57,38 @@ void write_stepped_bodies(World &world, bool keep_forces) {
     });
 }
 
+/// The last step's contacts stand for this one's.
+uint32_t workers_for_step(const World &world) {
+    const uint32_t work = world.awake_count() + work_a_contact * world.contacts.count;
+    return std::clamp(work / tasks_grain(&world.workers, work_a_worker), 1U, world.workers.count);
+}
+
+bool update_own(World &world, float dt, uint32_t workers) {
+    auto before_solving = [&] {
+        note_demand(world);
+        begin_stacks(world, dt);
+    };
+    using BeforeSolving = decltype(before_solving);
+    OwnParts &own = *world.own;
+    own.jobs.prepare(
+        world.workers, workers, [](void *call) { (*static_cast<BeforeSolving *>(call))(); }, &before_solving);
+    world.capacity.counting = true;
+    const bool whole = update_system(*own.system, dt, *own.temp_allocator, own.jobs);
+    world.capacity.counting = false;
+    end_stacks(world, dt);
+    return whole;
+}
+
 /// False if contacts were lost.
-bool update(World &world, float dt) {
+bool update(World &world, float dt, uint32_t workers) {
     Contacts &contacts = world.contacts;
     contacts.make_room(world.capacity.contacts);
     contacts.local_met_solid = false;
     const uint32_t most = contacts.count + world.capacity.contacts;
     const Listener listener(world, dt);
-    world.capacity.counting = world.own != nullptr;
-    const bool whole = update_system(world.system(), dt, *world.host.temp_allocator, *world.host.job_system);
-    world.capacity.counting = false;
+    const bool whole = world.own
+                           ? update_own(world, dt, workers)
+                           : update_system(world.system(), dt, *world.host.temp_allocator, *world.host.job_system);
     const bool too_many = contacts.count > most;
     if (too_many) contacts.count = most;
     world.capacity.list_was_full = too_many;
@@ -91,14 +117,14 @@ rtk_result refuse_contacts(const World &world, rtk_error *error) {
 }
 
 /// An own system takes back a step that lost contacts, and tries again with more room. False at the limit.
-bool step_part(World &world, float dt, rtk_vec3 gravity, bool first) {
-    const uint32_t earlier_contacts = world.contacts.count;
+bool step_part(World &world, float dt, rtk_vec3 gravity, bool first, uint32_t workers) {
+    world.contacts.first_of_part = world.contacts.count;
     for (;;) {
         if (world.own) fit_capacity(world, first);
         write_stepped_bodies(world, !first);
         place_for_step(world);
         world.system().SetGravity(to_jolt(gravity));
-        const bool whole = update(world, dt);
+        const bool whole = update(world, dt, workers);
         if (whole || !world.own || !world.capacity.can_undo) {
             measure_joints(world, dt);
             if (world.contacts.local_met_solid) undo_local_wakes(world);
@@ -106,17 +132,23 @@ bool step_part(World &world, float dt, rtk_vec3 gravity, bool first) {
             return whole;
         }
         undo_update(world);
-        if (world.capacity.contacts == world.host.max_contacts) return false;
-        world.contacts.count = earlier_contacts;
+        world.contacts.count = world.contacts.first_of_part;
+        // Workers waste some room, so one thread has the last word on whether the contacts fit.
+        if (std::exchange(workers, 1) == 1 && world.capacity.contacts == world.host.max_contacts) return false;
     }
 }
 
 } // namespace
 
+void use_workers(World &world, const rtk_workers *workers) {
+    world.workers = workers != nullptr ? *workers : no_workers;
+}
+
 rtk_result step(World &world, float dt, rtk_vec3 gravity, rtk_error *error) {
     if (!is_positive(dt) || !is_finite(gravity))
         return error_set(error, RTK_INVALID, "Jolt step: dt must be finite and above 0, and gravity finite");
     const float parts = std::clamp(std::ceil(dt * least_steps_a_second - 0.001F), 1.0F, most_parts);
+    const uint32_t workers = workers_for_step(world);
     world.contacts.count = 0;
     bool whole = true;
     try {
@@ -125,7 +157,7 @@ rtk_result step(World &world, float dt, rtk_vec3 gravity, rtk_error *error) {
         if (!world.joints.empty()) assume_earlier_step(world, dt / parts);
         for (Joint &joint : world.joints) apply_drive(joint);
         for (int part = 0; part < static_cast<int>(parts) && (whole || !world.own); part++)
-            whole = step_part(world, dt / parts, gravity, part == 0) && whole;
+            whole = step_part(world, dt / parts, gravity, part == 0, workers) && whole;
         cool_sleeping_joints(world);
     } catch (const std::bad_alloc &) {
         return error_set(error, RTK_NO_MEMORY, "Jolt step: out of memory for %u contacts", world.capacity.contacts);

@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "convert.hpp"
+#include "jobs.hpp"
 #include "library.hpp"
 #include "recorder.hpp"
 #include "shapes.hpp"
@@ -83,6 +84,7 @@ struct Contacts {
     std::unique_ptr<rtk_body_contact[]> items;
     uint32_t capacity = 0;
     std::atomic<uint32_t> count{0};
+    uint32_t first_of_part = 0; ///< A long step is taken in parts. This is where the present one's begin.
     std::atomic<bool> local_met_solid{false};
 };
 
@@ -92,8 +94,8 @@ constexpr uint32_t least_contact_capacity = 4096;
 /// How many contacts the system can hold, and how near the last step came to that.
 struct Capacity {
     uint32_t contacts = 0;
-    uint32_t pairs = 0;  ///< With overlapping bounds. Each takes as much room as a contact.
-    uint32_t demand = 0; ///< The pairs or the contacts, whichever are more.
+    std::atomic<uint32_t> pairs{0}; ///< With overlapping bounds. Each takes as much room as a contact.
+    uint32_t demand = 0;            ///< The pairs or the contacts, whichever are more.
     uint32_t quiet_steps = 0, quiet_peak = 0;
     bool counting = false, list_was_full = false;
     bool can_undo = false; ///< Whether `solver_before` is from the start of the last step.
@@ -152,12 +154,14 @@ class PairFilter final : public JPH::GroupFilter {
 
 /// The parts that an adopted world gets from its engine.
 struct OwnParts {
-    OwnParts();
-    JPH::JobSystemSingleThreaded job_system;
+    Jobs jobs;
+    std::mutex bounces; ///< Over hiding a body's gravity.
     Trees trees;
     std::unique_ptr<JPH::TempAllocator> temp_allocator;
     OwnSystem system;
 };
+
+constexpr rtk_workers no_workers = {sizeof(rtk_workers), 1, nullptr, nullptr, nullptr};
 
 struct World {
     rtk_physics table{};
@@ -166,6 +170,7 @@ struct World {
     std::unique_ptr<OwnParts> own; ///< Null when adopted.
     rtk_jolt_adopt_def host{};     ///< Points into `own`, if there is one.
     uint32_t id_capacity = 0;      ///< The ids that the current system has room for.
+    rtk_workers workers = no_workers;
 
     ShapeRef placeholder_shape;
     std::vector<Slot> slots; ///< By id.
@@ -196,9 +201,12 @@ struct World {
     /// The engine's bodies count as solid.
     rtk_body_role role(rtk_body_id id) const { return info(id) != nullptr ? info(id)->role : RTK_ROLE_SOLID; }
 
+    /// With the engine's.
+    uint32_t awake_count() const { return system().GetNumActiveBodies(JPH::EBodyType::RigidBody); }
+    const JPH::BodyID *awake_ids() const { return system().GetActiveBodiesUnsafe(JPH::EBodyType::RigidBody); }
     template <typename Visit> void each_awake(const Visit &visit) const {
-        const JPH::BodyID *active = system().GetActiveBodiesUnsafe(JPH::EBodyType::RigidBody);
-        const uint32_t count = system().GetNumActiveBodies(JPH::EBodyType::RigidBody);
+        const JPH::BodyID *active = awake_ids();
+        const uint32_t count = awake_count();
         for (uint32_t i = 0; i < count; i++)
             if (const rtk_body_id id = retick_id(active[i]); id != RTK_NO_BODY) visit(id);
     }
@@ -261,15 +269,15 @@ inline bool may_have_seams(const JPH::Body &body) {
 Seam level_seam(const World &world, const Meeting &meeting, JPH::CollideShapeResult &hit);
 
 // stacks.cpp
-/// In a step of an own system, call `note_stacked` for each contact of two dynamic bodies, between the other two.
-void begin_stacks(World &world);
-void note_stacked(World &world, rtk_body_id a, rtk_body_id b, float dt);
+/// In a step of an own system: call the first when its contacts are found, and the second after it.
+void begin_stacks(World &world, float dt);
 void end_stacks(World &world, float dt);
 
 // sweep.cpp
 void sweep_fast_bodies(World &world, float dt);
 
 // step.cpp
+void use_workers(World &world, const rtk_workers *workers);
 rtk_result step(World &world, float dt, rtk_vec3 gravity, rtk_error *error);
 uint32_t read_contacts(World &world, const rtk_body_contact **contacts);
 
@@ -294,8 +302,8 @@ using PairTest = bool (*)(const World &world, rtk_body_id a, rtk_body_id b);
 /// Drops every cached contact that fails `test`, and those of destroyed bodies.
 void keep_cached_contacts(World &world, PairTest test);
 void forget_stale_ids(World &world);
-/// Call during a step of an own system, as its count of pairs or of contacts rises.
-void note_demand(World &world, uint32_t count);
+/// Call in a step of an own system, when its contacts are found.
+void note_demand(World &world);
 /// Goes back to the start of that step. It needs `can_undo`.
 void undo_solver_step(World &world);
 size_t save_solver(World &world, void *buffer, size_t capacity);

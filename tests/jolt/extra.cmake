@@ -8,6 +8,7 @@ foreach(target IN LISTS folder_targets)
 endforeach()
 target_link_libraries(test_jolt_adoption PRIVATE Jolt::Jolt)
 target_link_libraries(test_jolt_capacity PRIVATE Jolt::Jolt)
+target_link_libraries(test_jolt_workers PRIVATE retick::threads)
 target_link_libraries(test_jolt_weld PRIVATE Jolt::Jolt)
 target_include_directories(test_jolt_weld PRIVATE ${PROJECT_SOURCE_DIR}/adapters/jolt)
 target_link_options(test_jolt_allocation PRIVATE LINKER:--wrap=_Znwm)
@@ -23,7 +24,7 @@ add_test(NAME jolt/fetch COMMAND ${CMAKE_COMMAND} -DWORK=${CMAKE_CURRENT_BINARY_
     -DGENERATOR=${CMAKE_GENERATOR} -P ${CMAKE_CURRENT_LIST_DIR}/fetch.cmake)
 
 # The same programs as WebAssembly, under Node. Those that `./build.sh test` hasn't built are skipped, and
-# tests/web/backend/backend.cmake says why it never builds two of them.
+# tests/web/backend/backend.cmake says why it never builds three of them.
 set(backend ${PROJECT_SOURCE_DIR}/tests/web/backend)
 add_executable(jolt_scenes ${backend}/scenes.c)
 retick_target(jolt_scenes)

@@ -24,9 +24,10 @@ function(retick_wasm_program name)
     add_dependencies(programs ${name})
 endfunction()
 
-# Adoption needs an engine's own Jolt, and the welding is compared with a function that only the native one has.
+# Adoption needs an engine's own Jolt, workers need threads, and the welding is compared with a function that only the
+# native one has.
 file(GLOB suite CONFIGURE_DEPENDS ${root}/tests/jolt/test_*.c ${root}/tests/jolt/test_*.cpp ${backend}/test_*.cpp)
-list(FILTER suite EXCLUDE REGEX "test_adoption|test_weld")
+list(FILTER suite EXCLUDE REGEX "test_adoption|test_weld|test_workers")
 foreach(source IN LISTS suite)
     cmake_path(GET source STEM name)
     retick_wasm_program(${name} ${source})
