@@ -97,7 +97,10 @@ void rpc_sender_begin_frame(rpc_sender *self, rpc_context *context, peer_link *l
     self->room_bytes = fmax((double)outlook.burst_bytes - outlook.unsent_bytes,
                             fmin(self->room_bytes, 0) + (double)(outlook.sent_bytes - before.sent_bytes) / 2);
     refill_paid_room(self, elapsed);
-    if (self->queue.paid_bytes <= rpc_crowd_bytes(context->def)) self->roomy_time = context->now;
+    if (self->queue.paid_bytes <= rpc_crowd_bytes(context->def))
+        self->crowded_flowing_seconds = self->crowded_quiet_seconds = 0;
+    else
+        *(outlook.is_quiet ? &self->crowded_quiet_seconds : &self->crowded_flowing_seconds) += elapsed;
     /* No client is slowed for the sake of one that has gone quiet. */
     if (outlook.is_quiet && !before.is_quiet) rpc_queue_filter(&self->queue, keep_without_charge, context);
     if (self->queue.busy > 0) {
@@ -147,9 +150,15 @@ bool rpc_sender_has_room(const rpc_sender *self) {
     return stored_bytes(self) + self->context->message->size <= self->context->def->max_backlog_bytes;
 }
 
+bool rpc_sender_was_overrun(const rpc_sender *self) {
+    return self->crowded_flowing_seconds >= (double)self->context->def->timeout_seconds;
+}
+
 bool rpc_sender_is_crowded(const rpc_sender *self) {
-    return self->context && self->queue.paid_bytes > rpc_crowd_bytes(self->context->def) &&
-           self->context->now - self->roomy_time < (double)self->context->def->timeout_seconds;
+    if (!self->context || self->queue.paid_bytes <= rpc_crowd_bytes(self->context->def)) return false;
+    if (!self->outlook.is_quiet) return !rpc_sender_was_overrun(self);
+    const rtk_peer_def *def = self->context->def;
+    return self->crowded_quiet_seconds < (double)def->timeout_seconds + (double)def->rejoin_seconds;
 }
 
 static rtk_result refuse(rpc_sender *self, bool unreliable, rtk_result why) {

@@ -33,7 +33,8 @@ typedef struct rpc_sender {
     uint64_t own_bytes;     /* So far, of the RPCs that are neither charged to a client nor replies to this one. */
     uint64_t passed_bytes;  /* So far, of all that it gave the link. */
     double frame_time, busy_time;
-    double roomy_time;     /* When clients last had less than their part of the backlog. */
+    /* For how long clients have had more than their part of the backlog: while the link flowed, and while it didn't. */
+    double crowded_flowing_seconds, crowded_quiet_seconds;
     double warned_seconds; /* The wait that the log last told of, or 0. */
     rpc_batch batches[RPC_SENDER_BATCHES];
     uint32_t batch_count;
@@ -54,9 +55,11 @@ void rpc_sender_open(rpc_sender *self, rpc_context *context, peer_link *link);
 void rpc_sender_begin_frame(rpc_sender *self, rpc_context *context, peer_link *link, rtk_client_id id);
 /* Whether the context's message stays within max_backlog_bytes. */
 bool rpc_sender_has_room(const rpc_sender *self);
-/* Whether the RPCs that clients caused have filled their part of it. A link can say so for only as long as a silent
- * one lasts, so that a receiver can't slow the others for good. */
+/* Whether the RPCs that clients caused have filled their part of it. So that a receiver can't slow the others for
+ * good, a link that flows says so only for the time-out, and a quiet one for as long as a player's place is kept. */
 bool rpc_sender_is_crowded(const rpc_sender *self);
+/* Whether it stayed crowded beyond that while it flowed, so that clients were free to fill the rest. */
+bool rpc_sender_was_overrun(const rpc_sender *self);
 /* Sends or queues the context's message, which is left as it was. A link that can't take a reliable one is closed. */
 rtk_result rpc_sender_send(rpc_sender *self, const rpc_label *label);
 /* These three overwrite the context's message. The first gives the link its fill. */

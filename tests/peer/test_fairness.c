@@ -268,6 +268,40 @@ static void steady_relays_that_fit_go_on_when_a_receiver_falls_silent(void **sta
     assert_at_least(seen.junk_heard[0] - before, 58);
 }
 
+static void a_player_who_is_away_outlasts_another_s_flood(void **state) {
+    match *game = *state;
+    game->def.max_backlog_bytes = 256 << 10;
+    game->def.timeout_seconds = 3;
+    watch seen = {.kind = {.greedy_clients = 1, .rpcs_a_frame = 1, .bytes = 500, .max_kbps = 512}};
+    begin(game, &seen);
+    seen.is_flooding = true;
+    rtk_sim_stall(game->sim, 1, 15);
+    play(game, 30);
+    assert_int_equal(game->nodes[0].counts[RTK_EVENT_PLAYER_REJOINED], 1);
+    assert_true(rtk_is_connected(game->nodes[1].peer));
+    assert_int_equal(seen.news_heard, 60);
+    assert_int_equal(seen.words_heard, 60);
+}
+
+static void a_player_who_falls_silent_with_a_flooded_backlog_is_kept(void **state) {
+    match *game = *state;
+    game->def.max_backlog_bytes = 256 << 10;
+    game->def.timeout_seconds = 1;
+    watch seen = {
+        .kind = {.greedy_clients = 1, .rpcs_a_frame = 1, .bytes = 700, .max_kbps = 512, .quiet_down_kbps = 96}};
+    begin(game, &seen);
+    seen.is_flooding = true;
+    for (rtk_client_stats stats = {0}; stats.backlog_bytes < 170 << 10;) {
+        match_run(game, 0.1);
+        assert_true(rtk_get_client_stats(game->nodes[0].peer, 0, &stats, sizeof stats));
+        assert_at_most(rtk_sim_now(game->sim), 20);
+    }
+    rtk_sim_stall(game->sim, 1, 12);
+    match_run(game, 16);
+    assert_true(rtk_is_connected(game->nodes[1].peer));
+    assert_mentions(node_last(&game->nodes[3], RTK_EVENT_DISCONNECTED)->text, "flooding");
+}
+
 /* The sender is within what most links carry, so only the one narrow link falls behind. */
 static void a_backlog_that_another_client_fills_drops_that_client(void **state) {
     match *game = *state;
@@ -433,6 +467,8 @@ int main(void) {
         MATCH_TEST(one_large_broadcast_slows_no_sender),
         MATCH_TEST(a_burst_is_slowed_and_all_of_it_arrives),
         MATCH_TEST(steady_relays_that_fit_go_on_when_a_receiver_falls_silent),
+        MATCH_TEST(a_player_who_is_away_outlasts_another_s_flood),
+        MATCH_TEST(a_player_who_falls_silent_with_a_flooded_backlog_is_kept),
         MATCH_TEST(a_backlog_that_another_client_fills_drops_that_client),
         MATCH_TEST(a_modest_sender_is_not_dropped_for_the_others_narrow_paths),
         MATCH_TEST(no_light_sender_is_dropped_for_a_backlog_that_many_fill),

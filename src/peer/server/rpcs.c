@@ -48,10 +48,12 @@ static void drop_flooder(server *self, rtk_client_id id) {
 }
 
 /* Who is to blame for a full backlog, or 0. It is other clients' doing if most of it is theirs, and it grew faster than
- * their credit does. The one that caused the most answers for it, unless even that one is a light sender. */
+ * their credit does. The one that caused the most answers for it, unless even that one is a light sender.
+ * Nobody answers for what has piled up only because the receiver went quiet. */
 static rtk_client_id flooder_of(const rtk_peer *peer, const rpc_sender *rpcs) {
     const double seconds = peer->now - rpc_queue_oldest_time(&rpcs->queue, peer->now);
-    if (rpcs->outlook.is_quiet || rpcs->queue.paid_bytes + peer->message.size <= peer->def.max_backlog_bytes / 2 ||
+    if (rpcs->outlook.is_quiet && !rpc_sender_was_overrun(rpcs)) return 0;
+    if (rpcs->queue.paid_bytes + peer->message.size <= peer->def.max_backlog_bytes / 2 ||
         rpcs->queue.paid_bytes <= seconds * fair_share_credit_rate_bytes(&peer->def))
         return 0;
     const rtk_client_id payer = rpc_queue_largest_payer(&rpcs->queue);
