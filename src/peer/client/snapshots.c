@@ -67,7 +67,8 @@ static void take_report(client *self, const snapshot_header *header, rtk_tick ti
         session->last_late = counter_unwrap(header->last_late, 16, tick);
     }
     snapshot_log_await(&session->snapshots, tick,
-                       header->has_messages ? counter_unwrap(header->messages, 16, session->snapshots.messages) : 0);
+                       header->has_messages ? counter_unwrap(header->messages, 16, session->snapshots.messages) : 0,
+                       self->peer->def.tick_rate);
 }
 
 bool client_take_payload(client *self, const uint8_t *data, uint32_t size, double arrival_time) {
