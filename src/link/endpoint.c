@@ -200,6 +200,7 @@ void endpoint_flush(endpoint *self, double now) {
             packet_flush(self->links[i]);
     }
     outbox_send(&self->outbox);
+    self->outbox.last_link = NULL;
 }
 
 uint64_t endpoint_dropped(const endpoint *self) { return self->dropped; }

@@ -14,6 +14,8 @@ void link_destroy(peer_link *self) {
     const link_tap *tap = self->owner->def.tap;
     if (tap) tap->ended(tap->user, self->session.send_key);
     if (tap) tap->ended(tap->user, self->session.receive_key);
+    array_free(allocator, &self->parcel.bytes);
+    array_free(allocator, &self->parcel.datagrams);
     departures_free(&self->sent, allocator);
     stream_sender_free(&self->reliable_out, allocator);
     stream_receiver_free(&self->reliable_in, allocator);
@@ -84,23 +86,28 @@ bool link_admit(peer_link *self) {
     return true;
 }
 
-static void remember_end(const peer_link *self) {
-    listen_state *listen = &self->owner->listen;
-    ended_link *entry = &listen->ended[listen->ended_count++ % ENDED_LINKS_KEPT];
-    memcpy(entry->ticket, self->ticket, LINK_TICKET_BYTES);
-    memcpy(entry->reason, self->reason, REASON_BYTES);
+void endpoint_note_end(endpoint *self, const peer_link *link) {
+    self->admitted_count -= link->admitted;
+    self->has_closures = true;
+    if (!self->def.listens || !link_has_ticket(link)) return;
+    ended_link *entry = &self->listen.ended[self->listen.ended_count++ % ENDED_LINKS_KEPT];
+    memcpy(entry->ticket, link->ticket, LINK_TICKET_BYTES);
+    memcpy(entry->reason, link->reason, REASON_BYTES);
 }
 
 /* The first reason stands. */
 static void end_link(peer_link *self, link_phase phase, const char *reason) {
+    endpoint *owner = self->owner;
     if (self->phase < LINK_CLOSING) {
         (void)snprintf(self->reason, sizeof self->reason, "%s", reason ? reason : "");
-        self->owner->admitted_count -= self->admitted;
         self->keep_alive_time = 0;
-        if (self->owner->def.listens && link_has_ticket(self)) remember_end(self);
+        if (owner->is_shared)
+            self->parcel.has_ended = true;
+        else
+            endpoint_note_end(owner, self);
     }
     if (phase > self->phase) self->phase = phase;
-    self->owner->has_closures = true;
+    if (!owner->is_shared) owner->has_closures = true;
 }
 
 void link_abandon(peer_link *self, const char *reason) { end_link(self, LINK_CLOSED, reason); }
@@ -173,12 +180,16 @@ static rtk_result send_reliable(peer_link *self, const void *data, uint32_t size
         link_close(self, reason);
         return error_set(error, RTK_LIMIT, "%s, so the link is closed", reason);
     }
+    const uint32_t before = self->reliable_out.bytes.size;
     if (!stream_sender_queue(&self->reliable_out, def->allocator, data, size))
         return error_no_memory(error, "a reliable message");
     self->message_bytes += self->reliable_out.bytes.size - self->stats.backlog_bytes;
     self->stats.backlog_bytes = self->reliable_out.bytes.size;
     self->stats.reliable_queued++;
-    if (def->tap) def->tap->queued(def->tap->user, self->session.send_key, data, size);
+    if (self->owner->is_shared)
+        self->parcel.queued_bytes += self->reliable_out.bytes.size - before;
+    else if (def->tap)
+        def->tap->queued(def->tap->user, self->session.send_key, data, size);
     return RTK_OK;
 }
 

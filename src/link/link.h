@@ -106,6 +106,15 @@ void endpoint_receive(endpoint *self, double now);
 /* Sends the packets made since the last flush, in one batch. Before that it makes packets for the messages, acks
  * and keep-alives that are due and that no payload carried. */
 void endpoint_flush(endpoint *self, double now);
+/* From the first call until the second, any thread may send on a link, with one thread for each link at a time: that is
+ * link_send, link_close, the calls for payloads, and reading its figures. They allocate through `allocator`. Nothing
+ * reaches the transport, the tap or the rest of the endpoint until link_post. */
+void endpoint_share(endpoint *self, const rtk_allocator *allocator);
+void endpoint_unshare(endpoint *self);
+/* On the endpoint's own thread, once each time that it is shared, when no other thread will use the link again. */
+void link_post(peer_link *self);
+/* Hands the packets made or posted so far to the transport, ahead of the flush. */
+void endpoint_send_posted(endpoint *self);
 /* Replaces `pinned_key`, also for a handshake that is under way. */
 void endpoint_pin(endpoint *self, const uint8_t *key);
 /* Malformed, forged and replayed datagrams so far. */
@@ -138,8 +147,8 @@ rtk_result link_send(peer_link *self, link_channel channel, const void *data, si
 uint32_t link_payload_budget(peer_link *self);
 /* Whether an ack or a message is waiting, so that a packet will soon leave in any case. */
 bool link_has_news(const peer_link *self);
-/* Starts a packet; an endpoint has one open at a time.
- * The writer always has room for LINK_MAX_PAYLOAD bytes; messages fill what the payload leaves. */
+/* Starts a packet; an endpoint has one open at a time, or while it is shared, a link has.
+ * The writer has room for LINK_MAX_PAYLOAD bytes, or has failed; messages fill what the payload leaves. */
 byte_writer link_begin_packet(peer_link *self);
 /* Seals the packet for the next flush, and returns its sequence number. Not calling it abandons the packet.
  * Gives LINK_NOT_SENT, which is never acked, if the link isn't open, the writer failed or the cap would be passed. */

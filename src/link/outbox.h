@@ -12,6 +12,7 @@ typedef struct outbox {
     double caller_time;
     uint8_t *arena;
     uint32_t used, capacity, count;
+    const peer_link *last_link; /* That sealed the last datagram since the endpoint's flush, if one did. */
     rtk_datagram datagrams[OUTBOX_DATAGRAMS];
 } outbox;
 
@@ -27,14 +28,24 @@ static inline uint8_t *outbox_space(outbox *self) {
     return self->arena + self->used + OUTBOX_HEADROOM;
 }
 
-static inline void outbox_commit(outbox *self, const rtk_address *address, const uint8_t *data, uint32_t size) {
-    ASSERT(self->count < OUTBOX_DATAGRAMS && size <= RTK_MAX_DATAGRAM && data + size <= self->arena + self->capacity);
+/* Adds a datagram whose bytes stay where they are until it is sent. `from` may be null. */
+static inline void outbox_add(outbox *self, const peer_link *from, const rtk_address *address, const uint8_t *data,
+                              uint32_t size) {
+    ASSERT(self->count < OUTBOX_DATAGRAMS && size <= RTK_MAX_DATAGRAM);
     self->datagrams[self->count++] = (rtk_datagram){.address = *address, .data = data, .size = size};
+    self->last_link = from;
+}
+
+/* Adds one that was built in outbox_space. */
+static inline void outbox_commit(outbox *self, const peer_link *from, const rtk_address *address, const uint8_t *data,
+                                 uint32_t size) {
+    ASSERT(data + size <= self->arena + self->capacity);
+    outbox_add(self, from, address, data, size);
     self->used = (uint32_t)(data + size - self->arena);
 }
 
 static inline void outbox_copy(outbox *self, const rtk_address *address, const uint8_t *data, uint32_t size) {
-    outbox_commit(self, address, memcpy(outbox_space(self), data, size), size);
+    outbox_commit(self, NULL, address, memcpy(outbox_space(self), data, size), size);
 }
 
 #endif

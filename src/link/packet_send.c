@@ -111,13 +111,13 @@ static void add_frames(peer_link *self, draft *packet) {
 
 /* The kernel sends a run of equal datagrams to one address at a fraction of the cost, which is worth a few bytes. */
 static uint32_t padding_for(const peer_link *self, const draft *packet, uint32_t body_size) {
-    const outbox *out = &self->owner->outbox;
-    const uint32_t size = PACKET_OVERHEAD + body_size;
-    if (size < LEAST_PADDED_BYTES || out->count == 0) return 0;
-    const rtk_datagram *previous = &out->datagrams[out->count - 1];
-    const bool is_close = previous->size > size && previous->size - size <= MAX_PADDING_BYTES &&
-                          previous->size - PACKET_OVERHEAD <= packet->room;
-    return is_close && same_address(&previous->address, &self->address) ? previous->size - size : 0;
+    const uint32_t size = PACKET_OVERHEAD + body_size, previous = self->last_size;
+    if (size < LEAST_PADDED_BYTES) return 0;
+    const endpoint *owner = self->owner;
+    const bool follows = owner->is_shared ? self->parcel.datagrams.count > 0 : owner->outbox.last_link == self;
+    const bool is_close =
+        previous > size && previous - size <= MAX_PADDING_BYTES && previous - PACKET_OVERHEAD <= packet->room;
+    return follows && is_close ? previous - size : 0;
 }
 
 /* Adds the frames' length, which is read from the end, and any padding. Returns how long the frames are with both. */
@@ -143,6 +143,17 @@ static uint64_t take_counter(peer_link *self, const departure *record) {
     return departures_add(&self->sent, &self->owner->allocator, record, keep_seconds);
 }
 
+static void commit(peer_link *self, const rtk_address *address, uint64_t counter, const uint8_t *data, uint32_t size) {
+    self->last_size = (uint16_t)size;
+    if (self->owner->is_shared) {
+        parcel_commit(&self->parcel, counter, data, size);
+        return;
+    }
+    const link_tap *tap = self->owner->def.tap;
+    if (tap) tap->sealed(tap->user, self->session.send_key, counter);
+    outbox_commit(&self->owner->outbox, self, address, data, size);
+}
+
 static uint64_t seal(peer_link *self, draft *packet, const rtk_address *address) {
     const uint32_t frames_size = finish_frames(self, packet);
     const uint32_t text_size = 1 + packet->ack_size + packet->payload_size + frames_size;
@@ -160,10 +171,8 @@ static uint64_t seal(peer_link *self, draft *packet, const rtk_address *address)
     text[0] = (uint8_t)((packet->ack_size > 0 ? PACKET_HAS_ACK : 0) | (frames_size > 0 ? PACKET_HAS_FRAMES : 0) |
                         (packet->record.has_payload ? PACKET_HAS_PAYLOAD : 0));
     memcpy(text + 1, packet->ack, packet->ack_size);
-    const link_tap *tap = self->owner->def.tap;
-    if (tap) tap->sealed(tap->user, self->session.send_key, counter);
     cipher_seal(self->session.send_key, counter, header, PACKET_HEADER_BYTES, text, text_size);
-    outbox_commit(&self->owner->outbox, address, header, size);
+    commit(self, address, counter, header, size);
 
     const uint32_t payload_cost = packet->record.has_payload ? cost - packet->frames_size : 0;
     pace_spend(&self->pace, payload_cost, cost - payload_cost);
@@ -184,7 +193,9 @@ uint32_t link_payload_budget(peer_link *self) {
 bool link_has_news(const peer_link *self) { return self->ack_due_time < NEVER || messages_wait(self); }
 
 byte_writer link_begin_packet(peer_link *self) {
-    return writer_on(outbox_space(&self->owner->outbox), LINK_MAX_PAYLOAD);
+    endpoint *owner = self->owner;
+    uint8_t *space = owner->is_shared ? parcel_space(&self->parcel, &owner->allocator) : outbox_space(&owner->outbox);
+    return space ? writer_on(space, LINK_MAX_PAYLOAD) : (byte_writer){.failed = true};
 }
 
 uint64_t link_end_packet(peer_link *self, const byte_writer *payload) {

@@ -4,8 +4,8 @@
 
 #include "link/arrivals.h"
 #include "link/congestion.h"
-#include "link/outbox.h"
 #include "link/pace.h"
+#include "link/parcel.h"
 #include "link/reliable.h"
 #include "link/unreliable.h"
 
@@ -42,6 +42,7 @@ struct peer_link {
     bool owes_response, owes_report, has_candidate;
     bool reliable_went_last;
     uint16_t id;
+    uint16_t last_size; /* Of the last datagram that it sealed. */
     uint32_t unacked_arrivals, probation_bytes;
     double ack_due_time, keep_alive_time, chore_time;
     double born_awake, heard_awake, acked_awake, busy_awake;
@@ -50,6 +51,7 @@ struct peer_link {
     rtk_address address;
     noise_session session;
     link_stats stats;
+    parcel parcel;
     departures sent;
     congestion path;
     stream_sender reliable_out;
@@ -123,7 +125,8 @@ typedef struct listen_state {
 
 struct endpoint {
     endpoint_def def; /* Its allocator and logger point at the copies below; its keys and game id are null. */
-    rtk_allocator allocator;
+    rtk_allocator allocator, own_allocator; /* The second is kept while the endpoint is shared. */
+    bool is_shared;
     rtk_logger logger;
     bool has_time, has_pin;
     double time, awake; /* Both start at 0 and never step back, whatever the caller's clock does. */
@@ -148,6 +151,8 @@ struct endpoint {
 /* Null when memory or room runs out. */
 peer_link *endpoint_add_link(endpoint *self, link_phase phase);
 void endpoint_remove_link(endpoint *self, peer_link *link);
+/* The endpoint's part in the end of a link. */
+void endpoint_note_end(endpoint *self, const peer_link *link);
 void link_destroy(peer_link *self);
 void link_start_receiving(peer_link *self, uint64_t first_counter);
 /* Ends the link without telling the other side. */

@@ -156,6 +156,7 @@ rtk_result rtk_peer_create(const rtk_peer_def *def, rtk_peer **peer, rtk_error *
 
 void peer_free(rtk_peer *peer) {
     peer->is_being_freed = true;
+    if (peer->server) server_end_sharing(peer->server);
     if (peer->world) {
         /* A broken peer may still be in a tick. Its last callbacks are inside a call, like any others. */
         peer->world->in_tick = peer->world->replaying = false;

@@ -120,6 +120,7 @@ void peer_draw(rtk_peer *peer) {
 }
 
 void peer_settle(rtk_peer *peer) {
+    if (peer->server) server_end_sharing(peer->server);
     rtk_world *world = peer->world;
     if (world->broken_by) return;
     if (world->in_tick || world->replaying) {

@@ -56,8 +56,9 @@ void rtk_get_peer_stats(const rtk_peer *peer, rtk_peer_stats *stats, size_t size
 }
 
 bool rtk_get_bytes_by_kind(const rtk_peer *peer, uint32_t index, const char **name, uint64_t *bytes) {
-    const replicate_bytes none = {0}, *split = &none, *earlier = &peer->earlier_bytes;
-    if (peer->server && peer->server->send_worker) split = send_worker_bytes(peer->server->send_worker);
+    replicate_bytes sent = {0};
+    const replicate_bytes *split = &sent, *earlier = &peer->earlier_bytes;
+    if (peer->server) server_add_bytes_sent(peer->server, &sent);
     if (peer->client && peer->client->session.snapshot_receiver)
         split = receiver_bytes(peer->client->session.snapshot_receiver);
     if (index < 2) {

@@ -1,8 +1,8 @@
 /* How the delays of one client's bodies have changed. */
 #include "select/delay_log.h"
 
-void delay_log_add(delay_log *self, rtk_world *world, delay_change change) {
-    if (change.from != change.to && !array_push(&world->allocator, self, change)) world_fail_no_memory(world);
+bool delay_log_add(delay_log *self, const rtk_allocator *allocator, delay_change change) {
+    return change.from == change.to || array_push(allocator, self, change);
 }
 
 void delay_log_trim(delay_log *self, rtk_tick horizon) {

@@ -14,7 +14,8 @@ typedef struct delay_change {
 typedef ARRAY(delay_change) delay_log;
 
 /* Changes come in the order of their ticks. */
-void delay_log_add(delay_log *self, rtk_world *world, delay_change change);
+/* False when memory runs out. */
+bool delay_log_add(delay_log *self, const rtk_allocator *allocator, delay_change change);
 void delay_log_trim(delay_log *self, rtk_tick horizon);
 /* For each entity whose delay has changed since the client's interpolation clock was at `past`: puts the delay that it
  * had then in its slot's `seen_delay`, and gives it the stamp. */

@@ -274,21 +274,22 @@ static void count_awake_set(choice *run, candidate *body) {
     run->has_newcomers |= is_newcomer(body);
 }
 
-/* Keeps each candidate's delay for the next snapshot, and logs its change for lag compensation. */
-static void remember(choice *run, selection *kept) {
+/* Keeps each candidate's delay for the next snapshot, and logs its change for lag compensation. False when memory runs
+ * out. */
+static bool remember(choice *run, selection *kept) {
     selection_scratch *scratch = run->scratch;
     rtk_world *world = run->world;
     kept->bodies.count = 0;
     delay_log_trim(&kept->changes, world_horizon(world));
-    if (!array_reserve(&world->allocator, &kept->bodies, scratch->candidates.count + 64)) world_fail_no_memory(world);
+    bool is_whole = array_reserve(&world->allocator, &kept->bodies, scratch->candidates.count + 64);
     for (uint32_t i = 0; i < scratch->candidates.count && i < kept->bodies.capacity; i++) {
         candidate *body = &scratch->candidates.items[i];
         if (!body->is_member) body->delay = delay_outside(run, body);
         count_awake_set(run, body);
         /* A client has a spawn of its own before the server tells it anything. */
         if (body->subject->born < run->last_tick)
-            delay_log_add(
-                &kept->changes, world,
+            is_whole &= delay_log_add(
+                &kept->changes, &world->allocator,
                 (delay_change){body->subject->handle, run->last_tick, world->tick, body->before, body->delay});
         if (body->is_member || body->delay < 1)
             kept->bodies.items[kept->bodies.count++] =
@@ -297,6 +298,7 @@ static void remember(choice *run, selection *kept) {
     for (uint32_t i = 0; i < scratch->chosen.count; i++)
         scratch->delays.items[i] = candidate_of(run, scratch->chosen.items[i])->delay;
     kept->tick = world->tick;
+    return is_whole;
 }
 
 static bool is_contested(const choice *run) {
@@ -333,10 +335,7 @@ selection_result selector_choose(const selector *self, selection_scratch *scratc
                   .is_joining = (float)(world->tick - kept->first_tick) * world->dt < JOINING_SECONDS,
                   .per_pace = (float)(world->tick - kept->tick) * world->dt / request->span_seconds};
     scratch->chosen.count = scratch->candidates.count = 0;
-    if (!reserve(scratch, world)) {
-        world_fail_no_memory(world);
-        return (selection_result){0};
-    }
+    if (!reserve(scratch, world)) return (selection_result){.lacked_memory = true};
     recall(&run, kept);
     entity *const *owned;
     for (uint32_t i = 0, count = world_owned_by(world, request->client, &owned); i < count; i++) pin(&run, owned[i]);
@@ -349,8 +348,8 @@ selection_result selector_choose(const selector *self, selection_scratch *scratc
         add_wanted(&run);
         if (request->bodies) add_carriers(&run);
     }
-    remember(&run, kept);
-    return (selection_result){run.awake, run.left_out, is_contested(&run), run.has_newcomers};
+    const bool is_whole = remember(&run, kept);
+    return (selection_result){run.awake, run.left_out, is_contested(&run), run.has_newcomers, !is_whole};
 }
 
 uint64_t selection_rewind(const selection *self, rtk_world *world, moment past) {

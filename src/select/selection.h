@@ -25,6 +25,7 @@ typedef struct selection_result {
     uint32_t left_out;  /* Bodies that are about to meet a predicted one, and found no room. */
     bool is_contested;  /* Another player, whose next move the client can't know, is about to meet its avatar. */
     bool has_newcomers; /* See selection_is_newcomer. */
+    bool lacked_memory;
 } selection_result;
 
 void selector_free(selector *self);
@@ -33,7 +34,7 @@ void selection_free(selection *self, const rtk_allocator *allocator);
 /* Once a snapshot. */
 void selector_prepare(selector *self);
 /* Chooses one client's set, into the scratch's `chosen` and `delays`: first what it owns and what the game has marked,
- * and then, while there is room, the bodies that will meet those soonest. */
+ * and then, while there is room, the bodies that will meet those soonest. It writes only to `scratch` and `kept`. */
 selection_result selector_choose(const selector *self, selection_scratch *scratch, selection *kept,
                                  const selection_request *request);
 /* Whether the body has only just come to be awake in the set that was last chosen. Null hasn't. */

@@ -53,7 +53,6 @@ void server_destroy(server *self) {
     server_stop_replicating(self);
     fair_share_free(&self->shares);
     selector_free(&self->selector);
-    selection_scratch_free(&self->selection_scratch, allocator);
     array_free(allocator, &self->players);
     array_free(allocator, &self->departed);
     array_free(allocator, &self->leavers);

@@ -53,6 +53,8 @@ void server_free_player(server *self, player *gone) {
     rpc_parts_free(&gone->rpc_parts, allocator);
     array_free(&self->peer->allocator, &gone->reports);
     selection_free(&gone->selection, allocator);
+    array_free(allocator, &gone->leftovers.members);
+    array_free(allocator, &gone->leftovers.delays);
     memory_free(allocator, gone);
 }
 

@@ -15,21 +15,16 @@ rtk_result server_start_replicating(server *self, rtk_error *error) {
                                     .can_see = def->can_see ? guarded_can_see : NULL,
                                     .user = def->user};
     if (!def->transport) return RTK_OK;
-    if (replicator_create(self->peer->world, &settings, &self->replicator, error) == RTK_OK)
-        self->send_worker = send_worker_create(self->replicator);
-    if (self->send_worker) return RTK_OK;
+    if (replicator_create(self->peer->world, &settings, &self->replicator, error) == RTK_OK && server_start_turns(self))
+        return RTK_OK;
     server_stop_replicating(self);
     return error_no_memory(error, "replication");
 }
 
 void server_stop_replicating(server *self) {
     if (!self->replicator) return;
-    if (self->send_worker)
-        replicate_bytes_add(&self->peer->earlier_bytes, send_worker_bytes(self->send_worker),
-                            self->peer->world->schema);
-    send_worker_destroy(self->send_worker);
+    server_stop_turns(self);
     replicator_destroy(self->replicator);
-    self->send_worker = NULL;
     self->replicator = NULL;
 }
 

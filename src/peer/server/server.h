@@ -6,7 +6,7 @@
 #include "ownership/owner_states.h"
 #include "peer/peer.h"
 #include "peer/server/clock.h"
-#include "replicate/server.h"
+#include "peer/server/turns.h"
 #include "rpc/fair_share.h"
 #include "rpc/rpc_parts.h"
 #include "select/set_budget.h"
@@ -36,6 +36,7 @@ typedef struct player {
     selection selection;
     double full_logged_at, full_told_at; /* When the log, and the client, last heard that its set was full. */
     uint64_t full_sets_told;
+    turn_leftovers leftovers;
     state_reports reports;
     meter meter;
     double skipped_seconds, skipped_at; /* What the server has skipped since the welcome, and when it last did. */
@@ -68,9 +69,7 @@ typedef struct server {
     uint8_t scene_epoch;
     replicator *replicator; /* Null without a transport. */
     selector selector;
-    /* The memory of a client's turn; see send.c. The worker comes and goes with the replicator. */
-    send_worker *send_worker;
-    selection_scratch selection_scratch;
+    turns turns;
     ARRAY(player *) players; /* By id. */
     player *local;
     rtk_client_id last_id;
@@ -154,8 +153,24 @@ void server_drop_flooders(server *self);
 /* Before the links are closed. */
 void server_finish_rpcs(server *self);
 
-/* send.c */
+/* turns.c */
+/* With the replicator. False when memory runs out. */
+bool server_start_turns(server *self);
+void server_stop_turns(server *self);
 void server_send(server *self);
+/* Waits for any workers that are taking turns, as they still are after an exception has left the transport. */
+void server_end_sharing(server *self);
+/* Adds what this scene's snapshots have carried. */
+void server_add_bytes_sent(const server *self, replicate_bytes *sum);
+
+/* send.c: the three parts of one client's turn at a snapshot. The first asks the game's rule, if there is one. The
+ * second never calls the game. The third does what the second had to leave, and is needed only when a worker has
+ * `left_work`. */
+void server_begin_turn(server *self, player *to, turn_worker *worker);
+void server_take_turn(server *self, player *to, turn_worker *worker);
+void server_finish_turn(server *self, player *to, turn_worker *worker);
+/* Before turns are shared, since only the peer's thread may call the backend. False when memory runs out. */
+bool server_read_warm_starts(server *self);
 
 /* leaver.c: what becomes of a player's entities when they leave. */
 /* The avatar goes, with the children that were spawned on it and never left it. The rest drop, in the room that they
