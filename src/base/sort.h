@@ -1,4 +1,4 @@
-/* Searching, and sorting by a 64-bit key, in place: libc's qsort may allocate, and its order of ties differs between
+/* Searching, and sorting by a 64-bit key: libc's qsort may allocate, and its order of ties differs between
  * systems. */
 #ifndef BASE_SORT_H
 #define BASE_SORT_H
@@ -12,6 +12,9 @@ typedef struct keyed {
 
 /* By key, then index. */
 void sort_keyed(keyed *items, uint32_t count);
+/* The same for a list that may be long, whose indices ascend as given. `items` has room for twice `count`. Returns the
+ * sorted list, which is either half. */
+const keyed *sort_long_list(keyed *items, uint32_t count);
 
 /* A binary search of `count` sorted items. `comes_before` is an expression of the variable `at`, which is left at the
  * first index for which that is false, or at `count`. */

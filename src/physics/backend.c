@@ -244,12 +244,11 @@ static void reconcile_joints(bodies *self) {
 
 void backend_reconcile(bodies *self) {
     const entity_list *changed = &self->world->changed[CHANGES_PHYSICS];
-    bool any = false;
+    if (!(self->world->any_changes[CHANGES_PHYSICS] & CHANGED_BODY)) return;
     rtk_body_def def;
     /* All that goes, goes first: a new body may take an old one's id. */
     FOR_EACH_ENTITY (subject, *changed) {
         if (!(subject->changes[CHANGES_PHYSICS] & CHANGED_BODY)) continue;
-        any = true;
         body_slot *slot = entity_body(subject);
         if (!slot->signature) continue;
         if (!describe_body(self, subject, &def) || signature_of(&def) != slot->signature) {
@@ -260,7 +259,6 @@ void backend_reconcile(bodies *self) {
             slot->role = (uint8_t)def.role;
         }
     }
-    if (!any) return;
     FOR_EACH_ENTITY (subject, *changed)
         if ((subject->changes[CHANGES_PHYSICS] & CHANGED_BODY) && !entity_body(subject)->signature &&
             describe_body(self, subject, &def))

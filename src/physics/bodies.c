@@ -69,6 +69,7 @@ void bodies_destroy(bodies *self) {
     array_free(allocator, &self->colliders);
     array_free(allocator, &self->ids);
     array_free(allocator, &self->order);
+    array_free(allocator, &self->subjects);
     array_free(allocator, &self->found);
     array_free(allocator, &self->wet_parts);
     self->world->lists_body_changes = false;
@@ -104,21 +105,23 @@ rtk_motion bodies_motion_of_move(const bodies *self, const entity *subject) {
     return (rtk_motion){from->position, from->rotation, vec3_scale(vec3_sub(end, start), rate), vec3_scale(turn, rate)};
 }
 
-static rtk_body_state state_to_write(const bodies *self, const entity *subject) {
+static void fill_state(const bodies *self, const entity *subject, rtk_body_state *state) {
     const body_slot *slot = entity_body(subject);
-    rtk_body_state state = {.id = slot->id, .awake = !subject->state->asleep, .motion = subject->state->motion};
+    state->id = slot->id;
+    state->awake = !subject->state->asleep;
+    state->motion = subject->state->motion;
+    state->force = state->torque = vec3_zero();
     if (bodies_has_move(self, subject)) {
-        state.motion = bodies_motion_of_move(self, subject);
-        state.awake = true;
+        state->motion = bodies_motion_of_move(self, subject);
+        state->awake = true;
     } else if (slot->type != record_body_type(subject->state) || subject->control == CONTROL_FOLLOWER ||
                slot->type == RTK_BODY_STATIC) {
-        state.motion.velocity = state.motion.angular_velocity = vec3_zero();
-        state.awake = false;
+        state->motion.velocity = state->motion.angular_velocity = vec3_zero();
+        state->awake = false;
     } else if (slot->pushed_run == self->world->run && bodies_before_step(self)) {
-        state.force = slot->force;
-        state.torque = slot->torque;
+        state->force = slot->force;
+        state->torque = slot->torque;
     }
-    return state;
 }
 
 void bodies_sync(bodies *self) {
@@ -126,19 +129,25 @@ void bodies_sync(bodies *self) {
     const entity_list *changed = &world->changed[CHANGES_PHYSICS];
     if (changed->count == 0) return;
     bodies_wake_unsupported(self);
-    if (self->backend.step) {
-        backend_reconcile(self);
-        if (!array_reserve(&world->allocator, &self->writes, changed->capacity)) {
-            world_fail_no_memory(world);
-            return;
-        }
-        uint32_t count = 0;
-        FOR_EACH_ENTITY (subject, *changed)
-            if (entity_body(subject)->id && subject->changes[CHANGES_PHYSICS] & (CHANGED_MOTION | CHANGED_BODY))
-                self->writes.items[count++] = state_to_write(self, subject);
-        if (count) self->backend.write_bodies(self->backend.self, self->writes.items, count);
+    if (!self->backend.step) {
+        world_clear_changes(world, CHANGES_PHYSICS);
+        return;
     }
-    world_clear_changes(world, CHANGES_PHYSICS);
+    backend_reconcile(self);
+    if (!array_reserve(&world->allocator, &self->writes, changed->capacity)) {
+        world_fail_no_memory(world);
+        return;
+    }
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < changed->count; i++) {
+        entity *subject = changed->items[i];
+        bodies_fetch_ahead(changed->items, i, changed->count);
+        if (entity_body(subject)->id && subject->changes[CHANGES_PHYSICS] & (CHANGED_MOTION | CHANGED_BODY))
+            fill_state(self, subject, &self->writes.items[count++]);
+        subject->changes[CHANGES_PHYSICS] = 0;
+    }
+    world_empty_changes(world, CHANGES_PHYSICS);
+    if (count) self->backend.write_bodies(self->backend.self, self->writes.items, count);
 }
 
 static bool is_local_body(void *context, entity *subject) {

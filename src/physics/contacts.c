@@ -22,12 +22,16 @@ static rtk_body_contact ordered(rtk_body_contact contact) {
 
 /* Of a pair's several contacts, the one to report: a choice that doesn't depend on the backend's order. */
 static bool is_preferred(const rtk_body_contact *one, const rtk_body_contact *other) {
-    const float ours[] = {one->speed,   (float)one->collider_a, (float)one->collider_b,
-                          one->point.x, one->point.y,           one->point.z};
-    const float theirs[] = {other->speed,   (float)other->collider_a, (float)other->collider_b,
-                            other->point.x, other->point.y,           other->point.z};
+    const float ours[] = {one->speed,   (float)one->collider_a, (float)one->collider_b, one->point.x, one->point.y,
+                          one->point.z, one->normal.x,          one->normal.y,          one->normal.z};
+    const float theirs[] = {other->speed,    (float)other->collider_a, (float)other->collider_b,
+                            other->point.x,  other->point.y,           other->point.z,
+                            other->normal.x, other->normal.y,          other->normal.z};
     for (size_t i = 0; i < COUNT_OF(ours); i++)
         if (ours[i] != theirs[i]) return ours[i] > theirs[i];
+    /* They differ at most in the signs of zeros. */
+    for (size_t i = 0; i < COUNT_OF(ours); i++)
+        if (float_bits(ours[i]) != float_bits(theirs[i])) return float_bits(ours[i]) < float_bits(theirs[i]);
     return false;
 }
 
@@ -95,14 +99,13 @@ void contacts_update(bodies *self) {
     const uint32_t count = self->backend.read_contacts ? self->backend.read_contacts(self->backend.self, &touches) : 0;
     const size_t most = (size_t)count + graph->pairs.count;
     graph->reported.count = graph->spare.count = 0;
-    if (!array_reserve(allocator, &self->order, count) || !array_reserve(allocator, &graph->spare, most) ||
+    if (!array_reserve(allocator, &self->order, 2 * (size_t)count) || !array_reserve(allocator, &graph->spare, most) ||
         !array_reserve(allocator, &graph->pairs, most) || !array_reserve(allocator, &graph->reported, most)) {
         world_fail_no_memory(self->world);
         return;
     }
-    keyed *order = self->order.items;
-    for (uint32_t i = 0; i < count; i++) order[i] = (keyed){key_of(touches[i].a, touches[i].b), i};
-    sort_keyed(order, count);
+    for (uint32_t i = 0; i < count; i++) self->order.items[i] = (keyed){key_of(touches[i].a, touches[i].b), i};
+    const keyed *order = sort_long_list(self->order.items, count);
 
     uint32_t old = 0;
     for (uint32_t i = 0; i < count;) {

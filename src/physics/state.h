@@ -40,7 +40,7 @@ typedef struct group {
     uint64_t stamp; /* When it is stale, the entity is alone. */
     entity *leader;
     entity *next; /* The members form a ring. */
-    bool flagged; /* For the caller, on a leader. */
+    uint8_t mark; /* For the caller, on a leader. It starts at 0. */
 } group;
 
 typedef struct solver_history {
@@ -68,18 +68,21 @@ typedef struct wet_part {
 /* What this layer keeps for one entity. None of it carries over from tick to tick, so none of it is rolled back.
  * A member named `_run` holds the world's `run` in which the members after it were set; at any other they are stale. */
 typedef struct body_slot {
-    rtk_body_id id; /* Of its body in the backend; RTK_NO_BODY when it has none. */
+    /* A tick reads the first cache line of every awake body, which ends with its place in an island. */
+    _Alignas(CACHE_LINE_BYTES) rtk_body_id id; /* Of its body in the backend; RTK_NO_BODY when it has none. */
     uint8_t type, role;
     bool scripted_here; /* This peer's step has moved it as a kinematic body. */
-    uint64_t signature; /* Of what the body was made from. */
     float mass;
+    uint64_t pushed_run; /* The run of a tick that `force` and `torque` are for. */
+    group groups[GROUP_KINDS];
+
+    uint64_t signature; /* Of what the body was made from. */
     rtk_mass_properties inertia;
 
     uint32_t joint_id; /* Of the joint that it holds, in the backend; 0 when there is none. */
     rtk_body_id joint_a, joint_b;
     uint64_t joint_signature;
 
-    uint64_t pushed_run; /* The run of a tick that `force` and `torque` are for. */
     rtk_vec3 force, torque;
     uint64_t buoyed_run; /* The run in which those took in what water does to it. */
     uint64_t moved_run;  /* The run, or else the tick, whose physics step moves it here from `moved_from`. */
@@ -93,8 +96,6 @@ typedef struct body_slot {
         rtk_vehicle_input vehicle;
     } input;
     ride_anchor ride;
-
-    group groups[GROUP_KINDS];
 } body_slot;
 
 typedef struct physics_entity {
@@ -103,6 +104,12 @@ typedef struct physics_entity {
 } physics_entity;
 
 static inline body_slot *entity_body(const entity *subject) { return &((physics_entity *)subject)->body; }
+
+/* As entities_fetch_ahead, and for the first line of the body too. */
+static inline void bodies_fetch_ahead(entity *const *items, uint32_t at, uint32_t count) {
+    if (at + 2 * FETCH_AHEAD < count) __builtin_prefetch(entity_body(items[at + 2 * FETCH_AHEAD]));
+    entities_fetch_ahead(items, at, count);
+}
 
 /* The physics of one world. The entities' records hold the bodies' state, and the backend only a copy that it steps;
  * this holds the backend, and what a step finds beside the motion: contacts, islands and the solver's warm start. */
@@ -138,6 +145,7 @@ typedef struct bodies {
     rtk_vec3 center_of_mass; /* Of the body that those are of. */
     ARRAY(rtk_body_id) ids;
     ARRAY(keyed) order;
+    entity_list subjects;
     ARRAY(rtk_entity) found;
     ARRAY(wet_part) wet_parts;
 } bodies;
@@ -168,6 +176,10 @@ static inline void bodies_add_force(const bodies *self, const entity *body, rtk_
     slot->pushed_run = self->world->run;
     slot->force = vec3_add(slot->force, force);
     slot->torque = vec3_add(slot->torque, torque);
+}
+
+static inline bool entity_is_awake_dynamic(const entity *subject) {
+    return !subject->state->asleep && entity_body(subject)->id && entity_body(subject)->type == RTK_BODY_DYNAMIC;
 }
 
 /* From an entity's origin to its centre of mass, whose velocity is the entity's. */
@@ -213,6 +225,12 @@ const entity *backend_collider(const bodies *self, const entity *root, uint32_t 
 /* Makes and destroys bodies and joints for the entities in CHANGES_PHYSICS, as they now are. */
 void backend_reconcile(bodies *self);
 void backend_destroy_all(bodies *self);
+
+/* sleep.c: when bodies fall asleep. */
+/* Counts a tick of an awake dynamic body's rest, or restarts the count. Returns whether that is full. */
+bool sleep_count_rest(const bodies *self, entity *subject);
+/* Finds the islands, and puts to sleep each whose counts are all full. `rested` has the bodies with a full count. */
+void sleep_resting_islands(bodies *self, const entity_list *rested);
 
 /* contacts.c: which bodies touch, and what began and ended in the last step. */
 void contacts_free(contact_graph *self, const rtk_allocator *allocator);

@@ -60,9 +60,15 @@ static void stop_if_left_alone(bodies *self, entity *subject) {
     world_set_motion(self->world, subject, &stopped, !subject->blueprint.def.sensor, 0);
 }
 
-static bool is_awake(void *context, entity *subject) {
-    (void)context;
+static bool is_awake(const entity *subject) {
     return entity_exists(subject) && !subject->state->asleep && subject->control != CONTROL_FOLLOWER;
+}
+
+/* Readies an awake body for the physics step. Returns whether it stays in ROSTER_AWAKE. */
+static bool ready(void *context, entity *subject) {
+    if (!is_awake(subject)) return false;
+    stop_if_left_alone(context, subject);
+    return true;
 }
 
 static bool is_sound(const rtk_motion *motion) {
@@ -70,28 +76,41 @@ static bool is_sound(const rtk_motion *motion) {
            grid_holds_velocity(motion->velocity) && grid_holds_velocity(motion->angular_velocity);
 }
 
-/* Copies the awake bodies from the backend into their records. One whose motion is unsound is stopped instead. */
+/* One whose motion is unsound is stopped instead. */
+static void take_state(bodies *self, entity *subject, const rtk_body_state *read) {
+    rtk_world *world = self->world;
+    const record *state = subject->state;
+    const body_slot *slot = entity_body(subject);
+    if (slot->id != read->id) return;
+    if (subject->control == CONTROL_FOLLOWER || slot->type != record_body_type(state) ||
+        (slot->type == RTK_BODY_KINEMATIC && bodies_has_move(self, subject))) {
+        /* The world knows exactly where it ends up; the backend is told again before it is next asked. */
+        world_mark_in(world, CHANGES_PHYSICS, subject, CHANGED_MOTION);
+    } else if (is_sound(&read->motion)) {
+        world_set_motion(world, subject, &read->motion, false, state->rest_ticks);
+    } else {
+        const rtk_motion stopped = {.position = state->motion.position, .rotation = state->motion.rotation};
+        world_set_motion(world, subject, &stopped, true, 0);
+        log_line(&world->logger, RTK_LOG_WARNING,
+                 "%s: physics left its motion out of range or not finite, so it was stopped", entity_label(subject));
+    }
+}
+
+/* Copies the awake bodies from the backend into their records. It goes by id, since the backend's order may differ from
+ * run to run, and the change lists and rosters take theirs from this. */
 static void read_back(bodies *self) {
     rtk_world *world = self->world;
     const rtk_body_state *states = NULL;
-    const uint32_t count = self->backend.read_bodies(self->backend.self, &states);
+    const uint32_t read = self->backend.read_bodies(self->backend.self, &states);
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < read && count < world->entities.count; i++)
+        if (world_by_body(world, states[i].id)) self->order.items[count++] = (keyed){states[i].id, i};
+    const keyed *order = sort_long_list(self->order.items, count);
+    entity **subjects = self->subjects.items;
+    for (uint32_t i = 0; i < count; i++) subjects[i] = world_by_body(world, (rtk_body_id)order[i].key);
     for (uint32_t i = 0; i < count; i++) {
-        entity *subject = world_by_body(world, states[i].id);
-        if (!subject || entity_body(subject)->id != states[i].id) continue;
-        const record *state = subject->state;
-        if (subject->control == CONTROL_FOLLOWER || entity_body(subject)->type != record_body_type(state) ||
-            bodies_has_move(self, subject)) {
-            /* The world knows exactly where it ends up; the backend is told again before it is next asked. */
-            world_mark_in(world, CHANGES_PHYSICS, subject, CHANGED_MOTION);
-        } else if (is_sound(&states[i].motion)) {
-            world_set_motion(world, subject, &states[i].motion, false, state->rest_ticks);
-        } else {
-            const rtk_motion stopped = {.position = state->motion.position, .rotation = state->motion.rotation};
-            world_set_motion(world, subject, &stopped, true, 0);
-            log_line(&world->logger, RTK_LOG_WARNING,
-                     "%s: physics left its motion out of range or not finite, so it was stopped",
-                     entity_label(subject));
-        }
+        bodies_fetch_ahead(subjects, i, count);
+        take_state(self, subjects[i], &states[order[i].index]);
     }
 }
 
@@ -108,61 +127,42 @@ static void drift(rtk_world *world, entity *subject) {
     world_set_motion(world, subject, &motion, motion_is_still(&motion), 0);
 }
 
-static bool is_awake_dynamic(const entity *subject) {
-    return subject && !subject->state->asleep && entity_body(subject)->id &&
-           entity_body(subject)->type == RTK_BODY_DYNAMIC;
-}
-
-static bool is_moving_support(const entity *subject) {
-    return subject && entity_body(subject)->type == RTK_BODY_KINEMATIC && !motion_is_still(&subject->state->motion);
-}
-
-/* For two bodies that touch or are jointed: they sleep together, and nothing rests on a platform that moves. */
-static void link_island(bodies *self, entity *a, entity *b) {
-    if (is_awake_dynamic(a) && is_awake_dynamic(b)) {
-        if (entity_body(a)->role == entity_body(b)->role) groups_join(self, GROUP_ISLAND, a, b);
-    } else if (is_awake_dynamic(a) && is_moving_support(b)) {
-        a->state->rest_ticks = 0;
-    } else if (is_awake_dynamic(b) && is_moving_support(a)) {
-        b->state->rest_ticks = 0;
-    }
-}
-
-static void count_rest(const bodies *self, entity *subject) {
-    record *state = subject->state;
-    const float reach = float_clamp(blueprint_radius(&subject->blueprint), 0.1f, 10);
-    const bool slow = vec3_length(state->motion.velocity) < self->sleep_speed &&
-                      vec3_length(state->motion.angular_velocity) * reach < self->sleep_speed;
-    state->rest_ticks = !slow ? 0 : state->rest_ticks < self->sleep_ticks ? state->rest_ticks + 1 : self->sleep_ticks;
-}
-
-/* The count of resting ticks is part of a body's state, so a client's bodies fall asleep on the server's tick. */
-static void sleep_resting_islands(bodies *self) {
+/* The rest of the step for the awake: the backend has moved only those with a body, and puts none to sleep. */
+static void settle(bodies *self) {
     rtk_world *world = self->world;
     const entity_list *awake = &world->rosters[ROSTER_AWAKE];
-    FOR_EACH_ENTITY (subject, *awake)
-        if (is_awake_dynamic(subject)) count_rest(self, subject);
+    entity_list *rested = &self->subjects;
+    rested->count = 0;
+    for (uint32_t i = 0; i < awake->count; i++) {
+        entity *subject = awake->items[i];
+        bodies_fetch_ahead(awake->items, i, awake->count);
+        const record *state = subject->state;
+        if (!is_awake(subject)) continue;
+        if (!entity_body(subject)->id)
+            drift(world, subject);
+        else if (record_body_type(state) != RTK_BODY_DYNAMIC && motion_is_still(&state->motion))
+            world_set_motion(world, subject, &state->motion, true, 0);
+        else if (entity_is_awake_dynamic(subject) && sleep_count_rest(self, subject))
+            rested->items[rested->count++] = subject;
+    }
+    sleep_resting_islands(self, rested);
+}
 
-    groups_reset(self, GROUP_ISLAND);
-    for (uint32_t i = 0; i < self->contacts.reported.count; i++) {
-        const rtk_contact *contact = &self->contacts.reported.items[i];
-        if (!contact->sensor && contact->phase != RTK_CONTACT_END)
-            link_island(self, world_entity(world, contact->a), world_entity(world, contact->b));
-    }
-    FOR_EACH_ENTITY (holder, world->rosters[ROSTER_JOINTS]) {
-        const body_slot *slot = entity_body(holder);
-        if (slot->joint_id) link_island(self, world_by_body(world, slot->joint_a), world_by_body(world, slot->joint_b));
-    }
+static void step_backend(bodies *self) {
+    rtk_error cause = {RTK_INVALID, ""};
+    joints_drive(self);
+    if (self->backend.step(self->backend.self, self->world->dt, self->gravity, &cause) != RTK_OK)
+        self->world->failure = cause;
+    read_back(self);
+}
 
-    FOR_EACH_ENTITY (subject, *awake)
-        if (is_awake_dynamic(subject) && subject->state->rest_ticks < self->sleep_ticks)
-            group_of(self, GROUP_ISLAND, subject)->flagged = true;
-    FOR_EACH_ENTITY (subject, *awake) {
-        if (!is_awake_dynamic(subject) || group_of(self, GROUP_ISLAND, subject)->flagged) continue;
-        const rtk_motion still = {.position = subject->state->motion.position,
-                                  .rotation = subject->state->motion.rotation};
-        world_set_motion(world, subject, &still, true, 0);
-    }
+static bool make_room(bodies *self) {
+    const rtk_allocator *allocator = &self->world->allocator;
+    const size_t most = self->world->entities.capacity;
+    if (array_reserve(allocator, &self->order, 2 * most) && array_reserve(allocator, &self->subjects, most))
+        return true;
+    world_fail_no_memory(self->world);
+    return false;
 }
 
 void bodies_step(bodies *self) {
@@ -170,8 +170,7 @@ void bodies_step(bodies *self) {
     ASSERT(world->in_tick && self->stepped_run != world->run);
     if (world->replaying && !world->authority) repeat_recorded_moves(self);
     world_sift(world, ROSTER_DRIVEN, drive, self);
-    world_sift(world, ROSTER_AWAKE, is_awake, NULL);
-    FOR_EACH_ENTITY (subject, world->rosters[ROSTER_AWAKE]) stop_if_left_alone(self, subject);
+    world_sift(world, ROSTER_AWAKE, ready, self);
     water_stir(self);
     bodies_sync(self);
     /* A vehicle's springs must know of its lift, and then controllers may wake more bodies. */
@@ -179,25 +178,14 @@ void bodies_step(bodies *self) {
     controllers_step(self);
     water_push(self);
 
-    if (self->backend.step) {
-        rtk_error cause = {RTK_INVALID, ""};
-        joints_drive(self);
-        if (self->backend.step(self->backend.self, world->dt, self->gravity, &cause) != RTK_OK) world->failure = cause;
-        read_back(self);
-    }
+    const bool has_room = make_room(self);
+    if (has_room && self->backend.step) step_backend(self);
     controllers_finish(self);
     self->stepped_run = world->run;
-    FOR_EACH_ENTITY (subject, world->rosters[ROSTER_AWAKE])
-        if (is_awake(NULL, subject) && !entity_body(subject)->id) drift(world, subject);
+    /* Before anything falls asleep: a pair of sleepers never ends, and a sensor that has just stopped may have left one
+     * behind. */
     contacts_update(self);
-    /* Only now: a pair of sleepers never ends, and a sensor that has just stopped may have left one behind. */
-    FOR_EACH_ENTITY (subject, world->rosters[ROSTER_AWAKE]) {
-        const record *state = subject->state;
-        if (is_awake(NULL, subject) && entity_body(subject)->id && record_body_type(state) != RTK_BODY_DYNAMIC &&
-            motion_is_still(&state->motion))
-            world_set_motion(world, subject, &state->motion, true, 0);
-    }
     joints_break(self);
     joints_keep_awake(self);
-    sleep_resting_islands(self);
+    if (has_room) settle(self);
 }

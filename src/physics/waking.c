@@ -24,7 +24,7 @@ void bodies_wake_inside(bodies *self, const entity *root) {
     rtk_world *world = self->world;
     if (!entity_exists(root) || (record_core_bits(root->state) & CORE_DISABLED) || !self->backend.overlap) return;
     const uint32_t most = world->entities.capacity;
-    if (!array_reserve(&world->allocator, &self->ids, most)) {
+    if (!array_reserve(&world->allocator, &self->ids, most) || !array_reserve(&world->allocator, &self->order, most)) {
         world_fail_no_memory(world);
         return;
     }
@@ -39,10 +39,15 @@ void bodies_wake_inside(bodies *self, const entity *root) {
         query_filter filter;
         room_filter_query(self, part, &filter, &query);
         const uint32_t count = self->backend.overlap(self->backend.self, &query, self->ids.items, most);
+        uint32_t sleepers = 0;
         for (uint32_t i = 0; i < count && i < most; i++) {
-            entity *inside = world_by_body(world, self->ids.items[i]);
-            if (inside && inside->state->asleep) world_wake(world, inside);
+            const entity *inside = world_by_body(world, self->ids.items[i]);
+            if (inside && inside->state->asleep) self->order.items[sleepers++] = (keyed){self->ids.items[i], 0};
         }
+        /* The backend's order must not reach the rosters. */
+        sort_keyed(self->order.items, sleepers);
+        for (uint32_t i = 0; i < sleepers; i++)
+            world_wake(world, world_by_body(world, (rtk_body_id)self->order.items[i].key));
     }
 }
 
@@ -78,9 +83,7 @@ static void wake_if_let_go(rtk_world *world, entity *a, entity *b) {
 
 void bodies_wake_unsupported(bodies *self) {
     rtk_world *world = self->world;
-    unsigned changes = 0;
-    FOR_EACH_ENTITY (subject, world->changed[CHANGES_PHYSICS]) changes |= subject->changes[CHANGES_PHYSICS];
-    if (!(changes & CHANGED_SUPPORT)) return;
+    if (!(world->any_changes[CHANGES_PHYSICS] & CHANGED_SUPPORT)) return;
     for (uint32_t i = 0; i < self->contacts.pairs.count; i++) {
         const contact_pair *pair = &self->contacts.pairs.items[i];
         entity *a = world_by_body(world, pair_first(pair)), *b = world_by_body(world, pair_second(pair));
@@ -98,4 +101,6 @@ void bodies_wake_unsupported(bodies *self) {
         if (wakes_its_contents(subject)) bodies_wake_inside(self, subject);
         wake_kinematic_sensor(world, subject);
     }
+    world->any_changes[CHANGES_PHYSICS] =
+        (world->any_changes[CHANGES_PHYSICS] & ~(unsigned)CHANGED_SUPPORT) | CHANGED_MOTION;
 }

@@ -27,9 +27,9 @@ mover mover_of(const rtk_world *world, entity *root) {
 static bool is_machine(const movers *self, entity *subject, const record *before) {
     const rtk_world *world = self->world;
     const record *state = subject->state;
-    if (subject->blueprint.def.vehicle) return true;
-    if (subject->blueprint.def.sensor || subject->blueprint.def.shape.kind == RTK_SHAPE_NONE) return false;
+    if (subject->rosters >> ROSTER_CONTROLLERS & 1 && subject->blueprint.def.vehicle) return true;
     if (record_body_type(state) != RTK_BODY_KINEMATIC && !record_has(state, SLOT_JOINT)) return false;
+    if (subject->blueprint.def.sensor || subject->blueprint.def.shape.kind == RTK_SHAPE_NONE) return false;
     if (!subject->networked) return true;
     const bool steady = !before || before->asleep ||
                         vec3_distance(before->motion.velocity, state->motion.velocity) +
@@ -67,19 +67,33 @@ const entity_list *movers_woken_since(const movers *self, rtk_tick since, woken_
     return &spare->list;
 }
 
+static inline void fetch_movers_ahead(const entity_list *awake, uint32_t at) {
+    if (at + 2 * FETCH_AHEAD >= awake->count) return;
+    entities_fetch_ahead(awake->items, at, awake->count);
+    const entity *soon = awake->items[at + FETCH_AHEAD];
+    const version *newest = awake->items[at + FETCH_AHEAD / 2]->history.newest;
+    __builtin_prefetch(&soon->blueprint.def.shape.kind);
+    __builtin_prefetch(&soon->blueprint.def.shape.mesh);
+    __builtin_prefetch(soon->history.newest);
+    if (newest) __builtin_prefetch(newest->older);
+}
+
 bool movers_collect(movers *self) {
     rtk_world *world = self->world;
     const rtk_allocator *allocator = &world->allocator;
     const uint32_t most = world->entities.capacity;
     self->by_x.count = self->machines.count = self->woken.list.count = 0;
     if (!array_reserve(allocator, &self->by_x, most) || !array_reserve(allocator, &self->unsorted, most) ||
-        !array_reserve(allocator, &self->order, most) || !array_reserve(allocator, &self->machines, most) ||
+        !array_reserve(allocator, &self->order, 2 * (size_t)most) || !array_reserve(allocator, &self->machines, most) ||
         !array_reserve(allocator, &self->woken.list, most))
         return false;
     uint32_t count = 0;
     self->woken.since = self->tick;
     self->largest_radius = self->largest_speed = 0;
-    FOR_EACH_ENTITY (subject, world->rosters[ROSTER_AWAKE]) {
+    const entity_list *awake = &world->rosters[ROSTER_AWAKE];
+    for (uint32_t i = 0; i < awake->count; i++) {
+        entity *subject = awake->items[i];
+        fetch_movers_ahead(awake, i);
         const record *state = subject->state;
         const bool is_scenery =
             subject->from_scene && !subject->networked && record_body_type(state) == RTK_BODY_KINEMATIC;
@@ -96,8 +110,8 @@ bool movers_collect(movers *self) {
         self->order.items[count] = (keyed){sort_key_of_float(found.position.x), count};
         self->unsorted.items[count++] = found;
     }
-    sort_keyed(self->order.items, count);
-    for (uint32_t i = 0; i < count; i++) self->by_x.items[i] = self->unsorted.items[self->order.items[i].index];
+    const keyed *order = sort_long_list(self->order.items, count);
+    for (uint32_t i = 0; i < count; i++) self->by_x.items[i] = self->unsorted.items[order[i].index];
     self->by_x.count = count;
     self->tick = world->tick;
     join_jointed(world);

@@ -18,11 +18,8 @@ void ticker_commit_writes(ticker *self) {
 /* A body or joint that was replaced after physics starts the next tick cold. Were the old one's warm start saved, a
  * replay from this tick would give it to the new one. */
 static void save_solver(bodies *physics) {
-    const entity_list *changed = &physics->world->changed[CHANGES_PHYSICS];
-    unsigned changes = 0;
-    for (uint32_t i = 0; physics->history.length > 0 && i < changed->count; i++)
-        changes |= changed->items[i]->changes[CHANGES_PHYSICS];
-    if (changes & CHANGED_BODY) bodies_sync(physics);
+    if (physics->history.length > 0 && physics->world->any_changes[CHANGES_PHYSICS] & CHANGED_BODY)
+        bodies_sync(physics);
     solver_history_save(physics);
 }
 

@@ -64,28 +64,30 @@ typedef struct spawn_key {
 /* It has three names. The game holds its `handle`, records and the wire hold its `ref`, and the backend has an id made
  * from that. Its state through time is `state` now, `history` before, and on a client `received`. */
 typedef struct entity {
+    /* A tick reads these of every awake body. They fill one cache line. */
     rtk_entity handle;
-    uint32_t index;   /* Of the handle. Layers above keep their own arrays by it. */
-    entity_ref ref;   /* Null once its ordinal is given up. */
-    entity_ref alias; /* The ref that a predicted spawn had before it was matched. */
+    record *state;    /* The live, simulated state. */
+    timeline history; /* What this peer simulated. */
+    struct entity *first_child;
+    uint32_t index; /* Of the handle. Layers above keep their own arrays by it. */
+    entity_ref ref; /* Null once its ordinal is given up. */
     uint8_t changes[CHANGE_LISTS];
     uint8_t life;    /* entity_life */
     uint8_t control; /* entity_control */
     bool networked;
     bool from_scene;
     uint16_t rosters;       /* A bit for each roster that holds it. */
-    record *state;          /* The live, simulated state. */
     uint32_t word_capacity; /* Of `state`. */
 
+    entity_ref alias;     /* The ref that a predicted spawn had before it was matched. */
     rtk_tick born, died;  /* It exists at the ticks from `born` up to, but not including, `died`. */
     rtk_tick server_died; /* On a client, `died` as the server told it, which no rollback undoes. */
     uint64_t free_at;     /* The world's age from which its slot may be freed; TICK_NEVER until it is released. */
     spawn_key key;
-    timeline history;    /* What this peer simulated. */
     timeline received;   /* What the server sent in shared chunks. */
     rtk_tick stopped_at; /* The tick of a received record at which the entity is known to have stopped. */
 
-    struct entity *parent, *first_child, *next_sibling; /* As SLOT_PARENT says, among entities that exist. */
+    struct entity *parent, *next_sibling; /* With `first_child`: as SLOT_PARENT says, among entities that exist. */
     bool is_built_in; /* It was spawned on its parent, or on another built-in part of the same whole, and never left. */
     bool is_with_whole;                      /* It is a part, in its whole's list; see parts.h. */
     uint8_t part_number;                     /* In its prefab, from 1; 0 when it is no part. */
@@ -108,6 +110,7 @@ typedef struct entity {
     struct overrides *overrides; /* Null until the game changes something of its blueprint. */
     blueprint blueprint;         /* As it is now; see overrides.h. */
 } entity;
+_Static_assert(offsetof(entity, alias) <= CACHE_LINE_BYTES, "what a tick reads of an entity is in one cache line");
 
 /* Whether the game sees it now. */
 static inline bool entity_exists(const entity *self) { return self->life >= LIFE_UNCONFIRMED_PRESENT; }

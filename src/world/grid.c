@@ -68,10 +68,3 @@ rtk_motion grid_unpack(const grid_motion *packed) {
     return (rtk_motion){unpack_vector(packed->position), unpack_rotation(packed->rotation, packed->largest),
                         unpack_vector(packed->velocity), unpack_vector(packed->angular_velocity)};
 }
-
-static bool is_within(rtk_vec3 value, float limit) {
-    return fabsf(value.x) <= limit && fabsf(value.y) <= limit && fabsf(value.z) <= limit;
-}
-
-bool grid_holds_position(rtk_vec3 position) { return is_within(position, GRID_MAX_POSITION); }
-bool grid_holds_velocity(rtk_vec3 velocity) { return is_within(velocity, GRID_MAX_SPEED); }

@@ -3,6 +3,8 @@
 #ifndef WORLD_GRID_H
 #define WORLD_GRID_H
 
+#include <math.h>
+
 #include "options/limits.h"
 #include "retick/base.h"
 
@@ -23,13 +25,20 @@ grid_motion grid_pack(const rtk_motion *motion);
 /* Gives a finite motion with a unit rotation, whatever the integers. */
 rtk_motion grid_unpack(const grid_motion *packed);
 
+static inline bool grid_is_within(rtk_vec3 value, float limit) {
+    return fabsf(value.x) <= limit && fabsf(value.y) <= limit && fabsf(value.z) <= limit;
+}
 /* False too for what is not finite. */
-bool grid_holds_position(rtk_vec3 position);
-bool grid_holds_velocity(rtk_vec3 velocity);
+static inline bool grid_holds_position(rtk_vec3 position) { return grid_is_within(position, GRID_MAX_POSITION); }
+static inline bool grid_holds_velocity(rtk_vec3 velocity) { return grid_is_within(velocity, GRID_MAX_SPEED); }
 
+/* grid_snap.c: the same bits as packing and unpacking give, several numbers at a time. */
+/* Returns whether that changed any number. */
+bool grid_snap_in_place(rtk_motion *motion);
 static inline rtk_motion grid_snap(const rtk_motion *motion) {
-    const grid_motion packed = grid_pack(motion);
-    return grid_unpack(&packed);
+    rtk_motion snapped = *motion;
+    (void)grid_snap_in_place(&snapped);
+    return snapped;
 }
 
 #endif

@@ -1,11 +1,12 @@
 /* The world through time: recording each tick, and going back to an earlier one. */
 #include "world/history.h"
 
+#include "base/tasks.h"
 #include "base/vector.h"
 #include "world/grid.h"
 #include "world/life.h"
 
-enum { TICKS_BETWEEN_PRUNES = 8 };
+enum { TICKS_BETWEEN_PRUNES = 8, CHANGES_A_TASK = 512 };
 
 static void note_uneased(const rtk_world *self, entity *subject, const record *before) {
     const rtk_transform old = record_local(before, self->schema), now = record_local(subject->state, self->schema);
@@ -21,16 +22,18 @@ static void put(rtk_world *self, entity *subject, rtk_tick tick, const record *s
     world_enlist(self, ROSTER_RECENT, subject);
 }
 
+static inline bool can_roll(const rtk_world *self, const entity *subject) {
+    return subject->rosters >> ROSTER_RECENT & 1 &&
+           timeline_can_roll(&subject->history, world_horizon(self), self->tick, subject->state);
+}
+
 /* Adds the live state to the history, at the world's tick, if it differs from the record in force. A replay may not
  * change what it doesn't roll back, so that gets its old record again. A sleeper that changes has been woken, and is
  * predicted. */
 static void record_change(rtk_world *self, entity *subject) {
     if (subject->control == CONTROL_FOLLOWER || !entity_exists(subject)) return;
-    if (entity_is_on_grid(subject)) {
-        const rtk_motion snapped = grid_snap(&subject->state->motion);
-        if (!motion_equal(&snapped, &subject->state->motion)) world_mark(self, subject, CHANGED_MOTION);
-        subject->state->motion = snapped;
-    }
+    if (entity_is_on_grid(subject) && grid_snap_in_place(&subject->state->motion))
+        world_mark(self, subject, CHANGED_MOTION);
     const record *before = timeline_at(&subject->history, self->tick);
     if (before && record_equal(before, subject->state)) return;
     if (before && self->replaying && !world_rolls_back(self, subject)) {
@@ -42,11 +45,63 @@ static void record_change(rtk_world *self, entity *subject) {
         if (!before) return;
         life_set_control(self, subject, CONTROL_PREDICTED);
     }
-    put(self, subject, self->tick, subject->state);
+    if (can_roll(self, subject))
+        timeline_roll(&subject->history, self->tick, subject->state);
+    else
+        put(self, subject, self->tick, subject->state);
+}
+
+/* What record_change does at the end of a new tick for an entity that keeps moving, which touches nothing but that
+ * entity. False, with nothing done, for any other. */
+static bool record_steady_change(const rtk_world *self, entity *subject) {
+    if (subject->control == CONTROL_FOLLOWER || subject->control == CONTROL_SLEEPER || !entity_exists(subject) ||
+        !world_is_marked(self, subject, CHANGED_MOTION) || !can_roll(self, subject))
+        return false;
+    record *state = subject->state;
+    if (entity_is_on_grid(subject)) (void)grid_snap_in_place(&state->motion);
+    const record *before = version_record(subject->history.newest);
+    if (!motion_same_pose(&before->motion, &state->motion) || !record_equal(before, state))
+        timeline_roll(&subject->history, self->tick, state);
+    subject->changes[CHANGES_HISTORY] = 0;
+    return true;
+}
+
+/* Each stage follows a pointer that the one before has fetched. */
+static inline void fetch_history_ahead(entity *const *items, uint32_t at, uint32_t count) {
+    if (at + 2 * FETCH_AHEAD >= count) return;
+    entities_fetch_ahead(items, at, count);
+    const timeline *later = &items[at + FETCH_AHEAD]->history, *sooner = &items[at + FETCH_AHEAD / 2]->history;
+    if (!later->oldest || !sooner->oldest) return;
+    __builtin_prefetch(later->newest);
+    __builtin_prefetch(later->oldest);
+    __builtin_prefetch(version_record(later->oldest)->words);
+    __builtin_prefetch(sooner->oldest->newer);
+}
+
+/* Leaves null in the list where it has dealt with an entity. */
+static void record_steady_changes(void *context, uint32_t begin, uint32_t end, uint32_t worker) {
+    (void)worker;
+    const rtk_world *self = context;
+    entity **changed = self->changed[CHANGES_HISTORY].items;
+    for (uint32_t i = begin; i < end; i++) {
+        fetch_history_ahead(changed, i, end);
+        if (record_steady_change(self, changed[i])) changed[i] = NULL;
+    }
 }
 
 void world_commit(rtk_world *self) {
-    FOR_EACH_ENTITY (changed, self->changed[CHANGES_HISTORY]) record_change(self, changed);
+    entity_list *changed = &self->changed[CHANGES_HISTORY];
+    if (self->in_tick && !self->replaying) {
+        tasks_for_ranges(&self->workers, changed->count, CHANGES_A_TASK, record_steady_changes, self);
+        uint32_t left = 0;
+        FOR_EACH_ENTITY (subject, *changed)
+            if (subject) changed->items[left++] = subject;
+        changed->count = left;
+    }
+    for (uint32_t i = 0; i < changed->count; i++) {
+        fetch_history_ahead(changed->items, i, changed->count);
+        record_change(self, changed->items[i]);
+    }
     world_clear_changes(self, CHANGES_HISTORY);
 }
 

@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-enum { FINE_STEP = 32, FINE_LIMIT = 1024, COARSE_STEP = 1024, SLAB_HEADER = 16 };
+enum { FINE_STEP = 32, FINE_LIMIT = 1024, COARSE_STEP = 1024 };
 enum { FIRST_SLAB_BYTES = 64 * 1024, LARGEST_SLAB_BYTES = 4 * 1024 * 1024 };
 
 static size_t class_of(size_t size) {
@@ -27,24 +27,35 @@ static bool add_slab(pool *self) {
     memcpy(slab, &self->slabs, sizeof self->slabs);
     self->slabs = slab;
     self->slab_bytes = bytes;
-    self->unused = slab + SLAB_HEADER;
-    self->unused_bytes = bytes - SLAB_HEADER;
+    self->unused = slab + sizeof self->slabs;
+    self->unused_bytes = bytes - sizeof self->slabs;
     return true;
 }
 
-void *pool_take(pool *self, size_t size) {
-    const size_t size_class = class_of(size), bytes = bytes_of(size_class);
-    void *block = self->free_blocks[size_class];
-    if (block) {
-        memcpy(&self->free_blocks[size_class], block, sizeof block);
-    } else {
-        if (bytes > self->unused_bytes && !add_slab(self)) return NULL;
-        block = self->unused;
-        self->unused += bytes;
-        self->unused_bytes -= bytes;
-    }
+static void *carve(pool *self, size_t bytes) {
+    if (bytes + CACHE_LINE_BYTES > self->unused_bytes && !add_slab(self)) return NULL;
+    const size_t alignment = bytes % CACHE_LINE_BYTES ? FINE_STEP : CACHE_LINE_BYTES;
+    const size_t padding = -(uintptr_t)self->unused & (alignment - 1);
+    uint8_t *block = self->unused + padding;
+    self->unused += padding + bytes;
+    self->unused_bytes -= padding + bytes;
     self->taken++;
     return block;
+}
+
+void *pool_take(pool *self, size_t size) {
+    const size_t size_class = class_of(size);
+    void *block = self->free_blocks[size_class];
+    if (!block) return carve(self, bytes_of(size_class));
+    memcpy(&self->free_blocks[size_class], block, sizeof block);
+    self->taken++;
+    return block;
+}
+
+/* An odd number of lines, so that the same member of many such blocks falls in every set of a cache. */
+void *pool_take_for_good(pool *self, size_t size) {
+    ASSERT(size > 0 && size <= POOL_MAX_BLOCK);
+    return carve(self, ((size + CACHE_LINE_BYTES - 1) / CACHE_LINE_BYTES | 1) * CACHE_LINE_BYTES);
 }
 
 void pool_give(pool *self, void *block, size_t size) {

@@ -213,14 +213,6 @@ void world_unindex(rtk_world *self, entity *subject) {
     }
 }
 
-void world_set_motion(rtk_world *self, entity *subject, const rtk_motion *motion, bool asleep, uint16_t rest_ticks) {
-    subject->state->motion = *motion;
-    subject->state->asleep = asleep;
-    subject->state->rest_ticks = rest_ticks;
-    world_mark(self, subject, CHANGED_MOTION);
-    if (!asleep && subject->control != CONTROL_FOLLOWER) world_enlist(self, ROSTER_AWAKE, subject);
-}
-
 void world_wake(rtk_world *self, entity *subject) {
     const record *state = subject->state;
     if (!entity_exists(subject) || !record_is_moving_body(state) || record_body_type(state) != RTK_BODY_DYNAMIC) return;
@@ -251,10 +243,10 @@ static bool body_words_differ(const rtk_schema *schema, const record *a, const r
 
 static bool make_room(rtk_world *self, entity *subject, uint32_t word_count) {
     if (word_count <= subject->word_capacity) return true;
-    record *larger = pool_take(&self->blocks, sizeof(record) + word_count * sizeof(int32_t));
+    record *larger = pool_take(&self->live_records, sizeof(record) + word_count * sizeof(int32_t));
     if (!larger) return false;
     record_copy(larger, subject->state);
-    pool_give(&self->blocks, subject->state, sizeof(record) + subject->word_capacity * sizeof(int32_t));
+    pool_give(&self->live_records, subject->state, sizeof(record) + subject->word_capacity * sizeof(int32_t));
     subject->state = larger;
     subject->word_capacity = word_count;
     return true;
@@ -371,6 +363,8 @@ field_context world_field_context(const rtk_world *self) {
 }
 
 float world_tree_radius(const rtk_world *world, const entity *root) {
+    if (!root->first_child && !record_has(root->state, SLOT_PARENT) && !record_has(root->state, SLOT_SCALE))
+        return blueprint_radius(&root->blueprint);
     float radius = 0;
     for (const entity *part = root; part; part = entity_next_in_tree(root, part)) {
         const rtk_transform placed = world_transform(world, part);

@@ -22,7 +22,14 @@ rtk_result world_write_slot(rtk_world *self, entity *subject, unsigned slot, con
 void world_store_slot(rtk_world *self, entity *subject, unsigned slot, const void *words);
 /* Changes the bits of `mask` in one word of SLOT_CORE. */
 rtk_result world_set_core(rtk_world *self, entity *subject, unsigned word, int32_t mask, int32_t value);
-void world_set_motion(rtk_world *self, entity *subject, const rtk_motion *motion, bool asleep, uint16_t rest_ticks);
+static inline void world_set_motion(rtk_world *self, entity *subject, const rtk_motion *motion, bool asleep,
+                                    uint16_t rest_ticks) {
+    subject->state->motion = *motion;
+    subject->state->asleep = asleep;
+    subject->state->rest_ticks = rest_ticks;
+    world_mark(self, subject, CHANGED_MOTION);
+    if (!asleep && subject->control != CONTROL_FOLLOWER) world_enlist(self, ROSTER_AWAKE, subject);
+}
 /* Wakes a dynamic body that this peer simulates, and restarts its rest. */
 void world_wake(rtk_world *self, entity *subject);
 /* The game has changed part of a body: wakes its root, and whatever sleeps on that. */

@@ -14,16 +14,10 @@ static void remove_version(timeline *self, pool *blocks, version *gone) {
     pool_give(blocks, gone, version_size(version_record(gone)));
 }
 
-static version *find(const timeline *self, rtk_tick tick) {
-    version *found = self->newest;
-    while (found && found->tick > tick) found = found->older;
-    return found;
-}
-
 bool timeline_put(timeline *self, pool *blocks, rtk_tick tick, rtk_tick held_until, const record *state) {
     version *added = pool_take(blocks, version_size(state));
     if (!added) return false;
-    version *older = find(self, tick);
+    version *older = (version *)timeline_version_at(self, tick);
     *added = (version){older, older ? older->newer : self->oldest, tick, held_until};
     memcpy(added + 1, state, record_size(state));
     *(older ? &older->newer : &self->oldest) = added;
@@ -33,7 +27,16 @@ bool timeline_put(timeline *self, pool *blocks, rtk_tick tick, rtk_tick held_unt
     return true;
 }
 
-const version *timeline_version_at(const timeline *self, rtk_tick tick) { return find(self, tick); }
+void timeline_roll(timeline *self, rtk_tick tick, const record *state) {
+    version *moved = self->oldest;
+    ASSERT(moved->newer && self->newest->tick < tick && version_record(moved)->word_count == state->word_count);
+    self->oldest = moved->newer;
+    self->oldest->older = NULL;
+    *moved = (version){self->newest, NULL, tick, tick - 1};
+    memcpy(moved + 1, state, record_size(state));
+    self->newest->newer = moved;
+    self->newest = moved;
+}
 
 void timeline_drop_after(timeline *self, pool *blocks, rtk_tick tick) {
     while (self->newest && self->newest->tick > tick) remove_version(self, blocks, self->newest);
@@ -54,7 +57,7 @@ rtk_tick version_span_start(const version *from) {
 }
 
 float timeline_span(const timeline *self, rtk_tick tick, float fraction, const version **from, const version **to) {
-    *from = *to = find(self, tick);
+    *from = *to = timeline_version_at(self, tick);
     if (!*from || !(*from)->newer) return 0;
     const rtk_tick start = version_span_start(*from);
     if (tick < start || record_teleports(version_record(*from)) != record_teleports(version_record((*from)->newer)))

@@ -22,8 +22,21 @@ static inline const record *version_record(const version *self) { return (const 
 
 /* Stores a copy in tick order, in place of any of the same tick. False when memory runs out. */
 bool timeline_put(timeline *self, pool *blocks, rtk_tick tick, rtk_tick held_until, const record *state);
+/* Whether `state` can follow the newest version at `tick`, in the block of the oldest, which isn't in force from
+ * `horizon` on. */
+static inline bool timeline_can_roll(const timeline *self, rtk_tick horizon, rtk_tick tick, const record *state) {
+    const version *oldest = self->oldest;
+    return oldest && oldest->newer && oldest->newer->tick <= horizon && self->newest->tick < tick &&
+           version_record(oldest)->word_count == state->word_count;
+}
+/* Does that. An entity that keeps moving thus goes round a ring of its own blocks, and needs nothing of the pool. */
+void timeline_roll(timeline *self, rtk_tick tick, const record *state);
 /* The version in force at `tick`; null before the first. */
-const version *timeline_version_at(const timeline *self, rtk_tick tick);
+static inline const version *timeline_version_at(const timeline *self, rtk_tick tick) {
+    const version *found = self->newest;
+    while (found && found->tick > tick) found = found->older;
+    return found;
+}
 static inline const record *timeline_at(const timeline *self, rtk_tick tick) {
     const version *found = timeline_version_at(self, tick);
     return found ? version_record(found) : NULL;

@@ -39,7 +39,7 @@ rtk_result world_create(const world_def *def, rtk_world **created, rtk_error *er
     if (def->logger) self->logger = *def->logger;
     self->workers = (rtk_workers){.size = sizeof self->workers, .count = 1};
     (void)sized_read(&self->workers, def->workers);
-    self->blocks.allocator = self->assets.allocator = &self->allocator;
+    self->blocks.allocator = self->live_records.allocator = self->assets.allocator = &self->allocator;
     if (world_adopt(self, def->schema, def->tick_rate, error) != RTK_OK) {
         world_destroy(self);
         return RTK_NO_MEMORY;
@@ -77,12 +77,8 @@ void world_destroy(rtk_world *self) {
     input_copies_free(&self->inputs, &allocator);
     assets_free(&self->assets);
     pool_destroy(&self->blocks);
+    pool_destroy(&self->live_records);
     memory_free(&allocator, self);
-}
-
-entity *world_entity(const rtk_world *self, rtk_entity handle) {
-    entity *found = world_by_handle(self, handle);
-    return found && entity_exists(found) ? found : NULL;
 }
 
 static const ref_slot *slot_of(const rtk_world *self, ref_range range, uint32_t ordinal) {
@@ -92,14 +88,6 @@ static const ref_slot *slot_of(const rtk_world *self, ref_range range, uint32_t 
 entity *world_by_ref(const rtk_world *self, entity_ref ref) {
     const ref_slot *slot = slot_of(self, ref_range_of(ref), ref_ordinal(ref));
     return ref && slot && slot->generation == ref_generation(ref) ? slot->holder : NULL;
-}
-
-entity *world_by_body(const rtk_world *self, rtk_body_id id) {
-    if (id == RTK_NO_BODY) return NULL;
-    ref_range range = (ref_range)((id - 1) % 3);
-    if (range == RANGE_SERVER_LOCAL && !self->authority) range = RANGE_CLIENT_LOCAL;
-    const ref_slot *slot = slot_of(self, range, (id - 1) / 3);
-    return slot ? slot->holder : NULL;
 }
 
 /* On a client, a networked ref is pending if its entity may yet appear: it is hidden, known but not shown, or of a
@@ -123,7 +111,7 @@ static entity *new_slot(rtk_world *self) {
         for (uint32_t i = roomy_lists(self, lists); i-- > 0;)
             if (!array_reserve(&self->allocator, lists[i], wanted)) return NULL;
     }
-    entity *slot = pool_take(&self->blocks, self->entity_bytes);
+    entity *slot = pool_take_for_good(&self->blocks, self->entity_bytes);
     if (!slot) return NULL;
     *slot = (entity){.index = self->entities.count, .handle = self->entities.count + 1};
     self->entities.items[self->entities.count++] = slot;
@@ -137,10 +125,10 @@ entity *world_take_slot(rtk_world *self) {
         error_write(&self->error, RTK_LIMIT, "too many entities: max_entities is %u", self->max_entities);
         return NULL;
     }
-    record *state = pool_take(&self->blocks, sizeof(record) + CORE_WORDS * sizeof(int32_t));
+    record *state = pool_take(&self->live_records, sizeof(record) + CORE_WORDS * sizeof(int32_t));
     entity *added = !state ? NULL : self->vacant.count ? self->vacant.items[--self->vacant.count] : new_slot(self);
     if (!added) {
-        pool_give(&self->blocks, state, sizeof(record) + CORE_WORDS * sizeof(int32_t));
+        pool_give(&self->live_records, state, sizeof(record) + CORE_WORDS * sizeof(int32_t));
         error_write(&self->error, RTK_NO_MEMORY, "out of memory for an entity");
         return NULL;
     }
@@ -161,7 +149,7 @@ entity *world_take_slot(rtk_world *self) {
 void world_give_slot(rtk_world *self, entity *vacant) {
     ASSERT(vacant->life == LIFE_VACANT && !vacant->ref && !vacant->parent && !vacant->first_child);
     overrides_free(vacant, &self->blocks);
-    pool_give(&self->blocks, vacant->state, sizeof(record) + vacant->word_capacity * sizeof(int32_t));
+    pool_give(&self->live_records, vacant->state, sizeof(record) + vacant->word_capacity * sizeof(int32_t));
     vacant->state = NULL;
     self->vacant.items[self->vacant.count++] = vacant;
 }
@@ -221,15 +209,9 @@ rtk_result world_give_ref(rtk_world *self, entity *subject, ref_range range) {
     return world_take_ref(self, subject, ref_make(range, ordinal, ref_next_generation(slot ? slot->generation : 0)));
 }
 
-void world_mark(rtk_world *self, entity *subject, unsigned what) {
-    if (subject->control != CONTROL_FOLLOWER) world_mark_in(self, CHANGES_HISTORY, subject, what);
-    if (self->lists_body_changes) world_mark_in(self, CHANGES_PHYSICS, subject, what);
-    if (self->authority && subject->networked) world_mark_in(self, CHANGES_WIRE, subject, what);
-}
-
 void world_clear_changes(rtk_world *self, change_list list) {
     FOR_EACH_ENTITY (changed, self->changed[list]) changed->changes[list] = 0;
-    self->changed[list].count = 0;
+    world_empty_changes(self, list);
 }
 
 void world_sift(rtk_world *self, roster list, bool (*keep)(void *context, entity *subject), void *context) {
@@ -238,6 +220,7 @@ void world_sift(rtk_world *self, roster list, bool (*keep)(void *context, entity
     /* Those that go are moved behind those that stay, and struck off last: then the list never outgrows its room. */
     for (uint32_t i = 0; i < members->count; i++) {
         entity *member = members->items[i];
+        entities_fetch_ahead(members->items, i, members->count);
         if (!keep(context, member)) continue;
         members->items[i] = members->items[kept];
         members->items[kept++] = member;

@@ -103,6 +103,7 @@ struct rtk_world {
     entity_list spawned;   /* In this run of the tick. */
 
     pool blocks;
+    pool live_records; /* Apart from the other blocks, so that a pass over the bodies reads them in one run. */
     assets assets;
     entity_list entities; /* By index; every slot ever used. */
     entity_list vacant;
@@ -121,7 +122,8 @@ struct rtk_world {
     entity_list owned;                    /* Those that exist and have an owner, by owner and then ref. */
     holders holders;
     entity_list changed[CHANGE_LISTS];
-    bool lists_body_changes; /* CHANGES_PHYSICS is filled only once it has a reader, which sets this. */
+    unsigned any_changes[CHANGE_LISTS]; /* Every bit that an entity in the list has. */
+    bool lists_body_changes;            /* CHANGES_PHYSICS is filled only once it has a reader, which sets this. */
     entity_list rosters[ROSTERS];
 
     rtk_forecast_def forecast; /* The project's knobs. */
@@ -150,11 +152,20 @@ static inline entity *world_by_handle(const rtk_world *self, rtk_entity handle) 
                                                                                          : NULL;
 }
 /* Null unless the handle names an entity that exists now. */
-entity *world_entity(const rtk_world *self, rtk_entity handle);
+static inline entity *world_entity(const rtk_world *self, rtk_entity handle) {
+    entity *found = world_by_handle(self, handle);
+    return found && entity_exists(found) ? found : NULL;
+}
 /* The entity that holds a ref, whether or not it exists now; null when none does. */
 entity *world_by_ref(const rtk_world *self, entity_ref ref);
 /* Likewise for the backend's id. */
-entity *world_by_body(const rtk_world *self, rtk_body_id id);
+static inline entity *world_by_body(const rtk_world *self, rtk_body_id id) {
+    if (id == RTK_NO_BODY) return NULL;
+    const uint32_t ordinal = (id - 1) / 3;
+    ref_range range = (ref_range)((id - 1) % 3);
+    if (range == RANGE_SERVER_LOCAL && !self->authority) range = RANGE_CLIENT_LOCAL;
+    return ordinal < self->refs[range].count ? self->refs[range].items[ordinal].holder : NULL;
+}
 /* The holder of a networked ordinal, or null. Ordinals are below `refs[RANGE_NETWORK].count`. */
 static inline entity *world_networked(const rtk_world *self, uint32_t ordinal) {
     return ordinal < self->refs[RANGE_NETWORK].count ? self->refs[RANGE_NETWORK].items[ordinal].holder : NULL;
@@ -171,16 +182,36 @@ rtk_result world_give_ref(rtk_world *self, entity *subject, ref_range range);
 rtk_result world_take_ref(rtk_world *self, entity *subject, entity_ref ref);
 void world_drop_refs(rtk_world *self, entity *subject);
 
-/* Notes a change in every list that cares. It can't fail: each list has room for every entity. On a server,
- * CHANGES_WIRE takes the networked entities; on a client, those for which something was received. */
-void world_mark(rtk_world *self, entity *subject, unsigned what);
+/* It can't fail: each list has room for every entity. */
 static inline void world_mark_in(rtk_world *self, change_list list, entity *subject, unsigned what) {
     ASSERT(subject->life != LIFE_VACANT && what != 0);
     if (!subject->changes[list]) self->changed[list].items[self->changed[list].count++] = subject;
     subject->changes[list] |= (uint8_t)what;
+    self->any_changes[list] |= what;
+}
+/* Whether a list takes the entity's changes. On a client, CHANGES_WIRE has instead those for which something was
+ * received. */
+static inline bool world_list_cares(const rtk_world *self, change_list list, const entity *subject) {
+    if (list == CHANGES_HISTORY) return subject->control != CONTROL_FOLLOWER;
+    return list == CHANGES_PHYSICS ? self->lists_body_changes : self->authority && subject->networked;
+}
+/* Notes a change in every list that cares. */
+static inline void world_mark(rtk_world *self, entity *subject, unsigned what) {
+    for (change_list list = 0; list < CHANGE_LISTS; list++)
+        if (world_list_cares(self, list, subject)) world_mark_in(self, list, subject, what);
+}
+/* Whether that would add nothing. */
+static inline bool world_is_marked(const rtk_world *self, const entity *subject, unsigned what) {
+    for (change_list list = 0; list < CHANGE_LISTS; list++)
+        if (world_list_cares(self, list, subject) && (subject->changes[list] & what) != what) return false;
+    return true;
 }
 /* Empties a list, and clears its entities' bits. An entity's slot is never freed while a list holds it. */
 void world_clear_changes(rtk_world *self, change_list list);
+/* For a reader that has cleared each entity's bits as it went. */
+static inline void world_empty_changes(rtk_world *self, change_list list) {
+    self->changed[list].count = self->any_changes[list] = 0;
+}
 
 static inline void world_enlist(rtk_world *self, roster list, entity *subject) {
     if (subject->rosters >> list & 1) return;
@@ -199,6 +230,19 @@ static inline uint64_t fresh_stamp(rtk_world *self) { return ++self->serial; }
     for (uint32_t name##_at = 0, name##_once = 1; name##_once && name##_at < (list).count;                             \
          name##_at++, name##_once ^= 1)                                                                                \
         for (entity *const name = (list).items[name##_at]; name##_once; name##_once = 0)
+
+/* How many places ahead a long pass asks for what it will read. */
+enum { FETCH_AHEAD = 8 };
+
+/* For a pass that is at `at`: asks for the first line of an entity further on, and then for the record that it names.
+ */
+static inline void entities_fetch_ahead(entity *const *items, uint32_t at, uint32_t count) {
+    if (at + 2 * FETCH_AHEAD >= count) return;
+    __builtin_prefetch(items[at + 2 * FETCH_AHEAD]);
+    const record *soon = items[at + FETCH_AHEAD]->state;
+    __builtin_prefetch(soon);
+    __builtin_prefetch(soon->words);
+}
 
 /* The part of `owned` that belongs to one client. */
 uint32_t world_owned_by(const rtk_world *self, rtk_client_id client, entity *const **first);

@@ -165,6 +165,7 @@ static void add_node(swarm *self, uint32_t number) {
     if (plan->features & FEATURE_JOLT && (!is_viewer || chance(random, 0.7)) &&
         rtk_jolt_create(&small, &node->physics, &error) != RTK_OK)
         note_failure(self, number, error.message);
+    if (node->physics && plan->wrap_backend) plan->wrap_backend(node->physics);
     def.physics = node->physics;
     const float fps = def.role == RTK_SERVER ? (float)def.tick_rate
                       : plan->fps > 0        ? plan->fps

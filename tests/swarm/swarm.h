@@ -20,6 +20,7 @@ typedef struct swarm_plan {
     const rtk_allocator *allocator;
     bool allocator_refuses;
     uint64_t max_peer_bytes;
+    void (*wrap_backend)(rtk_physics *backend); /* May be null. */
 } swarm_plan;
 
 typedef struct swarm_node {

@@ -33,7 +33,7 @@ static void assert_empty(const rtk_peer *peer) {
         assert_at_most(records, 1);
         blocks += 1 + records;
     }
-    assert_int_equal(world->blocks.taken, blocks);
+    assert_int_equal(world->blocks.taken + world->live_records.taken, blocks);
     if (peer->server) assert_int_equal(peer->server->replicator->capture_log.blocks.taken, 0);
 }
 

@@ -42,7 +42,7 @@ WRAP(receiver_packet);
 WRAP(stream_receiver_store);
 WRAP(departures_add);
 WRAP(replica_receive);
-WRAP(grid_unpack);
+WRAP(grid_snap_in_place);
 WRAP(timeline_drop_before);
 WRAP(visibility_forget);
 WRAP(send_scratch_redact);
@@ -87,10 +87,10 @@ bool __wrap_replica_receive(rtk_world *world, entity *subject, rtk_tick tick, rt
     return __real_replica_receive(world, subject, tick, held_until, &copy.record);
 }
 
-rtk_motion __wrap_grid_unpack(const grid_motion *packed) {
-    rtk_motion motion = __real_grid_unpack(packed);
-    if (planted == PLANT_NAN && ++calls == 100) motion.angular_velocity.x = NAN;
-    return motion;
+bool __wrap_grid_snap_in_place(rtk_motion *motion) {
+    const bool changed = __real_grid_snap_in_place(motion);
+    if (planted == PLANT_NAN && ++calls == 100) motion->angular_velocity.x = NAN;
+    return changed;
 }
 
 void __wrap_timeline_drop_before(timeline *self, pool *blocks, rtk_tick tick) {
