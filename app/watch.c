@@ -6,6 +6,7 @@
 #include "browser.h"
 #include "extensions.h"
 #include "log.h"
+#include "withheld.h"
 
 #include <limits.h>
 #include <string.h>
@@ -14,8 +15,11 @@
 /* An editor may save in several steps, and several files at once. */
 static const double LOOK_SECONDS = 0.1, SETTLE_SECONDS = 0.25;
 
+static const char NAME[] = "watch";
+
 typedef struct watcher {
     const folder *files;
+    withheld withheld;
     uint64_t stamp; /* Of all the files' names, sizes and times. */
     double looked_at, changed_at, toml_changed_at;
     bool has_change;
@@ -75,6 +79,7 @@ static void before_frame(void *state, session *owner, double now) {
     }
     if (!self->has_change || now - self->changed_at < SETTLE_SECONDS) return;
     self->has_change = false;
+    withheld_review(&self->withheld, owner->game);
     rtk_error error;
     const rtk_result result = rtk_script_reload(owner->script, &error);
     if (result == RTK_OK) browser_follow_reload(&owner->network, owner->game, notice_change, self);
@@ -85,6 +90,7 @@ static void before_frame(void *state, session *owner, double now) {
 static void peer_started(void *state, session *owner) {
     watcher *self = state;
     (void)have_files_changed(self);
+    if (owner->role != RTK_CLIENT) withheld_review(&self->withheld, owner->game);
     self->saved_toml[0] = '\0';
     log_print("", RTK_LOG_INFO, "%s",
               owner->role == RTK_CLIENT
@@ -92,16 +98,26 @@ static void peer_started(void *state, session *owner) {
                   : "watching the scripts; every client is sent them, but for those in server/");
 }
 
+static bool may_send_file(void *user, const char *name) {
+    watcher *self = session_find(user, NAME);
+    return withheld_allows(&self->withheld, name);
+}
+
 static void prepare_script(void *state, rtk_script_def *def) {
     (void)state;
     def->sends_reloads = true;
+    def->may_send_file = may_send_file;
 }
 
+static void destroy(void *state) { withheld_free(&((watcher *)state)->withheld); }
+
 bool watch_extend(session *owner, rtk_error *error) {
-    const session_extension extension = {.size = sizeof(watcher),
+    const session_extension extension = {.name = NAME,
+                                         .size = sizeof(watcher),
                                          .prepare_script = prepare_script,
                                          .peer_started = peer_started,
-                                         .before_frame = before_frame};
+                                         .before_frame = before_frame,
+                                         .destroy = destroy};
     watcher *self = session_extend(owner, &extension, error);
     if (self) self->files = &owner->game->files;
     return self != NULL;

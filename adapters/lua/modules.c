@@ -141,6 +141,12 @@ static void keep_source(survey *self, const char *name, const char *source, size
     if (sources->failed) self->result = RTK_NO_MEMORY;
 }
 
+static bool is_withheld(const survey *self, const char *name) {
+    const rtk_script_def *def = &self->script->def;
+    return !self->is_past_shared && reload_is_source(self->script) && def->may_send_file &&
+           !def->may_send_file(def->user, name);
+}
+
 /* False when the project has no such file. One that can't be read is left to fail when it is required. */
 static bool share(survey *self, const char *path, const char *ending, bool follows) {
     char name[sizeof(module_path) + sizeof "/init.lua"] = "";
@@ -151,6 +157,7 @@ static bool share(survey *self, const char *path, const char *ending, bool follo
     rtk_error ignored;
     const rtk_result read = script_read_file(self->script, name, &source, &size, &ignored);
     if (read != RTK_OK && read != RTK_NOT_FOUND) return true;
+    if (read == RTK_OK && is_withheld(self, name)) return true;
     source = read != RTK_OK ? NULL : size ? source : "";
     if (!reload_is_source(self->script)) self->result = rtk_share_file(self->script->peer, name, source, size);
     if (source) keep_source(self, name, source, size);

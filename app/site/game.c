@@ -1,7 +1,6 @@
 /* Walks a project for the files that a client needs, and lists them in the manifest. */
 #include "site/game.h"
 
-#include "base/hash.h"
 #include "log.h"
 #include "site/kinds.h"
 
@@ -36,15 +35,9 @@ typedef struct ancestor {
     struct stat status;
 } ancestor;
 
-static bool is_hidden(const gathering *self, const char *real_path) {
-    const size_t length = strlen(self->files.root);
-    return strstr(real_path + (length > 1 ? length : 0), "/.") != NULL;
-}
-
 static const char *refuse_private(const void *context, const char *real_path, int descriptor) {
     const gathering *self = context;
-    return is_hidden(self, real_path) ? "it leads to a hidden file"
-                                      : secrets_refusal(self->private, real_path, descriptor);
+    return secrets_refusal_in_project(self->private, real_path, descriptor);
 }
 
 /* The manifest is in UTF-8, and an export's record has a name on each line. */
@@ -55,15 +48,6 @@ static bool has_plain_name(const char *name) {
     return is_plain;
 }
 
-/* It changes when the file is saved or replaced, but not when another link to it is. */
-static uint64_t stamp_of(const gathering *self, const char *name) {
-    char path[PATH_MAX];
-    struct stat status = {0};
-    if (snprintf(path, sizeof path, "%s/%s", self->files.root, name) < PATH_MAX) (void)lstat(path, &status);
-    const int64_t facts[] = {(int64_t)status.st_ino, status.st_size, status.st_mtim.tv_sec, status.st_mtim.tv_nsec};
-    return hash_bytes(hash_bytes(0, name, strlen(name)), facts, sizeof facts);
-}
-
 static bool has_left_out(const site *made, uint64_t stamp) {
     for (size_t i = 0; i < made->left_out.count; i++)
         if (made->left_out.items[i] == stamp) return true;
@@ -72,7 +56,7 @@ static bool has_left_out(const site *made, uint64_t stamp) {
 
 /* It warns once of each file. `why` starts with the name. */
 static bool leave_out(gathering *self, const char *name, const char *why) {
-    const uint64_t stamp = stamp_of(self, name);
+    const uint64_t stamp = secrets_stamp_of(&self->files, name);
     if (has_left_out(self->made, stamp)) return true;
     if (!has_left_out(self->served, stamp)) log_print("", RTK_LOG_WARNING, "the site leaves out %s", why);
     return array_push(&MEMORY_LIBC, &self->made->left_out, stamp) || fail_for_memory(self->error);
@@ -94,8 +78,7 @@ static bool add_file(gathering *self, const char *name) {
     const file_kind *kind = file_kind_of(name);
     if (!kind) return !file_looks_like_media(name) || leave_out_for(self, name, HAS_NO_KIND);
     if (is_settled(self, name)) return true;
-    /* A hard link to a secret still has its text once an editor has put a new file in the secret's place. */
-    if (has_left_out(self->served, stamp_of(self, name))) return leave_out(self, name, name);
+    if (has_left_out(self->served, secrets_stamp_of(&self->files, name))) return leave_out(self, name, name);
     file_bytes content = {0};
     rtk_error cause = {0};
     const rtk_result result =
@@ -150,7 +133,8 @@ static bool may_enter(gathering *self, const char *name, const ancestor *inner) 
     for (const ancestor *it = inner->outer; it; it = it->outer)
         if (it->status.st_dev == inner->status.st_dev && it->status.st_ino == inner->status.st_ino) return false;
     char *real_path = realpath(self->path, NULL), *record = NULL;
-    const bool is_inside = real_path && path_is_within(real_path, self->files.root) && !is_hidden(self, real_path);
+    const bool is_inside =
+        real_path && path_is_within(real_path, self->files.root) && !path_is_hidden(&self->files, real_path);
     if (is_inside && asprintf(&record, "%s/%s", real_path, EXPORT_RECORD) < 0) record = NULL;
     const bool enters = record && access(record, F_OK) != 0 && strcmp(name, "server") != 0;
     free(record);

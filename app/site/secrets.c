@@ -2,6 +2,7 @@
  * The second catches every kind of link, and the third catches copies and the keys that no setting names. */
 #include "site/secrets.h"
 
+#include "base/hash.h"
 #include "recording/format.h"
 
 #include <dirent.h>
@@ -39,6 +40,11 @@ static int compare_ids(const void *first, const void *second) {
 bool path_is_within(const char *path, const char *outer) {
     const size_t length = strlen(outer);
     return length == 1 || (strncmp(path, outer, length) == 0 && (path[length] == '/' || path[length] == '\0'));
+}
+
+bool path_is_hidden(const folder *files, const char *real_path) {
+    const size_t length = strlen(files->root);
+    return strstr(real_path + (length > 1 ? length : 0), "/.") != NULL;
 }
 
 /* False when it was known already. */
@@ -157,4 +163,17 @@ const char *secrets_refusal(const secrets *self, const char *real_path, int desc
     if (tfind(&id, &self->servers_files, compare_ids) || lies_under_server(self, real_path)) return IS_SERVERS;
     const char *refusal = refusal_by_settings(self, &id);
     return refusal ? refusal : refusal_by_content(descriptor);
+}
+
+const char *secrets_refusal_in_project(const secrets *self, const char *real_path, int descriptor) {
+    return path_is_hidden(&self->game->files, real_path) ? "it leads to a hidden file"
+                                                         : secrets_refusal(self, real_path, descriptor);
+}
+
+uint64_t secrets_stamp_of(const folder *files, const char *name) {
+    char path[PATH_MAX];
+    struct stat status = {0};
+    if (snprintf(path, sizeof path, "%s/%s", files->root, name) < PATH_MAX) (void)lstat(path, &status);
+    const int64_t facts[] = {(int64_t)status.st_ino, status.st_size, status.st_mtim.tv_sec, status.st_mtim.tv_nsec};
+    return hash_bytes(hash_bytes(0, name, strlen(name)), facts, sizeof facts);
 }

@@ -167,6 +167,10 @@ typedef struct rtk_script_def {
 
     /// The script has given an entity this model, perhaps in a replay. For a host that checks files and draws nothing.
     void (*note_model)(void *user, const char *file);
+
+    /// With `sends_reloads`: whether clients may have this file, which `read_file` has just given. Refuse a link to a
+    /// file in `server/`, or another spelling of its name. The server still runs it. Without this, names alone decide.
+    bool (*may_send_file)(void *user, const char *name);
 } rtk_script_def;
 
 /// Fills in the defaults.

@@ -87,6 +87,47 @@ class Watch(unittest.TestCase):
         program.await_line(wary, folder / "wary.log", r"(start the client with --watch)")
         self.assertNotIn("running the game", (folder / "wary.log").read_text())
 
+    def test_no_link_sends_what_is_under_server(self) -> None:
+        folder = pathlib.Path(self.enterContext(tempfile.TemporaryDirectory()))
+        game, copy, server_log, client_log = (folder / name for name in ("game", "copy", "server.log", "client.log"))
+        for made in (game / "private", game / ".hidden", copy):
+            made.mkdir(parents=True)
+        for project in (game, copy):
+            (project / "project.toml").touch()
+        (game / "server").symlink_to("private")
+        for name in ("private/a.lua", "private/b.lua", "private/c.lua", ".hidden/d.lua", "open.lua"):
+            (game / name).write_text("return true")
+        (game / "soft.lua").symlink_to("server/a.lua")
+        (game / "hard.lua").hardlink_to(game / "server/b.lua")
+        (game / "through").symlink_to("server")
+        (game / "dotted.lua").symlink_to(".hidden/d.lua")
+        (game / "late.lua").hardlink_to(game / "server/c.lua")
+
+        def play(version: int, secrets: list[str]) -> str:
+            tries = "".join(f'if pcall(require, "{name}") then has = has .. " {name}" end\n' for name in secrets)
+            (game / "main.lua").write_text(f'warn("@on") require "open" local has = ""\n{tries}'
+                                           f'warn("version {version} has [" .. has .. " ]")')
+            return rf"version {version} has \[(.*)\]"
+
+        secrets = ["soft", "hard", "through.a", "private.a", "dotted"]
+        line = play(1, secrets)
+        server = self.start(server_log, game, "--server", "--port", "any", "--watch")
+        port = program.await_line(server, server_log, r"listening on \S+ port (\d+)")
+        client = self.start(client_log, copy, "--bot", "--port", port)
+        self.assertEqual(program.await_line(server, server_log, line).split(), secrets)
+        self.assertEqual(program.await_line(client, client_log, line).split(), [])
+
+        # An editor's save parts a hard link from the secret, and leaves it the old text.
+        for name in ("b", "c"):
+            (game / "saved.tmp").write_text("return 2")
+            (game / "saved.tmp").replace(game / f"server/{name}.lua")
+        (game / "new.lua").hardlink_to(game / "server/b.lua")
+        secrets += ["late", "new"]
+        line = play(2, secrets)
+        self.assertEqual(program.await_line(server, server_log, line).split(), secrets)
+        self.assertEqual(program.await_line(client, client_log, line).split(), [])
+        self.assertEqual(server_log.read_text().count("--watch doesn't send hard.lua: it is under server/"), 1)
+
 
 if __name__ == "__main__":
     unittest.main()

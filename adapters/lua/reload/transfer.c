@@ -74,7 +74,8 @@ rtk_result rtk_script_reload(rtk_script *script, rtk_error *error) {
     script->reload.reads_sources = false;
     rtk_result result = script_survey_modules(script, &found, error);
     script->reload.reads_sources = true;
-    if (result == RTK_OK && !are_same(&found.sources, &script->reload.sources))
+    const script_reload *running = &script->reload;
+    if (result == RTK_OK && (found.shared_size != running->shared_size || !are_same(&found.sources, &running->sources)))
         result = adopt(script, &found.sources, found.shared_size, error);
     writer_free(&found.sources);
     return result;
