@@ -161,6 +161,7 @@ static void greet_players(match *self) {
 
 typedef struct timing {
     double receive_seconds, send_seconds, floor_seconds, datagrams, floor_datagrams;
+    double cpu_seconds; /* Of receiving and sending together, on all threads. */
 } timing;
 
 /* A snapshot goes on one tick of the two. The floor runs on the other, at the same point of the loop, so that it finds
@@ -168,9 +169,11 @@ typedef struct timing {
 static void run_snapshot(match *self, timing *sum) {
     for (int tick = 0; tick < TICK_RATE / SEND_RATE; tick++) {
         self->now += 1.0 / TICK_RATE;
+        sum->cpu_seconds -= bench_cpu_seconds();
         const double start = bench_wall_seconds();
         rtk_receive(self->server, self->now);
         sum->receive_seconds += bench_wall_seconds() - start;
+        sum->cpu_seconds += bench_cpu_seconds();
         greet_players(self);
         rtk_step(self->server);
         if (rtk_peer_world(self->server)->tick % 2 == 1 && self->socket.sent.count > 0) {
@@ -180,9 +183,11 @@ static void run_snapshot(match *self, timing *sum) {
             self->socket.sent.count = 0;
             for (uint32_t i = 0; i < self->client_count; i++) tap_drain(&self->clients[i].socket);
         }
+        sum->cpu_seconds -= bench_cpu_seconds();
         const double stepped = bench_wall_seconds();
         rtk_flush(self->server);
         sum->send_seconds += bench_wall_seconds() - stepped;
+        sum->cpu_seconds += bench_cpu_seconds();
         for (client *each = self->clients; each < self->clients + self->client_count; each++) {
             rtk_update(each->peer, self->now);
             for (rtk_event event; rtk_poll_event(each->peer, &event);) continue;
@@ -256,6 +261,7 @@ static int measure(bench *self, match *game) {
                  (double)(game->socket.sent_bytes - uncounted_wire) / snapshots / game->client_count);
     bench_result(self, "stale_pct", held.moving > 0 ? 100 * held.stale / held.moving : 0);
     bench_result(self, "receive_us", sum.receive_seconds * 1e6 / snapshots);
+    bench_result(self, "cpu_us", sum.cpu_seconds * 1e6 / snapshots);
     bench_result(self, "datagrams", sum.datagrams / snapshots);
     bench_result(self, "floor_datagrams", sum.floor_datagrams / snapshots);
     bench_result(self, "visible_bodies", held.visible);

@@ -13,12 +13,11 @@ if (!bench || sizes.length > 3 || ![clients, bodies, snapshots].every((size) => 
 
 // The cap is off, since Colyseus has none. Reading acks counts, since TCP does that work for Colyseus.
 function runRetick(visible) {
-    const options = Object.entries({ clients, bodies, snapshots, visible, moving: 100, cap: 0 });
+    const options = Object.entries({ clients, bodies, snapshots, visible, moving: 100, cap: 0, workers: 1 });
     const words = options.flatMap(([name, value]) => [`--${name}`, String(value)]);
     const result = JSON.parse(execFileSync(bench, ["fanout", ...words, "--json"], { encoding: "utf8" }));
-    const { us_per_snapshot, receive_us, floor_us, ratio_to_floor, wire_bytes_per_client, visible_bodies } = result;
-    const us = us_per_snapshot + receive_us;
-    return { us, us_per_snapshot, floor_us, ratio_to_floor, wire_bytes_per_client, visible_bodies };
+    const { cpu_us, us_per_snapshot, floor_us, ratio_to_floor, wire_bytes_per_client, visible_bodies } = result;
+    return { us: cpu_us, us_per_snapshot, floor_us, ratio_to_floor, wire_bytes_per_client, visible_bodies };
 }
 
 // Each run has a process of its own, so that V8 compiles for that one schema.
