@@ -4,8 +4,9 @@
 
 #include "retick/peer.h"
 
-/// Server only. Stops the ticks, or starts them again. Links and RPCs go on meanwhile; snapshots wait. With
-/// clients, this and the next take effect after the slowest one's round trip and 0.2 s, at one tick on all peers.
+/// Server only. Stops the ticks, or starts them again. Links and RPCs go on meanwhile; snapshots wait, but for a
+/// joiner's. With clients, this and the next take effect after the slowest one's round trip and 0.2 s, at one tick on
+/// all peers.
 RTK_API rtk_result rtk_set_paused(rtk_peer *peer, bool paused);
 /// Server only. Seconds of the game in each real second, from 0.05 to 4. Default 1. A pause keeps it.
 RTK_API rtk_result rtk_set_time_scale(rtk_peer *peer, float scale);

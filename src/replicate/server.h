@@ -34,6 +34,9 @@ typedef struct snapshot_request {
     const float *delays; /* Of each member, from 0 to 1; see draw/delay.h. Null for all 0. */
     uint32_t predicted_count;
     bool skips_set; /* There is a set, but this snapshot leaves it out. */
+    /* In a pause. The world may have changed since another snapshot of this tick, and a client keeps only one state for
+     * each. So this one has no chunks, and its set is no baseline. */
+    bool repeats_tick;
 } snapshot_request;
 
 rtk_result replicator_create(rtk_world *world, const replicate_def *def, replicator **created, rtk_error *error);

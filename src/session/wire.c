@@ -5,7 +5,7 @@
 #include <math.h>
 
 enum { HEADER_FIRST = 8, HEADER_ACKNOWLEDGED = 16, HEADER_DELAY = 32, HEADER_RARE = 64, HEADER_MESSAGES = 128 };
-enum { RARE_LATE = 1, RARE_CLOCK = 2 };
+enum { RARE_LATE = 1, RARE_CLOCK = 2, RARE_WAITED = 4 };
 enum { SLOWDOWN_STEPS = 256, MOST_FRAME_TICKS = 10000 };
 /* About 35 years. */
 static const uint64_t MOST_SKIPPED_STAMPS = (uint64_t)1 << 42;
@@ -39,7 +39,8 @@ static clock_report clock_report_read(byte_reader *in) {
 }
 
 void snapshot_header_write(const snapshot_header *self, byte_writer *out) {
-    const uint32_t rare = (self->has_late ? RARE_LATE : 0U) | (self->has_clock ? RARE_CLOCK : 0U);
+    const uint32_t rare = (self->has_late ? RARE_LATE : 0U) | (self->has_clock ? RARE_CLOCK : 0U) |
+                          (self->waited_seconds > 0 ? RARE_WAITED : 0U);
     write_u8(out, self->epoch | (self->is_first ? HEADER_FIRST : 0U) |
                       (self->has_acknowledged ? HEADER_ACKNOWLEDGED : 0U) | (self->has_delay ? HEADER_DELAY : 0U) |
                       (rare ? HEADER_RARE : 0U) | (self->has_messages ? HEADER_MESSAGES : 0U));
@@ -49,6 +50,7 @@ void snapshot_header_write(const snapshot_header *self, byte_writer *out) {
     if (self->has_late) write_u16(out, self->late_count);
     if (self->has_late) write_u16(out, self->last_late);
     if (self->has_clock) clock_report_write(&self->clock, out);
+    if (rare & RARE_WAITED) write_varint(out, (uint64_t)(self->waited_seconds * STAMPS_PER_SECOND));
     if (self->has_messages) write_u16(out, self->messages);
 }
 
@@ -61,12 +63,15 @@ snapshot_header snapshot_header_read(byte_reader *in) {
                             .has_messages = flags & HEADER_MESSAGES};
     if (self.has_acknowledged) self.acknowledged = read_u16(in);
     if (self.has_delay) self.delay = read_u16(in);
-    const uint32_t rare = flags & HEADER_RARE ? read_count(in, RARE_LATE | RARE_CLOCK) : 0;
+    const uint32_t rare = flags & HEADER_RARE ? read_count(in, RARE_LATE | RARE_CLOCK | RARE_WAITED) : 0;
     self.has_late = rare & RARE_LATE;
     self.has_clock = rare & RARE_CLOCK;
     if (self.has_late) self.late_count = read_u16(in);
     if (self.has_late) self.last_late = read_u16(in);
     if (self.has_clock) self.clock = clock_report_read(in);
+    const uint64_t waited_stamps = rare & RARE_WAITED ? read_varint(in) : 0;
+    if (waited_stamps > MOST_SKIPPED_STAMPS) in->failed = true;
+    self.waited_seconds = (double)waited_stamps / STAMPS_PER_SECOND;
     if (self.has_messages) self.messages = read_u16(in);
     return self;
 }

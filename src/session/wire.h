@@ -57,6 +57,7 @@ typedef struct snapshot_header {
     uint16_t late_count, last_late;
     uint16_t messages; /* How many reliable ones were sent before; left out once all are acknowledged. */
     clock_report clock;
+    double waited_seconds; /* In a pause: the steady time since the snapshot's tick. */
 } snapshot_header;
 
 /* What a budget sets aside for it. With both of its rare parts it is a little longer. */

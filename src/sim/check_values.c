@@ -22,9 +22,16 @@ static bool keep(value_checks *self, sent_entity *kept, const entity *truth, rtk
     timeline_drop_before(&kept->states, &self->blocks, self->horizon);
     if (!truth || !entity_exists(truth)) return true;
     if (kept->ref != truth->ref) timeline_clear(&kept->states, &self->blocks);
+    if (kept->ref != truth->ref || (kept->replaced.newest && kept->replaced.newest->held_until < self->horizon))
+        timeline_clear(&kept->replaced, &self->blocks);
     kept->ref = truth->ref;
-    return (kept->states.newest && record_equal(version_record(kept->states.newest), truth->state)) ||
-           timeline_put(&kept->states, &self->blocks, tick, 0, truth->state);
+    const version *last = kept->states.newest;
+    if (last && record_equal(version_record(last), truth->state)) return true;
+    const rtk_tick count = kept->replaced.newest ? kept->replaced.newest->tick + 1 : 0;
+    if (last && tick == self->captured &&
+        !timeline_put(&kept->replaced, &self->blocks, count, tick, version_record(last)))
+        return false;
+    return timeline_put(&kept->states, &self->blocks, tick, 0, truth->state);
 }
 
 rtk_result values_captured(value_checks *self, const rtk_peer *host, rtk_error *error) {
@@ -40,6 +47,7 @@ rtk_result values_captured(value_checks *self, const rtk_peer *host, rtk_error *
     if (kept) self->sent.count = count;
     for (uint32_t ordinal = 0; kept && ordinal < count; ordinal++)
         kept = keep(self, &self->sent.items[ordinal], world_networked(world, ordinal), world->tick);
+    self->captured = world->tick;
     if (kept) return RTK_OK;
     values_clear(self);
     return error_no_memory(error, "the checks");
@@ -71,10 +79,8 @@ static const record *redacted_like(const record *decoded, const record *truth, c
     return made;
 }
 
-static rtk_result compare(const value_checks *self, const rtk_peer *guest, set_member decoded, rtk_tick tick,
-                          bool is_exact, rtk_error *error) {
-    const record *truth = sent_at(self, decoded.ref, tick);
-    if (!truth) return RTK_OK;
+static rtk_result compare_with(const value_checks *self, const rtk_peer *guest, set_member decoded, const record *truth,
+                               rtk_tick tick, bool is_exact, rtk_error *error) {
     record_buffer redacted;
     truth = redacted_like(decoded.state, truth, guest->world->schema, &redacted.record);
     tolerances within = wire_precision(self->server, truth, guest->world->local_client);
@@ -96,6 +102,17 @@ static rtk_result compare(const value_checks *self, const rtk_peer *guest, set_m
     return error_set(error, RTK_MISMATCH, "%s.%s at tick %" PRIu64 " was decoded%s as %s, but the server had %s",
                      subject ? entity_label(subject) : "a new entity", words.field, tick,
                      is_exact ? " from the predicted set" : "", words.predicted, words.server);
+}
+
+static rtk_result compare(const value_checks *self, const rtk_peer *guest, set_member decoded, rtk_tick tick,
+                          bool is_exact, rtk_error *error) {
+    const record *truth = sent_at(self, decoded.ref, tick);
+    if (!truth) return RTK_OK;
+    for (const version *each = self->sent.items[ref_ordinal(decoded.ref)].replaced.newest; each; each = each->older)
+        if (each->held_until == tick &&
+            compare_with(self, guest, decoded, version_record(each), tick, is_exact, NULL) == RTK_OK)
+            return RTK_OK;
+    return compare_with(self, guest, decoded, truth, tick, is_exact, error);
 }
 
 rtk_result values_decoded(const value_checks *self, const rtk_peer *guest, const predicted_set *set, rtk_error *error) {

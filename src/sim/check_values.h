@@ -7,6 +7,9 @@
 typedef struct sent_entity {
     entity_ref ref;
     timeline states;
+    /* A pause may capture one tick again. These are the states that it replaced, by count, each `held_until` its tick.
+     */
+    timeline replaced;
 } sent_entity;
 
 /* The server's own history is too short, and a write between ticks changes it after the snapshot has left. */
@@ -15,7 +18,8 @@ typedef struct value_checks {
     ARRAY(sent_entity) sent; /* By ordinal. */
     const rtk_peer *server;  /* Null until its first snapshot. */
     uint32_t scene_generation;
-    rtk_tick horizon; /* Earlier ticks are forgotten. */
+    rtk_tick captured; /* The tick of the last snapshot. */
+    rtk_tick horizon;  /* Earlier ticks are forgotten. */
 } value_checks;
 
 /* Leaves it empty, and fit for another server. */

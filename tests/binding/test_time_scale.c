@@ -130,7 +130,7 @@ static void a_scale_that_is_set_in_every_frame_is_followed(void **state) {
     assert_smooth(client, &before, 2.1f);
 }
 
-static void newcomers_wait_out_a_pause_and_take_up_the_scale(void **state) {
+static void newcomers_join_in_a_pause_and_take_up_the_scale(void **state) {
     match *game = *state;
     (void)begin(game, 0);
     node *server = &game->nodes[0];
@@ -138,7 +138,15 @@ static void newcomers_wait_out_a_pause_and_take_up_the_scale(void **state) {
     assert_ok(rtk_set_paused(server->peer, true));
     match_run(game, 2);
     node *waiter = match_add_client(game);
+    const rtk_tick stopped = rtk_current_tick(server->world);
     match_run(game, 20);
+    assert_int_equal(waiter->counts[RTK_EVENT_CONNECTED], 1);
+    assert_int_equal(rtk_current_tick(server->world), stopped);
+    assert_int_equal(rtk_current_tick(waiter->world), stopped);
+    assert_vec3_near(node_drawn(waiter, node_find(waiter, "Crate")), node_position(server, node_find(server, "Crate")),
+                     0.01);
+    assert_vec3_near(node_drawn(waiter, node_avatar(waiter, waiter)),
+                     node_position(server, node_avatar(server, waiter)), 0.01);
     assert_true(rtk_is_paused(waiter->peer) && server->counts[RTK_EVENT_PLAYER_JOINED] == 2);
     assert_ok(rtk_set_paused(server->peer, false));
     match_run(game, 3);
@@ -149,6 +157,75 @@ static void newcomers_wait_out_a_pause_and_take_up_the_scale(void **state) {
         assert_int_equal(node_stats(each).late_inputs + node_stats(each).resyncs, 0);
         assert_in_range(rtk_current_tick(each->world) - rtk_current_tick(server->world), 1, 8);
     }
+    assert_converges(game);
+}
+
+/* For the first frames of a pause the server moves a crate, and takes it out of the clients' room or puts it back. */
+static void meddle_in_pause(node *self) {
+    uint32_t *frames = self->game->notes;
+    if (self->number != 0 || !rtk_is_paused(self->peer) || *frames == 120) return;
+    const rtk_entity crate = node_find(self, "Restless");
+    assert_ok(rtk_teleport(self->world, crate, vec3((float)++*frames / 100, 0.25f, -3)));
+    assert_ok(rtk_set_room(self->world, crate, *frames / 5 % 2));
+}
+
+static void clients_join_a_paused_world_that_keeps_changing(void **state) {
+    match *game = *state;
+    uint32_t frames = 0;
+    game->notes = &frames;
+    game->after_frame = meddle_in_pause;
+    game->def.max_kbps = 128;
+    game->conditions.jitter_ms = 20;
+    game->conditions.loss_pct = 10;
+    for (uint32_t i = 0; i <= 600; i++) {
+        const uint32_t row = i / 25;
+        rtk_entity_def crate = crate_def(i ? "Crate" : "Restless", vec3(5 + (float)(i % 25), 0.25f, (float)row));
+        if (i == 0) crate.body = RTK_BODY_NONE;
+        match_add(game, &crate);
+    }
+    (void)match_begin(game);
+    node *server = &game->nodes[0];
+    assert_ok(rtk_set_paused(server->peer, true));
+    match_run(game, 1);
+    for (int joiners = 0; joiners < 2; joiners++) {
+        (void)match_add_client(game);
+        match_run(game, 0.3);
+    }
+    match_run(game, 4);
+    assert_true(rtk_is_connected(game->nodes[2].peer) && rtk_is_connected(game->nodes[3].peer));
+    assert_ok(rtk_set_paused(server->peer, false));
+    match_run(game, 3);
+    assert_ok(rtk_teleport(server->world, node_find(server, "Restless"), vec3(0, 0.25f, -20)));
+    for (int i = 1; i <= 3; i++) assert_int_equal(game->nodes[i].counts[RTK_EVENT_RESYNC], 0);
+    assert_converges(game);
+}
+
+static void a_client_joins_whenever_the_pause_begins(void **state) {
+    match *game = *state;
+    const node *server = match_serve(game, RTK_SERVER);
+    for (int joiner = 1; joiner < MATCH_NODES; joiner++) {
+        assert_ok(rtk_set_paused(server->peer, true));
+        match_run(game, joiner * 0.04);
+        const node *client = match_add_client(game);
+        match_run(game, 2);
+        assert_true(rtk_is_connected(client->peer));
+        assert_ok(rtk_set_paused(server->peer, false));
+        match_run(game, 1.5);
+        assert_int_equal(node_stats(client).late_inputs + node_stats(client).resyncs, 0);
+    }
+    assert_converges(game);
+}
+
+static void a_client_joins_a_server_that_has_never_stepped(void **state) {
+    match *game = *state;
+    const node *server = match_serve(game, RTK_SERVER);
+    assert_ok(rtk_set_paused(server->peer, true));
+    const node *client = match_join(game);
+    assert_int_equal(rtk_current_tick(server->world), 0);
+    assert_true(rtk_exists(client->world, node_avatar(client, client)));
+    assert_ok(rtk_set_paused(server->peer, false));
+    match_run(game, 3);
+    assert_int_equal(node_stats(client).late_inputs + node_stats(client).resyncs, 0);
     assert_converges(game);
 }
 
@@ -204,7 +281,10 @@ int main(void) {
         MATCH_TEST(a_client_follows_each_scale),
         MATCH_TEST(a_client_follows_each_scale_through_loss),
         MATCH_TEST(a_scale_that_is_set_in_every_frame_is_followed),
-        MATCH_TEST(newcomers_wait_out_a_pause_and_take_up_the_scale),
+        MATCH_TEST(newcomers_join_in_a_pause_and_take_up_the_scale),
+        MATCH_TEST(clients_join_a_paused_world_that_keeps_changing),
+        MATCH_TEST(a_client_joins_whenever_the_pause_begins),
+        MATCH_TEST(a_client_joins_a_server_that_has_never_stepped),
         MATCH_TEST(a_server_that_stalls_in_a_pause_or_at_speed_keeps_its_clients),
         MATCH_TEST(a_host_alone_pauses_at_once),
         cmocka_unit_test(a_plan_that_is_out_of_range_or_order_is_refused),

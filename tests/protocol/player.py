@@ -109,6 +109,8 @@ class Player(Client):
         if rare & 2:
             self.skipped_stamps, self.stalls = divmod(data.var(), 4)
             _ = data.fixed("B"), data.var()
+        if rare & 4:
+            data.var()
         data.take(2 * (flags >> 7))
         tick = nearest(data.fixed("H") & 0x7FFF, 15, self.newest)
         self.newest = max(self.newest, tick)

@@ -163,6 +163,16 @@ func test_clients_follow_a_pause() -> void:
 	check(client.time_scale == 0.5 and absi(server.get_tick() - tick - 64) <= 1, "half speed")
 
 
+func test_a_client_joins_in_a_pause() -> void:
+	var server := new_server()
+	run(0.5)
+	server.paused = true
+	run(0.5)
+	var client := new_client(server)
+	check(client.paused and client.get_tick() == server.get_tick(), "it stands at the server's tick")
+	check(hero(client) != null, "it has its avatar")
+
+
 func test_the_debugger_has_the_figures() -> void:
 	var server := new_server()
 	new_client(server)

@@ -13,6 +13,11 @@ static double server_seconds(const client *self, rtk_tick tick) {
     return time_plan_steady(&self->session.time, peer_position_of(self->peer, tick)) / self->peer->def.tick_rate;
 }
 
+/* When it was sent, which in a pause is later than its tick. */
+static double sent_seconds(const client *self, const snapshot_header *header, rtk_tick tick) {
+    return server_seconds(self, tick) + header->waited_seconds;
+}
+
 static void take_clock(client *self, const snapshot_header *header, rtk_tick tick) {
     client_session *session = &self->session;
     server_time *server = &session->clocks.server;
@@ -24,7 +29,7 @@ static void take_clock(client *self, const snapshot_header *header, rtk_tick tic
     const clock_report *told = &header->clock;
     session->clock_tick = tick;
     *server = (server_time){.skipped = told->skipped_seconds,
-                            .at = server_seconds(self, tick) + told->skipped_seconds,
+                            .at = sent_seconds(self, header, tick) + told->skipped_seconds,
                             .slowdown = told->slowdown,
                             .is_unsteady = true,
                             .frame_seconds = (double)told->frame_ticks / self->peer->def.tick_rate};
@@ -32,12 +37,12 @@ static void take_clock(client *self, const snapshot_header *header, rtk_tick tic
     session->stalls = told->stalls;
 }
 
-static void note_arrival(client *self, rtk_tick tick, bool is_first, double arrival_time) {
+static void note_arrival(client *self, const snapshot_header *header, rtk_tick tick, double arrival_time) {
     client_session *session = &self->session;
-    const double at_tick = server_seconds(self, tick);
+    const double at_tick = sent_seconds(self, header, tick);
     const double delay = arrival_time - session->started_at - at_tick - session->clocks.server.skipped;
     /* Only a first packet says how much time the server had skipped by its tick. */
-    if (tick >= session->clock_tick && (is_first || !clocks_find_late(&session->clocks, delay)))
+    if (tick >= session->clock_tick && (header->is_first || !clocks_find_late(&session->clocks, delay)))
         clocks_hear_snapshot(&session->clocks, delay);
     if (!self->meter.counting || self->phase != CLIENT_PLAYING) return;
     self->meter.stats.snapshots++;
@@ -56,7 +61,7 @@ static void take_report(client *self, const snapshot_header *header, rtk_tick ti
     if (header->has_delay && tick >= session->clock_tick) {
         /* The stamp wraps, but the delay is within a round trip of what this snapshot's own timing implies. */
         const double near =
-            server_seconds(self, tick) + session->clocks.server.skipped - (arrival_time - session->started_at);
+            sent_seconds(self, header, tick) + session->clocks.server.skipped - (arrival_time - session->started_at);
         clocks_hear_uplink(&session->clocks,
                            near + (double)(int16_t)(header->delay - stamp_of(near)) / STAMPS_PER_SECOND);
     }
@@ -81,7 +86,7 @@ bool client_take_payload(client *self, const uint8_t *data, uint32_t size, doubl
     if (!receiver_packet(session->snapshot_receiver, &in, &tick)) return false;
     self->peer->snapshot_bytes += size;
     if (header.is_first) take_clock(self, &header, tick);
-    if (snapshot_log_add(&session->snapshots, tick)) note_arrival(self, tick, header.is_first, arrival_time);
+    if (snapshot_log_add(&session->snapshots, tick)) note_arrival(self, &header, tick, arrival_time);
     if (header.is_first) take_report(self, &header, tick, arrival_time);
     return true;
 }

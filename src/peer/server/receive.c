@@ -81,7 +81,7 @@ static bool take_message(server *self, player *from, uint8_t type, byte_reader *
     rtk_rollback rollback;
     switch (type) {
     case MESSAGE_RPC: return take_rpc(self, from, in);
-    case MESSAGE_FIGURES: return figures_read(&from->meter.stats, in);
+    case MESSAGE_FIGURES: from->is_playing = true; return figures_read(&from->meter.stats, in);
     case MESSAGE_STATES:
         return from->stalls != from->stalls_heard ||
                owner_states_receive(&self->owner_states, &from->reports, from->id, in);

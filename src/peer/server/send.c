@@ -28,6 +28,13 @@ static bool report_clock(const server *self, const player *to, clock_report *rep
            (to->skipped_seconds > 0 && peer->now - to->skipped_at < (double)peer->def.timeout_seconds);
 }
 
+static double waited_seconds(const server *self) {
+    const rtk_peer *peer = self->peer;
+    if (!self->turns.is_paused) return 0;
+    const double stepped = time_plan_steady(&self->time.plan, peer_position_of(peer, peer->world->tick));
+    return (self->time.steady - stepped) / peer->def.tick_rate;
+}
+
 static snapshot_header first_header(const outgoing *sending) {
     const player *to = sending->to;
     const rtk_world *world = sending->self->peer->world;
@@ -38,6 +45,7 @@ static snapshot_header first_header(const outgoing *sending) {
     return (snapshot_header){.epoch = sending->self->scene_epoch,
                              .has_clock = has_clock,
                              .clock = clock,
+                             .waited_seconds = waited_seconds(sending->self),
                              .is_first = true,
                              .has_acknowledged = inputs->newest > world->tick,
                              .has_delay = to->has_delay,
@@ -252,11 +260,13 @@ static bool postpone(turn_leftovers *self, const rtk_allocator *allocator, const
 
 void server_begin_turn(server *self, player *to, turn_worker *worker) {
     if (to->snapshot_sender) sender_update_interest(to->snapshot_sender);
-    if (self->peer->effects.list.count && server_may_send_snapshot(to)) send_effects(self, to, worker);
+    if (self->peer->effects.list.count && !self->turns.is_paused && server_may_send_snapshot(to))
+        send_effects(self, to, worker);
 }
 
 void server_take_turn(server *self, player *to, turn_worker *worker) {
-    if (!server_may_send_snapshot(to)) return;
+    const bool is_paused = self->turns.is_paused;
+    if (!server_may_send_snapshot(to) || (is_paused && to->is_playing)) return;
     const rtk_peer_def *def = &self->peer->def;
     const downlink before = downlink_of(to);
     const uint32_t budget_bytes = set_budget_snapshot_bytes(&to->budget, def, &before, link_payload_budget(to->link));
@@ -267,7 +277,8 @@ void server_take_turn(server *self, player *to, turn_worker *worker) {
                                 .backlog_bytes = rpc_sender_other_backlog(&to->rpcs),
                                 .messages_queued = link->reliable_queued,
                                 .messages_delivered = link->reliable_delivered,
-                                .skips_set = to->budget.skips_set};
+                                .skips_set = to->budget.skips_set && !is_paused,
+                                .repeats_tick = is_paused};
     to->budget.skips_set = false;
     if (request.skips_set) {
         (void)write_snapshot(self, to, worker, &request);

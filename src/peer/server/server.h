@@ -23,6 +23,7 @@ typedef struct player {
     bool is_parked;            /* Its link has timed out but is kept, so it is sent no snapshots; */
     uint64_t awaited_messages; /* nor after that, until this many reliable messages are acknowledged. */
     hello abilities;           /* What it said that it can do. */
+    bool is_playing;           /* It has sent its figures, as it does once it has joined. */
     rtk_tick welcome_tick;
     double steady_offset; /* The position less the steady time at the welcome. Its own clocks count both from there. */
     uint64_t scene_hash;  /* Of the scene that it has. */

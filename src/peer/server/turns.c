@@ -200,9 +200,23 @@ static void give_turns(server *self) {
     finish_turns(self);
 }
 
+/* A pause has no ticks, and so no snapshots, but a client needs some to join. */
+static bool is_due_in_pause(const server *self) {
+    const rtk_peer *peer = self->peer;
+    if (time_plan_rate(&self->time.plan, self->time.steady) > 0 ||
+        fabs(peer->now - self->turns.paused_turns_at) * peer->def.send_rate < 1)
+        return false;
+    for (uint32_t i = 0; i < self->players.count; i++)
+        if (!self->players.items[i]->is_playing && server_may_send_snapshot(self->players.items[i])) return true;
+    return false;
+}
+
 void server_send(server *self) {
     rtk_peer *peer = self->peer;
-    if (!self->snapshot_due) return;
+    const bool is_paused = !self->snapshot_due;
+    if (is_paused && !is_due_in_pause(self)) return;
+    self->turns.is_paused = is_paused;
+    if (is_paused) self->turns.paused_turns_at = peer->now;
     self->snapshot_due = false;
     if (self->replicator) carriers_update(peer->world);
     if (!self->replicator) {
@@ -212,5 +226,5 @@ void server_send(server *self) {
         if (self->players.count > (self->local != NULL)) selector_prepare(&self->selector);
         give_turns(self);
     }
-    peer->effects.list.count = 0;
+    if (!is_paused) peer->effects.list.count = 0;
 }

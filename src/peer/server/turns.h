@@ -44,6 +44,8 @@ typedef struct turns {
     turn_worker *workers[RTK_MAX_WORKERS];
     uint32_t worker_count;
     uint64_t last_bytes; /* Of the last snapshot, to all clients. */
+    bool is_paused;      /* These turns are only for those who are joining, and repeat a tick. */
+    double paused_turns_at;
     turn_sharing sharing;
 } turns;
 

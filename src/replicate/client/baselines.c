@@ -55,6 +55,20 @@ void samples_discard(samples *self, sample *unlisted) {
     pool_give(&self->blocks, unlisted, sizeof *unlisted + details_size(sample_details(unlisted)));
 }
 
+bool samples_replace(samples *self, uint32_t ordinal, sample *coming) {
+    sample_list *list = &self->lists.items[ordinal];
+    sample *held = in_force(list->newest, coming->tick);
+    if (!held || held->tick != coming->tick ||
+        (pose_equal(&held->pose, &coming->pose) && details_equal(sample_details(held), sample_details(coming))))
+        return false;
+    coming->older = held->older;
+    coming->newer = held->newer;
+    *(held->older ? &held->older->newer : &list->oldest) = coming;
+    *(held->newer ? &held->newer->older : &list->newest) = coming;
+    samples_discard(self, held);
+    return true;
+}
+
 void samples_trim(samples *self, uint32_t ordinal, rtk_tick tick) {
     sample_list *list = &self->lists.items[ordinal];
     while (list->count > 1 && (list->count > MAX_SAMPLES || list->oldest->newer->tick <= tick)) {

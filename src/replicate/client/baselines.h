@@ -34,6 +34,8 @@ const sample *samples_at(const samples *self, uint32_t ordinal, rtk_tick tick);
 sample *samples_make(samples *self, uint32_t ordinal, rtk_tick tick, const coded_pose *pose, const details *rest);
 /* Lists it, and returns true; or returns false for one whose tick is there already, or lies in the trimmed part. */
 bool samples_insert(samples *self, uint32_t ordinal, sample *added);
+/* Lists it in place of one of the same tick that says something else. False when there is none. */
+bool samples_replace(samples *self, uint32_t ordinal, sample *coming);
 void samples_discard(samples *self, sample *unlisted);
 /* Keeps the sample in force at `tick`, and a bounded number of later ones. */
 void samples_trim(samples *self, uint32_t ordinal, rtk_tick tick);

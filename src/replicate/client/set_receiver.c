@@ -66,7 +66,11 @@ static bool decode(set_receiver *self, rtk_tick tick, const uint8_t *data, uint3
 
 bool set_receiver_message(set_receiver *self, rtk_tick tick, byte_reader *in) {
     const uint32_t size = reader_left(in);
-    return !is_newest(self, tick) || decode(self, tick, read_bytes(in, size), size);
+    if (self->has_newest && tick < self->newest.tick) return true;
+    /* A pause repeats its tick's set until the client has joined, since the first may come before its clocks are set.
+     */
+    self->has_newest = false;
+    return decode(self, tick, read_bytes(in, size), size);
 }
 
 /* A new tick takes the place of the oldest. So a set that was given up is never begun again. */

@@ -175,7 +175,9 @@ static void end_gaps(snapshot_receiver *self) {
 static bool keep_entry(snapshot_receiver *self, uint32_t index, rtk_tick horizon) {
     const uint32_t ordinal = self->chunk.ordinals[index];
     sample *added = self->decoded[index];
-    const bool listed = samples_insert(&self->samples, ordinal, added);
+    /* In a pause an entity may be spawned again at one tick, and have changed. */
+    const bool listed = samples_insert(&self->samples, ordinal, added) ||
+                        (self->is_spawning && samples_replace(&self->samples, ordinal, added));
     const rtk_tick held = listed ? held_until(self, ordinal, added, self->chunk.jobs[index].depth > 0) : 0;
     if (listed && added->older && !self->is_spawning) note_gap(self, added->tick - held);
     bool delivered = deliver(self, ordinal, added, held) && (!listed || note_motion(self, ordinal));

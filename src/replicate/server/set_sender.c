@@ -102,21 +102,42 @@ void set_sender_acked(set_sender *self, const sent_item *fragment) {
     self->baseline_tick = fragment->tick;
 }
 
-/* With no baseline it can't fail to decode, so its delivery is as good as an ack. */
-void set_sender_post(set_sender *self, set_draft *draft, send_scratch *scratch, message_batch *out) {
-    if (self->posted || draft->size == 0) return;
-    const rtk_tick tick = capture_log_tick(scratch->capture_log, scratch->capture_log->current);
-    const set_image image = {draft->image.data, draft->image.size};
+/* Sends the draft's image. With no baseline it can't fail to decode, so its delivery is as good as an ack. */
+static bool send_as_message(set_draft *draft, send_scratch *scratch, rtk_tick tick, message_batch *out) {
     (void)code_image(draft, scratch, (set_image){0}, 0);
-    if (draft->size == 0 || !set_history_put(&self->history, &scratch->world->allocator, tick, image)) return;
+    if (draft->size == 0) return false;
     writer_clear(&scratch->message);
     write_u8(&scratch->message, WIRE_SET);
     write_varint(&scratch->message, tick);
     write_bytes(&scratch->message, draft->coded.data + 1, draft->size);
-    if (!message_batch_send(out, scratch)) return;
+    if (!message_batch_send(out, scratch)) return false;
     replicate_bytes_add(&scratch->bytes, &draft->bytes, scratch->world->schema);
+    return true;
+}
+
+void set_sender_post(set_sender *self, set_draft *draft, send_scratch *scratch, message_batch *out) {
+    const rtk_tick tick = capture_log_tick(scratch->capture_log, scratch->capture_log->current);
+    const set_image image = {draft->image.data, draft->image.size};
+    if (self->posted || draft->size == 0 || !set_history_put(&self->history, &scratch->world->allocator, tick, image) ||
+        !send_as_message(draft, scratch, tick, out))
+        return;
     self->posted = scratch->capture_log->current;
     self->posted_tick = tick;
+}
+
+/* A set that has gone at this tick may yet be a baseline, so the client must get no other for it. */
+void set_sender_repeat(set_sender *self, set_draft *draft, send_scratch *scratch, const visibility *interest,
+                       const snapshot_request *request, message_batch *out) {
+    const rtk_tick tick = capture_log_tick(scratch->capture_log, scratch->capture_log->current);
+    set_image sent;
+    if (set_history_find(&self->history, tick, &sent)) {
+        writer_clear(&draft->image);
+        write_bytes(&draft->image, sent.data, sent.size);
+    } else if (!make_image(draft, scratch, interest, request)) {
+        return;
+    }
+    if (!draft->image.failed && send_as_message(draft, scratch, tick, out))
+        self->repeated = scratch->capture_log->current;
 }
 
 /* No set has gone since, so however long the message took, it is the newest in the client's history. */

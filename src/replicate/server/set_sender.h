@@ -18,6 +18,7 @@ typedef struct set_sender {
     rtk_tick baseline_tick;
     snapshot_number posted; /* The set that is on its way as a message, or 0. */
     rtk_tick posted_tick;
+    snapshot_number repeated; /* The last that set_sender_repeat sent. */
 } set_sender;
 
 /* The set of the client whose turn it is. */
@@ -36,6 +37,9 @@ void set_sender_acked(set_sender *self, const sent_item *fragment);
 /* For a set that no snapshot has room for: sends the draft as a message, which the link spreads out, unless one is on
  * its way already. It spends the draft. */
 void set_sender_post(set_sender *self, set_draft *draft, send_scratch *scratch, message_batch *out);
+/* For a snapshot that repeats its tick: sends the set, even if empty, as a message that is no baseline. */
+void set_sender_repeat(set_sender *self, set_draft *draft, send_scratch *scratch, const visibility *interest,
+                       const snapshot_request *request, message_batch *out);
 /* Before a draft. The client has the messages of every snapshot up to `confirmed`. */
 void set_sender_confirm(set_sender *self, snapshot_number confirmed, snapshot_number current);
 /* A newer set goes in packets, or is empty, so the client may pass over the message. */

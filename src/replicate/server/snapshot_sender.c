@@ -269,6 +269,24 @@ static bool begin_turn(const snapshot_sender *self, send_worker *worker) {
     return array_reserve(&self->owner->world->allocator, &worker->scratch.since, captures->tracks.count);
 }
 
+/* All goes in messages. The packet is for the peer's header. */
+static void write_repeat(snapshot_sender *self, send_worker *worker, const snapshot_request *request,
+                         const snapshot_sink *sink) {
+    send_scratch *scratch = &worker->scratch;
+    const snapshot_number current = scratch->capture_log->current;
+    message_batch messages = {.sink = sink};
+    const uint32_t allowance = spawn_allowance(self, request, 0);
+    const bool spawns_sent =
+        spawn_stream_update(&self->spawn_stream, &self->visibility, scratch, request, allowance, &messages);
+    if (spawns_sent && allowance > 0 && self->sets.repeated <= self->spawn_stream.confirmed)
+        set_sender_repeat(&self->sets, &worker->draft, scratch, &self->visibility, request, &messages);
+    spawn_stream_await(&self->spawn_stream, current, request, &messages);
+    if (!spawns_sent || messages.failed) return;
+    packet_writer_begin(&self->packet_writer, sink, current, capture_log_tick(scratch->capture_log, current),
+                        request->budget_bytes, request->packet_overhead_bytes, false);
+    scratch->bytes.framing += packet_writer_end(&self->packet_writer);
+}
+
 uint32_t sender_write(snapshot_sender *self, send_worker *worker, const snapshot_request *request,
                       const snapshot_sink *sink) {
     const replicator *owner = self->owner;
@@ -276,6 +294,10 @@ uint32_t sender_write(snapshot_sender *self, send_worker *worker, const snapshot
     const snapshot_number current = owner->capture_log.current;
     if (!owner->captured || self->visibility.updated != current || !begin_turn(self, worker)) return 0;
     spawn_stream_confirm(&self->spawn_stream, &self->ack_table, request->messages_delivered);
+    if (request->repeats_tick) {
+        write_repeat(self, worker, request, sink);
+        return 0;
+    }
     set_sender_confirm(&self->sets, self->spawn_stream.confirmed, current);
     const uint32_t set_bytes = set_sender_draft(&self->sets, &worker->draft, scratch, &self->visibility, request);
     const bool set_fits = set_bytes <= request->budget_bytes;
