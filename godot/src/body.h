@@ -4,6 +4,7 @@
 
 #include "gather.h"
 #include "shared.h"
+#include "watch.h"
 
 bool body_read_entity(node *self, void *def);
 rtk_result body_write_entity(node *self, const void *def, const rtk_option *changed);
@@ -20,6 +21,6 @@ rtk_result body_write_entity(node *self, const void *def, const rtk_option *chan
     .native = "StaticBody3D",                                                                                          \
     .hides = " physics_material_override constant_linear_velocity constant_angular_velocity collision_priority "       \
              "disable_mode ",                                                                                          \
-    .notify = member_notify, .release = member_release, .problems = gather_problems
+    .notify = member_notify, .note_set = watch_note_set, .release = member_release, .problems = gather_problems
 
 #endif

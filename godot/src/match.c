@@ -261,7 +261,7 @@ static const property PROPERTIES[] = {
     {"paused", "bool", get_pace, set_pace, .is_live = true,
      .help = "Set by the server. It stops the ticks of all peers."},
     {"time_scale", "float", get_pace, set_pace, .is_live = true, .slot = 1,
-     .help = "Set by the server: seconds of the game in each real second, from 0.05 to 8."},
+     .help = "Set by the server: seconds of the game in each real second, from 0.05 to 4."},
     {STORED(game_id, "String", GAME_ID), .initial = "\"retick\"", .group = "Connection",
      .help = "Peers with different ids refuse each other."},
     {STORED(address, "String", ADDRESS), .initial = "\"127.0.0.1\"", .help = "The server that [method join] goes to."},

@@ -276,6 +276,14 @@ static void notify(void *instance, int32_t what, GDExtensionBool is_reversed) {
     registry_leave(mark);
 }
 
+/* False leaves the setting to Godot. */
+static GDExtensionBool note_set(void *instance, GDExtensionConstStringNamePtr name, GDExtensionConstVariantPtr value) {
+    (void)value;
+    node *self = instance;
+    if (self->type->note_set) self->type->note_set(self, name);
+    return false;
+}
+
 static GDExtensionBool hide_inherited(void *instance, GDExtensionPropertyInfo *info) {
     const char *hides = ((node *)instance)->type->hides;
     const size_t mark = registry_enter();
@@ -305,6 +313,7 @@ void registry_add(const class_def *type, const members *own) {
     void *name = raw_name(type->name);
     const GDExtensionClassCreationInfo5 info = {.is_abstract = type->is_abstract,
                                                 .is_exposed = true,
+                                                .set_func = note_set,
                                                 .validate_property_func = hide_inherited,
                                                 .notification_func = notify,
                                                 .create_instance_func = type->is_abstract ? NULL : create,

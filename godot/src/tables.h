@@ -85,6 +85,8 @@ typedef struct class_def {
     const char *hides; /* Inherited properties that mean nothing here, each between spaces. */
     void (*init)(node *self);
     void (*notify)(node *self, int32_t what);
+    /* One of Godot's own properties, whose StringName this is, is about to be set. It mustn't call Godot. */
+    void (*note_set)(node *self, const void *name);
     void (*release)(node *self);
     variant (*problems)(node *self, const variant *in);
 } class_def;

@@ -1,8 +1,8 @@
 /* Notices what scripts do to a match's nodes through Godot's own properties and tree.
  *
- * Godot tells of a change to the tree or to a Shape3D, which makes a node due at once. It tells of none to
- * layers, locks or a CollisionShape3D. For those each frame looks at the next few nodes of each queue, so that its cost
- * doesn't grow with the match. */
+ * Godot tells of a change to the tree or to a Shape3D, and of a layer that is set by its property's name, which makes a
+ * node due at once. It tells of no call of a setter, and of no change to locks or a CollisionShape3D. For those each
+ * frame looks at the next few nodes of each queue, so that its cost doesn't grow with the match. */
 #include "watch.h"
 
 #include "plan.h"
@@ -46,7 +46,8 @@ typedef struct watcher {
     uint64_t *edited; /* The shapes that have changed since the start, which a later spawn may share. */
     size_t edited_count;
     variant warned_classes;
-    void *get_shape; /* A StringName, which costs more to make than to use. */
+    /* StringNames, which cost more to make than to use. Equal ones have equal bytes. */
+    void *get_shape, *collision_layer, *collision_mask;
 } watcher;
 
 static uint64_t id_of(variant object) { return to_object(object) ? godot.variant_get_object_instance_id(&object) : 0; }
@@ -57,6 +58,8 @@ static watcher *watcher_of(session *game) {
     watcher *made = game->watcher = allocate(sizeof *made);
     keep(&made->warned_classes, new_array());
     godot.string_name_new_with_utf8_chars((void *)&made->get_shape, "get_shape");
+    godot.string_name_new_with_utf8_chars((void *)&made->collision_layer, "collision_layer");
+    godot.string_name_new_with_utf8_chars((void *)&made->collision_mask, "collision_mask");
     return made;
 }
 
@@ -182,6 +185,13 @@ void watch_notify(node *member, int32_t what) {
     /* A reparent, and the end of the whole match, also begin by leaving the tree. The next frame tells them apart. */
     member->watch->has_left_tree |= what == EXIT_TREE;
     make_due(member->session, member->watch);
+}
+
+void watch_note_set(node *member, const void *name) {
+    if (!member->watch) return;
+    const watcher *all = member->session->watcher;
+    const void *given = *(void *const *)name;
+    if (given == all->collision_layer || given == all->collision_mask) make_due(member->session, member->watch);
 }
 
 variant watch_on_shape_changed(node *match, const variant *in) {
@@ -344,7 +354,9 @@ void watch_free(session *game) {
         free(from->items);
     }
     keep(&all->warned_classes, NIL);
-    godot.variant_get_ptr_destructor(TYPE(STRING_NAME))((void *)&all->get_shape);
+    void **const names[] = {&all->get_shape, &all->collision_layer, &all->collision_mask};
+    for (size_t i = 0; i < sizeof names / sizeof *names; i++)
+        godot.variant_get_ptr_destructor(TYPE(STRING_NAME))((void *)names[i]);
     free(all->edited);
     free(all);
 }

@@ -16,6 +16,8 @@ void watch_free(session *game);
 
 /* One of Godot's notifications, for a node of a running match. */
 void watch_notify(node *member, int32_t what);
+/* A class_def's `note_set`. */
+void watch_note_set(node *member, const void *name);
 /* Sets the body's own properties to layers that its entity already has. */
 void watch_set_layers(node *member, uint32_t layers, uint32_t mask);
 

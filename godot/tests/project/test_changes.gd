@@ -49,6 +49,20 @@ func test_layers_change_on_every_peer() -> void:
 	check(shelf.collision_layer == 1 and shelf.collision_mask == 1, "a stop gives it its first layers")
 
 
+func test_one_crate_among_many_takes_its_layers_at_once() -> void:
+	var server := new_server(
+		func(game: RetickMatch) -> void:
+			for i: int in 1000:
+				add(game, RetickRigidBody3D.new(), "Crate%d" % i, Vector3(i % 40 * 2, 0.5, floorf(i / 40.0) * 2), box())
+	)
+	run(0.1)
+	body(server, "Crate500").collision_layer = 0
+	body(server, "Crate500").collision_mask = 0
+	run(0.5)
+	check(body(server, "Crate500").position.y < 0, "it falls through the floor")
+	check(body(server, "Crate501").position.y > 0.4, "its neighbour stays")
+
+
 func test_shapes_change_on_every_peer() -> void:
 	var server := new_pair()
 	var shape := holder(server)
