@@ -5,6 +5,7 @@
 #include <math.h>
 
 #include "codec/priors.h"
+#include "codec/wide.h"
 
 typedef struct model {
     trend_plan plan;
@@ -39,11 +40,7 @@ void codec_init(codec *self, double position_step, double rotation_error_radians
         const double steps = (double)axes[i] * 65536 / position_step / tick_rate / tick_rate;
         self->gravity[i] = fabs(steps) < 0x1p36 ? (int64_t)steps : 0;
     }
-#if defined(__x86_64__)
-    self->wide = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2");
-#else
-    self->wide = false;
-#endif
+    self->wide = has_wide_vectors();
     residual_tables_init(&self->tables);
 }
 
@@ -345,12 +342,6 @@ CODEC_INLINE void code_poses(stream *io, const codec *shared, const uint32_t age
         code_positions(io, &self, &bodies, first);
     }
 }
-
-#if defined(__x86_64__)
-#define WIDE __attribute__((target("avx2,bmi,bmi2,lzcnt")))
-#else
-#define WIDE
-#endif
 
 WIDE static void put_wide(const codec *self, range_encoder *coder, const uint32_t ages[MAX_BASELINES],
                           const pose_job *jobs, uint32_t count) {

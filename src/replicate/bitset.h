@@ -30,6 +30,12 @@ static inline uint32_t bits_pop(uint64_t *bits, uint32_t word) {
     return ordinal;
 }
 
+static inline uint32_t count_bits(uint64_t bits) {
+    bits -= bits >> 1 & 0x5555555555555555U;
+    bits = (bits & 0x3333333333333333U) + (bits >> 2 & 0x3333333333333333U);
+    return (uint32_t)(((bits + (bits >> 4)) & 0x0f0f0f0f0f0f0f0fU) * 0x0101010101010101U >> 56);
+}
+
 enum { BITSET_PAGE = 256 };
 
 /* Walks the ordinals that are in `a`, and in `b` unless that is null, a page at a time. `b` is no shorter. */

@@ -1,5 +1,7 @@
 /* Quantising. */
-#include "codec/pose.h"
+#include "base/memory.h"
+#include "codec/motion.h"
+#include "codec/pose_batch.h"
 #include "support/draw.h"
 #include "support/test.h"
 
@@ -67,11 +69,47 @@ static void values_out_of_range_give_a_usable_pose(void **state) {
     assert_true(quat_equal(pose_rotation(&grid, &pose), quat_identity()));
 }
 
+static rtk_motion draw_awkward_motion(uint64_t *seed) {
+    static const float PARTS[] = {0, -0.0f, 0.5f, -0.5f, 0.70710677f, -0.70710677f, 1, -1};
+    static const float ODD[] = {NAN, INFINITY, 1e30f, -4194304, 4194303.5f, 1e-30f, 3, 1.0f / 1024};
+    rtk_motion motion = {.position = draw_vec3(seed, 500), .rotation = draw_rotation(seed)};
+    float *parts[] = {&motion.rotation.x, &motion.rotation.y, &motion.rotation.z, &motion.rotation.w,
+                      &motion.position.x, &motion.position.y, &motion.position.z};
+    const uint64_t kind = random_next(seed) % 32;
+    for (size_t i = 0; kind < 4 && i < 4; i++) *parts[i] = PARTS[random_next(seed) % COUNT_OF(PARTS)];
+    const size_t spoilt = random_next(seed) % COUNT_OF(parts);
+    if (kind == 4) *parts[spoilt] = ODD[random_next(seed) % COUNT_OF(ODD)];
+    return motion;
+}
+
+static void a_batch_gives_the_bits_of_single_poses(void **state) {
+    (void)state;
+    static codec shared;
+    uint64_t seed = 4;
+    const double limits[] = {0.01, 0.55, 10};
+    for (size_t limit = 0; limit < COUNT_OF(limits); limit++) {
+        codec_init(&shared, 1.0 / 512, limits[limit] * DEGREE, vec3_zero(), 64);
+        for (uint32_t round = 0; round < 10000; round++) {
+            rtk_motion motions[9];
+            const rtk_motion *pointers[9];
+            coded_pose poses[9];
+            const uint32_t count = 1 + round % 9;
+            for (uint32_t i = 0; i < count; i++) motions[i] = draw_awkward_motion(&seed), pointers[i] = &motions[i];
+            poses_quantize(&shared, pointers, count, poses);
+            for (uint32_t i = 0; i < count; i++) {
+                const coded_pose single = pose_quantize(&shared.grid, motions[i].position, motions[i].rotation);
+                assert_memory_equal(&poses[i], &single, sizeof single);
+            }
+        }
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_position_is_off_by_at_most_half_a_step),
         cmocka_unit_test(a_rotation_keeps_its_largest_and_rms_error),
         cmocka_unit_test(the_identity_is_exact_and_the_sign_makes_no_difference),
+        cmocka_unit_test(a_batch_gives_the_bits_of_single_poses),
         cmocka_unit_test(values_out_of_range_give_a_usable_pose),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -139,17 +139,6 @@ void acks_sent(ack_table *self, uint32_t first, uint32_t end, snapshot_number cu
     close_range(self, range);
 }
 
-uint32_t acks_stalest(const ack_table *self, uint32_t first, uint32_t end, snapshot_number *sent) {
-    uint32_t index = index_of(self, first), stalest = first;
-    *sent = self->spans.items[index].sent;
-    while (++index < self->spans.count && self->spans.items[index].first < end) {
-        if (self->spans.items[index].sent >= *sent) continue;
-        *sent = self->spans.items[index].sent;
-        stalest = self->spans.items[index].first;
-    }
-    return stalest;
-}
-
 snapshot_number acks_previous(const ack_table *self, uint32_t first, uint32_t end) {
     uint32_t index = index_of(self, first);
     snapshot_number earliest = span_previous(&self->spans.items[index]);

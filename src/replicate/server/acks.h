@@ -50,8 +50,6 @@ void acks_ack(ack_table *self, uint32_t first, uint32_t end, snapshot_number num
 void acks_rest(ack_table *self, uint32_t first, uint32_t end, snapshot_number current, rtk_tick tick);
 void acks_sent(ack_table *self, uint32_t first, uint32_t end, snapshot_number current);
 
-/* The first ordinal of the range among those that have gone longest without being sent, and when that was. */
-uint32_t acks_stalest(const ack_table *self, uint32_t first, uint32_t end, snapshot_number *sent);
 /* The earliest span_previous in the range. */
 snapshot_number acks_previous(const ack_table *self, uint32_t first, uint32_t end);
 

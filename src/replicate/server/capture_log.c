@@ -1,17 +1,19 @@
 /* Taking each changed entity's pose and details into its track. */
 #include "replicate/server/capture_log.h"
 
+#include "base/tasks.h"
+#include "codec/pose_batch.h"
 #include "world/overrides.h"
 #include "world/replica.h"
 
 /* Old details are cut off in batches, since that walks the whole chain. */
 enum { MAX_VERSIONS = CAPTURE_LOG_DEPTH + 16 };
-/* In snapshots; poses this recent are fetched ahead for the clients. */
-enum { USUAL_BASELINE_AGE = 16 };
+/* The changes that are quantised together, and those that are worth a worker. */
+enum { MOVES_A_BATCH = 32, MOVES_A_TASK = 1024 };
 
-void capture_log_init(capture_log *self, const rtk_allocator *allocator, const pose_grid *grid) {
+void capture_log_init(capture_log *self, const rtk_allocator *allocator, const codec *shared) {
     *self = (capture_log){
-        .allocator = allocator, .grid = grid, .blocks.allocator = allocator, .current = CAPTURE_LOG_DEPTH + 1};
+        .allocator = allocator, .codec = shared, .blocks.allocator = allocator, .current = CAPTURE_LOG_DEPTH + 1};
 }
 
 static void recency_free(recency *self, const rtk_allocator *allocator) {
@@ -21,6 +23,11 @@ static void recency_free(recency *self, const rtk_allocator *allocator) {
 
 void capture_log_free(capture_log *self) {
     pool_destroy(&self->blocks);
+    pose_rings_free(&self->rings, self->allocator);
+    array_free(self->allocator, &self->outcomes);
+    array_free(self->allocator, &self->changed_now);
+    array_free(self->allocator, &self->fresh);
+    array_free(self->allocator, &self->prominent);
     array_free(self->allocator, &self->tracks);
     array_free(self->allocator, &self->remeshed);
     recency_free(&self->warm, self->allocator);
@@ -38,9 +45,9 @@ static void recency_age(recency *self, uint32_t words) {
     }
 }
 
-static void recency_add(recency *self, uint32_t ordinal) {
-    bitset_put(&self->members, ordinal, true);
-    bitset_put(&self->next, ordinal, true);
+static void recency_add(recency *self, uint32_t word, uint64_t bits) {
+    self->members.items[word] |= bits;
+    self->next.items[word] |= bits;
 }
 
 bool capture_log_begin(capture_log *self, const rtk_world *world) {
@@ -48,12 +55,27 @@ bool capture_log_begin(capture_log *self, const rtk_world *world) {
     self->ticks[++self->current % CAPTURE_LOG_DEPTH] = world->tick;
     if (self->current % CAPTURE_LOG_DEPTH == 0) recency_age(&self->warm, capture_log_words(self));
     if (self->current % HOT_SNAPSHOTS == 0) recency_age(&self->hot, capture_log_words(self));
+    for (uint32_t i = 0; i < capture_log_words(self); i++) {
+        self->fresh.items[i] = self->changed_now.items[i];
+        self->changed_now.items[i] = 0;
+    }
     if (words <= capture_log_words(self)) return true;
     if (!recency_grow(&self->warm, self->allocator, words) || !recency_grow(&self->hot, self->allocator, words) ||
+        !bitset_grow(self->allocator, &self->changed_now, words) ||
+        !bitset_grow(self->allocator, &self->fresh, words) || !bitset_grow(self->allocator, &self->prominent, words) ||
         !array_reserve(self->allocator, &self->tracks, (size_t)words * 64))
         return false;
     self->tracks.count = words * 64;
     return true;
+}
+
+void capture_log_end(capture_log *self) {
+    for (uint32_t i = 0; i < capture_log_words(self); i++) {
+        const uint64_t bits = self->changed_now.items[i];
+        self->fresh.items[i] |= bits;
+        recency_add(&self->warm, i, bits);
+        recency_add(&self->hot, i, bits);
+    }
 }
 
 static void free_versions(capture_log *self, details_version *first) {
@@ -65,15 +87,9 @@ static void free_versions(capture_log *self, details_version *first) {
 
 static void end_track(capture_log *self, track *ended, rtk_tick died) {
     free_versions(self, ended->versions);
-    pool_give(&self->blocks, ended->ring, sizeof *ended->ring);
+    if (ended->ring) pose_rings_give(&self->rings, ended->ring);
+    bitset_put(&self->prominent, ref_ordinal(ended->ref), false);
     *ended = (track){.died = died};
-}
-
-static void note_change(capture_log *self, track *changed) {
-    const uint32_t ordinal = (uint32_t)(changed - self->tracks.items);
-    changed->changed = self->current;
-    recency_add(&self->warm, ordinal);
-    recency_add(&self->hot, ordinal);
 }
 
 static bool add_details(capture_log *self, track *to, const details *latest) {
@@ -93,24 +109,16 @@ static bool add_details(capture_log *self, track *to, const details *latest) {
 }
 
 static bool make_ring(capture_log *self, track *of) {
-    if (of->ring) return true;
-    of->ring = pool_take(&self->blocks, sizeof *of->ring);
-    if (!of->ring) return false;
-    of->ring->poses[0] = of->pose;
-    of->ring->since[0] = of->moved;
-    return true;
+    if (!of->ring) of->ring = pose_rings_take(&self->rings, self->allocator);
+    return of->ring != NULL;
 }
 
-static void add_pose(capture_log *self, track *to, const coded_pose *pose) {
-    if (to->moved + 1 != self->current) to->run_start = self->current;
-    to->moved = self->current;
+static void add_pose(track *to, const coded_pose *pose, snapshot_number current) {
+    ASSERT(current > to->moved);
+    to->ring[ring_row(current - 1)] = to->pose;
+    to->moves = (current - to->moved < 64 ? to->moves << (current - to->moved) : 0) | 1;
+    to->moved = to->changed = current;
     to->pose = *pose;
-    /* The count stays small, and keeps its place in the ring. */
-    to->moves = to->moves + 1 < 2 * CAPTURE_LOG_DEPTH ? to->moves + 1 : CAPTURE_LOG_DEPTH;
-    to->ring->poses[to->moves % CAPTURE_LOG_DEPTH] = *pose;
-    to->ring->since[to->moves % CAPTURE_LOG_DEPTH] = self->current;
-    for (uint32_t back = 2; back <= USUAL_BASELINE_AGE; back += 2)
-        __builtin_prefetch(&to->ring->poses[(to->moves - back) % CAPTURE_LOG_DEPTH], 0, 2);
 }
 
 static bool begin_track(capture_log *self, track *begun, entity *subject, const coded_pose *pose,
@@ -119,13 +127,22 @@ static bool begin_track(capture_log *self, track *begun, entity *subject, const 
     begun->subject = subject;
     begun->ref = subject->ref;
     begun->pose = *pose;
-    begun->since = begun->moved = begun->run_start = begun->changed = self->current;
+    begun->since = begun->moved = begun->changed = self->current;
     return true;
 }
 
-static bool has_only_moved(const track *known, const record *state, unsigned changes) {
-    return changes == CHANGED_MOTION && !(record_core_bits(state) & CORE_NO_SYNC_ROTATION) &&
-           details_ignore_motion(version_details(known->versions), record_shared_detail(state), state->asleep);
+static bool has_only_moved(const track *known, const entity *subject, unsigned changes) {
+    return changes == CHANGED_MOTION && known->subject == subject && known->is_plain &&
+           known->asleep == subject->state->asleep;
+}
+
+static void note_traits(capture_log *self, track *of, const entity *subject) {
+    const record *state = subject->state;
+    of->asleep = state->asleep;
+    of->is_plain = !(record_core_bits(state) & CORE_NO_SYNC_ROTATION) &&
+                   details_ignore_motion(version_details(of->versions), record_shared_detail(state), state->asleep);
+    bitset_put(&self->prominent, ref_ordinal(subject->ref),
+               subject->priority > 1 || record_core_bits(state) & CORE_AVATAR);
 }
 
 static bool note_mesh(capture_log *self, const entity *subject) {
@@ -146,20 +163,86 @@ bool capture_log_take(capture_log *self, const rtk_world *world, entity *subject
     coded_pose pose;
     details_buffer latest;
     bool detailed = false;
-    if (known->subject && has_only_moved(known, subject->state, changes)) {
-        pose = pose_quantize(self->grid, subject->state->motion.position, subject->state->motion.rotation);
+    if (has_only_moved(known, subject, changes)) {
+        pose = pose_quantize(&self->codec->grid, subject->state->motion.position, subject->state->motion.rotation);
     } else {
         if (subject->overrides && !note_mesh(self, subject)) return false;
         record_buffer shared;
         replica_record(world, subject, AUDIENCE_SHARED, &shared.record);
-        shared_from_record(&pose, &latest.details, self->grid, &shared.record, subject->ref);
-        if (!known->subject) return begin_track(self, known, subject, &pose, &latest.details);
+        shared_from_record(&pose, &latest.details, &self->codec->grid, &shared.record, subject->ref);
+        if (!known->subject && !begin_track(self, known, subject, &pose, &latest.details)) return false;
         detailed = !details_equal(&latest.details, version_details(known->versions));
     }
     const bool moved = !pose_equal(&pose, &known->pose);
     if ((moved && !make_ring(self, known)) || (detailed && !add_details(self, known, &latest.details))) return false;
-    if (moved) add_pose(self, known, &pose);
-    if (moved || detailed) note_change(self, known);
+    if (moved) add_pose(known, &pose, self->current);
+    if (detailed) known->changed = self->current;
+    if (moved || detailed) bitset_put(&self->changed_now, ref_ordinal(subject->ref), true);
+    note_traits(self, known, subject);
+    return true;
+}
+
+typedef struct move_pass {
+    capture_log *log;
+    const entity_list *changed;
+} move_pass;
+
+/* Null for a change that is more than a move, or is the entity's first. */
+static track *track_of_move(const capture_log *self, const entity *subject) {
+    if (ref_range_of(subject->ref) != RANGE_NETWORK || !subject->ref) return NULL;
+    track *known = &self->tracks.items[ref_ordinal(subject->ref)];
+    return has_only_moved(known, subject, subject->changes[CHANGES_WIRE]) && known->ring ? known : NULL;
+}
+
+/* Each stage follows a pointer that the one before has fetched. */
+static void fetch_changes_ahead(const capture_log *self, entity *const *next, uint32_t left) {
+    if (left <= 24) return;
+    __builtin_prefetch(next[24]);
+    const entity *soon = next[12];
+    fetch_ahead(soon->state, sizeof(record));
+    __builtin_prefetch(&soon->state->asleep);
+    if (ref_ordinal(soon->ref) < self->tracks.count)
+        fetch_ahead(&self->tracks.items[ref_ordinal(soon->ref)], sizeof(track));
+}
+
+/* It writes only the outcomes and tracks of its own changes. */
+static void take_moves(void *context, uint32_t begin, uint32_t end, uint32_t worker) {
+    (void)worker;
+    const move_pass *pass = context;
+    const capture_log *self = pass->log;
+    const snapshot_number current = self->current;
+    entity *const *changed = pass->changed->items;
+    while (begin < end) {
+        const rtk_motion *motions[MOVES_A_BATCH];
+        track *tracks[MOVES_A_BATCH];
+        uint32_t *outcomes[MOVES_A_BATCH], count = 0;
+        for (; begin < end && count < MOVES_A_BATCH; begin++) {
+            fetch_changes_ahead(self, changed + begin, pass->changed->count - begin);
+            track *known = track_of_move(self, changed[begin]);
+            self->outcomes.items[begin] = OUTCOME_NOT_TAKEN;
+            if (!known) continue;
+            __builtin_prefetch(&known->ring[ring_row(current - 1)], 1);
+            motions[count] = &changed[begin]->state->motion;
+            outcomes[count] = &self->outcomes.items[begin];
+            tracks[count++] = known;
+        }
+        coded_pose poses[MOVES_A_BATCH];
+        if (count > 0) poses_quantize(self->codec, motions, count, poses);
+        for (uint32_t i = 0; i < count; i++) {
+            const bool moved = !pose_equal(&poses[i], &tracks[i]->pose);
+            if (moved) add_pose(tracks[i], &poses[i], current);
+            *outcomes[i] = ref_ordinal(tracks[i]->ref) * OUTCOME_KINDS + (moved ? OUTCOME_MOVED : OUTCOME_UNMOVED);
+        }
+    }
+}
+
+bool capture_log_take_moves(capture_log *self, const rtk_world *world) {
+    const entity_list *changed = &world->changed[CHANGES_WIRE];
+    if (!array_reserve(self->allocator, &self->outcomes, changed->capacity)) return false;
+    tasks_for_ranges(&world->workers, changed->count, MOVES_A_TASK, take_moves, &(move_pass){self, changed});
+    for (uint32_t i = 0; i < changed->count; i++)
+        if (self->outcomes.items[i] % OUTCOME_KINDS == OUTCOME_MOVED)
+            bitset_put(&self->changed_now, self->outcomes.items[i] / OUTCOME_KINDS, true);
     return true;
 }
 
@@ -167,12 +250,4 @@ const details *track_details_at(const track *self, snapshot_number at) {
     const details_version *found = self->versions;
     while (found && found->since > at) found = found->older;
     return found ? version_details(found) : NULL;
-}
-
-const coded_pose *track_search(const track *self, snapshot_number at) {
-    for (uint32_t back = 0; self->ring && back <= self->moves && back < CAPTURE_LOG_DEPTH; back++) {
-        const uint32_t index = (self->moves - back) % CAPTURE_LOG_DEPTH;
-        if (self->ring->since[index] <= at) return &self->ring->poses[index];
-    }
-    return NULL;
 }

@@ -35,6 +35,60 @@ static void add_entry(chunk *self, track *known, const baselines *from, snapshot
     self->details_before[index] = depth > 0 ? before : NULL;
 }
 
+/* What is the same for all of a chunk's steady movers: those that have moved in every snapshot since its oldest
+ * baseline, and kept their details since its newest. */
+typedef struct steady_plan {
+    uint64_t moves; /* 0 when the chunk has no baseline. */
+    uint32_t depth;
+    size_t rows[MAX_BASELINES];
+} steady_plan;
+
+static steady_plan plan_steady(const snapshot_number numbers[MAX_BASELINES], snapshot_number current) {
+    steady_plan plan = {0};
+    if (numbers[0] + CAPTURE_LOG_DEPTH <= current || numbers[0] == current) return plan;
+    for (; plan.depth < MAX_BASELINES && numbers[plan.depth]; plan.depth++) {
+        plan.rows[plan.depth] = ring_row(numbers[plan.depth]);
+        plan.moves = ((uint64_t)1 << (current - numbers[plan.depth])) - 1;
+    }
+    return plan;
+}
+
+/* Adds entries from the first of the ordinals on, as add_entry would, while they are steady movers that the client has
+ * long held. Returns how many. */
+static uint32_t add_steady_entries(send_scratch *scratch, const steady_plan *shared, const chunk_spec *spec,
+                                   const uint32_t *ordinals, uint32_t most) {
+    chunk *self = &scratch->chunk;
+    track *const tracks = scratch->capture_log->tracks.items;
+    const snapshot_number *const since = scratch->since.items;
+    const snapshot_number current = scratch->capture_log->current, newest = spec->from.numbers[0];
+    const steady_plan plan = *shared;
+    const size_t first = self->count;
+    uint32_t added = 0;
+    for (; added < most; added++) {
+        const uint32_t ordinal = ordinals[added];
+        track *known = &tracks[ordinal];
+        if (known->moved != current || (known->moves & plan.moves) != plan.moves || known->detailed > newest ||
+            since[ordinal])
+            break;
+        const coded_pose *ring = known->ring;
+        self->ordinals[first + added] = ordinal;
+        self->jobs[first + added] =
+            (pose_job){&known->pose, {ring + plan.rows[0], ring + plan.rows[1], ring + plan.rows[2]}, plan.depth};
+        self->details[first + added] = self->details_before[first + added] = version_details(known->versions);
+        for (unsigned i = 0; i < MAX_BASELINES; i++) __builtin_prefetch(ring + plan.rows[i]);
+    }
+    uint32_t expected = self->expected_count;
+    for (size_t i = first; spec->has_expected && i < first + added; i++) {
+        self->expected[expected] = self->ordinals[i];
+        expected += !pose_equal(self->jobs[i].baselines[0], self->jobs[i].baselines[1]);
+    }
+    self->expected_count = expected;
+    self->count += added;
+    return added;
+}
+
+static uint32_t least_of(uint32_t a, uint32_t b) { return a < b ? a : b; }
+
 /* Fills `scratch->chunk` with at most `most` entries. An ack that isn't recent still tells what may be left out, but is
  * no baseline: the client may have had to drop it for all that came since. Returns the last move of those that
  * it leaves out. */
@@ -48,12 +102,17 @@ static snapshot_number gather(send_scratch *scratch, const spawn_stream *spawns,
     self->count = self->expected_count = 0;
     self->end = spec->end;
     snapshot_number last_move = 0;
+    const steady_plan steady = plan_steady(numbers, captures->current);
     bitset_walk walk;
     bitset_walk_begin(&walk, &spawns->spawned, recent ? &captures->warm.members : NULL, spec->first, spec->end);
     while (bitset_walk_next(&walk)) {
         for (uint32_t i = 0; i < walk.count && i < most; i++)
             __builtin_prefetch(&captures->tracks.items[walk.ordinals[i]]);
         for (uint32_t i = 0; i < walk.count; i++) {
+            const uint32_t room = least_of(most - self->count, CHUNK_MAX_ENTRIES - self->expected_count);
+            if (steady.moves)
+                i += add_steady_entries(scratch, &steady, spec, walk.ordinals + i, least_of(room, walk.count - i));
+            if (i == walk.count) break;
             const uint32_t ordinal = walk.ordinals[i];
             track *known = &captures->tracks.items[ordinal];
             const snapshot_number since = any_spawn_changes ? scratch->since.items[ordinal] : 0;

@@ -45,6 +45,15 @@ static inline bool interest_index_tracks(const interest_index *self, const entit
            self->capture_log->tracks.items[ordinal].subject == subject;
 }
 
+/* For priority, an entity smaller than this is taken to be a point. */
+#define POINT_METRES 2.0f
+
+/* Whether the distance to a tracked entity is that to its own position. */
+static inline bool interest_index_is_point(const interest_index *self, const entity *subject) {
+    return !subject->parent && !subject->blueprint.def.placeless &&
+           self->entries.items[ref_ordinal(subject->ref)].bounds.radius < POINT_METRES;
+}
+
 /* Its topmost networked ancestor, or itself. */
 static inline const entity *entity_leader(const entity *subject) {
     const entity *leader = subject;

@@ -2,6 +2,10 @@
 #include "base/error.h"
 #include "replicate/server/state.h"
 
+/* With no client, the world is still captured once in this many snapshots, so that what has come to rest costs nothing.
+ */
+enum { IDLE_SNAPSHOTS = 64 };
+
 rtk_result replicator_create(rtk_world *world, const replicate_def *def, replicator **created, rtk_error *error) {
     const rtk_allocator *allocator = &world->allocator;
     replicator *self = *created = memory_new(allocator, 1, sizeof *self);
@@ -9,7 +13,7 @@ rtk_result replicator_create(rtk_world *world, const replicate_def *def, replica
     self->world = world;
     self->def = *def;
     codec_init_for(&self->codec, def, world);
-    capture_log_init(&self->capture_log, allocator, &self->codec.grid);
+    capture_log_init(&self->capture_log, allocator, &self->codec);
     /* The world may be older than its replicator, and its changes already taken. */
     for (uint32_t ordinal = 0; ordinal < world->refs[RANGE_NETWORK].count; ordinal++)
         if (world_networked(world, ordinal) && !world_networked(world, ordinal)->changes[CHANGES_WIRE])
@@ -32,29 +36,31 @@ void replicator_destroy(replicator *self) {
     memory_free(allocator, self);
 }
 
-/* Each stage follows a pointer that the one before has fetched. */
-static void fetch_changes_ahead(const replicator *self, entity *const *next, uint32_t left) {
-    const track *tracks = self->capture_log.tracks.items;
-    if (left > 12) fetch_ahead(next[12], offsetof(entity, word_capacity));
-    if (left > 8) fetch_ahead(next[8]->state, sizeof(record) + 64);
-    if (left > 8 && ref_ordinal(next[8]->ref) < self->capture_log.tracks.count)
-        fetch_ahead(&tracks[ref_ordinal(next[8]->ref)], sizeof(track));
-    if (left <= 4 || ref_ordinal(next[4]->ref) >= self->capture_log.tracks.count) return;
-    const track *soon = &tracks[ref_ordinal(next[4]->ref)];
-    __builtin_prefetch(soon->versions);
-    if (soon->ring) __builtin_prefetch(&soon->ring->poses[(soon->moves + 1) % CAPTURE_LOG_DEPTH]);
-}
-
 static bool take_changes(replicator *self) {
     const entity_list *changed = &self->world->changed[CHANGES_WIRE];
+    if (!capture_log_take_moves(&self->capture_log, self->world)) return false;
+    const uint32_t *outcomes = self->capture_log.outcomes.items;
+    const bool measures = interest_index_measures(&self->interest_index);
     for (uint32_t i = 0; i < changed->count; i++) {
         entity *subject = changed->items[i];
-        fetch_changes_ahead(self, changed->items + i, changed->count - i);
+        if (outcomes[i] != OUTCOME_NOT_TAKEN) {
+            if (measures) interest_index_take(&self->interest_index, subject, CHANGED_MOTION);
+            continue;
+        }
         if (!subject->ref || ref_range_of(subject->ref) != RANGE_NETWORK) continue;
         const unsigned changes = subject->changes[CHANGES_WIRE];
         if (!capture_log_take(&self->capture_log, self->world, subject, changes)) return false;
         interest_index_take(&self->interest_index, subject, changes);
     }
+    return true;
+}
+
+/* With no client, the changes mostly stay in their list, where each entity is only once however often it moves. But an
+ * entity that is gone can't be freed until it has left the list. */
+static bool can_wait(const replicator *self) {
+    if (self->senders.count > 0 || self->capture_log.current % IDLE_SNAPSHOTS == 0) return false;
+    FOR_EACH_ENTITY (subject, self->world->changed[CHANGES_WIRE])
+        if (subject->changes[CHANGES_WIRE] & CHANGED_LIFE) return false;
     return true;
 }
 
@@ -66,9 +72,12 @@ static bool update_keys(replicator *self) {
 
 /* After a failure the list of changes stays, and the next capture takes it again. No snapshot is written meanwhile. */
 rtk_result replicator_capture(replicator *self, rtk_error *error) {
-    self->captured = capture_log_begin(&self->capture_log, self->world) &&
-                     interest_index_begin(&self->interest_index) && take_changes(self) && update_keys(self) &&
-                     chunk_cache_begin(&self->chunk_cache, &self->world->allocator);
+    self->captured = capture_log_begin(&self->capture_log, self->world) && interest_index_begin(&self->interest_index);
+    if (self->captured && can_wait(self)) return RTK_OK;
+    self->captured = self->captured && take_changes(self);
+    capture_log_end(&self->capture_log);
+    self->captured =
+        self->captured && update_keys(self) && chunk_cache_begin(&self->chunk_cache, &self->world->allocator);
     if (!self->captured) return error_no_memory(error, "a snapshot");
     world_clear_changes(self->world, CHANGES_WIRE);
     /* When the clients between them see much of the world, reading its places in order beats meeting each cold. */

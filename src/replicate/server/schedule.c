@@ -20,12 +20,6 @@ void schedule_free(schedule *self, const rtk_allocator *allocator) {
     array_free(allocator, &self->predicted);
 }
 
-static uint32_t count_bits(uint64_t bits) {
-    bits -= bits >> 1 & 0x5555555555555555U;
-    bits = (bits & 0x3333333333333333U) + (bits >> 2 & 0x3333333333333333U);
-    return (uint32_t)(((bits + (bits >> 4)) & 0x0f0f0f0f0f0f0f0fU) * 0x0101010101010101U >> 56);
-}
-
 static uint64_t hash_of_word(uint64_t bits, uint32_t word) {
     return hash_scramble(bits) * (2 * (uint64_t)word + 0x9e3779b97f4a7c15U);
 }
@@ -101,7 +95,7 @@ bool schedule_shared(schedule *self, const send_scratch *scratch, const spawn_st
 }
 
 /* Adds a section that lies within one block. Neighbours that the client lacks nothing of become one. */
-static void add_section(schedule *self, const urgency_context *context, uint32_t first, uint32_t end, bool is_key) {
+static void add_section(schedule *self, urgency_context *context, uint32_t first, uint32_t end, bool is_key) {
     if (first == end) return;
     const uint32_t word = first / 64;
     const uint64_t hash =
@@ -113,10 +107,9 @@ static void add_section(schedule *self, const urgency_context *context, uint32_t
         added[-1].entities_hash += hash;
         return;
     }
-    snapshot_number sent;
     *added = (section){.first = first,
                        .end = end,
-                       .start = acks_stalest(context->acks, first, end, &sent),
+                       .start = found.stalest,
                        .entities_hash = 1 + hash,
                        .is_key = is_key,
                        .entries = found.entries,
@@ -126,16 +119,15 @@ static void add_section(schedule *self, const urgency_context *context, uint32_t
 
 /* The cuts stay where they are from one snapshot to the next. Ordinals that are sent apart get different baselines,
  * and then can't share a chunk, so cuts that wandered would soon leave only splinters. */
-static void cut_blocks(schedule *self, const urgency_context *context) {
+static void cut_blocks(schedule *self, urgency_context *context) {
     const bitset *spawned = &context->spawns->spawned;
     self->sections.count = 0;
     for (uint32_t first = 0; first < spawned->count * 64; first += RATIONED_BLOCK) {
         const uint32_t end = first + RATIONED_BLOCK;
-        bitset_walk keys;
-        bitset_walk_begin(&keys, spawned, &self->keys->ordinals, first, end);
-        const bool has_keys = bitset_walk_next(&keys) && keys.count > 0;
-        const uint32_t keys_first = has_keys ? keys.ordinals[0] : end;
-        const uint32_t keys_end = has_keys ? keys.ordinals[keys.count - 1] + 1 : end;
+        const uint32_t keys =
+            (uint32_t)((spawned->items[first / 64] & self->keys->ordinals.items[first / 64]) >> first % 64);
+        const uint32_t keys_first = keys ? first + (uint32_t)__builtin_ctz(keys) : end;
+        const uint32_t keys_end = keys ? first + bit_length(keys) : end;
         add_section(self, context, first, keys_first, false);
         add_section(self, context, keys_first, keys_end, true);
         add_section(self, context, keys_end, end, false);
@@ -147,10 +139,26 @@ static float bytes_of(const section *part, const chunk_budget *budget) {
     return CHUNK_HEAD_BYTES + (float)part->entries * budget->bytes_an_entry;
 }
 
+static uint32_t key_of(const section *part) { return part->urgency == 0 ? 0 : ~sort_key_of_float(part->urgency); }
+
+/* A short list is ranked by counting what comes before each item, which runs on vectors and mispredicts nothing. */
 static void rank(schedule *self, const section *sections, uint32_t count) {
-    for (uint32_t i = 0; i < count; i++)
-        self->ranks.items[i] = (keyed){sections[i].urgency == 0 ? 0 : ~sort_key_of_float(sections[i].urgency), i};
-    sort_keyed(self->ranks.items, count);
+    enum { SHORT_LIST = 64, PADDING = 8 };
+    if (count > SHORT_LIST) {
+        for (uint32_t i = 0; i < count; i++) self->ranks.items[i] = (keyed){key_of(&sections[i]), i};
+        sort_keyed(self->ranks.items, count);
+        return;
+    }
+    const uint32_t padded = (count + PADDING - 1) / PADDING * PADDING;
+    int32_t keys[SHORT_LIST];
+    uint8_t ties[SHORT_LIST] = {0};
+    for (uint32_t i = 0; i < padded; i++)
+        keys[i] = i < count ? (int32_t)(key_of(&sections[i]) ^ 0x80000000U) : INT32_MAX;
+    for (uint32_t i = 0; i < count; i++) {
+        uint32_t before = 0;
+        for (uint32_t other = 0; other < padded; other++) before += keys[other] < keys[i];
+        self->ranks.items[before + ties[before]++].index = i;
+    }
 }
 
 /* Marks the sections that should fit, by what each is worth for its bytes. */
@@ -203,8 +211,8 @@ bool schedule_rationed(schedule *self, const send_scratch *scratch, const spawn_
     if (!reserve(self, scratch, most_sections(spawns))) return false;
     if (!bitset_grow(&scratch->world->allocator, &self->predicted, capture_log_words(scratch->capture_log)))
         return false;
-    const urgency_context context =
-        urgency_begin(scratch, spawns, interest, acks, budget.newest_acked, &self->predicted);
+    urgency_context context =
+        urgency_begin(scratch, spawns, interest, acks, budget.newest_acked, &self->predicted, &self->samples);
     mark_predicted(self, &budget, true);
     cut_blocks(self, &context);
     mark_predicted(self, &budget, false);

@@ -6,7 +6,7 @@
 #include "replicate/server/urgency.h"
 
 /* While the budget is short, sections begin and end at multiples of this, except around key entities. */
-enum { RATIONED_BLOCK = 32 };
+enum { RATIONED_BLOCK = URGENCY_BLOCK };
 
 /* A range of ordinals that is sent together, in as few chunks as its baselines allow. */
 typedef struct section {
@@ -32,6 +32,7 @@ typedef struct schedule {
     ARRAY(keyed) ranks;
     const key_entities *keys;
     bitset predicted; /* The client's set, while its sections are ranked. */
+    sample_cache samples;
 } schedule;
 
 /* What is left for one snapshot's chunks when that is too little for all. */

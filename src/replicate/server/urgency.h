@@ -10,7 +10,30 @@ typedef struct key_entities {
     bitset ordinals;
 } key_entities;
 
-enum { WATCHED_PLAYERS = 16, URGENCY_MAX_ORDINALS = 64 };
+/* Of a range's entities, at most SAMPLED_ENTITIES are looked at in one snapshot, in turn. */
+enum { WATCHED_PLAYERS = 16, URGENCY_BLOCK = 32, SAMPLED_ENTITIES = 8, KEPT_SAMPLES = 512 };
+
+/* The last two snapshots of a span that the client has, or soon will. */
+typedef struct known_snapshots {
+    snapshot_number last, before;
+} known_snapshots;
+
+/* Some entities of a block, and how wrong they are for any client that has `got`. Bit i of a mask is for item i. */
+typedef struct sample {
+    snapshot_number number; /* Of the snapshot that it was taken in. */
+    known_snapshots got;
+    uint32_t first, members; /* The block's first ordinal, and a bit for each entity that was taken. */
+    uint8_t count;
+    uint8_t avatars, detailed; /* Masks: it is an avatar; its details have changed since. */
+    uint8_t extended;          /* A mask: its distance from a focus isn't that of its own position. */
+    float error[SAMPLED_ENTITIES], priority[SAMPLED_ENTITIES], reach_square[SAMPLED_ENTITIES];
+    float x[SAMPLED_ENTITIES], y[SAMPLED_ENTITIES], z[SAMPLED_ENTITIES];
+} sample;
+
+/* A worker's latest samples, by a hash of what they depend on. Most clients lack the same few snapshots of a block. */
+typedef struct sample_cache {
+    sample kept[KEPT_SAMPLES];
+} sample_cache;
 
 /* What the estimates of one turn need to know of its client. */
 typedef struct urgency_context {
@@ -18,8 +41,10 @@ typedef struct urgency_context {
     const codec *codec;
     const spawn_stream *spawns;
     const visibility *interest;
-    const ack_table *acks;
+    sample_cache *samples;
+    const span *next_span, *spans_end; /* The acks, from the span in which the last range ended. */
     snapshot_number newest_acked;
+    uint32_t turn;           /* Decides which entities are sampled in this snapshot. */
     const bitset *predicted; /* The client's set, which brings it those entities anyway. */
     uint32_t player_count;
     rtk_vec3 players[WATCHED_PLAYERS]; /* Where the avatars nearest to the client's focus are. */
@@ -28,6 +53,7 @@ typedef struct urgency_context {
 /* How badly the client needs a range. */
 typedef struct range_urgency {
     uint32_t entries; /* That its chunk would have. */
+    uint32_t stalest; /* Its first ordinal among those that have gone longest without being sent. */
     float score;      /* Weighted metres of error, times snapshots waited. 0 only when there is nothing to send. */
 } range_urgency;
 
@@ -35,8 +61,9 @@ typedef struct range_urgency {
 bool key_entities_update(key_entities *self, const capture_log *captures);
 /* `newest_acked` is the newest snapshot of which the client has acknowledged any packet. */
 urgency_context urgency_begin(const send_scratch *scratch, const spawn_stream *spawns, const visibility *interest,
-                              const ack_table *acks, snapshot_number newest_acked, const bitset *predicted);
-/* The range has at most URGENCY_MAX_ORDINALS ordinals. */
-range_urgency urgency_of_range(const urgency_context *self, uint32_t first, uint32_t end);
+                              const ack_table *acks, snapshot_number newest_acked, const bitset *predicted,
+                              sample_cache *samples);
+/* The range isn't empty, lies in one block of URGENCY_BLOCK ordinals, and comes after those asked about before. */
+range_urgency urgency_of_range(urgency_context *self, uint32_t first, uint32_t end);
 
 #endif

@@ -8,8 +8,6 @@
  * that many snapshots have passed. They may enter or leave that much late, and never early. */
 #define SURVEY_FRACTION 0.02f
 enum { SURVEY_SNAPSHOTS = 8 };
-/* For priority, an entity smaller than this is taken to be a point. */
-#define POINT_METRES 2.0f
 
 enum { VISIBILITY_BITSETS = 8 };
 
