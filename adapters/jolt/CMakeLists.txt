@@ -3,9 +3,9 @@
 include(${PROJECT_SOURCE_DIR}/cmake/jolt.cmake)
 
 retick_library(jolt ABOUT "Physics for Retick, from Jolt"
-    SOURCES backend.cpp bodies.cpp capacity.cpp drives.cpp engine.cpp entry.c jobs.cpp joints.cpp library.cpp
-        listener.cpp pairs.cpp paths.cpp placement.cpp queries.cpp seams.cpp shapes.cpp slots.cpp solver.cpp stacks.cpp
-        step.cpp submersion.cpp sweep.cpp weld.cpp
+    SOURCES backend.cpp bodies.cpp broad_phase.cpp capacity.cpp drives.cpp engine.cpp entry.c jobs.cpp joints.cpp
+        library.cpp listener.cpp neighbours.cpp pairs.cpp paths.cpp placement.cpp queries.cpp seams.cpp shapes.cpp
+        slots.cpp solver.cpp stacks.cpp step.cpp submersion.cpp sweep.cpp weld.cpp
     USES core LIBRARIES Jolt::Jolt CXX)
 target_precompile_headers(retick_jolt PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:${CMAKE_CURRENT_SOURCE_DIR}/prelude.hpp>")
 set_source_files_properties(entry.c PROPERTIES SKIP_PRECOMPILE_HEADERS ON)

@@ -1,5 +1,7 @@
 /* Makes and destroys bodies, and moves their states in and out of Jolt. */
-#include "world.hpp"
+#include "paths.hpp"
+
+#include "base/tasks.h"
 
 namespace retick::jolt {
 namespace {
@@ -11,6 +13,8 @@ constexpr float max_radians_a_second = 250;
 constexpr float max_metres_a_second = 100000;
 /// Jolt takes a very small inertia for none, so it is worked out for a heavy body and then scaled.
 constexpr float reference_mass = 4096;
+/// Enough to be worth a worker, to write or to read.
+constexpr uint32_t bodies_a_range = 1024;
 
 bool has_shape(const rtk_body_def &def, rtk_shape_kind kind) {
     return std::any_of(def.colliders, def.colliders + def.collider_count,
@@ -110,6 +114,9 @@ rtk_result add_body(World &world, const rtk_body_def &def, rtk_error *error) {
     if (def.type != RTK_BODY_STATIC) set_mass(*body, *info, def);
     if (def.type == RTK_BODY_KINEMATIC) body->SetMotionType(JPH::EMotionType::Kinematic);
     info->start = body->GetCenterOfMassPosition();
+    info->reach = body->GetWorldSpaceBounds();
+    info->inner_radius = shape->GetInnerRadius();
+    info->turning_radius = is_ball(*body) ? 0 : outer_radius(*body);
     fill_slot(world, def.id, body);
     world.slots[def.id].info = std::move(info);
     world.stale_id_reused = world.stale_id_reused || world.slots[def.id].stale;
@@ -120,6 +127,54 @@ rtk_result add_body(World &world, const rtk_body_def &def, rtk_error *error) {
 /// An engine may query its system between any two of Retick's calls.
 void place_if_adopted(World &world) {
     if (!world.own) place_bodies(world);
+}
+
+void set_pose(JPH::Body &body, const rtk_motion &motion) {
+    body.SetPositionAndRotationInternal(to_position(motion.position), to_jolt(motion.rotation), false);
+}
+
+/// All but the pose, and whether Jolt has it awake.
+void set_motion(JPH::Body &body, BodyInfo &info, const rtk_body_state &state) {
+    info.written = state;
+    info.start = body.GetCenterOfMassPosition();
+    info.stepped = false;
+    // The listener hides it for the rest of a step in which the body bounces.
+    body.GetMotionProperties()->SetGravityFactor(info.gravity_scale);
+    info.awake = state.awake;
+    info.woken_by_engine.store(false, std::memory_order_relaxed);
+    info.pressed.store(false, std::memory_order_relaxed);
+    body.SetLinearVelocityClamped(to_jolt(state.motion.velocity));
+    body.SetAngularVelocityClamped(to_jolt(state.motion.angular_velocity));
+    if (!body.IsDynamic()) return;
+
+    body.ResetForce();
+    body.ResetTorque();
+    // Jolt would keep a sleeper's force until it woke.
+    if (!state.awake) return;
+    body.AddForce(to_jolt(state.force));
+    body.AddTorque(to_jolt(state.torque));
+}
+
+/// Writes a body that stays awake, and touches nothing else. False if `write_body` is still needed.
+bool rewrite(const World &world, const rtk_body_state &state) {
+    if (world.info(state.id) == nullptr) return true;
+    const Slot &slot = world.slots[state.id];
+    if (!state.awake || !slot.restless || !slot.body->IsActive()) return false;
+    set_pose(*slot.body, state.motion);
+    set_motion(*slot.body, *slot.info, state);
+    return is_in_reach(slot);
+}
+
+rtk_body_state state_of(const World &world, rtk_body_id id) {
+    return {id, true, motion_of(*world.slots[id].body), {}, {}};
+}
+
+/// Calls `visit` with each index below `count`, on the workers if there are enough.
+template <typename Visit> void share_bodies(const World &world, uint32_t count, Visit visit) {
+    const auto range = [](void *context, uint32_t begin, uint32_t end, uint32_t /*worker*/) {
+        for (uint32_t i = begin; i < end; i++) (*static_cast<Visit *>(context))(i);
+    };
+    tasks_for_ranges(&world.workers, count, bodies_a_range, range, &visit);
 }
 
 } // namespace
@@ -174,35 +229,29 @@ void write_body(World &world, const rtk_body_state &state) {
     if (info == nullptr) return;
     JPH::Body &body = *world.slots[state.id].body;
     const JPH::AABox bounds = body.GetWorldSpaceBounds();
-    body.SetPositionAndRotationInternal(to_position(state.motion.position), to_jolt(state.motion.rotation), false);
-    if (body.IsInBroadPhase() && bounds != body.GetWorldSpaceBounds()) mark_moved(world, state.id);
+    set_pose(body, state.motion);
+    const Slot &slot = world.slots[state.id];
+    if (body.IsInBroadPhase() && (bounds != body.GetWorldSpaceBounds() || (slot.restless && !is_in_reach(slot))))
+        mark_moved(world, state.id);
     if (body.IsStatic()) return;
-
-    info->written = state;
-    info->start = body.GetCenterOfMassPosition();
-    info->stepped = false;
-    // The listener hides it for the rest of a step in which the body bounces.
-    body.GetMotionProperties()->SetGravityFactor(info->gravity_scale);
-    info->awake = state.awake;
-    info->woken_by_engine.store(false, std::memory_order_relaxed);
-    info->pressed.store(false, std::memory_order_relaxed);
     // A body that is not placed yet wakes when it is.
     if (state.awake && !body.IsActive() && body.IsInBroadPhase()) world.bodies().ActivateBody(body.GetID());
     if (!state.awake && body.IsActive()) world.bodies().DeactivateBody(body.GetID());
-    body.SetLinearVelocityClamped(to_jolt(state.motion.velocity));
-    body.SetAngularVelocityClamped(to_jolt(state.motion.angular_velocity));
-    if (!body.IsDynamic()) return;
-
-    body.ResetForce();
-    body.ResetTorque();
-    // Jolt would keep a sleeper's force until it woke.
-    if (!state.awake) return;
-    body.AddForce(to_jolt(state.force));
-    body.AddTorque(to_jolt(state.torque));
+    set_motion(body, *info, state);
 }
 
 void write_bodies(World &world, const rtk_body_state *states, uint32_t count) {
-    for (uint32_t i = 0; i < count; i++) write_body(world, states[i]);
+    if (world.own && world.workers.count > 1 && count <= world.slots.size()) {
+        world.flagged.clear();
+        share_bodies(world, count, [&](uint32_t i) {
+            if (!rewrite(world, states[i])) world.flagged.add(i);
+        });
+        std::sort(world.flagged.begin(), world.flagged.end());
+        for (const uint32_t i : world.flagged) write_body(world, states[i]);
+        return;
+    }
+    for (uint32_t i = 0; i < count; i++)
+        if (!rewrite(world, states[i])) write_body(world, states[i]);
     place_if_adopted(world);
 }
 
@@ -213,10 +262,15 @@ rtk_motion motion_of(const JPH::Body &body) {
 
 uint32_t read_bodies(World &world, const rtk_body_state **states) {
     place_bodies(world);
-    world.states.clear();
-    world.each_awake([&](rtk_body_id id) {
-        world.states.push_back({id, true, motion_of(*world.slots[id].body), {}, {}});
-    });
+    if (world.own) {
+        world.states.resize(world.awake_count());
+        share_bodies(world, world.awake_count(), [&, awake = world.awake_ids()](uint32_t i) {
+            world.states[i] = state_of(world, world.retick_id(awake[i]));
+        });
+    } else {
+        world.states.clear();
+        world.each_awake([&](rtk_body_id id) { world.states.push_back(state_of(world, id)); });
+    }
     *states = world.states.data();
     return static_cast<uint32_t>(world.states.size());
 }

@@ -59,12 +59,6 @@ void spread_true_wakes(World &world) {
 } // namespace
 
 bool PairFilter::CanCollide(const JPH::CollisionGroup &first, const JPH::CollisionGroup &second) const {
-    const bool allowed = allows(first, second);
-    if (allowed && world_.capacity.counting) world_.capacity.pairs.fetch_add(1, std::memory_order_relaxed);
-    return allowed;
-}
-
-bool PairFilter::allows(const JPH::CollisionGroup &first, const JPH::CollisionGroup &second) const {
     const BodyInfo &a = *world_.info(first.GetSubGroupID());
     if (const JPH::GroupFilter *other = second.GetGroupFilter(); other != this)
         return roles_meet(&a, nullptr) && (other == nullptr || other->CanCollide(second, first));

@@ -24,12 +24,7 @@ constexpr float touching_metres = 0.001F;
 constexpr float tiny_metres = 0.0125F;
 constexpr int most_pieces = 16;
 
-bool is_ball(const JPH::Body &body) { return body.GetShape()->GetSubType() == JPH::EShapeSubType::Sphere; }
-
-float outer_radius(const JPH::Body &body) {
-    const JPH::AABox bounds = body.GetShape()->GetLocalBounds();
-    return JPH::Vec3::sMax(bounds.mMin.Abs(), bounds.mMax.Abs()).Length();
-}
+float safe_depth_of(float inner_radius) { return std::clamp(core_share * inner_radius, 1e-4F, deepest_safe_metres); }
 
 /// A straight piece of a relative path, measured from the mover's present centre.
 struct Piece {
@@ -260,9 +255,23 @@ JPH::AABox Path::bounds() const {
     return whole;
 }
 
-float safe_depth(const JPH::Body &body) {
-    return std::clamp(core_share * body.GetShape()->GetInnerRadius(), 1e-4F, deepest_safe_metres);
+bool is_ball(const JPH::Body &body) { return body.GetShape()->GetSubType() == JPH::EShapeSubType::Sphere; }
+
+float outer_radius(const JPH::Body &body) {
+    const JPH::AABox bounds = body.GetShape()->GetLocalBounds();
+    return JPH::Vec3::sMax(bounds.mMin.Abs(), bounds.mMax.Abs()).Length();
 }
+
+bool may_need_sweep(const JPH::Body &body, const BodyInfo &info, float dt) {
+    if (!info.continuous) return false;
+    if (info.pressed || info.inner_radius < tiny_metres) return true;
+    const float core = body.IsDynamic() ? 2 * info.inner_radius : 0;
+    const float swing = dt * body.GetAngularVelocity().Length() * std::max(0.0F, info.turning_radius - core);
+    const float shift = JPH::Vec3(body.GetCenterOfMassPosition() - info.start).Length();
+    return shift + swing > 0.99F * safe_depth_of(info.inner_radius);
+}
+
+float safe_depth(const JPH::Body &body) { return safe_depth_of(body.GetShape()->GetInnerRadius()); }
 
 bool may_seep(const World &world, const JPH::Body &body) {
     const BodyInfo *info = world.info(world.retick_id(body.GetID()));

@@ -35,6 +35,11 @@ struct Path {
     JPH::Vec3 turn = JPH::Vec3::sZero(); ///< The axis times the angle.
 };
 
+bool is_ball(const JPH::Body &body);
+/// From the centre of mass to the furthest corner of its own bounds.
+float outer_radius(const JPH::Body &body);
+/// A quick test that is true of every awake body that the step took further than is safe, or that may seep.
+bool may_need_sweep(const JPH::Body &body, const BodyInfo &info, float dt);
 /// How deep a step may take the body into another and leave the rest to the solver.
 float safe_depth(const JPH::Body &body);
 /// Whether it might pass through its ground at any speed: a weight presses it in, or it is so small that rounding can

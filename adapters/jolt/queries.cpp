@@ -1,6 +1,7 @@
 /* Ray casts, shape casts and overlaps, with results that don't depend on the order of the search. */
 #include "rooms.hpp"
 
+#include <Jolt/Geometry/RayAABox.h>
 #include <Jolt/Physics/Collision/CastResult.h>
 #include <Jolt/Physics/Collision/CollidePointResult.h>
 #include <Jolt/Physics/Collision/RayCast.h>
@@ -14,10 +15,18 @@ namespace {
 
 /// The search goes this far past the best hit, since bounds and shapes round differently and a tie must be seen.
 constexpr float tie_fraction = 1e-4F;
+/// More than the tolerance of Jolt's tests, so that bounds never hide a hit.
+constexpr float bounds_margin_metres = 0.001F;
 
 class QueryFilter final : public JPH::BodyFilter, public JPH::BroadPhaseLayerFilter {
   public:
     QueryFilter(const World &world, const rtk_body_query &query) : world_(world), query_(query) {}
+
+    /// Call before the search, with the box that it starts from. A ray's is a point.
+    void aim(const JPH::AABox &box, JPH::Vec3Arg translation) {
+        box_ = box;
+        way_.Set(translation);
+    }
 
     bool ShouldCollide(JPH::BroadPhaseLayer tree) const override {
         return !query_.solid_only || !world_.own || (tree.GetValue() != TREE_GHOST && tree.GetValue() != TREE_LOCAL);
@@ -30,10 +39,20 @@ class QueryFilter final : public JPH::BodyFilter, public JPH::BroadPhaseLayerFil
                (!query_.solid_only || info->role == RTK_ROLE_SOLID);
     }
     bool ShouldCollideLocked(const JPH::Body &body) const override {
-        return !body.IsSensor() && (!query_.static_only || body.IsStatic());
+        return !body.IsSensor() && (!query_.static_only || body.IsStatic()) && is_on_the_way(body);
     }
 
   private:
+    /// The trees hold a moving body's reach, which differs from peer to peer, so its own bounds decide.
+    bool is_on_the_way(const JPH::Body &body) const {
+        if (!world_.own || !world_.slots[world_.retick_id(body.GetID())].restless) return true;
+        JPH::AABox bounds = body.GetWorldSpaceBounds();
+        bounds.ExpandBy(box_.GetExtent() + JPH::Vec3::sReplicate(bounds_margin_metres));
+        return JPH::RayAABox(box_.GetCenter(), way_, bounds.mMin, bounds.mMax) <= 1;
+    }
+
+    JPH::AABox box_;
+    JPH::RayInvDirection way_{JPH::Vec3::sZero()};
     const World &world_;
     const rtk_body_query &query_;
 };
@@ -135,7 +154,8 @@ JPH::Vec3 backward(const rtk_body_query &query) {
 }
 
 bool cast_ray(World &world, const rtk_body_query &query, rtk_body_hit &hit) {
-    const QueryFilter filter(world, query);
+    QueryFilter filter(world, query);
+    filter.aim({to_jolt(query.origin), 0.0F}, to_jolt(query.translation));
     const JPH::RRayCast ray(to_position(query.origin), to_jolt(query.translation));
     Nearest<JPH::CastRayCollector> nearest(world, query);
     world.system().GetNarrowPhaseQueryNoLock().CastRay(ray, {}, nearest, filter, {}, filter);
@@ -151,7 +171,7 @@ bool cast_ray(World &world, const rtk_body_query &query, rtk_body_hit &hit) {
 }
 
 bool cast_shape(World &world, const rtk_body_query &query, rtk_body_hit &hit) {
-    const QueryFilter filter(world, query);
+    QueryFilter filter(world, query);
     const JPH::RVec3 origin = to_position(query.origin);
     JPH::ShapeCastSettings settings;
     settings.mUseShrunkenShapeAndConvexRadius = true;
@@ -159,6 +179,7 @@ bool cast_shape(World &world, const rtk_body_query &query, rtk_body_hit &hit) {
     Nearest<JPH::CastShapeCollector> nearest(world, query);
     with_shape(world, query, [&](const JPH::Shape &shape, JPH::RMat44Arg pose) {
         const JPH::RShapeCast sweep(&shape, JPH::Vec3::sOne(), pose, to_jolt(query.translation));
+        filter.aim(sweep.mShapeWorldBounds, sweep.mDirection);
         world.system().GetNarrowPhaseQueryNoLock().CastShape(sweep, settings, origin, nearest, filter, {}, filter);
     });
     if (!nearest.best) return false;
@@ -180,11 +201,12 @@ bool cast(World &world, const rtk_body_query *query, rtk_body_hit *hit) {
 uint32_t overlap(World &world, const rtk_body_query *query, rtk_body_id *ids, uint32_t capacity) {
     if (!is_finite(query->origin)) return 0;
     place_bodies(world);
-    const QueryFilter filter(world, *query);
+    QueryFilter filter(world, *query);
     const JPH::NarrowPhaseQuery &narrow_phase = world.system().GetNarrowPhaseQueryNoLock();
     const JPH::RVec3 origin = to_position(query->origin);
     if (query->shape.kind == RTK_SHAPE_NONE) {
         EachBodyOnce<JPH::CollidePointCollector> found(world, *query, ids, capacity);
+        filter.aim({to_jolt(query->origin), 0.0F}, JPH::Vec3::sZero());
         narrow_phase.CollidePoint(origin, found, filter, {}, filter);
         return found.count();
     }
@@ -192,6 +214,7 @@ uint32_t overlap(World &world, const rtk_body_query *query, rtk_body_id *ids, ui
     settings.mBackFaceMode = JPH::EBackFaceMode::CollideWithBackFaces;
     EachBodyOnce<JPH::CollideShapeCollector> found(world, *query, ids, capacity);
     with_shape(world, *query, [&](const JPH::Shape &shape, JPH::RMat44Arg pose) {
+        filter.aim(shape.GetWorldSpaceBounds(pose, JPH::Vec3::sOne()), JPH::Vec3::sZero());
         narrow_phase.CollideShape(&shape, JPH::Vec3::sOne(), pose, settings, origin, found, filter, {}, filter);
     });
     return found.count();

@@ -43,6 +43,7 @@ void reserve_lists(World &world, size_t count) {
                        &world.stacks.members})
         list->reserve(room);
     placement.batch.reserve(room);
+    world.flagged.reserve(room);
     world.states.reserve(room);
     world.slots.reserve(room);
 }

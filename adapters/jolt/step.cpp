@@ -1,4 +1,5 @@
 /* Steps the system, in parts that are short enough for its solver. */
+#include "broad_phase.hpp"
 #include "listener.hpp"
 #include "roles.hpp"
 
@@ -53,7 +54,9 @@ void write_stepped_bodies(World &world, bool keep_forces) {
             write_body(world, state);
             info.stepped = true;
         }
-        info.let_through = false;
+        info.let_through.store(false, std::memory_order_relaxed);
+        info.awake = true;
+        mark_restless(world, id);
     });
 }
 
@@ -67,14 +70,16 @@ bool update_own(World &world, float dt, uint32_t workers) {
     auto before_solving = [&] {
         note_demand(world);
         begin_stacks(world, dt);
+        // Or Jolt would go through its cache for the contacts that ended.
+        world.system().SetContactListener(nullptr);
     };
     using BeforeSolving = decltype(before_solving);
     OwnParts &own = *world.own;
     own.jobs.prepare(
         world.workers, workers, [](void *call) { (*static_cast<BeforeSolving *>(call))(); }, &before_solving);
-    world.capacity.counting = true;
+    const StepBroadPhase broad_phase(world, dt);
     const bool whole = update_system(*own.system, dt, *own.temp_allocator, own.jobs);
-    world.capacity.counting = false;
+    for (const rtk_body_id id : world.flagged) mark_moved(world, id);
     end_stacks(world, dt);
     return whole;
 }

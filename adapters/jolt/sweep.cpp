@@ -49,13 +49,17 @@ void each_body_in(const World &world, const JPH::AABox &bounds, const JPH::Body 
 
 void find_fast_bodies(World &world, float dt) {
     world.sweep.fast.clear();
-    world.each_awake([&](rtk_body_id id) {
-        if (!world.info(id)->continuous) return;
+    const auto consider = [&](rtk_body_id id) {
         JPH::Body &body = *world.slots[id].body;
+        if (!world.info(id)->continuous || !body.IsActive()) return;
         const Path path(world, body, dt);
         if (path.shift.Length() + path.swing_metres() > safe_depth(body) || may_seep(world, body))
             world.sweep.fast.push_back({path.bounds(), &body});
-    });
+    };
+    if (world.own)
+        std::for_each(world.flagged.begin(), world.flagged.end(), consider);
+    else
+        world.each_awake(consider);
 }
 
 void add_pair(World &world, JPH::Body &a, JPH::Body &b) {
@@ -168,6 +172,7 @@ void correct(World &world, const SweptPair *first, const SweptPair *last, float 
 void sweep_fast_bodies(World &world, float dt) {
     find_fast_bodies(world, dt);
     if (world.sweep.fast.empty()) return;
+    place_bodies(world);
     find_pairs(world);
     // In this order, a body's path is final before any other gives way to it.
     const SweptPair *end = world.sweep.solid.data() + world.sweep.solid.size();

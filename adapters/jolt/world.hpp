@@ -23,28 +23,39 @@ struct Stack {
     bool moving = false;
 };
 
-/// What Jolt doesn't hold about a body.
+/// A body with more searches the trees in each step.
+constexpr uint8_t most_neighbours = 40;
+
+/// What Jolt doesn't hold about a body. What each tick reads of every awake one comes first.
 struct BodyInfo {
-    rtk_body_state written{};               ///< Only a write puts a body to sleep, so this is a sleeper's state.
+    JPH::AABox reach;                       ///< In an own world, what the trees hold in place of its bounds.
     JPH::RVec3 start = JPH::RVec3::sZero(); ///< The centre of mass, as written.
-    Stack stack;
-    rtk_vec3 inverse_inertia{};
+    float inner_radius = 0;
+    float turning_radius = 0; ///< From the centre of mass to the furthest corner of its bounds. A ball's is 0.
     float gravity_scale = 1;
-    rtk_body_role role = RTK_ROLE_SOLID;
-    uint32_t layer = 0, layers = 0, collides_with = 0; ///< `layer` is the lowest of the bits of `layers`.
-    decltype(rtk_body_def::meets) meets = nullptr;
-    const void *meets_user = nullptr;
-    uint32_t idle_checks = 0;    ///< How many checks for rest have passed since it last moved.
-    uint32_t parting_joints = 0; ///< Its joints that turn off collision.
-    bool awake = false;          ///< As written, or as the step began: waking inside a step has no fixed order.
-    bool is_static = false, sensor = false, can_be_dynamic = false, uses_meshes = false, has_triangles = false,
-         continuous = false, one_way_mask = false;
-    bool stepped = false;   ///< It has been in a step since it was written.
-    bool held = false;      ///< Kept out of the current replay.
-    bool disturbed = false; ///< Woken in this step by nothing but local bodies.
+    uint8_t idle_checks = 0; ///< How many checks for rest have passed since it last moved.
+    uint8_t neighbour_count = 0;
+    bool listed = false;  ///< Whether `neighbours` has every body that it could touch.
+    bool awake = false;   ///< As written, or as the step began: waking inside a step has no fixed order.
+    bool stepped = false; ///< It has been in a step since it was written.
+    bool continuous = false;
     std::atomic<bool> woken_by_engine{false};
     std::atomic<bool> let_through{false}; ///< In this step, the engine's listener turned off one of its contacts.
     std::atomic<bool> pressed{false};     ///< It began this step deep in a static or kinematic body.
+    rtk_body_state written{};             ///< Only a write puts a body to sleep, so this is a sleeper's state.
+
+    rtk_body_role role = RTK_ROLE_SOLID;
+    uint32_t layer = 0, layers = 0, collides_with = 0; ///< `layer` is the lowest of the bits of `layers`.
+    uint32_t parting_joints = 0;                       ///< Its joints that turn off collision.
+    bool is_static = false, sensor = false, can_be_dynamic = false, uses_meshes = false, has_triangles = false,
+         one_way_mask = false;
+    bool held = false;      ///< Kept out of the current replay.
+    bool disturbed = false; ///< Woken in this step by nothing but local bodies.
+    decltype(rtk_body_def::meets) meets = nullptr;
+    const void *meets_user = nullptr;
+    rtk_vec3 inverse_inertia{};
+    Stack stack;
+    rtk_body_id neighbours[most_neighbours] = {};
 };
 
 /// One body id. A free one holds a placeholder, which keeps an engine from taking its index and keeps Jolt's list of
@@ -56,6 +67,22 @@ struct Slot {
     bool stale = false; ///< Jolt's contact cache may hold entries of an earlier body with this id.
 };
 
+inline bool is_in_reach(const Slot &slot) { return slot.info->reach.Contains(slot.body->GetWorldSpaceBounds()); }
+
+/// What workers come upon and leave to the calling thread, in no fixed order. It has room for every id.
+class Flagged {
+  public:
+    void reserve(size_t room) { items_.resize(room); }
+    void clear() { count_ = 0; }
+    void add(uint32_t item) { items_[count_.fetch_add(1, std::memory_order_relaxed)] = item; }
+    uint32_t *begin() { return items_.data(); }
+    uint32_t *end() { return items_.data() + count_; }
+
+  private:
+    std::vector<uint32_t> items_;
+    std::atomic<uint32_t> count_{0};
+};
+
 /// Changes that the broad phase gets in batches. Every list has room for every id.
 struct Placement {
     std::vector<rtk_body_id> misplaced; ///< New, or due for another tree.
@@ -64,6 +91,7 @@ struct Placement {
     std::vector<JPH::BodyID> batch;
     uint32_t steps = 0, batches_since_rebuild = 0;
     size_t added_since_optimising = 0;
+    size_t wear = 0; ///< How far moves have widened the trees since they were built.
 };
 
 struct Joint {
@@ -97,7 +125,7 @@ struct Capacity {
     std::atomic<uint32_t> pairs{0}; ///< With overlapping bounds. Each takes as much room as a contact.
     uint32_t demand = 0;            ///< The pairs or the contacts, whichever are more.
     uint32_t quiet_steps = 0, quiet_peak = 0;
-    bool counting = false, list_was_full = false;
+    bool list_was_full = false;
     bool can_undo = false; ///< Whether `solver_before` is from the start of the last step.
     Bytes solver_before;
 };
@@ -147,8 +175,6 @@ class PairFilter final : public JPH::GroupFilter {
     bool CanCollide(const JPH::CollisionGroup &first, const JPH::CollisionGroup &second) const override;
 
   private:
-    bool allows(const JPH::CollisionGroup &first, const JPH::CollisionGroup &second) const;
-
     World &world_;
 };
 
@@ -178,6 +204,7 @@ struct World {
     std::vector<rtk_body_state> states;
     bool stale_id_reused = false;
     Placement placement;
+    Flagged flagged;
     std::vector<Joint> joints;          ///< Sorted by id.
     std::vector<uint64_t> parted_pairs; ///< Sorted; once for each joint that turns off collision.
     Contacts contacts;
@@ -231,11 +258,21 @@ void make_room_for_save(World &world, size_t bytes);
 
 // placement.cpp
 void mark_misplaced(World &world, rtk_body_id id);
+/// Keeps it in the moving tree.
+void mark_restless(World &world, rtk_body_id id);
+/// Call when a body's bounds have changed.
 void mark_moved(World &world, rtk_body_id id);
 /// Brings the broad phase up to date. Call before a step or query.
 void place_bodies(World &world);
-/// Sorts bodies between the moving and resting trees, and places them.
+/// The same, and now and then it moves idle bodies to the resting tree.
 void place_for_step(World &world);
+
+// neighbours.cpp
+void choose_reach(World &world, rtk_body_id id);
+/// Call once the trees have its new reach.
+void find_neighbours(World &world, rtk_body_id id);
+/// Takes from each moving body the reach and the neighbours that it no longer needs.
+void trim_reaches(World &world);
 
 // bodies.cpp
 rtk_result create_body(World &world, const rtk_body_def *def, rtk_error *error);
@@ -274,6 +311,7 @@ void begin_stacks(World &world, float dt);
 void end_stacks(World &world, float dt);
 
 // sweep.cpp
+/// In an own world it looks only at the flagged bodies.
 void sweep_fast_bodies(World &world, float dt);
 
 // step.cpp

@@ -11,6 +11,8 @@ constexpr size_t vtable_words = 48, words_before = 2;
 /// A base class's is in place only between one constructor or destructor and the next, so it stays empty.
 #define VTABLE(length, name) const void *name##_vtable[vtable_words] asm("_ZTVN3JPH" #length #name "E")
 
+VTABLE(10, BroadPhase);
+
 VTABLE(8, BoxShape);
 VTABLE(12, CapsuleShape);
 VTABLE(11, ConvexShape);
