@@ -57,7 +57,7 @@ void candidate_place(const choice *run, candidate *body) {
     /* On screen a body that has just woken is still at rest, so it can skip ahead to the newest snapshot. */
     const record *last = body->goal < body->before ? timeline_at(&body->subject->history, run->last_tick) : NULL;
     if (last && last->asleep) body->before = float_min(body->before, float_max(body->goal, run->request->newest_delay));
-    float pace = body->goal == body->before ? 0 : mover_pace(run->world, body->subject, choice_span_ticks(run));
+    float pace = body->goal == body->before ? 0 : choice_pace(run, body->subject);
     if (body->goal < body->before && body->seconds < DRIFTING_SECONDS)
         pace = float_clamp((body->before - body->goal) * span / float_max(body->seconds, span / 4) * HURRY_SHARE, pace,
                            float_max(pace, URGENT_PACE));
@@ -96,23 +96,35 @@ typedef struct leader {
     float seconds; /* Added to those of what it attracts, which matters less than what the client's own will meet. */
     float notice;  /* A plan shows when the interpolation clock gets to it, and the leader is drawn ahead of that. */
     bool is_own;
+    sieve_terms entering, leaving; /* By which a body comes near it, and by which one that has stays. */
 } leader;
 
-/* Gives one body the goal that brings it to the leader's delay by the time that they may meet. */
-static void attract_one(choice *run, const leader *ahead, const mover *other, float longest) {
-    const selector *self = run->self;
-    const float scale = ahead->is_own || other->is_player ? 1 : OTHERS_DISTANCE_SCALE;
-    const float wander = other->is_player ? PLAYER_WANDER : ahead->body.is_player ? LOOSE_WANDER * scale : 0;
-    float meeting = movers_seconds_to_meet(&ahead->body, other, scale * self->leave_distance, wander);
-    if (meeting > longest || other->subject == ahead->body.subject) return;
-    const candidate *known = candidate_of(run, other->subject);
-    if (known && known->is_placed) return;
-    const bool has_arrived = known && known->was_member && known->before <= ahead->delay;
-    if (!has_arrived) meeting = movers_seconds_to_meet(&ahead->body, other, scale * self->enter_distance, wander);
+static sieve_terms terms_of(const leader *ahead, float distance, float seconds) {
+    const float scale = ahead->is_own ? 1 : OTHERS_DISTANCE_SCALE;
+    return (sieve_terms){
+        {scale * distance, distance}, {ahead->body.is_player ? LOOSE_WANDER * scale : 0, PLAYER_WANDER}, seconds};
+}
 
+static float seconds_on_terms(const leader *ahead, const mover *other, const sieve_terms *terms) {
+    return movers_seconds_to_meet(&ahead->body, other, terms->gaps[other->is_player], terms->wanders[other->is_player]);
+}
+
+/* The seconds until a body that is still to be placed may meet the leader. Negative when that is too far off. */
+static float find_meeting(const choice *run, const leader *ahead, const mover *other) {
+    const candidate *known = candidate_of(run, other->subject);
+    if ((known && known->is_placed) || other->subject == ahead->body.subject) return -1;
+    float meeting = seconds_on_terms(ahead, other, &ahead->leaving);
+    if (meeting > ahead->leaving.seconds) return -1;
+    const bool has_arrived = known && known->was_member && known->before <= ahead->delay;
+    if (!has_arrived) meeting = seconds_on_terms(ahead, other, &ahead->entering);
+    return meeting - ahead->notice > ahead->leaving.seconds ? -1 : meeting;
+}
+
+/* Gives one body the goal that brings it to the leader's delay by the time that they may meet. */
+static void attract_one(choice *run, const leader *ahead, const mover *other, float meeting) {
+    const selector *self = run->self;
     const float wait = float_max(meeting - ahead->notice, 0), seconds = ahead->seconds + meeting;
-    if (wait > longest) return;
-    const float pace = mover_pace(run->world, other->subject, choice_span_ticks(run));
+    const float pace = choice_pace(run, other->subject);
     /* A steady body that stays put must be simulated by then, but need change clocks only if it is struck. */
     const bool is_put = pace == GENTLE_PACE && stays_put(other, run->request->span_seconds);
     if (is_put && wait > 0) return;
@@ -133,6 +145,30 @@ static void attract_one(choice *run, const leader *ahead, const mover *other, fl
     body->rank = float_min(body->rank, ahead->seconds * OTHERS_RANK_SCALE + float_min(touching, meeting + 1));
 }
 
+/* Attracts what it should of the movers from `first` up to `end`, which are at most a batch. */
+static void attract_batch(choice *run, const leader *ahead, uint32_t first, uint32_t end) {
+    _Static_assert((int)SIEVE_BATCH <= (int)PACES_BATCH, "a batch's paces are fetched together");
+    const mover *all = run->self->moving.by_x.items;
+    uint32_t found[SIEVE_BATCH], count = 0;
+    entity *subjects[SIEVE_BATCH];
+    float meetings[SIEVE_BATCH];
+    const uint32_t sieved = sieve_find(&run->self->sieve, first, end, &ahead->body, &ahead->leaving, found);
+    for (uint32_t i = 0; i < sieved; i++) {
+        meetings[count] = find_meeting(run, ahead, &all[found[i]]);
+        subjects[count] = all[found[i]].subject;
+        found[count] = found[i];
+        count += meetings[count] >= 0;
+    }
+    paces_fetch(&run->scratch->paces, run->world, subjects, count, choice_span_ticks(run));
+    for (uint32_t i = 0; i < count; i++) attract_one(run, ahead, &all[found[i]], meetings[i]);
+}
+
+static uint32_t first_beyond(const movers *moving, float x) {
+    uint32_t at;
+    LOWER_BOUND(at, moving->by_x.count, moving->by_x.items[at].position.x <= x);
+    return at;
+}
+
 static void attract(choice *run, leader ahead) {
     const movers *moving = &run->self->moving;
     const float seconds_ahead = (1 - ahead.delay) * run->request->span_seconds, x = ahead.body.position.x;
@@ -140,9 +176,11 @@ static void attract(choice *run, leader ahead) {
     const float longest = ahead.notice + seconds_ahead / GENTLE_PACE;
     const float reach = ahead.body.radius + moving->largest_radius + run->self->leave_distance +
                         (fabsf(ahead.body.velocity.x) + moving->largest_speed + PLAYER_WANDER) * longest;
-    for (uint32_t i = movers_first_from(moving, x - reach);
-         i < moving->by_x.count && moving->by_x.items[i].position.x <= x + reach; i++)
-        attract_one(run, &ahead, &moving->by_x.items[i], longest);
+    ahead.entering = terms_of(&ahead, run->self->enter_distance, longest);
+    ahead.leaving = terms_of(&ahead, run->self->leave_distance, longest);
+    const uint32_t end = first_beyond(moving, x + reach);
+    for (uint32_t first = movers_first_from(moving, x - reach); first < end; first += SIEVE_BATCH)
+        attract_batch(run, &ahead, first, end - first < SIEVE_BATCH ? end : first + SIEVE_BATCH);
 }
 
 static void lead(choice *run, const candidate *body, bool is_own) {

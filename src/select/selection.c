@@ -21,11 +21,13 @@ void selector_free(selector *self) {
     if (!self->world) return;
     const rtk_allocator *allocator = &self->world->allocator;
     movers_free(&self->moving);
+    array_free(allocator, &self->sieve);
     array_free(allocator, &self->young);
 }
 
 void selection_scratch_free(selection_scratch *self, const rtk_allocator *allocator) {
     array_free(allocator, &self->places);
+    array_free(allocator, &self->paces);
     array_free(allocator, &self->woken.list);
     array_free(allocator, &self->chosen);
     array_free(allocator, &self->delays);
@@ -48,7 +50,9 @@ void selector_prepare(selector *self) {
     const rtk_allocator *allocator = &world->allocator;
     const uint32_t most = world->entities.capacity;
     self->young.count = 0;
-    if (!movers_collect(&self->moving) || !array_reserve(allocator, &self->young, most)) {
+    if (!movers_collect(&self->moving) || !sieve_fill(&self->sieve, &self->moving, most) ||
+        !array_reserve(allocator, &self->young, most)) {
+        self->moving.by_x.count = 0;
         world_fail_no_memory(world);
         return;
     }
@@ -202,10 +206,10 @@ static bool is_wanted(choice *run, candidate *body) {
     candidate_place(run, body);
     /* One that is about to fall asleep costs little, and stays solid meanwhile. */
     if (body->was_member && state->rest_ticks > 0 && record_body_type(state) == RTK_BODY_DYNAMIC) return true;
-    const bool is_slowing = !entity_is_player(run->world, body->subject) &&
-                            mover_pace(run->world, body->subject, choice_span_ticks(run)) > GENTLE_PACE;
-    return body->goal < 1 || body->seconds < DRIFTING_SECONDS ||
-           body->delay < run->request->newest_delay * (is_slowing ? SLOWING_LEAVE_SHARE : 1);
+    if (body->goal < 1 || body->seconds < DRIFTING_SECONDS) return true;
+    const bool is_slowing =
+        !entity_is_player(run->world, body->subject) && choice_pace(run, body->subject) > GENTLE_PACE;
+    return body->delay < run->request->newest_delay * (is_slowing ? SLOWING_LEAVE_SHARE : 1);
 }
 
 static void add_wanted(choice *run) {
@@ -247,6 +251,17 @@ static void recall(choice *run, const selection *kept) {
         body->awake_sets = each->awake_sets;
         if (subject->state->asleep) body->awake_tick = each->awake_tick;
     }
+}
+
+/* Most of those bodies' paces will be wanted. */
+static void fetch_paces(const choice *run) {
+    entity *subjects[PACES_BATCH];
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < run->scratch->candidates.count && count < PACES_BATCH; i++) {
+        const candidate *body = &run->scratch->candidates.items[i];
+        if (!body->is_placed && !body->subject->state->asleep) subjects[count++] = body->subject;
+    }
+    paces_fetch(&run->scratch->paces, run->world, subjects, count, choice_span_ticks(run));
 }
 
 /* What the client does by itself with a body that isn't in the set. */
@@ -320,7 +335,8 @@ static bool reserve(selection_scratch *self, const rtk_world *world) {
     const uint32_t most = world->entities.capacity;
     return array_reserve(allocator, &self->chosen, most) && array_reserve(allocator, &self->delays, most) &&
            array_reserve(allocator, &self->candidates, most) && array_reserve(allocator, &self->places, most) &&
-           array_reserve(allocator, &self->order, most) && array_reserve(allocator, &self->woken.list, most);
+           array_reserve(allocator, &self->order, most) && array_reserve(allocator, &self->woken.list, most) &&
+           array_reserve(allocator, &self->paces, most);
 }
 
 selection_result selector_choose(const selector *self, selection_scratch *scratch, selection *kept,
@@ -344,6 +360,7 @@ selection_result selector_choose(const selector *self, selection_scratch *scratc
         FOR_EACH_ENTITY (marked, world->rosters[ROSTER_MARKED]) pin(&run, marked);
         const uint32_t pinned_count = scratch->chosen.count;
         add_own_spawns(&run);
+        fetch_paces(&run);
         if (request->bodies) delay_goals_find(&run, owned_count, pinned_count);
         add_wanted(&run);
         if (request->bodies) add_carriers(&run);

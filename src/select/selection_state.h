@@ -4,7 +4,8 @@
 #define SELECT_SELECTION_STATE_H
 
 #include "select/delay_log.h"
-#include "select/movers.h"
+#include "select/paces.h"
+#include "select/sieve.h"
 
 /* As a candidate's `seconds`, later than any meeting: it merely drifts back, or is a machine that nothing will meet. */
 #define DRIFTING_SECONDS 100.0f
@@ -31,6 +32,7 @@ typedef struct selector {
     rtk_world *world;
     float enter_distance, leave_distance, view_blend_seconds;
     movers moving;
+    sieve sieve;
     entity_list young; /* Recent spawns that a client may have predicted. */
 } selector;
 
@@ -42,6 +44,7 @@ typedef struct selection_scratch {
     ARRAY(uint32_t) places; /* By entity index: its place in `candidates`. A stale one is told by its subject. */
     ARRAY(keyed) order;
     woken_movers woken;
+    paces paces;
 } selection_scratch;
 
 typedef struct selection_request {
@@ -80,6 +83,10 @@ static inline candidate *candidate_of(const choice *run, const entity *subject) 
 
 static inline uint32_t choice_span_ticks(const choice *run) {
     return (uint32_t)(run->request->span_seconds * (float)run->world->tick_rate);
+}
+
+static inline float choice_pace(const choice *run, entity *subject) {
+    return paces_of(&run->scratch->paces, run->world, subject, choice_span_ticks(run));
 }
 
 /* delay_goals.c: decides where between a client's clocks each body should be drawn, and how fast it may get there.
