@@ -23,7 +23,10 @@ void sort_keyed(keyed *items, uint32_t count) {
 
 static void sort_by_digit(const keyed *from, keyed *to, uint32_t count, unsigned shift) {
     uint32_t places[DIGITS] = {0};
-    for (uint32_t i = 0; i < count; i++) places[from[i].key >> shift & (DIGITS - 1)]++;
+    for (uint32_t i = 0; i < count; i++) {
+        places[from[i].key >> shift & (DIGITS - 1)]++;
+        __builtin_prefetch(&to[i]);
+    }
     for (uint32_t digit = 0, next = 0; digit < DIGITS; digit++) {
         const uint32_t many = places[digit];
         places[digit] = next;

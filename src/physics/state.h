@@ -106,7 +106,7 @@ typedef struct physics_entity {
 static inline body_slot *entity_body(const entity *subject) { return &((physics_entity *)subject)->body; }
 
 /* As entities_fetch_ahead, and for the first line of the body too. */
-static inline void bodies_fetch_ahead(entity *const *items, uint32_t at, uint32_t count) {
+FETCHER bodies_fetch_ahead(entity *const *items, uint32_t at, uint32_t count) {
     if (at + 2 * FETCH_AHEAD < count) __builtin_prefetch(entity_body(items[at + 2 * FETCH_AHEAD]));
     entities_fetch_ahead(items, at, count);
 }

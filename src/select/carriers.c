@@ -124,7 +124,11 @@ void carriers_update(rtk_world *world) {
     FOR_EACH_ENTITY (rider, world->rosters[ROSTER_CONTROLLERS]) offer_ground(&run, rider, up);
     FOR_EACH_ENTITY (holder, world->rosters[ROSTER_JOINTS]) offer_joint(&run, holder);
 
-    FOR_EACH_ENTITY (rider, world->rosters[ROSTER_AWAKE]) {
+    const entity_list *awake = &world->rosters[ROSTER_AWAKE];
+    for (uint32_t i = 0; i < awake->count; i++) {
+        entity *rider = awake->items[i];
+        entities_fetch_ahead(awake->items, i, awake->count);
+        if (i + FETCH_AHEAD < awake->count) __builtin_prefetch(&awake->items[i + FETCH_AHEAD]->stamp);
         const select_slot *slot = entity_select(rider);
         if (!entity_exists(rider)) continue;
         if (rider->stamp == run.carried && !leads_back(world, world_by_ref(world, slot->next_carrier), rider))

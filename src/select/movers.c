@@ -16,6 +16,7 @@ void movers_free(movers *self) {
     array_free(allocator, &self->unsorted);
     array_free(allocator, &self->order);
     array_free(allocator, &self->machines);
+    array_free(allocator, &self->moved_at);
     array_free(allocator, &self->woken.list);
 }
 
@@ -24,13 +25,14 @@ mover mover_of(const rtk_world *world, entity *root) {
                    entity_is_player(world, root), root};
 }
 
-static bool is_machine(const movers *self, entity *subject, const record *before) {
+static bool is_machine(const movers *self, entity *subject) {
     const rtk_world *world = self->world;
     const record *state = subject->state;
     if (subject->rosters >> ROSTER_CONTROLLERS & 1 && subject->blueprint.def.vehicle) return true;
     if (record_body_type(state) != RTK_BODY_KINEMATIC && !record_has(state, SLOT_JOINT)) return false;
     if (subject->blueprint.def.sensor || subject->blueprint.def.shape.kind == RTK_SHAPE_NONE) return false;
     if (!subject->networked) return true;
+    const record *before = timeline_at(&subject->history, self->tick);
     const bool steady = !before || before->asleep ||
                         vec3_distance(before->motion.velocity, state->motion.velocity) +
                                 vec3_distance(before->motion.angular_velocity, state->motion.angular_velocity) <
@@ -67,15 +69,19 @@ const entity_list *movers_woken_since(const movers *self, rtk_tick since, woken_
     return &spare->list;
 }
 
-static inline void fetch_movers_ahead(const entity_list *awake, uint32_t at) {
+/* One that was a mover at the last snapshot was awake, which spares most a search of their history. */
+static bool has_woken(const movers *self, const entity *subject) {
+    if (self->tick && self->moved_at.items[subject->index] == self->tick) return false;
+    const record *before = timeline_at(&subject->history, self->tick);
+    return before && before->asleep;
+}
+
+FETCHER fetch_movers_ahead(const entity_list *awake, uint32_t at) {
     if (at + 2 * FETCH_AHEAD >= awake->count) return;
     entities_fetch_ahead(awake->items, at, awake->count);
-    const entity *soon = awake->items[at + FETCH_AHEAD];
-    const version *newest = awake->items[at + FETCH_AHEAD / 2]->history.newest;
-    __builtin_prefetch(&soon->blueprint.def.shape.kind);
-    __builtin_prefetch(&soon->blueprint.def.shape.mesh);
-    __builtin_prefetch(soon->history.newest);
-    if (newest) __builtin_prefetch(newest->older);
+    const rtk_shape *shape = &awake->items[at + 2 * FETCH_AHEAD]->blueprint.def.shape;
+    __builtin_prefetch(&shape->kind);
+    __builtin_prefetch(&shape->mesh);
 }
 
 bool movers_collect(movers *self) {
@@ -85,7 +91,7 @@ bool movers_collect(movers *self) {
     self->by_x.count = self->machines.count = self->woken.list.count = 0;
     if (!array_reserve(allocator, &self->by_x, most) || !array_reserve(allocator, &self->unsorted, most) ||
         !array_reserve(allocator, &self->order, 2 * (size_t)most) || !array_reserve(allocator, &self->machines, most) ||
-        !array_reserve(allocator, &self->woken.list, most))
+        !array_reserve(allocator, &self->woken.list, most) || !array_reserve(allocator, &self->moved_at, most))
         return false;
     uint32_t count = 0;
     self->woken.since = self->tick;
@@ -101,10 +107,10 @@ bool movers_collect(movers *self) {
             !record_is_moving_body(state))
             continue;
         const mover found = mover_of(world, subject);
-        const record *before = timeline_at(&subject->history, self->tick);
-        if (is_machine(self, subject, before)) self->machines.items[self->machines.count++] = found;
+        if (is_machine(self, subject)) self->machines.items[self->machines.count++] = found;
         if (is_scenery) continue;
-        if (before && before->asleep) self->woken.list.items[self->woken.list.count++] = subject;
+        if (has_woken(self, subject)) self->woken.list.items[self->woken.list.count++] = subject;
+        self->moved_at.items[subject->index] = world->tick;
         self->largest_radius = float_max(self->largest_radius, found.radius);
         self->largest_speed = float_max(self->largest_speed, fabsf(found.velocity.x));
         self->order.items[count] = (keyed){sort_key_of_float(found.position.x), count};

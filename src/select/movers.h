@@ -23,6 +23,7 @@ typedef struct movers {
     ARRAY(mover) by_x; /* Awake `auto` bodies. */
     ARRAY(mover) unsorted;
     ARRAY(keyed) order;
+    ARRAY(rtk_tick) moved_at; /* By an entity's index: the last snapshot at which it was in `by_x`. */
     float largest_radius, largest_speed;
     ARRAY(mover) machines; /* Vehicles, and kinematic or jointed bodies that move steadily; local ones too. */
     woken_movers woken;    /* Since the last snapshot. */

@@ -33,11 +33,10 @@ static inline bool grid_holds_position(rtk_vec3 position) { return grid_is_withi
 static inline bool grid_holds_velocity(rtk_vec3 velocity) { return grid_is_within(velocity, GRID_MAX_SPEED); }
 
 /* grid_snap.c: the same bits as packing and unpacking give, several numbers at a time. */
-/* Returns whether that changed any number. */
-bool grid_snap_in_place(rtk_motion *motion);
+void grid_snap_all(rtk_motion *const *motions, uint32_t count);
 static inline rtk_motion grid_snap(const rtk_motion *motion) {
     rtk_motion snapped = *motion;
-    (void)grid_snap_in_place(&snapped);
+    grid_snap_all(&(rtk_motion *){&snapped}, 1);
     return snapped;
 }
 

@@ -1,10 +1,8 @@
-/* Snaps a motion to the grid, four numbers at a time. The compiler turns these vectors into SSE2, NEON or plain code.
+/* Snaps motions to the grid, four numbers at a time. The compiler turns these vectors into SSE2, NEON or plain code.
  * Every operation is exact or is the one in grid.c, so the bits are those of grid_unpack after grid_pack. */
 #include "world/grid.h"
 
 #include <string.h>
-
-#include "base/vector.h"
 
 typedef float floats __attribute__((vector_size(16)));
 /* Also what a comparison gives: -1 where it holds, and 0 elsewhere. */
@@ -12,6 +10,7 @@ typedef int32_t ints __attribute__((vector_size(16)));
 
 _Static_assert(sizeof(rtk_motion) == 13 * sizeof(float), "a motion is read as one run of floats");
 
+enum { LANES = 4 };
 /* Where four numbers start: the position and one more, the rotation, and the six of the velocities as two fours. */
 enum { POSITION = 0, ROTATION = 3, FIRST_VELOCITIES = 7, LAST_VELOCITIES = 9 };
 
@@ -26,6 +25,12 @@ static inline void store(rtk_motion *motion, size_t first, floats four) {
 }
 
 static inline floats magnitude(floats value) { return (floats)((ints)value & INT32_MAX); }
+
+static inline floats choose(ints condition, floats yes, floats no) {
+    return (floats)((condition & (ints)yes) | (~condition & (ints)no));
+}
+
+static inline floats larger(floats a, floats b) { return choose(a > b, a, b); }
 
 static inline bool any(ints holds) {
     uint64_t halves[2];
@@ -50,43 +55,73 @@ static inline floats toward_zero(floats value) {
            (1.0f / GRID_STEPS_PER_METRE);
 }
 
-/* False for a rotation whose largest component has a close rival, or that is far from unit length. */
-static inline bool snap_rotation(floats parts, floats *snapped) {
-    const floats sizes = magnitude(parts);
-    const float most = float_max(float_max(sizes[0], sizes[1]), float_max(sizes[2], sizes[3]));
-    const ints largest = sizes >= most - 1e-3f;
-    if (largest[0] + largest[1] + largest[2] + largest[3] != -1) return false;
-    const int32_t sign = any(largest & (parts < 0)) ? INT32_MIN : 0;
-    const floats small = to_nearest((floats)(((ints)parts ^ sign) & ~largest), GRID_ROTATION_STEPS);
-    const floats squares = small * small;
-    const float sum = squares[0] + squares[1] + squares[2] + squares[3];
-    if (sum > 0.999f) return false;
-    const float rest = sqrtf(1 - sum);
-    *snapped = (floats)((ints)small | (largest & (ints)(floats){rest, rest, rest, rest}));
+static inline void transpose(floats rows[LANES]) {
+    const floats a = rows[0], b = rows[1], c = rows[2], d = rows[3];
+    const floats low_ab = {a[0], b[0], a[1], b[1]}, high_ab = {a[2], b[2], a[3], b[3]};
+    const floats low_cd = {c[0], d[0], c[1], d[1]}, high_cd = {c[2], d[2], c[3], d[3]};
+    rows[0] = (floats){low_ab[0], low_ab[1], low_cd[0], low_cd[1]};
+    rows[1] = (floats){low_ab[2], low_ab[3], low_cd[2], low_cd[3]};
+    rows[2] = (floats){high_ab[0], high_ab[1], high_cd[0], high_cd[1]};
+    rows[3] = (floats){high_ab[2], high_ab[3], high_cd[2], high_cd[3]};
+}
+
+/* Takes x, y, z and w, with a rotation in each lane. Returns the lanes that it has done: not one whose largest
+ * component has a close rival, nor one that is far from unit length. */
+static inline ints snap_rotations(floats parts[4]) {
+    ints is_usual = ~(ints){0};
+    floats sizes[4];
+    for (int i = 0; i < 4; i++) {
+        const ints in_range = magnitude(parts[i]) <= 1;
+        is_usual &= in_range;
+        parts[i] = choose(in_range, parts[i], (floats){0});
+        sizes[i] = magnitude(parts[i]);
+    }
+    const floats near_largest = larger(larger(sizes[0], sizes[1]), larger(sizes[2], sizes[3])) - 1e-3f;
+    ints is_largest[4], largest_count = {0}, sign = {0};
+    for (int i = 0; i < 4; i++) {
+        is_largest[i] = sizes[i] >= near_largest;
+        largest_count -= is_largest[i];
+        sign |= is_largest[i] & (ints)parts[i] & INT32_MIN;
+    }
+    floats sum = {0};
+    for (int i = 0; i < 4; i++) {
+        parts[i] = to_nearest((floats)(((ints)parts[i] ^ sign) & ~is_largest[i]), GRID_ROTATION_STEPS);
+        sum += parts[i] * parts[i];
+    }
+    floats largest = magnitude(1 - sum);
+    for (int lane = 0; lane < LANES; lane++) largest[lane] = sqrtf(largest[lane]);
+    for (int i = 0; i < 4; i++) parts[i] = choose(is_largest[i], largest, parts[i]);
+    return is_usual & (largest_count == 1) & (sum <= 0.999f);
+}
+
+/* False, with nothing changed, when a number is out of range. */
+static inline bool snap_with_rotation(rtk_motion *motion, floats rotation) {
+    const floats position = load(motion, POSITION);
+    const floats first = load(motion, FIRST_VELOCITIES), last = load(motion, LAST_VELOCITIES);
+    if (any(~((magnitude(position) <= (float)GRID_MAX_POSITION) & (magnitude(first) <= (float)GRID_MAX_SPEED) &
+              (magnitude(last) <= (float)GRID_MAX_SPEED))))
+        return false;
+    /* The rotation overwrites the position's fourth number. */
+    store(motion, POSITION, to_nearest(position, GRID_STEPS_PER_METRE));
+    store(motion, ROTATION, rotation);
+    store(motion, FIRST_VELOCITIES, toward_zero(first));
+    store(motion, LAST_VELOCITIES, toward_zero(last));
     return true;
 }
 
-static bool snap_one_by_one(rtk_motion *motion) {
-    const grid_motion packed = grid_pack(motion);
-    const rtk_motion before = *motion;
-    *motion = grid_unpack(&packed);
-    return !motion_equal(&before, motion);
-}
-
-bool grid_snap_in_place(rtk_motion *motion) {
-    const floats position = load(motion, POSITION), rotation = load(motion, ROTATION);
-    const floats first = load(motion, FIRST_VELOCITIES), last = load(motion, LAST_VELOCITIES);
-    const ints in_range = (magnitude(position) <= (float)GRID_MAX_POSITION) & (magnitude(rotation) <= 1) &
-                          (magnitude(first) <= (float)GRID_MAX_SPEED) & (magnitude(last) <= (float)GRID_MAX_SPEED);
-    floats new_rotation;
-    if (any(~in_range) || !snap_rotation(rotation, &new_rotation)) return snap_one_by_one(motion);
-    const floats new_position = to_nearest(position, GRID_STEPS_PER_METRE);
-    const floats new_first = toward_zero(first), new_last = toward_zero(last);
-    /* The rotation overwrites the position's fourth number. */
-    store(motion, POSITION, new_position);
-    store(motion, ROTATION, new_rotation);
-    store(motion, FIRST_VELOCITIES, new_first);
-    store(motion, LAST_VELOCITIES, new_last);
-    return any(((new_position != position) & (ints){-1, -1, -1, 0}) | (new_rotation != rotation) |
-               (new_first != first) | (new_last != last));
+void grid_snap_all(rtk_motion *const *motions, uint32_t count) {
+    for (uint32_t first = 0; first < count; first += LANES) {
+        rtk_motion *const *four = motions + first;
+        const uint32_t used = count - first < LANES ? count - first : LANES;
+        floats rotations[LANES];
+        for (uint32_t lane = 0; lane < LANES; lane++) rotations[lane] = load(four[lane < used ? lane : 0], ROTATION);
+        transpose(rotations);
+        const ints is_done = snap_rotations(rotations);
+        transpose(rotations);
+        for (uint32_t lane = 0; lane < used; lane++) {
+            if (is_done[lane] && snap_with_rotation(four[lane], rotations[lane])) continue;
+            const grid_motion packed = grid_pack(four[lane]);
+            *four[lane] = grid_unpack(&packed);
+        }
+    }
 }

@@ -6,7 +6,7 @@
 #include "world/grid.h"
 #include "world/life.h"
 
-enum { TICKS_BETWEEN_PRUNES = 8, CHANGES_A_TASK = 512 };
+enum { TICKS_BETWEEN_PRUNES = 8, CHANGES_A_TASK = 1024, CHANGES_A_BATCH = 16 };
 
 static void note_uneased(const rtk_world *self, entity *subject, const record *before) {
     const rtk_transform old = record_local(before, self->schema), now = record_local(subject->state, self->schema);
@@ -32,8 +32,11 @@ static inline bool can_roll(const rtk_world *self, const entity *subject) {
  * predicted. */
 static void record_change(rtk_world *self, entity *subject) {
     if (subject->control == CONTROL_FOLLOWER || !entity_exists(subject)) return;
-    if (entity_is_on_grid(subject) && grid_snap_in_place(&subject->state->motion))
-        world_mark(self, subject, CHANGED_MOTION);
+    if (entity_is_on_grid(subject)) {
+        const rtk_motion snapped = grid_snap(&subject->state->motion);
+        if (!motion_equal(&snapped, &subject->state->motion)) world_mark(self, subject, CHANGED_MOTION);
+        subject->state->motion = snapped;
+    }
     const record *before = timeline_at(&subject->history, self->tick);
     if (before && record_equal(before, subject->state)) return;
     if (before && self->replaying && !world_rolls_back(self, subject)) {
@@ -51,23 +54,29 @@ static void record_change(rtk_world *self, entity *subject) {
         put(self, subject, self->tick, subject->state);
 }
 
-/* What record_change does at the end of a new tick for an entity that keeps moving, which touches nothing but that
- * entity. False, with nothing done, for any other. */
-static bool record_steady_change(const rtk_world *self, entity *subject) {
-    if (subject->control == CONTROL_FOLLOWER || subject->control == CONTROL_SLEEPER || !entity_exists(subject) ||
-        !world_is_marked(self, subject, CHANGED_MOTION) || !can_roll(self, subject))
-        return false;
-    record *state = subject->state;
-    if (entity_is_on_grid(subject)) (void)grid_snap_in_place(&state->motion);
-    const record *before = version_record(subject->history.newest);
-    if (!motion_same_pose(&before->motion, &state->motion) || !record_equal(before, state))
-        timeline_roll(&subject->history, self->tick, state);
-    subject->changes[CHANGES_HISTORY] = 0;
-    return true;
+/* Whether, at the end of a new tick, record_change would touch nothing but the entity itself: so for one that keeps
+ * moving. */
+static bool is_steady(const rtk_world *self, const entity *subject) {
+    return subject->control != CONTROL_FOLLOWER && subject->control != CONTROL_SLEEPER && entity_exists(subject) &&
+           world_is_marked(self, subject, CHANGED_MOTION) && can_roll(self, subject);
+}
+
+static void record_batch(const rtk_world *self, entity *const *batch, uint32_t count) {
+    rtk_motion *motions[CHANGES_A_BATCH];
+    uint32_t on_grid = 0;
+    for (uint32_t i = 0; i < count; i++)
+        if (entity_is_on_grid(batch[i])) motions[on_grid++] = &batch[i]->state->motion;
+    if (on_grid) grid_snap_all(motions, on_grid);
+    for (uint32_t i = 0; i < count; i++) {
+        const record *state = batch[i]->state, *before = version_record(batch[i]->history.newest);
+        if (!motion_same_pose(&before->motion, &state->motion) || !record_equal(before, state))
+            timeline_roll(&batch[i]->history, self->tick, state);
+        batch[i]->changes[CHANGES_HISTORY] = 0;
+    }
 }
 
 /* Each stage follows a pointer that the one before has fetched. */
-static inline void fetch_history_ahead(entity *const *items, uint32_t at, uint32_t count) {
+FETCHER fetch_history_ahead(entity *const *items, uint32_t at, uint32_t count) {
     if (at + 2 * FETCH_AHEAD >= count) return;
     entities_fetch_ahead(items, at, count);
     const timeline *later = &items[at + FETCH_AHEAD]->history, *sooner = &items[at + FETCH_AHEAD / 2]->history;
@@ -83,10 +92,18 @@ static void record_steady_changes(void *context, uint32_t begin, uint32_t end, u
     (void)worker;
     const rtk_world *self = context;
     entity **changed = self->changed[CHANGES_HISTORY].items;
+    entity *batch[CHANGES_A_BATCH];
+    uint32_t count = 0;
     for (uint32_t i = begin; i < end; i++) {
         fetch_history_ahead(changed, i, end);
-        if (record_steady_change(self, changed[i])) changed[i] = NULL;
+        if (!is_steady(self, changed[i])) continue;
+        batch[count++] = changed[i];
+        changed[i] = NULL;
+        if (count < CHANGES_A_BATCH) continue;
+        record_batch(self, batch, count);
+        count = 0;
     }
+    record_batch(self, batch, count);
 }
 
 void world_commit(rtk_world *self) {

@@ -43,7 +43,7 @@ void timeline_drop_after(timeline *self, pool *blocks, rtk_tick tick) {
 }
 
 void timeline_drop_before(timeline *self, pool *blocks, rtk_tick tick) {
-    while (self->oldest && self->oldest->newer && self->oldest->newer->tick <= tick)
+    while (self->oldest && self->oldest->tick < tick && self->oldest->newer && self->oldest->newer->tick <= tick)
         remove_version(self, blocks, self->oldest);
 }
 

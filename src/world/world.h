@@ -232,11 +232,13 @@ static inline uint64_t fresh_stamp(rtk_world *self) { return ++self->serial; }
         for (entity *const name = (list).items[name##_at]; name##_once; name##_once = 0)
 
 /* How many places ahead a long pass asks for what it will read. */
-enum { FETCH_AHEAD = 8 };
+enum { FETCH_AHEAD = 12 };
+/* Declares a function that only prefetches. GCC drops the calls of one that it hasn't inlined early. */
+#define FETCHER static inline __attribute__((always_inline)) void
 
 /* For a pass that is at `at`: asks for the first line of an entity further on, and then for the record that it names.
  */
-static inline void entities_fetch_ahead(entity *const *items, uint32_t at, uint32_t count) {
+FETCHER entities_fetch_ahead(entity *const *items, uint32_t at, uint32_t count) {
     if (at + 2 * FETCH_AHEAD >= count) return;
     __builtin_prefetch(items[at + 2 * FETCH_AHEAD]);
     const record *soon = items[at + FETCH_AHEAD]->state;

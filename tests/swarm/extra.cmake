@@ -48,7 +48,7 @@ set_tests_properties(swarm/library_has_assertions_only_if_asked PROPERTIES
     PASS_REGULAR_EXPRESSION "^$<IF:$<BOOL:${RETICK_ASSERTS}>,[1-9],0>")
 
 foreach(function IN ITEMS stream_receiver_store receiver_packet arrivals_accept departures_add replica_receive
-        grid_snap_in_place timeline_drop_before send_scratch_redact secrecy_redact_member secrecy_hears secrecy_showed
+        grid_snap_all timeline_drop_before send_scratch_redact secrecy_redact_member secrecy_hears secrecy_showed
         secrecy_conceals visibility_forget sender_can_see)
     target_link_options(test_swarm_plants PRIVATE LINKER:--wrap=${function})
 endforeach()

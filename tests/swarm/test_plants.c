@@ -42,7 +42,7 @@ WRAP(receiver_packet);
 WRAP(stream_receiver_store);
 WRAP(departures_add);
 WRAP(replica_receive);
-WRAP(grid_snap_in_place);
+WRAP(grid_snap_all);
 WRAP(timeline_drop_before);
 WRAP(visibility_forget);
 WRAP(send_scratch_redact);
@@ -87,10 +87,9 @@ bool __wrap_replica_receive(rtk_world *world, entity *subject, rtk_tick tick, rt
     return __real_replica_receive(world, subject, tick, held_until, &copy.record);
 }
 
-bool __wrap_grid_snap_in_place(rtk_motion *motion) {
-    const bool changed = __real_grid_snap_in_place(motion);
-    if (planted == PLANT_NAN && ++calls == 100) motion->angular_velocity.x = NAN;
-    return changed;
+void __wrap_grid_snap_all(rtk_motion *const *motions, uint32_t count) {
+    __real_grid_snap_all(motions, count);
+    if (planted == PLANT_NAN && ++calls == 100) motions[0]->angular_velocity.x = NAN;
 }
 
 void __wrap_timeline_drop_before(timeline *self, pool *blocks, rtk_tick tick) {

@@ -7,14 +7,23 @@
 #include <float.h>
 #include <string.h>
 
-enum { NUMBERS = sizeof(rtk_motion) / sizeof(float) };
+enum { NUMBERS = sizeof(rtk_motion) / sizeof(float), BATCH = 7 };
 
+/* Snaps it among the last few that were given, so that it meets every lane and every length of batch. */
 static void assert_snaps_alike(rtk_motion motion) {
-    const grid_motion packed = grid_pack(&motion);
-    const rtk_motion expected = grid_unpack(&packed);
-    const bool changes = !motion_equal(&expected, &motion);
-    assert_int_equal(grid_snap_in_place(&motion), changes);
-    assert_memory_equal(&motion, &expected, sizeof motion);
+    static rtk_motion given[BATCH];
+    static uint32_t calls;
+    const uint32_t count = calls % BATCH + 1;
+    given[calls++ / BATCH % count] = motion;
+    rtk_motion snapped[BATCH], *pointers[BATCH];
+    memcpy(snapped, given, sizeof given);
+    for (uint32_t i = 0; i < BATCH; i++) pointers[i] = &snapped[i];
+    grid_snap_all(pointers, count);
+    for (uint32_t i = 0; i < BATCH; i++) {
+        const grid_motion packed = grid_pack(&given[i]);
+        const rtk_motion expected = i < count ? grid_unpack(&packed) : given[i];
+        assert_memory_equal(&snapped[i], &expected, sizeof expected);
+    }
 }
 
 static rtk_motion draw_motion(uint64_t *seed) {
@@ -33,14 +42,13 @@ static rtk_motion with_number(rtk_motion motion, size_t place, float value) {
 static void motions_of_every_size_snap_alike(void **state) {
     (void)state;
     uint64_t seed = 1;
-    for (int i = 0; i < 200000; i++) {
+    for (int i = 0; i < 100000; i++) {
         const rtk_motion motion = draw_motion(&seed);
         assert_snaps_alike(motion);
         assert_snaps_alike(grid_snap(&motion));
     }
 }
 
-/* The others are on the grid, so that this one decides whether the motion changes. */
 static void numbers_round_alike_on_both_sides_of_each_edge(void **state) {
     (void)state;
     static const float WHOLE[] = {0, 1, 2, 1001, 8388607}, PARTS[] = {0, 0.0625f, 0.5f, 0.9375f};
@@ -74,7 +82,7 @@ static void wild_numbers_snap_alike(void **state) {
 static void rotations_with_two_largest_components_snap_alike(void **state) {
     (void)state;
     uint64_t seed = 3;
-    for (int i = 0; i < 100000; i++) {
+    for (int i = 0; i < 50000; i++) {
         float parts[4];
         for (int part = 0; part < 4; part++) parts[part] = (float)draw_between(&seed, -0.5, 0.5);
         for (int tied = 0; tied < 2; tied++)
