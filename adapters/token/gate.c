@@ -48,6 +48,8 @@ rtk_result rtk_gate_create(const rtk_gate_def *def, rtk_gate **gate, rtk_error *
     const rtk_allocator allocator = memory_allocator(full.allocator);
     rtk_gate *self = allocator.resize(allocator.user, NULL, sizeof *self + full.max_spent * sizeof(spent_token));
     if (!self) return error_set(error, RTK_NO_MEMORY, "out of memory for the spent tokens");
+    /* As a token's time is, or one that is issued in this same millisecond would seem older. */
+    full.started_at = floor(full.started_at * 1000) / 1000;
     *self = (rtk_gate){.def = full, .allocator = allocator};
     *gate = self;
     return RTK_OK;

@@ -72,6 +72,21 @@ static void a_token_holds_only_between_the_start_and_its_expiry(void **state) {
     expect(*state, &good, START + 199.9, NULL);
 }
 
+static void a_token_from_the_millisecond_of_the_start_holds(void **state) {
+    (void)state;
+    rtk_gate_def def;
+    rtk_gate_def_init(&def, sizeof def);
+    def.issuer_key = rtk_key_public(RTK_KEY_ISSUER, &ISSUER);
+    def.server_key = SERVER;
+    def.started_at = START + 0.1234;
+    rtk_gate *gate = NULL;
+    assert_int_equal(rtk_gate_create(&def, &gate, NULL), RTK_OK);
+    const ticket early = issue(START + 0.1229, START + 500), prompt = issue(START + 0.1236, START + 500);
+    expect(gate, &early, START + 1, "before the server started");
+    expect(gate, &prompt, START + 1, NULL);
+    rtk_gate_destroy(gate);
+}
+
 static void no_change_of_one_character_gets_in(void **state) {
     const ticket good = issue(START, START + 500);
     for (size_t i = 0; good.text[i]; i++) {
@@ -113,6 +128,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {gate_test(a_full_memory_never_lets_a_token_in_twice),
                                        gate_test(expired_tokens_make_room_and_stay_out_when_the_clock_steps_back),
                                        gate_test(a_token_holds_only_between_the_start_and_its_expiry),
+                                       cmocka_unit_test(a_token_from_the_millisecond_of_the_start_holds),
                                        gate_test(no_change_of_one_character_gets_in),
                                        cmocka_unit_test(a_gate_takes_all_its_memory_at_first_or_fails_cleanly)};
     return cmocka_run_group_tests(tests, NULL, NULL);
