@@ -1,4 +1,5 @@
 /* A whole match in one process, on virtual time. */
+#include "retick/pace.h"
 #include "sim/state.h"
 
 #include "base/hash.h"
@@ -202,6 +203,8 @@ rtk_result rtk_sim_converge(rtk_sim *sim, rtk_error *error) {
     rtk_network_set_filter(sim->network, NULL, NULL);
     rtk_sim_set_faults(sim, 0);
     sim->halted = true;
+    /* Clients catch up only as ticks pass. */
+    (void)rtk_set_paused(sim->nodes.items[0].peer, false);
     for (uint32_t node = 0; node < sim->nodes.count; node++) {
         sim_node *each = &sim->nodes.items[node];
         if (!each->peer) continue;

@@ -248,6 +248,14 @@ static void a_server_that_stalls_in_a_pause_or_at_speed_keeps_its_clients(void *
     assert_in_range(rtk_current_tick(client->world) - rtk_current_tick(server->world), 1, 32);
 }
 
+static void a_match_that_ends_in_a_pause_converges(void **state) {
+    match *game = *state;
+    (void)begin(game, 0);
+    assert_ok(rtk_set_paused(game->nodes[0].peer, true));
+    match_run(game, 1);
+    assert_converges(game);
+}
+
 static void a_host_alone_pauses_at_once(void **state) {
     match *game = *state;
     const node *host = match_serve(game, RTK_HOST);
@@ -286,6 +294,7 @@ int main(void) {
         MATCH_TEST(a_client_joins_whenever_the_pause_begins),
         MATCH_TEST(a_client_joins_a_server_that_has_never_stepped),
         MATCH_TEST(a_server_that_stalls_in_a_pause_or_at_speed_keeps_its_clients),
+        MATCH_TEST(a_match_that_ends_in_a_pause_converges),
         MATCH_TEST(a_host_alone_pauses_at_once),
         cmocka_unit_test(a_plan_that_is_out_of_range_or_order_is_refused),
     };
