@@ -32,7 +32,8 @@ typedef enum feature {
     FEATURE_PAUSES = 1 << 22, /* Clients that never draw, and at times only receive and flush. */
     FEATURE_HIDDEN = 1 << 23, /* A rule that hides a changing third of the entities from each client. */
     FEATURE_LISTS = 1 << 24,
-    ALL_FEATURES = (1 << 25) - 1
+    ALL_FEATURES = (1 << 25) - 1,
+    FEATURE_SERVER_PAUSES = 1 << 25
 } feature;
 
 typedef struct controls {

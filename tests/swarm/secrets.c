@@ -19,6 +19,7 @@ typedef struct permit {
 
 typedef struct snapshot {
     rtk_tick tick;
+    bool is_in_pause; /* It is for joiners alone, and others may have its tick. */
     uint32_t scene_generation, ordinals;
     rtk_client_id clients[MOST_CLIENTS];
     entity_ref avatars[MOST_CLIENTS];
@@ -120,6 +121,7 @@ static void on_captured(void *user, const rtk_peer *peer) {
     player *const *players = peer->server->players.items;
     const uint32_t count = peer->server->players.count, ordinals = world->refs[RANGE_NETWORK].count;
     taken->tick = world->tick;
+    taken->is_in_pause = peer->server->turns.is_paused;
     taken->scene_generation = world->scene_generation;
     taken->ordinals = ordinals < MOST_ORDINALS ? ordinals : MOST_ORDINALS;
     for (uint32_t i = 0; i < MOST_CLIENTS; i++) {
@@ -137,13 +139,17 @@ static void on_captured(void *user, const rtk_peer *peer) {
     }
 }
 
-/* The first at or after the tick, if that is kept and is for this client. */
+static bool is_for(const snapshot *taken, const rtk_world *guest) {
+    return taken && taken->scene_generation == guest->scene_generation && bit_of(taken, guest->local_client);
+}
+
+/* The first at or after the tick and outside a pause, if that is kept and is for this client. */
 static const snapshot *snapshot_from(secrets *self, const rtk_world *guest, rtk_tick tick) {
     uint64_t back = 0;
     while (kept_back(self, back) && kept_back(self, back)->tick >= tick) back++;
-    const snapshot *found = back > 0 && kept_back(self, back) ? kept_back(self, back - 1) : NULL;
-    return found && found->scene_generation == guest->scene_generation && bit_of(found, guest->local_client) ? found
-                                                                                                             : NULL;
+    if (!kept_back(self, back)) return NULL;
+    while (back > 0 && kept_back(self, back - 1)->is_in_pause) back--;
+    return back > 0 && is_for(kept_back(self, back - 1), guest) ? kept_back(self, back - 1) : NULL;
 }
 
 static const permit *permit_for(const snapshot *taken, entity_ref ref) {
@@ -174,9 +180,16 @@ static const char *find_leak(const snapshot *taken, const rtk_world *guest, enti
     return NULL;
 }
 
+/* One of the snapshots of its tick must permit it. */
 static void check_record(secrets *self, const rtk_world *guest, entity_ref ref, rtk_tick tick, const record *state) {
-    const snapshot *taken = snapshot_from(self, guest, tick);
-    if (taken && taken->tick == tick) note_leak(self, find_leak(taken, guest, ref, state));
+    const char *leak = NULL;
+    uint64_t back = 0;
+    for (const snapshot *taken; (taken = kept_back(self, back)) && taken->tick >= tick; back++) {
+        if (taken->tick > tick || !is_for(taken, guest)) continue;
+        leak = find_leak(taken, guest, ref, state);
+        if (!leak) return;
+    }
+    if (kept_back(self, back)) note_leak(self, leak);
 }
 
 /* A server's effect goes with the next snapshot. One whose source is gone by then has no permit to be held to. */

@@ -29,6 +29,7 @@ swarm_plan swarm_plan_of(uint64_t seed) {
     swarm_plan plan = {.seed = seed, .seconds = 5, .max_peer_bytes = 64 << 20};
     plan.features = some_of(random, ALL_FEATURES) | greed_feature_of(seed) | changes_feature_of(seed);
     if (hash_mix(seed, FEATURE_TRAINS) % 3 == 0) plan.features |= FEATURE_TRAINS;
+    if (hash_mix(seed, FEATURE_SERVER_PAUSES) % 6 == 0) plan.features |= FEATURE_SERVER_PAUSES;
     plan.features |= water_feature_of(seed) | shapes_feature_of(seed);
     plan.faults = some_of(random, RTK_ALL_FAULTS);
     plan.crates = (uint32_t)ONE_OF(random, 1, 4, 4, 8, 8, 20);
@@ -127,6 +128,9 @@ static void run_frame(void *user, uint32_t number, rtk_peer *peer, double now) {
         if (dialling) node->retry_at = 0;
     }
     if (node->witness.connected) node->retry_at = 0;
+    if (number == 0 && self->plan.features & FEATURE_SERVER_PAUSES &&
+        (self->calm || chance(&node->seat.random, 0.6 * node->frame_seconds)))
+        (void)rtk_set_paused(peer, !self->calm && !rtk_is_paused(peer));
     if (self->calm) return;
     greed_send(&node->greed, &self->nodes[0].greed, peer, node->frame_seconds);
     meddle_between_frames(&node->seat, node->frame_seconds);
