@@ -23,5 +23,5 @@ if(RETICK_CORE)
     retick_layers(core ABOUT "${PROJECT_DESCRIPTION}" SOURCES ${core_sources}
         USES ease BORROWS retick_ease PACKAGES SODIUM)
     # The codec's vector functions are all inlined, so notes on their calling convention don't apply.
-    set_source_files_properties(codec/motion.c codec/trend.c PROPERTIES COMPILE_OPTIONS -Wno-psabi)
+    set_source_files_properties(codec/motion.c codec/motion_wide.c codec/trend.c PROPERTIES COMPILE_OPTIONS -Wno-psabi)
 endif()

@@ -90,6 +90,7 @@ static int32_t code_triple(duplex io, exact_model *exact, triple_kind kind, cons
                                             is_along * FLAG_SIZE,
                                             FLAG_SIZE};
         int32_t sum = model->biases[i], surprise = 0;
+#pragma GCC unroll 16
         for (unsigned term = 0; term < EXACT_TERMS; term++) sum += EXACT_WEIGHTS[kind][i][term] * terms[term];
         const int32_t error = duplex_error(io, exact->tables, sum >> EXACT_WEIGHT_BITS,
                                            wrapped_difference(values[axis], predicted[axis]), &surprise);
@@ -239,10 +240,17 @@ static void code_motion(duplex io, exact_model *model, exact_motion *motion, con
     memcpy(model->last_position, motion->position, sizeof motion->position);
 }
 
-void exact_put(range_encoder *coder, exact_model *model, const exact_motion *motion, const exact_motion *before) {
+static void exact_put_any(range_encoder *coder, exact_model *model, const exact_motion *motion,
+                          const exact_motion *before) {
     exact_motion copy = *motion;
-    code_motion((duplex){.out = coder}, model, &copy, before);
+    range_encoder out = *coder;
+    code_motion((duplex){.out = &out}, model, &copy, before);
+    *coder = out;
 }
+
+WIDE_OR_PLAIN(exact_put,
+              (range_encoder * coder, exact_model *model, const exact_motion *motion, const exact_motion *before),
+              (coder, model, motion, before))
 
 void exact_take(range_decoder *coder, exact_model *model, exact_motion *motion, const exact_motion *before) {
     *motion = (exact_motion){0};

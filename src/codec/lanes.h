@@ -5,6 +5,10 @@
 
 #include "codec/residual.h"
 
+#if CODEC_IS_WIDE
+#include <immintrin.h>
+#endif
+
 enum { LANES = 8 };
 
 typedef uint32_t lanes __attribute__((vector_size(4 * LANES)));
@@ -24,10 +28,25 @@ CODEC_INLINE lanes lanes_round(lanes value, int bits) { return lanes_down(value 
 CODEC_INLINE lanes lanes_negative(lanes value) { return lanes_down(value, 31); }
 CODEC_INLINE lanes lanes_less(lanes a, lanes b) { return lanes_negative(a - b); }
 CODEC_INLINE lanes lanes_negate_if(lanes mask, lanes value) { return (value ^ mask) - mask; }
+
+/* The compiler doesn't find the one instruction that each of these has. lanes_are is for values that aren't
+ * negative, and the last two for values whose difference doesn't wrap. */
+#if CODEC_IS_WIDE
+CODEC_INLINE lanes lanes_abs(lanes value) { return (lanes)_mm256_abs_epi32((__m256i)value); }
+CODEC_INLINE lanes lanes_select(lanes mask, lanes yes, lanes no) {
+    return (lanes)_mm256_blendv_ps((__m256)no, (__m256)yes, (__m256)mask);
+}
+CODEC_INLINE lanes lanes_are(lanes value, uint32_t wanted) { return (lanes)(value == wanted); }
+CODEC_INLINE lanes lanes_min(lanes a, lanes b) { return (lanes)_mm256_min_epi32((__m256i)a, (__m256i)b); }
+CODEC_INLINE lanes lanes_max(lanes a, lanes b) { return (lanes)_mm256_max_epi32((__m256i)a, (__m256i)b); }
+#else
 CODEC_INLINE lanes lanes_abs(lanes value) { return lanes_negate_if(lanes_negative(value), value); }
 CODEC_INLINE lanes lanes_select(lanes mask, lanes yes, lanes no) { return no ^ ((yes ^ no) & mask); }
-/* For values that aren't negative. */
 CODEC_INLINE lanes lanes_are(lanes value, uint32_t wanted) { return lanes_negative((value ^ wanted) - 1); }
+CODEC_INLINE lanes lanes_min(lanes a, lanes b) { return lanes_select(lanes_less(a, b), a, b); }
+CODEC_INLINE lanes lanes_max(lanes a, lanes b) { return lanes_select(lanes_less(a, b), b, a); }
+#endif
+
 CODEC_INLINE lanes lanes_length(const lanes parts[3]) {
     return lanes_abs(parts[0]) + lanes_abs(parts[1]) + lanes_abs(parts[2]);
 }
@@ -42,7 +61,9 @@ CODEC_INLINE lanes lanes_size(lanes magnitude) {
 
 /* Each lane's entry of a table of eight. */
 CODEC_INLINE lanes lanes_pick(lanes table, lanes index) {
-#if defined(__clang__)
+#if CODEC_IS_WIDE
+    return (lanes)_mm256_permutevar8x32_epi32((__m256i)table, (__m256i)index);
+#elif defined(__clang__)
     lanes picked = table;
     for (unsigned i = 0; i < LANES; i++) picked[i] = table[index[i] % LANES];
     return picked;
@@ -60,6 +81,13 @@ CODEC_INLINE bool lanes_any(lanes mask) {
     mask |= __builtin_shufflevector(mask, mask, 4, 5, 6, 7, 0, 1, 2, 3);
     mask |= __builtin_shufflevector(mask, mask, 2, 3, 0, 1, 6, 7, 4, 5);
     return (mask[0] | mask[1]) != 0;
+}
+
+/* In every lane, the sum of all. */
+CODEC_INLINE lanes lanes_sum(lanes value) {
+    value += __builtin_shufflevector(value, value, 4, 5, 6, 7, 0, 1, 2, 3);
+    value += __builtin_shufflevector(value, value, 2, 3, 0, 1, 6, 7, 4, 5);
+    return value + __builtin_shufflevector(value, value, 1, 0, 3, 2, 5, 4, 7, 6);
 }
 
 CODEC_INLINE void lanes_transpose(lanes rows[LANES]) {

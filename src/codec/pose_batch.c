@@ -4,7 +4,7 @@
 
 #include "codec/wide.h"
 
-#if defined(__x86_64__)
+#if CAN_BE_WIDE
 #include <immintrin.h>
 
 #define FOUR_INLINE WIDE static inline __attribute__((always_inline))
@@ -98,7 +98,7 @@ WIDE static uint32_t quantize_wide(const pose_grid *grid, const rtk_motion *cons
 
 void poses_quantize(const codec *shared, const rtk_motion *const *motions, uint32_t count, coded_pose *poses) {
     uint32_t done = 0;
-#if defined(__x86_64__)
+#if CAN_BE_WIDE
     if (shared->wide) done = quantize_wide(&shared->grid, motions, count, poses);
 #endif
     for (; done < count; done++)

@@ -69,12 +69,17 @@ uint32_t number_take(range_decoder *coder, number_model *model) {
 }
 
 /* Elias's gamma code of the value plus one. */
-void count_put(range_encoder *coder, uint32_t value) {
+static void count_put_any(range_encoder *coder, uint32_t value) {
     const uint64_t above = (uint64_t)value + 1;
     const unsigned length = bit_length(above >> 1);
-    for (unsigned i = 0; i <= length && i < 32; i++) range_put_bits(coder, i < length, 1);
-    range_put_bits(coder, (uint32_t)(above - ((uint64_t)1 << length)), length);
+    range_encoder out = *coder;
+    for (unsigned i = 0; i < length; i++) range_put_bits(&out, 1, 1);
+    if (length < 32) range_put_bits(&out, 0, 1);
+    range_put_bits(&out, (uint32_t)(above - ((uint64_t)1 << length)), length);
+    *coder = out;
 }
+
+WIDE_OR_PLAIN(count_put, (range_encoder * coder, uint32_t value), (coder, value))
 
 uint32_t count_take(range_decoder *coder) {
     unsigned length = 0;

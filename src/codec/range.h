@@ -5,13 +5,14 @@
 
 #include <string.h>
 
+#include "codec/wide.h"
 #include "retick/base.h"
 
 /* Forced, so that the coder's state stays in registers. Under a sanitizer that would only make compiling slow. */
 #if defined(__SANITIZE_ADDRESS__)
-#define CODEC_INLINE static inline
+#define CODEC_INLINE CODEC_TARGET static inline
 #else
-#define CODEC_INLINE static inline __attribute__((always_inline))
+#define CODEC_INLINE CODEC_TARGET static inline __attribute__((always_inline))
 #endif
 
 enum {

@@ -57,18 +57,24 @@ CODEC_INLINE lanes code_choices(stream *io, choice_counts *seen, const choice_od
 
 /* The same as residual_scale. */
 CODEC_INLINE lanes scales_of(lanes size) {
-    const lanes scale = lanes_down(size + 5 * SIZE_OCTAVE, 2), last = lanes_all(RESIDUAL_SCALES - 1);
-    return lanes_select(lanes_less(last, scale), last, scale) & ~lanes_negative(scale);
+    return lanes_max(lanes_min(lanes_down(size + 5 * SIZE_OCTAVE, 2), lanes_all(RESIDUAL_SCALES - 1)), lanes_all(0));
 }
 
-/* The same as residual_put and residual_take, for a batch. It adds to each lane's surprise. */
-CODEC_INLINE lanes code_residuals(stream *io, const residual_tables *tables, lanes size, lanes errors,
-                                  int32_t surprise[LANES]) {
+/* The symbols of a batch's errors on three axes. An encoder collects them, and then codes them in one tight loop. */
+typedef struct residuals {
+    lanes entries[3], bits[3], counts[3];
+    lanes surprises[3]; /* After end_residuals; 0 in spare lanes. */
+} residuals;
+
+/* These two do what residual_put and residual_take do, for a batch. */
+CODEC_INLINE lanes code_residuals(stream *io, const residual_tables *tables, residuals *all, unsigned axis, lanes size,
+                                  lanes errors) {
     const lanes scales = scales_of(size);
+    all->surprises[axis] = (lanes){0};
     if (io->decoding) {
         for (unsigned lane = 0; lane < io->count; lane++) {
             int32_t error;
-            surprise[lane] += residual_take(io->in, tables, scales[lane], &error);
+            all->surprises[axis][lane] = (uint32_t)residual_take(io->in, tables, scales[lane], &error);
             errors[lane] = (uint32_t)error;
         }
         return errors;
@@ -76,14 +82,19 @@ CODEC_INLINE lanes code_residuals(stream *io, const residual_tables *tables, lan
     /* With the bit after the leading one cleared, the conversion can't round up to the next power of two. */
     const lanes magnitude = lanes_abs(errors), half = magnitude >> 1 | 1;
     const lanes low_bits = ((lanes)lanes_to_float(half & ~(half >> 1)) >> 23) - 127, top = magnitude >> low_bits;
-    const lanes bits = (magnitude - (top << low_bits)) << 1 | errors >> 31, counts = low_bits + ((0 - top) >> 31);
-    const lanes entries = scales * RESIDUAL_SYMBOLS + 2 * low_bits + top;
-    for (unsigned lane = 0; lane < io->count; lane++) {
-        const residual_symbol *symbol = &tables->symbols[entries[lane]];
-        range_put(&io->out, symbol->start, symbol->width, bits[lane], counts[lane]);
-        surprise[lane] += symbol->surprise;
-    }
+    all->bits[axis] = (magnitude - (top << low_bits)) << 1 | errors >> 31;
+    all->counts[axis] = low_bits + ((0 - top) >> 31);
+    all->entries[axis] = scales * RESIDUAL_SYMBOLS + 2 * low_bits + top;
     return errors;
+}
+
+CODEC_INLINE void end_residuals(stream *io, const residual_tables *tables, residuals *all) {
+    for (unsigned axis = 0; !io->decoding && axis < 3; axis++)
+        for (unsigned lane = 0; lane < io->count; lane++) {
+            const residual_symbol *symbol = &tables->symbols[all->entries[axis][lane]];
+            all->surprises[axis][lane] = (uint32_t)symbol->surprise;
+            range_put(&io->out, symbol->start, symbol->width, all->bits[axis][lane], all->counts[axis][lane]);
+        }
 }
 
 CODEC_INLINE bool code_flag(stream *io, flag_model *model, bool value) {

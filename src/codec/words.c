@@ -73,11 +73,11 @@ enum { FIRST_GAP_SIZE = 2 * SIZE_OCTAVE };
 
 static int32_t next_gap_size(int32_t size, uint32_t gap, uint32_t index) {
     const int32_t seen = size_of(gap) - 3 * SIZE_OCTAVE / 2;
-    return size + (seen - size) / (index < 2 ? 2 : 4);
+    return index < 2 ? size + (seen - size) / 2 : size + (seen - size) / 4;
 }
 
-void list_put(range_encoder *coder, const residual_tables *tables, const uint32_t *numbers, uint32_t count,
-              uint32_t first) {
+static void list_put_any(range_encoder *coder, const residual_tables *tables, const uint32_t *numbers, uint32_t count,
+                         uint32_t first) {
     count_put(coder, count);
     range_encoder out = *coder;
     int32_t size = FIRST_GAP_SIZE;
@@ -89,6 +89,11 @@ void list_put(range_encoder *coder, const residual_tables *tables, const uint32_
     }
     *coder = out;
 }
+
+WIDE_OR_PLAIN(list_put,
+              (range_encoder * coder, const residual_tables *tables, const uint32_t *numbers, uint32_t count,
+               uint32_t first),
+              (coder, tables, numbers, count, first))
 
 uint32_t list_take(range_decoder *coder, const residual_tables *tables, uint32_t *numbers, uint32_t capacity,
                    uint32_t first, uint32_t end) {

@@ -85,8 +85,12 @@ static void any_poses_decode_and_both_encoders_agree(void **state) {
         assert_memory_equal(portable, buffer + 1, size);
 
         coded_pose decoded[BODIES];
-        assert_true(decode(ages, count, size, decoded));
-        for (uint32_t i = 0; i < count; i++) assert_true(pose_equal(&decoded[i], poses[i]));
+        for (int pass = 0; pass < 2; pass++) {
+            shared.wide = wide && pass == 1;
+            memset(decoded, 0, sizeof decoded);
+            assert_true(decode(ages, count, size, decoded));
+            for (uint32_t i = 0; i < count; i++) assert_true(pose_equal(&decoded[i], poses[i]));
+        }
     }
 }
 

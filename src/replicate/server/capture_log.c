@@ -195,7 +195,7 @@ static track *track_of_move(const capture_log *self, const entity *subject) {
 }
 
 /* Each stage follows a pointer that the one before has fetched. */
-static void fetch_changes_ahead(const capture_log *self, entity *const *next, uint32_t left) {
+FETCHER fetch_changes_ahead(const capture_log *self, entity *const *next, uint32_t left) {
     if (left <= 24) return;
     __builtin_prefetch(next[24]);
     const entity *soon = next[12];
