@@ -151,6 +151,7 @@ static void create_body(bodies *self, entity *subject, const rtk_body_def *def) 
     slot->id = def->id;
     slot->type = (uint8_t)def->type;
     slot->role = (uint8_t)def->role;
+    slot->is_sensor = def->sensor;
     slot->mass = def->mass;
     const float radius = float_max(blueprint_radius(&subject->blueprint), 0.01f),
                 ball = 2.5f / (def->mass * radius * radius);

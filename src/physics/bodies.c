@@ -3,6 +3,7 @@
 
 #include "base/assert.h"
 #include "base/holds.h"
+#include "base/task_filter.h"
 #include "base/vector.h"
 #include "physics/warm_starts.h"
 #include "world/history.h"
@@ -70,6 +71,7 @@ void bodies_destroy(bodies *self) {
     array_free(allocator, &self->ids);
     array_free(allocator, &self->order);
     array_free(allocator, &self->subjects);
+    array_free(allocator, &self->verdicts);
     array_free(allocator, &self->found);
     array_free(allocator, &self->wet_parts);
     self->world->lists_body_changes = false;
@@ -124,6 +126,20 @@ static void fill_state(const bodies *self, const entity *subject, rtk_body_state
     }
 }
 
+static uint32_t fill_writes(void *context, uint32_t begin, uint32_t end) {
+    const bodies *self = context;
+    entity *const *changed = self->world->changed[CHANGES_PHYSICS].items;
+    uint32_t count = 0;
+    for (uint32_t i = begin; i < end; i++) {
+        entity *subject = changed[i];
+        bodies_fetch_ahead(changed, i, end);
+        if (entity_body(subject)->id && subject->changes[CHANGES_PHYSICS] & (CHANGED_MOTION | CHANGED_BODY))
+            fill_state(self, subject, &self->writes.items[begin + count++]);
+        subject->changes[CHANGES_PHYSICS] = 0;
+    }
+    return count;
+}
+
 void bodies_sync(bodies *self) {
     rtk_world *world = self->world;
     const entity_list *changed = &world->changed[CHANGES_PHYSICS];
@@ -138,14 +154,8 @@ void bodies_sync(bodies *self) {
         world_fail_no_memory(world);
         return;
     }
-    uint32_t count = 0;
-    for (uint32_t i = 0; i < changed->count; i++) {
-        entity *subject = changed->items[i];
-        bodies_fetch_ahead(changed->items, i, changed->count);
-        if (entity_body(subject)->id && subject->changes[CHANGES_PHYSICS] & (CHANGED_MOTION | CHANGED_BODY))
-            fill_state(self, subject, &self->writes.items[count++]);
-        subject->changes[CHANGES_PHYSICS] = 0;
-    }
+    const uint32_t count = tasks_filter(&world->workers, changed->count, BODIES_A_TASK, fill_writes, self,
+                                        self->writes.items, ITEM_SIZE(&self->writes));
     world_empty_changes(world, CHANGES_PHYSICS);
     if (count) self->backend.write_bodies(self->backend.self, self->writes.items, count);
 }

@@ -44,21 +44,27 @@ static bool is_newly_simulated(const rtk_world *world, const entity *subject) {
     return !before || version_record(before)->asleep || (!before->older && subject->born < before->tick);
 }
 
-static rtk_contact describe(const bodies *self, const rtk_body_contact *touch, bool known) {
+static rtk_entity collider_of(const bodies *self, const entity *body, uint32_t index) {
+    return !body ? 0 : body->first_child ? backend_collider(self, body, index)->handle : body->handle;
+}
+
+static void describe(const bodies *self, const rtk_body_contact *touch, bool known, rtk_contact *contact) {
     const rtk_world *world = self->world;
     const entity *a = world_by_body(world, touch->a), *b = world_by_body(world, touch->b);
-    const bool sensor = (a && a->blueprint.def.sensor) || (b && b->blueprint.def.sensor);
+    const bool sensor = (a && entity_body(a)->is_sensor) || (b && entity_body(b)->is_sensor);
     if (!known && !sensor && touch->speed < RESTING_SPEED)
         known = is_newly_simulated(world, a) || is_newly_simulated(world, b);
-    return (rtk_contact){.phase = known ? RTK_CONTACT_STAY : RTK_CONTACT_BEGIN,
-                         .sensor = sensor,
-                         .a = a ? a->handle : 0,
-                         .b = b ? b->handle : 0,
-                         .collider_a = a ? backend_collider(self, a, touch->collider_a)->handle : 0,
-                         .collider_b = b ? backend_collider(self, b, touch->collider_b)->handle : 0,
-                         .point = touch->point,
-                         .normal = touch->normal,
-                         .speed = touch->speed};
+    const rtk_entity collider_a = collider_of(self, a, touch->collider_a),
+                     collider_b = collider_of(self, b, touch->collider_b);
+    *contact = (rtk_contact){.phase = known ? RTK_CONTACT_STAY : RTK_CONTACT_BEGIN,
+                             .sensor = sensor,
+                             .a = a ? a->handle : 0,
+                             .b = b ? b->handle : 0,
+                             .collider_a = collider_a,
+                             .collider_b = collider_b,
+                             .point = touch->point,
+                             .normal = touch->normal,
+                             .speed = touch->speed};
 }
 
 static bool sleeps_as(const rtk_world *world, rtk_entity handle, rtk_body_id id) {
@@ -119,9 +125,9 @@ void contacts_update(bodies *self) {
             pass_over(self, &graph->pairs.items[old]);
         const bool known = old < graph->pairs.count && graph->pairs.items[old].key == key;
         old += known;
-        const rtk_contact contact = describe(self, &best, known);
-        graph->reported.items[graph->reported.count++] = contact;
-        graph->spare.items[graph->spare.count++] = (contact_pair){key, contact.a, contact.b, contact.sensor};
+        rtk_contact *contact = &graph->reported.items[graph->reported.count++];
+        describe(self, &best, known, contact);
+        graph->spare.items[graph->spare.count++] = (contact_pair){key, contact->a, contact->b, contact->sensor};
     }
     for (; old < graph->pairs.count; old++) pass_over(self, &graph->pairs.items[old]);
     swap_pairs(graph);

@@ -71,6 +71,7 @@ typedef struct body_slot {
     /* A tick reads the first cache line of every awake body, which ends with its place in an island. */
     _Alignas(CACHE_LINE_BYTES) rtk_body_id id; /* Of its body in the backend; RTK_NO_BODY when it has none. */
     uint8_t type, role;
+    bool is_sensor;
     bool scripted_here; /* This peer's step has moved it as a kinematic body. */
     float mass;
     uint64_t pushed_run; /* The run of a tick that `force` and `torque` are for. */
@@ -104,6 +105,9 @@ typedef struct physics_entity {
 } physics_entity;
 
 static inline body_slot *entity_body(const entity *subject) { return &((physics_entity *)subject)->body; }
+
+/* A pass over fewer than twice this many bodies isn't worth waking a thread for. */
+enum { BODIES_A_TASK = 1024 };
 
 /* As entities_fetch_ahead, and for the first line of the body too. */
 FETCHER bodies_fetch_ahead(entity *const *items, uint32_t at, uint32_t count) {
@@ -146,6 +150,7 @@ typedef struct bodies {
     ARRAY(rtk_body_id) ids;
     ARRAY(keyed) order;
     entity_list subjects;
+    ARRAY(uint8_t) verdicts;
     ARRAY(rtk_entity) found;
     ARRAY(wet_part) wet_parts;
 } bodies;
@@ -225,6 +230,10 @@ const entity *backend_collider(const bodies *self, const entity *root, uint32_t 
 /* Makes and destroys bodies and joints for the entities in CHANGES_PHYSICS, as they now are. */
 void backend_reconcile(bodies *self);
 void backend_destroy_all(bodies *self);
+
+/* read_back.c: copies the awake bodies from the backend into their records. `subjects` and `verdicts` have room for
+ * every entity, and `order` for twice that. */
+void bodies_read_back(bodies *self);
 
 /* sleep.c: when bodies fall asleep. */
 /* Counts a tick of an awake dynamic body's rest, or restarts the count. Returns whether that is full. */

@@ -1,4 +1,5 @@
 /* The physics of one tick. */
+#include "base/task_filter.h"
 #include "physics/controller.h"
 #include "physics/joints.h"
 #include "physics/water.h"
@@ -50,68 +51,52 @@ static bool drive(void *context, entity *subject) {
 
 /* A kinematic body that was being moved stops once it is left alone. Where only the server's game moves it, going on
  * is the client's best guess. */
-static void stop_if_left_alone(bodies *self, entity *subject) {
+static bool is_left_alone(const bodies *self, const entity *subject) {
     const record *state = subject->state;
-    if (record_body_type(state) != RTK_BODY_KINEMATIC || state->rest_ticks != REST_IMPLIED_VELOCITY ||
-        bodies_has_move(self, subject) || (subject->control != CONTROL_OWN && !entity_body(subject)->scripted_here))
-        return;
-    const rtk_motion stopped = {.position = state->motion.position, .rotation = state->motion.rotation};
+    return state->rest_ticks == REST_IMPLIED_VELOCITY && record_body_type(state) == RTK_BODY_KINEMATIC &&
+           !bodies_has_move(self, subject) && (subject->control == CONTROL_OWN || entity_body(subject)->scripted_here);
+}
+
+static void stop(rtk_world *world, entity *subject) {
+    const rtk_motion *motion = &subject->state->motion;
+    const rtk_motion stopped = {.position = motion->position, .rotation = motion->rotation};
     /* Contacts are found at the poses that a step starts from, so a sensor needs one more step. */
-    world_set_motion(self->world, subject, &stopped, !subject->blueprint.def.sensor, 0);
+    world_set_motion(world, subject, &stopped, !subject->blueprint.def.sensor, 0);
 }
 
 static bool is_awake(const entity *subject) {
     return entity_exists(subject) && !subject->state->asleep && subject->control != CONTROL_FOLLOWER;
 }
 
-/* Readies an awake body for the physics step. Returns whether it stays in ROSTER_AWAKE. */
-static bool ready(void *context, entity *subject) {
-    if (!is_awake(subject)) return false;
-    stop_if_left_alone(context, subject);
-    return true;
+/* Runs a pass over ROSTER_AWAKE on the workers. It leaves in `subjects` those that need more than it may do. */
+static entity_list *filter_awake(bodies *self, task_filter *pass) {
+    self->subjects.count = tasks_filter(&self->world->workers, self->world->rosters[ROSTER_AWAKE].count, BODIES_A_TASK,
+                                        pass, self, self->subjects.items, ITEM_SIZE(&self->subjects));
+    return &self->subjects;
 }
 
-static bool is_sound(const rtk_motion *motion) {
-    return grid_holds_position(motion->position) && quat_is_usable(motion->rotation) &&
-           grid_holds_velocity(motion->velocity) && grid_holds_velocity(motion->angular_velocity);
-}
-
-/* One whose motion is unsound is stopped instead. */
-static void take_state(bodies *self, entity *subject, const rtk_body_state *read) {
-    rtk_world *world = self->world;
-    const record *state = subject->state;
-    const body_slot *slot = entity_body(subject);
-    if (slot->id != read->id) return;
-    if (subject->control == CONTROL_FOLLOWER || slot->type != record_body_type(state) ||
-        (slot->type == RTK_BODY_KINEMATIC && bodies_has_move(self, subject))) {
-        /* The world knows exactly where it ends up; the backend is told again before it is next asked. */
-        world_mark_in(world, CHANGES_PHYSICS, subject, CHANGED_MOTION);
-    } else if (is_sound(&read->motion)) {
-        world_set_motion(world, subject, &read->motion, false, state->rest_ticks);
-    } else {
-        const rtk_motion stopped = {.position = state->motion.position, .rotation = state->motion.rotation};
-        world_set_motion(world, subject, &stopped, true, 0);
-        log_line(&world->logger, RTK_LOG_WARNING,
-                 "%s: physics left its motion out of range or not finite, so it was stopped", entity_label(subject));
-    }
-}
-
-/* Copies the awake bodies from the backend into their records. It goes by id, since the backend's order may differ from
- * run to run, and the change lists and rosters take theirs from this. */
-static void read_back(bodies *self) {
-    rtk_world *world = self->world;
-    const rtk_body_state *states = NULL;
-    const uint32_t read = self->backend.read_bodies(self->backend.self, &states);
+static uint32_t find_stopped(void *context, uint32_t begin, uint32_t end) {
+    const bodies *self = context;
+    entity *const *awake = self->world->rosters[ROSTER_AWAKE].items;
     uint32_t count = 0;
-    for (uint32_t i = 0; i < read && count < world->entities.count; i++)
-        if (world_by_body(world, states[i].id)) self->order.items[count++] = (keyed){states[i].id, i};
-    const keyed *order = sort_long_list(self->order.items, count);
-    entity **subjects = self->subjects.items;
-    for (uint32_t i = 0; i < count; i++) subjects[i] = world_by_body(world, (rtk_body_id)order[i].key);
-    for (uint32_t i = 0; i < count; i++) {
-        bodies_fetch_ahead(subjects, i, count);
-        take_state(self, subjects[i], &states[order[i].index]);
+    for (uint32_t i = begin; i < end; i++) {
+        entities_fetch_ahead(awake, i, end);
+        if (!is_awake(awake[i]) || is_left_alone(self, awake[i])) self->subjects.items[begin + count++] = awake[i];
     }
+    return count;
+}
+
+/* Takes out of ROSTER_AWAKE what no longer belongs, and stops what is left alone. */
+static void review_awake(bodies *self) {
+    const entity_list *stopped = filter_awake(self, find_stopped);
+    uint32_t gone = 0;
+    FOR_EACH_ENTITY (subject, *stopped) {
+        if (is_awake(subject))
+            stop(self->world, subject);
+        else
+            stopped->items[gone++] = subject;
+    }
+    world_strike_off(self->world, ROSTER_AWAKE, stopped->items, gone);
 }
 
 /* What has no body in the backend moves at its own velocities. */
@@ -127,25 +112,40 @@ static void drift(rtk_world *world, entity *subject) {
     world_set_motion(world, subject, &motion, motion_is_still(&motion), 0);
 }
 
+static bool is_still_support(const entity *subject) {
+    return record_body_type(subject->state) != RTK_BODY_DYNAMIC && motion_is_still(&subject->state->motion);
+}
+
+/* Also finds those that drift, and those that may fall asleep. */
+static uint32_t count_rests(void *context, uint32_t begin, uint32_t end) {
+    const bodies *self = context;
+    entity *const *awake = self->world->rosters[ROSTER_AWAKE].items;
+    uint32_t count = 0;
+    for (uint32_t i = begin; i < end; i++) {
+        entity *subject = awake[i];
+        bodies_fetch_ahead(awake, i, end);
+        if (!is_awake(subject)) continue;
+        if (!entity_body(subject)->id || is_still_support(subject) ||
+            (entity_is_awake_dynamic(subject) && sleep_count_rest(self, subject)))
+            self->subjects.items[begin + count++] = subject;
+    }
+    return count;
+}
+
 /* The rest of the step for the awake: the backend has moved only those with a body, and puts none to sleep. */
 static void settle(bodies *self) {
-    rtk_world *world = self->world;
-    const entity_list *awake = &world->rosters[ROSTER_AWAKE];
-    entity_list *rested = &self->subjects;
-    rested->count = 0;
-    for (uint32_t i = 0; i < awake->count; i++) {
-        entity *subject = awake->items[i];
-        bodies_fetch_ahead(awake->items, i, awake->count);
-        const record *state = subject->state;
-        if (!is_awake(subject)) continue;
+    entity_list *found = filter_awake(self, count_rests);
+    uint32_t rested = 0;
+    FOR_EACH_ENTITY (subject, *found) {
         if (!entity_body(subject)->id)
-            drift(world, subject);
-        else if (record_body_type(state) != RTK_BODY_DYNAMIC && motion_is_still(&state->motion))
-            world_set_motion(world, subject, &state->motion, true, 0);
-        else if (entity_is_awake_dynamic(subject) && sleep_count_rest(self, subject))
-            rested->items[rested->count++] = subject;
+            drift(self->world, subject);
+        else if (is_still_support(subject))
+            world_set_motion(self->world, subject, &subject->state->motion, true, 0);
+        else
+            found->items[rested++] = subject;
     }
-    sleep_resting_islands(self, rested);
+    found->count = rested;
+    sleep_resting_islands(self, found);
 }
 
 static void step_backend(bodies *self) {
@@ -153,13 +153,14 @@ static void step_backend(bodies *self) {
     joints_drive(self);
     if (self->backend.step(self->backend.self, self->world->dt, self->gravity, &cause) != RTK_OK)
         self->world->failure = cause;
-    read_back(self);
+    bodies_read_back(self);
 }
 
 static bool make_room(bodies *self) {
     const rtk_allocator *allocator = &self->world->allocator;
     const size_t most = self->world->entities.capacity;
-    if (array_reserve(allocator, &self->order, 2 * most) && array_reserve(allocator, &self->subjects, most))
+    if (array_reserve(allocator, &self->order, 2 * most) && array_reserve(allocator, &self->subjects, most) &&
+        array_reserve(allocator, &self->verdicts, most))
         return true;
     world_fail_no_memory(self->world);
     return false;
@@ -170,7 +171,8 @@ void bodies_step(bodies *self) {
     ASSERT(world->in_tick && self->stepped_run != world->run);
     if (world->replaying && !world->authority) repeat_recorded_moves(self);
     world_sift(world, ROSTER_DRIVEN, drive, self);
-    world_sift(world, ROSTER_AWAKE, ready, self);
+    const bool has_room = make_room(self);
+    if (has_room) review_awake(self);
     water_stir(self);
     bodies_sync(self);
     /* A vehicle's springs must know of its lift, and then controllers may wake more bodies. */
@@ -178,7 +180,6 @@ void bodies_step(bodies *self) {
     controllers_step(self);
     water_push(self);
 
-    const bool has_room = make_room(self);
     if (has_room && self->backend.step) step_backend(self);
     controllers_finish(self);
     self->stepped_run = world->run;

@@ -55,14 +55,19 @@ static inline floats toward_zero(floats value) {
            (1.0f / GRID_STEPS_PER_METRE);
 }
 
+#ifdef __clang__
+#define SHUFFLE(a, b, ...) __builtin_shufflevector(a, b, __VA_ARGS__)
+#else
+#define SHUFFLE(a, b, ...) __builtin_shuffle(a, b, (ints){__VA_ARGS__})
+#endif
+
 static inline void transpose(floats rows[LANES]) {
-    const floats a = rows[0], b = rows[1], c = rows[2], d = rows[3];
-    const floats low_ab = {a[0], b[0], a[1], b[1]}, high_ab = {a[2], b[2], a[3], b[3]};
-    const floats low_cd = {c[0], d[0], c[1], d[1]}, high_cd = {c[2], d[2], c[3], d[3]};
-    rows[0] = (floats){low_ab[0], low_ab[1], low_cd[0], low_cd[1]};
-    rows[1] = (floats){low_ab[2], low_ab[3], low_cd[2], low_cd[3]};
-    rows[2] = (floats){high_ab[0], high_ab[1], high_cd[0], high_cd[1]};
-    rows[3] = (floats){high_ab[2], high_ab[3], high_cd[2], high_cd[3]};
+    const floats low_ab = SHUFFLE(rows[0], rows[1], 0, 4, 1, 5), high_ab = SHUFFLE(rows[0], rows[1], 2, 6, 3, 7);
+    const floats low_cd = SHUFFLE(rows[2], rows[3], 0, 4, 1, 5), high_cd = SHUFFLE(rows[2], rows[3], 2, 6, 3, 7);
+    rows[0] = SHUFFLE(low_ab, low_cd, 0, 1, 4, 5);
+    rows[1] = SHUFFLE(low_ab, low_cd, 2, 3, 6, 7);
+    rows[2] = SHUFFLE(high_ab, high_cd, 0, 1, 4, 5);
+    rows[3] = SHUFFLE(high_ab, high_cd, 2, 3, 6, 7);
 }
 
 /* Takes x, y, z and w, with a rotation in each lane. Returns the lanes that it has done: not one whose largest

@@ -1,12 +1,12 @@
 /* The world through time: recording each tick, and going back to an earlier one. */
 #include "world/history.h"
 
-#include "base/tasks.h"
+#include "base/task_filter.h"
 #include "base/vector.h"
 #include "world/grid.h"
 #include "world/life.h"
 
-enum { TICKS_BETWEEN_PRUNES = 8, CHANGES_A_TASK = 1024, CHANGES_A_BATCH = 16 };
+enum { TICKS_BETWEEN_PRUNES = 8, CHANGES_A_TASK = 512, CHANGES_A_BATCH = 16 };
 
 static void note_uneased(const rtk_world *self, entity *subject, const record *before) {
     const rtk_transform old = record_local(before, self->schema), now = record_local(subject->state, self->schema);
@@ -87,34 +87,30 @@ FETCHER fetch_history_ahead(entity *const *items, uint32_t at, uint32_t count) {
     __builtin_prefetch(sooner->oldest->newer);
 }
 
-/* Leaves null in the list where it has dealt with an entity. */
-static void record_steady_changes(void *context, uint32_t begin, uint32_t end, uint32_t worker) {
-    (void)worker;
+/* Leaves the others in the list. */
+static uint32_t record_steady_changes(void *context, uint32_t begin, uint32_t end) {
     const rtk_world *self = context;
-    entity **changed = self->changed[CHANGES_HISTORY].items;
-    entity *batch[CHANGES_A_BATCH];
-    uint32_t count = 0;
+    entity **changed = self->changed[CHANGES_HISTORY].items, *batch[CHANGES_A_BATCH];
+    uint32_t batched = 0, left = 0;
     for (uint32_t i = begin; i < end; i++) {
         fetch_history_ahead(changed, i, end);
-        if (!is_steady(self, changed[i])) continue;
-        batch[count++] = changed[i];
-        changed[i] = NULL;
-        if (count < CHANGES_A_BATCH) continue;
-        record_batch(self, batch, count);
-        count = 0;
+        if (is_steady(self, changed[i]))
+            batch[batched++] = changed[i];
+        else
+            changed[begin + left++] = changed[i];
+        if (batched < CHANGES_A_BATCH) continue;
+        record_batch(self, batch, batched);
+        batched = 0;
     }
-    record_batch(self, batch, count);
+    record_batch(self, batch, batched);
+    return left;
 }
 
 void world_commit(rtk_world *self) {
     entity_list *changed = &self->changed[CHANGES_HISTORY];
-    if (self->in_tick && !self->replaying) {
-        tasks_for_ranges(&self->workers, changed->count, CHANGES_A_TASK, record_steady_changes, self);
-        uint32_t left = 0;
-        FOR_EACH_ENTITY (subject, *changed)
-            if (subject) changed->items[left++] = subject;
-        changed->count = left;
-    }
+    if (self->in_tick && !self->replaying)
+        changed->count = tasks_filter(&self->workers, changed->count, CHANGES_A_TASK, record_steady_changes, self,
+                                      changed->items, ITEM_SIZE(changed));
     for (uint32_t i = 0; i < changed->count; i++) {
         fetch_history_ahead(changed->items, i, changed->count);
         record_change(self, changed->items[i]);

@@ -228,3 +228,17 @@ void world_sift(rtk_world *self, roster list, bool (*keep)(void *context, entity
     for (uint32_t i = kept; i < members->count; i++) members->items[i]->rosters &= (uint16_t) ~(1U << list);
     members->count = kept;
 }
+
+void world_strike_off(rtk_world *self, roster list, entity *const *gone, uint32_t count) {
+    if (count == 0) return;
+    entity_list *members = &self->rosters[list];
+    uint32_t kept = 0, struck = 0;
+    FOR_EACH_ENTITY (member, *members) {
+        if (struck < count && member == gone[struck])
+            gone[struck++]->rosters &= (uint16_t) ~(1U << list);
+        else
+            members->items[kept++] = member;
+    }
+    ASSERT(struck == count);
+    members->count = kept;
+}

@@ -122,7 +122,7 @@ struct rtk_world {
     entity_list owned;                    /* Those that exist and have an owner, by owner and then ref. */
     holders holders;
     entity_list changed[CHANGE_LISTS];
-    unsigned any_changes[CHANGE_LISTS]; /* Every bit that an entity in the list has. */
+    unsigned any_changes[CHANGE_LISTS]; /* At least the bits that the entities in each list have. */
     bool lists_body_changes;            /* CHANGES_PHYSICS is filled only once it has a reader, which sets this. */
     entity_list rosters[ROSTERS];
 
@@ -200,7 +200,24 @@ static inline void world_mark(rtk_world *self, entity *subject, unsigned what) {
     for (change_list list = 0; list < CHANGE_LISTS; list++)
         if (world_list_cares(self, list, subject)) world_mark_in(self, list, subject, what);
 }
-/* Whether that would add nothing. */
+/* The same in two halves. A worker may do the first, which touches only the entity, and returns a bit for each list
+ * that lacks it. */
+static inline unsigned world_begin_mark(const rtk_world *self, entity *subject, unsigned what) {
+    unsigned lacking = 0;
+    for (change_list list = 0; list < CHANGE_LISTS; list++) {
+        if (!world_list_cares(self, list, subject)) continue;
+        lacking |= (unsigned)!subject->changes[list] << list;
+        subject->changes[list] |= (uint8_t)what;
+    }
+    return lacking;
+}
+static inline void world_finish_mark(rtk_world *self, entity *subject, unsigned what, unsigned lacking) {
+    for (change_list list = 0; list < CHANGE_LISTS; list++) {
+        if (lacking >> list & 1) self->changed[list].items[self->changed[list].count++] = subject;
+        self->any_changes[list] |= what;
+    }
+}
+/* Whether world_mark would add nothing. */
 static inline bool world_is_marked(const rtk_world *self, const entity *subject, unsigned what) {
     for (change_list list = 0; list < CHANGE_LISTS; list++)
         if (world_list_cares(self, list, subject) && (subject->changes[list] & what) != what) return false;
@@ -221,6 +238,8 @@ static inline void world_enlist(rtk_world *self, roster list, entity *subject) {
 }
 /* Keeps in a roster, in order, those for which `keep` is true. `keep` may enlist more. */
 void world_sift(rtk_world *self, roster list, bool (*keep)(void *context, entity *subject), void *context);
+/* Takes `gone`, which are in the roster's order, out of it. */
+void world_strike_off(rtk_world *self, roster list, entity *const *gone, uint32_t count);
 
 /* A number that no entity's `stamp` has. A pass marks the entities that it visits with one, and needn't clear them. */
 static inline uint64_t fresh_stamp(rtk_world *self) { return ++self->serial; }

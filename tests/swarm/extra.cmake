@@ -39,6 +39,7 @@ endforeach()
 foreach(target IN LISTS folder_targets)
     target_link_libraries(${target} PRIVATE asserting_core swarm)
 endforeach()
+target_link_libraries(test_swarm_backend_order PRIVATE retick::threads)
 
 # grep counts the lines that hold a failed assertion's message, and prints no count for a file that it can't read.
 add_test(NAME swarm/has_assertions COMMAND grep -c "assertion failed" $<TARGET_FILE:retick-swarm>)

@@ -1,4 +1,6 @@
 /* A backend gives its bodies, contacts and overlaps in any order, and nothing that a peer does may depend on that. */
+#include <retick/threads.h>
+
 #include "base/hash.h"
 #include "support/test.h"
 #include "swarm/swarm.h"
@@ -103,7 +105,23 @@ static void a_match_is_the_same_in_any_order(void **state) {
     assert_true(longest_lists[0] >= 100 && longest_lists[1] >= 100 && longest_lists[2] >= 2);
 }
 
+static void every_list_has_one_order_for_any_number_of_workers(void **state) {
+    (void)state;
+    uint64_t seed = 1;
+    while (!(swarm_plan_of(seed).features & FEATURE_JOLT)) seed++;
+    swarm_plan plan = swarm_plan_of(seed);
+    plan.crates = 120;
+    const uint64_t alone = play(plan, 1);
+    rtk_workers *workers;
+    assert_int_equal(rtk_threads_create(3, NULL, &workers, NULL), RTK_OK);
+    plan.def.workers = workers;
+    const uint64_t shared = play(plan, 2);
+    rtk_threads_destroy(workers);
+    assert_int_equal(shared, alone);
+}
+
 int main(void) {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(a_match_is_the_same_in_any_order)};
+    const struct CMUnitTest tests[] = {cmocka_unit_test(a_match_is_the_same_in_any_order),
+                                       cmocka_unit_test(every_list_has_one_order_for_any_number_of_workers)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
