@@ -146,6 +146,27 @@ static bool route(endpoint *self, const rtk_datagram *datagram) {
     return false;
 }
 
+/* A stage of 0 is for the link itself, and the later ones are its user's too. */
+static void fetch_for(const endpoint *self, const rtk_datagram *datagram, unsigned stage) {
+    if (datagram->size < PACKET_OVERHEAD) return;
+    const uint32_t id = (uint32_t)datagram->data[0] << 8 | datagram->data[1];
+    const peer_link *link = id < self->link_capacity ? self->by_id[id] : NULL;
+    if (!link) return;
+    if (stage == 0) link_fetch_ahead(link);
+    if (stage == 1) link_fetch_for_acks(link);
+    if (stage > 0 && link->phase == LINK_OPEN && link->user) self->def.fetch_user(link->user, stage - 1);
+}
+
+/* Each datagram goes through the stages of fetching while earlier ones are read. */
+static void route_batch(endpoint *self, const rtk_datagram *batch, uint32_t count) {
+    const uint32_t stages = self->def.fetch_user ? 1 + LINK_FETCH_STAGES : 0;
+    for (uint32_t front = 0; front < count + stages; front++) {
+        for (uint32_t stage = 0; stage < stages; stage++)
+            if (front - stage < count) fetch_for(self, &batch[front - stage], stage);
+        if (front >= stages) self->dropped += !route(self, &batch[front - stages]);
+    }
+}
+
 /* A handler may close more links, or dial, so the search starts over until it finds nothing. */
 static void report_closures(endpoint *self) {
     while (self->has_closures) {
@@ -177,7 +198,7 @@ void endpoint_receive(endpoint *self, double now) {
     for (uint32_t total = 0; total < limit;) {
         const uint32_t count = transport->receive(transport->self, self->outbox.caller_time, batch, RECEIVE_BATCH);
         if (count == 0) break;
-        for (uint32_t i = 0; i < count; i++) self->dropped += !route(self, &batch[i]);
+        route_batch(self, batch, count);
         total += count;
     }
     if (self->awake >= self->watch_awake) {

@@ -6,6 +6,7 @@
 #include "base/bytes.h"
 #include "retick/peer.h"
 
+enum { LINK_FETCH_STAGES = 3 };
 enum { LINK_KEY_BYTES = 32, LINK_TICKET_BYTES = 16, LINK_IP_UDP_HEADER_BYTES = 28 };
 
 typedef struct endpoint endpoint;
@@ -44,6 +45,9 @@ typedef struct endpoint_def {
     const rtk_logger *logger;
     rtk_transport *transport;
     link_handlers handlers;
+    /* Optional, for a listener: a packet of the open link with this user is coming up. It is called for each stage
+     * below LINK_FETCH_STAGES, a packet apart, and may only prefetch. */
+    void (*fetch_user)(const void *link_user, unsigned stage);
     const char *game_id;
     const uint8_t *secret_key; /* A listener's static key; null makes a fresh one. */
     const uint8_t *pinned_key; /* The key that a dialler insists on, or null. */
@@ -133,6 +137,10 @@ void *link_user(const peer_link *self);
 const link_stats *link_statistics(const peer_link *self);
 const rtk_address *link_address(const peer_link *self);
 void link_describe(const peer_link *self, char *text, size_t capacity);
+
+/* Optional: start to fetch its memory. The second follows pointers that the first has fetched. */
+void link_fetch_ahead(const peer_link *self);
+void link_fetch_for_sending(const peer_link *self);
 
 /* For a `message` handler, and without effect unless there is a tape. The first blanks a part of the message on it.
  * The second keeps a decision that a replay couldn't make again, or replaces it with the one that was kept. */

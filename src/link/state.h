@@ -170,6 +170,9 @@ bool dial_receive(endpoint *self, const rtk_datagram *datagram);
 void dial_flush(peer_link *link);
 bool packet_receive(peer_link *self, const rtk_datagram *datagram);
 
+/* fetching.c: after link_fetch_ahead. */
+void link_fetch_for_acks(const peer_link *self);
+
 /* dial.c: starts a scout, if there is room and memory. */
 void dial_scout(endpoint *self);
 

@@ -78,6 +78,7 @@ static rtk_result create_endpoint(rtk_peer *self, rtk_error *error) {
         .logger = &self->logger,
         .transport = def->transport,
         .handlers = self->server ? server_handlers(self->server) : client_handlers(self->client),
+        .fetch_user = self->server ? server_fetch_for_packet : NULL,
         .game_id = def->game_id,
         .tape = def->tape ? &tape : NULL,
         .secret_key = def->secret_key ? def->secret_key->bytes : NULL,

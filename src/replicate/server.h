@@ -60,6 +60,8 @@ void sender_set_room(snapshot_sender *self, uint32_t room);
 void sender_set_focus(snapshot_sender *self, rtk_entity focus);
 /* Optional: starts to fetch the memory of the clients whose turns come next. Either may be null. */
 void sender_fetch_ahead(const snapshot_sender *next, const snapshot_sender *after_next);
+/* Optional: the same for sender_acked, in two stages from 0. */
+void sender_fetch_for_acks(const snapshot_sender *self, unsigned stage);
 /* Brings the client's interest up to date. Once after each capture, before the next two. */
 void sender_update_interest(snapshot_sender *self);
 /* Whether the client may see the entity; its spawn may still be waiting. */

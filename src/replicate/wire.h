@@ -2,6 +2,7 @@
 #ifndef REPLICATE_WIRE_H
 #define REPLICATE_WIRE_H
 
+#include "base/fetch.h"
 #include "base/vector.h"
 #include "codec/motion.h"
 #include "replicate/def.h"
@@ -23,11 +24,6 @@ typedef enum item_kind { ITEM_CHUNK, ITEM_SET_FRAGMENT } item_kind;
 
 /* The first byte of a reliable message. */
 typedef enum message_kind { WIRE_MESH, WIRE_DESPAWNS, WIRE_SPAWNS, WIRE_CHUNK, WIRE_ROOM, WIRE_SET } message_kind;
-
-/* After a physics step little of this layer is in any cache, and fetching ahead lets the misses overlap. */
-static inline void fetch_ahead(const void *data, size_t size) {
-    for (size_t at = 0; at < size; at += 64) __builtin_prefetch((const uint8_t *)data + at);
-}
 
 static inline void codec_init_for(codec *self, const replicate_def *def, const rtk_world *world) {
     codec_init(self, (double)def->position_step, (double)def->rotation_error_deg * PI / 180, def->gravity,

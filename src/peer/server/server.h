@@ -154,6 +154,12 @@ void server_drop_flooders(server *self);
 /* Before the links are closed. */
 void server_finish_rpcs(server *self);
 
+/* fetching.c */
+enum { TURN_FETCH_STAGES = 3 };
+/* An endpoint's `fetch_user`. */
+void server_fetch_for_packet(const void *link_user, unsigned stage);
+void server_fetch_for_turn(const player *to, unsigned stage);
+
 /* turns.c */
 /* With the replicator. False when memory runs out. */
 bool server_start_turns(server *self);

@@ -52,16 +52,18 @@ void server_add_bytes_sent(const server *self, replicate_bytes *sum) {
         replicate_bytes_add(sum, send_worker_bytes(self->turns.workers[i]->replication), self->peer->world->schema);
 }
 
-static const snapshot_sender *sender_before(const server *self, uint32_t index, uint32_t end) {
-    return index < end ? self->players.items[index]->snapshot_sender : NULL;
-}
-
+/* Each player goes through the stages of fetching while earlier ones have their turns. */
 static void take_turns(server *self, uint32_t begin, uint32_t end, turn_worker *worker) {
     const bool were_begun = self->peer->def.can_see != NULL;
-    for (uint32_t i = begin; i < end; i++) {
-        sender_fetch_ahead(sender_before(self, i + 1, end), sender_before(self, i + 2, end));
-        if (!were_begun) server_begin_turn(self, self->players.items[i], worker);
-        server_take_turn(self, self->players.items[i], worker);
+    player *const *players = self->players.items;
+    const uint32_t count = end - begin;
+    for (uint32_t front = 0; front < count + TURN_FETCH_STAGES; front++) {
+        for (uint32_t stage = 0; stage < TURN_FETCH_STAGES; stage++)
+            if (front - stage < count) server_fetch_for_turn(players[begin + front - stage], stage);
+        if (front < TURN_FETCH_STAGES) continue;
+        player *to = players[begin + front - TURN_FETCH_STAGES];
+        if (!were_begun) server_begin_turn(self, to, worker);
+        server_take_turn(self, to, worker);
     }
 }
 

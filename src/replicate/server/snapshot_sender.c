@@ -51,7 +51,8 @@ void sender_set_room(snapshot_sender *self, uint32_t room) {
 void sender_set_focus(snapshot_sender *self, rtk_entity focus) { self->visibility.focus = focus; }
 
 void sender_fetch_ahead(const snapshot_sender *next, const snapshot_sender *after_next) {
-    if (after_next) fetch_ahead(after_next, offsetof(snapshot_sender, sets));
+    if (after_next) fetch_members(after_next, owner, visibility.switches);
+    if (after_next) fetch_members(after_next, spawn_stream, sets);
     if (!next) return;
     fetch_ahead(next->ack_table.spans.items, next->ack_table.spans.count * sizeof(span));
     fetch_ahead(next->packet_writer.sent_items.items, next->packet_writer.sent_items.count * sizeof(sent_item));
@@ -61,6 +62,17 @@ void sender_fetch_ahead(const snapshot_sender *next, const snapshot_sender *afte
     fetch_ahead(next->spawn_stream.spawned.items, next->spawn_stream.spawned.count * sizeof(uint64_t));
     fetch_ahead(next->spawn_stream.spawn_changes.items, next->spawn_stream.spawn_changes.count * sizeof(spawn_change));
     fetch_ahead(next->spawn_stream.deliveries.items, next->spawn_stream.deliveries.count * sizeof(awaited_delivery));
+}
+
+void sender_fetch_for_acks(const snapshot_sender *self, unsigned stage) {
+    if (stage == 0) {
+        fetch_members(self, ack_table, packet_writer.sink);
+        __builtin_prefetch(&self->sets.baseline);
+        return;
+    }
+    fetch_ahead(self->ack_table.spans.items, self->ack_table.spans.count * sizeof(span));
+    fetch_ahead(self->packet_writer.sent_items.items, self->packet_writer.sent_items.count * sizeof(sent_item));
+    if (self->sets.baseline) fetch_ahead(self->sets.sent, sizeof self->sets.sent);
 }
 
 void sender_update_interest(snapshot_sender *self) {
