@@ -67,6 +67,7 @@ typedef struct wet_part {
 
 /* What this layer keeps for one entity. None of it carries over from tick to tick, so none of it is rolled back.
  * A member named `_run` holds the world's `run` in which the members after it were set; at any other they are stale. */
+/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): its members are grouped by use. */
 typedef struct body_slot {
     /* A tick reads the first cache line of every awake body, which ends with its place in an island. */
     _Alignas(CACHE_LINE_BYTES) rtk_body_id id; /* Of its body in the backend; RTK_NO_BODY when it has none. */
