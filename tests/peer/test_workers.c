@@ -10,6 +10,14 @@
 
 enum { CLIENTS = 6, CRATES = 48, CHAIN = 4, MOST_DATAGRAMS = 1 << 14 };
 
+/* ThreadSanitizer is slow, and has something to find only where threads run at once. So it gets short matches on a
+ * pool. */
+#ifdef __SANITIZE_THREAD__
+static const bool SEEKS_RACES = true;
+#else
+static const bool SEEKS_RACES = false;
+#endif
+
 /* Everything that the game and the network saw of one match, in order. */
 typedef struct trace {
     uint32_t datagram_count;
@@ -214,15 +222,16 @@ static void end(match *game) {
 static void play(const plan *wanted, trace *seen) {
     match *game = begin(wanted, seen);
     node *server = game->nodes;
-    match_run(game, 1);
+    const double seconds = SEEKS_RACES ? 0.35 : 1;
+    match_run(game, seconds);
     /* What the hidden player owns carries their input, about which the rule is asked in mid-turn. */
     assert_ok(rtk_set_owner(server->world, watch.crates[1], 2));
     assert_ok(rtk_set_view(server->world, watch.crates[1], RTK_VIEW_PREDICTED));
-    match_run(game, 1);
+    match_run(game, seconds);
     assert_ok(rtk_kick(server->peer, 4, "enough"));
     match_add_client(game);
     assert_ok(rtk_refresh_interest(server->peer, 0, 0));
-    match_run(game, 1);
+    match_run(game, seconds);
     const char *name;
     rtk_peer_stats stats;
     assert_true(rtk_get_bytes_by_kind(server->peer, 0, &name, &seen->motion_bytes));
@@ -246,13 +255,14 @@ static void assert_plays_alike(plan wanted, const rtk_workers *workers, const tr
 static const trace *compare_with_one_worker(plan wanted) {
     static trace alone;
     play(&wanted, &alone);
-    assert_in_range(alone.datagram_count, 200, MOST_DATAGRAMS - 1);
-    for (uint32_t count = 2; count <= 5; count += 3) {
+    assert_in_range(alone.datagram_count, SEEKS_RACES ? 50 : 200, MOST_DATAGRAMS - 1);
+    for (uint32_t count = SEEKS_RACES ? 5 : 2; count <= 5; count += 3) {
         rtk_workers *pool;
         assert_ok(rtk_threads_create(count, NULL, &pool, NULL));
         assert_plays_alike(wanted, pool, &alone);
         rtk_threads_destroy(pool);
     }
+    if (SEEKS_RACES) return &alone;
     assert_plays_alike(wanted, &EAGER, &alone);
     assert_true(watch.foreign_allocations > 0);
     return &alone;
@@ -261,7 +271,9 @@ static const trace *compare_with_one_worker(plan wanted) {
 static void clients_that_see_everything_get_the_same_datagrams(void **state) {
     (void)state;
     const trace *alone = compare_with_one_worker((plan){0});
-    assert_true(alone->full_lines > 0 && alone->impulse_reads > 0);
+    assert_true(alone->impulse_reads > 0);
+    /* The log hears of a full set only after two seconds. */
+    assert_true(SEEKS_RACES || alone->full_lines > 0);
 }
 
 static void so_do_those_on_a_narrow_link(void **state) {
@@ -276,6 +288,7 @@ static void so_do_those_from_whom_distance_and_a_rule_hide_things(void **state) 
 
 static void tasks_may_start_late_or_never(void **state) {
     (void)state;
+    if (SEEKS_RACES) skip();
     static trace alone;
     const plan wanted = {.has_rule = true, .max_kbps = 200};
     play(&wanted, &alone);
@@ -291,6 +304,7 @@ static void excuse_lack_of_memory(node *self) {
 
 static void memory_may_run_out_on_a_worker(void **state) {
     (void)state;
+    if (SEEKS_RACES) skip();
     static trace seen;
     for (uint32_t period = 2; period < 12; period += 3) {
         match *game = begin(&(plan){.workers = &EAGER, .has_rule = period % 2, .interest_radius = 8}, &seen);
@@ -309,6 +323,7 @@ static void memory_may_run_out_on_a_worker(void **state) {
 
 static void an_exception_from_the_transport_leaves_no_task_behind(void **state) {
     (void)state;
+    if (SEEKS_RACES) skip();
     static trace seen;
     static jmp_buf escape;
     match_run(begin(&(plan){.workers = &LATE}, &seen), 0.5);

@@ -6,7 +6,7 @@
 #include "ownership/owner_states.h"
 #include "peer/peer.h"
 #include "peer/server/clock.h"
-#include "peer/server/turns.h"
+#include "peer/server/turn_state.h"
 #include "rpc/fair_share.h"
 #include "rpc/rpc_parts.h"
 #include "select/set_budget.h"

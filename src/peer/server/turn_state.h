@@ -1,6 +1,6 @@
 /* What a server keeps for its clients' turns at a snapshot: turns.c decides who takes which, and send.c takes one. */
-#ifndef PEER_SERVER_TURNS_H
-#define PEER_SERVER_TURNS_H
+#ifndef PEER_SERVER_TURN_STATE_H
+#define PEER_SERVER_TURN_STATE_H
 
 #include "replicate/server.h"
 #include "select/selection.h"
