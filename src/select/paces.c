@@ -8,7 +8,7 @@ void paces_fetch(const paces *self, const rtk_world *world, entity *const *subje
     const version *walks[PACES_BATCH];
     uint32_t open = 0;
     for (uint32_t i = 0; i < count; i++)
-        if (subjects[i]->history.newest && !paces_have(self, world, subjects[i], span_ticks))
+        if (subjects[i]->history.newest && !paces_have(self, subjects[i], span_ticks))
             walks[open++] = subjects[i]->history.newest;
     while (open > 1) {
         const uint32_t walking = open;

@@ -27,7 +27,7 @@ void selector_free(selector *self) {
 
 void selection_scratch_free(selection_scratch *self, const rtk_allocator *allocator) {
     array_free(allocator, &self->places);
-    array_free(allocator, &self->paces);
+    array_free(allocator, &self->paces.known);
     array_free(allocator, &self->woken.list);
     array_free(allocator, &self->chosen);
     array_free(allocator, &self->delays);
@@ -49,6 +49,7 @@ void selector_prepare(selector *self) {
     rtk_world *world = self->moving.world = self->world;
     const rtk_allocator *allocator = &world->allocator;
     const uint32_t most = world->entities.capacity;
+    self->snapshots++;
     self->young.count = 0;
     if (!movers_collect(&self->moving) || !sieve_fill(&self->sieve, &self->moving, most) ||
         !array_reserve(allocator, &self->young, most)) {
@@ -336,7 +337,7 @@ static bool reserve(selection_scratch *self, const rtk_world *world) {
     return array_reserve(allocator, &self->chosen, most) && array_reserve(allocator, &self->delays, most) &&
            array_reserve(allocator, &self->candidates, most) && array_reserve(allocator, &self->places, most) &&
            array_reserve(allocator, &self->order, most) && array_reserve(allocator, &self->woken.list, most) &&
-           array_reserve(allocator, &self->paces, most);
+           array_reserve(allocator, &self->paces.known, most);
 }
 
 selection_result selector_choose(const selector *self, selection_scratch *scratch, selection *kept,
@@ -351,6 +352,8 @@ selection_result selector_choose(const selector *self, selection_scratch *scratc
                   .is_joining = (float)(world->tick - kept->first_tick) * world->dt < JOINING_SECONDS,
                   .per_pace = (float)(world->tick - kept->tick) * world->dt / request->span_seconds};
     scratch->chosen.count = scratch->candidates.count = 0;
+    if (scratch->paces.snapshot != self->snapshots) scratch->woken.tick = TICK_NEVER;
+    scratch->paces.snapshot = self->snapshots;
     if (!reserve(scratch, world)) return (selection_result){.lacked_memory = true};
     recall(&run, kept);
     entity *const *owned;

@@ -31,6 +31,7 @@ typedef struct candidate {
 typedef struct selector {
     rtk_world *world;
     float enter_distance, leave_distance, view_blend_seconds;
+    uint64_t snapshots; /* So far. In a pause, several have the same tick. */
     movers moving;
     sieve sieve;
     entity_list young; /* Recent spawns that a client may have predicted. */
