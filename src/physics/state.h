@@ -108,7 +108,7 @@ typedef struct physics_entity {
 static inline body_slot *entity_body(const entity *subject) { return &((physics_entity *)subject)->body; }
 
 /* A pass over fewer than twice this many bodies isn't worth waking a thread for. */
-enum { BODIES_A_TASK = 1024 };
+enum { BODIES_A_TASK = 2048 };
 
 /* As entities_fetch_ahead, and for the first line of the body too. */
 FETCHER bodies_fetch_ahead(entity *const *items, uint32_t at, uint32_t count) {

@@ -6,7 +6,7 @@
 #include "world/grid.h"
 #include "world/life.h"
 
-enum { TICKS_BETWEEN_PRUNES = 8, CHANGES_A_TASK = 512, CHANGES_A_BATCH = 16 };
+enum { TICKS_BETWEEN_PRUNES = 8, CHANGES_A_TASK = 1024, CHANGES_A_BATCH = 16 };
 
 static void note_uneased(const rtk_world *self, entity *subject, const record *before) {
     const rtk_transform old = record_local(before, self->schema), now = record_local(subject->state, self->schema);
