@@ -198,7 +198,7 @@ static void lead(choice *run, const candidate *body, bool is_own) {
  * A local one is there anyway. */
 static void want_machines(choice *run) {
     selection_scratch *scratch = run->scratch;
-    const entity *avatar = world_avatar(run->world, run->request->client);
+    const entity *avatar = run->avatar;
     uint32_t count = 0;
     for (uint32_t i = 0; avatar && i < run->self->moving.machines.count; i++) {
         const mover *machine = &run->self->moving.machines.items[i];

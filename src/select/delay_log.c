@@ -6,9 +6,10 @@ bool delay_log_add(delay_log *self, const rtk_allocator *allocator, delay_change
 }
 
 void delay_log_trim(delay_log *self, rtk_tick horizon) {
-    uint32_t old = 0;
+    /* It waits until a quarter can go, since the rest must be moved. */
+    uint32_t old = self->count < 4 ? 1 : self->count / 4;
+    if (old > self->count || self->items[old - 1].to_tick >= horizon) return;
     while (old < self->count && self->items[old].to_tick < horizon) old++;
-    if (old == 0 || old < self->count / 4) return;
     self->count -= old;
     memmove(self->items, self->items + old, self->count * sizeof *self->items);
 }

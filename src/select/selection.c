@@ -318,9 +318,8 @@ static bool remember(choice *run, selection *kept) {
 }
 
 static bool is_contested(const choice *run) {
-    entity *avatar = world_avatar(run->world, run->request->client);
-    if (!avatar) return false;
-    const mover own = mover_of(run->world, entity_root(avatar));
+    if (!run->avatar || run->scratch->chosen.count < 2) return false;
+    const mover own = mover_of(run->world, entity_root(run->avatar));
     FOR_EACH_ENTITY (member, run->scratch->chosen) {
         if (member == own.subject || member->parent || !entity_is_player(run->world, member)) continue;
         const mover other = mover_of(run->world, member);
@@ -348,6 +347,7 @@ selection_result selector_choose(const selector *self, selection_scratch *scratc
                   .world = world,
                   .request = request,
                   .scratch = scratch,
+                  .avatar = world_avatar(world, request->client),
                   .last_tick = kept->tick,
                   .is_joining = (float)(world->tick - kept->first_tick) * world->dt < JOINING_SECONDS,
                   .per_pace = (float)(world->tick - kept->tick) * world->dt / request->span_seconds};

@@ -65,6 +65,7 @@ typedef struct choice {
     selection_scratch *scratch;
     rtk_world *world;
     const selection_request *request;
+    entity *avatar;     /* The client's; may be null. */
     rtk_tick last_tick; /* Of its last snapshot. */
     bool is_joining;    /* It has seen nothing move yet. */
     float per_pace;     /* What a pace of 1 does to a delay between the last snapshot and this. */

@@ -1,4 +1,4 @@
-/* Fetches the memory of a player whose packet or turn comes soon. Each stage follows pointers that the last fetched. */
+/* Fetches the memory of a player who will soon be dealt with. Each stage follows pointers that the last fetched. */
 #include "base/fetch.h"
 #include "peer/server/server.h"
 
@@ -13,6 +13,16 @@ void server_fetch_for_packet(const void *link_user, unsigned stage) {
     if (stage != 1 || inputs->newest + 2 < inputs->taken) return;
     for (rtk_tick tick = inputs->newest; tick <= inputs->newest + 2; tick++)
         fetch_ahead(&inputs->slots[tick % inputs->length], sizeof(input_slot));
+}
+
+void server_fetch_for_frame(const server *self, uint32_t index) {
+    if (index + 4 >= self->players.count) return;
+    const player *later = self->players.items[index + 4], *sooner = self->players.items[index + 2];
+    __builtin_prefetch(&later->link);
+    __builtin_prefetch(&later->message_allowance);
+    fetch_members(later, rpcs, rpcs.batches);
+    fetch_members(later, rpcs.batch_count, events);
+    if (sooner->link) link_fetch_ahead(sooner->link);
 }
 
 void server_fetch_for_turn(const player *to, unsigned stage) {

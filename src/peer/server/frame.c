@@ -104,6 +104,7 @@ void server_receive(server *self, double elapsed) {
     if (meters) self->metered_at = peer->now;
     for (uint32_t i = 0; i < self->players.count; i++) {
         player *each = self->players.items[i];
+        server_fetch_for_frame(self, i);
         allow_messages(&peer->def, each, elapsed);
         if (peer->events.waiting.count == 0) each->events = (event_use){0};
         rpc_parts_trim(&each->rpc_parts);

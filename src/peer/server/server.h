@@ -158,6 +158,8 @@ void server_finish_rpcs(server *self);
 enum { TURN_FETCH_STAGES = 3 };
 /* An endpoint's `fetch_user`. */
 void server_fetch_for_packet(const void *link_user, unsigned stage);
+/* For the first of a frame's passes over the players, which is at this index. */
+void server_fetch_for_frame(const server *self, uint32_t index);
 void server_fetch_for_turn(const player *to, unsigned stage);
 
 /* turns.c */
