@@ -154,10 +154,11 @@ static void attract_batch(choice *run, const leader *ahead, uint32_t first, uint
     float meetings[SIEVE_BATCH];
     const uint32_t sieved = sieve_find(&run->self->sieve, first, end, &ahead->body, &ahead->leaving, found);
     for (uint32_t i = 0; i < sieved; i++) {
-        meetings[count] = find_meeting(run, ahead, &all[found[i]]);
+        const float meeting = find_meeting(run, ahead, &all[found[i]]);
+        if (meeting < 0) continue;
+        meetings[count] = meeting;
         subjects[count] = all[found[i]].subject;
-        found[count] = found[i];
-        count += meetings[count] >= 0;
+        found[count++] = found[i];
     }
     paces_fetch(&run->scratch->paces, run->world, subjects, count, choice_span_ticks(run));
     for (uint32_t i = 0; i < count; i++) attract_one(run, ahead, &all[found[i]], meetings[i]);

@@ -257,10 +257,10 @@ static const trace *compare_with_one_worker(plan wanted) {
     play(&wanted, &alone);
     assert_in_range(alone.datagram_count, SEEKS_RACES ? 50 : 200, MOST_DATAGRAMS - 1);
     for (uint32_t count = SEEKS_RACES ? 5 : 2; count <= 5; count += 3) {
-        rtk_workers *pool;
-        assert_ok(rtk_threads_create(count, NULL, &pool, NULL));
-        assert_plays_alike(wanted, pool, &alone);
-        rtk_threads_destroy(pool);
+        rtk_workers *threads;
+        assert_ok(rtk_threads_create(count, NULL, &threads, NULL));
+        assert_plays_alike(wanted, threads, &alone);
+        rtk_threads_destroy(threads);
     }
     if (SEEKS_RACES) return &alone;
     assert_plays_alike(wanted, &EAGER, &alone);
