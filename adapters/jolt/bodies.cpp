@@ -15,6 +15,7 @@ constexpr float max_metres_a_second = 100000;
 constexpr float reference_mass = 4096;
 /// Enough to be worth a worker, to write or to read.
 constexpr uint32_t bodies_a_range = 1024;
+constexpr uint32_t fetch_distance = 8;
 
 bool has_shape(const rtk_body_def &def, rtk_shape_kind kind) {
     return std::any_of(def.colliders, def.colliders + def.collider_count,
@@ -82,8 +83,8 @@ void set_mass(JPH::Body &body, BodyInfo &info, const rtk_body_def &def) {
     info.inverse_inertia = from_jolt(inverse_inertia);
 }
 
-std::unique_ptr<BodyInfo> describe(const rtk_body_def &def) {
-    auto info = std::make_unique<BodyInfo>();
+BodyInfo *describe(World &world, const rtk_body_def &def) {
+    BodyInfo *info = world.infos.take();
     info->written.id = def.id;
     info->written.motion.position = def.position;
     info->written.motion.rotation = def.rotation;
@@ -105,10 +106,14 @@ std::unique_ptr<BodyInfo> describe(const rtk_body_def &def) {
 }
 
 rtk_result add_body(World &world, const rtk_body_def &def, rtk_error *error) {
-    ShapeRef shape;
-    if (const rtk_result result = build_shape(world.meshes, def, shape, error); result != RTK_OK) return result;
-    std::unique_ptr<BodyInfo> info = describe(def);
+    ShapeRef unshared;
+    ShapeRef *shared = world.recent_shapes.place_for(def);
+    ShapeRef &shape = shared != nullptr ? *shared : unshared;
+    if (const rtk_result result = shape == nullptr ? build_shape(world.meshes, def, shape, error) : RTK_OK;
+        result != RTK_OK)
+        return result;
     extend_slots(world, def.id + 1);
+    BodyInfo *info = describe(world, def);
 
     JPH::Body *body = world.bodies().CreateBodyWithoutID(settings_for(world, def, shape));
     if (def.type != RTK_BODY_STATIC) set_mass(*body, *info, def);
@@ -118,7 +123,7 @@ rtk_result add_body(World &world, const rtk_body_def &def, rtk_error *error) {
     info->inner_radius = shape->GetInnerRadius();
     info->turning_radius = is_ball(*body) ? 0 : outer_radius(*body);
     fill_slot(world, def.id, body);
-    world.slots[def.id].info = std::move(info);
+    world.slots[def.id].info = info;
     world.stale_id_reused = world.stale_id_reused || world.slots[def.id].stale;
     mark_misplaced(world, def.id);
     return RTK_OK;
@@ -169,6 +174,18 @@ rtk_body_state state_of(const World &world, rtk_body_id id) {
     return {id, true, motion_of(*world.slots[id].body), {}, {}};
 }
 
+/// Asks for the memory of a body that a loop will soon come to. Jolt keeps a body's motion just after it.
+[[gnu::always_inline]] inline void fetch_body(const World &world, rtk_body_id id) {
+    constexpr size_t bytes = sizeof(JPH::Body) + sizeof(JPH::MotionProperties) * 2 / 3;
+    for (size_t at = 0; id < world.slots.size() && at < bytes; at += JPH_CACHE_LINE_SIZE)
+        __builtin_prefetch(reinterpret_cast<const char *>(world.slots[id].body) + at);
+}
+
+[[gnu::always_inline]] inline void fetch_info(const World &world, rtk_body_id id) {
+    for (size_t at = 0; world.info(id) != nullptr && at < offsetof(BodyInfo, role); at += JPH_CACHE_LINE_SIZE)
+        __builtin_prefetch(reinterpret_cast<const char *>(world.info(id)) + at);
+}
+
 /// Calls `visit` with each index below `count`, on the workers if there are enough.
 template <typename Visit> void share_bodies(const World &world, uint32_t count, Visit visit) {
     const auto range = [](void *context, uint32_t begin, uint32_t end, uint32_t /*worker*/) {
@@ -207,7 +224,7 @@ void destroy_body(World &world, rtk_body_id id) {
     Slot &slot = world.slots[id];
     fill_slot(world, id, nullptr);
     if (slot.info->uses_meshes) world.meshes.forget_unused();
-    slot.info.reset();
+    world.infos.give_back(std::exchange(slot.info, nullptr));
     if (!std::exchange(slot.stale, true)) world.stale.push_back(id);
 }
 
@@ -241,17 +258,24 @@ void write_body(World &world, const rtk_body_state &state) {
 }
 
 void write_bodies(World &world, const rtk_body_state *states, uint32_t count) {
+    const auto rewrite_at = [&](uint32_t i) {
+        if (i + fetch_distance < count) {
+            fetch_body(world, states[i + fetch_distance].id);
+            fetch_info(world, states[i + fetch_distance].id);
+        }
+        return rewrite(world, states[i]);
+    };
     if (world.own && world.workers.count > 1 && count <= world.slots.size()) {
         world.flagged.clear();
         share_bodies(world, count, [&](uint32_t i) {
-            if (!rewrite(world, states[i])) world.flagged.add(i);
+            if (!rewrite_at(i)) world.flagged.add(i);
         });
         std::sort(world.flagged.begin(), world.flagged.end());
         for (const uint32_t i : world.flagged) write_body(world, states[i]);
         return;
     }
     for (uint32_t i = 0; i < count; i++)
-        if (!rewrite(world, states[i])) write_body(world, states[i]);
+        if (!rewrite_at(i)) write_body(world, states[i]);
     place_if_adopted(world);
 }
 
@@ -265,6 +289,7 @@ uint32_t read_bodies(World &world, const rtk_body_state **states) {
     if (world.own) {
         world.states.resize(world.awake_count());
         share_bodies(world, world.awake_count(), [&, awake = world.awake_ids()](uint32_t i) {
+            if (i + fetch_distance < world.states.size()) fetch_body(world, world.retick_id(awake[i + fetch_distance]));
             world.states[i] = state_of(world, world.retick_id(awake[i]));
         });
     } else {

@@ -35,7 +35,7 @@ template <typename Use> void with_reaches(World &world, const std::vector<rtk_bo
     const auto swap_all = [&] {
         if (!world.own) return;
         for (const rtk_body_id id : ids)
-            if (const Slot &slot = world.slots[id]; slot.info && slot.restless)
+            if (const Slot &slot = world.slots[id]; slot.info != nullptr && slot.restless)
                 std::swap(const_cast<JPH::AABox &>(slot.body->GetWorldSpaceBounds()), slot.info->reach);
     };
     swap_all();
@@ -52,7 +52,7 @@ void retire_idle_bodies(World &world) {
     size_t kept = 0;
     for (const rtk_body_id id : restless) {
         Slot &slot = world.slots[id];
-        slot.restless = slot.info && ++slot.info->idle_checks < idle_checks_before_rest;
+        slot.restless = slot.info != nullptr && ++slot.info->idle_checks < idle_checks_before_rest;
         if (slot.restless)
             restless[kept++] = id;
         else
@@ -117,7 +117,7 @@ size_t add_to_trees(World &world) {
     batch.clear();
     for (const rtk_body_id id : world.placement.misplaced) {
         const Slot &slot = world.slots[id];
-        if (!slot.info || slot.body->IsInBroadPhase()) continue;
+        if (slot.info == nullptr || slot.body->IsInBroadPhase()) continue;
         world.bodies().SetObjectLayer(world.jolt_id(id), wanted_layer(world, slot));
         batch.push_back(world.jolt_id(id));
     }
@@ -140,7 +140,8 @@ void wake_new_bodies(World &world) {
     for (const rtk_body_id id : world.placement.misplaced) {
         Slot &slot = world.slots[id];
         slot.misplaced = false;
-        if (slot.info && slot.info->awake && !slot.body->IsActive()) world.bodies().ActivateBody(world.jolt_id(id));
+        if (slot.info != nullptr && slot.info->awake && !slot.body->IsActive())
+            world.bodies().ActivateBody(world.jolt_id(id));
     }
     world.placement.misplaced.clear();
 }

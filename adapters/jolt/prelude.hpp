@@ -21,6 +21,7 @@
 #include <Jolt/Physics/StateRecorder.h>
 
 #include <algorithm>
+#include <array>
 #include <atomic>
 #include <cmath>
 #include <cstring>

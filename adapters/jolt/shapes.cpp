@@ -84,6 +84,10 @@ bool is_usable(const rtk_height_field *field) {
            std::max(field->columns, field->rows) <= RTK_MAX_HEIGHT_FIELD_SIDE;
 }
 
+float rounding_of(const rtk_body_def &def) {
+    return def.scenery || def.type == RTK_BODY_STATIC ? scenery_rounding_metres : body_rounding_metres;
+}
+
 ShapeResult build_collider(MeshCache &meshes, const rtk_collider &collider, const rtk_body_def &def) {
     const rtk_shape &shape = collider.shape;
     const JPH::Vec3 scale = to_jolt(collider.offset.scale);
@@ -99,7 +103,7 @@ ShapeResult build_collider(MeshCache &meshes, const rtk_collider &collider, cons
     if (shape.kind == RTK_SHAPE_HEIGHT_FIELD)
         return meshes.cook(*shape.height_field, to_jolt(shape.size) * scale.Abs());
 
-    const float rounding = def.scenery || def.type == RTK_BODY_STATIC ? scenery_rounding_metres : body_rounding_metres;
+    const float rounding = rounding_of(def);
     const float largest = scale.Abs().ReduceMax();
     if (shape.kind == RTK_SHAPE_BOX) {
         const JPH::Vec3 half_size = 0.5F * to_jolt(shape.size) * scale.Abs();
@@ -203,6 +207,27 @@ float box_convex_radius(JPH::Vec3Arg half_size, float rounding) {
 
 float cylinder_convex_radius(float radius, float half_height, float rounding) {
     return box_convex_radius(JPH::Vec3(radius, half_height, radius), rounding);
+}
+
+ShapeRef *RecentShapes::place_for(const rtk_body_def &def) {
+    const rtk_shape &shape = def.colliders[0].shape;
+    const bool plain = shape.kind == RTK_SHAPE_BOX || shape.kind == RTK_SHAPE_SPHERE ||
+                       shape.kind == RTK_SHAPE_CAPSULE || shape.kind == RTK_SHAPE_CYLINDER;
+    if (!plain || def.collider_count != 1 || def.center_of_mass != nullptr) return nullptr;
+    const struct {
+        rtk_shape_kind kind;
+        rtk_vec3 size;
+        float radius, half_height, rounding;
+        rtk_transform offset;
+    } fields = {shape.kind, shape.size, shape.radius, shape.half_height, rounding_of(def), def.colliders[0].offset};
+    Measures measures;
+    static_assert(sizeof measures == sizeof fields);
+    std::memcpy(measures.data(), &fields, sizeof fields);
+    uint32_t hash = 0;
+    for (const uint32_t word : measures) hash = (hash + word) * 0x9E3779B1U >> 8U;
+    auto &place = places_[hash % places_.size()];
+    if (place.first != measures) place = {measures, nullptr};
+    return &place.second;
 }
 
 rtk_result build_shape(MeshCache &meshes, const rtk_body_def &def, ShapeRef &shape, rtk_error *error) {

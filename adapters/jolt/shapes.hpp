@@ -31,6 +31,18 @@ class MeshCache {
     std::map<std::tuple<const void *, rtk_shape_kind, float, float, float>, JPH::Ref<JPH::Shape>> cooked_;
 };
 
+/// Lets bodies that have one plain collider of the same measures share a shape, which then stays in the processor's
+/// cache. It remembers only a few.
+class RecentShapes {
+  public:
+    /// Null for any other body. The shape is null unless one was stored there for the same measures.
+    ShapeRef *place_for(const rtk_body_def &def);
+
+  private:
+    using Measures = std::array<uint32_t, 17>;
+    std::array<std::pair<Measures, ShapeRef>, 64> places_{};
+};
+
 /// What is wrong with the shape's measures, or null.
 const char *shape_fault(const rtk_shape &shape);
 /// Jolt rounds a box's edges by this much, which must stay well inside the box.

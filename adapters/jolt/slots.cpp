@@ -6,6 +6,9 @@ namespace retick::jolt {
 namespace {
 
 constexpr uint32_t growth_factor = 4;
+constexpr size_t infos_a_block = 64;
+/// Placeholders are made this many at a time, so that they don't lie between the bodies in memory.
+constexpr uint32_t slots_a_batch = 512;
 /// Jolt takes scratch space for its full limits in each step, but touches only what it uses.
 constexpr uint32_t scratch_bytes = 1U << 20U, scratch_bytes_a_contact = 1024, scratch_bytes_a_body = 64;
 
@@ -50,6 +53,18 @@ void reserve_lists(World &world, size_t count) {
 
 } // namespace
 
+BodyInfo *InfoPool::take() {
+    if (spare_.empty()) {
+        const size_t all = (blocks_.size() + 1) * infos_a_block;
+        if (spare_.capacity() < all) spare_.reserve(2 * all);
+        BodyInfo *block = blocks_.emplace_back(std::make_unique<BodyInfo[]>(infos_a_block)).get();
+        for (size_t i = infos_a_block; i-- > 0;) spare_.push_back(block + i);
+    }
+    BodyInfo *info = spare_.back();
+    spare_.pop_back();
+    return new (info) BodyInfo;
+}
+
 void reopen_own_system(World &world, uint32_t id_capacity, uint32_t contact_capacity) {
     OwnParts &own = *world.own;
     auto scratch = std::make_unique<JPH::TempAllocatorImplWithMallocFallback>(
@@ -87,11 +102,13 @@ void reopen_own_system(World &world, uint32_t id_capacity, uint32_t contact_capa
 }
 
 bool extend_slots(World &world, uint32_t count) {
-    reserve_lists(world, count);
+    if (count <= world.slots.size()) return true;
     uint32_t id_capacity = world.id_capacity;
     while (id_capacity < count) id_capacity = std::min(id_capacity * growth_factor, world.host.body_count);
     if (id_capacity > world.id_capacity) reopen_own_system(world, id_capacity, world.capacity.contacts);
 
+    count = std::min(count + slots_a_batch, id_capacity);
+    reserve_lists(world, count);
     for (auto id = static_cast<rtk_body_id>(world.slots.size()); id < count; id++) {
         JPH::Body *placeholder = make_placeholder(world);
         if (!world.bodies().AssignBodyID(placeholder, world.jolt_id(id))) {

@@ -27,7 +27,7 @@ struct Stack {
 constexpr uint8_t most_neighbours = 40;
 
 /// What Jolt doesn't hold about a body. What each tick reads of every awake one comes first.
-struct BodyInfo {
+struct alignas(JPH_CACHE_LINE_SIZE) BodyInfo {
     JPH::AABox reach;                       ///< In an own world, what the trees hold in place of its bounds.
     JPH::RVec3 start = JPH::RVec3::sZero(); ///< The centre of mass, as written.
     float inner_radius = 0;
@@ -58,11 +58,23 @@ struct BodyInfo {
     rtk_body_id neighbours[most_neighbours] = {};
 };
 
+/// Keeps them side by side, and out from between Jolt's bodies, since each tick runs through both.
+class InfoPool {
+  public:
+    /// Gives one with its default values.
+    BodyInfo *take();
+    void give_back(BodyInfo *info) { spare_.push_back(info); }
+
+  private:
+    std::vector<std::unique_ptr<BodyInfo[]>> blocks_;
+    std::vector<BodyInfo *> spare_; ///< It has room for them all.
+};
+
 /// One body id. A free one holds a placeholder, which keeps an engine from taking its index and keeps Jolt's list of
 /// free indices, which it searches from the start, empty.
 struct Slot {
     JPH::Body *body = nullptr;
-    std::unique_ptr<BodyInfo> info;                          ///< Null for a placeholder.
+    BodyInfo *info = nullptr;                                ///< Null for a placeholder.
     bool misplaced = false, moved = false, restless = false; ///< Whether the id is in that list of `Placement`.
     bool stale = false; ///< Jolt's contact cache may hold entries of an earlier body with this id.
 };
@@ -193,12 +205,14 @@ struct World {
     rtk_physics table{};
     PairFilter filter{*this};
     MeshCache meshes;
+    RecentShapes recent_shapes;
     std::unique_ptr<OwnParts> own; ///< Null when adopted.
     rtk_jolt_adopt_def host{};     ///< Points into `own`, if there is one.
     uint32_t id_capacity = 0;      ///< The ids that the current system has room for.
     rtk_workers workers = no_workers;
 
     ShapeRef placeholder_shape;
+    InfoPool infos;
     std::vector<Slot> slots; ///< By id.
     std::vector<rtk_body_id> stale;
     std::vector<rtk_body_state> states;
@@ -224,7 +238,7 @@ struct World {
         return offset < slots.size() ? offset : uint32_t{RTK_NO_BODY};
     }
     /// Null unless Retick has such a body.
-    BodyInfo *info(rtk_body_id id) const { return id < slots.size() ? slots[id].info.get() : nullptr; }
+    BodyInfo *info(rtk_body_id id) const { return id < slots.size() ? slots[id].info : nullptr; }
     /// The engine's bodies count as solid.
     rtk_body_role role(rtk_body_id id) const { return info(id) != nullptr ? info(id)->role : RTK_ROLE_SOLID; }
 
