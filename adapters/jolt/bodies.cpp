@@ -170,8 +170,19 @@ bool rewrite(const World &world, const rtk_body_state &state) {
     return is_in_reach(slot);
 }
 
-rtk_body_state state_of(const World &world, rtk_body_id id) {
-    return {id, true, motion_of(*world.slots[id].body), {}, {}};
+/// In place, since a copy of what was just stored in small pieces would stall.
+void read_motion(const JPH::Body &body, rtk_motion &motion) {
+    motion.position = from_position(body.GetPosition());
+    motion.rotation = from_jolt(body.GetRotation());
+    motion.velocity = from_jolt(body.GetLinearVelocity());
+    motion.angular_velocity = from_jolt(body.GetAngularVelocity());
+}
+
+void read_state(const World &world, rtk_body_id id, rtk_body_state &state) {
+    state.id = id;
+    state.awake = true;
+    read_motion(*world.slots[id].body, state.motion);
+    state.force = state.torque = {};
 }
 
 /// Asks for the memory of a body that a loop will soon come to. Jolt keeps a body's motion just after it.
@@ -280,8 +291,9 @@ void write_bodies(World &world, const rtk_body_state *states, uint32_t count) {
 }
 
 rtk_motion motion_of(const JPH::Body &body) {
-    return {from_position(body.GetPosition()), from_jolt(body.GetRotation()), from_jolt(body.GetLinearVelocity()),
-            from_jolt(body.GetAngularVelocity())};
+    rtk_motion motion;
+    read_motion(body, motion);
+    return motion;
 }
 
 uint32_t read_bodies(World &world, const rtk_body_state **states) {
@@ -290,11 +302,11 @@ uint32_t read_bodies(World &world, const rtk_body_state **states) {
         world.states.resize(world.awake_count());
         share_bodies(world, world.awake_count(), [&, awake = world.awake_ids()](uint32_t i) {
             if (i + fetch_distance < world.states.size()) fetch_body(world, world.retick_id(awake[i + fetch_distance]));
-            world.states[i] = state_of(world, world.retick_id(awake[i]));
+            read_state(world, world.retick_id(awake[i]), world.states[i]);
         });
     } else {
         world.states.clear();
-        world.each_awake([&](rtk_body_id id) { world.states.push_back(state_of(world, id)); });
+        world.each_awake([&](rtk_body_id id) { read_state(world, id, world.states.emplace_back()); });
     }
     *states = world.states.data();
     return static_cast<uint32_t>(world.states.size());
