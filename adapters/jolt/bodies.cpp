@@ -1,8 +1,6 @@
 /* Makes and destroys bodies, and moves their states in and out of Jolt. */
 #include "paths.hpp"
 
-#include "base/tasks.h"
-
 namespace retick::jolt {
 namespace {
 
@@ -197,14 +195,6 @@ void read_state(const World &world, rtk_body_id id, rtk_body_state &state) {
         __builtin_prefetch(reinterpret_cast<const char *>(world.info(id)) + at);
 }
 
-/// Calls `visit` with each index below `count`, on the workers if there are enough.
-template <typename Visit> void share_bodies(const World &world, uint32_t count, Visit visit) {
-    const auto range = [](void *context, uint32_t begin, uint32_t end, uint32_t /*worker*/) {
-        for (uint32_t i = begin; i < end; i++) (*static_cast<Visit *>(context))(i);
-    };
-    tasks_for_ranges(&world.workers, count, bodies_a_range, range, &visit);
-}
-
 } // namespace
 
 rtk_result create_body(World &world, const rtk_body_def *def, rtk_error *error) {
@@ -278,7 +268,7 @@ void write_bodies(World &world, const rtk_body_state *states, uint32_t count) {
     };
     if (world.own && world.workers.count > 1 && count <= world.slots.size()) {
         world.flagged.clear();
-        share_bodies(world, count, [&](uint32_t i) {
+        share(world, count, bodies_a_range, [&](uint32_t i) {
             if (!rewrite_at(i)) world.flagged.add(i);
         });
         std::sort(world.flagged.begin(), world.flagged.end());
@@ -300,7 +290,7 @@ uint32_t read_bodies(World &world, const rtk_body_state **states) {
     place_bodies(world);
     if (world.own) {
         world.states.resize(world.awake_count());
-        share_bodies(world, world.awake_count(), [&, awake = world.awake_ids()](uint32_t i) {
+        share(world, world.awake_count(), bodies_a_range, [&, awake = world.awake_ids()](uint32_t i) {
             if (i + fetch_distance < world.states.size()) fetch_body(world, world.retick_id(awake[i + fetch_distance]));
             read_state(world, world.retick_id(awake[i]), world.states[i]);
         });

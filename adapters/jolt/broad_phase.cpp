@@ -2,6 +2,7 @@
  * widen the tree where that ends up, and build it anew, which is most of a step when few bodies touch. */
 #include "broad_phase.hpp"
 
+#include "listener.hpp"
 #include "paths.hpp"
 
 namespace retick::jolt {
@@ -37,6 +38,7 @@ void StepBroadPhase::FindCollidingPairs(JPH::BodyID *awake, int count, float mar
                                         const JPH::ObjectVsBroadPhaseLayerFilter &trees,
                                         const JPH::ObjectLayerPairFilter & /*layers*/,
                                         JPH::BodyPairCollector &pairs) const {
+    ContactBatch batch(world_.contacts);
     uint32_t found = 0;
     for (int i = 0; i < count; i++) {
         const Slot &slot = world_.slots[world_.retick_id(awake[i])];

@@ -33,6 +33,11 @@ void Contacts::make_room(uint32_t more) {
     capacity = larger;
 }
 
+void Contacts::add(const rtk_body_contact *added, uint32_t many) {
+    const uint32_t first = count.fetch_add(many, std::memory_order_relaxed);
+    if (first < capacity) std::copy_n(added, std::min(many, capacity - first), items.get() + first);
+}
+
 void fit_capacity(World &world, bool may_shrink) {
     Capacity &capacity = world.capacity;
     capacity.quiet_peak = std::max(capacity.quiet_peak, capacity.demand);

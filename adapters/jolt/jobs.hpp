@@ -65,6 +65,26 @@ class Jobs final : public JPH::JobSystem {
     std::atomic<bool> round_over_{false};
 };
 
+/// Jolt's jobs use scratch memory one at a time, in an order that only its own counters give. ThreadSanitizer can't see
+/// those in a library that was built without it, so this shows it the order. A step makes a few dozen calls.
+class SharedScratch final : public JPH::TempAllocator {
+  public:
+    explicit SharedScratch(JPH::TempAllocator &scratch) : scratch_(scratch) {}
+
+    void *Allocate(JPH::uint size) override {
+        const std::lock_guard<std::mutex> lock(mutex_);
+        return scratch_.Allocate(size);
+    }
+    void Free(void *block, JPH::uint size) override {
+        const std::lock_guard<std::mutex> lock(mutex_);
+        scratch_.Free(block, size);
+    }
+
+  private:
+    JPH::TempAllocator &scratch_;
+    std::mutex mutex_;
+};
+
 } // namespace retick::jolt
 
 #endif

@@ -64,7 +64,25 @@ void close_gaps(const JPH::ContactManifold &manifold) {
     }
 }
 
+thread_local ContactBatch *open_batch = nullptr;
+
 } // namespace
+
+ContactBatch::ContactBatch(Contacts &contacts) : contacts_(contacts) { open_batch = this; }
+
+ContactBatch::~ContactBatch() {
+    flush();
+    open_batch = nullptr;
+}
+
+void ContactBatch::add(const rtk_body_contact &contact) {
+    items_[count_++] = contact;
+    if (count_ == items_.size()) flush();
+}
+
+void ContactBatch::flush() {
+    if (count_ > 0) contacts_.add(items_.data(), std::exchange(count_, 0));
+}
 
 Listener::Listener(World &world, float dt) : world_(world), engine_(world.system().GetContactListener()), dt_(dt) {
     world.system().SetContactListener(this);
@@ -185,15 +203,17 @@ void Listener::touch(const JPH::Body &a, const JPH::Body &b, const JPH::ContactM
         tighten_slop(a, b, manifold, world_.system().GetPhysicsSettings().mPenetrationSlop);
         close_gaps(manifold);
     }
-    const uint32_t index = contacts.count.fetch_add(1, std::memory_order_relaxed);
-    if (index >= contacts.capacity) return;
-    contacts.items[index] = {id_a,
-                             id_b,
-                             id_a != RTK_NO_BODY ? collider_index(*a.GetShape(), manifold.mSubShapeID1) : 0,
-                             id_b != RTK_NO_BODY ? collider_index(*b.GetShape(), manifold.mSubShapeID2) : 0,
-                             for_game(JPH::Vec3(point)),
-                             for_game(normal),
-                             std::max(0.0F, speed)};
+    const rtk_body_contact contact = {id_a,
+                                      id_b,
+                                      id_a != RTK_NO_BODY ? collider_index(*a.GetShape(), manifold.mSubShapeID1) : 0,
+                                      id_b != RTK_NO_BODY ? collider_index(*b.GetShape(), manifold.mSubShapeID2) : 0,
+                                      for_game(JPH::Vec3(point)),
+                                      for_game(normal),
+                                      std::max(0.0F, speed)};
+    if (open_batch != nullptr)
+        open_batch->add(contact);
+    else
+        contacts.add(&contact, 1);
 }
 
 } // namespace retick::jolt

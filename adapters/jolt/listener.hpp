@@ -6,6 +6,24 @@
 
 namespace retick::jolt {
 
+/// While it lives, the contacts that this thread hears are gathered here, so that threads seldom meet at the list.
+class ContactBatch {
+  public:
+    explicit ContactBatch(Contacts &contacts);
+    ~ContactBatch();
+    ContactBatch(const ContactBatch &) = delete;
+    ContactBatch &operator=(const ContactBatch &) = delete;
+
+    void add(const rtk_body_contact &contact);
+
+  private:
+    void flush();
+
+    Contacts &contacts_;
+    uint32_t count_ = 0;
+    std::array<rtk_body_contact, 64> items_;
+};
+
 /// Stands in front of the engine's listener for as long as it lives. Jolt may call it from many threads.
 class Listener final : public JPH::ContactListener {
   public:

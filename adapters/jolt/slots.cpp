@@ -35,6 +35,8 @@ JPH::Body *make_placeholder(World &world) {
 JPH::PhysicsSettings solver_settings() {
     JPH::PhysicsSettings settings;
     settings.mMinVelocityForRestitution = 0.01F;
+    // So each pair is handled where it is found, and passes through no queue.
+    settings.mMaxInFlightBodyPairs = 0;
     return settings;
 }
 

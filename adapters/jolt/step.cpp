@@ -3,8 +3,6 @@
 #include "listener.hpp"
 #include "roles.hpp"
 
-#include "base/tasks.h"
-
 namespace retick::jolt {
 namespace {
 
@@ -72,13 +70,16 @@ bool update_own(World &world, float dt, uint32_t workers) {
         begin_stacks(world, dt);
         // Or Jolt would go through its cache for the contacts that ended.
         world.system().SetContactListener(nullptr);
+        solve_heaps(world);
     };
     using BeforeSolving = decltype(before_solving);
     OwnParts &own = *world.own;
+    if (workers > 1) own.places.reserve(world.capacity.contacts);
     own.jobs.prepare(
         world.workers, workers, [](void *call) { (*static_cast<BeforeSolving *>(call))(); }, &before_solving);
     const StepBroadPhase broad_phase(world, dt);
-    const bool whole = update_system(*own.system, dt, *own.temp_allocator, own.jobs);
+    SharedScratch shared(*own.temp_allocator);
+    const bool whole = update_system(*own.system, dt, workers > 1 ? shared : *own.temp_allocator, own.jobs);
     for (const rtk_body_id id : world.flagged) mark_moved(world, id);
     end_stacks(world, dt);
     return whole;

@@ -3,6 +3,7 @@
 #define RETICK_JOLT_WORLD_HPP
 
 #include "base/error.h"
+#include "base/tasks.h"
 #include "convert.hpp"
 #include "jobs.hpp"
 #include "library.hpp"
@@ -120,6 +121,8 @@ struct Joint {
 /// The contacts of the last step. Jolt's threads add to them at once.
 struct Contacts {
     void make_room(uint32_t more);
+    /// From any thread. It counts those that don't fit, too.
+    void add(const rtk_body_contact *added, uint32_t many);
 
     std::unique_ptr<rtk_body_contact[]> items;
     uint32_t capacity = 0;
@@ -193,7 +196,8 @@ class PairFilter final : public JPH::GroupFilter {
 /// The parts that an adopted world gets from its engine.
 struct OwnParts {
     Jobs jobs;
-    std::mutex bounces; ///< Over hiding a body's gravity.
+    std::mutex bounces;           ///< Over hiding a body's gravity.
+    std::vector<uint64_t> places; ///< For sorting a heap's contacts. It has room for them all.
     Trees trees;
     std::unique_ptr<JPH::TempAllocator> temp_allocator;
     OwnSystem system;
@@ -252,6 +256,14 @@ struct World {
             if (const rtk_body_id id = retick_id(active[i]); id != RTK_NO_BODY) visit(id);
     }
 };
+
+/// Calls `visit` with each index below `count`, on the workers if there are several ranges of `grain`.
+template <typename Visit> void share(const World &world, uint32_t count, uint32_t grain, Visit visit) {
+    const auto range = [](void *context, uint32_t begin, uint32_t end, uint32_t /*worker*/) {
+        for (uint32_t i = begin; i < end; i++) (*static_cast<Visit *>(context))(i);
+    };
+    tasks_for_ranges(&world.workers, count, grain, range, &visit);
+}
 
 inline uint64_t pair_key(rtk_body_id a, rtk_body_id b) { return uint64_t{std::min(a, b)} << 32U | std::max(a, b); }
 
@@ -323,6 +335,10 @@ Seam level_seam(const World &world, const Meeting &meeting, JPH::CollideShapeRes
 /// In a step of an own system: call the first when its contacts are found, and the second after it.
 void begin_stacks(World &world, float dt);
 void end_stacks(World &world, float dt);
+
+// heaps.cpp
+/// In a step of an own system, call it just before Jolt solves the velocities.
+void solve_heaps(World &world);
 
 // sweep.cpp
 /// In an own world it looks only at the flagged bodies.

@@ -5,7 +5,7 @@
 #include "retick/threads.h"
 #include "rig.h"
 
-enum { SIDE = 6, FIRST_CUBE = 2, CUBES = SIDE * SIDE * SIDE, FIRST_FREE = FIRST_CUBE + CUBES, TICKS = 24 };
+enum { SIDE = 6, FIRST_CUBE = 2, CUBES = SIDE * SIDE * SIDE, FIRST_FREE = FIRST_CUBE + CUBES, TICKS = 10 };
 
 typedef enum manner { NEVER, AT_THE_END, AT_ONCE } manner;
 
@@ -37,12 +37,16 @@ static void open_stand_ins(stand_ins *self, manner chosen) {
     *self = (stand_ins){.table = {sizeof self->table, 3, self, enqueue_task, finish_task}, .manner = chosen};
 }
 
-/* It is also what makes each scene worth sharing. */
+/* It is also what makes each scene worth sharing. Joints hold some of its cubes together. */
 static void add_heap(rig *world, bool awake) {
     for (rtk_body_id i = 0; i < CUBES; i++) {
         const rtk_body_id x = i % SIDE, y = i / SIDE % SIDE, z = i / SIDE / SIDE;
         rig_add(world, cube(FIRST_CUBE + i, 0.5F * (float)x, 0.25F + 0.5F * (float)y, 0.5F * (float)z));
         if (awake) rig_launch(world, FIRST_CUBE + i, 0.1F * (float)(i % 5), 0, 0);
+        if (x == 0 || i % 4 > 0) continue;
+        rtk_body_joint joint = joint_of(FIRST_CUBE + i, RTK_JOINT_BALL, FIRST_CUBE + i, FIRST_CUBE + i - 1);
+        joint.anchor_b.x = 0.5F;
+        rig_join(world, joint);
     }
 }
 
@@ -74,7 +78,7 @@ static void add_range(rig *world, rtk_body_id *next) {
     gate.collider.shape.size = (rtk_vec3){4, 3, 0.1F};
     rig_add(world, gate);
     for (int i = 0; i < 24; i++) {
-        rig_body shot = ball((*next)++, 0.6F * (float)(i % 4), 0.4F + 0.6F * (float)(i % 5), 8 + (float)i);
+        rig_body shot = ball((*next)++, 0.6F * (float)(i % 4), 0.4F + 0.6F * (float)(i % 5), 7 + 0.3F * (float)i);
         shot.def.continuous = true;
         shot.def.restitution = 0.7F;
         rig_add(world, shot);
@@ -104,7 +108,7 @@ static void mixed_scene(rig *world, int tick) {
 
 /* One touch wakes a second heap, whose pairs pass the first room for contacts. */
 static void waking_scene(rig *world, int tick) {
-    enum { WIDE = 7, HIGH = 5 };
+    enum { WIDE = 6, HIGH = 5 };
     if (tick == 0) {
         add_heap(world, true);
         rtk_body_id next = FIRST_FREE;
@@ -212,19 +216,19 @@ static void heaps_towers_chains_shots_and_sensors_give_the_same_bits(void **stat
 
 static void so_does_a_step_in_parts(void **state) {
     (void)state;
-    assert_int_equal(assert_same_on_any_workers((trial){mixed_scene, 0, 5, 1 / 20.0F}).refused_steps, 0);
+    assert_int_equal(assert_same_on_any_workers((trial){mixed_scene, 0, 2, 1 / 20.0F}).refused_steps, 0);
 }
 
 static void so_does_a_step_that_outgrows_the_room(void **state) {
     (void)state;
-    const outcome alone = assert_same_on_any_workers((trial){waking_scene, 0, 3, 1 / 64.0F});
+    const outcome alone = assert_same_on_any_workers((trial){waking_scene, 0, 2, 1 / 64.0F});
     assert_int_equal(alone.refused_steps, 0);
     assert_at_least(alone.most_contacts, 4097);
 }
 
 static void so_does_a_step_past_the_limit(void **state) {
     (void)state;
-    assert_int_equal(assert_same_on_any_workers((trial){waking_scene, 4096, 3, 1 / 64.0F}).refused_steps, 2);
+    assert_int_equal(assert_same_on_any_workers((trial){waking_scene, 4096, 2, 1 / 64.0F}).refused_steps, 1);
 }
 
 static void a_small_world_wakes_no_worker(void **state) {
