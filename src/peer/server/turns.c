@@ -8,7 +8,7 @@
 #include "replicate/wire.h"
 
 /* A snapshot's work is counted as its clients, and one more for each so many bytes. */
-enum { BYTES_LIKE_A_CLIENT = 512, CLIENTS_A_WORKER = 12 };
+enum { BYTES_LIKE_A_CLIENT = 512, CLIENTS_A_WORKER = 20 };
 /* Longer runs let a worker fetch the next client's memory ahead, and shorter ones leave less to wait for at the end. */
 enum { LONGEST_RUN = 4, LEAST_RUNS_A_WORKER = 8 };
 
