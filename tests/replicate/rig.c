@@ -10,7 +10,8 @@ enum { TICK_RATE = 64, TICKS_A_STEP = 2 };
 /* One ordinal at one snapshot, on the server. */
 typedef struct fact {
     entity_ref ref;
-    uint8_t detail, seen_by;
+    uint8_t detail;
+    uint16_t seen_by;
     rtk_motion motion;
     uint64_t shared_hash, predictor_hash, owner_hash;
 } fact;

@@ -10,6 +10,7 @@
 #include "world/state.h"
 
 enum { RIG_CLIENTS = 4, RIG_PAYLOAD = 1100, RIG_OVERHEAD = 50, RIG_ORDINALS = 1024, RIG_LOG = 256, RIG_SET = 128 };
+enum { RIG_MOST_CLIENTS = 16 };
 
 typedef struct stats {
     int32_t points, secret;
@@ -72,7 +73,7 @@ typedef struct rig {
     replicator *replicator;
     send_worker *workers[2];
     bool swaps_workers; /* Each client's turns then go to the two in turn. Otherwise the first runs all. */
-    rig_client clients[RIG_CLIENTS];
+    rig_client clients[RIG_MOST_CLIENTS];
     uint32_t client_count;
     struct fact *log;
     /* Optional: sees each packet and message on its way, and may change it. */

@@ -1,5 +1,5 @@
 /* Whatever the pipe does, a client decodes what the server held, and ends up with all of it. */
-#include "replicate/wire.h"
+#include "replicate/server/state.h"
 #include "rig.h"
 #include "support/counting_allocator.h"
 
@@ -152,6 +152,63 @@ static void clients_with_the_same_acks_get_the_same_bytes(void **state) {
     run_crowd(&people, 40);
     assert_int_equal(early->packet_bytes, late->packet_bytes);
     assert_memory_equal(early->packet, late->packet, 50);
+    rig_destroy(game);
+}
+
+/* Each client has a budget for a little over half of what moves. Returns the share of their bytes that was coded. */
+static double share_coded_under_the_cap(uint32_t clients) {
+    enum { BODIES = 512, DELAY = 2 };
+    rig *game = rig_create((rig_def){.seed = 4});
+    rtk_entity bodies[BODIES];
+    for (uint32_t i = 0; i < BODIES; i++) bodies[i] = rig_spawn(game, vec3_zero(), RTK_VIEW_INTERPOLATED);
+    for (uint32_t i = 0; i < clients; i++) rig_join(game, DELAY);
+    rig_run(game, 10);
+    double coded = 0, sent = 0;
+    for (uint32_t step = 0; step < 80; step++) {
+        for (uint32_t i = 0; i < clients; i++)
+            game->clients[i].budget = 900 + (uint32_t)(random_next(&game->seed) % 100);
+        for (uint32_t i = 0; i < BODIES; i++) {
+            const float angle = (float)step / 16 + (float)i;
+            rig_move(game, bodies[i], vec3(cosf(angle), sinf(1.3f * angle), sinf(angle)));
+        }
+        rig_step(game);
+        if (step < 40) continue;
+        coded += (double)game->replicator->chunk_cache.wanted_bytes;
+        for (const rig_client *each = game->clients; each < game->clients + clients; each++) {
+            assert_true(sender_is_rationed(each->snapshot_sender));
+            sent += each->packet_bytes;
+            for (uint32_t i = 0; i < BODIES; i += 32)
+                assert_at_most(game->world->tick - rig_held(each, bodies[i])->tick, 2 * (DELAY + 2));
+        }
+    }
+    rig_converge(game);
+    rig_destroy(game);
+    return coded / sent;
+}
+
+static void many_rationed_clients_keep_a_beat_and_so_share_more_chunks(void **state) {
+    (void)state;
+    assert_at_most(share_coded_under_the_cap(16), 0.7 * share_coded_under_the_cap(15));
+}
+
+static void with_no_client_moves_wait_until_one_joins(void **state) {
+    (void)state;
+    rig *game = rig_create((rig_def){0});
+    const rtk_entity mover = rig_spawn(game, vec3_zero(), RTK_VIEW_INTERPOLATED);
+    const rtk_entity doomed = rig_spawn(game, vec3_zero(), RTK_VIEW_INTERPOLATED);
+    const entity_list *waiting = &game->world->changed[CHANGES_WIRE];
+    rig_step(game);
+    for (uint32_t step = 1; step <= 10; step++) {
+        rig_move(game, mover, vec3((float)step, 0, 0));
+        if (step == 5) assert_int_equal(rtk_despawn(game->world, doomed), RTK_OK);
+        rig_step(game);
+        assert_int_equal(waiting->count, step != 5);
+    }
+    const rig_client *client = rig_join(game, 1);
+    rig_run(game, 3);
+    assert_int_equal(waiting->count, 0);
+    assert_non_null(rig_held(client, mover));
+    rig_converge(game);
     rig_destroy(game);
 }
 
@@ -322,6 +379,8 @@ int main(void) {
         cmocka_unit_test(under_the_cap_what_a_client_cannot_foresee_goes_first_and_nothing_starves),
         cmocka_unit_test(an_entity_of_high_priority_goes_without_its_neighbours),
         cmocka_unit_test(clients_with_the_same_acks_get_the_same_bytes),
+        cmocka_unit_test(many_rationed_clients_keep_a_beat_and_so_share_more_chunks),
+        cmocka_unit_test(with_no_client_moves_wait_until_one_joins),
         cmocka_unit_test(a_client_gets_the_same_bytes_whichever_worker_writes_them),
         cmocka_unit_test(a_record_larger_than_a_packet_arrives_and_then_costs_only_its_changes),
         cmocka_unit_test(a_set_that_spans_packets_comes_whole_or_not_at_all),

@@ -15,10 +15,8 @@ void acks_free(ack_table *self) { array_free(self->allocator, &self->spans); }
 
 static uint32_t index_of(const ack_table *self, uint32_t ordinal) {
     uint32_t low = 0;
-    for (uint32_t high = self->spans.count; high - low > 1;) {
-        const uint32_t middle = (low + high) / 2;
-        *(self->spans.items[middle].first <= ordinal ? &low : &high) = middle;
-    }
+    for (uint32_t left = self->spans.count; left > 1; left -= left / 2)
+        low += left / 2 & (0 - (uint32_t)(self->spans.items[low + left / 2].first <= ordinal));
     ASSERT(self->spans.items[low].first <= ordinal);
     ASSERT(low + 1 == self->spans.count || self->spans.items[low + 1].first > ordinal);
     return low;

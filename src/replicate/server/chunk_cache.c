@@ -79,8 +79,9 @@ static uint32_t add_steady_entries(send_scratch *scratch, const steady_plan *sha
     }
     uint32_t expected = self->expected_count;
     for (size_t i = first; spec->has_expected && i < first + added; i++) {
-        self->expected[expected] = self->ordinals[i];
-        expected += !pose_equal(self->jobs[i].baselines[0], self->jobs[i].baselines[1]);
+        const coded_pose *last = self->jobs[i].baselines[0], *before = self->jobs[i].baselines[1];
+        if (last->position[0] != before->position[0] || !pose_equal(last, before))
+            self->expected[expected++] = self->ordinals[i];
     }
     self->expected_count = expected;
     self->count += added;
@@ -106,8 +107,6 @@ static snapshot_number gather(send_scratch *scratch, const spawn_stream *spawns,
     bitset_walk walk;
     bitset_walk_begin(&walk, &spawns->spawned, recent ? &captures->warm.members : NULL, spec->first, spec->end);
     while (bitset_walk_next(&walk)) {
-        for (uint32_t i = 0; i < walk.count && i < most; i++)
-            __builtin_prefetch(&captures->tracks.items[walk.ordinals[i]]);
         for (uint32_t i = 0; i < walk.count; i++) {
             const uint32_t room = least_of(most - self->count, CHUNK_MAX_ENTRIES - self->expected_count);
             if (steady.moves)

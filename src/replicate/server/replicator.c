@@ -64,10 +64,10 @@ static bool can_wait(const replicator *self) {
     return true;
 }
 
-static bool update_keys(replicator *self) {
-    for (uint32_t i = 0; i < self->senders.count; i++)
-        if (self->senders.items[i]->rationed) return key_entities_update(&self->keys, &self->capture_log);
-    return true;
+static bool prepare_rationing(replicator *self) {
+    self->rationed_count = 0;
+    for (uint32_t i = 0; i < self->senders.count; i++) self->rationed_count += self->senders.items[i]->rationed > 0;
+    return self->rationed_count == 0 || key_entities_update(&self->keys, &self->capture_log);
 }
 
 /* After a failure the list of changes stays, and the next capture takes it again. No snapshot is written meanwhile. */
@@ -77,7 +77,7 @@ rtk_result replicator_capture(replicator *self, rtk_error *error) {
     self->captured = self->captured && take_changes(self);
     capture_log_end(&self->capture_log);
     self->captured =
-        self->captured && update_keys(self) && chunk_cache_begin(&self->chunk_cache, &self->world->allocator);
+        self->captured && prepare_rationing(self) && chunk_cache_begin(&self->chunk_cache, &self->world->allocator);
     if (!self->captured) return error_no_memory(error, "a snapshot");
     world_clear_changes(self->world, CHANGES_WIRE);
     /* When the clients between them see much of the world, reading its places in order beats meeting each cold. */

@@ -94,8 +94,20 @@ bool schedule_shared(schedule *self, const send_scratch *scratch, const spawn_st
     return true;
 }
 
+/* Rationed clients share a chunk only if they were sent its range in the same snapshots. Where the budget lets blocks
+ * go in every other snapshot or more, it hardly matters in which. So each pair of blocks has its beat, the odd
+ * snapshots or the even, and counts for less when it would go twice running off that beat. By how much is fixed for
+ * each pair, so that bytes to spare go on the same pairs for every client. It never costs a block more than one
+ * snapshot. */
+static float beat_weight(uint32_t first, snapshot_number sent, snapshot_number current) {
+    static const float OFF_BEAT[] = {0.5f, 0.22f, 0.34f, 0.15f, 0.41f, 0.18f, 0.28f, 0.125f};
+    const uint32_t pair = first / (2 * RATIONED_BLOCK);
+    return sent + 1 == current && (pair + current) % 2 ? OFF_BEAT[pair / 2 % COUNT_OF(OFF_BEAT)] : 1;
+}
+
 /* Adds a section that lies within one block. Neighbours that the client lacks nothing of become one. */
-static void add_section(schedule *self, urgency_context *context, uint32_t first, uint32_t end, bool is_key) {
+static void add_section(schedule *self, urgency_context *context, uint32_t first, uint32_t end, bool is_key,
+                        bool keeps_beat) {
     if (first == end) return;
     const uint32_t word = first / 64;
     const uint64_t hash =
@@ -107,19 +119,20 @@ static void add_section(schedule *self, urgency_context *context, uint32_t first
         added[-1].entities_hash += hash;
         return;
     }
+    const float weight = keeps_beat ? beat_weight(first, found.sent, context->capture_log->current) : 1;
     *added = (section){.first = first,
                        .end = end,
                        .start = found.stalest,
                        .entities_hash = 1 + hash,
                        .is_key = is_key,
                        .entries = found.entries,
-                       .urgency = found.score};
+                       .urgency = weight * found.score};
     self->sections.count++;
 }
 
 /* The cuts stay where they are from one snapshot to the next. Ordinals that are sent apart get different baselines,
  * and then can't share a chunk, so cuts that wandered would soon leave only splinters. */
-static void cut_blocks(schedule *self, urgency_context *context) {
+static void cut_blocks(schedule *self, urgency_context *context, bool keeps_beat) {
     const bitset *spawned = &context->spawns->spawned;
     self->sections.count = 0;
     for (uint32_t first = 0; first < spawned->count * 64; first += RATIONED_BLOCK) {
@@ -128,9 +141,9 @@ static void cut_blocks(schedule *self, urgency_context *context) {
             (uint32_t)((spawned->items[first / 64] & self->keys->ordinals.items[first / 64]) >> first % 64);
         const uint32_t keys_first = keys ? first + (uint32_t)__builtin_ctz(keys) : end;
         const uint32_t keys_end = keys ? first + bit_length(keys) : end;
-        add_section(self, context, first, keys_first, false);
-        add_section(self, context, keys_first, keys_end, true);
-        add_section(self, context, keys_end, end, false);
+        add_section(self, context, first, keys_first, false, keeps_beat);
+        add_section(self, context, keys_first, keys_end, true, false);
+        add_section(self, context, keys_end, end, false, keeps_beat);
     }
     self->sections.items[self->sections.count - 1].end = WIRE_ORDINAL_END;
 }
@@ -214,7 +227,7 @@ bool schedule_rationed(schedule *self, const send_scratch *scratch, const spawn_
     urgency_context context =
         urgency_begin(scratch, spawns, interest, acks, budget.newest_acked, &self->predicted, &self->samples);
     mark_predicted(self, &budget, true);
-    cut_blocks(self, &context);
+    cut_blocks(self, &context, budget.keeps_beat);
     mark_predicted(self, &budget, false);
     note_spawn_changes(self, spawns);
     choose(self, &budget);

@@ -42,6 +42,7 @@ typedef struct chunk_budget {
     snapshot_number newest_acked;
     entity *const *predicted; /* The set that goes with this snapshot. */
     uint32_t predicted_count;
+    bool keeps_beat; /* Many rationed clients may hold the same entities, and should choose alike; see schedule.c. */
 } chunk_budget;
 
 void schedule_free(schedule *self, const rtk_allocator *allocator);

@@ -5,6 +5,7 @@
 enum {
     RATIONED_SNAPSHOTS = 32,      /* A client is rationed for this long after a budget fell short. */
     MAX_BACKLOG_BYTES = 64 << 10, /* Spawns wait while more than this is unacknowledged. */
+    BEAT_CLIENTS = 16,            /* With fewer rationed clients than this, few have the same round trip. */
     MAX_SETS_MISSED = 4,
     FIRST_BYTES_AN_ENTRY = 6,
     LEAST_CUT_BYTES = 48, /* A chunk isn't cut to fit less than this; the budget is left to grow. */
@@ -243,14 +244,15 @@ static bool send_sections(snapshot_sender *self, send_worker *worker) {
 }
 
 static bool plan_sections(const snapshot_sender *self, send_worker *worker, const snapshot_request *request) {
+    const bool holds_little = self->spawn_stream.spawned_count < self->owner->capture_log.tracks.count / 2;
+    const bool keeps_beat = !holds_little && self->owner->rationed_count >= BEAT_CLIENTS;
     if (self->rationed)
         return schedule_rationed(&worker->schedule, &worker->scratch, &self->spawn_stream, &self->visibility,
                                  &self->ack_table,
                                  (chunk_budget){packet_writer_room(&self->packet_writer), self->bytes_an_entry,
                                                 self->packet_writer.newest_acked, request->predicted,
-                                                self->sets_missed ? 0 : request->predicted_count});
-    const bool is_small = self->chunk_bytes < CHUNK_MAX_BYTES / 2 &&
-                          self->spawn_stream.spawned_count < self->owner->capture_log.tracks.count / 2;
+                                                self->sets_missed ? 0 : request->predicted_count, keeps_beat});
+    const bool is_small = self->chunk_bytes < CHUNK_MAX_BYTES / 2 && holds_little;
     return (is_small ? schedule_whole : schedule_shared)(&worker->schedule, &worker->scratch, &self->spawn_stream);
 }
 

@@ -36,6 +36,7 @@ struct replicator {
     capture_log capture_log;
     interest_index interest_index;
     codec codec;
+    uint32_t rationed_count; /* Of the senders, at the latest capture. */
     key_entities keys;       /* Kept up while any client is rationed. */
     chunk_cache chunk_cache; /* The only part that a turn writes to. */
 };

@@ -30,7 +30,6 @@ bool key_entities_update(key_entities *self, const capture_log *captures) {
 urgency_context urgency_begin(const send_scratch *scratch, const spawn_stream *spawns, const visibility *interest,
                               const ack_table *acks, snapshot_number newest_acked, const bitset *predicted,
                               sample_cache *samples) {
-    enum { EVERY_STRIDE = 12 }; /* A multiple of each that a block can have. */
     urgency_context self = {.capture_log = scratch->capture_log,
                             .codec = scratch->codec,
                             .spawns = spawns,
@@ -39,8 +38,9 @@ urgency_context urgency_begin(const send_scratch *scratch, const spawn_stream *s
                             .next_span = acks->spans.items,
                             .spans_end = acks->spans.items + acks->spans.count,
                             .newest_acked = newest_acked,
-                            .turn = (uint32_t)(hash_scramble(scratch->capture_log->current) % EVERY_STRIDE),
                             .predicted = predicted};
+    const uint64_t turn = hash_scramble(scratch->capture_log->current);
+    for (unsigned stride = 1; stride <= MAX_STRIDE; stride++) self.offsets[stride] = (uint8_t)(turn % stride);
     float squares[WATCHED_PLAYERS];
     FOR_EACH_ENTITY (owned, scratch->world->owned) {
         if (!owned->networked || !is_avatar(owned) || !bitset_has(&spawns->spawned, ref_ordinal(owned->ref))) continue;
@@ -145,11 +145,21 @@ static void take_sample(const urgency_context *self, sample *taken) {
 static const sample *sample_of(const urgency_context *self, uint32_t first, uint32_t members, known_snapshots got) {
     const snapshot_number current = self->capture_log->current;
     const uint64_t key = (uint64_t)members << 32 ^ first ^ (current - got.last) << 20 ^ (current - got.before) << 26;
-    sample *kept = &self->samples->kept[hash_scramble(key) % KEPT_SAMPLES];
-    if (kept->number == current && kept->first == first && kept->members == members && kept->got.last == got.last &&
-        kept->got.before == got.before)
-        return kept;
-    kept->number = current;
+    sample_cache *cache = self->samples;
+    if (cache->number != current || cache->count == KEPT_SAMPLES) {
+        memset(cache->places, 0, sizeof cache->places);
+        cache->number = current;
+        cache->count = 0;
+    }
+    size_t at = hash_scramble(key) % COUNT_OF(cache->places);
+    for (; cache->places[at]; at = (at + 1) % COUNT_OF(cache->places)) {
+        const sample *kept = &cache->kept[cache->places[at] - 1];
+        if (kept->first == first && kept->members == members && kept->got.last == got.last &&
+            kept->got.before == got.before)
+            return kept;
+    }
+    sample *kept = &cache->kept[cache->count++];
+    cache->places[at] = (uint16_t)cache->count;
     kept->got = got;
     kept->first = first;
     kept->members = members;
@@ -219,7 +229,7 @@ static uint32_t find_lacking(const urgency_context *self, const span *of, uint32
 
 /* Every `stride`th of the set bits, from the one at `offset`. */
 static uint32_t thin_out(uint32_t bits, uint32_t stride, uint32_t offset) {
-    static const uint32_t COMBS[] = {0, UINT32_MAX, 0x55555555, 0x49249249, 0x11111111};
+    static const uint32_t COMBS[MAX_STRIDE + 1] = {0, UINT32_MAX, 0x55555555, 0x49249249, 0x11111111};
     if (stride == 1) return bits;
     const unsigned lowest = (unsigned)__builtin_ctz(bits);
     const uint32_t run = bits >> lowest;
@@ -237,16 +247,15 @@ range_urgency urgency_of_range(urgency_context *self, uint32_t first, uint32_t e
     while (self->next_span + 1 < self->spans_end && self->next_span[1].first <= first) self->next_span++;
     const span *spans = self->next_span;
 
-    range_urgency found = {.stalest = first};
+    range_urgency found = {.stalest = first, .sent = spans->sent};
     uint32_t covered[URGENCY_BLOCK], count = 0;
-    snapshot_number stalest_sent = spans->sent;
     bool is_recent = true;
     for (uint32_t from = first; from < end; count++) {
         const span *of = &spans[count];
         const uint32_t to = of + 1 < self->spans_end && of[1].first < end ? of[1].first : end;
         covered[count] = bits_below(to - base) & ~bits_below(from - base);
         is_recent &= span_previous(of) + CAPTURE_LOG_DEPTH > captures->current;
-        if (of->sent < stalest_sent) stalest_sent = of->sent, found.stalest = from;
+        if (of->sent < found.sent) found.sent = of->sent, found.stalest = from;
         from = to;
     }
 
@@ -263,7 +272,7 @@ range_urgency urgency_of_range(urgency_context *self, uint32_t first, uint32_t e
     if (!wanted) return found;
 
     const uint32_t stride = (count_bits(wanted) + SAMPLED_ENTITIES - 1) / SAMPLED_ENTITIES;
-    const uint32_t sampled = thin_out(wanted, stride, self->turn % stride);
+    const uint32_t sampled = thin_out(wanted, stride, self->offsets[stride]);
     for (uint32_t i = 0; i < count; i++) {
         if (!(sampled & covered[i])) continue;
         const sample *taken = sample_of(self, base, sampled & covered[i], known_snapshots_of(self, &spans[i]));

@@ -12,6 +12,7 @@ typedef struct key_entities {
 
 /* Of a range's entities, at most SAMPLED_ENTITIES are looked at in one snapshot, in turn. */
 enum { WATCHED_PLAYERS = 16, URGENCY_BLOCK = 32, SAMPLED_ENTITIES = 8, KEPT_SAMPLES = 512 };
+enum { MAX_STRIDE = URGENCY_BLOCK / SAMPLED_ENTITIES };
 
 /* The last two snapshots of a span that the client has, or soon will. */
 typedef struct known_snapshots {
@@ -20,7 +21,6 @@ typedef struct known_snapshots {
 
 /* Some entities of a block, and how wrong they are for any client that has `got`. Bit i of a mask is for item i. */
 typedef struct sample {
-    snapshot_number number; /* Of the snapshot that it was taken in. */
     known_snapshots got;
     uint32_t first, members; /* The block's first ordinal, and a bit for each entity that was taken. */
     uint8_t count;
@@ -30,8 +30,12 @@ typedef struct sample {
     float x[SAMPLED_ENTITIES], y[SAMPLED_ENTITIES], z[SAMPLED_ENTITIES];
 } sample;
 
-/* A worker's latest samples, by a hash of what they depend on. Most clients lack the same few snapshots of a block. */
+/* The samples that a worker has taken in one snapshot, since most clients lack the same few snapshots of a block. It
+ * starts afresh when it is full. */
 typedef struct sample_cache {
+    snapshot_number number;
+    uint32_t count;
+    uint16_t places[4 * KEPT_SAMPLES]; /* A hash table of indices in `kept`, plus 1. */
     sample kept[KEPT_SAMPLES];
 } sample_cache;
 
@@ -44,17 +48,18 @@ typedef struct urgency_context {
     sample_cache *samples;
     const span *next_span, *spans_end; /* The acks, from the span in which the last range ended. */
     snapshot_number newest_acked;
-    uint32_t turn;           /* Decides which entities are sampled in this snapshot. */
-    const bitset *predicted; /* The client's set, which brings it those entities anyway. */
+    uint8_t offsets[MAX_STRIDE + 1]; /* By stride: which entities have their turn to be sampled. */
+    const bitset *predicted;         /* The client's set, which brings it those entities anyway. */
     uint32_t player_count;
     rtk_vec3 players[WATCHED_PLAYERS]; /* Where the avatars nearest to the client's focus are. */
 } urgency_context;
 
 /* How badly the client needs a range. */
 typedef struct range_urgency {
-    uint32_t entries; /* That its chunk would have. */
-    uint32_t stalest; /* Its first ordinal among those that have gone longest without being sent. */
-    float score;      /* Weighted metres of error, times snapshots waited. 0 only when there is nothing to send. */
+    uint32_t entries;     /* That its chunk would have. */
+    uint32_t stalest;     /* Its first ordinal among those that have gone longest without being sent. */
+    snapshot_number sent; /* When those were. */
+    float score;          /* Weighted metres of error, times snapshots waited. 0 only when there is nothing to send. */
 } range_urgency;
 
 /* False when memory runs out. */

@@ -199,13 +199,21 @@ static void ask_again(visibility *self, const interest_index *shared) {
     }
 }
 
+/* Nearly all are plainly still within the distance, and a tight loop sifts those out first. */
 static void find_leaving(visibility *self, const interest_index *shared, bool all) {
     const interest_grid *grid = &shared->interest_grid;
+    const rtk_vec3 centre = self->centre;
     bitset_walk walk;
     bitset_walk_begin(&walk, &self->near, all ? NULL : &grid->moved, 0, WIRE_ORDINAL_END);
-    while (bitset_walk_next(&walk))
-        for (uint32_t i = 0; i < walk.count; i++)
-            if (!is_near(self, shared, walk.ordinals[i])) decide_family(self, shared, walk.ordinals[i]);
+    while (bitset_walk_next(&walk)) {
+        uint32_t doubtful[COUNT_OF(walk.ordinals)], count = 0;
+        for (uint32_t i = 0; i < walk.count; i++) {
+            const float square = square_between(grid->places.items[walk.ordinals[i]].position, centre);
+            if (!(square <= shared->leave_square)) doubtful[count++] = walk.ordinals[i];
+        }
+        for (uint32_t i = 0; i < count; i++)
+            if (!is_near(self, shared, doubtful[i])) decide_family(self, shared, doubtful[i]);
+    }
 }
 
 /* The buckets' lists are walked side by side, so that their loads overlap. */
