@@ -1,4 +1,6 @@
 /* The coder of poses for any processor, and the choice between it and the wide one. */
+#include "codec/motion.h"
+
 #include <math.h>
 
 #include "codec/motion_model.h"

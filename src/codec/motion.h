@@ -5,12 +5,6 @@
 
 #include "codec/codec.h"
 
-typedef struct pose_job {
-    coded_pose *pose;
-    const coded_pose *baselines[MAX_BASELINES]; /* The newest first. */
-    uint32_t depth;                             /* How many it has. */
-} pose_job;
-
 void codec_init(codec *self, double position_step, double rotation_error_radians, rtk_vec3 gravity, uint32_t tick_rate);
 
 /* `ages` are the ticks from each baseline to now. They ascend from at least 1; those that no job uses may be 0. */

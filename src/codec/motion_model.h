@@ -3,7 +3,6 @@
 #ifndef CODEC_MOTION_MODEL_H
 #define CODEC_MOTION_MODEL_H
 
-#include "codec/motion.h"
 #include "codec/priors.h"
 
 /* An encoder for which carriers haven't paid tries them again after this many bodies. */

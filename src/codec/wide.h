@@ -16,9 +16,11 @@ static inline bool has_wide_vectors(void) { return false; }
 
 /* Defines the function `name`, which runs the static `name##_any` as it is compiled for this processor. Scalar code
  * gains too, since some processors are slow at x86's older count of leading zeros. */
+/* NOLINTBEGIN(bugprone-macro-parentheses): the last two come in their own. */
 #define WIDE_OR_PLAIN(name, parameters, arguments)                                                                     \
     WIDE __attribute__((flatten)) static void name##_wide parameters { name##_any arguments; }                         \
     void name parameters { (has_wide_vectors() ? name##_wide : name##_any) arguments; }
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 /* A file that defines this as CAN_BE_WIDE before its includes gets all the codec's inline code for those processors. */
 #ifndef CODEC_IS_WIDE
