@@ -28,11 +28,11 @@ USES: dict[str, list[str]] = {
     "sim": ["peer"],
 }
 
-# retick::ease is linked alone, so its layers see no other public header.
-EASE_HEADERS = {"include/retick/base.h", "include/retick/math.h", "include/retick/ease.h"}
+# retick::ease is linked alone, so its layers see no other public header. workers.h declares no function.
+EASE_HEADERS = {f"include/retick/{name}.h" for name in ("base", "math", "ease", "workers")}
 
 # Adapters and the program may include these as well as the public headers. They are the target retick_helpers.
-HELPERS = tuple(f"src/base/{name}.h" for name in ("bytes", "error", "hash", "memory", "nearest", "text"))
+HELPERS = tuple(f"src/base/{name}.h" for name in ("bytes", "error", "hash", "memory", "nearest", "tasks", "text"))
 
 INCLUDE = re.compile(r'\s*#\s*include\s*["<]([^">]+)[">]')
 
