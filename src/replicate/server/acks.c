@@ -33,12 +33,19 @@ static unsigned oldest_behind(uint64_t acked, unsigned middle) {
     return first_behind(acked, middle + MIDDLE_GAP > OLDEST_GAP ? middle + MIDDLE_GAP : OLDEST_GAP);
 }
 
-static baselines baselines_of(const span *self, snapshot_number oldest) {
+static baselines baselines_of(const span *self, snapshot_number oldest, beat preferred) {
     ASSERT(self->acked & 1);
     baselines chosen = {{self->newest}, self->newest_tick};
     if (self->newest <= oldest) return chosen;
     const uint64_t reach = self->newest - oldest;
     const uint64_t acked = reach < 63 ? self->acked & (((uint64_t)2 << reach) - 1) : self->acked;
+    /* Every client gets the snapshots on the beat, whichever others it got. */
+    if (preferred != BEAT_NONE) {
+        const uint64_t on_beat = acked & (uint64_t)0x5555555555555555U << (self->newest + preferred) % 2;
+        const unsigned middle = first_behind(on_beat, MIDDLE_GAP), last = first_behind(on_beat, OLDEST_GAP - 1);
+        if (middle <= MIDDLE_GAP + 1 && last > 0 && middle < last)
+            return (baselines){{self->newest, self->newest - middle, self->newest - last}, self->newest_tick};
+    }
     const unsigned last = bit_length(acked >> 1), spaced = first_behind(acked, MIDDLE_GAP);
     const unsigned middle = spaced ? spaced : last, wanted = oldest_behind(acked, middle);
     if (middle) chosen.numbers[1] = self->newest - middle;
@@ -46,11 +53,11 @@ static baselines baselines_of(const span *self, snapshot_number oldest) {
     return chosen;
 }
 
-baselines acks_baselines(const ack_table *self, uint32_t first, uint32_t *end, snapshot_number oldest) {
+baselines acks_baselines(const ack_table *self, uint32_t first, uint32_t *end, snapshot_number oldest, beat preferred) {
     uint32_t index = index_of(self, first);
-    const baselines chosen = baselines_of(&self->spans.items[index], oldest);
+    const baselines chosen = baselines_of(&self->spans.items[index], oldest, preferred);
     while (++index < self->spans.count && self->spans.items[index].first < *end) {
-        const baselines next = baselines_of(&self->spans.items[index], oldest);
+        const baselines next = baselines_of(&self->spans.items[index], oldest, preferred);
         if (memcmp(next.numbers, chosen.numbers, sizeof next.numbers) != 0) *end = self->spans.items[index].first;
     }
     return chosen;

@@ -40,9 +40,12 @@ bool acks_init(ack_table *self, const rtk_allocator *allocator, snapshot_number 
 void acks_free(ack_table *self);
 const span *acks_find(const ack_table *self, uint32_t ordinal);
 
+/* Which snapshots the two older baselines are taken from, where there is a choice. */
+typedef enum beat { BEAT_EVEN, BEAT_ODD, BEAT_NONE } beat;
+
 /* The baselines for the ordinals from `first`. Lowers `*end` to where they stop being the same. Only the newest may be
  * older than `oldest`. */
-baselines acks_baselines(const ack_table *self, uint32_t first, uint32_t *end, snapshot_number oldest);
+baselines acks_baselines(const ack_table *self, uint32_t first, uint32_t *end, snapshot_number oldest, beat preferred);
 
 /* When memory runs out these three may forget a range, which only costs bytes. */
 void acks_ack(ack_table *self, uint32_t first, uint32_t end, snapshot_number number, rtk_tick tick);

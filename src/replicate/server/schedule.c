@@ -102,7 +102,7 @@ bool schedule_shared(schedule *self, const send_scratch *scratch, const spawn_st
 static float beat_weight(uint32_t first, snapshot_number sent, snapshot_number current) {
     static const float OFF_BEAT[] = {0.5f, 0.22f, 0.34f, 0.15f, 0.41f, 0.18f, 0.28f, 0.125f};
     const uint32_t pair = first / (2 * RATIONED_BLOCK);
-    return sent + 1 == current && (pair + current) % 2 ? OFF_BEAT[pair / 2 % COUNT_OF(OFF_BEAT)] : 1;
+    return sent + 1 == current && current % 2 != beat_of(first) ? OFF_BEAT[pair / 2 % COUNT_OF(OFF_BEAT)] : 1;
 }
 
 /* Adds a section that lies within one block. Neighbours that the client lacks nothing of become one. */
@@ -125,6 +125,7 @@ static void add_section(schedule *self, urgency_context *context, uint32_t first
                        .start = found.stalest,
                        .entities_hash = 1 + hash,
                        .is_key = is_key,
+                       .keeps_beat = keeps_beat,
                        .entries = found.entries,
                        .urgency = weight * found.score};
     self->sections.count++;
@@ -189,6 +190,8 @@ static void choose(schedule *self, const chunk_budget *budget) {
 }
 
 static bool can_join(const section *before, const section *after, const chunk_budget *budget) {
+    /* Clients that keep the beat would otherwise each join other pairs. */
+    if (before->keeps_beat && beat_of(before->first) != beat_of(after->first)) return false;
     return before->is_chosen && after->is_chosen && !before->is_key && !after->is_key && after->start == after->first &&
            before->start == before->first && bytes_of(before, budget) + bytes_of(after, budget) <= JOINED_BYTES;
 }

@@ -8,6 +8,9 @@
 /* While the budget is short, sections begin and end at multiples of this, except around key entities. */
 enum { RATIONED_BLOCK = URGENCY_BLOCK };
 
+/* Each pair of blocks has its beat; see beat_weight. */
+static inline beat beat_of(uint32_t ordinal) { return ordinal / (2 * RATIONED_BLOCK) % 2 ? BEAT_ODD : BEAT_EVEN; }
+
 /* A range of ordinals that is sent together, in as few chunks as its baselines allow. */
 typedef struct section {
     uint32_t first, end;
@@ -18,6 +21,7 @@ typedef struct section {
     /* The rest is for rationing. */
     bool is_key; /* It holds players or entities of raised priority, and is never joined to a neighbour. */
     bool is_chosen;
+    bool keeps_beat;
     uint32_t entries; /* That its chunks would have. */
     float urgency;    /* 0 when the client lacks nothing of it. */
 } section;

@@ -156,7 +156,8 @@ static chunk_spec spec_for(const snapshot_sender *self, const section *part, uin
     snapshot_number oldest = self->joined + 1 > recent ? self->joined + 1 : recent;
     if (self->spawn_stream.last_forgotten > oldest) oldest = self->spawn_stream.last_forgotten;
     chunk_spec spec = {.first = first, .end = end};
-    spec.from = acks_baselines(&self->ack_table, first, &spec.end, oldest);
+    spec.from =
+        acks_baselines(&self->ack_table, first, &spec.end, oldest, part->keeps_beat ? beat_of(first) : BEAT_NONE);
     const snapshot_number *numbers = spec.from.numbers;
     spec.has_expected = numbers[1] && part->last_spawn_change <= numbers[1];
     const snapshot_number last = numbers[2] ? numbers[2] : numbers[1] ? numbers[1] : numbers[0];
