@@ -27,7 +27,7 @@ def run(bench: str, game: str, matches: int, workers: int) -> Figures:
 
 
 def search(bench: str, game: str, workers: int, first_guess: int) -> Figures:
-    """The largest run whose 95th percentile fits a tick. It stops within a tenth of the limit, or of a run that failed."""
+    """The largest run whose 95th percentile fits a tick. It stops within a tenth of that, or of a failed run."""
     most = MOST_PLAYERS // PLAYERS[game]
     held, failed, matches = 0, most + 1, min(first_guess, most)
     best: Figures = {"players": 0, "awake_bodies": 0}
