@@ -68,7 +68,8 @@ class Heap {
     }
 
     void solve_alone() {
-        for (uint32_t phase = 0; phase < phases(); phase++) solve(phase, 0, 1);
+        for (uint32_t iteration = 0; iteration < iterations(); iteration++)
+            for (uint32_t index = 0; index < groups_; index++) solve(iteration, index, 0, 1);
         mark_solved();
     }
 
@@ -86,7 +87,7 @@ class Heap {
         std::atomic<uint32_t> begun{0}, ended{0};
     };
 
-    uint32_t phases() const { return groups_ * static_cast<uint32_t>(splits_.mNumIterations); }
+    uint32_t iterations() const { return static_cast<uint32_t>(splits_.mNumIterations); }
     /// The last holds what is left over. Its items may share bodies.
     const Splitter::Split &group(uint32_t index) const {
         return splits_.mSplits[index < splits_.mNumSplits ? index : Splitter::cNonParallelSplitIdx];
@@ -142,8 +143,7 @@ class Heap {
     }
 
     /// The first iteration is the warm start.
-    void solve(uint32_t phase, uint32_t slab, uint32_t slabs) const {
-        const uint32_t index = phase % groups_;
+    void solve(uint32_t iteration, uint32_t index, uint32_t slab, uint32_t slabs) const {
         if (index == splits_.mNumSplits) {
             if (slab > 0) return;
             slabs = 1;
@@ -151,7 +151,7 @@ class Heap {
         const Items joints = joints_of(index).part(slab, slabs), contacts = contacts_of(index).part(slab, slabs);
         const JPH::PhysicsUpdateContext &context = solver_.context;
         if (slabs > 1) fetch_velocities(contacts);
-        if (phase < groups_) {
+        if (iteration == 0) {
             JPH::DummyCalculateSolverSteps unused;
             JPH::ConstraintManager::sWarmStartVelocityConstraints(context.mActiveConstraints, joints.first, joints.end,
                                                                   context.mWarmStartImpulseRatio, unused);
@@ -162,20 +162,20 @@ class Heap {
         JPH::ConstraintManager::sSolveVelocityConstraints(context.mActiveConstraints, joints.first, joints.end,
                                                           context.mStepDeltaTime);
         solver_.contacts.SolveVelocityConstraints(contacts.first, contacts.end);
-        if (phase + groups_ >= phases()) solver_.contacts.StoreAppliedImpulses(contacts.first, contacts.end);
+        if (iteration + 1 == iterations()) solver_.contacts.StoreAppliedImpulses(contacts.first, contacts.end);
     }
 
     /// A worker does its own slab, and then any that no other has begun. One that is kept waiting leaves the rest to
     /// the one that it waits for.
     void work(uint32_t worker) {
-        for (uint32_t phase = 0; phase < phases(); phase++) {
+        for (uint32_t phase = 0; phase < iterations() * groups_; phase++) {
             for (uint32_t i = 0; i < slabs_; i++) {
                 const uint32_t slab = (worker + i) % slabs_;
                 Progress &progress = progress_[slab];
                 if (uint32_t begun = phase;
                     progress.begun != phase || !progress.begun.compare_exchange_strong(begun, phase + 1))
                     continue;
-                solve(phase, slab, slabs_);
+                solve(phase / groups_, phase % groups_, slab, slabs_);
                 progress.ended.store(phase + 1, std::memory_order_release);
             }
             int looks = 0;
