@@ -13,6 +13,8 @@
 /* A tick's jobs come microseconds apart, and waking a thread takes tens of them. So a thread looks this many times, for
  * about 0.1 ms, before it sleeps. It yields between looks, in case the thread that it waits for needs its core. */
 enum { LOOKS_BEFORE_SLEEP = 200 };
+/* Some systems give a thread less than Jolt needs. */
+enum { STACK_BYTES = 2 << 20 };
 
 typedef enum phase { IDLE, OFFERED, RUNNING, QUITTING } phase;
 
@@ -87,7 +89,11 @@ static int start_thread(pool *self) {
     pool_thread *added = &self->threads[self->started];
     *added = (pool_thread){
         .worker = self->started + 1, .mutex = PTHREAD_MUTEX_INITIALIZER, .changed = PTHREAD_COND_INITIALIZER};
-    const int failure = pthread_create(&added->thread, NULL, serve, added);
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, STACK_BYTES);
+    const int failure = pthread_create(&added->thread, &attributes, serve, added);
+    pthread_attr_destroy(&attributes);
     self->started += failure == 0;
     return failure;
 }

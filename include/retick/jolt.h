@@ -13,7 +13,7 @@ typedef struct rtk_jolt_def {
 /// Fills in the defaults.
 RTK_API void rtk_jolt_def_init(rtk_jolt_def *def, size_t size);
 
-/// Makes a single-threaded Jolt world; `def` may be null. Free it with rtk_physics_destroy.
+/// Makes a Jolt world, which steps on its peer's workers; `def` may be null. Free it with rtk_physics_destroy.
 /// The first call registers Jolt's allocator and types, unless the program already has.
 RTK_API rtk_result rtk_jolt_create(const rtk_jolt_def *def, rtk_physics **physics, rtk_error *error);
 

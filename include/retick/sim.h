@@ -85,9 +85,9 @@ RTK_API rtk_result rtk_sim_picture(const rtk_sim *sim, rtk_client_id id, rtk_pic
 RTK_API bool rtk_sim_worst_moment(const rtk_sim *sim, rtk_client_id id, uint32_t index, rtk_flaw_moment *worst,
                                   size_t size);
 
-/// Ends the match: mends the network, halts the server's world, and runs up to 2 s or three snapshots (20 s after
-/// faults) with none of the game's callbacks. RTK_OK once every connected client holds the server's state, to one
-/// quantisation step, for all that it can see; else RTK_MISMATCH, naming a client, entity and field. It is
+/// Ends the match: mends the network, drops its filter, halts the server's world, and runs up to 2 s or three snapshots
+/// (20 s after faults) with none of the game's callbacks. RTK_OK once every connected client holds the server's state,
+/// to one quantisation step, for all that it can see; else RTK_MISMATCH, naming a client, entity and field. It is
 /// RTK_MISMATCH too when there are clients, and none has ever connected. Otherwise it is RTK_NOT_CONNECTED if a
 /// client was dropped, unless that was by rtk_kick, for flooding the others, or because the server was removed.
 RTK_API rtk_result rtk_sim_converge(rtk_sim *sim, rtk_error *error);

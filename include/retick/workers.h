@@ -17,7 +17,8 @@ typedef struct rtk_workers {
     uint32_t count; ///< 1 to RTK_MAX_WORKERS, the peer's own thread included.
     void *self;
     /// Has any thread call `task(context, worker)` once. `worker` is from 1, and no two unfinished tasks share one.
-    /// Returns what to give `finish_task`. A system that is full may return null and never call the task.
+    /// It needs 256 KiB of stack. Returns what to give `finish_task`. A system that is full may return null and never
+    /// call the task.
     void *(*enqueue_task)(void *self, rtk_task *task, void *context, uint32_t worker);
     /// Returns once that task has returned, or is sure never to start. It may run the task itself.
     void (*finish_task)(void *self, void *enqueued);

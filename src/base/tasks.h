@@ -4,14 +4,36 @@
 #ifndef BASE_TASKS_H
 #define BASE_TASKS_H
 
+#include <fenv.h>
+
 #include "retick/workers.h"
+
+typedef struct task_call {
+    rtk_task *task;
+    void *context;
+    fenv_t arithmetic; /* Worker 0's. An engine's threads may round otherwise, or flush tiny numbers to zero. */
+} task_call;
+
+static inline void tasks_call_as_worker_0_would(void *context, uint32_t worker) {
+    const task_call *call = (const task_call *)context;
+    fenv_t own;
+    (void)fegetenv(&own);
+    (void)fesetenv(&call->arithmetic);
+    call->task(call->context, worker);
+    (void)fesetenv(&own);
+}
 
 /* Calls `task` on this thread as worker 0, and offers it to up to `most` - 1 others. Any of those may start late or
  * never, so worker 0 must be able to do the whole job, and may wait only for parts that another has begun. */
 static inline void tasks_run(const rtk_workers *workers, uint32_t most, rtk_task *task, void *context) {
     const uint32_t count = most < workers->count ? most : workers->count;
     void *enqueued[RTK_MAX_WORKERS];
-    for (uint32_t i = 1; i < count; i++) enqueued[i] = workers->enqueue_task(workers->self, task, context, i);
+    task_call call;
+    call.task = task;
+    call.context = context;
+    if (count > 1) (void)fegetenv(&call.arithmetic);
+    for (uint32_t i = 1; i < count; i++)
+        enqueued[i] = workers->enqueue_task(workers->self, tasks_call_as_worker_0_would, &call, i);
     task(context, 0);
     for (uint32_t i = 1; i < count; i++)
         if (enqueued[i]) workers->finish_task(workers->self, enqueued[i]);

@@ -23,8 +23,11 @@ static rtk_result check_limits(const rtk_peer_def *def, rtk_error *error) {
 
 static rtk_result check_workers(const rtk_workers *given, rtk_error *error) {
     rtk_workers workers = {.size = sizeof workers};
-    if (!sized_read(&workers, given) || !workers.enqueue_task || !workers.finish_task)
-        return error_set(error, RTK_INVALID, "workers needs its size, enqueue_task and finish_task");
+    if (!sized_read(&workers, given))
+        return error_set(error, RTK_INVALID, "the workers' size is not set; use sizeof(rtk_workers)");
+    if (!workers.enqueue_task || !workers.finish_task)
+        return error_set(error, RTK_INVALID, "the workers' %s is null; give both functions",
+                         workers.enqueue_task ? "finish_task" : "enqueue_task");
     if (workers.count < 1 || workers.count > RTK_MAX_WORKERS)
         return error_set(error, RTK_INVALID, "the count of workers is %u; use 1 to %d", workers.count, RTK_MAX_WORKERS);
     return RTK_OK;

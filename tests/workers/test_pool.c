@@ -1,4 +1,5 @@
 /* The pool of threads, and the sharing of a job among workers. */
+#include <fenv.h>
 #include <retick/peer.h>
 #include <retick/threads.h>
 #include <sched.h>
@@ -53,6 +54,26 @@ static void every_worker_has_a_thread_that_wakes_from_its_sleep(void **state) {
     rtk_threads_destroy(pool);
 }
 
+static void note_rounding(void *context, uint32_t worker) { ((int *)context)[worker] = fegetround(); }
+
+/* A system whose threads round toward zero. */
+static void *run_rounding_down(void *self, rtk_task *task, void *context, uint32_t worker) {
+    assert_int_equal(fesetround(FE_TOWARDZERO), 0);
+    task(context, worker);
+    *(int *)self = fegetround();
+    assert_int_equal(fesetround(FE_TONEAREST), 0);
+    return NULL;
+}
+
+static void a_task_rounds_as_the_peer_does_and_leaves_its_thread_as_it_was(void **state) {
+    (void)state;
+    int afterwards = -1, rounding[2] = {-1, -1};
+    const rtk_workers workers = {sizeof workers, 2, &afterwards, run_rounding_down, NULL};
+    tasks_run(&workers, 2, note_rounding, rounding);
+    assert_int_equal(rounding[1], FE_TONEAREST);
+    assert_int_equal(afterwards, FE_TOWARDZERO);
+}
+
 static void assert_refused(const rtk_workers *workers, const char *words) {
     rtk_peer_def def;
     rtk_peer_def_init(&def, sizeof def);
@@ -81,7 +102,7 @@ static void wrong_workers_are_refused_by_name(void **state) {
     assert_refused(&wrong, "finish_task");
     wrong = *pool;
     wrong.size = 0;
-    assert_refused(&wrong, "its size");
+    assert_refused(&wrong, "size is not set");
     rtk_threads_destroy(pool);
 }
 
@@ -89,6 +110,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_item_is_done_once_in_every_job),
         cmocka_unit_test(every_worker_has_a_thread_that_wakes_from_its_sleep),
+        cmocka_unit_test(a_task_rounds_as_the_peer_does_and_leaves_its_thread_as_it_was),
         cmocka_unit_test(wrong_workers_are_refused_by_name),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
