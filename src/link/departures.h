@@ -10,6 +10,7 @@ typedef struct departure {
     uint16_t segment_count;
     uint16_t cost_bytes;
     bool has_payload, acked;
+    uint32_t payload_number; /* Only for a tape; see link_prospect. */
 } departure;
 
 typedef struct departures {

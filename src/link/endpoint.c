@@ -225,3 +225,4 @@ void endpoint_flush(endpoint *self, double now) {
 }
 
 uint64_t endpoint_dropped(const endpoint *self) { return self->dropped; }
+uint64_t endpoint_refused_bytes(const endpoint *self) { return self->tape.refused_bytes; }

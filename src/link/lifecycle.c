@@ -95,11 +95,16 @@ void endpoint_note_end(endpoint *self, const peer_link *link) {
     memcpy(entry->reason, link->reason, REASON_BYTES);
 }
 
+static bool is_closed(const peer_link *self) {
+    return tape_plays(&self->owner->tape) ? self->stand_in.is_closed : self->phase >= LINK_CLOSING;
+}
+
 /* The first reason stands. */
 static void end_link(peer_link *self, link_phase phase, const char *reason) {
     endpoint *owner = self->owner;
+    if (!is_closed(self)) (void)snprintf(self->reason, sizeof self->reason, "%s", reason ? reason : "");
+    self->stand_in.is_closed = true;
     if (self->phase < LINK_CLOSING) {
-        (void)snprintf(self->reason, sizeof self->reason, "%s", reason ? reason : "");
         self->keep_alive_time = 0;
         if (owner->is_shared)
             self->parcel.has_ended = true;
@@ -172,13 +177,18 @@ void link_describe(const peer_link *self, char *text, size_t capacity) {
 
 static rtk_result send_reliable(peer_link *self, const void *data, uint32_t size, rtk_error *error) {
     const endpoint_def *def = &self->owner->def;
-    if ((uint64_t)self->reliable_out.bytes.size + size > def->max_backlog_bytes) {
+    const bool plays = tape_plays(&self->owner->tape);
+    if ((uint64_t)(plays ? self->stats.backlog_bytes : self->reliable_out.bytes.size) + size > def->max_backlog_bytes) {
         char reason[REASON_BYTES];
         (void)snprintf(reason, sizeof reason,
                        "the backlog of unacknowledged reliable data passed its limit of %u bytes",
                        def->max_backlog_bytes);
         link_close(self, reason);
         return error_set(error, RTK_LIMIT, "%s, so the link is closed", reason);
+    }
+    if (plays) {
+        stand_in_queue_reliable(&self->stand_in, &self->stats, size);
+        return RTK_OK;
     }
     const uint32_t before = self->reliable_out.bytes.size;
     if (!stream_sender_queue(&self->reliable_out, def->allocator, data, size))
@@ -196,9 +206,14 @@ static rtk_result send_reliable(peer_link *self, const void *data, uint32_t size
 static rtk_result send_unreliable(peer_link *self, const void *data, uint32_t size, rtk_error *error) {
     const endpoint *owner = self->owner;
     const uint32_t limit = owner->def.max_message_bytes + UNRELIABLE_SLACK_BYTES;
-    if (self->unreliable_out.queue.size + size > limit)
+    const bool plays = tape_plays(&owner->tape);
+    const uint32_t before = plays ? self->stand_in.left.unreliable_bytes : self->unreliable_out.queue.size;
+    if (before + size > limit)
         return error_set(error, RTK_LIMIT, "over %u bytes of unreliable messages are waiting; send fewer", limit);
-    const uint32_t before = self->unreliable_out.queue.size;
+    if (plays) {
+        stand_in_queue_unreliable(&self->stand_in, size);
+        return RTK_OK;
+    }
     if (!unreliable_queue(&self->unreliable_out, &owner->allocator, data, size, owner->time))
         return error_no_memory(error, "an unreliable message");
     self->message_bytes += self->unreliable_out.queue.size - before;
@@ -207,8 +222,7 @@ static rtk_result send_unreliable(peer_link *self, const void *data, uint32_t si
 
 rtk_result link_send(peer_link *self, link_channel channel, const void *data, size_t size, rtk_error *error) {
     const uint32_t limit = self->owner->def.max_message_bytes;
-    if (tape_plays(&self->owner->tape)) return RTK_OK;
-    if (self->phase >= LINK_CLOSING) return error_set(error, RTK_NOT_CONNECTED, "the link is closed: %s", self->reason);
+    if (is_closed(self)) return error_set(error, RTK_NOT_CONNECTED, "the link is closed: %s", self->reason);
     if (size > limit)
         return error_set(error, RTK_LIMIT, "a message of %zu bytes is over the limit of %u; split it", size, limit);
     self->busy_awake = self->owner->awake;

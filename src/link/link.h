@@ -123,6 +123,8 @@ void endpoint_send_posted(endpoint *self);
 void endpoint_pin(endpoint *self, const uint8_t *key);
 /* Malformed, forged and replayed datagrams so far. */
 uint64_t endpoint_dropped(const endpoint *self);
+/* In a replay: the bytes of payloads that link_end_packet took, but that the recorded links didn't send. Else 0. */
+uint64_t endpoint_refused_bytes(const endpoint *self);
 
 /* False when the link is closed, or is closed now because the server has filled up since its handshake. */
 bool link_admit(peer_link *self);

@@ -182,12 +182,31 @@ static uint64_t seal(peer_link *self, draft *packet, const rtk_address *address)
     return counter;
 }
 
-uint32_t link_payload_budget(peer_link *self) {
+static uint32_t budget_by(const peer_link *self, pace *pacer, bool messages_are_waiting) {
     if (self->phase != LINK_OPEN || unheard_packets(self) >= UNHEARD_PAUSE) return 0;
-    pace_advance(&self->pace, self->owner->time, self->path.rate_bytes);
-    const uint32_t room = pace_payload_room(&self->pace, messages_wait(self));
+    pace_advance(pacer, self->owner->time, self->path.rate_bytes);
+    const uint32_t room = pace_payload_room(pacer, messages_are_waiting);
     const uint32_t headers = (room / USUAL_PACKET_BYTES + 1) * (PACKET_COST + USUAL_ACK_BYTES);
     return room > headers ? room - headers : 0;
+}
+
+uint32_t link_payload_budget(peer_link *self) {
+    if (tape_plays(&self->owner->tape)) return stand_in_payload_budget(&self->stand_in);
+    return budget_by(self, &self->pace, messages_wait(self));
+}
+
+link_prospect link_foresee(const peer_link *self) {
+    link_prospect prospect = {.unreliable_bytes = self->unreliable_out.queue.size};
+    if (!self->owner->def.listens) return prospect;
+    pace pacer = self->pace;
+    prospect.budget_bytes[0] = budget_by(self, &pacer, false);
+    prospect.budget_bytes[1] = budget_by(self, &pacer, true);
+    prospect.cap_room_bytes = pace_cap_room(&pacer);
+    prospect.next_payload = self->stand_in.left.next_payload;
+    prospect.payload_bytes = self->stand_in.left.payload_bytes;
+    prospect.messages_wait = messages_wait(self);
+    prospect.stream_has_room = stream_sender_has_room(&self->reliable_out);
+    return prospect;
 }
 
 bool link_has_news(const peer_link *self) { return self->ack_due_time < NEVER || messages_wait(self); }
@@ -199,11 +218,16 @@ byte_writer link_begin_packet(peer_link *self) {
 }
 
 uint64_t link_end_packet(peer_link *self, const byte_writer *payload) {
+    const tape *reel = &self->owner->tape;
+    if (tape_plays(reel)) return stand_in_end_packet(&self->stand_in, payload);
+    const uint32_t number = reel->def.write ? self->stand_in.left.next_payload++ : 0;
     draft packet;
     if (self->phase != LINK_OPEN || payload->failed || !begin_draft(self, &packet, payload->data, payload->size))
         return LINK_NOT_SENT;
     packet.payload_size = payload->size;
     packet.record.has_payload = true;
+    packet.record.payload_number = number;
+    if (reel->def.write) self->stand_in.left.payload_bytes += payload->size;
     add_ack(self, &packet);
     if (self->owes_response || self->owes_report || messages_wait(self)) add_frames(self, &packet);
     return seal(self, &packet, &self->address);

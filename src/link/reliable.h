@@ -34,6 +34,8 @@ void stream_sender_free(stream_sender *self, const rtk_allocator *allocator);
 bool stream_sender_queue(stream_sender *self, const rtk_allocator *allocator, const void *data, uint32_t size);
 uint32_t stream_sender_uncut_bytes(const stream_sender *self);
 bool stream_sender_is_ready(const stream_sender *self);
+/* Whether one more message would make it ready. */
+bool stream_sender_has_room(const stream_sender *self);
 /* Writes at most one frame, lost data first, and notes its segments in `packet`, whose time must be set. */
 void stream_sender_write(stream_sender *self, const rtk_allocator *allocator, byte_writer *frames, uint64_t counter,
                          departure *packet);

@@ -51,9 +51,15 @@ bool stream_sender_queue(stream_sender *self, const rtk_allocator *allocator, co
     return true;
 }
 
-static bool may_cut(const stream_sender *self) {
-    return stream_sender_uncut_bytes(self) > 0 && segment_count(self) < STREAM_WINDOW_SEGMENTS &&
+static bool window_is_open(const stream_sender *self) {
+    return segment_count(self) < STREAM_WINDOW_SEGMENTS &&
            self->cut_offset - self->acked_offset + MAX_SEGMENT_BYTES <= STREAM_WINDOW_BYTES;
+}
+
+static bool may_cut(const stream_sender *self) { return stream_sender_uncut_bytes(self) > 0 && window_is_open(self); }
+
+bool stream_sender_has_room(const stream_sender *self) {
+    return self->flying_bytes < self->flying_limit_bytes && window_is_open(self);
 }
 
 bool stream_sender_is_ready(const stream_sender *self) {

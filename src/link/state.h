@@ -7,6 +7,7 @@
 #include "link/pace.h"
 #include "link/parcel.h"
 #include "link/reliable.h"
+#include "link/stand_in.h"
 #include "link/unreliable.h"
 
 #define PROBATION_SECONDS 5.0
@@ -76,6 +77,7 @@ struct peer_link {
 
     uint32_t tape_number;
     uint8_t taped_stats[sizeof(link_stats)]; /* As the tape last took them. */
+    stand_in stand_in;
     uint32_t farewells;
     uint8_t welcome[WELCOME_BYTES];
     char reason[REASON_BYTES];
@@ -89,6 +91,7 @@ typedef struct tape {
     byte_reader unplayed;
     const uint8_t *message; /* The one being handled; its copy ends `written`. */
     uint32_t message_size;
+    uint64_t refused_bytes; /* See endpoint_refused_bytes. */
 } tape;
 
 static inline bool tape_plays(const tape *self) { return self->def.read != NULL; }
@@ -205,7 +208,7 @@ static inline void endpoint_random(endpoint *self, void *bytes, size_t size) {
 void tape_start(endpoint *owner, const rtk_tape *def);
 void tape_end_frame(endpoint *owner);
 void tape_play_frame(endpoint *owner);
-/* A link with no connection behind it, which drops what it is given. Null when memory or room runs out. */
+/* A link with no connection behind it; see stand_in.h. Null when memory or room runs out. */
 peer_link *tape_add_stand_in(endpoint *owner, uint32_t number);
 
 #endif

@@ -1,7 +1,17 @@
 /* The tape. An entry is a kind, a link's number and a blob. Only the same release reads it, so it has no version. */
 #include "link/state.h"
 
-enum { ENTRY_OPENED, ENTRY_CLOSED, ENTRY_RELIABLE, ENTRY_UNRELIABLE, ENTRY_PAYLOAD, ENTRY_STATS, ENTRY_DECISION };
+enum {
+    ENTRY_OPENED,
+    ENTRY_CLOSED,
+    ENTRY_RELIABLE,
+    ENTRY_UNRELIABLE,
+    ENTRY_PAYLOAD,
+    ENTRY_STATS,
+    ENTRY_DECISION,
+    ENTRY_ACKED,
+    ENTRY_PROSPECT
+};
 
 static byte_writer *write_entry(tape *self, uint32_t kind, const peer_link *link, const void *data, size_t size) {
     write_u8(&self->written, kind);
@@ -13,6 +23,16 @@ static byte_writer *write_entry(tape *self, uint32_t kind, const peer_link *link
 static void write_stats(tape *self, peer_link *link) {
     write_entry(self, ENTRY_STATS, link, &link->stats, sizeof link->stats);
     memcpy(link->taped_stats, &link->stats, sizeof link->stats);
+}
+
+static void write_prospect(tape *self, peer_link *link) {
+    const link_prospect prospect = link_foresee(link);
+    if (memcmp(&prospect, &link->stand_in.taped, sizeof prospect) == 0) return;
+    link->stand_in.taped = prospect;
+    uint8_t bytes[2 * sizeof prospect];
+    byte_writer out = writer_on(bytes, sizeof bytes);
+    prospect_write(&prospect, &out);
+    write_entry(self, ENTRY_PROSPECT, link, bytes, out.size);
 }
 
 static void on_opened(void *user, peer_link *link) {
@@ -44,9 +64,15 @@ static bool on_payload(void *user, peer_link *link, const uint8_t *data, uint32_
     return self->inner.payload(self->inner.user, link, data, size, arrival_time);
 }
 
-/* Acks only steer what is sent, and a replay sends nothing. */
+/* Nothing that a dialler does depends on its acks. */
 static void on_acked(void *user, peer_link *link, uint64_t sequence) {
-    const tape *self = user;
+    tape *self = user;
+    if (link->owner->def.listens) {
+        uint8_t bytes[5];
+        byte_writer out = writer_on(bytes, sizeof bytes);
+        write_varint(&out, departures_find(&link->sent, sequence)->payload_number);
+        write_entry(self, ENTRY_ACKED, link, bytes, out.size);
+    }
     self->inner.acked(self->inner.user, link, sequence);
 }
 
@@ -61,8 +87,9 @@ void tape_end_frame(endpoint *owner) {
     if (!self->def.write) return;
     for (uint32_t i = 0; i < owner->link_count; i++) {
         peer_link *link = owner->links[i];
-        const uint8_t *stats = (const uint8_t *)&link->stats;
-        if (link->tape_number && memcmp(stats, link->taped_stats, sizeof link->stats) != 0) write_stats(self, link);
+        if (!link->tape_number) continue;
+        if (memcmp((const uint8_t *)&link->stats, link->taped_stats, sizeof link->stats) != 0) write_stats(self, link);
+        write_prospect(self, link);
     }
     if (self->written.failed)
         self->def.write(self->def.user, NULL, 0);
@@ -107,7 +134,18 @@ static void play_stats(peer_link *link, byte_reader data) {
                               stats.loss_out,    stats.path_kbps,      stats.outlook.rate_bytes / 125};
     for (size_t i = 0; i < COUNT_OF(figures); i++)
         if (!(figures[i] >= 0 && figures[i] <= 1e9)) return;
+    if (stats.reliable_delivered < link->stats.reliable_delivered || stats.reliable_delivered > stats.reliable_queued ||
+        stats.reliable_queued > INT64_MAX)
+        return;
+    /* Another project may have queued more than the recorded one, and the count must not go back. */
+    if (stats.reliable_queued < link->stats.reliable_queued) stats.reliable_queued = link->stats.reliable_queued;
     link->stats = stats;
+}
+
+/* Any number is safe, as a handler ignores one that it isn't waiting for. */
+static void play_ack(const tape *self, peer_link *link, byte_reader data) {
+    const uint32_t number = read_count(&data, UINT32_MAX);
+    if (!data.failed && reader_left(&data) == 0) self->inner.acked(self->inner.user, link, number);
 }
 
 static void play_payload(tape *self, peer_link *link, byte_reader data) {
@@ -138,6 +176,8 @@ static void play_entry(endpoint *owner, uint8_t kind, uint32_t number, byte_read
     case ENTRY_RELIABLE: to->message(to->user, link, LINK_RELIABLE, data.data, data.size); break;
     case ENTRY_UNRELIABLE: to->message(to->user, link, LINK_UNRELIABLE, data.data, data.size); break;
     case ENTRY_STATS: play_stats(link, data); break;
+    case ENTRY_ACKED: play_ack(self, link, data); break;
+    case ENTRY_PROSPECT: prospect_read(&link->stand_in.taped, data); break;
     default: break;
     }
 }
@@ -153,4 +193,6 @@ void tape_play_frame(endpoint *owner) {
         const byte_reader data = read_blob(&self->unplayed);
         if (!self->unplayed.failed) play_entry(owner, kind, number, data);
     }
+    for (uint32_t i = 0; i < owner->link_count; i++)
+        self->refused_bytes += stand_in_begin_frame(&owner->links[i]->stand_in);
 }

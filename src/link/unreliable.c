@@ -12,6 +12,8 @@ typedef struct queued_message {
 
 static uint32_t fragment_count(uint32_t size) { return (size - 1) / FRAGMENT_BYTES + 1; }
 
+uint32_t unreliable_queued_bytes(uint32_t size) { return (uint32_t)sizeof(queued_message) + size; }
+
 bool unreliable_queue(unreliable_sender *self, const rtk_allocator *allocator, const void *data, uint32_t size,
                       double now) {
     const queued_message header = {now, size};

@@ -15,6 +15,8 @@ typedef struct unreliable_sender {
 
 bool unreliable_queue(unreliable_sender *self, const rtk_allocator *allocator, const void *data, uint32_t size,
                       double now);
+/* What a message of this size takes in the queue. */
+uint32_t unreliable_queued_bytes(uint32_t size);
 /* Writes what fits, and discards what has waited so long that it is stale. */
 void unreliable_write(unreliable_sender *self, byte_writer *frames, double now);
 

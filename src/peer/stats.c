@@ -50,6 +50,7 @@ void rtk_get_peer_stats(const rtk_peer *peer, rtk_peer_stats *stats, size_t size
                             .dropped_payloads =
                                 peer->dropped_payloads + (peer->server ? peer->server->owner_states.void_count : 0),
                             .snapshot_bytes = peer->snapshot_bytes};
+    if (peer->endpoint && peer->server) found.snapshot_bytes -= endpoint_refused_bytes(peer->endpoint);
     FOR_EACH_ENTITY (subject, world->rosters[ROSTER_AWAKE])
         found.awake += entity_exists(subject) && !subject->state->asleep;
     sized_write(stats, size, &found, sizeof found);
