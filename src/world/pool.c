@@ -6,7 +6,7 @@
 #include <string.h>
 
 enum { FINE_STEP = 32, FINE_LIMIT = 1024, COARSE_STEP = 1024 };
-enum { FIRST_SLAB_BYTES = 64 * 1024, LARGEST_SLAB_BYTES = 4 * 1024 * 1024 };
+enum { FIRST_SLAB_BYTES = 64 * 1024, LARGEST_SLAB_BYTES = 4 * 1024 * 1024, EVEN_SLAB_BYTES = 4 * POOL_MAX_BLOCK };
 
 static size_t class_of(size_t size) {
     ASSERT(size > 0 && size <= POOL_MAX_BLOCK);
@@ -22,6 +22,7 @@ static size_t bytes_of(size_t size_class) {
 static bool add_slab(pool *self) {
     size_t bytes = self->slab_bytes ? 2 * self->slab_bytes : FIRST_SLAB_BYTES;
     if (bytes > LARGEST_SLAB_BYTES) bytes = LARGEST_SLAB_BYTES;
+    if (self->grows_evenly) bytes = EVEN_SLAB_BYTES;
     uint8_t *slab = self->allocator->resize(self->allocator->user, NULL, bytes);
     if (!slab) return false;
     memcpy(slab, &self->slabs, sizeof self->slabs);

@@ -15,7 +15,9 @@ typedef struct pool {
     void *slabs;
     uint8_t *unused;
     size_t unused_bytes, slab_bytes;
-    size_t taken; /* Blocks that haven't been given back. */
+    size_t taken;      /* Blocks that haven't been given back. */
+    bool grows_evenly; /* Its slabs are all small. Otherwise each is twice the last, which suits a pool that history
+                          fills. */
 } pool;
 
 /* Uninitialised, or null. `size` is at most POOL_MAX_BLOCK. */

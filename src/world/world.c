@@ -40,6 +40,7 @@ rtk_result world_create(const world_def *def, rtk_world **created, rtk_error *er
     self->workers = (rtk_workers){.size = sizeof self->workers, .count = 1};
     (void)sized_read(&self->workers, def->workers);
     self->blocks.allocator = self->live_records.allocator = self->assets.allocator = &self->allocator;
+    self->live_records.grows_evenly = true;
     if (world_adopt(self, def->schema, def->tick_rate, error) != RTK_OK) {
         world_destroy(self);
         return RTK_NO_MEMORY;
